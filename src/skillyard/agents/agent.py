@@ -1,0 +1,80 @@
+"""What Skillyard needs to know about a coding agent."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Protocol, cast
+
+from skillyard.agents.reading import Reading, Rejection
+from skillyard.skill.source import SkillSource
+
+if TYPE_CHECKING:
+    from skillyard.agents.listing import Listing
+    from skillyard.agents.live.launch import Launch, Sent
+    from skillyard.agents.live.mirror import Mirror
+    from skillyard.agents.situation import Situation
+    from skillyard.skill.disk import Node
+
+
+class Parser(Protocol):
+    def read(self, source: SkillSource) -> Reading | Rejection:
+        """What the agent makes of one skill, wherever it lies. Raises only PastLimit."""
+
+
+class Model(Protocol):
+    def predict(self, situation: Situation) -> Listing:
+        """Every skill that the agent comes across, and what becomes of it. Never raises on bad input."""
+
+    def passed_over(self, root: Node, file: Node) -> str | None:
+        """Why the agent does not come across `file`, a SKILL.md below one of its roots."""
+
+
+class Headless(Protocol):
+    def mirror(self, situation: Situation, mirror: Mirror) -> None:
+        """Copy the settings and manifests that bear on skills, and nothing that could run or spend."""
+
+    def launch(self, situation: Situation, base_url: str, prompt: str) -> Launch:
+        """How to run one prompt against the model at `base_url`. The situation is a throwaway one."""
+
+    def sent(self, request_text: str) -> list[Sent]:
+        """The skills listed in a request to the model, in order."""
+
+
+@dataclass(frozen=True)
+class Agent:
+    """The fixed facts. Behaviour is in the `parser`, `model` and `headless` modules of the agent's package.
+
+    Those load on first use, since `lint` needs only the parsers and must start quickly.
+    """
+
+    id: str
+    title: str
+    version: str
+    """The version that the model was checked on."""
+    program: str
+    npm_package: str
+    package: str
+    skills_folder: str = ".agents/skills"
+    """Where a project's skills must be for this agent to find them."""
+    manual_only_switch: str | None = None
+    """How an author keeps the model from starting a skill, if this agent has a way."""
+    home_variables: tuple[str, ...] = ()
+    """Environment variables that hold paths to the agent's skills or settings."""
+    switch_variables: tuple[str, ...] = ()
+    """The other environment variables that bear on its listing."""
+
+    @property
+    def parser(self) -> Parser:
+        return cast(Parser, self._module("parser"))
+
+    @property
+    def model(self) -> Model:
+        return cast(Model, self._module("model"))
+
+    @property
+    def headless(self) -> Headless:
+        return cast(Headless, self._module("headless"))
+
+    def _module(self, name: str) -> Any:
+        return import_module(f"{self.package}.{name}")

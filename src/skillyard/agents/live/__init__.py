@@ -1,0 +1,1 @@
+"""Asking a real agent program what it sends, without spending a token or touching the user's files."""

@@ -1,0 +1,78 @@
+"""Runs an agent once against the stand-in model and returns the skills that it listed."""
+
+import os
+import subprocess
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from skillyard.agents.agent import Agent
+from skillyard.agents.live.standin import stand_in
+from skillyard.agents.situation import Situation
+from skillyard.errors import UnusableInput
+
+TIMEOUT_SECONDS = 180
+_NEEDED_TO_START = ("PATH", "PATHEXT", "SYSTEMROOT", "COMSPEC")
+
+
+class Sent(NamedTuple):
+    name: str
+    shown: str | None
+
+
+@dataclass(frozen=True)
+class Launch:
+    arguments: list[str]
+    env: dict[str, str] = field(default_factory=dict)
+
+
+def ask(agent: Agent, program: Path, situation: Situation) -> list[Sent]:
+    """The agent writes to the situation's home and project, so both must be throwaway ones."""
+    return agent.headless.sent(request_text(agent, program, situation))
+
+
+def request_text(agent: Agent, program: Path, situation: Situation, prompt: str = "hello") -> str:
+    """All the text of the agent's longest request. Shorter ones ask for titles and the like."""
+    with stand_in() as model:
+        launch = agent.headless.launch(situation, model.url, prompt)
+        try:
+            finished = subprocess.run(
+                [program, *launch.arguments],
+                cwd=situation.cwd,
+                env=_environment(situation, proxy=model.url) | launch.env,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=TIMEOUT_SECONDS,
+            )
+        except subprocess.TimeoutExpired:
+            raise UnusableInput(f"{agent.title} did not finish within {TIMEOUT_SECONDS} seconds") from None
+        except OSError as error:
+            raise UnusableInput(f"{program} could not be started: {error.strerror}") from None
+    if not model.requests:
+        said = (finished.stderr or finished.stdout).decode(errors="replace").strip()
+        raise UnusableInput(f"{agent.title} sent nothing to its model. It said: {said[-600:]}")
+    return max(("\n\n".join(_strings(request)) for request in model.requests), key=len)
+
+
+def _environment(situation: Situation, proxy: str) -> dict[str, str]:
+    scratch = situation.home / ".tmp"
+    scratch.mkdir(parents=True, exist_ok=True)
+    return {
+        **{name: os.environ[name] for name in _NEEDED_TO_START if name in os.environ},
+        **dict.fromkeys(("HOME", "USERPROFILE"), str(situation.home)),
+        **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch)),
+        **dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY"), proxy),
+        "NO_PROXY": "127.0.0.1",
+        "LANG": "C.UTF-8",
+        "TERM": "dumb",
+        **situation.env,
+    }
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for child in value.values() if isinstance(value, dict) else value:
+            yield from _strings(child)

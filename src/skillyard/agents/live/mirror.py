@@ -1,0 +1,96 @@
+"""A throwaway copy of a user's skills and skill settings, for a real agent to be started in.
+
+The project is mirrored as well as the home: its settings can name hooks, MCP servers or a paid endpoint,
+and some agents write into it. Every path keeps its place below the mirror's top, so links keep their meaning.
+"""
+
+import json
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from skillyard.agents.agent import Agent
+from skillyard.agents.listing import Listing
+from skillyard.agents.situation import Situation
+from skillyard.skill.disk import Disk, Node
+from skillyard.skill.source import OPENAI_FILE
+
+
+class Mirror:
+    def __init__(self, top: Path, disk: Disk):
+        self.top = top
+        self._disk = disk
+        self._placed: dict[Path, Path] = {}
+
+    def moved(self, path: Path) -> Path:
+        """Where an absolute path lies in the mirror."""
+        return self.top.joinpath(path.drive.strip(":\\/"), *Path(os.path.abspath(path)).parts[1:])
+
+    def folder(self, path: Path) -> Path:
+        """Makes the mirror's counterpart of a folder, empty, and returns it."""
+        target = self._place(self._disk.at(path))
+        target.mkdir(exist_ok=True)
+        return target
+
+    def write(self, path: Path, content: str | bytes) -> None:
+        """Puts `content` where the real file `path` would lie."""
+        self._place(self._disk.at(path)).write_bytes(
+            content.encode() if isinstance(content, str) else content
+        )
+
+    def write_json(self, path: Path, data: Any) -> None:
+        self.write(path, json.dumps(data))
+
+    def copy(self, file: Node) -> None:
+        """Copies a file that can do no harm. An unreadable one is as good as missing to the agent too."""
+        with suppress(OSError):
+            self.write(file.path, file.read())
+
+    def _place(self, node: Node) -> Path:
+        """Recreates the folders and links that lead to a node, and returns where its content belongs."""
+        if node.path not in self._placed:
+            if node.parent is None:
+                place = self.moved(node.path)
+                place.mkdir(parents=True, exist_ok=True)
+            else:
+                place = self.folder(node.parent.path) / node.name
+            if node.is_link and node.exists:
+                link, place = place, self._place(self._disk.at(Path(node.real)))
+                if not link.is_symlink():
+                    link.symlink_to(place, target_is_directory=node.is_folder)
+            self._placed[node.path] = place
+        return self._placed[node.path]
+
+
+def build(
+    agent: Agent, situation: Situation, listing: Listing, others: Iterable[Node], top: Path
+) -> Situation:
+    """Fills `top` and returns the situation inside it.
+
+    `others` are skills that the agent is not expected to find, so that a new habit of its would show.
+    """
+    mirror = Mirror(top, situation.disk)
+    cwd = mirror.folder(situation.cwd)
+    mirror.folder(situation.home)
+    for file in (*(entry.file for entry in listing.entries if entry.file), *others):
+        mirror.copy(file)
+        if file.parent and (sidecar := file.parent.file(*OPENAI_FILE)):
+            mirror.copy(sidecar)
+    if repository := situation.marked_root(".git"):
+        _empty_repository(mirror.folder(repository) / ".git")
+    agent.headless.mirror(situation, mirror)
+
+    env = {name: situation.env[name] for name in agent.switch_variables if name in situation.env}
+    for name in agent.home_variables:
+        if situation.env.get(name):
+            env[name] = str(mirror.moved(situation.folder_from(name, situation.home)))
+    return replace(situation, cwd=cwd, home=mirror.moved(situation.home), env=env, disk=Disk())
+
+
+def _empty_repository(git_folder: Path) -> None:
+    for name in ("objects", "refs"):
+        (git_folder / name).mkdir(parents=True, exist_ok=True)
+    (git_folder / "HEAD").write_text("ref: refs/heads/main\n", encoding="utf-8")

@@ -1,0 +1,90 @@
+"""An agent's settings file, read so that a broken one is a value and a key can be pointed at."""
+
+import json
+import re
+import tomllib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from skillyard.agents.listing import Reason
+from skillyard.skill.disk import read_limited
+
+T = TypeVar("T")
+
+MAX_SETTINGS_BYTES = 128 * 1024 * 1024  # some agents keep their history in the same file
+
+_STRING = r'("(?:[^"\\]|\\.)*+"?)'
+_COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+_TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*+[\]}])", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class SettingsFile:
+    path: Path
+    data: dict[str, Any] = field(default_factory=dict)
+    """Empty if the file is missing or broken."""
+    text: str = ""
+    problem: Reason | None = None
+
+    def get(self, kind: type[T], *keys: str) -> T | None:
+        """The value at these nested keys, if it is there and has this type."""
+        value: Any = self.data
+        for key in keys:
+            value = value.get(key) if isinstance(value, dict) else None
+        return value if isinstance(value, kind) else None
+
+    def reason(self, text: str, fix: str | None, *words: str) -> Reason:
+        """A reason that points at the last of `words`, each of which is sought after the one before."""
+        offset, line = 0, None
+        for word in words:
+            if found := re.compile(rf"(?<![\w-]){re.escape(word)}(?![\w-])").search(self.text, offset):
+                offset, line = found.end(), self.text.count("\n", 0, found.start()) + 1
+        return Reason(text, fix, self.path, line)
+
+
+def read_toml(path: Path, *, bom: bool = True) -> SettingsFile:
+    return _read(path, "TOML", tomllib.loads, bom)
+
+
+def read_json(
+    path: Path, *, bom: bool = True, comments: bool = False, trailing_commas: bool = False
+) -> SettingsFile:
+    """The flags say which liberties the agent's own reader allows."""
+
+    def parse(text: str) -> Any:
+        if comments:
+            text = _COMMENT.sub(_blank_unless_string, text)
+        if trailing_commas:
+            text = _TRAILING_COMMA.sub(_blank_unless_string, text)
+        return json.loads(text) if text.strip() else {}
+
+    return _read(path, "JSON", parse, bom)
+
+
+def _blank_unless_string(match: re.Match[str]) -> str:
+    return match[1] or re.sub(r"[^\n]", " ", match[0])  # keeps line numbers right
+
+
+def _read(path: Path, language: str, parse: Callable[[str], Any], bom: bool) -> SettingsFile:
+    def broken(cause: str, line: int | None = None) -> SettingsFile:
+        return SettingsFile(path, problem=Reason(f"{path.name} {cause}", "correct the file", path, line))
+
+    try:
+        text = read_limited(path, MAX_SETTINGS_BYTES).decode("utf-8-sig" if bom else "utf-8")
+        if text.startswith("\ufeff"):
+            return broken("starts with a byte order mark", 1)
+        data = parse(text)
+    except (FileNotFoundError, NotADirectoryError):
+        return SettingsFile(path)
+    except OSError as error:
+        return broken(f"cannot be read: {error.strerror}")
+    except UnicodeDecodeError as error:
+        return broken("is not saved as UTF-8", error.object.count(b"\n", 0, error.start) + 1)
+    except RecursionError:
+        return broken("is nested too deeply")
+    except ValueError as error:
+        line = re.search(r"line (\d+)", str(error))
+        return broken(f"is not valid {language}: {error}", int(line[1]) if line else None)
+    return SettingsFile(path, data, text) if isinstance(data, dict) else broken("does not hold an object", 1)

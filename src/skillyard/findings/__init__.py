@@ -1,0 +1,1 @@
+"""The one finding type, and the formats it is written in."""

@@ -1,0 +1,1 @@
+"""Rules about a skill's own files."""

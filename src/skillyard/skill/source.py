@@ -1,0 +1,35 @@
+"""The bytes of a skill, before anyone has interpreted them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from skillyard.skill.disk import Node
+
+SKILL_FILE = "SKILL.md"
+OPENAI_FILE = ("agents", "openai.yaml")
+
+
+@dataclass(frozen=True, slots=True)
+class SkillSource:
+    """All that decides how an agent reads a skill, so that an edit can be tried without touching the disk."""
+
+    folder_name: str
+    data: bytes
+    openai_yaml: bytes | None = None
+    is_link: bool = False
+    """Whether SKILL.md itself, rather than its folder, is a symbolic link."""
+
+    @classmethod
+    def load(cls, file: Node) -> "SkillSource":
+        """Raises OSError if SKILL.md is unreadable. An unreadable `openai.yaml` counts as absent."""
+        folder = file.parent or file
+        sidecar = folder.file(*OPENAI_FILE)
+        try:
+            openai_yaml = sidecar.read() if sidecar else None
+        except OSError:
+            openai_yaml = None
+        return cls(folder.name, file.read(), openai_yaml, file.is_link)
+
+
+def openai_path(skill_file: Path) -> Path:
+    return skill_file.parent.joinpath(*OPENAI_FILE)

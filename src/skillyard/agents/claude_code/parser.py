@@ -1,0 +1,112 @@
+"""What Claude Code makes of one SKILL.md or command file."""
+
+import re
+from dataclasses import dataclass
+
+from skillyard.agents import javascript
+from skillyard.agents.claude_code import frontmatter
+from skillyard.agents.reading import Reading, Rejection
+from skillyard.skill.source import SkillSource
+from skillyard.skill.yamltree import Mapping, Scalar, Sequence, YamlNode
+
+MAX_FILE_BYTES = 1_000_000
+MAX_FRONTMATTER = 65_536
+MAX_FALLBACK = 100
+
+_TRUE_WORDS = frozenset({"true", "yes", "on", "1"})
+_HEADING = re.compile(f"#+[{javascript.WHITESPACE}]+([^\r\u2028\u2029]+)")
+_FIRST_LINE = re.compile(f"[^{javascript.WHITESPACE}][^\n]*")
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """The parts of a file that bear on the listing."""
+
+    description: str | None
+    first_line: str | None
+    """Stands in for a missing description."""
+    declared_name: str | None
+    when_to_use: str | None
+    manual_only: bool
+    paths: tuple[str, ...]
+    """The files that wake the skill. Empty if it is always listed."""
+    fields_ignored: str | None
+
+
+def read(source: SkillSource) -> Reading | Rejection:
+    document = folder_name_fault(source.folder_name) or read_document(source)
+    if isinstance(document, Rejection):
+        return document
+    description = document.description or document.first_line or "Skill"
+    return Reading(source.folder_name, description, document.manual_only, document.fields_ignored)
+
+
+def folder_name_fault(name: str) -> Rejection | None:
+    if name.lower() == "synced" or name.partition(":")[0] == "anthropic-skills":
+        return Rejection("the folder name is reserved for skills from claude.ai", fix="rename the folder")
+    if name != javascript.trim(name) or "<" in name or ">" in name or not name.isprintable():
+        return Rejection(
+            "the folder name holds `<`, `>`, an invisible character or a space at one end",
+            fix="rename the folder",
+        )
+    return None
+
+
+def read_document(source: SkillSource) -> Document | Rejection:
+    if len(source.data) > MAX_FILE_BYTES:
+        return Rejection(
+            f"the file is larger than {MAX_FILE_BYTES:,} bytes", fix="move reference material to other files"
+        )
+    header, body = frontmatter.split(source.data.decode("utf-8-sig", errors="replace"))
+    if javascript.length(header) > MAX_FRONTMATTER:
+        return Rejection("the frontmatter is larger than 64 KB", fix="move long text to the body")
+    parsed = frontmatter.parse(header)
+    field = parsed.fields.get
+    description = javascript.trim(_scalar_text(field("description"))) or None
+    return Document(
+        description=description,
+        first_line=None if description else _first_line(body),
+        declared_name=_text(field("name")) or None,
+        when_to_use=_text(field("when_to_use")) or None,
+        manual_only=javascript.trim(_scalar_text(field("disable-model-invocation"))).lower() in _TRUE_WORDS,
+        paths=_paths(field("paths")),
+        fields_ignored=parsed.problem,
+    )
+
+
+def _scalar_text(node: YamlNode | None) -> str:
+    """Empty for null, lists and maps."""
+    value = node.value if isinstance(node, Scalar) else None
+    if value is None or isinstance(value, str):
+        return value or ""
+    return str(value).lower() if isinstance(value, bool) else javascript.number_text(value)
+
+
+def _text(node: YamlNode | None) -> str:
+    """JavaScript's `String(value)`, but empty for null."""
+    if isinstance(node, Sequence):
+        return ",".join(map(_text, node.items))
+    return "[object Object]" if isinstance(node, Mapping) else _scalar_text(node)
+
+
+def _first_line(body: str) -> str | None:
+    found = _FIRST_LINE.search(body)
+    if not found:
+        return None
+    line = javascript.trim(found[0])
+    if heading := _HEADING.fullmatch(line):
+        line = heading[1]
+    return line if javascript.length(line) <= MAX_FALLBACK else javascript.head(line, MAX_FALLBACK - 3) + "..."
+
+
+def _paths(node: YamlNode | None) -> tuple[str, ...]:
+    patterns = [pattern.removesuffix("/**") for pattern in _patterns(node)]
+    return tuple(filter(None, patterns)) if set(patterns) - {"", "**"} else ()
+
+
+def _patterns(node: YamlNode | None) -> list[str]:
+    if isinstance(node, Sequence):
+        return [pattern for item in node.items for pattern in _patterns(item)]
+    if isinstance(node, Scalar) and isinstance(node.value, str):
+        return [javascript.trim(part) for part in node.value.split(",")]
+    return []

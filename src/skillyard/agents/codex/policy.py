@@ -1,0 +1,55 @@
+"""What Codex takes from `agents/openai.yaml`. One fault anywhere in the file, and it takes nothing."""
+
+from dataclasses import dataclass
+
+from skillyard.agents.codex.rust import TEXT, Misfit, Nullable, Shape, deserialize
+from skillyard.skill import yamltree
+
+_PRODUCTS = frozenset({"codex", "chatgpt", "atlas", "CODEX", "CHATGPT", "ATLAS"})
+_INTERFACE = (
+    "display_name",
+    "short_description",
+    "icon_small",
+    "icon_large",
+    "brand_color",
+    "default_prompt",
+)
+_PORT = Nullable(range(65_536))
+_TOOL: Shape = {
+    **dict.fromkeys(("type", "value", "description", "transport", "command", "url"), TEXT),
+    "oauth": Nullable({"callbackPort": _PORT, "callback_port": _PORT}),
+}
+_FILE: Shape = {
+    "interface": Nullable(dict.fromkeys(_INTERFACE, TEXT)),
+    "dependencies": Nullable({"tools": [_TOOL]}),
+    "policy": Nullable({"allow_implicit_invocation": Nullable(bool), "products": [_PRODUCTS]}),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    manual_only: bool = False
+    for_other_products: bool = False
+    fault: str | None = None
+    """Why Codex ignores the whole file."""
+
+
+_DEFAULT = Policy()
+
+
+def read(data: bytes | None) -> Policy:
+    """Raises only PastLimit."""
+    if data is None:
+        return _DEFAULT
+    try:
+        policy = deserialize(yamltree.parse(data.decode()), _FILE).get("policy") or {}
+    except UnicodeDecodeError:
+        return Policy(fault="the file is not saved as UTF-8")
+    except yamltree.YamlError as error:
+        return Policy(fault=f"the file is not valid YAML: {error}")
+    except Misfit as error:
+        return Policy(fault=str(error))
+    products = {product.lower() for product in policy.get("products", ())}
+    return Policy(
+        policy.get("allow_implicit_invocation") is False, bool(products) and "codex" not in products
+    )

@@ -1,0 +1,72 @@
+"""Gemini CLI reads frontmatter as YAML, and line by line if that yields no name and description as text."""
+
+import codecs
+import re
+from contextlib import suppress
+
+from skillyard.agents import jsyaml
+from skillyard.agents.javascript import trim
+from skillyard.agents.reading import Reading, Rejection
+from skillyard.skill.source import SkillSource
+
+_ENCODINGS = (
+    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
+    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
+)
+_OPENING = re.compile(r"\ufeff?---[ \t]*\r?\n")
+_CLOSING = re.compile(r"\n---[ \t]*(?:\r?\n|\Z)")
+_UNSAFE_IN_NAME = re.compile(r'[:\\/<>*?"|]')
+
+_WANTED_KEY = re.compile(r"([ \t]*+)(name|description)[ \t]*:", re.IGNORECASE | re.ASCII)
+_ANY_KEY = re.compile(r"[\w-]++[ \t]*:", re.ASCII)
+_BLOCK_HEADER = re.compile(r"[>|][-+]?")
+
+
+def read(source: SkillSource) -> Reading | Rejection:
+    encoding = next((name for marks, name in _ENCODINGS if source.data.startswith(marks)), "utf-8-sig")
+    text = source.data.decode(encoding, "replace")
+    if not (opening := _OPENING.match(text)):
+        return Rejection("the file does not start with a `---` line", fix="put the frontmatter first")
+    if not (closing := _CLOSING.search(text, opening.end())):
+        return Rejection("the frontmatter is not closed by a `---` line")
+    frontmatter = text[opening.end() : closing.start()].removesuffix("\r")
+    fields = _as_yaml(frontmatter) or _by_lines(frontmatter)
+    for field in ("name", "description"):
+        if field not in fields:
+            return Rejection(f"the frontmatter has no {field}", field, f"add a `{field}:` line")
+    return Reading(_UNSAFE_IN_NAME.sub("-", fields["name"]), fields["description"])
+
+
+def _as_yaml(frontmatter: str) -> dict[str, str] | None:
+    with suppress(jsyaml.InvalidYaml):
+        match jsyaml.load(frontmatter, 4):
+            case {"name": str(name), "description": str(description)}:
+                return {"name": name, "description": description}
+    return None
+
+
+def _by_lines(frontmatter: str) -> dict[str, str]:
+    """The last `name:` and `description:`, at any depth and in any case."""
+    found: dict[str, list[str]] = {}
+    open_indent = None  # of the description, while further lines may belong to it
+    for line in frontmatter.replace("\r\n", "\n").split("\n"):
+        if key := _WANTED_KEY.match(line):
+            field, value = key[2].lower(), trim(line[key.end() :])
+            open_indent = len(key[1]) if field == "description" else None
+            found[field] = [] if field == "description" and _BLOCK_HEADER.fullmatch(value) else [value]
+        elif open_indent is not None and _continues(line, open_indent):
+            found["description"].append(trim(line))
+        else:
+            open_indent = None
+    return {field: _unquoted(" ".join(filter(None, parts))) for field, parts in found.items()}
+
+
+def _continues(line: str, indent: int) -> bool:
+    content = line.lstrip(" \t")
+    if not content or content.startswith("#"):
+        return False
+    return len(line) - len(content) > indent or not _ANY_KEY.match(content)
+
+
+def _unquoted(text: str) -> str:
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text

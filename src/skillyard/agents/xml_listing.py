@@ -1,0 +1,52 @@
+"""The `<available_skills>` element that Gemini CLI and OpenCode send: whole, unescaped, with no budget."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from skillyard.agents import javascript
+from skillyard.agents.listing import Budget, Entry, Scope, State
+
+if TYPE_CHECKING:
+    from skillyard.agents.live.launch import Sent
+
+_OPENING = "<available_skills>\n"
+_ELEMENT = "  <skill>\n    <name>{}</name>\n    <description>{}</description>\n    <location>{}</location>\n  </skill>\n"
+
+
+def show(entry: Entry) -> None:
+    """Lists a skill in full, and notes what that costs."""
+    element = _ELEMENT.format(entry.name, entry.description, entry.file.path if entry.file else "")
+    entry.shown = entry.description
+    entry.cost = javascript.length(element)
+    entry.size = len(element.encode(errors="replace"))
+
+
+def builtin(name: str, text_size: int) -> Entry:
+    """`text_size` is that of its description and location together."""
+    size = len(_ELEMENT.format(name, "", "")) + text_size
+    return Entry(name, Scope.BUILTIN, State.FULL, cost=size, size=size)
+
+
+def withhold(entry: Entry, state: State) -> None:
+    entry.state, entry.shown, entry.cost, entry.size = state, None, 0, 0
+
+
+def budget(entries: Iterable[Entry]) -> Budget:
+    return Budget(None, sum(entry.cost for entry in entries), "characters")
+
+
+def sent(request_text: str) -> list[Sent]:
+    from skillyard.agents.live.launch import Sent  # slow to import, and only `--live` gets here
+
+    # Elements are taken one after another, since a description may itself hold the closing tags.
+    element = re.compile(_ELEMENT.format("(.*?)", "(.*?)", ".*?"), re.DOTALL)
+    start = request_text.find(_OPENING + "  <skill>")
+    position = start + len(_OPENING)
+    found = []
+    while start >= 0 and (match := element.match(request_text, position)):
+        found.append(Sent(match[1], match[2]))
+        position = match.end()
+    return found

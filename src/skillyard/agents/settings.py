@@ -49,18 +49,27 @@ def read_toml(path: Path, *, bom: bool = True) -> SettingsFile:
 
 
 def read_json(
-    path: Path, *, bom: bool = True, comments: bool = False, trailing_commas: bool = False
+    path: Path,
+    *,
+    bom: bool = True,
+    comments: bool = False,
+    trailing_commas: bool = False,
+    expand: Callable[[str], str] = str,
 ) -> SettingsFile:
-    """The flags say which liberties the agent's own reader allows."""
+    """The flags say which liberties the agent's own reader allows. `expand` fills in its placeholders."""
 
     def parse(text: str) -> Any:
-        if comments:
-            text = _COMMENT.sub(_blank_unless_string, text)
-        if trailing_commas:
-            text = _TRAILING_COMMA.sub(_blank_unless_string, text)
-        return json.loads(text) if text.strip() else {}
+        return parse_json(expand(text), comments=comments, trailing_commas=trailing_commas)
 
     return _read(path, "JSON", parse, bom)
+
+
+def parse_json(text: str, *, comments: bool = False, trailing_commas: bool = False) -> Any:
+    if comments:
+        text = _COMMENT.sub(_blank_unless_string, text)
+    if trailing_commas:
+        text = _TRAILING_COMMA.sub(_blank_unless_string, text)
+    return json.loads(text) if text.strip() else {}
 
 
 def _blank_unless_string(match: re.Match[str]) -> str:

@@ -80,7 +80,7 @@ def build(
         if file.parent and (sidecar := file.parent.file(*OPENAI_FILE)):
             mirror.copy(sidecar)
     if repository := situation.marked_root(".git"):
-        _empty_repository(mirror.folder(repository) / ".git")
+        empty_repository(mirror.folder(repository) / ".git")
     agent.headless.mirror(situation, mirror)
 
     env = {name: situation.env[name] for name in agent.switch_variables if name in situation.env}
@@ -90,7 +90,7 @@ def build(
     return replace(situation, cwd=cwd, home=mirror.moved(situation.home), env=env, disk=Disk())
 
 
-def _empty_repository(git_folder: Path) -> None:
+def empty_repository(git_folder: Path) -> None:
     for name in ("objects", "refs"):
         (git_folder / name).mkdir(parents=True, exist_ok=True)
     (git_folder / "HEAD").write_text("ref: refs/heads/main\n", encoding="utf-8")

@@ -10,4 +10,6 @@ AGENT = Agent(
     npm_package="@github/copilot",
     package=__name__,
     manual_only_switch="`disable-model-invocation: true` in SKILL.md",
+    home_variables=("COPILOT_HOME",),
+    switch_variables=("SKILL_CHAR_BUDGET", "COPILOT_ALLOW_ALL"),
 )

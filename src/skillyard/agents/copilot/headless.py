@@ -1,0 +1,137 @@
+"""Starting the real Copilot CLI on a copy of the user's skills, and reading what it sends."""
+
+import os
+import re
+from typing import Any
+
+from skillyard.agents.copilot import plugins, roots, settings
+from skillyard.agents.copilot.budget import ESCAPES
+from skillyard.agents.copilot.plugins import Marketplace, Plugin
+from skillyard.agents.copilot.settings import DIRECTORIES, DISABLED, MARKETPLACES, PLUGINS, Settings
+from skillyard.agents.live.launch import Launch, Sent
+from skillyard.agents.live.mirror import Mirror
+from skillyard.agents.settings import SettingsFile
+from skillyard.agents.situation import Situation
+from skillyard.errors import Refusal
+
+_ADMIN_PATHS = (
+    "etc/github-copilot/managed-settings.json",
+    "etc/github-copilot/policy.d",
+    "Library/Application Support/GitHubCopilot/managed-settings.json",
+    "Program Files/GitHubCopilot/managed-settings.json",
+    "ProgramData/GitHub/Copilot/policy.d",
+)
+_LISTING = re.compile(r"^<skill>\n<available_skills>\n(.*?)^</available_skills>\n</skill>$", re.M | re.S)
+_ENTRY = re.compile(r"<name>([^<]*)</name>\n  <description>([^<]*)</description>")
+_NAMES_ONLY = re.compile(r"^Additional skills available \(invoke by name\): ([^<\n]*)\n\Z", re.M)
+_CHARACTERS = {escape: character for character, escape in ESCAPES.items()}
+_ESCAPE = re.compile("|".join(_CHARACTERS))
+
+
+def mirror(situation: Situation, mirror: Mirror) -> None:
+    _refuse_if_managed(situation)
+    config = settings.load(situation)
+    # COPILOT_SKILLS_DIRS is a list, which the mirror cannot move, so its folders go in by the setting.
+    folders = [str(mirror.moved(folder)) for folder in roots.custom_folders(situation, config)]
+    mirror.write_json(config.user.path, _switches(config, config.user, mirror) | {DIRECTORIES: folders})
+    mirror.write_json(config.state.path, _state(situation, config, mirror))
+    for file in config.project:
+        if file.data and file.path != config.user.path:
+            mirror.write_json(file.path, _switches(config, file, mirror))
+    for plugin in plugins.find(config):
+        _copy_plugin(plugin, mirror)
+
+
+def launch(situation: Situation, base_url: str, prompt: str) -> Launch:
+    """The listing is the same for every model and context window, so neither is passed on."""
+    return Launch(
+        [f"--prompt={prompt}", "--no-auto-update", "--disable-builtin-mcps"],
+        {
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_PROVIDER_BASE_URL": f"{base_url}/v1",
+            "COPILOT_MODEL": "stand-in",
+            "COPILOT_PROVIDER_MAX_PROMPT_TOKENS": "10000000",  # so that no listing is too long to send
+            "USE_TGREP": "false",  # its indexing server would outlive the run
+        },
+    )
+
+
+def sent(request_text: str) -> list[Sent]:
+    listing = _LISTING.search(request_text)
+    if not listing:
+        return []
+    described = [Sent(_unescape(name), _unescape(text)) for name, text in _ENTRY.findall(listing[1])]
+    rest = _NAMES_ONLY.search(listing[1])
+    return described + [Sent(_unescape(name), None) for name in (rest[1].split(", ") if rest else [])]
+
+
+def _unescape(text: str) -> str:
+    return _ESCAPE.sub(lambda escape: _CHARACTERS[escape[0]], text)
+
+
+def _refuse_if_managed(situation: Situation) -> None:
+    for name in _ADMIN_PATHS:
+        node = situation.at(situation.system_root / name)
+        if node.is_file or node.children:
+            raise Refusal(
+                f"Copilot CLI was not started: {node.path} applies to every start, "
+                "and can run an administrator's hooks or plugins"
+            )
+
+
+def _switches(config: Settings, file: SettingsFile, mirror: Mirror) -> dict[str, Any]:
+    """Only local marketplaces are kept: from any other, Copilot would fetch the plugins."""
+    local = plugins.marketplaces(config, file)
+    for name, market in local.items():
+        _copy_marketplace(name, market, mirror)
+    return {
+        **{key: file.data[key] for key in (DISABLED, PLUGINS) if key in file.data},
+        MARKETPLACES: {
+            name: {"source": {"source": "directory", "path": str(mirror.moved(market.folder))}}
+            for name, market in local.items()
+        },
+    }
+
+
+def _state(situation: Situation, config: Settings, mirror: Mirror) -> dict[str, Any]:
+    def record(original: dict[str, Any]) -> dict[str, Any]:
+        folder = str(mirror.moved(settings.absolute(config.folder, original["cache_path"])))
+        source = {} if original["marketplace"] else {"source": {"source": "local", "path": folder}}
+        kept = {
+            key: original[key]
+            for key in ("name", "marketplace", "enabled", "installed_at")
+            if key in original
+        }
+        return kept | source | {"cache_path": folder}
+
+    return {
+        "installedPlugins": [record(original) for original in plugins.installed(config)],
+        "trustedFolders": [str(mirror.moved(situation.cwd))] if config.trusted else [],
+    }
+
+
+def _copy_marketplace(name: str, market: Marketplace, mirror: Mirror) -> None:
+    if not market.manifest.data:
+        return
+    offers = [{"name": plugin, "source": source} for plugin, source in market.sources.items()]
+    mirror.write_json(
+        market.manifest.path,
+        {
+            "name": name,
+            "owner": {"name": name},
+            "metadata": {"pluginRoot": market.plugin_root},
+            "plugins": offers,
+        },
+    )
+
+
+def _copy_plugin(plugin: Plugin, mirror: Mirror) -> None:
+    if plugin.manifest.data:
+        kept = {
+            key: value
+            for key, value in plugin.manifest.data.items()
+            if key in ("$schema", "name", "skills", "commands")
+        }
+        mirror.write_json(plugin.manifest.path, kept)
+    for folder in filter(os.path.isdir, (plugin.folder, *plugin.skill_folders)):
+        mirror.folder(folder)

@@ -1,0 +1,145 @@
+"""The installed plugins, and where each keeps its skills and commands."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from skillyard.agents.copilot.settings import MARKETPLACES, PLUGINS, Settings, absolute
+from skillyard.agents.listing import Reason
+from skillyard.agents.settings import SettingsFile, read_json
+
+_PLUGIN_MANIFESTS = (".plugin", ".", ".github/plugin", ".claude-plugin")
+_MARKETPLACE_MANIFESTS = (".", ".plugin", ".github/plugin", ".claude-plugin")
+_OPEN_FORMAT = "https://agent-plugins.org/schemas/"
+
+
+@dataclass(frozen=True)
+class Plugin:
+    name: str
+    folder: Path
+    manifest: SettingsFile
+    off: Reason | None
+
+    @property
+    def has_fixed_layout(self) -> bool:
+        """Whether it follows the Agent Plugins specification, whose manifest names no folders."""
+        return (self.manifest.get(str, "$schema") or "").startswith(_OPEN_FORMAT)
+
+    @property
+    def skill_folders(self) -> list[Path]:
+        if self.has_fixed_layout:
+            return [self.folder / "skills"]
+        is_one_skill = os.path.isfile(self.folder / "SKILL.md") and not os.path.isdir(self.folder / "skills")
+        return self._declared("skills", self.folder if is_one_skill else self.folder / "skills")
+
+    @property
+    def command_paths(self) -> list[Path]:
+        if self.has_fixed_layout:
+            return [self.folder / "com.github.copilot/commands"]
+        return self._declared("commands", self.folder / "commands")
+
+    def _declared(self, key: str, default: Path) -> list[Path]:
+        """A path or a list replaces the default; `{"paths": [...]}` adds to it unless it is `exclusive`."""
+        value = self.manifest.data.get(key)
+        if not isinstance(value, str | list | dict):
+            return [default]
+        keeps_default = isinstance(value, dict) and not value.get("exclusive")
+        paths = [absolute(self.folder, name) for name in declared_paths(value)]
+        return [default] * keeps_default + [path for path in paths if path.is_relative_to(self.folder)]
+
+
+@dataclass(frozen=True)
+class Marketplace:
+    """A marketplace on this disk. Its plugins are loaded where they lie, without being installed."""
+
+    folder: Path
+    manifest: SettingsFile
+
+    @property
+    def sources(self) -> dict[str, str]:
+        offers = _objects(self.manifest.get(list, "plugins"), "name", "source")
+        return {offer["name"]: offer["source"] for offer in offers}
+
+    @property
+    def plugin_root(self) -> str:
+        return self.manifest.get(str, "metadata", "pluginRoot") or "."
+
+
+def declared_paths(value: Any) -> list[str]:
+    names = value.get("paths") if isinstance(value, dict) else value
+    return [name for name in (names if isinstance(names, list) else [names]) if isinstance(name, str)]
+
+
+def installed(settings: Settings) -> list[dict[str, Any]]:
+    """Copilot's records of the plugins that it has copied."""
+    return _objects(settings.state.get(list, "installedPlugins"), "name", "marketplace", "cache_path")
+
+
+def marketplaces(settings: Settings, file: SettingsFile) -> dict[str, Marketplace]:
+    """The local marketplaces that one settings file names."""
+    found = {}
+    for name in file.get(dict, MARKETPLACES) or {}:
+        path = file.get(str, MARKETPLACES, name, "source", "path")
+        if path and file.get(str, MARKETPLACES, name, "source", "source") == "directory":
+            folder = absolute(settings.project_folder, path)
+            found[name] = Marketplace(folder, _manifest(folder, _MARKETPLACE_MANIFESTS, "marketplace.json"))
+    return found
+
+
+def find(settings: Settings) -> list[Plugin]:
+    """In the order of precedence."""
+    local = {name: place for file in settings.layers for name, place in marketplaces(settings, file).items()}
+    copied = [
+        _plugin(record["name"], absolute(settings.folder, record["cache_path"]), _off(settings, record))
+        for record in installed(settings)
+        if record["marketplace"] not in local
+    ]
+    return [*copied, *_loaded_in_place(settings, local)]
+
+
+def _loaded_in_place(settings: Settings, local: dict[str, Marketplace]) -> Iterator[Plugin]:
+    switched = {key for file in settings.layers for key in file.get(dict, PLUGINS) or {}}
+    for market_name, market in sorted(local.items()):
+        for name, source in market.sources.items():
+            if (key := f"{name}@{market_name}") in switched:
+                folder = absolute(absolute(market.folder, market.plugin_root), source)
+                yield _plugin(name, folder, _switched_off(settings, key))
+
+
+def _plugin(name: str, folder: Path, off: Reason | None) -> Plugin:
+    return Plugin(name, folder, _manifest(folder, _PLUGIN_MANIFESTS, "plugin.json"), off)
+
+
+def _manifest(folder: Path, places: tuple[str, ...], name: str) -> SettingsFile:
+    paths = [folder / place / name for place in places]
+    return read_json(next(filter(os.path.isfile, paths), paths[0]))
+
+
+def _off(settings: Settings, record: dict[str, Any]) -> Reason | None:
+    name = record["name"]
+    if record["marketplace"]:
+        return _switched_off(settings, f"{name}@{record['marketplace']}")
+    if record.get("enabled"):
+        return None
+    fix = f"run `copilot plugin enable {name}`"
+    return settings.state.reason(f"the plugin {name} is turned off", fix, "installedPlugins", name)
+
+
+def _switched_off(settings: Settings, key: str) -> Reason | None:
+    for file in reversed(settings.layers):
+        if (enabled := file.get(bool, PLUGINS, key)) is not None:
+            return (
+                None
+                if enabled
+                else file.reason(f"the plugin {key} is turned off", "set it to true", PLUGINS, key)
+            )
+    return settings.user.reason(
+        f"the plugin {key} is not turned on", f"run `copilot plugin enable {key}`", PLUGINS
+    )
+
+
+def _objects(items: list[Any] | None, *text_keys: str) -> list[dict[str, Any]]:
+    objects = (item for item in items or [] if isinstance(item, dict))
+    return [item for item in objects if all(isinstance(item.get(key), str) for key in text_keys)]

@@ -1,0 +1,103 @@
+"""The folders that Copilot reads, in the order of precedence."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+
+from skillyard.agents.copilot import plugins
+from skillyard.agents.copilot.plugins import Plugin
+from skillyard.agents.copilot.settings import DIRECTORIES, Settings, absolute, repository, spelling
+from skillyard.agents.listing import Notice, Reason, Root, Scope
+from skillyard.agents.situation import Situation
+
+DIRECTORIES_VARIABLE = "COPILOT_SKILLS_DIRS"
+
+
+class Origin(Enum):
+    """Copilot's own kinds of root. They decide the order of the listing."""
+
+    WORKING_FOLDER = auto()
+    PARENT_FOLDER = auto()
+    COPILOT_HOME = auto()
+    AGENTS_HOME = auto()
+    PLUGIN = auto()
+    CUSTOM = auto()
+    BUILTIN = auto()
+
+
+@dataclass(frozen=True)
+class Place:
+    root: Root
+    origin: Origin
+    holds_commands: bool = False
+    plugin: Plugin | None = None
+
+
+def places(situation: Situation, settings: Settings) -> list[Place]:
+    """Those for skills and those for commands are each in their order. Any skill beats any command."""
+    found = [
+        place
+        for owner in (".github", ".agents", ".claude")
+        for place in _project_places(situation, owner, "skills")
+    ]
+    if situation.personal:
+        found += _personal_places(situation, settings)
+    return [*_project_places(situation, ".claude", "commands"), *found]
+
+
+def _project_places(situation: Situation, owner: str, kind: str) -> Iterator[Place]:
+    home = Path(situation.at(situation.home).real)
+    top = repository(situation)
+    for folder in situation.folders_up_to(top or home):
+        scope = Scope.PERSONAL if folder == home else Scope.PROJECT
+        if scope is Scope.PERSONAL and (owner == ".claude" or not situation.personal):
+            continue
+        origin = Origin.WORKING_FOLDER if folder == situation.cwd else Origin.PARENT_FOLDER
+        yield Place(Root(situation.at(folder / owner / kind), scope), origin, kind == "commands")
+
+
+def _personal_places(situation: Situation, settings: Settings) -> Iterator[Place]:
+    def root(path: Path, scope: Scope = Scope.PERSONAL) -> Root:
+        return Root(situation.at(path), scope)
+
+    yield Place(root(settings.folder / "skills"), Origin.COPILOT_HOME)
+    if settings.folder == situation.home / ".copilot":
+        yield Place(root(situation.home / ".agents/skills"), Origin.AGENTS_HOME)
+    for plugin in plugins.find(settings):
+        for path in plugin.skill_folders:
+            yield Place(root(path, Scope.PLUGIN), Origin.PLUGIN, plugin=plugin)
+        for path in plugin.command_paths:
+            yield Place(root(path, Scope.PLUGIN), Origin.PLUGIN, holds_commands=True, plugin=plugin)
+    for path in custom_folders(situation, settings):
+        yield Place(root(path), Origin.CUSTOM)
+
+
+def custom_folders(situation: Situation, settings: Settings) -> list[Path]:
+    names = [*(settings.user.get(list, DIRECTORIES) or []), *_named_by_variable(situation)]
+    return [absolute(situation.cwd, name) for name in names]
+
+
+def _named_by_variable(situation: Situation) -> list[str]:
+    value = situation.env.get(DIRECTORIES_VARIABLE, "") if situation.personal else ""
+    return [name.strip() for name in value.split(",") if name.strip()]
+
+
+def notices(situation: Situation, settings: Settings) -> Iterator[Notice]:
+    """Folders that the user would expect to be read."""
+
+    def missing(names: list[str]) -> list[str]:
+        return [name for name in names if not situation.at(absolute(situation.cwd, name)).is_folder]
+
+    key = spelling(settings.user, DIRECTORIES)
+    for name in missing(settings.user.get(list, DIRECTORIES) or []):
+        yield Notice(
+            settings.user.reason(f"`{key}` names {name}, which is no folder", _path_fix(name), key, name)
+        )
+    for name in missing(_named_by_variable(situation)):
+        fix = f"{_path_fix(name)}, and put commas between paths"
+        yield Notice(Reason(f"{DIRECTORIES_VARIABLE} names {name}, which is no folder", fix))
+
+
+def _path_fix(name: str) -> str:
+    return "write the full path, since `~` is not expanded" if name.startswith("~") else "correct the path"

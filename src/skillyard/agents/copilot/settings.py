@@ -1,0 +1,138 @@
+"""Copilot's settings files, and which of them count."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from skillyard.agents.listing import Notice, Reason
+from skillyard.agents.settings import SettingsFile, read_json
+from skillyard.agents.situation import Situation
+
+DISABLED = "disabledSkills"
+DIRECTORIES = "skillDirectories"
+PLUGINS = "enabledPlugins"
+MARKETPLACES = "extraKnownMarketplaces"
+
+_OLD_SPELLINGS = {DISABLED: "disabled_skills", DIRECTORIES: "skill_directories"}
+_SHAPES = {
+    DISABLED: (list, str, "a list of names"),
+    DIRECTORIES: (list, str, "a list of folders"),
+    PLUGINS: (dict, bool, "an object of true or false values"),
+    MARKETPLACES: (dict, dict, "an object of objects"),
+}
+_PROJECT_FILES = (  # later ones win
+    ".claude/settings.json",
+    ".claude/settings.local.json",
+    ".github/copilot/settings.json",
+    ".github/copilot/settings.local.json",
+)
+_USER_FILE = "settings.json in Copilot's home (~/.copilot)"
+
+
+@dataclass(frozen=True)
+class Settings:
+    folder: Path
+    """Copilot's home."""
+    user: SettingsFile
+    state: SettingsFile
+    """`config.json`, in which Copilot keeps its installed plugins and trusted folders."""
+    project_folder: Path
+    project: list[SettingsFile]
+    trusted: bool
+
+    @property
+    def layers(self) -> list[SettingsFile]:
+        """The files that can switch plugins. Later ones win."""
+        return [self.user, *(self.project if self.trusted else [])]
+
+    @property
+    def disabled(self) -> list[str]:
+        return self.user.get(list, DISABLED) or []
+
+    def disabled_by(self, name: str) -> Reason:
+        fix = "run `copilot skill enable` with its name"
+        return self.user.reason(f"turned off by `{DISABLED}`", fix, spelling(self.user, DISABLED), name)
+
+
+def load(situation: Situation) -> Settings:
+    folder = situation.folder_from("COPILOT_HOME", situation.home / ".copilot")
+    user, state = SettingsFile(folder / "settings.json"), SettingsFile(folder / "config.json")
+    if situation.personal:
+        user, state = _read(user.path), read_jsonc(state.path)
+    top = repository(situation) or situation.cwd
+    project = [_read(top / name) for name in _PROJECT_FILES if situation.personal or ".local" not in name]
+    return Settings(folder, user, state, top, project, _is_trusted(situation, state))
+
+
+def repository(situation: Situation) -> Path | None:
+    """The git root. A folder that is merely called `.git` does not make one."""
+    for folder in situation.folders_up_to(None):
+        if os.path.isfile(folder / ".git") or os.path.isfile(folder / ".git/HEAD"):
+            return folder
+    return None
+
+
+def read_jsonc(path: Path) -> SettingsFile:
+    return read_json(path, comments=True, trailing_commas=True)
+
+
+def spelling(file: SettingsFile, key: str) -> str:
+    return key if f'"{key}"' in file.text else _OLD_SPELLINGS.get(key, key)
+
+
+def absolute(base: Path, path: str) -> Path:
+    """Copilot does not expand `~`. No path holds a NUL, and Python raises on one."""
+    return Path(os.path.normpath(base / path.replace("\0", "\ufffd")))
+
+
+def trusted_folders(state: SettingsFile) -> list[Path]:
+    names = state.get(list, "trustedFolders") or []
+    return [Path(name) for name in names if isinstance(name, str) and "\0" not in name]
+
+
+def _is_trusted(situation: Situation, state: SettingsFile) -> bool:
+    if not situation.personal or situation.env.get("COPILOT_ALLOW_ALL") == "true":
+        return True
+    folders = (folder for folder in trusted_folders(state) if folder.is_absolute())
+    return any(situation.cwd.is_relative_to(os.path.realpath(folder)) for folder in folders)
+
+
+def _read(path: Path) -> SettingsFile:
+    """One value of the wrong type makes Copilot ignore the whole file."""
+    file = read_jsonc(path)
+    data = {key: file.data[old] for key, old in _OLD_SPELLINGS.items() if old in file.data} | file.data
+    for key, (container, item, shape) in _SHAPES.items():
+        if key in data and not _fits(data[key], container, item):
+            written = spelling(file, key)
+            problem = file.reason(f"`{written}` in {path.name} is not {shape}", "correct it", written)
+            return SettingsFile(path, problem=problem)
+    return replace(file, data=data)
+
+
+def _fits(value: Any, container: type, item: type) -> bool:
+    items = value.values() if isinstance(value, dict) else value
+    return isinstance(value, container) and all(isinstance(each, item) for each in items)
+
+
+def notices(settings: Settings) -> Iterator[Notice]:
+    for file in (settings.state, settings.user, *settings.project):
+        if file.problem:
+            yield Notice(replace(file.problem, text=f"{file.problem.text}; Copilot ignores the whole file"))
+    for file in (settings.state, *settings.project):
+        for key in (DISABLED, DIRECTORIES):
+            if file.data.get(key):
+                yield Notice(
+                    file.reason(
+                        _why_ignored(settings, file, key), f"put it in {_USER_FILE}", spelling(file, key)
+                    )
+                )
+
+
+def _why_ignored(settings: Settings, file: SettingsFile, key: str) -> str:
+    if file is settings.state:
+        return f"`{key}` is ignored in config.json"
+    if key == DISABLED and file.path.parent.name == "copilot":
+        return f"a project's `{key}` is ignored by `copilot -p`; only interactive use in a trusted folder obeys it"
+    return f"`{key}` is ignored in a project's {file.path.parent.name}/{file.path.name}"

@@ -9,5 +9,7 @@ AGENT = Agent(
     program="codex",
     npm_package="@openai/codex",
     package=__name__,
+    shortens_descriptions=True,
     manual_only_switch="`policy: {allow_implicit_invocation: false}` in agents/openai.yaml",
+    home_variables=("CODEX_HOME",),
 )

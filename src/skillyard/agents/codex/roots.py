@@ -1,0 +1,48 @@
+"""Where Codex looks for skills."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from skillyard.agents.codex.layers import Layers, admin_folder
+from skillyard.agents.codex.plugins import Plugin
+from skillyard.agents.listing import Root, Scope
+from skillyard.agents.situation import Situation
+
+SHARED_FOLDER = ".agents/skills"
+
+
+@dataclass(frozen=True)
+class Place:
+    root: Root
+    plugin: Plugin | None = None
+
+    @property
+    def is_searched(self) -> bool:
+        return not (self.plugin and (self.plugin.off or self.plugin.fault))
+
+
+def places(situation: Situation, layers: Layers, plugins: list[Plugin]) -> list[Place]:
+    """In the order that numbers the aliases and decides under which root a file is listed."""
+    found: dict[Path, Place] = {}
+
+    def add(path: Path, scope: Scope, plugin: Plugin | None = None) -> None:
+        found.setdefault(path, Place(Root(situation.at(path), scope), plugin))
+
+    for folder in layers.folders:
+        add(folder / "skills", Scope.PROJECT)
+    if situation.personal:
+        add(layers.home / "skills", Scope.PERSONAL)
+        add(situation.home / SHARED_FOLDER, Scope.PERSONAL)
+    add(layers.home / "skills/.system", Scope.BUILTIN)
+    if situation.personal:
+        add(admin_folder(situation) / "skills", Scope.ADMIN)
+    owners = {folder: plugin for plugin in plugins for folder in plugin.skill_folders}
+    for folder in sorted(owners, key=lambda path: path.parts):
+        add(folder, Scope.PLUGIN, owners[folder])
+    for folder in reversed(situation.folders_up_to(project_top(situation, layers))):
+        add(folder / SHARED_FOLDER, Scope.PROJECT)
+    return list(found.values())
+
+
+def project_top(situation: Situation, layers: Layers) -> Path:
+    return situation.marked_root(*layers.markers) or situation.cwd

@@ -1,0 +1,144 @@
+"""The settings that bear on skills: their values, and what is wrong with them."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from skillyard.agents.codex.layers import Layers
+from skillyard.agents.listing import Notice, Reason
+from skillyard.agents.settings import SettingsFile
+
+
+class Kind(NamedTuple):
+    wording: str
+    accepts: Callable[[Any], bool]
+
+
+FLAG = Kind("true or false, without quotes", lambda value: isinstance(value, bool))
+TEXT = Kind("a string", lambda value: isinstance(value, str))
+TEXTS = Kind("a list of strings", lambda value: isinstance(value, list) and all(map(TEXT.accepts, value)))
+NUMBER = Kind("a whole number", lambda value: type(value) is int)
+POSITIVE = Kind("a whole number above 0", lambda value: type(value) is int and value > 0)
+TABLE = Kind("a table", lambda value: isinstance(value, dict))
+TRUST = Kind('"trusted" or "untrusted"', lambda value: value in ("trusted", "untrusted"))
+
+
+@dataclass(frozen=True)
+class Setting:
+    keys: tuple[str, ...]
+    kind: Kind
+
+    def __str__(self) -> str:
+        return ".".join(self.keys)
+
+    def value_in(self, file: SettingsFile) -> Any:
+        """None if it is missing or of the wrong kind."""
+        value = file.get(object, *self.keys)
+        return value if self.kind.accepts(value) else None
+
+
+NAMES_ONLY = Setting(("features", "omit_skill_descriptions"), FLAG)
+PLUGINS = Setting(("features", "plugins"), FLAG)
+LISTING = Setting(("skills", "include_instructions"), FLAG)
+BUNDLED = Setting(("skills", "bundled", "enabled"), FLAG)
+MAX_TOKENS = Setting(("skills", "max_context_tokens"), POSITIVE)
+MODEL = Setting(("model",), TEXT)
+WINDOW = Setting(("model_context_window",), NUMBER)
+CATALOGUE = Setting(("model_catalog_json",), TEXT)
+MARKERS = Setting(("project_root_markers",), TEXTS)
+SETTINGS = (NAMES_ONLY, PLUGINS, LISTING, BUNDLED, MAX_TOKENS, MODEL, WINDOW, CATALOGUE, MARKERS)
+
+_TABLES = [("features",), ("skills",), ("skills", "bundled"), ("plugins",), ("projects",)]
+_EASILY_MISPLACED = {setting.keys[-1]: setting for setting in (NAMES_ONLY, MAX_TOKENS, WINDOW, MARKERS)}
+_NOT_MODELLED = [
+    Setting(("features", name), FLAG) for name in ("compress_skill_paths", "skill_catalog_deltas")
+]
+_NO_SWITCH = [Setting(keys, FLAG) for keys in (("features", "skills"), ("skills", "enabled"))]
+
+
+class Choice(NamedTuple):
+    """The value in force, and the file it is from. Where no file sets it, None and the user's file."""
+
+    setting: Setting
+    value: Any
+    file: SettingsFile
+
+    def reason(self, text: str, fix: str | None) -> Reason:
+        return self.file.reason(text, fix, *(() if self.value is None else self.setting.keys))
+
+
+def choice(layers: Layers, setting: Setting) -> Choice:
+    for file in layers.in_force:
+        if (value := setting.value_in(file)) is not None:
+            return Choice(setting, value, file)
+    return Choice(setting, None, layers.user)
+
+
+def plugin_switch(key: str) -> Setting:
+    return Setting(("plugins", key, "enabled"), FLAG)
+
+
+def path_in(file: SettingsFile, text: str, home: Path) -> Path:
+    """Where a path that is written in a configuration file leads."""
+    if text == "~" or text.startswith(("~/", "~\\")):
+        return home / text[2:]
+    return file.path.parent / text
+
+
+def notices(layers: Layers) -> Iterator[Notice]:
+    for file in layers.in_force:
+        if file.problem:
+            yield Notice(file.problem, fatal=True)
+        yield from (Notice(reason, fatal=True) for reason in _wrong_kinds(file))
+        yield from map(Notice, _without_effect(file))
+    if "profile" in layers.user.data:
+        fix = "remove it, move the profile to NAME.config.toml, and start Codex with `--profile NAME`"
+        yield Notice(layers.user.reason("`profile` is no longer supported", fix, "profile"), fatal=True)
+    for file in layers.projects:
+        if MARKERS.value_in(file) is not None:
+            text = f"`{MARKERS}` is ignored in a project's configuration"
+            yield Notice(file.reason(text, "move it to your own config.toml", *MARKERS.keys))
+    for file in layers.untrusted:
+        if keys := next((keys for keys in _keys_in(file) if keys != MARKERS.keys), None):
+            text = "the project's configuration is ignored, because Codex does not trust the project"
+            yield Notice(file.reason(text, "start Codex in the project and choose to trust it", *keys))
+
+
+def _keys_in(file: SettingsFile) -> Iterator[tuple[str, ...]]:
+    candidates = (*(setting.keys for setting in SETTINGS), ("skills", "config"), ("plugins",))
+    return (keys for keys in candidates if file.get(object, *keys) is not None)
+
+
+def _wrong_kinds(file: SettingsFile) -> Iterator[Reason]:
+    settings = [*SETTINGS, *(Setting(keys, TABLE) for keys in _TABLES)]
+    for key in file.get(dict, "plugins") or {}:
+        settings += [Setting(("plugins", key), TABLE), plugin_switch(key)]
+    settings += [Setting(("projects", key, "trust_level"), TRUST) for key in file.get(dict, "projects") or {}]
+    for setting in settings:
+        if setting.value_in(file) is None and file.get(object, *setting.keys) is not None:
+            yield file.reason(f"`{setting}` must be {setting.kind.wording}", "correct it", *setting.keys)
+
+
+def _without_effect(file: SettingsFile) -> Iterator[Reason]:
+    for keys in _all_keys(file.data):
+        if (setting := _EASILY_MISPLACED.get(keys[-1])) and keys != setting.keys:
+            place = f"under [{setting.keys[0]}]" if setting.keys[1:] else "above the first table"
+            yield file.reason(f"`{'.'.join(keys)}` is ignored", f"move `{keys[-1]}` {place}", *keys)
+    for setting in _NO_SWITCH:
+        if setting.value_in(file) is False:
+            fix = f"to keep all skills from the model, set `{LISTING} = false`"
+            yield file.reason(f"`{setting}` is ignored", fix, *setting.keys)
+    for setting in _NOT_MODELLED:
+        if setting.value_in(file):
+            text = f"`{setting}` is an unfinished feature, and this prediction leaves it out"
+            yield file.reason(text, "turn it off for an exact prediction", *setting.keys)
+
+
+def _all_keys(data: dict[str, Any]) -> Iterator[tuple[str, ...]]:
+    tables: list[tuple[tuple[str, ...], dict[str, Any]]] = [((), data)]
+    for above, table in tables:
+        for key, value in table.items():
+            yield (*above, key)
+            children = value if isinstance(value, list) else [value]
+            tables += [((*above, key), child) for child in children if isinstance(child, dict)]

@@ -7,13 +7,19 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from skillyard.agents import javascript
-from skillyard.agents.listing import Budget, Entry, Scope, State
+from skillyard.agents.listing import Budget, Entry, Reason, Scope, State
 
 if TYPE_CHECKING:
     from skillyard.agents.live.launch import Sent
 
 _OPENING = "<available_skills>\n"
-_ELEMENT = "  <skill>\n    <name>{}</name>\n    <description>{}</description>\n    <location>{}</location>\n  </skill>\n"
+_ELEMENT = """\
+  <skill>
+    <name>{}</name>
+    <description>{}</description>
+    <location>{}</location>
+  </skill>
+"""
 
 
 def show(entry: Entry) -> None:
@@ -30,8 +36,9 @@ def builtin(name: str, text_size: int) -> Entry:
     return Entry(name, Scope.BUILTIN, State.FULL, cost=size, size=size)
 
 
-def withhold(entry: Entry, state: State) -> None:
-    entry.state, entry.shown, entry.cost, entry.size = state, None, 0, 0
+def withhold(entry: Entry, state: State, reason: Reason) -> None:
+    entry.state, entry.reason = state, reason
+    entry.shown, entry.cost, entry.size = None, 0, 0
 
 
 def budget(entries: Iterable[Entry]) -> Budget:

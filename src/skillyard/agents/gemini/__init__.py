@@ -9,4 +9,6 @@ AGENT = Agent(
     program="gemini",
     npm_package="@google/gemini-cli",
     package=__name__,
+    home_variables=("GEMINI_CLI_HOME", "GEMINI_CLI_TRUSTED_FOLDERS_PATH"),
+    switch_variables=("GEMINI_CLI_TRUST_WORKSPACE", "GEMINI_RESTRICTED_MODE", "GEMINI_PROMPT_AGENTSKILLS"),
 )

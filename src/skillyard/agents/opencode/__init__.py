@@ -9,4 +9,13 @@ AGENT = Agent(
     program="opencode",
     npm_package="opencode-ai",
     package=__name__,
+    home_variables=("XDG_CONFIG_HOME", "OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR"),
+    # OPENCODE_CONFIG_CONTENT can name programs to run, so the mirror filters it instead of passing it on.
+    switch_variables=(
+        "OPENCODE_DISABLE_CLAUDE_CODE",
+        "OPENCODE_DISABLE_CLAUDE_CODE_SKILLS",
+        "OPENCODE_DISABLE_EXTERNAL_SKILLS",
+        "OPENCODE_DISABLE_PROJECT_CONFIG",
+        "OPENCODE_PERMISSION",
+    ),
 )

@@ -1,0 +1,145 @@
+"""OpenCode's many config files, in the order in which it merges them."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from functools import reduce
+from pathlib import Path
+
+from skillyard.agents import loading
+from skillyard.agents.listing import Notice, Reason, Scope
+from skillyard.agents.opencode import frontmatter, places, schema
+from skillyard.agents.opencode.schema import Tree
+from skillyard.agents.reading import Rejection
+from skillyard.agents.settings import SettingsFile, parse_json, read_json
+from skillyard.agents.situation import Situation
+
+_NAMES = ("opencode.json", "opencode.jsonc")
+_VARIABLE = re.compile(r"\{env:([^{}]+)\}")
+
+
+class Origin(Enum):
+    FILE = auto()
+    AGENT_FILE = auto()
+    ADMIN = auto()
+    OPENCODE_CONFIG_CONTENT = auto()
+    OPENCODE_PERMISSION = auto()
+
+
+@dataclass(frozen=True)
+class Layer:
+    origin: Origin
+    file: SettingsFile
+    tree: Tree
+
+    def reason(self, text: str, fix: str | None, *words: str) -> Reason:
+        return _placed(self.file.reason(text, fix, *words), self.origin)
+
+
+@dataclass(frozen=True)
+class Config:
+    layers: list[Layer]
+    """Those that say anything about skills, weakest first."""
+    merged: Tree
+    notices: list[Notice]
+
+    def source(self, *keys: str) -> Layer | None:
+        """The strongest layer that sets these keys."""
+        layers = reversed(self.layers)
+        return next(
+            (one for one in layers if replace(one.file, data=one.tree).get(object, *keys) is not None), None
+        )
+
+
+def load(situation: Situation) -> Config:
+    layers, notices = [], []
+    for origin, file in _files(situation):
+        tree, found = schema.extract(file)
+        notices += [
+            Notice(_placed(notice.reason, origin), notice.fatal and origin is not Origin.OPENCODE_PERMISSION)
+            for notice in found
+        ]
+        if tree:
+            layers.append(Layer(origin, file, tree))
+    return Config(layers, reduce(merge, (layer.tree for layer in layers), {}), list(dict.fromkeys(notices)))
+
+
+def merge(weak: Tree, strong: Tree) -> Tree:
+    """Objects merge and keep the place of their first keys. Anything else, a list too, is replaced."""
+    return weak | {
+        key: merge(weak[key], value) if isinstance(weak.get(key), dict) and isinstance(value, dict) else value
+        for key, value in strong.items()
+    }
+
+
+def _placed(reason: Reason, origin: Origin) -> Reason:
+    if origin not in (Origin.OPENCODE_CONFIG_CONTENT, Origin.OPENCODE_PERMISSION):
+        return reason
+    return Reason(
+        reason.text if origin.name in reason.text else f"{reason.text} in {origin.name}", reason.fix
+    )
+
+
+def _files(situation: Situation) -> Iterator[tuple[Origin, SettingsFile]]:
+    def read(folder: Path, *names: str, origin: Origin = Origin.FILE) -> list[tuple[Origin, SettingsFile]]:
+        return [(origin, _read(folder / name, situation)) for name in names]
+
+    project_is_off = places.project_config_is_off(situation)
+    if situation.personal:
+        yield from read(places.global_folder(situation), "config.json", *_NAMES)
+        if situation.env.get("OPENCODE_CONFIG"):
+            yield Origin.FILE, _read(situation.folder_from("OPENCODE_CONFIG", situation.cwd), situation)
+    for folder in [] if project_is_off else reversed(places.climbed(situation)):
+        yield from read(folder, *_NAMES)
+    if situation.personal:
+        yield from _agent_files(places.global_folder(situation), situation)
+    for folder, scope in places.own_folders(situation).items():
+        if scope is Scope.PERSONAL or not project_is_off:
+            yield from read(folder, *_NAMES)
+            yield from _agent_files(folder, situation)
+    if situation.personal:
+        yield from _variable(Origin.OPENCODE_CONFIG_CONTENT, situation)
+        yield from read(places.admin_folder(situation), *_NAMES, origin=Origin.ADMIN)
+        yield from _variable(Origin.OPENCODE_PERMISSION, situation)
+
+
+def _expanded(text: str, situation: Situation) -> str:
+    return _VARIABLE.sub(lambda variable: situation.env.get(variable[1], ""), text)
+
+
+def _read(path: Path, situation: Situation) -> SettingsFile:
+    return read_json(
+        path, comments=True, trailing_commas=True, expand=lambda text: _expanded(text, situation)
+    )
+
+
+def _variable(origin: Origin, situation: Situation) -> Iterator[tuple[Origin, SettingsFile]]:
+    if not (text := situation.env.get(origin.name)):
+        return
+    data, name = None, Path(origin.name)
+    with suppress(ValueError, RecursionError):
+        if origin is Origin.OPENCODE_PERMISSION:
+            data = {"permission": parse_json(text)}
+        else:
+            data = parse_json(_expanded(text, situation), comments=True, trailing_commas=True)
+    if isinstance(data, dict):
+        yield origin, SettingsFile(name, data)
+    else:
+        yield (
+            origin,
+            SettingsFile(name, problem=Reason(f"{name} is not a JSON object", "correct or unset it")),
+        )
+
+
+def _agent_files(folder: Path, situation: Situation) -> Iterator[tuple[Origin, SettingsFile]]:
+    """An agent defined in Markdown, such as `agents/build.md`, has its settings in the frontmatter."""
+    for name in ("agent", "agents"):
+        for file in situation.at(folder / name).children.values():
+            if not file.is_file or file.path.suffix != ".md":
+                continue
+            fields = loading.load(file, lambda source: frontmatter.fields(source.data))
+            if not isinstance(fields, Rejection):
+                data = {"agent": {str(fields.get("name", file.path.stem)): fields}}
+                yield Origin.AGENT_FILE, SettingsFile(file.path, data, file.read().decode(errors="replace"))

@@ -1,0 +1,102 @@
+"""OpenCode's roots, and the walk below them."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from skillyard.agents.listing import Notice, Reason, Root, Scope
+from skillyard.agents.opencode import places
+from skillyard.agents.opencode.config import Config
+from skillyard.agents.situation import Situation
+from skillyard.skill.disk import Node
+from skillyard.skill.source import SKILL_FILE
+
+_SWITCHES = {
+    ".agents": ("OPENCODE_DISABLE_EXTERNAL_SKILLS",),
+    ".claude": (
+        "OPENCODE_DISABLE_EXTERNAL_SKILLS",
+        "OPENCODE_DISABLE_CLAUDE_CODE",
+        "OPENCODE_DISABLE_CLAUDE_CODE_SKILLS",
+    ),
+}
+_ON = ("1", "true", "yes", "on", "y")
+
+
+class Source(NamedTuple):
+    root: Root
+    withheld: Reason | None = None
+
+
+def sources(situation: Situation, config: Config) -> list[Source]:
+    """The project's first. OpenCode itself has no order of precedence."""
+    found = [*_shared(situation), *_own(situation)]
+    project = situation.marked_root(".git") or situation.cwd
+    for path in config.merged.get("skills", {}).get("paths", []):
+        folder = resolved(path, situation)
+        scope = Scope.PROJECT if folder.is_relative_to(project) else Scope.PERSONAL
+        found.append(Source(Root(situation.at(folder), scope)))
+    found = [source for source in found if situation.personal or source.root.scope is Scope.PROJECT]
+    return sorted(dict.fromkeys(found), key=lambda source: source.root.scope is not Scope.PROJECT)
+
+
+def resolved(path: str, situation: Situation) -> Path:
+    """A relative path starts at the working folder, wherever the config file lies."""
+    path = path.replace("\0", "")
+    return Path(
+        os.path.normpath(situation.home / path[2:] if path.startswith("~/") else situation.cwd / path)
+    )
+
+
+def notices(situation: Situation, config: Config) -> Iterator[Notice]:
+    if not (winner := config.source("skills", "paths")):
+        return
+    paths = winner.tree["skills"]["paths"]
+    for path in paths:
+        if not situation.at(resolved(path, situation)).is_folder:
+            fix = "correct it; a relative path starts at the folder that OpenCode is started in"
+            yield Notice(winner.reason(f"{path} in skills.paths is not a folder", fix, "skills", path))
+    for layer in config.layers:
+        if set(layer.tree.get("skills", {}).get("paths", [])) - set(paths):
+            text = f"this skills.paths is ignored, since the one in {winner.file.path} replaces it"
+            yield Notice(layer.reason(text, "list all the folders there", "skills", "paths"))
+
+
+def reads_hidden_folders(root: Node) -> bool:
+    return root.name == "skills" and root.path.parent.name in _SWITCHES
+
+
+def skill_files(root: Node) -> Iterator[Node]:
+    """At any depth, each by its shortest path."""
+    hidden_too = reads_hidden_folders(root)
+    folders, seen = [root], {root.real}
+    for folder in folders:
+        for child in folder.children.values():
+            if child.is_folder and child.real not in seen and (hidden_too or not child.name.startswith(".")):
+                seen.add(child.real)
+                folders.append(child)
+            elif child.is_file and child.name == SKILL_FILE:
+                yield child
+
+
+def _shared(situation: Situation) -> Iterator[Source]:
+    """The folders that other agents read too."""
+    folders = {folder: places.scope_of(folder, situation) for folder in places.climbed(situation)}
+    folders.setdefault(situation.home, Scope.PERSONAL)
+    for folder, scope in folders.items():
+        for name, switches in _SWITCHES.items():
+            switch = next((switch for switch in switches if situation.env.get(switch) in _ON), None)
+            yield Source(Root(situation.at(folder / name / "skills"), scope), _switched_off(switch))
+
+
+def _own(situation: Situation) -> Iterator[Source]:
+    switch = "OPENCODE_DISABLE_PROJECT_CONFIG" if places.project_config_is_off(situation) else None
+    folders = {places.global_folder(situation): Scope.PERSONAL} | places.own_folders(situation)
+    for folder, scope in folders.items():
+        withheld = _switched_off(switch if scope is Scope.PROJECT else None)
+        for name in ("skills", "skill"):
+            yield Source(Root(situation.at(folder / name), scope), withheld)
+
+
+def _switched_off(variable: str | None) -> Reason | None:
+    return Reason(f"{variable} turns its folder off", "unset that variable") if variable else None

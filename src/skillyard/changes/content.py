@@ -1,0 +1,106 @@
+"""What can be at a path: a file, a link or a whole folder, held as a value."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from skillyard.errors import UnusableInput
+
+HAS_RUN_BITS = os.name != "nt"
+_JUNCTION_TAG = 0xA0000003
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    data: bytes
+    executable: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    target: str
+
+
+@dataclass(frozen=True, slots=True)
+class Folder:
+    """Both fields hold relative POSIX paths. Subfolders that hold something need no mention."""
+
+    entries: Mapping[str, File | Link]
+    empty_folders: frozenset[str] = field(default=frozenset())
+
+    def subfolders(self) -> set[str]:
+        return _folders_above([*self.entries, *self.empty_folders]) | self.empty_folders
+
+
+Content = File | Link | Folder
+
+
+class SpecialFile(UnusableInput):
+    """A pipe, socket or device, which can be neither copied nor restored."""
+
+
+def snapshot(path: Path) -> Content | None:
+    """What is at `path` now. Links and junctions, there or inside, are described and never followed."""
+    try:
+        found = {name: _read(place, status) for name, place, status in walk(path)}
+    except OSError as error:
+        raise UnusableInput(f"Cannot read {error.filename or path}: {error.strerror}.") from error
+    if not found:
+        return None
+    if top := found.pop(""):
+        return top
+    entries = {name: entry for name, entry in sorted(found.items()) if entry}
+    return Folder(entries, frozenset(found.keys() - entries.keys() - _folders_above(list(found))))
+
+
+def leaves(content: Content | None) -> Mapping[str, File | Link]:
+    """The files and links by relative path, where "" is the path itself."""
+    if isinstance(content, Folder):
+        return content.entries
+    return {"": content} if content else {}
+
+
+def walk(path: Path) -> Iterator[tuple[str, str, os.stat_result]]:
+    """Relative name, full path and status of `path` and all below it. A folder is listed after its turn."""
+    try:
+        waiting = [("", os.fspath(path), os.lstat(path))]
+    except (FileNotFoundError, NotADirectoryError):
+        return
+    while waiting:
+        name, place, status = item = waiting.pop()
+        yield item
+        if is_folder(status):
+            prefix = name and f"{name}/"
+            with os.scandir(place) as children:
+                waiting += [(prefix + c.name, c.path, c.stat(follow_symlinks=False)) for c in children]
+
+
+def is_link(status: os.stat_result) -> bool:
+    return stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) == _JUNCTION_TAG
+
+
+def is_folder(status: os.stat_result) -> bool:
+    return stat.S_ISDIR(status.st_mode) and not is_link(status)
+
+
+def _read(place: str, status: os.stat_result) -> File | Link | None:
+    if is_link(status):
+        return Link(os.readlink(place).replace(os.sep, "/"))
+    if is_folder(status):
+        return None
+    if not stat.S_ISREG(status.st_mode):
+        raise SpecialFile(f"{place} is a pipe, socket or device, not a file. Move it away and try again.")
+    with open(place, "rb", buffering=0) as file:
+        return File(file.readall(), HAS_RUN_BITS and bool(status.st_mode & stat.S_IXUSR))
+
+
+def _folders_above(names: list[str]) -> set[str]:
+    found: set[str] = set()
+    for name in names:
+        while (name := name.rpartition("/")[0]) and name not in found:
+            found.add(name)
+    return found

@@ -1,0 +1,84 @@
+"""The changes made under a root, and the plans that reverse them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from skillyard.changes import records
+from skillyard.changes.content import snapshot
+from skillyard.changes.digests import digests, first_difference
+from skillyard.changes.plan import Change, Step
+from skillyard.changes.records import Record
+from skillyard.errors import Refusal, UnusableInput
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A past change. If its record cannot be read, `problem` says why, and only `id` is known."""
+
+    id: int
+    time: datetime | None = None
+    summary: str = ""
+    paths: tuple[Path, ...] = ()
+    undone: bool = False
+    undoes: int | None = None
+    problem: str | None = None
+
+
+def history(root: Path) -> list[Entry]:
+    """Newest first. An undo is a change too, and undoing it by its id is a redo."""
+    return [entry for entry, _ in _entries(root)]
+
+
+def plan_undo(root: Path, change_id: int | None = None) -> Change:
+    """Reverse the given change, or the latest that is neither undone nor an undo itself."""
+    entry, path = _choose(root, change_id)
+    record = records.read(path, Record)
+    steps = []
+    for step, earlier in zip(record.steps, records.earlier_contents(path, record), strict=True):
+        target = Path(step.path)
+        now = snapshot(target)
+        found = digests(now)
+        if found == step.after:
+            steps.append(Step(target, now, earlier, step.modes))
+        elif found != step.before:
+            raise Refusal(
+                f'Cannot undo "{entry.summary}": {first_difference(target, found, step.after)} has changed '
+                "since, and that edit would be lost. Take the edit back first."
+            )
+    tidy = [Path(folder) for folder in record.created]
+    return Change(f"Undo: {entry.summary}", steps[::-1], undoes=entry.id, tidy=tidy)
+
+
+def _choose(root: Path, change_id: int | None) -> tuple[Entry, Path]:
+    for entry, path in _entries(root):
+        is_next = not entry.undone and entry.undoes is None
+        if entry.id == change_id or (change_id is None and is_next):
+            if entry.problem:
+                raise UnusableInput(
+                    f"Cannot undo change {entry.id}: {entry.problem} Other changes can be undone by their id."
+                )
+            if entry.undone:
+                raise Refusal(f'Change {entry.id}, "{entry.summary}", is already undone.')
+            return entry, path
+    if change_id is None:
+        raise Refusal(f"There is nothing to undo in {root}.")
+    raise UnusableInput(f"The history of {root} has no change {change_id}.")
+
+
+def _entries(root: Path) -> Iterator[tuple[Entry, Path]]:
+    undone: set[int] = set()
+    for number, _, path in records.stored(root):
+        try:
+            record = records.read(path, Record)
+        except UnusableInput as error:
+            if path.exists():  # else a writer has just dropped it for its age
+                yield Entry(number, undone=number in undone, problem=str(error)), path
+            continue
+        if record.undoes is not None and number not in undone:
+            undone.add(record.undoes)
+        paths = tuple(Path(step.path) for step in record.steps)
+        yield Entry(number, record.time, record.summary, paths, number in undone, record.undoes), path

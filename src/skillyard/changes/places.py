@@ -1,0 +1,66 @@
+"""Choosing where to stage: on the same mount as the target, and out of every agent's sight."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from skillyard.changes.records import Place
+from skillyard.changes.renames import can_rename_between
+
+_SEARCHED_NAMES = {"skills", "skill", "commands", "rules"}
+
+
+def real(path: Path) -> Path:
+    """`path` with the links above it resolved. It may itself be a link."""
+    return _resolved(path.parent) / path.name
+
+
+def missing_folders(folder: Path) -> list[Path]:
+    """The folders that must be made for `folder` to exist, innermost first."""
+    return [place for place in (folder, *folder.parents) if not os.path.lexists(place)]
+
+
+def choose(root: Path, paths: Sequence[Path], work_name: str) -> list[Place]:
+    targets = [real(path) for path in paths]
+    bases = {folder: _base(root, folder, set(targets)) for folder in {path.parent for path in paths}}
+    return [
+        Place(str(target), str(bases[path.parent][0] / work_name), veiled=bases[path.parent][1])
+        for path, target in zip(paths, targets, strict=True)
+    ]
+
+
+def _base(root: Path, folder: Path, targets: set[Path]) -> tuple[Path, bool]:
+    """The folder to hold the work folder for things in `folder`, and whether agents may search it."""
+    real_folder = _resolved(folder)
+    nearest = (
+        real_folder.parents[len(missing) - 1] if (missing := missing_folders(real_folder)) else real_folder
+    )
+    searched = [
+        place
+        for start in (folder, real_folder, root, _resolved(root))
+        for place in reversed((start, *start.parents))
+        if _is_searched(place)
+    ]
+    out_of_bounds = targets | {_resolved(place) for place in (*searched, Path.home() / ".agents/skills")}
+    for candidate in root, *(place.parent for place in searched), nearest:
+        base = _resolved(candidate)
+        if (
+            out_of_bounds.isdisjoint((base, *base.parents))
+            and base.is_dir()
+            and os.access(base, os.W_OK | os.X_OK)
+            and can_rename_between(base, nearest)
+        ):
+            return base, False
+    return nearest, True
+
+
+def _is_searched(folder: Path) -> bool:
+    """Agents keep their folders in `.NAME` or `.config/NAME`."""
+    in_settings = folder.parent.name.startswith(".") or folder.parent.parent.name == ".config"
+    return in_settings and folder.name.lower() in _SEARCHED_NAMES
+
+
+def _resolved(path: Path) -> Path:
+    return Path(os.path.realpath(path))  # Path.resolve raises on a loop of links.

@@ -1,0 +1,82 @@
+"""The user's private state folder, and the lock that gives writers their turns."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import platformdirs
+
+from skillyard.errors import UnusableInput
+
+_this_thread = threading.local()
+
+
+def folder(name: str = "") -> Path:
+    return platformdirs.user_state_path("skillyard", appauthor=False) / "changes" / name
+
+
+def listing(name: str) -> list[Path]:
+    place = folder(name)
+    try:
+        return [place / child for child in sorted(os.listdir(place))]
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except OSError as error:
+        raise UnusableInput(f"Cannot read {place}: {error.strerror}.") from error
+
+
+def save(path: Path, chunks: Iterable[bytes]) -> None:
+    """Write a private file that appears whole or not at all, even if the power fails."""
+    draft = path.with_suffix(".draft")
+    with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.writelines(chunks)
+        file.flush()
+        os.fsync(file.fileno())
+    os.replace(draft, path)
+    flush_folder(path.parent)
+
+
+def flush_folder(path: Path) -> None:
+    with suppress(OSError):  # Windows and some network disks cannot flush a folder.
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+@contextmanager
+def turn(*, wait: bool, on_wait: Callable[[], object] | None = None) -> Iterator[bool]:
+    """Hold the lock, and say whether it was had. There is one per user, since roots can share files."""
+    import filelock  # Slow to import, and commands that only read rarely get here.
+
+    if getattr(_this_thread, "has_turn", False):
+        if wait:
+            raise RuntimeError("This thread is already writing, and would wait for itself.")
+        yield False
+        return
+    try:
+        folder().parent.mkdir(parents=True, exist_ok=True)
+        for name in "", "pending", "history":
+            folder(name).mkdir(0o700, exist_ok=True)
+        lock = filelock.FileLock(folder("lock"), mode=0o600)
+        with suppress(filelock.Timeout):
+            lock.acquire(blocking=False)
+        if wait and not lock.is_locked:
+            if on_wait:
+                on_wait()
+            lock.acquire(poll_interval=0.02)
+    except OSError as error:
+        raise UnusableInput(
+            f"Cannot use {folder()}, where the undo history is kept: {error.strerror}. Nothing was changed."
+        ) from error
+    _this_thread.has_turn = lock.is_locked
+    try:
+        yield lock.is_locked
+    finally:
+        _this_thread.has_turn = False
+        lock.release()

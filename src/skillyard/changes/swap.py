@@ -1,0 +1,85 @@
+"""One step on disk: the renames that make it, and those that take it back."""
+
+from __future__ import annotations
+
+import os
+import secrets
+from collections.abc import Mapping
+from pathlib import Path
+
+from skillyard.changes import renames, trees, veil
+from skillyard.changes.content import Content, SpecialFile, snapshot
+from skillyard.changes.digests import Digests, digests
+from skillyard.changes.records import Place, RecordedStep
+
+
+class Swap:
+    """Versions that are not at the target lie in the work folder, in slots named `NUMBER.*`.
+
+    Slots are judged by what they hold, so going back works from any point and can itself be cut short.
+    """
+
+    def __init__(self, number: int, place: Place) -> None:
+        self.number = number
+        self.target = Path(place.path)
+        self.work = Path(place.work)
+        self.veiled = place.veiled
+        self.staged = self.work / f"{number}.staged"
+
+    def stage(self, slot: Path, content: Content, modes: Mapping[str, int], *, flush: bool) -> None:
+        content = veil.veiled(content) if self.veiled else content
+        trees.build(slot, content, modes, destination=self.target, flush=flush)
+
+    def read(self, path: Path) -> Content | None:
+        return veil.unveiled(snapshot(path)) if self.veiled else snapshot(path)
+
+    def look(self, path: Path) -> Digests:
+        try:
+            return digests(self.read(path))
+        except SpecialFile:
+            return {"": "special"}
+
+    def new_slot(self) -> Path:
+        return self.work / f"{self.number}.{secrets.token_hex(4)}"
+
+    def put(self, incoming: Path | None, *, occupied: bool) -> Path | None:
+        """Make `incoming` the target, and return the slot that now holds what was there."""
+        aside = None
+        if occupied:
+            aside = self.new_slot()
+            if self.veiled:
+                veil.veil(self.target)
+            if incoming:
+                aside = renames.replace(self.target, incoming, aside)
+            else:
+                os.rename(self.target, aside)
+        elif incoming:
+            renames.move(incoming, self.target)
+        if self.veiled:
+            veil.unveil(self.target)
+        return aside
+
+    def go_back(self, step: RecordedStep) -> list[Path]:
+        """Restore the target unless it was edited. Returns the slots whose content is nowhere else."""
+        if self.veiled:
+            veil.unveil(self.target)
+        now = self.look(self.target)
+        original = next(iter(self._slots_unlike(step.after)), None)
+        if original and not now:
+            self.target.parent.mkdir(parents=True, exist_ok=True)
+            self.put(original, occupied=False)
+        elif now and now == step.after and (original if step.before else self.was_put()):
+            self.put(original if step.before else None, occupied=True)
+        return self._slots_unlike(step.after, self.look(self.target))
+
+    def was_put(self) -> bool:
+        """Whether a staged addition reached the target, which may instead be the user's own copy of it."""
+        if not os.path.lexists(self.staged):
+            return len(self._slots()) == 0
+        return os.path.lexists(self.target) and os.path.samestat(os.lstat(self.staged), os.lstat(self.target))
+
+    def _slots(self) -> list[Path]:
+        return [self.work / name for name in os.listdir(self.work) if name.startswith(f"{self.number}.")]
+
+    def _slots_unlike(self, *versions: Digests) -> list[Path]:
+        return [slot for slot in self._slots() if self.look(slot) not in versions]

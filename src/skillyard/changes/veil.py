@@ -1,0 +1,53 @@
+"""Hiding skills from agents by renaming SKILL.md, for work folders that agents search."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from skillyard.changes import renames
+from skillyard.changes.content import Content, Folder, is_folder, walk
+
+_SUFFIX = ".skillyard-veiled"
+
+
+def veiled(content: Content) -> Content:
+    if not isinstance(content, Folder):
+        return content
+    entries = {name + _SUFFIX * _is_skill_file(name): leaf for name, leaf in content.entries.items()}
+    return Folder(entries, content.empty_folders)
+
+
+def unveiled(content: Content | None) -> Content | None:
+    if not isinstance(content, Folder):
+        return content
+    entries = dict(content.entries)
+    for name in content.entries:
+        if (plain := name.removesuffix(_SUFFIX)) not in entries:
+            entries[plain] = entries.pop(name)
+    return Folder(entries, content.empty_folders)
+
+
+def veil(path: Path) -> None:
+    """Outer skills go first and come back last, so that they are never seen without the inner ones."""
+    for name in _files(path):
+        if _is_skill_file(name):
+            renames.move(path / name, path / (name + _SUFFIX))
+
+
+def unveil(path: Path) -> None:
+    for name in reversed(_files(path)):
+        if name.endswith(_SUFFIX):
+            hidden, plain = path / name, path / name.removesuffix(_SUFFIX)
+            if not os.path.lexists(plain):
+                renames.move(hidden, plain)
+            elif os.path.samestat(os.lstat(hidden), os.lstat(plain)):  # a move that was cut short
+                os.unlink(hidden)
+
+
+def _files(path: Path) -> list[str]:
+    return [name for name, _, status in walk(path) if name and not is_folder(status)]
+
+
+def _is_skill_file(name: str) -> bool:
+    return name.rpartition("/")[2].lower() == "skill.md"

@@ -1,0 +1,131 @@
+"""Applying changes, one writer at a time."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from skillyard.changes import records, recovery, state
+from skillyard.changes.checks import steps_to_write
+from skillyard.changes.plan import Change
+from skillyard.changes.transaction import Transaction
+from skillyard.errors import Refusal, SkillyardError, UnusableInput
+
+
+class Writer:
+    """Get one from `writing`. Show its `notices` to the user: they tell what recovery did."""
+
+    def __init__(self, root: Path, notices: list[str]) -> None:
+        self.root = root
+        self.notices = notices
+        self._has_turn = True
+
+    def apply(self, change: Change) -> int | None:
+        """Make all of the change or none of it. Returns its id, or None if there was nothing to do."""
+        if not self._has_turn:
+            raise RuntimeError("A writer can be used only inside its `with` block.")
+        steps = steps_to_write(change.steps)
+        if not steps and change.undoes is None:
+            return None
+        transaction = Transaction.prepare(self.root, change, steps)
+        _check_not_stuck(transaction)
+        try:
+            number = transaction.run(steps, change.undoes)
+        except BaseException as error:
+            notices = _settle(transaction)
+            if isinstance(error, SkillyardError):
+                outcome = " ".join(notices) or "Nothing was changed."
+                raise type(error)(f"{error} {outcome}") from error
+            self.notices += notices
+            raise
+        self.notices += _settle(transaction)
+        with suppress(OSError):  # The next change tries again.
+            records.forget_oldest()
+        return number
+
+
+@contextmanager
+def writing(root: Path, on_wait: Callable[[], object] | None = None) -> Iterator[Writer]:
+    """Take the lock and settle any interrupted change. `on_wait` is called once if another writer is busy.
+
+    Plan inside the block: a plan made before it may be out of date, and would then be refused.
+    """
+    with state.turn(wait=True, on_wait=on_wait):
+        writer = Writer(root.absolute(), _recover_all())
+        try:
+            yield writer
+        finally:
+            writer._has_turn = False
+
+
+def recover(root: Path) -> list[str]:
+    """For commands that only read: settle an interrupted change, and return what to tell the user.
+
+    It never waits. With nothing pending it costs one folder listing.
+    """
+    if not pending(root):
+        return []
+    try:
+        with state.turn(wait=False) as has_turn:
+            return _recover_all() if has_turn else []
+    except UnusableInput as error:
+        return [f"An interrupted change is still unfinished. {error}"]
+
+
+def pending(root: Path) -> list[str]:
+    """The summaries of changes in, above or below `root` that are interrupted or running. Writes nothing."""
+    real_root = os.path.realpath(root)
+    journals = (item.journal for item in recovery.unfinished() if isinstance(item, Transaction))
+    return [
+        journal.summary
+        for journal in journals
+        if any(_overlap(real_root, path) for path in (journal.root, *(p.path for p in journal.places)))
+    ]
+
+
+def _recover_all() -> list[str]:
+    """All roots, since they can share files. What cannot be settled is reported and blocks only its paths."""
+    notices = []
+    for item in recovery.unfinished():
+        if isinstance(item, UnusableInput):
+            notices.append(f"An interrupted change was left as it is: {item}")
+            continue
+        had_begun = os.path.exists(item.record_file)
+        details = _settle(item)
+        if not os.path.exists(item.journal_file):
+            outcome = "has been rolled back" if had_begun else "has been cleaned up after"
+            notices.append(f'"{item.journal.summary}" was interrupted in {item.journal.root} and {outcome}.')
+        notices += details
+    recovery.remove_drafts()
+    return notices
+
+
+def _settle(transaction: Transaction) -> list[str]:
+    try:
+        return recovery.settle(transaction)
+    except OSError as error:
+        cause = f"{error.filename or transaction.journal.root}: {error.strerror}."
+    except UnusableInput as error:
+        cause = str(error)
+    finally:
+        recovery.remove_drafts()
+    task = "roll back" if os.path.exists(transaction.record_file) else "clean up after"
+    return [f'Could not {task} "{transaction.journal.summary}": {cause} The next command will try again.']
+
+
+def _check_not_stuck(transaction: Transaction) -> None:
+    for other in recovery.unfinished():
+        if isinstance(other, Transaction) and os.path.exists(other.record_file):
+            for ours in transaction.journal.places:
+                if any(_overlap(ours.path, theirs.path) for theirs in other.journal.places):
+                    raise Refusal(
+                        f'{ours.path} is part of "{other.journal.summary}", which was interrupted and could '
+                        f"not be rolled back. Remove the cause, or delete {other.journal_file} to give it up."
+                    )
+
+
+def _overlap(one: str, other: str) -> bool:
+    one, other = os.path.join(one, ""), os.path.join(other, "")
+    return one.startswith(other) or other.startswith(one)

@@ -1,15 +1,18 @@
 """How Claude Code finds frontmatter, and repairs it when it is not valid YAML."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from skillyard.agents.javascript import WHITESPACE
-from skillyard.skill import yamltree
-from skillyard.skill.yamltree import Mapping, Scalar, Sequence, YamlError, YamlNode
+from skillyard.agents.claude_code import bun_yaml
+from skillyard.skill.yamltree import Mapping, Scalar, YamlError, YamlNode
 
 _OPENING = re.compile(f"---[{WHITESPACE}]*\n")
 _FIELD = re.compile(f"([a-zA-Z_-]+):[{WHITESPACE}]+([^\r\u2028\u2029]+)")
 _SPECIAL = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
+_QUOTED = re.compile(r"""(["']).*\1(?:\s+#.*)?""")
+_SYNTAX = re.compile(r"""^[&!|>"'#]|\s#|^\*[\w-]+(?:[\s,]|$)""", re.ASCII)
 _LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
 
 
@@ -29,16 +32,28 @@ def split(text: str) -> tuple[str, str]:
 
 
 def parse(text: str) -> Frontmatter:
-    try:
-        tree = yamltree.parse(text)
-    except YamlError as error:
+    problem = None
+    for attempt in _attempts(text):
         try:
-            tree = yamltree.parse(_repaired(text))
-        except YamlError:
-            return Frontmatter({}, f"the frontmatter is not valid YAML ({error.problem})")
-    if not isinstance(tree, Mapping):
-        return Frontmatter({}, tree and "the frontmatter is not a list of `key: value` lines")
-    return Frontmatter({key.text: value for key, value in tree.pairs if isinstance(key, Scalar)})
+            tree = bun_yaml.parse(attempt)
+        except YamlError as error:
+            problem = problem or error.problem
+            continue
+        if isinstance(tree, Mapping):
+            return Frontmatter({key.text: value for key, value in tree.pairs if isinstance(key, Scalar)})
+        return Frontmatter({}, "the frontmatter is not made of `key: value` lines" if tree else None)
+    return Frontmatter({}, f"the frontmatter is not valid YAML ({problem})")
+
+
+def _attempts(text: str) -> Iterator[str]:
+    """The text as written, then with its values quoted. Lines that end in CRLF are quoted last, and warily."""
+    yield text
+    yield _repaired(text)
+    if "\r\n" in text:
+        text = text.replace("\r\n", "\n")
+        fields = filter(None, map(_field_to_quote, text.split("\n")))
+        if not any(_may_be_syntax(value) for _, value in fields):
+            yield _repaired(text)
 
 
 def _repaired(text: str) -> str:
@@ -47,18 +62,34 @@ def _repaired(text: str) -> str:
 
 
 def _quoted(line: str) -> str:
-    field = _FIELD.fullmatch(line)
+    field = _field_to_quote(line)
     if not field:
         return line
+    escaped = field[1].replace("\\", "\\\\").replace('"', '\\"')
+    return f'{field[0]}: "{escaped}"'
+
+
+def _field_to_quote(line: str) -> tuple[str, str] | None:
+    field = _FIELD.fullmatch(line)
+    if not field:
+        return None
     key, value = field.groups()
-    if (value[0] in "\"'" and value[-1] == value[0]) or not _SPECIAL.search(value) or _is_list(value):
-        return line
-    escaped = value.replace("\\", "\\\\").replace('"', '\\"')
-    return f'{key}: "{escaped}"'
+    if not _SPECIAL.search(value) or _QUOTED.fullmatch(value):
+        return None
+    return None if value[0] + value[-1] == "[]" and _is_valid(value) else (key, value)
 
 
-def _is_list(value: str) -> bool:
+def _may_be_syntax(value: str) -> bool:
+    if _SYNTAX.search(value):
+        return True
+    if value[0] == "[":
+        return not value.rstrip().endswith("]")
+    return value[0] == "{" and ("}" not in value or _is_valid(f"key: {value}"))
+
+
+def _is_valid(text: str) -> bool:
     try:
-        return value[0] + value[-1] == "[]" and isinstance(yamltree.parse(value), Sequence)
+        bun_yaml.parse(text)
     except YamlError:
         return False
+    return True

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from skillyard.agents import javascript
-from skillyard.agents.claude_code import frontmatter
+from skillyard.agents.claude_code import frontmatter, text
 from skillyard.agents.reading import Reading, Rejection
 from skillyard.skill.source import SkillSource
 from skillyard.skill.yamltree import Mapping, Scalar, Sequence, YamlNode
@@ -14,6 +14,8 @@ MAX_FRONTMATTER = 65_536
 MAX_FALLBACK = 100
 
 _TRUE_WORDS = frozenset({"true", "yes", "on", "1"})
+_RESERVED = Rejection("the name is reserved for skills synced from claude.ai", fix="rename the folder")
+_BADLY_SPACED = re.compile(r"(?:^|:)(?:[ :]|$)| (?:[ :]|$)|[^\S ]")
 _HEADING = re.compile(f"#+[{javascript.WHITESPACE}]+([^\r\u2028\u2029]+)")
 _FIRST_LINE = re.compile(f"[^{javascript.WHITESPACE}][^\n]*")
 
@@ -34,22 +36,28 @@ class Document:
 
 
 def read(source: SkillSource) -> Reading | Rejection:
-    document = folder_name_fault(source.folder_name) or read_document(source)
+    document = name_fault(source.folder_name) or read_skill(source)
     if isinstance(document, Rejection):
         return document
     description = document.description or document.first_line or "Skill"
     return Reading(source.folder_name, description, document.manual_only, document.fields_ignored)
 
 
-def folder_name_fault(name: str) -> Rejection | None:
-    if name.lower() == "synced" or name.partition(":")[0] == "anthropic-skills":
-        return Rejection("the folder name is reserved for skills from claude.ai", fix="rename the folder")
-    if name != javascript.trim(name) or "<" in name or ">" in name or not name.isprintable():
+def name_fault(name: str) -> Rejection | None:
+    """Why nothing can be listed under this name."""
+    if name.lower().partition(":")[0] == "anthropic-skills":
+        return _RESERVED
+    if text.cleaned(name) != name or _BADLY_SPACED.search(name):
         return Rejection(
-            "the folder name holds `<`, `>`, an invisible character or a space at one end",
-            fix="rename the folder",
+            "the name holds `<`, `>`, an invisible character, or a stray space or colon",
+            fix="rename the folder or file",
         )
     return None
+
+
+def read_skill(source: SkillSource) -> Document | Rejection:
+    """A skill in a skills folder, where one more name is taken than among commands and in plugins."""
+    return _RESERVED if source.folder_name.lower().rstrip(". ") == "synced" else read_document(source)
 
 
 def read_document(source: SkillSource) -> Document | Rejection:
@@ -96,7 +104,9 @@ def _first_line(body: str) -> str | None:
     line = javascript.trim(found[0])
     if heading := _HEADING.fullmatch(line):
         line = heading[1]
-    return line if javascript.length(line) <= MAX_FALLBACK else javascript.head(line, MAX_FALLBACK - 3) + "..."
+    return (
+        line if javascript.length(line) <= MAX_FALLBACK else javascript.head(line, MAX_FALLBACK - 3) + "..."
+    )
 
 
 def _paths(node: YamlNode | None) -> tuple[str, ...]:

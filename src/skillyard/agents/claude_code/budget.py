@@ -1,0 +1,122 @@
+"""Fitting the listing into its budget: a description is shown whole or not at all, the most used first."""
+
+import math
+import re
+from dataclasses import dataclass
+
+from skillyard.agents import javascript
+from skillyard.agents.claude_code import text
+from skillyard.agents.claude_code.candidate import Candidate
+from skillyard.agents.claude_code.settings import Settings
+from skillyard.agents.claude_code.validity import is_number
+from skillyard.agents.claude_code.window import BUDGET_VARIABLE, FRACTION_KEY, Allowance
+from skillyard.agents.listing import LISTED, Budget, Reason, State
+
+CAP_KEY = "skillListingMaxDescChars"
+DEFAULT_CAP = 1536
+
+_HALF_LIFE_SECONDS = 7 * 24 * 3600
+_LEAST_WEIGHT = 0.1
+_HALF_PAIR = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(slots=True)
+class _Line:
+    """The two forms that a skill's line can take. Columns and sizes include the line break."""
+
+    candidate: Candidate
+    bare_columns: int
+    bare_size: int
+    columns: int
+    size: int
+    shown: str | None = None
+    is_cut: bool = False
+
+    @property
+    def extra(self) -> int:
+        return self.columns - self.bare_columns
+
+
+def fit(candidates: list[Candidate], settings: Settings, allowance: Allowance) -> Budget:
+    """Gives each listed entry its final state, text and cost."""
+    cap_setting = settings.get(CAP_KEY)
+    cap = int(cap_setting.value or DEFAULT_CAP)
+    lines = [_line(found, cap) for found in candidates if found.entry.state in LISTED]
+    needed = sum(line.columns for line in lines) - 1
+
+    if needed > allowance.columns:
+        no_room = _no_room(allowance, needed)
+        for line in _left_out(lines, needed - allowance.columns, settings):
+            line.candidate.settle(State.NAME_ONLY, no_room)
+            line.candidate.entry.lost_to_budget = True
+
+    too_long = cap_setting.reason(
+        f"the description, with `when_to_use`, is cut at {cap:,} characters",
+        f"shorten it, or raise `{CAP_KEY}`",
+    )
+    for line in lines:
+        entry = line.candidate.entry
+        if entry.state is State.NAME_ONLY:
+            entry.cost, entry.size = line.bare_columns, line.bare_size
+            continue
+        entry.cost, entry.size, entry.shown = line.columns, line.size, line.shown
+        if line.is_cut:
+            line.candidate.settle(State.CUT, too_long)
+    used = max(0, sum(line.candidate.entry.cost for line in lines) - 1)
+    return Budget(allowance.columns, used, "columns", allowance.source)
+
+
+def _line(found: Candidate, cap: int) -> _Line:
+    entry = found.entry
+    label = f"- {entry.name} ({found.alias})" if found.alias and found.in_play else f"- {entry.name}"
+    bare = text.width(label) + 1, len(label.encode()) + 1
+    if not found.in_play:
+        return _Line(found, *bare, *bare)
+    if builtin := found.builtin:
+        columns, size = bare[0] + 2 + builtin.columns(cap), bare[1] + 2 + min(builtin.length, cap)
+        return _Line(found, *bare, columns, size, is_cut=builtin.length > cap)
+
+    shown = entry.description or ""
+    if is_cut := javascript.length(shown) > cap:
+        shown = javascript.head(shown, cap - 1) + "…"
+    columns = text.width(f"{label}: {shown}") + 1
+    shown = _HALF_PAIR.sub("\ufffd", shown) if is_cut else shown
+    return _Line(found, *bare, columns, bare[1] + 2 + len(shown.encode()), shown, is_cut)
+
+
+def _left_out(lines: list[_Line], excess: int, settings: Settings) -> list[_Line]:
+    """A long description that does not fit leaves its room to shorter ones after it."""
+    contenders = [
+        line
+        for line in lines
+        if line.candidate.in_play and not (line.candidate.builtin and line.candidate.builtin.protected)
+    ]
+    room = sum(line.extra for line in contenders) - excess
+    left_out = []
+    for line in sorted(contenders, key=lambda line: -_score(line.candidate.entry.name, settings)):
+        if line.extra <= room:
+            room -= line.extra
+        else:
+            left_out.append(line)
+    return left_out
+
+
+def _score(name: str, settings: Settings) -> float:
+    usage = settings.state.get(dict, "skillUsage", name)
+    if not usage or not is_number(usage.get("usageCount")) or not is_number(usage.get("lastUsedAt")):
+        return 0
+    half_lives = (settings.situation.now - usage["lastUsedAt"] / 1000) / _HALF_LIFE_SECONDS
+    weight = 0.5 ** max(half_lives, -100)  # a date far ahead must not overflow
+    return float(usage["usageCount"] * max(weight, _LEAST_WEIGHT))
+
+
+def _no_room(allowance: Allowance, needed: int) -> Reason:
+    if allowance.source == BUDGET_VARIABLE:
+        fix = f"raise {BUDGET_VARIABLE} to {needed}"
+    else:
+        fraction = min(1, math.floor(needed / allowance.window_characters * 1000 + 1) / 1000)
+        fix = f'set `"{FRACTION_KEY}": {fraction:g}` in .claude/settings.json'
+    return allowance.setting.reason(
+        "the listing is over its budget, so the least used skills lose their descriptions",
+        f"{fix}, or turn off skills that you do not need with `skillOverrides`",
+    )

@@ -1,0 +1,126 @@
+"""Copying Claude Code's skill settings and plugins into a mirror, without anything that runs or spends."""
+
+import os
+import shutil
+from typing import Any
+
+from skillyard.agents.claude_code import AGENT, places, plugins
+from skillyard.agents.claude_code.marketplaces import CATALOG
+from skillyard.agents.claude_code.plugins import MANIFEST, Plugin
+from skillyard.agents.claude_code.settings import SKILL_KEYS, Settings, managed_paths
+from skillyard.agents.claude_code.settings import load as load_settings
+from skillyard.agents.live.mirror import Mirror, empty_repository
+from skillyard.agents.settings import SettingsFile, read_json
+from skillyard.agents.situation import Situation
+from skillyard.errors import Refusal
+
+_SETTINGS_KEYS = (*SKILL_KEYS, "disableWorkflows", "model")
+_PLUGIN_KEYS = ("name", "strict", "defaultEnabled", "skills", "commands")
+_COMMAND_KEYS = ("source", "content", "description")
+_HARMLESS_POLICY_KEYS = frozenset(_SETTINGS_KEYS) - {"enabledPlugins"} | {"$schema", "permissions"}
+
+
+def mirror(situation: Situation, mirror: Mirror) -> None:
+    _refuse_active_policy(situation)
+    settings = load_settings(situation)
+    loaded = [plugin for plugin in plugins.find(settings)[0] if not plugin.obstacle]
+    user_settings = places.config_folder(situation) / "settings.json"
+
+    contents = {file.path: _skill_settings(file) for file in settings.files if file.data}
+    contents.setdefault(user_settings, {}).setdefault("enabledPlugins", {})
+    contents[user_settings]["enabledPlugins"] |= _mirror_plugins(situation, loaded, mirror)
+    for path, data in contents.items():
+        mirror.write_json(path, data)
+    mirror.write_json(places.state_file(situation), _state(settings, mirror))
+    if situation.marked_root(".git"):
+        _link_worktree(situation, mirror)
+    else:
+        empty_repository(mirror.top / ".git")  # or the search for skills would climb out of the mirror
+
+
+def _refuse_active_policy(situation: Situation) -> None:
+    """The program reads an administrator's files wherever it is started, and they outrank the stand-in."""
+    for path in (*managed_paths(situation), places.managed_folder(situation) / "managed-mcp.json"):
+        file = read_json(path)
+        active = sorted(file.data.keys() - _HARMLESS_POLICY_KEYS)
+        if active or file.problem:
+            cause = f"sets {', '.join(active)}" if active else "cannot be checked"
+            raise Refusal(
+                f"{AGENT.title} was not started: {path} {cause}, and could make it run commands or call a paid model"
+            )
+
+
+def _only(data: dict[str, Any] | None, keys: tuple[str, ...]) -> dict[str, Any]:
+    return {key: value for key, value in (data or {}).items() if key in keys}
+
+
+def _skill_settings(file: SettingsFile) -> dict[str, Any]:
+    switches = file.get(dict, "enabledPlugins") or {}
+    denied = file.get(list, "permissions", "deny") or []
+    return _only(file.data, _SETTINGS_KEYS) | {
+        "enabledPlugins": {
+            key: on for key, on in switches.items() if key.endswith(("@builtin", "@skills-dir"))
+        },
+        "env": _only(file.get(dict, "env"), AGENT.switch_variables),
+        "permissions": {"deny": [rule for rule in denied if str(rule).startswith("Skill")]},
+    }
+
+
+def _state(settings: Settings, mirror: Mirror) -> dict[str, Any]:
+    situation = settings.situation
+    main = places.main_checkout(situation)
+    project = mirror.folder(main) if main else mirror.top
+    return {
+        "env": _only(settings.state.get(dict, "env"), AGENT.switch_variables),
+        "projects": {project.as_posix(): {"hasTrustDialogAccepted": settings.trusted}},
+        "skillUsage": settings.state.get(dict, "skillUsage") or {},
+    }
+
+
+def _mirror_plugins(situation: Situation, loaded: list[Plugin], mirror: Mirror) -> dict[str, bool]:
+    """Returns `enabledPlugins`. Each plugin gets a local marketplace, so that there is nothing to fetch."""
+    enabled, known = {}, {}
+    for number, plugin in enumerate(loaded):
+        folder = mirror.folder(plugin.folder.path)
+        if (plugin.folder.path / "skills").is_dir():
+            mirror.folder(plugin.folder.path / "skills")  # even an empty one hides a SKILL.md beside it
+        if plugin.manifest.data:
+            mirror.write_json(plugin.folder.path.joinpath(*MANIFEST), _inert(plugin.manifest.data))
+        if plugin.offer:
+            name = f"mirror-{number}"
+            market, entry = plugin.folder.path.parent, _inert(plugin.offer.entry)
+            source = f"./{folder.name}"
+            if plugin.offer.is_whole_marketplace:
+                market, source = plugin.folder.path, "./"
+            catalog = (market / CATALOG).with_name(f"{name}.json")
+            offered = {"name": name, "owner": {"name": name}, "plugins": [entry | {"source": source}]}
+            mirror.write_json(catalog, offered)
+            known[name] = {
+                "source": {"source": "file", "path": str(mirror.moved(catalog))},
+                "installLocation": str(mirror.moved(catalog)),
+                "lastUpdated": "2000-01-01T00:00:00.000Z",
+            }
+            enabled[f"{entry['name']}@{name}"] = True
+    mirror.write_json(places.plugins_folder(situation) / "known_marketplaces.json", known)
+    return enabled
+
+
+def _inert(manifest: dict[str, Any]) -> dict[str, Any]:
+    kept = _only(manifest, _PLUGIN_KEYS)
+    if isinstance(table := kept.get("commands"), dict):
+        kept["commands"] = {k: _only(v, _COMMAND_KEYS) for k, v in table.items() if isinstance(v, dict)}
+    return kept
+
+
+def _link_worktree(situation: Situation, mirror: Mirror) -> None:
+    """A linked worktree borrows from its main checkout, so the mirror's repository must be one too."""
+    checkout, main = situation.marked_root(".git"), places.main_checkout(situation)
+    if checkout is None or main is None or main == checkout:
+        return
+    pointer, shared = mirror.folder(checkout) / ".git", mirror.folder(main) / ".git"
+    shutil.move(pointer, shared)
+    private = main / ".git/worktrees/mirror"
+    mirror.write(private / "HEAD", "ref: refs/heads/worktree\n")
+    mirror.write(private / "commondir", "../..\n")
+    mirror.write(private / "gitdir", os.fsencode(pointer))
+    pointer.write_bytes(b"gitdir: " + os.fsencode(mirror.moved(private)))

@@ -1,0 +1,135 @@
+"""Which of the skills found reach the listing, and under which aliases."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from skillyard.agents.claude_code.builtins import BUILTINS, RESERVED_NAMES
+from skillyard.agents.claude_code.candidate import Candidate
+from skillyard.agents.claude_code.parser import name_fault
+from skillyard.agents.claude_code.settings import Setting, Settings
+from skillyard.agents.listing import Entry, Notice, Reason, Scope, State
+
+_ALIAS = re.compile(r"[\w.:-]{1,256}")
+_OVERRIDDEN = {"name-only": State.NAME_ONLY, "user-invocable-only": State.HIDDEN, "off": State.HIDDEN}
+_SKILL_TOOL_RULES = ("Skill", "Skill(*)")
+
+
+def builtins(settings: Settings) -> Iterator[Candidate]:
+    bundled = settings.switch("CLAUDE_CODE_DISABLE_BUNDLED_SKILLS", "disableBundledSkills")
+    plugins = settings.table("enabledPlugins")
+    authoring = (plugins.get(f"{prefix}plugin-authoring@builtin") for prefix in ("cc-plugin-", ""))
+    switches = {
+        "plugin-authoring": next((switch for switch in authoring if switch and switch.value is False), None),
+        "workflow-authoring": bundled or settings.switch("CLAUDE_CODE_DISABLE_WORKFLOWS", "disableWorkflows"),
+    }
+    for builtin in BUILTINS:
+        found = Candidate(Entry(builtin.name, Scope.BUILTIN, State.FULL), builtin=builtin)
+        if switch := switches.get(builtin.name, bundled):
+            found.settle(State.HIDDEN, _turned_off_by(switch))
+        yield found
+
+
+def select(found: Iterable[Candidate], settings: Settings) -> list[Candidate]:
+    """Settles all that the budget has no say in. Each step sees what the ones before have left."""
+    candidates = _one_per_file(list(found))
+    _defer(candidates)
+    _grant_aliases(candidates)
+    _hide(candidates, settings)
+    _shadow(candidates)
+    _override(candidates, settings)
+    return candidates
+
+
+def idle_overrides(candidates: list[Candidate], settings: Settings) -> Iterator[Notice]:
+    """Keys of `skillOverrides` that name a skill, but not in a way that counts."""
+    overrides = settings.table("skillOverrides")
+    effective = {found.entry.name for found in candidates if found.entry.scope is not Scope.PLUGIN}
+    for found in candidates if overrides else ():
+        name, declared = found.entry.name, found.document.declared_name if found.document else None
+        if found.entry.scope is Scope.PLUGIN:
+            keys = [name, name.partition(":")[2]]
+            why, fix = "it does not apply to a plugin's skills", "disable the plugin instead"
+        else:
+            keys = [declared] if declared else []
+            why, fix = "it goes by folder names", f'use "{name}" as the key'
+        for key in keys:
+            if key not in effective and (override := overrides.pop(key, None)) and override.value != "on":
+                yield Notice(override.reason(f"`skillOverrides` has no effect on {key}: {why}", fix))
+
+
+def _one_per_file(candidates: list[Candidate]) -> list[Candidate]:
+    """The first path that loads a file stands for it, or else the first path."""
+    chosen: dict[str, Candidate] = {}
+    for found in sorted(candidates, key=lambda found: not found.in_play):
+        if found.entry.file:
+            chosen.setdefault(found.entry.file.real, found)
+    return [found for found in candidates if not found.entry.file or chosen[found.entry.file.real] is found]
+
+
+def _defer(candidates: list[Candidate]) -> None:
+    for found in candidates:
+        entry, document = found.entry, found.document
+        if document and document.paths and not entry.is_command and entry.scope is not Scope.PLUGIN:
+            text = "it is listed only once a file that matches its `paths` is touched"
+            found.settle(State.DEFERRED, Reason(text, "remove `paths` to have it listed from the start"))
+
+
+def _grant_aliases(candidates: list[Candidate]) -> None:
+    taken = {*RESERVED_NAMES, *(found.entry.name for found in candidates if found.in_play)}
+    for found in candidates:
+        alias = found.alias
+        if not alias or not found.in_play or alias in taken or not _is_usable_alias(alias):
+            found.alias = None
+        else:
+            taken.add(alias)
+
+
+def _is_usable_alias(alias: str) -> bool:
+    return bool(_ALIAS.fullmatch(alias)) and not name_fault(alias)
+
+
+def _hide(candidates: list[Candidate], settings: Settings) -> None:
+    everything = _listing_turned_off(settings)
+    safe_mode = settings.switch("CLAUDE_CODE_SAFE_MODE")
+    manual = Reason("it has `disable-model-invocation`", "remove that field to let the model start it")
+    for found in candidates:
+        if not found.in_play:
+            continue
+        if everything:
+            found.settle(State.HIDDEN, everything)
+        elif safe_mode and not found.builtin:
+            found.settle(State.HIDDEN, _turned_off_by(safe_mode))
+        elif found.document and found.document.manual_only:
+            found.settle(State.HIDDEN, manual)
+
+
+def _listing_turned_off(settings: Settings) -> Reason | None:
+    for file in settings.files:
+        if any(rule in _SKILL_TOOL_RULES for rule in file.get(list, "permissions", "deny") or ()):
+            return file.reason("the Skill tool is denied", "remove the rule", "permissions", "deny", "Skill")
+    switch = settings.switch("CLAUDE_CODE_SIMPLE") or settings.switch("CLAUDE_CODE_DISABLE_ATTACHMENTS")
+    return _turned_off_by(switch) if switch else None
+
+
+def _turned_off_by(switch: Setting) -> Reason:
+    return switch.reason(f"`{switch.keys[-1]}` turns it off", "remove that setting")
+
+
+def _shadow(candidates: list[Candidate]) -> None:
+    winners: dict[str, Entry] = {}
+    for found in candidates:
+        if found.in_play and (winner := winners.setdefault(found.entry.name, found.entry)) is not found.entry:
+            text = f"a {winner.scope} {'command' if winner.is_command else 'skill'} has the same name"
+            path = winner.file.path if winner.file else None
+            found.settle(State.SHADOWED, Reason(text, "rename or remove one of the two", path))
+
+
+def _override(candidates: list[Candidate], settings: Settings) -> None:
+    overrides = settings.table("skillOverrides")
+    for found in candidates:
+        override = overrides.get(found.entry.name) if found.entry.scope is not Scope.PLUGIN else None
+        if not override or not (state := _OVERRIDDEN.get(override.value)):
+            continue
+        if found.in_play or (state is State.HIDDEN and found.entry.state is State.DEFERRED):
+            text = f'`skillOverrides` sets it to "{override.value}"'
+            found.settle(state, override.reason(text, 'set it to "on"'))

@@ -1,0 +1,138 @@
+"""Claude Code's settings files and variables, merged as it merges them."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from skillyard.agents.claude_code import places, validity
+from skillyard.agents.listing import Notice, Reason
+from skillyard.agents.settings import SettingsFile, read_json
+from skillyard.agents.situation import Situation
+
+SKILL_KEYS = (
+    "disableBundledSkills",
+    "enabledPlugins",
+    "skillListingBudgetFraction",
+    "skillListingMaxDescChars",
+    "skillOverrides",
+)
+_TRUE_WORDS = ("1", "true", "yes", "on")
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    value: Any = None
+    keys: tuple[str, ...] = ()
+    file: SettingsFile | None = None
+    """None if it is not set, or comes from the shell."""
+
+    def reason(self, text: str, fix: str | None) -> Reason:
+        return self.file.reason(text, fix, *self.keys) if self.file else Reason(text, fix)
+
+
+@dataclass
+class Settings:
+    situation: Situation
+    files: list[SettingsFile]
+    """Later ones win. A file that the program ignores is here, but empty."""
+    state: SettingsFile
+    notices: list[Notice] = field(default_factory=list)
+
+    def get(self, *keys: str) -> Setting:
+        for file in reversed(self.files):
+            if (value := file.get(object, *keys)) is not None:
+                return Setting(value, keys, file)
+        return Setting()
+
+    def table(self, key: str) -> dict[str, Setting]:
+        """An object merged over all files, in the order in which its keys first appear."""
+        return {
+            name: Setting(value, (key, name), file)
+            for file in self.files
+            for name, value in (file.get(dict, key) or {}).items()
+        }
+
+    def variable(self, name: str) -> Setting:
+        """An environment variable as text, empty if unset. `env` in a settings file beats the shell."""
+        for file in (*reversed(self.files), self.state):
+            if (value := file.get(object, "env", name)) is not None:
+                return Setting(str(value), ("env", name), file)
+        return Setting(self.situation.env.get(name, ""), (name,))
+
+    def switch(self, variable: str, key: str | None = None) -> Setting | None:
+        """The variable or settings key that turns something on, if either does."""
+        if (found := self.variable(variable)).value.strip().lower() in _TRUE_WORDS:
+            return found
+        return found if key and (found := self.get(key)).value else None
+
+    @property
+    def trusted(self) -> bool:
+        """Whether the user has accepted the trust dialog for the project itself."""
+        folders = (self.situation.cwd, places.main_checkout(self.situation) or self.situation.cwd)
+        return not self.situation.personal or any(
+            self.state.get(bool, "projects", folder.as_posix(), "hasTrustDialogAccepted")
+            for folder in folders
+        )
+
+
+def load(situation: Situation) -> Settings:
+    state_path = places.state_file(situation)
+    settings = Settings(
+        situation, [], read_json(state_path) if situation.personal else SettingsFile(state_path)
+    )
+    if settings.state.problem:
+        settings.notices.append(Notice(settings.state.problem, fatal=True))
+    for path in _paths(situation):
+        file = read_json(path)
+        faults = list(validity.faults(file))
+        if file.problem:
+            faults.append(
+                replace(file.problem, text=f"{file.problem.text}; none of its settings are counted")
+            )
+        settings.notices += map(Notice, faults)
+        settings.files.append(SettingsFile(path) if faults else file)
+    settings.notices += _misplaced(settings)
+    return settings
+
+
+def managed_paths(situation: Situation) -> list[Path]:
+    folder = places.managed_folder(situation)
+    drop_ins = situation.at(folder / "managed-settings.d").children.values()
+    return [
+        folder / "managed-settings.json",
+        *(node.path for node in drop_ins if node.name.endswith(".json") and not node.name.startswith(".")),
+    ]
+
+
+def _paths(situation: Situation) -> list[Path]:
+    project = situation.cwd / ".claude/settings.json"
+    if not situation.personal:
+        return [project]
+    paths = [
+        places.config_folder(situation) / "settings.json",
+        project,
+        situation.cwd / ".claude/settings.local.json",
+        (places.main_checkout(situation) or situation.cwd) / ".claude/settings.local.json",
+        *managed_paths(situation),
+    ]
+    return list(dict.fromkeys(paths))
+
+
+def _misplaced(settings: Settings) -> list[Notice]:
+    """Skill settings in files that look as if they counted."""
+    situation = settings.situation
+    move = f"move it to {places.config_folder(situation) / 'settings.json'}"
+    suspects = [(settings.state, "is not read from this file", move)]
+    if situation.personal:
+        local = read_json(places.config_folder(situation) / "settings.local.json")
+        suspects.append((local, "is not read from this file", move))
+    if checkout := situation.marked_root(".git"):
+        shared = read_json(checkout / ".claude/settings.json")
+        suspects.append((shared, "does not apply in a subfolder", "start in the project's root"))
+    read = {file.path for file in settings.files}
+    return [
+        Notice(file.reason(f"`{key}` {why}", fix, key))
+        for file, why, fix in suspects
+        for key in SKILL_KEYS
+        if key in file.data and file.path not in read
+    ]

@@ -9,6 +9,9 @@ from skillyard.agents.listing import Budget, Entry, Notice, Reason, State
 
 DEFAULT_LIMIT = 15_000
 VARIABLE = "SKILL_CHAR_BUDGET"
+NAMES_LIMIT = 5_000
+NAMES_HEADING = "Additional skills available (invoke by name): "
+NAMES_SEPARATOR = ", "
 ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&apos;"}
 
 _MARKUP = len("<skill>\n  <name></name>\n  <description></description>\n  <location></location>\n</skill>\n")
@@ -25,26 +28,37 @@ _BUILTIN_LENGTHS = {"customize-cloud-agent": 329, "github-pr-media": 216}  # ASC
 BUILTIN_NAMES = tuple(_BUILTIN_LENGTHS)
 
 
-def fit(listed: list[tuple[Entry, Origin]], env: Mapping[str, str]) -> Budget:
-    """Fills in the entries. From the first that does not fit, all are listed by name only."""
+def fit(candidates: list[tuple[Entry, Origin]], env: Mapping[str, str]) -> Budget:
+    """Fills in the entries. The first that does not fit ends the descriptions, however short the next is."""
     chosen = _chosen_limit(env)
     limit = chosen or DEFAULT_LIMIT
-    measures = [_measure(entry, origin) for entry, origin in listed]
+    entries = [entry for entry, _ in candidates]
+    measures = [_measure(entry, origin) for entry, origin in candidates]
+    used = described = 0
+    for entry, (cost, size) in zip(entries, measures, strict=True):
+        if used + cost > limit:
+            break
+        entry.shown, entry.cost, entry.size = entry.description, cost, size
+        used += cost
+        described += 1
     needed = sum(cost for cost, _ in measures)
-    no_room = Reason(
-        f"the listing is full at {limit:,} characters",
-        f"set the environment variable {VARIABLE}={needed}, or shorten or disable other skills",
-    )
-    used, is_full = 0, False
-    for (entry, _), (cost, size) in zip(listed, measures, strict=True):
-        is_full = is_full or used + cost > limit
-        if is_full:
-            entry.state, entry.reason, entry.lost_to_budget = State.NAME_ONLY, no_room, True
-            entry.size = len(f"{entry.name}, ")
-        else:
-            entry.shown, entry.cost, entry.size = entry.description, cost, size
-            used += cost
+    fix = f"set the environment variable {VARIABLE}={needed}, or shorten or disable other skills"
+    _list_by_name(entries[described:], Reason(f"the listing is full at {limit:,} characters", fix))
     return Budget(limit, used, "characters", VARIABLE if chosen else "the same for every model")
+
+
+def _list_by_name(entries: list[Entry], no_room: Reason) -> None:
+    """The names share one line, which has a limit of its own."""
+    no_name = Reason(f"{no_room.text}, and so is the line of further names", no_room.fix)
+    length = len(NAMES_HEADING) - len(NAMES_SEPARATOR)
+    for entry in entries:
+        size = len(NAMES_SEPARATOR) + len(entry.name)
+        length += size
+        entry.lost_to_budget = True
+        if length <= NAMES_LIMIT:
+            entry.state, entry.reason, entry.size = State.NAME_ONLY, no_room, size
+        else:
+            entry.state, entry.reason = State.OMITTED, no_name
 
 
 def notices(env: Mapping[str, str]) -> Iterator[Notice]:

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from skillyard.agents.copilot import plugins, roots, settings
-from skillyard.agents.copilot.budget import ESCAPES
+from skillyard.agents.copilot.budget import ESCAPES, NAMES_HEADING, NAMES_SEPARATOR
 from skillyard.agents.copilot.plugins import Marketplace, Plugin
 from skillyard.agents.copilot.settings import DIRECTORIES, DISABLED, MARKETPLACES, PLUGINS, Settings
 from skillyard.agents.live.launch import Launch, Sent
@@ -23,7 +23,7 @@ _ADMIN_PATHS = (
 )
 _LISTING = re.compile(r"^<skill>\n<available_skills>\n(.*?)^</available_skills>\n</skill>$", re.M | re.S)
 _ENTRY = re.compile(r"<name>([^<]*)</name>\n  <description>([^<]*)</description>")
-_NAMES_ONLY = re.compile(r"^Additional skills available \(invoke by name\): ([^<\n]*)\n\Z", re.M)
+_NAMES_ONLY = re.compile(rf"^{re.escape(NAMES_HEADING)}([^<\n]*?)(?:\.\.\. and \d+ more)?\n\Z", re.M)
 _CHARACTERS = {escape: character for character, escape in ESCAPES.items()}
 _ESCAPE = re.compile("|".join(_CHARACTERS))
 
@@ -33,12 +33,14 @@ def mirror(situation: Situation, mirror: Mirror) -> None:
     config = settings.load(situation)
     # COPILOT_SKILLS_DIRS is a list, which the mirror cannot move, so its folders go in by the setting.
     folders = [str(mirror.moved(folder)) for folder in roots.custom_folders(situation, config)]
-    mirror.write_json(config.user.path, _switches(config, config.user, mirror) | {DIRECTORIES: folders})
+    installed = plugins.find(config) if situation.personal else []
+    user = _switches(config, config.user, installed, mirror)
+    mirror.write_json(config.user.path, user | {DIRECTORIES: folders})
     mirror.write_json(config.state.path, _state(situation, config, mirror))
     for file in config.project:
-        if file.data and file.path != config.user.path:
-            mirror.write_json(file.path, _switches(config, file, mirror))
-    for plugin in plugins.find(config):
+        if file.data:
+            mirror.write_json(file.path, _switches(config, file, installed, mirror))
+    for plugin in installed:
         _copy_plugin(plugin, mirror)
 
 
@@ -62,7 +64,9 @@ def sent(request_text: str) -> list[Sent]:
         return []
     described = [Sent(_unescape(name), _unescape(text)) for name, text in _ENTRY.findall(listing[1])]
     rest = _NAMES_ONLY.search(listing[1])
-    return described + [Sent(_unescape(name), None) for name in (rest[1].split(", ") if rest else [])]
+    return described + [
+        Sent(_unescape(name), None) for name in (rest[1].split(NAMES_SEPARATOR) if rest else [])
+    ]
 
 
 def _unescape(text: str) -> str:
@@ -79,29 +83,26 @@ def _refuse_if_managed(situation: Situation) -> None:
             )
 
 
-def _switches(config: Settings, file: SettingsFile, mirror: Mirror) -> dict[str, Any]:
-    """Only local marketplaces are kept: from any other, Copilot would fetch the plugins."""
-    local = plugins.marketplaces(config, file)
-    for name, market in local.items():
+def _switches(
+    config: Settings, file: SettingsFile, installed: list[Plugin], mirror: Mirror
+) -> dict[str, Any]:
+    """Plugins and marketplaces that are not on this disk are left out, since Copilot would fetch them."""
+    kept: dict[str, Any] = {DISABLED: file.data.get(DISABLED, []), MARKETPLACES: {}}
+    if (switches := file.get(dict, PLUGINS)) is not None:
+        kept[PLUGINS] = {plugin.id: switches[plugin.id] for plugin in installed if plugin.id in switches}
+    for name, market in plugins.marketplaces(config, file).items():
         _copy_marketplace(name, market, mirror)
-    return {
-        **{key: file.data[key] for key in (DISABLED, PLUGINS) if key in file.data},
-        MARKETPLACES: {
-            name: {"source": {"source": "directory", "path": str(mirror.moved(market.folder))}}
-            for name, market in local.items()
-        },
-    }
+        kept[MARKETPLACES][name] = {
+            "source": {"source": "directory", "path": str(mirror.moved(market.folder))}
+        }
+    return kept
 
 
 def _state(situation: Situation, config: Settings, mirror: Mirror) -> dict[str, Any]:
     def record(original: dict[str, Any]) -> dict[str, Any]:
         folder = str(mirror.moved(settings.absolute(config.folder, original["cache_path"])))
         source = {} if original["marketplace"] else {"source": {"source": "local", "path": folder}}
-        kept = {
-            key: original[key]
-            for key in ("name", "marketplace", "enabled", "installed_at")
-            if key in original
-        }
+        kept = _only(original, "name", "marketplace", "enabled", "installed_at")
         return kept | source | {"cache_path": folder}
 
     return {
@@ -127,11 +128,12 @@ def _copy_marketplace(name: str, market: Marketplace, mirror: Mirror) -> None:
 
 def _copy_plugin(plugin: Plugin, mirror: Mirror) -> None:
     if plugin.manifest.data:
-        kept = {
-            key: value
-            for key, value in plugin.manifest.data.items()
-            if key in ("$schema", "name", "skills", "commands")
-        }
-        mirror.write_json(plugin.manifest.path, kept)
+        mirror.write_json(
+            plugin.manifest.path, _only(plugin.manifest.data, "$schema", "name", "skills", "commands")
+        )
     for folder in filter(os.path.isdir, (plugin.folder, *plugin.skill_folders)):
         mirror.folder(folder)
+
+
+def _only(data: dict[str, Any], *keys: str) -> dict[str, Any]:
+    return {key: data[key] for key in keys if key in data}

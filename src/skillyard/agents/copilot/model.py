@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from skillyard.agents import loading
-from skillyard.agents.copilot import budget, parser, roots, settings, walk
+from skillyard.agents.copilot import budget, parser, plugins, roots, settings, walk
 from skillyard.agents.copilot.plugins import Plugin
 from skillyard.agents.copilot.roots import Origin, Place
 from skillyard.agents.copilot.settings import Settings
-from skillyard.agents.listing import LISTED, Entry, Listing, Reason, Scope, State
+from skillyard.agents.listing import Entry, Listing, Reason, Scope, State
 from skillyard.agents.reading import Rejection
 from skillyard.agents.situation import Situation
 from skillyard.skill.disk import Node
@@ -35,18 +35,22 @@ class _Skill:
 
 def predict(situation: Situation) -> Listing:
     config = settings.load(situation)
-    places = roots.places(situation, config)
+    installed = plugins.find(config) if situation.personal else []
+    places = roots.places(situation, config, installed)
     skills = _discover(places)
     _settle_duplicates(skills)
-    _apply_switches(skills, config)
-    listed = _in_listing_order(skills)
+    ordered = _in_listing_order(skills)
+    _apply_switches(ordered, config)
+    candidates = [(skill.entry, skill.origin) for skill in _standing(ordered)]
+    left_out = [skill.entry for skill in skills if skill.entry.state is not State.FULL]
     return Listing(
-        budget=budget.fit([(skill.entry, skill.origin) for skill in listed], situation.env),
-        entries=[skill.entry for skill in listed] + [s.entry for s in skills if s.entry.state not in LISTED],
+        entries=[entry for entry, _ in candidates] + left_out,
+        budget=budget.fit(candidates, situation.env),
         roots=list({p.root.folder.path: p.root for p in places if not p.holds_commands}.values()),
         bytes_per_token=BYTES_PER_TOKEN,
         notices=[
             *settings.notices(config),
+            *plugins.notices(installed),
             *roots.notices(situation, config),
             *budget.notices(situation.env),
         ],
@@ -94,8 +98,8 @@ def _settle_duplicates(skills: list[_Skill]) -> None:
     for skill in _standing(skills):
         by_plugin = holders.setdefault(skill.name, {})
         owner = skill.plugin.name if skill.plugin and not skill.entry.is_command else None
-        rival = by_plugin.get(None) or by_plugin.get(owner) if owner else next(iter(by_plugin.values()), None)
-        if rival:
+        rivals = [by_plugin.get(None), by_plugin.get(owner)] if owner else by_plugin.values()
+        if rival := next(filter(None, rivals), None):
             winner = rival.entry.file.path if rival.entry.file else None
             text = "another skill of this name comes first" if winner else "a built-in skill has this name"
             skill.entry.state, skill.entry.reason = (
@@ -112,7 +116,7 @@ def _settle_duplicates(skills: list[_Skill]) -> None:
 
 def _apply_switches(skills: list[_Skill], config: Settings) -> None:
     disabled = set(config.disabled)
-    for skill in _standing(skills):
+    for skill in skills:
         entry = skill.entry
         if name := next((name for name in (skill.name, skill.qualified_name) if name in disabled), None):
             entry.state, entry.reason = State.HIDDEN, config.disabled_by(name)
@@ -123,7 +127,7 @@ def _apply_switches(skills: list[_Skill], config: Settings) -> None:
 
 
 def _in_listing_order(skills: list[_Skill]) -> list[_Skill]:
-    """Each unbroken run of skills from one kind of root is sorted by name."""
+    """Each unbroken run of skills from one kind of root is sorted by name. Hidden ones break runs too."""
     runs = groupby(_standing(skills), key=lambda skill: skill.origin)
     return [skill for _, run in runs for skill in sorted(run, key=lambda skill: skill.entry.name)]
 

@@ -1,7 +1,7 @@
 """How Copilot reads a skill or command: strictly, and dropping the file at the first fault."""
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from skillyard.agents import javascript
 from skillyard.agents.copilot.serde_yaml import DuplicateKey, load_fields
@@ -26,37 +26,47 @@ _FIELD = re.compile(r"^([\w-]+):", re.MULTILINE)
 _NAME_RULE = "ASCII letters, digits, spaces and `-_.:`, starting with a letter or digit"
 _SKILL_SWITCHES = ("user-invocable", "disable-model-invocation")
 _COMMAND_SWITCHES = ("disable-model-invocation",)
+_TOO_LARGE = Rejection("the file is larger than 1 MiB", fix="move part of it to files that it links to")
+
+
+class _Parts(NamedTuple):
+    fields: dict[str, Any]
+    body: str
 
 
 def read(source: SkillSource) -> Reading | Rejection:
-    return _read(source.data, source.folder_name, is_command=False)
+    if len(source.data) > MAX_FILE_BYTES:
+        return _TOO_LARGE
+    parts = _split(source.data)
+    if isinstance(parts, Rejection):
+        return parts
+    return _wrong_type(parts.fields, _SKILL_SWITCHES) or _reading(parts, source.folder_name)
 
 
 def read_command(stem: str, data: bytes) -> Reading | Rejection:
-    """A command file, which may do without frontmatter."""
-    return _read(data, stem, is_command=True)
-
-
-def _read(data: bytes, default_name: str, is_command: bool) -> Reading | Rejection:
+    """A command file may do without frontmatter, unless it looks as if it were meant to have some."""
     if len(data) > MAX_FILE_BYTES:
-        return Rejection("the file is larger than 1 MiB", fix="move part of it to files that it links to")
+        return _TOO_LARGE
+    parts = _split(data)
+    if isinstance(parts, Rejection):
+        text = data.decode(errors="replace")
+        return parts if text.lstrip(WHITESPACE).startswith("---") else _reading(_Parts({}, text), stem)
+    return _wrong_type(parts.fields, _COMMAND_SWITCHES) or _reading(parts, stem)
+
+
+def _split(data: bytes) -> _Parts | Rejection:
     text = data.decode(errors="replace")
     opening = _OPENING.match(text)
-    if not opening and is_command:
-        return _reading({}, text, default_name)
     if not opening:
         return _no_frontmatter(data)
     closing = _CLOSING.search(text, opening.end() - 1)
     if not closing:
         return Rejection("the frontmatter is not closed", fix="end it with a line of just `---`")
-
     frontmatter = text[opening.end() : closing.start() + 1]
     try:
-        fields = load_fields(_as_parsed(frontmatter))
+        return _Parts(load_fields(_as_parsed(frontmatter)), text[closing.end() :])
     except YamlError as error:
         return _invalid_yaml(frontmatter, error)
-    switches = _COMMAND_SWITCHES if is_command else _SKILL_SWITCHES
-    return _wrong_type(fields, switches) or _reading(fields, text[closing.end() :], default_name)
 
 
 def _as_parsed(frontmatter: str) -> str:
@@ -102,7 +112,8 @@ def _wrong_type(fields: dict[str, Any], switches: tuple[str, ...]) -> Rejection 
     return None
 
 
-def _reading(fields: dict[str, Any], body: str, default_name: str) -> Reading | Rejection:
+def _reading(parts: _Parts, default_name: str) -> Reading | Rejection:
+    fields, body = parts
     name = fields.get("name", default_name).strip(WHITESPACE)
     subject = "the name" if "name" in fields else "the name, taken from the path,"
     if not _NAME.fullmatch(name):

@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from skillyard.agents.copilot.settings import MARKETPLACES, PLUGINS, Settings, absolute
-from skillyard.agents.listing import Reason
+from skillyard.agents.listing import Notice, Reason
 from skillyard.agents.settings import SettingsFile, read_json
 
 _PLUGIN_MANIFESTS = (".plugin", ".", ".github/plugin", ".claude-plugin")
@@ -17,6 +17,8 @@ _OPEN_FORMAT = "https://agent-plugins.org/schemas/"
 
 @dataclass(frozen=True)
 class Plugin:
+    id: str
+    """`name@marketplace`, or the name alone if it was installed from no marketplace."""
     name: str
     folder: Path
     manifest: SettingsFile
@@ -46,7 +48,7 @@ class Plugin:
         if not isinstance(value, str | list | dict):
             return [default]
         keeps_default = isinstance(value, dict) and not value.get("exclusive")
-        paths = [absolute(self.folder, name) for name in declared_paths(value)]
+        paths = [absolute(self.folder, name) for name in _paths(value)]
         return [default] * keeps_default + [path for path in paths if path.is_relative_to(self.folder)]
 
 
@@ -67,7 +69,7 @@ class Marketplace:
         return self.manifest.get(str, "metadata", "pluginRoot") or "."
 
 
-def declared_paths(value: Any) -> list[str]:
+def _paths(value: Any) -> list[str]:
     names = value.get("paths") if isinstance(value, dict) else value
     return [name for name in (names if isinstance(names, list) else [names]) if isinstance(name, str)]
 
@@ -90,54 +92,55 @@ def marketplaces(settings: Settings, file: SettingsFile) -> dict[str, Marketplac
 
 def find(settings: Settings) -> list[Plugin]:
     """In the order of precedence."""
+    in_place = {plugin.id: plugin for plugin in _loaded_in_place(settings)}
+    copied = [_copied(settings, record) for record in installed(settings)]
+    return [*(plugin for plugin in copied if plugin.id not in in_place), *in_place.values()]
+
+
+def notices(plugins: list[Plugin]) -> Iterator[Notice]:
+    for plugin in plugins:
+        if not plugin.off and (problem := plugin.manifest.problem):
+            yield Notice(replace(problem, text=f"{problem.text}; only the plugin's usual folders are read"))
+
+
+def _loaded_in_place(settings: Settings) -> Iterator[Plugin]:
     local = {name: place for file in settings.layers for name, place in marketplaces(settings, file).items()}
-    copied = [
-        _plugin(record["name"], absolute(settings.folder, record["cache_path"]), _off(settings, record))
-        for record in installed(settings)
-        if record["marketplace"] not in local
-    ]
-    return [*copied, *_loaded_in_place(settings, local)]
-
-
-def _loaded_in_place(settings: Settings, local: dict[str, Marketplace]) -> Iterator[Plugin]:
     switched = {key for file in settings.layers for key in file.get(dict, PLUGINS) or {}}
     for market_name, market in sorted(local.items()):
         for name, source in market.sources.items():
             if (key := f"{name}@{market_name}") in switched:
                 folder = absolute(absolute(market.folder, market.plugin_root), source)
-                yield _plugin(name, folder, _switched_off(settings, key))
+                yield _plugin(key, name, folder, _switched_off(settings, key, otherwise=None))
 
 
-def _plugin(name: str, folder: Path, off: Reason | None) -> Plugin:
-    return Plugin(name, folder, _manifest(folder, _PLUGIN_MANIFESTS, "plugin.json"), off)
+def _copied(settings: Settings, record: dict[str, Any]) -> Plugin:
+    name, market = record["name"], record["marketplace"]
+    key = f"{name}@{market}" if market else name
+    text, fix = f"the plugin {key} is not turned on", f"run `copilot plugin enable {key}`"
+    if market and PLUGINS in settings.user.data:  # once that list exists, the record's own switch is ignored
+        off: Reason | None = settings.user.reason(text, fix, PLUGINS)
+    else:
+        off = None if record.get("enabled") else settings.state.reason(text, fix, "installedPlugins", name)
+    if market:
+        off = _switched_off(settings, key, otherwise=off)
+    return _plugin(key, name, absolute(settings.folder, record["cache_path"]), off)
+
+
+def _switched_off(settings: Settings, key: str, otherwise: Reason | None) -> Reason | None:
+    for file in reversed(settings.layers):
+        if (enabled := file.get(bool, PLUGINS, key)) is not None:
+            text = f"the plugin {key} is turned off"
+            return None if enabled else file.reason(text, "set it to true", PLUGINS, key)
+    return otherwise
+
+
+def _plugin(key: str, name: str, folder: Path, off: Reason | None) -> Plugin:
+    return Plugin(key, name, folder, _manifest(folder, _PLUGIN_MANIFESTS, "plugin.json"), off)
 
 
 def _manifest(folder: Path, places: tuple[str, ...], name: str) -> SettingsFile:
     paths = [folder / place / name for place in places]
     return read_json(next(filter(os.path.isfile, paths), paths[0]))
-
-
-def _off(settings: Settings, record: dict[str, Any]) -> Reason | None:
-    name = record["name"]
-    if record["marketplace"]:
-        return _switched_off(settings, f"{name}@{record['marketplace']}")
-    if record.get("enabled"):
-        return None
-    fix = f"run `copilot plugin enable {name}`"
-    return settings.state.reason(f"the plugin {name} is turned off", fix, "installedPlugins", name)
-
-
-def _switched_off(settings: Settings, key: str) -> Reason | None:
-    for file in reversed(settings.layers):
-        if (enabled := file.get(bool, PLUGINS, key)) is not None:
-            return (
-                None
-                if enabled
-                else file.reason(f"the plugin {key} is turned off", "set it to true", PLUGINS, key)
-            )
-    return settings.user.reason(
-        f"the plugin {key} is not turned on", f"run `copilot plugin enable {key}`", PLUGINS
-    )
 
 
 def _objects(items: list[Any] | None, *text_keys: str) -> list[dict[str, Any]]:

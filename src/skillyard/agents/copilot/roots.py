@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
-from skillyard.agents.copilot import plugins
 from skillyard.agents.copilot.plugins import Plugin
 from skillyard.agents.copilot.settings import DIRECTORIES, Settings, absolute, repository, spelling
 from skillyard.agents.listing import Notice, Reason, Root, Scope
@@ -34,7 +33,7 @@ class Place:
     plugin: Plugin | None = None
 
 
-def places(situation: Situation, settings: Settings) -> list[Place]:
+def places(situation: Situation, settings: Settings, plugins: list[Plugin]) -> list[Place]:
     """Those for skills and those for commands are each in their order. Any skill beats any command."""
     found = [
         place
@@ -42,7 +41,7 @@ def places(situation: Situation, settings: Settings) -> list[Place]:
         for place in _project_places(situation, owner, "skills")
     ]
     if situation.personal:
-        found += _personal_places(situation, settings)
+        found += _personal_places(situation, settings, plugins)
     return [*_project_places(situation, ".claude", "commands"), *found]
 
 
@@ -57,14 +56,14 @@ def _project_places(situation: Situation, owner: str, kind: str) -> Iterator[Pla
         yield Place(Root(situation.at(folder / owner / kind), scope), origin, kind == "commands")
 
 
-def _personal_places(situation: Situation, settings: Settings) -> Iterator[Place]:
+def _personal_places(situation: Situation, settings: Settings, plugins: list[Plugin]) -> Iterator[Place]:
     def root(path: Path, scope: Scope = Scope.PERSONAL) -> Root:
         return Root(situation.at(path), scope)
 
     yield Place(root(settings.folder / "skills"), Origin.COPILOT_HOME)
-    if settings.folder == situation.home / ".copilot":
+    if not settings.is_moved:
         yield Place(root(situation.home / ".agents/skills"), Origin.AGENTS_HOME)
-    for plugin in plugins.find(settings):
+    for plugin in plugins:
         for path in plugin.skill_folders:
             yield Place(root(path, Scope.PLUGIN), Origin.PLUGIN, plugin=plugin)
         for path in plugin.command_paths:
@@ -89,6 +88,11 @@ def notices(situation: Situation, settings: Settings) -> Iterator[Notice]:
     def missing(names: list[str]) -> list[str]:
         return [name for name in names if not situation.at(absolute(situation.cwd, name)).is_folder]
 
+    shared = situation.at(situation.home / ".agents/skills")
+    if situation.personal and settings.is_moved and shared.children:
+        text = "~/.agents/skills is not read while COPILOT_HOME is set"
+        if shared.path not in custom_folders(situation, settings):
+            yield Notice(Reason(text, f"run `copilot skill add {shared.path}`"))
     key = spelling(settings.user, DIRECTORIES)
     for name in missing(settings.user.get(list, DIRECTORIES) or []):
         yield Notice(

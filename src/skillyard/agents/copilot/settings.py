@@ -1,7 +1,7 @@
 """Copilot's settings files, and which of them count."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -16,11 +16,11 @@ PLUGINS = "enabledPlugins"
 MARKETPLACES = "extraKnownMarketplaces"
 
 _OLD_SPELLINGS = {DISABLED: "disabled_skills", DIRECTORIES: "skill_directories"}
-_SHAPES = {
-    DISABLED: (list, str, "a list of names"),
-    DIRECTORIES: (list, str, "a list of folders"),
-    PLUGINS: (dict, bool, "an object of true or false values"),
-    MARKETPLACES: (dict, dict, "an object of objects"),
+_SHAPES: dict[str, tuple[type, Callable[[Any], bool], str]] = {
+    DISABLED: (list, lambda item: isinstance(item, str), "a list of names"),
+    DIRECTORIES: (list, lambda item: isinstance(item, str), "a list of folders"),
+    PLUGINS: (dict, lambda item: isinstance(item, bool), "an object of true or false values"),
+    MARKETPLACES: (dict, lambda item: isinstance(item, dict) and "source" in item, "an object of sources"),
 }
 _PROJECT_FILES = (  # later ones win
     ".claude/settings.json",
@@ -35,6 +35,8 @@ _USER_FILE = "settings.json in Copilot's home (~/.copilot)"
 class Settings:
     folder: Path
     """Copilot's home."""
+    is_moved: bool
+    """Whether COPILOT_HOME names another folder than the usual one."""
     user: SettingsFile
     state: SettingsFile
     """`config.json`, in which Copilot keeps its installed plugins and trusted folders."""
@@ -57,13 +59,14 @@ class Settings:
 
 
 def load(situation: Situation) -> Settings:
-    folder = situation.folder_from("COPILOT_HOME", situation.home / ".copilot")
+    usual = situation.home / ".copilot"
+    folder = situation.folder_from("COPILOT_HOME", usual)
     user, state = SettingsFile(folder / "settings.json"), SettingsFile(folder / "config.json")
     if situation.personal:
         user, state = _read(user.path), read_jsonc(state.path)
     top = repository(situation) or situation.cwd
     project = [_read(top / name) for name in _PROJECT_FILES if situation.personal or ".local" not in name]
-    return Settings(folder, user, state, top, project, _is_trusted(situation, state))
+    return Settings(folder, folder != usual, user, state, top, project, _is_trusted(situation, state))
 
 
 def repository(situation: Situation) -> Path | None:
@@ -87,15 +90,11 @@ def absolute(base: Path, path: str) -> Path:
     return Path(os.path.normpath(base / path.replace("\0", "\ufffd")))
 
 
-def trusted_folders(state: SettingsFile) -> list[Path]:
-    names = state.get(list, "trustedFolders") or []
-    return [Path(name) for name in names if isinstance(name, str) and "\0" not in name]
-
-
 def _is_trusted(situation: Situation, state: SettingsFile) -> bool:
     if not situation.personal or situation.env.get("COPILOT_ALLOW_ALL") == "true":
         return True
-    folders = (folder for folder in trusted_folders(state) if folder.is_absolute())
+    names = [name for name in state.get(list, "trustedFolders") or [] if isinstance(name, str)]
+    folders = (absolute(situation.cwd, name) for name in names if os.path.isabs(name))
     return any(situation.cwd.is_relative_to(os.path.realpath(folder)) for folder in folders)
 
 
@@ -103,17 +102,17 @@ def _read(path: Path) -> SettingsFile:
     """One value of the wrong type makes Copilot ignore the whole file."""
     file = read_jsonc(path)
     data = {key: file.data[old] for key, old in _OLD_SPELLINGS.items() if old in file.data} | file.data
-    for key, (container, item, shape) in _SHAPES.items():
-        if key in data and not _fits(data[key], container, item):
+    for key, (container, is_valid, shape) in _SHAPES.items():
+        if key in data and not _fits(data[key], container, is_valid):
             written = spelling(file, key)
             problem = file.reason(f"`{written}` in {path.name} is not {shape}", "correct it", written)
             return SettingsFile(path, problem=problem)
     return replace(file, data=data)
 
 
-def _fits(value: Any, container: type, item: type) -> bool:
+def _fits(value: Any, container: type, is_valid: Callable[[Any], bool]) -> bool:
     items = value.values() if isinstance(value, dict) else value
-    return isinstance(value, container) and all(isinstance(each, item) for each in items)
+    return isinstance(value, container) and all(map(is_valid, items))
 
 
 def notices(settings: Settings) -> Iterator[Notice]:
@@ -128,11 +127,19 @@ def notices(settings: Settings) -> Iterator[Notice]:
                         _why_ignored(settings, file, key), f"put it in {_USER_FILE}", spelling(file, key)
                     )
                 )
+    for file in settings.project:
+        if not settings.trusted and _is_copilots_own(file) and file.data.get(PLUGINS):
+            text = f"a project's `{PLUGINS}` is ignored until the folder is trusted"
+            yield Notice(file.reason(text, "start Copilot there and trust the folder", PLUGINS))
+
+
+def _is_copilots_own(file: SettingsFile) -> bool:
+    return file.path.parent.name == "copilot"
 
 
 def _why_ignored(settings: Settings, file: SettingsFile, key: str) -> str:
     if file is settings.state:
         return f"`{key}` is ignored in config.json"
-    if key == DISABLED and file.path.parent.name == "copilot":
-        return f"a project's `{key}` is ignored by `copilot -p`; only interactive use in a trusted folder obeys it"
+    if key == DISABLED and _is_copilots_own(file):
+        return f"a project's `{key}` is ignored, except in interactive use of a trusted folder"
     return f"`{key}` is ignored in a project's {file.path.parent.name}/{file.path.name}"

@@ -16,7 +16,7 @@ def skill_files(root: Node) -> list[Node]:
         visited.add(folder.real)
         if file := folder.file(SKILL_FILE):
             files.append(file)
-        elif folder is root or folder.name != "node_modules":
+        else:
             inner = (child for child in folder.children.values() if child.is_folder and not _is_hidden(child))
             pending += sorted(inner, key=lambda child: child.name + "/", reverse=True)
     return files
@@ -45,8 +45,6 @@ def passed_over(root: Node, file: Node) -> str | None:
             )
         if is_root:
             break
-        if folder is not file.parent and folder.name == "node_modules":
-            return "node_modules is skipped"
     return None
 
 

@@ -35,7 +35,13 @@ BUILTINS = (
 )
 
 _OTHER_COMMANDS = """
-clear
+add-dir agents auto-mode-setup autocompact background batch branch btw bug cd clear color compact config
+context copy debug deep-research diff doctor effort exit export fast feedback focus fork goal heapdump
+help hooks ide insights keybindings list-agents login logout mcp memory mobile model output-style passes
+permissions plan plugin powerup radio recap release-notes reload-plugins reload-skills rename resume
+rewind run-skill-generator sandbox scroll-speed setup-bedrock setup-vertex skills status statusline
+stickers subtask tasks team-onboarding terminal-setup theme tui usage verify workflows __remote-workflow
+workflow-launch-exec
 """
 RESERVED_NAMES = frozenset(_OTHER_COMMANDS.split()) | {builtin.name for builtin in BUILTINS}
 """No skill gets one of these as its alias."""

@@ -30,7 +30,9 @@ class Candidate:
 def read(name: str, file: Node, root: Root, fallback: str, *, is_command: bool = False) -> Candidate:
     """`fallback` is the description of a file that has no text at all."""
     reader = parser.read_document if is_command or root.scope is Scope.PLUGIN else parser.read_skill
-    document = parser.name_fault(name) or loading.load(file, reader)
+    document: Document | Rejection | None = parser.name_fault(name)
+    if document is None:
+        document = loading.load(file, reader)
     if isinstance(document, Rejection):
         candidate = Candidate(loading.dropped(name, file, root, document))
     else:

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
-from skillyard.agents.javascript import WHITESPACE
 from skillyard.agents.claude_code import bun_yaml
-from skillyard.skill.yamltree import Mapping, Scalar, YamlError, YamlNode
+from skillyard.agents.javascript import WHITESPACE
+from skillyard.skill.yamltree import YamlError
 
 _OPENING = re.compile(f"---[{WHITESPACE}]*\n")
 _FIELD = re.compile(f"([a-zA-Z_-]+):[{WHITESPACE}]+([^\r\u2028\u2029]+)")
@@ -18,7 +19,7 @@ _LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
 
 @dataclass(frozen=True, slots=True)
 class Frontmatter:
-    fields: dict[str, YamlNode]
+    fields: dict[str, Any]
     problem: str | None = None
     """Why there are no fields although some were written."""
 
@@ -35,18 +36,18 @@ def parse(text: str) -> Frontmatter:
     problem = None
     for attempt in _attempts(text):
         try:
-            tree = bun_yaml.parse(attempt)
+            fields = bun_yaml.load(attempt)
         except YamlError as error:
             problem = problem or error.problem
             continue
-        if isinstance(tree, Mapping):
-            return Frontmatter({key.text: value for key, value in tree.pairs if isinstance(key, Scalar)})
-        return Frontmatter({}, "the frontmatter is not made of `key: value` lines" if tree else None)
+        if isinstance(fields, dict):
+            return Frontmatter(fields)
+        return Frontmatter({}, "the frontmatter is not made of `key: value` lines" if fields else None)
     return Frontmatter({}, f"the frontmatter is not valid YAML ({problem})")
 
 
 def _attempts(text: str) -> Iterator[str]:
-    """The text as written, then with its values quoted. Lines that end in CRLF are quoted last, and warily."""
+    """The text as written, then with its values quoted. CRLF lines are quoted last, and warily."""
     yield text
     yield _repaired(text)
     if "\r\n" in text:
@@ -89,7 +90,7 @@ def _may_be_syntax(value: str) -> bool:
 
 def _is_valid(text: str) -> bool:
     try:
-        bun_yaml.parse(text)
+        bun_yaml.load(text)
     except YamlError:
         return False
     return True

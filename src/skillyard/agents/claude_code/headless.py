@@ -29,7 +29,7 @@ def launch(situation: Situation, base_url: str, prompt: str) -> Launch:
     if situation.context_window:
         size = {"CLAUDE_CODE_MAX_CONTEXT_TOKENS": str(situation.context_window), "DISABLE_COMPACT": "1"}
         arguments.append(f"--settings={json.dumps({'env': size})}")
-    # The folder `notes (old)` is listed just like `notes` with an alias, so the request has to tell them apart.
+    # The folder `notes (old)` is listed just like `notes` with an alias, so the request must say which.
     if names := [entry.name for entry in model.predict(situation).listed if _ALIAS.search(entry.name)]:
         arguments.append("--append-system-prompt=" + "".join(f"\n{_WHOLE_NAME}{name}" for name in names))
     env = {"ANTHROPIC_BASE_URL": base_url, "ANTHROPIC_API_KEY": "stand-in", **dict.fromkeys(_QUIET, "1")}

@@ -46,7 +46,8 @@ def _refuse_active_policy(situation: Situation) -> None:
         if active or file.problem:
             cause = f"sets {', '.join(active)}" if active else "cannot be checked"
             raise Refusal(
-                f"{AGENT.title} was not started: {path} {cause}, and could make it run commands or call a paid model"
+                f"{AGENT.title} was not started: {path} {cause}, "
+                "and could make it run commands or call a paid model"
             )
 
 

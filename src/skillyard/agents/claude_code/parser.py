@@ -2,12 +2,12 @@
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 from skillyard.agents import javascript
 from skillyard.agents.claude_code import frontmatter, text
 from skillyard.agents.reading import Reading, Rejection
 from skillyard.skill.source import SkillSource
-from skillyard.skill.yamltree import Mapping, Scalar, Sequence, YamlNode
 
 MAX_FILE_BYTES = 1_000_000
 MAX_FRONTMATTER = 65_536
@@ -30,8 +30,8 @@ class Document:
     declared_name: str | None
     when_to_use: str | None
     manual_only: bool
-    paths: tuple[str, ...]
-    """The files that wake the skill. Empty if it is always listed."""
+    has_paths: bool
+    """Whether it waits for a matching file to be touched."""
     fields_ignored: str | None
 
 
@@ -77,24 +77,24 @@ def read_document(source: SkillSource) -> Document | Rejection:
         declared_name=_text(field("name")) or None,
         when_to_use=_text(field("when_to_use")) or None,
         manual_only=javascript.trim(_scalar_text(field("disable-model-invocation"))).lower() in _TRUE_WORDS,
-        paths=_paths(field("paths")),
+        has_paths=_has_paths(field("paths")),
         fields_ignored=parsed.problem,
     )
 
 
-def _scalar_text(node: YamlNode | None) -> str:
-    """Empty for null, lists and maps."""
-    value = node.value if isinstance(node, Scalar) else None
+def _scalar_text(value: Any) -> str:
+    return "" if isinstance(value, list | dict) else _text(value)
+
+
+def _text(value: Any) -> str:
+    """JavaScript's `String(value)`, but empty for null."""
     if value is None or isinstance(value, str):
         return value or ""
+    if isinstance(value, list):
+        return ",".join(map(_text, value))
+    if isinstance(value, dict):
+        return "[object Object]"
     return str(value).lower() if isinstance(value, bool) else javascript.number_text(value)
-
-
-def _text(node: YamlNode | None) -> str:
-    """JavaScript's `String(value)`, but empty for null."""
-    if isinstance(node, Sequence):
-        return ",".join(map(_text, node.items))
-    return "[object Object]" if isinstance(node, Mapping) else _scalar_text(node)
 
 
 def _first_line(body: str) -> str | None:
@@ -109,14 +109,9 @@ def _first_line(body: str) -> str | None:
     )
 
 
-def _paths(node: YamlNode | None) -> tuple[str, ...]:
-    patterns = [pattern.removesuffix("/**") for pattern in _patterns(node)]
-    return tuple(filter(None, patterns)) if set(patterns) - {"", "**"} else ()
-
-
-def _patterns(node: YamlNode | None) -> list[str]:
-    if isinstance(node, Sequence):
-        return [pattern for item in node.items for pattern in _patterns(item)]
-    if isinstance(node, Scalar) and isinstance(node.value, str):
-        return [javascript.trim(part) for part in node.value.split(",")]
-    return []
+def _has_paths(value: Any) -> bool:
+    """Whether any pattern is narrower than "every file"."""
+    if isinstance(value, list):
+        return any(map(_has_paths, value))
+    patterns = re.split("[,{}]", value) if isinstance(value, str) else ()
+    return any(javascript.trim(pattern).removesuffix("/**") not in ("", "**") for pattern in patterns)

@@ -124,10 +124,10 @@ def _drop_unsupported(plugins: list[Plugin]) -> None:
     """Takes out plugins whose name is taken, then those whose dependencies are not loaded."""
     loaded: dict[str, Plugin] = {}
     for plugin in plugins:
-        if not plugin.obstacle and (first := loaded.setdefault(plugin.name, plugin)) is not plugin:
-            if plugin.offer is None:
-                text = f"another plugin is named {plugin.name}"
-                plugin.obstacle = Reason(text, "rename one of them", first.folder.path)
+        first = plugin if plugin.obstacle else loaded.setdefault(plugin.name, plugin)
+        if first is not plugin and plugin.offer is None:
+            text = f"another plugin is named {plugin.name}"
+            plugin.obstacle = Reason(text, "rename one of them", first.folder.path)
     while unmet := [p for p in plugins if not p.obstacle and not _dependencies(p) <= loaded.keys()]:
         for plugin in unmet:
             text = f"the plugin {plugin.name} needs a plugin that is not loaded"

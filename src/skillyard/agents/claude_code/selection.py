@@ -69,7 +69,7 @@ def _one_per_file(candidates: list[Candidate]) -> list[Candidate]:
 def _defer(candidates: list[Candidate]) -> None:
     for found in candidates:
         entry, document = found.entry, found.document
-        if document and document.paths and not entry.is_command and entry.scope is not Scope.PLUGIN:
+        if document and document.has_paths and not entry.is_command and entry.scope is not Scope.PLUGIN:
             text = "it is listed only once a file that matches its `paths` is touched"
             found.settle(State.DEFERRED, Reason(text, "remove `paths` to have it listed from the start"))
 

@@ -2,11 +2,12 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
+
+import tomli  # unlike tomllib before Python 3.15, it reads TOML 1.1, as the agents do
 
 from skillyard.agents.listing import Reason
 from skillyard.skill.disk import read_limited
@@ -45,7 +46,7 @@ class SettingsFile:
 
 
 def read_toml(path: Path, *, bom: bool = True) -> SettingsFile:
-    return _read(path, "TOML", tomllib.loads, bom)
+    return _read(path, "TOML", tomli.loads, bom)
 
 
 def read_json(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Protocol, cast
 
@@ -41,7 +42,7 @@ class Headless(Protocol):
         """The skills listed in a request to the model, in order."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Agent:
     """The fixed facts. Behaviour is in the `parser`, `model` and `headless` modules of the agent's package.
 
@@ -59,20 +60,26 @@ class Agent:
     """Where a project's skills must be for this agent to find them."""
     manual_only_switch: str | None = None
     """How an author keeps the model from starting a skill, if this agent has a way."""
+    withholds_tools: bool = False
+    """Whether it honours `disallowed-tools`."""
+    shortens_descriptions: bool = False
+    """Whether a tight budget leaves only the start of each description."""
+    nested_skills_deferred: bool = False
+    """Whether it picks up a subfolder's skills once it reads a file there."""
     home_variables: tuple[str, ...] = ()
     """Environment variables that hold paths to the agent's skills or settings."""
     switch_variables: tuple[str, ...] = ()
     """The other environment variables that bear on its listing."""
 
-    @property
+    @cached_property
     def parser(self) -> Parser:
         return cast(Parser, self._module("parser"))
 
-    @property
+    @cached_property
     def model(self) -> Model:
         return cast(Model, self._module("model"))
 
-    @property
+    @cached_property
     def headless(self) -> Headless:
         return cast(Headless, self._module("headless"))
 

@@ -27,11 +27,15 @@ class Node:
         self.real: str
         self._children: dict[str, Node] | None = None
         self.is_link = entry.is_symlink() if entry else os.path.islink(path)
-        if entry and parent and not self.is_link and os.name != "nt":  # Windows also has junctions
+        if (
+            parent and not self.is_link and self.name != ".." and os.name != "nt"
+        ):  # Windows also has junctions
             self.real = os.path.join(parent.real, self.name)
-            self.is_folder, self.is_file = entry.is_dir(), entry.is_file()
         else:
             self.real = os.path.realpath(path)
+        if entry and not self.is_link:
+            self.is_folder, self.is_file = entry.is_dir(), entry.is_file()
+        else:
             self.is_folder, self.is_file = os.path.isdir(path), os.path.isfile(path)
 
     def __repr__(self) -> str:
@@ -61,9 +65,10 @@ class Node:
 
     def ancestors(self) -> Iterator[Node]:
         """The folders above this node, nearest first, with links unresolved."""
-        node = self
-        while node := node.parent:  # type: ignore[assignment]
+        node = self.parent
+        while node:
             yield node
+            node = node.parent
 
     def read(self) -> bytes:
         """Raises OSError if the file is unreadable or past the size limit."""
@@ -71,7 +76,8 @@ class Node:
 
 
 class Disk:
-    def __init__(self) -> None:
+    def __init__(self, *, keep_contents: bool = True):
+        self._keep_contents = keep_contents
         self._nodes: dict[Path, Node] = {}
         self._entries: dict[str, list[os.DirEntry[str]]] = {}
         self._contents: dict[str, bytes] = {}
@@ -95,6 +101,8 @@ class Disk:
         return self._entries[folder.real]
 
     def content(self, file: Node) -> bytes:
+        if not self._keep_contents:
+            return read_limited(file.real)
         if file.real not in self._contents:
             self._contents[file.real] = read_limited(file.real)
         return self._contents[file.real]

@@ -177,7 +177,7 @@ class _Builder:
                 raise PastLimit(
                     f"YAML whose aliases expand past Skillyard's limit of {MAX_YAML_VALUES:,} values"
                 )
-        node.end = event.end_mark.index
+        node.end = _offset(event.end_mark)
         if isinstance(node, Sequence):
             node.items = children
         else:

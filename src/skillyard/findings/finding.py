@@ -1,0 +1,81 @@
+"""What a rule reports."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from skillyard.skill.splice import line_end, line_start
+
+_EXCERPT_WIDTH = 100
+
+
+class Severity(StrEnum):
+    """From worst to mildest: first those of `audit`, then those of `lint`."""
+
+    CRITICAL = "critical"
+    HIGH = "high"
+    MEDIUM = "medium"
+    LOW = "low"
+    ERROR = "error"
+    WARNING = "warning"
+    ADVICE = "advice"
+
+    @property
+    def fails(self) -> bool:
+        return self in (Severity.CRITICAL, Severity.HIGH, Severity.ERROR)
+
+
+class Confidence(StrEnum):
+    HIGH = "high"
+    MEDIUM = "medium"
+    LOW = "low"
+
+
+class Rule(NamedTuple):
+    id: str
+    severity: Severity
+    summary: str
+
+
+class Excerpt(NamedTuple):
+    """Part of a line, split around what is at fault."""
+
+    before: str
+    marked: str
+    after: str
+
+
+class Place(NamedTuple):
+    path: Path
+    line: int = 1
+    column: int = 1
+    """Counted in code points."""
+    excerpt: Excerpt | None = None
+
+    @classmethod
+    def of(cls, path: Path, text: str, start: int, end: int) -> "Place":
+        first, last = line_start(text, start), line_end(text, start)
+        left = max(first, start - _EXCERPT_WIDTH // 2)
+        right = min(last, left + _EXCERPT_WIDTH)
+        end = min(max(start, end), right)
+        excerpt = Excerpt(
+            ("…" if left > first else "") + text[left:start],
+            text[start:end],
+            text[end:right] + ("…" if right < last else ""),
+        )
+        return cls(path, text.count("\n", 0, start) + 1, start - first + 1, excerpt if last > first else None)
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    rule: str
+    severity: Severity
+    place: Place
+    message: str
+    fix: str | None = None
+    fixable: bool = False
+    """Whether `lint --fix` mends it."""
+    agents: tuple[str, ...] = ()
+    """The ids of the agents that it affects, if it depends on the agent."""
+    confidence: Confidence = Confidence.HIGH

@@ -1,0 +1,34 @@
+"""Small pieces of text that all reports share."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+# Control characters, bidirectional and invisible formatting, tags and lone surrogates. Joiners are ordinary.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0a-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ud800-\udfff\ufeff"
+    "\U000e0000-\U000e007f]"
+)
+
+
+def printable(text: str) -> str:
+    """Text for one line of a terminal or log, where it cannot move the cursor, recolour or hide anything."""
+    return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def joined(words: Sequence[str], limit: int | None = None) -> str:
+    """`a, b and c`, or past the limit `a, b and 7 more`."""
+    if limit and len(words) > limit + 1:
+        words = [*words[:limit], f"{len(words) - limit:,} more"]
+    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
+
+
+def short_path(path: Path) -> str:
+    """Relative to the working folder where it lies within, else absolute."""
+    text, prefix = str(path), os.path.join(os.getcwd(), "")
+    return (text.removeprefix(prefix) if text + os.sep != prefix else ".").replace(os.sep, "/")

@@ -1,0 +1,122 @@
+"""Runs the rules over the skills in a tree, under the project's settings."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from skillyard.agents.agent import Agent
+from skillyard.errors import UnusableInput
+from skillyard.findings.finding import Finding, Severity
+from skillyard.lint import files
+from skillyard.lint.fix import fixed
+from skillyard.lint.registry import CHECKS, RULES
+from skillyard.lint.subject import Subject
+from skillyard.project.config import CONFIG_FILE
+from skillyard.project.project import Project, root_of
+from skillyard.skill.disk import Disk, Node
+from skillyard.skill.document import Document
+from skillyard.skill.finder import find_skills
+from skillyard.skill.limits import PastLimit
+from skillyard.skill.source import SKILL_FILE, SkillSource, openai_path
+
+
+@dataclass(frozen=True)
+class Edit:
+    path: Path
+    before: bytes
+    after: bytes
+
+
+@dataclass
+class Report:
+    skill_count: int = 0
+    findings: list[Finding] = field(default_factory=list)
+    edits: list[Edit] = field(default_factory=list)
+    """What `--fix` would write."""
+
+
+def lint(paths: Iterable[Path], agents: Sequence[Agent] = (), advice: bool = False) -> Report:
+    """Each path is checked under the settings of its own project. `agents` overrides that project's."""
+    by_root: dict[Path, list[Path]] = {}
+    for folder in map(_folder_to_search, paths):
+        by_root.setdefault(root_of(folder), []).append(folder)
+    report = Report()
+    for root, folders in by_root.items():
+        project = Project.around(root)
+        _Run(project, agents or project.agents, advice or project.config.lint.advice, report).search(folders)
+    report.findings.sort(
+        key=lambda finding: (str(finding.place.path), finding.place.line, finding.place.column)
+    )
+    return report
+
+
+def _folder_to_search(path: Path) -> Path:
+    """A file stands for the skill that holds it, so that a hook can pass whatever changed."""
+    path = Path(os.path.abspath(path))
+    if not os.path.lexists(path):
+        raise UnusableInput(f"{path} does not exist")
+    if os.path.isdir(path):
+        return path
+    if path.name.lower().startswith("skill"):
+        return path.parent
+    if holder := next((folder for folder in path.parents if os.path.lexists(folder / SKILL_FILE)), None):
+        return holder
+    raise UnusableInput(f"{path} is not part of a skill: no folder above it holds a {SKILL_FILE}")
+
+
+@dataclass
+class _Run:
+    project: Project
+    agents: Sequence[Agent]
+    advice: bool
+    report: Report
+
+    def __post_init__(self) -> None:
+        if unknown := self.project.config.lint.rules.keys() - RULES.keys():
+            path = self.project.root / CONFIG_FILE
+            raise UnusableInput(
+                f"{path}: there is no rule `{min(unknown)}`; the rules are {', '.join(RULES)}"
+            )
+
+    def search(self, folders: list[Path]) -> None:
+        disk = Disk(keep_contents=False)
+        skills: dict[tuple[str, str], Node] = {}
+        for folder in folders:
+            found = find_skills(folder, skip=self.project.excludes if self.project.config.exclude else None)
+            self._add(files.on_the_way(found))
+            for file in map(disk.at, found.files):
+                skills.setdefault(((file.parent or file).real, file.name), file)
+        self.report.skill_count += len(skills)
+        self._add(files.duplicates([named for file in skills.values() if (named := self._check(file))]))
+
+    def _check(self, file: Node) -> files.Named | None:
+        self._add(files.misnamed(file, tuple(agent.id for agent in self.agents)))
+        try:
+            skill = Subject(file.path, Document.parse(SkillSource.load(file)), self.agents)
+            findings = self._add(finding for check in CHECKS for finding in check(skill))
+            if any(finding.fixable for finding in findings):
+                self.report.edits += _edits(skill)
+        except (OSError, PastLimit) as error:
+            self._add([files.unreadable(file.path, error)])
+            return None
+        return files.Named(skill.document.name, skill.at_field("name"), hash(skill.document.source.data))
+
+    def _add(self, findings: Iterable[Finding]) -> list[Finding]:
+        kept = list(self._as_configured(findings))
+        self.report.findings += kept
+        return kept
+
+    def _as_configured(self, findings: Iterable[Finding]) -> Iterator[Finding]:
+        for finding in findings:
+            level = self.project.config.lint.rules.get(finding.rule, finding.severity)
+            if level != "off" and (level != Severity.ADVICE or self.advice):
+                yield replace(finding, severity=Severity(level))
+
+
+def _edits(skill: Subject) -> Iterator[Edit]:
+    before, after = skill.document.source, fixed(skill.document)
+    if after.data != before.data:
+        yield Edit(skill.path, before.data, after.data)
+    if before.openai_yaml and after.openai_yaml and after.openai_yaml != before.openai_yaml:
+        yield Edit(openai_path(skill.path), before.openai_yaml, after.openai_yaml)

@@ -1,0 +1,58 @@
+"""The size of each level at which a skill is disclosed to a model."""
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from skillyard.skill.document import Document
+from skillyard.skill.source import SKILL_FILE
+
+BYTES_PER_TOKEN = 4.0
+"""For estimates that are about no one model. Tokenizers range from about 2.7 to 4.5 on English skills."""
+
+LEVELS = ("listing", "body", "resources")
+
+_SNIFFED_BYTES = 1024
+
+
+@dataclass(frozen=True, slots=True)
+class Resource:
+    path: str
+    size: int
+    is_text: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Sizes:
+    listing: int
+    """Name and description: sent with every request."""
+    body: int
+    """Sent when the skill is used."""
+    resources: list[Resource]
+    """Read one by one, if at all."""
+
+    def tokens(self, bytes_per_token: float = BYTES_PER_TOKEN) -> dict[str, int]:
+        """An estimate for each of the `LEVELS`. Binary files are not read as text, so they cost nothing."""
+        sizes = self.listing, self.body, sum(resource.size for resource in self.resources if resource.is_text)
+        return {level: round(size / bytes_per_token) for level, size in zip(LEVELS, sizes, strict=True)}
+
+
+def measure(file: Path, document: Document) -> Sizes:
+    listing = document.name + (document.description or "")
+    resources = _resources(file) if file.name == SKILL_FILE else []  # a command is a file on its own
+    return Sizes(len(listing.encode(errors="replace")), len(document.body.encode()), resources)
+
+
+def _resources(skill_file: Path) -> list[Resource]:
+    resources = []
+    for folder, folders, names in os.walk(skill_file.parent):
+        folders[:] = sorted(set(folders) - {".git", "node_modules", "__pycache__"})
+        for path in (Path(folder, name) for name in sorted(names)):
+            if path != skill_file and os.path.isfile(path):
+                with suppress(OSError), path.open("rb") as stream:
+                    relative = path.relative_to(skill_file.parent).as_posix()
+                    resources.append(
+                        Resource(relative, path.stat().st_size, b"\0" not in stream.read(_SNIFFED_BYTES))
+                    )
+    return resources

@@ -1,0 +1,149 @@
+"""A skill as its author means it: fields with their positions, the body, and the slips on the way."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+from skillyard.skill import entries, fences, frontmatter
+from skillyard.skill.fields import Field, truth_of
+from skillyard.skill.quoting import quoted
+from skillyard.skill.saved import SavedText, decode
+from skillyard.skill.slips import Slip, SlipKind
+from skillyard.skill.source import SkillSource
+from skillyard.skill.splice import Splice, newline_of
+
+_IMPLICIT_INVOCATION = re.compile(
+    r"^[^#\n]*?(?P<key>allow[_-]?implicit[_-]?invocation):[ \t]*+(?P<value>[\w\"']++)",
+    re.MULTILINE | re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Sidecar:
+    """`agents/openai.yaml`."""
+
+    saved: SavedText
+    slips: list[Slip]
+    manual_only_at: tuple[int, int] | None
+    """Where it asks that the model not start the skill, if it does."""
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    source: SkillSource
+    saved: SavedText
+    fields: dict[str, Field]
+    body_start: int
+    slips: list[Slip]
+    sidecar: Sidecar | None
+
+    @classmethod
+    def parse(cls, source: SkillSource) -> "Document":
+        """Raises PastLimit. Any other fault becomes a slip."""
+        saved = decode(source.data)
+        slips = [saved.slip] if saved.slip else []
+        if bounds := fences.find(saved.text):
+            fields, field_slips = frontmatter.read(saved.text, bounds.start, bounds.end)
+            slips += [*bounds.slips, *field_slips]
+            if all(slip.splices for slip in field_slips):
+                slips += _missing_fields(fields, source.folder_name, saved.text, bounds.start)
+        else:
+            fields = {}
+            slips.append(_missing_frontmatter())
+        sidecar = None if source.openai_yaml is None else _sidecar(source.openai_yaml)
+        return cls(source, saved, fields, bounds.body_start if bounds else 0, slips, sidecar)
+
+    @property
+    def text(self) -> str:
+        return self.saved.text
+
+    @property
+    def body(self) -> str:
+        return self.saved.text[self.body_start :]
+
+    @property
+    def name(self) -> str:
+        return self.field_text("name") or self.source.folder_name
+
+    @property
+    def description(self) -> str | None:
+        return self.field_text("description")
+
+    @property
+    def disables_model_invocation(self) -> bool:
+        return truth_of(self.field_text("disable-model-invocation") or "") is True
+
+    @property
+    def forbids_implicit_invocation(self) -> bool:
+        return bool(self.sidecar and self.sidecar.manual_only_at)
+
+    @property
+    def all_slips(self) -> list[Slip]:
+        return self.slips + (self.sidecar.slips if self.sidecar else [])
+
+    def field_text(self, key: str) -> str | None:
+        """None if the field is missing, blank or not text."""
+        text = self.fields[key].text if key in self.fields else None
+        return text if text and not text.isspace() else None
+
+    def without(self, slips: Collection[Slip]) -> SkillSource:
+        """The skill's files with these slips mended."""
+        source = replace(self.source, data=self.saved.edited([slip for slip in self.slips if slip in slips]))
+        if self.sidecar:
+            own = [slip for slip in self.sidecar.slips if slip in slips]
+            return replace(source, openai_yaml=self.sidecar.saved.edited(own))
+        return source
+
+
+def _missing_frontmatter() -> Slip:
+    trial = Splice(0, 0, "---\nname: trial\ndescription: Trial.\n---\n")
+    fix = "start the file with `name:` and `description:` lines between two `---` lines"
+    return Slip(SlipKind.FRONTMATTER, "the file has no frontmatter", fix, 0, 0, (trial,), fixable=False)
+
+
+def _missing_fields(fields: dict[str, Field], folder_name: str, text: str, start: int) -> list[Slip]:
+    slips = []
+    is_simple = re.fullmatch(r"[a-z][a-z0-9]*(-[a-z0-9]+)+|(?!true$|false$|null$)[a-z][a-z0-9]*", folder_name)
+    name = folder_name if is_simple else quoted(folder_name)
+    for key, value, fix in (
+        ("name", name, f"write `name: {name}`"),
+        ("description", "Trial.", "say what the skill does and when to use it"),
+    ):
+        field = fields.get(key)
+        if field is None:
+            cause, splice = f"there is no `{key}`", Splice(start, start, f"{key}: {value}{newline_of(text)}")
+        elif (
+            text[field.start : field.end].strip("\"' ") in ("", "~", "null")
+            and not (field.text or "").strip()
+        ):
+            space = " " if text[field.start - 1] == ":" else ""
+            cause, splice = f"`{key}` is empty", Splice(field.start, field.end, space + value)
+        else:
+            continue
+        place = field.key_start if field else start
+        fixable = key == "name" and folder_name.isprintable()
+        slips.append(Slip(SlipKind.MISSING_FIELD, cause, fix, place, place, (splice,), fixable))
+    return slips
+
+
+def _sidecar(data: bytes) -> Sidecar:
+    saved = decode(data)
+    found, slips = entries.split(saved.text, 0, len(saved.text))
+    slips += [slip for entry in found for slip in entry.slips] + ([saved.slip] if saved.slip else [])
+    switch = _IMPLICIT_INVOCATION.search(saved.text)
+    if not switch or truth_of(switch["value"].strip("\"'")) is not False:
+        return Sidecar(saved, slips, None)
+
+    key, place = "allow_implicit_invocation", switch.span("key")
+    slips += frontmatter.switch_slips(key, switch["value"], switch.start("value"))
+    if switch["key"] != key:
+        cause = f"`{switch['key']}` is not the key `{key}`"
+        slips.append(Slip(SlipKind.MISSPELT_KEY, cause, f"write `{key}`", *place, (Splice(*place, key),)))
+    if place[0] == switch.start():
+        nesting = Splice(place[0], place[0], f"policy:{newline_of(saved.text)}  ")
+        fixable = all(entry.key != "policy" for entry in found)
+        cause = f"`{key}` is not inside `policy`"
+        slips.append(
+            Slip(SlipKind.MISSPELT_KEY, cause, "indent it below `policy:`", *place, (nesting,), fixable)
+        )
+    return Sidecar(saved, slips, place)

@@ -1,0 +1,189 @@
+"""Splits YAML into its top-level `key: value` entries, by the parser if it is valid and else by its lines."""
+
+import re
+from dataclasses import dataclass, field
+
+from skillyard.skill import yamltree
+from skillyard.skill.fields import KNOWN_FIELDS, TEXT_FIELDS, intended_key
+from skillyard.skill.quoting import requoted, why_not_text
+from skillyard.skill.slips import Slip, SlipKind
+from skillyard.skill.splice import Splice, line_end, next_line, spliced
+from skillyard.skill.yamltree import Mapping, Scalar, YamlError, YamlNode
+
+_KEY = re.compile(r"(?P<indent>[ \t]*+)(?P<key>\w[\w.-]*+)[ \t]*+(?P<colon>[:：]\u00a0?)(?P<gap>[ \t]*+)")
+_LEADING_TABS = re.compile(r"^ *+\t[ \t]*+", re.MULTILINE)
+_NESTED_VALUE = re.compile(r"^[ \t]++(?:- )?[\w.-]++:[ \t]++(?P<value>[^\r\n]*\S)", re.MULTILINE)
+_DELIBERATE_COMMENT = re.compile(r"(?<=\S)[ \t]{2,}+# [^\n]*+\Z")
+
+
+@dataclass(slots=True)
+class Entry:
+    key: str
+    key_start: int
+    start: int
+    end: int
+    """The value is `text[start:end]`."""
+    node: YamlNode | None = None
+    base: int | None = None
+    """What to add to the node's offsets to get the file's. None if the value had to be mended first."""
+    slips: list[Slip] = field(default_factory=list)
+
+    def requote(self, text: str, cause: str, *, fixable: bool = True, breach: bool = True) -> None:
+        """Takes the value for text, as it was typed."""
+        replacement = requoted(text[self.start : self.end])
+        splice = Splice(self.start, self.end, replacement)
+        cause = f"`{self.key}` needs quoting: {cause}"
+        fix = "put the whole value in quotes" if fixable else "put each piece of text in quotes"
+        self.slips.append(Slip(SlipKind.UNQUOTED_TEXT, cause, fix, *splice[:2], (splice,), fixable, breach))
+        self.node, self.base = _value_of(f"key: {replacement}\n"), None
+
+
+def split(text: str, start: int, end: int) -> tuple[list[Entry], list[Slip]]:
+    """The entries of `text[start:end]`, and the slips that belong to none of them. Raises PastLimit."""
+    try:
+        root = yamltree.parse(text[start:end])
+    except YamlError as error:
+        cause, place = error.problem, start + error.offset
+    else:
+        if root is None:
+            return [], []
+        if isinstance(root, Mapping):
+            return [_parsed(key, value, start) for key, value in root.pairs if isinstance(key, Scalar)], []
+        cause, place = "it is not a list of `key: value` lines", start
+
+    entries = _by_lines(text, start, end)
+    for entry in entries:
+        _make_out(entry, text, start)
+    mending = [splice for entry in entries for slip in entry.slips for splice in slip.splices]
+    if _is_mapping(spliced(text[start:end], mending, start)):
+        return entries, []
+    slip = Slip(
+        SlipKind.INVALID_YAML, f"invalid YAML: {cause}", "correct the syntax", place, place, fixable=False
+    )
+    for entry in entries:
+        entry.slips.clear()  # guesses that did not add up to valid YAML
+    return entries, [slip]
+
+
+def _parsed(key: Scalar, value: YamlNode, base: int) -> Entry:
+    if value.start < key.end:  # an alias, whose node lies at its anchor
+        return Entry(key.text, base + key.start, base + key.end, base + key.end, value)
+    return Entry(key.text, base + key.start, base + value.start, base + value.end, value, base)
+
+
+def _by_lines(text: str, offset: int, end: int) -> list[Entry]:
+    entries: list[Entry] = []
+    after_break = False
+    while offset < end:
+        line = text[offset : min(line_end(text, offset), end)]
+        key = _KEY.match(text, offset, offset + len(line))
+        if key and _starts_entry(key, text, entries[-1] if entries else None):
+            entries.append(_opened(key, max(key.end(), offset + len(line.rstrip(" \t")))))
+            after_break = False
+        elif not line.strip() or line.startswith("#"):
+            after_break = True
+        elif entries and not line.lstrip().startswith("# ") and (line[0] in " \t-" or not after_break):
+            if entries[-1].start == entries[-1].end:
+                entries[-1].start = offset + len(line) - len(line.lstrip(" \t"))
+            entries[-1].end = offset + len(line.rstrip(" \t"))
+        offset = next_line(text, offset)
+    return entries
+
+
+def _starts_entry(key: re.Match[str], text: str, previous: Entry | None) -> bool:
+    if key["indent"]:  # a field indented by accident, right below one that has its value on its own line
+        typed = text[previous.key_start : previous.end] if previous else ""
+        has_inline_value = "\n" not in typed and re.search(r":\s+[^\s|>#&]", typed)
+        return key["key"] in KNOWN_FIELDS and bool(has_inline_value)
+    return _is_well_separated(key) or intended_key(key["key"]) is not None
+
+
+def _is_well_separated(key: re.Match[str]) -> bool:
+    return key["colon"] == ":" and bool(key["gap"] or key.end() == key.endpos)
+
+
+def _opened(key: re.Match[str], end: int) -> Entry:
+    entry = Entry(key["key"], key.start("key"), key.end(), end)
+    if key["indent"]:
+        splice = Splice(*key.span("indent"), "")
+        entry.slips.append(_syntax(f"`{entry.key}` is indented", "start it at the left edge", splice))
+    if not _is_well_separated(key):
+        splice = Splice(key.start("colon"), key.end(), ": ")
+        entry.slips.append(_syntax(f"`{entry.key}` is not followed by `:` and a space", "write `: `", splice))
+    return entry
+
+
+def _make_out(entry: Entry, text: str, yaml_start: int) -> None:
+    """Gives the entry the value that its author means, trying the least intrusive readings first."""
+    typed = text[entry.start : entry.end]
+    on_own_line = "\n" in text[entry.key_start : entry.start]
+    offset = line_end(text, entry.key_start) if on_own_line else entry.start
+    lines = text[offset : entry.end] + "\n"
+
+    def parses_with(*slips: Slip) -> bool:
+        splices = [splice for slip in slips for splice in slip.splices]
+        entry.node = _value_of("key: " + spliced(lines, splices, offset))
+        if entry.node:
+            entry.slips += slips
+            entry.base = None if slips else offset - len("key: ")
+        return entry.node is not None
+
+    if parses_with() or _is_alias(typed, text[yaml_start : entry.key_start]):
+        return
+    tabs = _tab_slips(lines, offset)
+    if tabs and parses_with(*tabs):
+        return
+    is_text = intended_key(entry.key) in TEXT_FIELDS
+    if on_own_line and not is_text:
+        parses_with(*tabs, *_nested_slips(lines, offset))
+    elif typed and not re.match(r"[|>][-+\d]*+\s*?\n", typed):
+        if comment := _DELIBERATE_COMMENT.search(typed):
+            entry.end -= len(comment[0])
+        entry.requote(text, why_not_text(typed), fixable=is_text or typed[0] not in "[{\"'")
+
+
+def _is_alias(typed: str, earlier: str) -> bool:
+    return any(f"&{name}" in earlier for name in re.findall(r"(?<!\S)\*([\w-]+)$", typed, re.MULTILINE))
+
+
+def _tab_slips(lines: str, offset: int) -> list[Slip]:
+    splices = [
+        Splice(offset + tabs.start(), offset + tabs.end(), tabs[0].replace("\t", "  "))
+        for tabs in _LEADING_TABS.finditer(lines)
+    ]
+    return (
+        [_syntax("YAML does not allow tabs as indentation", "indent with spaces", *splices)]
+        if splices
+        else []
+    )
+
+
+def _nested_slips(lines: str, offset: int) -> list[Slip]:
+    slips = []
+    for line in _NESTED_VALUE.finditer(lines):
+        if not _value_of(f"key: {line['value']}\n") and line["value"][0] not in "[{":
+            splice = Splice(offset + line.start("value"), offset + line.end(), requoted(line["value"]))
+            cause = f"this value needs quoting: {why_not_text(line['value'])}"
+            slips.append(
+                Slip(SlipKind.UNQUOTED_TEXT, cause, "put the whole value in quotes", *splice[:2], (splice,))
+            )
+    return slips
+
+
+def _syntax(cause: str, fix: str, *splices: Splice) -> Slip:
+    return Slip(SlipKind.INVALID_YAML, cause, fix, splices[0].start, splices[0].end, splices)
+
+
+def _value_of(entry_yaml: str) -> YamlNode | None:
+    try:
+        root = yamltree.parse(entry_yaml)
+    except YamlError:
+        return None
+    return root.pairs[0][1] if isinstance(root, Mapping) and len(root.pairs) == 1 else None
+
+
+def _is_mapping(yaml_text: str) -> bool:
+    try:
+        return isinstance(yamltree.parse(yaml_text), Mapping)
+    except YamlError:
+        return False

@@ -1,0 +1,91 @@
+"""Finds the frontmatter that the author meant, also where its `---` lines are misplaced or missing."""
+
+import re
+from dataclasses import dataclass
+
+from skillyard.skill.slips import Slip, SlipKind
+from skillyard.skill.splice import Splice, newline_of, next_line
+
+_SEARCHED_CHARACTERS = 2000  # frontmatter that starts later than this is part of the body
+
+_OPENING = re.compile(r"^(?P<mark>[ \t]*+(?:-{3,}+(?:ya?ml)?|[–—]-?))[ \t]*+\r?\n", re.MULTILINE)
+_CLOSING = re.compile(r"^(?P<mark>---)[ \t]*+\r?$", re.MULTILINE)
+_BOTCHED_CLOSING = re.compile(r"(?P<mark>[ \t]*+(?:-{2,}+|\.\.\.|[–—]-?))[ \t]*+\r?$", re.MULTILINE)
+_OWN_KEY = re.compile(r"(?:name|description)[ \t]*:", re.IGNORECASE)
+_FIELD_LINES = re.compile(r"(?:(?:[\w-]++:|[ \t]++(?!-{3})\S|- )[^\n]*+(?:\n|\Z))*+")
+
+
+@dataclass(frozen=True, slots=True)
+class Fences:
+    start: int
+    end: int
+    """The YAML is `text[start:end]`."""
+    body_start: int
+    slips: tuple[Slip, ...]
+
+
+def find(text: str) -> Fences | None:
+    opening = _OPENING.search(text, 0, _SEARCHED_CHARACTERS)
+    if _OWN_KEY.match(text):
+        splice = Splice(0, 0, "---" + newline_of(text))
+        start, slips = 0, [_slip("the frontmatter has no opening `---`", "add that line", 0, 0, splice)]
+    elif opening and (not text[: opening.start()].strip() or _is_late_frontmatter(text, opening)):
+        start, slips = opening.end(), _misspelt(opening)
+    else:
+        return None
+
+    end, body_start, closing_slips = _closing(text, start)
+    if start and opening and opening.start():
+        closing_slips.append(_late_start(text, opening.start(), body_start))
+    return Fences(start, end, body_start, (*slips, *closing_slips))
+
+
+def _is_late_frontmatter(text: str, opening: re.Match[str]) -> bool:
+    """Tells frontmatter below a title from an example of frontmatter in a code block."""
+    return bool(_OWN_KEY.match(text, opening.end())) and "```" not in text[: opening.start()]
+
+
+def _closing(text: str, start: int) -> tuple[int, int, list[Slip]]:
+    closing = _CLOSING.search(text, start)
+    fields_end = lines.end() if (lines := _FIELD_LINES.match(text, start)) else start
+    botched = _BOTCHED_CLOSING.match(text, fields_end)
+    if botched and not (closing and botched["mark"][0] in " \t"):  # indented dashes may be in a block scalar
+        closing = botched
+    if closing:
+        return closing.start(), next_line(text, closing.end()), _misspelt(closing)
+
+    newline = newline_of(text)
+    line = ("" if text[:fields_end].endswith("\n") else newline) + "---" + newline
+    slip = _slip(
+        "the frontmatter has no closing `---`",
+        "add that line after the last field",
+        fields_end,
+        fields_end,
+        Splice(fields_end, fields_end, line),
+    )
+    return fields_end, fields_end, [slip]
+
+
+def _misspelt(fence: re.Match[str]) -> list[Slip]:
+    if fence["mark"] == "---":
+        return []
+    start, end = fence.span("mark")
+    cause = "this line is not exactly `---`, so it does not delimit the frontmatter"
+    return [
+        _slip(cause, "write three hyphens at the start of the line", start, end, Splice(start, end, "---"))
+    ]
+
+
+def _late_start(text: str, opening: int, body_start: int) -> Slip:
+    removal = Splice(0, opening, "")
+    if not text[:opening].strip():
+        return _slip("a blank line comes before the opening `---`", "delete it", 0, 0, removal)
+    separator = newline_of(text) if body_start == len(text) and not text.endswith("\n") else ""
+    insertion = Splice(body_start, body_start, separator + text[:opening])
+    return _slip(
+        "text comes before the opening `---`", "move it below the frontmatter", 0, 0, removal, insertion
+    )
+
+
+def _slip(cause: str, fix: str, start: int, end: int, *splices: Splice) -> Slip:
+    return Slip(SlipKind.FRONTMATTER, cause, fix, start, end, splices)

@@ -1,0 +1,53 @@
+"""A file's text, together with the way it was saved, so that an edit can write it back the same way."""
+
+import codecs
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from skillyard.skill.slips import Slip, SlipKind
+from skillyard.skill.splice import spliced
+
+_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_SAVE_AS_UTF8 = "save the file as UTF-8 without a byte order mark"
+
+
+@dataclass(frozen=True, slots=True)
+class SavedText:
+    data: bytes
+    text: str
+    """Without a byte order mark, and with LF for line ends that were a bare CR."""
+    slip: Slip | None
+    """Present unless the file is plain UTF-8."""
+
+    def edited(self, slips: Collection[Slip]) -> bytes:
+        """The file without these slips. While its encoding is at fault, nothing else can be mended."""
+        if self.slip and self.slip not in slips:
+            return self.data
+        return spliced(self.text, (splice for slip in slips for splice in slip.splices)).encode()
+
+
+def decode(data: bytes) -> SavedText:
+    mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
+    encoding = _MARKS.get(mark, "utf-8")
+    content = data[len(mark) :]
+    try:
+        text = content.decode(encoding)
+    except UnicodeDecodeError as error:
+        start = len(content[: error.start].decode(encoding))
+        cause = f"byte 0x{content[error.start]:02X} is not UTF-8, so the file may be saved as Windows-1252"
+        slip = Slip(SlipKind.ENCODING, cause, _SAVE_AS_UTF8, start, start + 4, fixable=False)
+        return SavedText(data, content.decode(encoding, "backslashreplace"), slip)
+    bare_cr = "\r" in text and "\n" not in text
+    return SavedText(data, text.replace("\r", "\n") if bare_cr else text, _slip(text, mark, bare_cr))
+
+
+def _slip(text: str, mark: bytes, bare_cr: bool) -> Slip | None:
+    if "\0" in text[:8]:
+        cause = "the file holds NUL bytes, so it may be saved as UTF-16"
+        return Slip(SlipKind.ENCODING, cause, _SAVE_AS_UTF8, 0, 0, fixable=False)
+    if mark:
+        cause = "starts with a byte order mark" if mark == codecs.BOM_UTF8 else "is saved as UTF-16"
+        return Slip(SlipKind.ENCODING, f"the file {cause}", _SAVE_AS_UTF8, 0, 0, breach=False)
+    if bare_cr:
+        return Slip(SlipKind.ENCODING, "lines end in a bare CR", "save the file with LF line ends", 0, 0)
+    return None

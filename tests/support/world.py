@@ -79,7 +79,7 @@ class World:
         agent, situation = AGENTS[agent_id], self.situation(**options)
         top = Path(tempfile.mkdtemp(dir=self.top))
         return ask(
-            agent, program(agent_id), mirror.build(agent, situation, agent.model.predict(situation), [], top)
+            agent, program(agent_id), mirror.build(agent, situation, agent.model.predict(situation), top)
         )
 
     def confirmed(self, agent_id, **options):

@@ -6,7 +6,6 @@ and some agents write into it. Every path keeps its place below the mirror's top
 
 import json
 import os
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -65,17 +64,15 @@ class Mirror:
         return self._placed[node.path]
 
 
-def build(
-    agent: Agent, situation: Situation, listing: Listing, others: Iterable[Node], top: Path
-) -> Situation:
+def build(agent: Agent, situation: Situation, listing: Listing, top: Path) -> Situation:
     """Fills `top` and returns the situation inside it.
 
-    `others` are skills that the agent is not expected to find, so that a new habit of its would show.
+    Skills that the listing has as unseen are copied too, so that a new habit of the agent would show.
     """
     mirror = Mirror(top, situation.disk)
     cwd = mirror.folder(situation.cwd)
     mirror.folder(situation.home)
-    for file in (*(entry.file for entry in listing.entries if entry.file), *others):
+    for file in (entry.file for entry in listing.entries if entry.file):
         mirror.copy(file)
         if file.parent and (sidecar := file.parent.file(*OPENAI_FILE)):
             mirror.copy(sidecar)

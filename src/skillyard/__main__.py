@@ -1,0 +1,3 @@
+from skillyard.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""One module a command, each with a `command`, imported when it is used."""

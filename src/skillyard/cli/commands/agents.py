@@ -1,0 +1,55 @@
+import os
+from pathlib import Path
+from typing import Any
+
+import click
+
+from skillyard.agents import installed
+from skillyard.agents.agent import Agent
+from skillyard.agents.registry import AGENTS
+from skillyard.agents.situation import Situation
+from skillyard.agents.unverified import UNVERIFIED, DocumentedAgent
+from skillyard.cli import options
+from skillyard.cli.terminal import bold, dim, say, say_json
+from skillyard.findings.wording import short_path
+
+
+@click.command()
+@click.argument("folder", type=options.FOLDER, default=".")
+@options.output_format()
+def command(folder: Path, output_format: str) -> None:
+    """List the agents that Skillyard knows, and the folders that each searches."""
+    situation = Situation.current(folder)
+    agents = [*(_measured(agent, situation) for agent in AGENTS.values()), *map(_documented, UNVERIFIED)]
+    if output_format == "json":
+        say_json({"agents": agents})
+        return
+    for agent in agents:
+        if agent["verified"]:
+            here = f", {agent['installed_version']} installed" if agent["installed_version"] else ""
+            say(
+                bold(agent["title"]),
+                dim(f"  --agent {agent['id']}, checked on {agent['checked_version']}{here}"),
+            )
+        else:
+            say(bold(agent["title"]), dim("  unverified: from documentation only"))
+        say("  ", "  ".join(agent["folders"]))
+
+
+def _measured(agent: Agent, situation: Situation) -> dict[str, Any]:
+    install = installed.find(agent)
+    home = os.path.join(situation.home, "").replace(os.sep, "/")
+    folders = [short_path(root.folder.path) for root in agent.model.predict(situation).roots]
+    return {
+        "id": agent.id,
+        "title": agent.title,
+        "verified": True,
+        "checked_version": agent.version,
+        "installed_version": install.version if install else None,
+        "folders": ["~/" + path.removeprefix(home) if path.startswith(home) else path for path in folders],
+    }
+
+
+def _documented(agent: DocumentedAgent) -> dict[str, Any]:
+    folders = [*agent.project_folders, *(f"~/{folder}" for folder in agent.home_folders)]
+    return {"id": None, "title": agent.title, "verified": False, "folders": folders}

@@ -1,0 +1,73 @@
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from skillyard.agents.agent import Agent
+from skillyard.cli import options
+from skillyard.cli.findings import FURTHER_FORMATS, print_findings, tally
+from skillyard.cli.terminal import say
+from skillyard.errors import UnusableInput
+from skillyard.findings.wording import counted, joined, short_path
+from skillyard.lint.linter import Report, lint
+from skillyard.lint.registry import RULES
+from skillyard.project.project import root_of
+
+
+@click.command()
+@click.argument("paths", nargs=-1, type=click.Path(path_type=Path), metavar="[PATH]...")
+@options.agents
+@click.option("--advice", is_flag=True, help="Also give advice on style.")
+@click.option("--fix", is_flag=True, help="Make the smallest edits that all agents read as meant.")
+@click.option("--diff", is_flag=True, help="Show the edits of --fix without making them.")
+@options.dry_run
+@options.yes
+@options.output_format(*FURTHER_FORMATS)
+def command(
+    paths: tuple[Path, ...],
+    agents: list[Agent],
+    advice: bool,
+    fix: bool,
+    diff: bool,
+    dry_run: bool,
+    yes: bool,
+    output_format: str,
+) -> None:
+    """Find what makes an agent drop or misread a skill, anywhere in a tree.
+
+    A PATH is a folder to search, or any file of a skill. Only errors exit 1.
+    """
+    paths = paths or (Path(),)
+    is_text = output_format == "text"
+    report = lint(paths, agents, advice)
+    if not report.skill_count and not report.findings:
+        raise UnusableInput(f"there is no SKILL.md in {joined([str(path) for path in paths])}")
+    edited = [short_path(edit.path) for edit in report.edits] if fix or diff else []
+    is_preview = diff or dry_run
+    if edited and (diff or not dry_run):
+        report = _fix(report, again=lambda: lint(paths, agents, advice), show_only=diff, is_text=is_text)
+
+    if not (is_text and diff):
+        more = {"would_fix" if is_preview else "fixed": edited} if fix or diff else {}
+        print_findings(report.findings, RULES.values(), output_format, **more)
+    if is_text:
+        for path in () if diff else edited:
+            say(f"{'Would fix' if is_preview else 'Fixed'} {path}")
+        fixable = sum(finding.fixable for finding in report.findings)
+        hint = f"; `skillyard lint --fix` mends {fixable:,}" if fixable else ""
+        say(f"{counted(report.skill_count, 'skill')}: {tally(report.findings)}{hint}", err=diff)
+    if any(finding.severity.fails for finding in report.findings):
+        raise SystemExit(1)
+
+
+def _fix(report: Report, again: Callable[[], Report], show_only: bool, is_text: bool) -> Report:
+    # The machinery for writing is slow to import, and a plain `lint` runs on every commit.
+    from skillyard.cli.changing import print_diff, turn_to_write
+    from skillyard.lint.change import change_of
+
+    if show_only:
+        print_diff(change_of(report.edits), Path.cwd(), err=not is_text)
+        return report
+    with turn_to_write(root_of(Path.cwd())) as writer:
+        writer.apply(change_of(report.edits))
+    return again()

@@ -1,0 +1,53 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from skillyard.agents.agent import Agent
+from skillyard.agents.listing import Scope, State
+from skillyard.agents.registry import AGENTS
+from skillyard.cli import options
+from skillyard.cli.surveying import state_label, survey_of
+from skillyard.cli.terminal import Text, dim, say, say_json, say_table
+from skillyard.diagnosis.survey import Skill
+from skillyard.skill import cost
+
+
+@click.command()
+@click.argument("folder", type=options.FOLDER, default=".")
+@options.agents
+@options.output_format()
+def command(folder: Path, agents: list[Agent], output_format: str) -> None:
+    """List the skills here, with their cost and their state in each agent."""
+    survey = survey_of(folder)
+    agents = agents or list(AGENTS.values())
+    skills = [s for s in survey.skills if s.scope is not Scope.BUILTIN and s.entries.keys() & set(agents)]
+    skills.sort(key=lambda skill: (list(Scope).index(skill.scope), skill.name))
+    rows = [_describe(skill, agents) for skill in skills]
+    if output_format == "json":
+        say_json({"skills": rows})
+    elif rows:
+        header = ["skill", "scope", *cost.LEVELS, *(agent.id for agent in agents)]
+        say_table(header, map(_cells, rows), right=range(2, 2 + len(cost.LEVELS)))
+        say(
+            dim(f"Tokens, at {cost.BYTES_PER_TOKEN:g} bytes each. Only the listing is paid on every request.")
+        )
+    else:
+        say("There are no skills here. A skill is a folder like .agents/skills/NAME with a SKILL.md.")
+
+
+def _describe(skill: Skill, agents: list[Agent]) -> dict[str, Any]:
+    sizes = skill.sizes()
+    return {
+        "name": skill.name,
+        "path": str(skill.file.path),
+        "scope": skill.scope,
+        "description": skill.document.description if skill.document else None,
+        "tokens": sizes.tokens() if sizes else None,
+        "agents": {a.id: skill.entries[a].state if a in skill.entries else State.UNSEEN for a in agents},
+    }
+
+
+def _cells(row: dict[str, Any]) -> list[Text]:
+    tokens = [f"{row['tokens'][level]:,}" if row["tokens"] else "?" for level in cost.LEVELS]
+    return [row["name"], row["scope"], *tokens, *map(state_label, row["agents"].values())]

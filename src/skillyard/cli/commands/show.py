@@ -1,0 +1,87 @@
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+from skillyard.agents.agent import Agent
+from skillyard.cli import options
+from skillyard.cli.surveying import entry_json, state_label, survey_of
+from skillyard.cli.terminal import bold, dim, say, say_json, say_table
+from skillyard.diagnosis import lookup
+from skillyard.diagnosis.survey import Skill, Survey
+from skillyard.errors import UnusableInput
+from skillyard.findings.wording import counted, short_path
+from skillyard.skill import cost
+
+FILES_SHOWN = 20
+
+
+@click.command()
+@click.argument("name")
+@options.agents
+@options.start_folder
+@options.output_format()
+def command(name: str, agents: list[Agent], folder: Path, output_format: str) -> None:
+    """Show a skill's fields and files, and what each level of it costs."""
+    survey = survey_of(folder)
+    skills = [
+        _describe(skill, survey, agents or list(survey.listings)) for skill in lookup.find(survey, name)
+    ]
+    if output_format == "json":
+        say_json({"skills": skills})
+        return
+    for skill in skills:
+        _print(skill)
+
+
+def _describe(skill: Skill, survey: Survey, agents: list[Agent]) -> dict[str, Any]:
+    document, sizes = skill.document, skill.sizes()
+    if not document or not sizes:
+        raise UnusableInput(f"{short_path(skill.file.path)} cannot be read; `skillyard lint` says why")
+    views = {}
+    for agent in (agent for agent in agents if agent in skill.entries):
+        listing, entry = survey.listings[agent], skill.entries[agent]
+        tokens = sizes.tokens(listing.bytes_per_token) | {"listing": listing.tokens_of(entry.size)}
+        views[agent.id] = {**entry_json(entry), "tokens": tokens, "bytes_per_token": listing.bytes_per_token}
+    return {
+        "name": skill.name,
+        "path": str(skill.file.path),
+        "scope": skill.scope,
+        "fields": {
+            key: field.text or document.text[field.start : field.end].strip()
+            for key, field in document.fields.items()
+        },
+        "body": document.body,
+        "resources": [asdict(resource) for resource in sizes.resources],
+        "tokens": sizes.tokens(),
+        "agents": views,
+    }
+
+
+def _print(skill: dict[str, Any]) -> None:
+    say(bold(skill["name"]), dim(f"  {short_path(Path(skill['path']))} ({skill['scope']})"))
+    for key, text in skill["fields"].items():
+        say("  ", dim(f"{key}: "), " ".join(text.split()))
+    say()
+    rows = [
+        [
+            agent,
+            state_label(view["state"]),
+            *(f"{view['tokens'][level]:,}" for level in cost.LEVELS),
+            f"{view['bytes_per_token']:g}",
+        ]
+        for agent, view in skill["agents"].items()
+    ]
+    say_table(["tokens, estimated", "state", *cost.LEVELS, "bytes a token"], rows, right=range(2, 6))
+    say(dim("The listing goes with every request, the body on use, a resource if the model reads it."))
+    resources = skill["resources"]
+    if resources:
+        say()
+        files = [
+            [r["path"], f"{r['size']:,}", "" if r["is_text"] else "binary"] for r in resources[:FILES_SHOWN]
+        ]
+        say_table([counted(len(resources), "resource"), "bytes", ""], files, right=[1])
+    if len(resources) > FILES_SHOWN:
+        say(dim(f"… and {len(resources) - FILES_SHOWN:,} more: --format json has them all"))
+    say()

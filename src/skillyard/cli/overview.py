@@ -1,0 +1,123 @@
+"""What `doctor` prints: a row per agent, then the problems."""
+
+import shlex
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
+
+from skillyard.agents import installed
+from skillyard.agents.agent import Agent
+from skillyard.agents.listing import LISTED, Budget, Listing, Scope, State
+from skillyard.cli.surveying import state_label
+from skillyard.cli.terminal import Text, bold, dim, location, say, say_fix, say_table, severity_label
+from skillyard.diagnosis.problems import Kind, Problem
+from skillyard.diagnosis.survey import Survey
+from skillyard.findings.finding import Severity
+from skillyard.findings.wording import counted, joined, short_path
+
+PROBLEMS_ON_ONE_SCREEN = 8
+NAMES_IN_A_PROBLEM = 3
+
+_INDENT = " " * 9
+_HEADINGS = {
+    Kind.NO_START: "{agents} will not start",
+    Kind.SWITCH_LOST: "{skills}",
+    Kind.FAULTY: "{skills}",
+    Kind.DROPPED: "{skills}: dropped by {agents}",
+    Kind.UNSEEN: "{skills}: not seen by {agents}",
+    Kind.OMITTED: "{skills}: left out by {agents}",
+    Kind.ALL_HIDDEN: "{agents} shows none of this project's skills",
+    Kind.DESCRIPTION_LOST: "{skills}: description cut or lost in {agents}",
+    Kind.UNPREDICTABLE: "{skills}: unpredictable in {agents}",
+    Kind.MISSING_SERVER: "{skills}: a server is missing in {agents}",
+    Kind.SHADOWED: "{skills}: shadowed in {agents}",
+    Kind.NOTICE: "{agents}",
+    Kind.HIDDEN: "{skills}: hidden in {agents}",
+}
+
+
+def print_overview(survey: Survey, agents: Sequence[Agent], counting: Sequence[Agent]) -> None:
+    scopes = Counter(skill.scope for skill in survey.skills)
+    others = ", ".join(
+        f"{scopes[scope]:,} {scope}" for scope in (Scope.PERSONAL, Scope.PLUGIN, Scope.ADMIN) if scopes[scope]
+    )
+    say(
+        bold(f"{counted(scopes[Scope.PROJECT], 'skill')} in this project"),
+        f", and {others}" if others else "",
+    )
+    say()
+    header = ("", "full", "cut", "name only", "not shown", "budget used", "tokens a request")
+    rows = [_row(agent, survey.listings[agent], agent in counting) for agent in agents]
+    say_table(header, rows, right=range(1, len(header)))
+    say(dim("Built-in skills are not counted, but take their share of the budget and the estimated tokens."))
+    if unused := [agent.title for agent in agents if agent not in counting]:
+        say(dim(f"skillyard.toml does not name {joined(unused)}, so problems there are left out."))
+    for agent in agents:
+        if (install := installed.find(agent)) and install.version != agent.version:
+            version = install.version or "of unknown version"
+            say(f"Your {agent.title} is {version}; the model is of {agent.version}. Try `doctor --live`.")
+
+
+def _row(agent: Agent, listing: Listing, counts: bool) -> list[Text]:
+    states = Counter(entry.state for entry in listing.entries if entry.scope is not Scope.BUILTIN)
+    not_shown = sum(count for state, count in states.items() if state not in LISTED)
+    numbers = [
+        f"{count:,}" for count in (states[State.FULL], states[State.CUT], states[State.NAME_ONLY], not_shown)
+    ]
+    cells = [f"{agent.title} {agent.version}", *numbers, _budget(listing.budget), f"~{listing.tokens:,}"]
+    return [cell if counts else dim(cell) for cell in cells]
+
+
+def _budget(budget: Budget) -> str:
+    return "no limit" if budget.limit is None else f"{budget.used:,} of {budget.limit:,} {budget.unit}"
+
+
+def print_skills(survey: Survey, agents: Sequence[Agent]) -> None:
+    for agent in agents:
+        listing = survey.listings[agent]
+        say()
+        say(bold(agent.title), "  ", _budget(listing.budget), dim(f"  {listing.budget.source}"))
+        for entry in listing.entries:
+            where = short_path(entry.file.path) if entry.file else "built in"
+            say("  ", state_label(entry.state, 11), entry.name, dim(f"  {where}"))
+            if entry.shown is not None:
+                say(" " * 13, f'"{entry.shown}"')
+            if entry.reason:
+                say(" " * 13, dim(entry.reason.text))
+
+
+def print_problems(problems: Sequence[Problem], everything: bool) -> None:
+    shown = problems if everything else _one_screen(problems)
+    say()
+    for problem in shown:
+        _print_problem(problem, everything)
+    if not problems:
+        say("No problems.")
+    if len(shown) < len(problems):
+        say(dim(f"… and {len(problems) - len(shown):,} more: skillyard doctor --verbose"))
+    if name := next((problem.skills[0] for problem in problems if problem.skills), None):
+        say(dim(f"To follow one skill from its file to the model: skillyard why {shlex.quote(name)}"))
+
+
+def _one_screen(problems: Sequence[Problem]) -> list[Problem]:
+    """The worst of each kind before the second of any, so that fifty typos cannot hide a full budget."""
+    ranks = [
+        (rank, kind, p) for kind, group in groupby(problems, lambda p: p.kind) for rank, p in enumerate(group)
+    ]
+    chosen = sorted(ranks, key=lambda ranked: ranked[:2])[:PROBLEMS_ON_ONE_SCREEN]
+    return sorted((problem for _, _, problem in chosen), key=lambda problem: problem.kind)
+
+
+def _print_problem(problem: Problem, all_names: bool) -> None:
+    severity = problem.kind.severity
+    label = severity_label(
+        severity, ("note" if severity is Severity.ADVICE else severity).ljust(len(_INDENT))
+    )
+    heading = _HEADINGS[problem.kind].format(
+        agents=joined([agent.title for agent in problem.agents]),
+        skills=joined(list(dict.fromkeys(problem.skills)), None if all_names else NAMES_IN_A_PROBLEM),
+    )
+    place = location(problem.place) if problem.place else ""
+    say(label, bold(heading), dim(f"  {place}" if heading else place))
+    say(_INDENT, problem.message)
+    say_fix(problem.fix, _INDENT)

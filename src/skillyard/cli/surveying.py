@@ -1,0 +1,52 @@
+"""What the commands that question the agent models have in common."""
+
+from pathlib import Path
+from typing import Any
+
+from skillyard.agents.listing import Entry, Scope, State
+from skillyard.agents.situation import Situation
+from skillyard.cli.terminal import Styled
+from skillyard.diagnosis.survey import Survey, survey
+from skillyard.findings.finding import Place
+from skillyard.project.project import Project
+
+_COLOURS = {
+    State.FULL: "green",
+    State.CUT: "yellow",
+    State.NAME_ONLY: "yellow",
+    State.OMITTED: "red",
+    State.DROPPED: "red",
+    State.UNSEEN: "red",
+}
+
+
+def survey_of(
+    folder: Path, *, personal: bool = True, model: str | None = None, context_window: int | None = None
+) -> Survey:
+    situation = Situation.current(folder, personal=personal, model=model, context_window=context_window)
+    return survey(situation, Project.around(situation.cwd))
+
+
+def state_label(state: State, width: int = 0) -> Styled:
+    return Styled(state.ljust(width), _COLOURS.get(state, "cyan"))
+
+
+def entry_json(entry: Entry) -> dict[str, Any]:
+    return {
+        "name": entry.name,
+        "path": str(entry.file.path) if entry.file else None,
+        "builtin": entry.scope is Scope.BUILTIN,
+        "state": entry.state,
+        "shown": entry.shown,
+        "reason": entry.reason.text if entry.reason else None,
+        "fix": entry.reason.fix if entry.reason else None,
+        "scope": entry.scope,
+        "cost": entry.cost,
+        "unpredictable": entry.unpredictable,
+    }
+
+
+def place_json(place: Place | None) -> dict[str, Any]:
+    if place is None:
+        return dict.fromkeys(("path", "line", "column"))
+    return {"path": str(place.path), "line": place.line, "column": place.column}

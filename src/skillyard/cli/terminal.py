@@ -1,0 +1,92 @@
+"""Printing. Every string passes through `printable`, since most of what is shown comes from skills."""
+
+import json
+import unicodedata
+from collections.abc import Container, Iterable, Sequence
+from typing import Any, NamedTuple
+
+import click
+
+from skillyard.findings.finding import Place, Severity
+from skillyard.findings.wording import printable, short_path
+
+
+class Styled(NamedTuple):
+    text: str
+    colour: str | None = None
+    bold: bool = False
+    dim: bool = False
+
+
+Text = str | Styled
+
+
+def bold(text: str) -> Styled:
+    return Styled(text, bold=True)
+
+
+def dim(text: str) -> Styled:
+    return Styled(text, dim=True)
+
+
+def severity_label(severity: Severity, text: str | None = None) -> Styled:
+    colour = (
+        "red" if severity.fails else "yellow" if severity in (Severity.WARNING, Severity.MEDIUM) else "cyan"
+    )
+    return Styled(text or severity.value, colour, bold=True)
+
+
+def say(*parts: Text, err: bool = False) -> None:
+    """One line. Colours are left out where the output is not a terminal."""
+    click.echo("".join(map(_rendered, parts)).rstrip(" "), err=err)
+
+
+def say_json(value: Any) -> None:
+    click.echo(json.dumps(value, indent=2))
+
+
+def say_table(header: Sequence[str], rows: Iterable[Sequence[Text]], right: Container[int] = ()) -> None:
+    """`right` holds the indexes of the columns that are aligned to the right."""
+    table: list[Sequence[Text]] = [[dim(title) for title in header], *rows]
+    widths = [max(map(_width, column)) for column in zip(*table, strict=True)]
+    for row in table:
+        parts: list[Text] = []
+        for index, cell in enumerate(row):
+            padding = " " * (widths[index] - _width(cell))
+            parts += (padding, cell, "  ") if index in right else (cell, padding, "  ")
+        say(*parts)
+
+
+def location(place: Place) -> str:
+    path = short_path(place.path)
+    if place.excerpt:
+        return f"{path}:{place.line}:{place.column}"
+    return f"{path}:{place.line}" if place.line > 1 else path
+
+
+def say_excerpt(place: Place, indent: str, colour: str | None = "red") -> None:
+    if place.excerpt:
+        before, marked, after = (part.replace("\t", "    ") for part in place.excerpt)
+        gutter = f"{indent}{place.line} | "
+        say(dim(gutter), before, marked, after)
+        say(" " * (len(gutter) + _width(before)), Styled("^" * max(1, _width(marked)), colour))
+
+
+def say_fix(fix: str | None, indent: str) -> None:
+    if fix:
+        say(indent, Styled("fix: ", "green"), fix)
+
+
+def _rendered(part: Text) -> str:
+    if isinstance(part, str):
+        return printable(part)
+    return click.style(printable(part.text), fg=part.colour, bold=part.bold or None, dim=part.dim or None)
+
+
+def _width(part: Text) -> int:
+    text = printable(part if isinstance(part, str) else part.text)
+    if text.isascii():
+        return len(text)
+    return sum(
+        0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text
+    )

@@ -1,0 +1,1 @@
+"""Puts the agents' views side by side: what each sees, what goes wrong, and why."""

@@ -1,0 +1,193 @@
+"""What a survey shows to be wrong, worst first."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum, auto
+
+from skillyard.agents.agent import Agent
+from skillyard.agents.listing import Entry, Reason, Scope, State
+from skillyard.diagnosis.survey import MAX_FOLDERS, OWN_SCOPES, Skill, Survey
+from skillyard.diagnosis.unseen import is_meant_for_here
+from skillyard.findings.finding import Finding, Place, Severity
+from skillyard.lint import files
+from skillyard.lint.misreading import MODEL_CAN_START
+from skillyard.lint.rules import reading
+from skillyard.lint.subject import Subject
+from skillyard.skill import openai_yaml
+from skillyard.skill.limits import PastLimit
+from skillyard.skill.yamltree import YamlError
+
+
+class Kind(IntEnum):
+    """From worst to mildest."""
+
+    NO_START = auto()
+    SWITCH_LOST = auto()
+    FAULTY = auto()
+    DROPPED = auto()
+    UNSEEN = auto()
+    OMITTED = auto()
+    ALL_HIDDEN = auto()
+    DESCRIPTION_LOST = auto()
+    UNPREDICTABLE = auto()
+    MISSING_SERVER = auto()
+    SHADOWED = auto()
+    NOTICE = auto()
+    HIDDEN = auto()
+
+    @property
+    def severity(self) -> Severity:
+        if self <= Kind.OMITTED:
+            return Severity.ERROR
+        return Severity.WARNING if self <= Kind.SHADOWED else Severity.ADVICE
+
+
+_KIND_OF_STATE = {
+    State.DROPPED: Kind.DROPPED,
+    State.UNSEEN: Kind.UNSEEN,
+    State.OMITTED: Kind.OMITTED,
+    State.SHADOWED: Kind.SHADOWED,
+    State.HIDDEN: Kind.HIDDEN,
+}
+_FAILING = (Kind.NO_START, Kind.DROPPED, Kind.UNSEEN, Kind.OMITTED, Kind.DESCRIPTION_LOST)
+
+
+@dataclass
+class Problem:
+    kind: Kind
+    message: str
+    fix: str | None
+    place: Place | None = None
+    agents: list[Agent] = field(default_factory=list)
+    skills: list[str] = field(default_factory=list)
+    fails_check: bool = False
+
+
+def problems(survey: Survey, agents: Sequence[Agent]) -> list[Problem]:
+    skills = [
+        s for s in survey.skills if s.scope is not Scope.BUILTIN and not survey.project.excludes(s.file.path)
+    ]
+    found: list[Problem] = []
+    by_reason: list[Problem] = [problem for agent in agents for problem in _notices(survey, agent)]
+    explained: set[int] = set()
+    for skill in skills:
+        for finding in faults(skill, agents):
+            found.append(problem := _fault(skill, finding, agents))
+            entries = (skill.entries[agent] for agent in problem.agents)
+            explained.update(id(entry) for entry in entries if entry.state is State.DROPPED)
+    for agent in agents:
+        by_reason += _losses(survey, agent, skills, explained)
+        found += _missing_servers(survey, agent, skills)
+    found += [*_merged(by_reason), *_search_troubles(survey)]
+    return sorted(found, key=lambda problem: (problem.kind, -len(problem.skills) * len(problem.agents)))
+
+
+def faults(skill: Skill, agents: Sequence[Agent]) -> list[Finding]:
+    """The errors in a skill's own files, for those of the agents that come across it."""
+    if skill.scope not in OWN_SCOPES or skill.is_command or not skill.document:
+        return []
+    readers = [a for a in agents if a in skill.entries and skill.entries[a].state is not State.UNSEEN]
+    try:
+        findings = reading.check(Subject(skill.file.path, skill.document, readers))
+        return [finding for finding in findings if finding.severity is Severity.ERROR]
+    except PastLimit:  # the agent's entry says so
+        return []
+
+
+def place_of(reason: Reason) -> Place | None:
+    return Place(reason.path, reason.line or 1) if reason.path else None
+
+
+def _fault(skill: Skill, finding: Finding, agents: Sequence[Agent]) -> Problem:
+    harmed = [agent for agent in agents if agent.id in finding.agents]
+    kind = Kind.SWITCH_LOST if MODEL_CAN_START in finding.message else Kind.FAULTY
+    fix = "skillyard lint --fix" if finding.fixable else finding.fix
+    is_dropped = any(skill.entries[agent].state is State.DROPPED for agent in harmed)
+    return Problem(kind, finding.message, fix, finding.place, harmed, [skill.name], fails_check=is_dropped)
+
+
+def _notices(survey: Survey, agent: Agent) -> Iterator[Problem]:
+    for notice in survey.listings[agent].notices:
+        kind, reason = Kind.NO_START if notice.fatal else Kind.NOTICE, notice.reason
+        yield Problem(kind, reason.text, reason.fix, place_of(reason), [agent], fails_check=notice.fatal)
+
+
+def _losses(survey: Survey, agent: Agent, skills: list[Skill], explained: set[int]) -> Iterator[Problem]:
+    groups: dict[tuple[Kind, str, str | None], Problem] = {}
+    for skill in skills:
+        entry = skill.entries.get(agent)
+        if not entry or not entry.reason or id(entry) in explained or (kind := _kind(entry)) is None:
+            continue
+        explained.add(id(entry))  # copies share an entry
+        if kind is Kind.UNSEEN and not _is_expected(skill, survey):
+            continue
+        reason, place = entry.reason, place_of(entry.reason) or Place(skill.file.path)
+        problem = Problem(kind, reason.text, reason.fix, place, [agent], fails_check=kind in _FAILING)
+        group = groups.setdefault((kind, reason.text, reason.fix), problem)
+        group.skills.append(entry.name)
+        if group.place != place:
+            group.place = None
+    shows_none = not any(entry.scope is Scope.PROJECT for entry in survey.listings[agent].listed)
+    for group in groups.values():
+        if group.kind is Kind.HIDDEN and shows_none and len(group.skills) > 1:
+            group.kind = Kind.ALL_HIDDEN
+        yield group
+
+
+def _kind(entry: Entry) -> Kind | None:
+    if entry.unpredictable:
+        return Kind.UNPREDICTABLE
+    return _KIND_OF_STATE.get(entry.state, Kind.DESCRIPTION_LOST if entry.lost_to_budget else None)
+
+
+def _is_expected(skill: Skill, survey: Survey) -> bool:
+    """A personal skill in one agent's folder is taken to be meant for that agent alone."""
+    if skill.scope is Scope.PERSONAL and any(e.state is not State.UNSEEN for e in skill.entries.values()):
+        return False
+    return is_meant_for_here(skill.file, survey.situation)
+
+
+def _merged(by_reason: list[Problem]) -> Iterator[Problem]:
+    """Joins what several agents have in common."""
+    merged: dict[object, Problem] = {}
+    for problem in by_reason:
+        first = merged.setdefault(
+            (problem.kind, problem.message, problem.fix, problem.place, *problem.skills), problem
+        )
+        if first is not problem:
+            first.agents += [agent for agent in problem.agents if agent not in first.agents]
+    yield from merged.values()
+
+
+def _missing_servers(survey: Survey, agent: Agent, skills: list[Skill]) -> Iterator[Problem]:
+    configured = survey.listings[agent].mcp_servers
+    if configured is None:
+        return
+    needed_by: dict[str, list[str]] = {}
+    for skill in skills:
+        if agent in skill.entries and skill.entries[agent].state not in (State.UNSEEN, State.DROPPED):
+            for server in _needed_servers(skill) - configured:
+                needed_by.setdefault(server, []).append(skill.entries[agent].name)
+    for server, names in sorted(needed_by.items()):
+        message = f"agents/openai.yaml asks for the MCP server `{server}`, which is not configured"
+        yield Problem(
+            Kind.MISSING_SERVER, message, f"add it with `{agent.program} mcp add`", None, [agent], names
+        )
+
+
+def _needed_servers(skill: Skill) -> set[str]:
+    if not skill.document or not skill.document.sidecar:
+        return set()
+    try:
+        return {server.text for server in openai_yaml.parse(skill.document.sidecar.saved.text).mcp_servers}
+    except YamlError:  # the agent ignores such a file, and `lint` reports it
+        return set()
+
+
+def _search_troubles(survey: Survey) -> Iterator[Problem]:
+    for found in survey.searches:
+        for finding in files.on_the_way(found):
+            yield Problem(Kind.NOTICE, finding.message, finding.fix, finding.place)
+        if not found.complete:
+            message = f"the search for misplaced skills stopped after {MAX_FOLDERS:,} folders"
+            yield Problem(Kind.NOTICE, message, "list large folders under `exclude` in skillyard.toml")

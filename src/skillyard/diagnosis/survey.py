@@ -1,0 +1,124 @@
+"""All the skills around a folder, and what each agent does with each of them."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from skillyard.agents.agent import Agent
+from skillyard.agents.listing import Entry, Listing, Scope
+from skillyard.agents.registry import AGENTS
+from skillyard.agents.situation import Situation
+from skillyard.diagnosis import unseen
+from skillyard.project.project import Project
+from skillyard.skill import cost
+from skillyard.skill.disk import Node
+from skillyard.skill.document import Document
+from skillyard.skill.finder import Found, find_skills
+from skillyard.skill.limits import PastLimit
+from skillyard.skill.source import SkillSource
+
+MAX_FOLDERS = 50_000
+OWN_SCOPES = (Scope.PROJECT, Scope.PERSONAL)
+
+
+@dataclass(eq=False)
+class Skill:
+    """One real file, however many links lead to it."""
+
+    file: Node
+    scope: Scope
+    is_command: bool = False
+    entries: dict[Agent, Entry] = field(default_factory=dict)
+
+    @cached_property
+    def document(self) -> Document | None:
+        """None if the file is unreadable or past a limit."""
+        try:
+            return Document.parse(SkillSource.load(self.file))
+        except (OSError, PastLimit):
+            return None
+
+    @property
+    def name(self) -> str:
+        if self.entries and (self.is_command or self.scope is Scope.PLUGIN):
+            return next(iter(self.entries.values())).name
+        return self.document.name if self.document else self.file.path.parent.name
+
+    def sizes(self) -> cost.Sizes | None:
+        return cost.measure(self.file.path, self.document) if self.document else None
+
+
+@dataclass
+class Survey:
+    situation: Situation
+    project: Project
+    listings: dict[Agent, Listing]
+    """Each agent's own prediction, followed by the skills that it does not come across."""
+    skills: list[Skill]
+    searches: list[Found]
+
+
+def survey(situation: Situation, project: Project) -> Survey:
+    listings = {agent: agent.model.predict(situation) for agent in AGENTS.values()}
+    searches = _search(situation, project, listings)
+
+    skills: dict[str, Skill] = {}
+    for found, scope in searches:
+        for file in map(situation.at, found.files):
+            skills.setdefault(file.real, Skill(file, scope))
+    for agent, listing in listings.items():
+        for entry in listing.entries:
+            if entry.file:
+                skill = skills.setdefault(entry.file.real, Skill(entry.file, entry.scope))
+                if not skill.entries and (entry.is_command or entry.scope not in OWN_SCOPES):
+                    skill.scope, skill.is_command = entry.scope, entry.is_command
+                skill.entries.setdefault(agent, entry)
+
+    own = [skill for skill in skills.values() if skill.scope in OWN_SCOPES and not skill.is_command]
+    for agent, listing in listings.items():
+        _add_unseen(agent, listing, [skill for skill in own if agent not in skill.entries], situation)
+    return Survey(situation, project, listings, list(skills.values()), [found for found, _ in searches])
+
+
+def _search(
+    situation: Situation, project: Project, listings: dict[Agent, Listing]
+) -> list[tuple[Found, Scope]]:
+    """Looks where agents do not, too: a skill that none of them finds is the one to ask about."""
+
+    def is_foreign(folder: Path) -> bool:
+        return project.excludes(folder) or (folder != project.root and (folder / ".git").exists())
+
+    searches = []
+    searches_project = not situation.home.is_relative_to(project.root)  # a whole home holds too much else
+    if searches_project:
+        searches.append((find_skills(project.root, skip=is_foreign, max_folders=MAX_FOLDERS), Scope.PROJECT))
+    roots = {root.folder.real: root for listing in listings.values() for root in listing.roots}
+    for root in roots.values():
+        is_searched = searches_project and root.folder.path.is_relative_to(project.root)
+        if root.scope in OWN_SCOPES and root.folder.is_folder and not is_searched:
+            found = find_skills(root.folder.path, skip=_is_hidden, max_folders=MAX_FOLDERS)
+            searches.append((found, root.scope))
+    return searches
+
+
+def _is_hidden(folder: Path) -> bool:
+    return folder.name.startswith(".")  # agents unpack their built-in skills into such folders
+
+
+def _add_unseen(agent: Agent, listing: Listing, missing: list[Skill], situation: Situation) -> None:
+    by_folder = {e.file.parent.name: e for e in reversed(listing.entries) if e.file and e.file.parent}
+    for skill in missing:
+        twin = by_folder.get(skill.file.path.parent.name)
+        if twin and twin.file and _same_bytes(twin.file, skill.file):
+            skill.entries[agent] = twin  # a copy in the agent's own folder serves as well as a link
+        else:
+            entry = unseen.entry(agent, listing.roots, skill.name, skill.file, skill.scope, situation)
+            skill.entries[agent] = entry
+            listing.entries.append(entry)
+
+
+def _same_bytes(one: Node, other: Node) -> bool:
+    try:
+        return one.read() == other.read()
+    except OSError:
+        return False

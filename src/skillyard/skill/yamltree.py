@@ -21,6 +21,7 @@ _KEYWORDS: dict[str, Value] = {
     **dict.fromkeys(("true", "True", "TRUE"), True),
     **dict.fromkeys(("false", "False", "FALSE"), False),
 }
+_TOO_DEEP = f"YAML nested deeper than Skillyard's limit of {MAX_YAML_DEPTH} levels"
 _INTEGER = re.compile(r"[-+]?[0-9]{1,300}|(0o[0-7]{1,300}|0x[0-9a-fA-F]{1,300})")
 _FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
 _NOT_FINITE = re.compile(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)")
@@ -124,6 +125,8 @@ def _parse(text: str) -> YamlNode | None:
     try:
         return _Builder(text).document()
     except yaml.MarkedYAMLError as error:
+        if error.problem == "exceeded maximum nesting depth":  # libyaml's scanner, looking far ahead
+            raise PastLimit(_TOO_DEEP) from None
         mark = error.problem_mark or error.context_mark
         raise YamlError(error.problem or "invalid YAML", _offset(mark)) from None
     except yaml.reader.ReaderError as error:
@@ -167,7 +170,7 @@ class _Builder:
 
     def _collection(self, event: Any, depth: int) -> Sequence | Mapping:
         if depth > MAX_YAML_DEPTH:
-            raise PastLimit(f"YAML nested deeper than Skillyard's limit of {MAX_YAML_DEPTH} levels")
+            raise PastLimit(_TOO_DEEP)
         node = Sequence(event) if isinstance(event, yaml.SequenceStartEvent) else Mapping(event)
         children = []
         while not isinstance(event := self._next(), yaml.CollectionEndEvent):

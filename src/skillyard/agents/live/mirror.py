@@ -57,11 +57,17 @@ class Mirror:
             else:
                 place = self.folder(node.parent.path) / node.name
             if node.is_link and node.exists:
-                link, place = place, self._place(self._disk.at(Path(node.real)))
+                link, place = place, self._place(self._disk.at(_link_target(node)))
                 if not link.is_symlink():
                     link.symlink_to(place, target_is_directory=node.is_folder)
             self._placed[node.path] = place
         return self._placed[node.path]
+
+
+def _link_target(link: Node) -> Path:
+    """A file keeps its kind, or a SKILL.md that links to a settings file would bring that in unfiltered."""
+    target, suffix = Path(link.real), link.path.suffix
+    return target.with_name(target.name + suffix) if link.is_file and target.suffix != suffix else target
 
 
 def build(agent: Agent, situation: Situation, listing: Listing, top: Path) -> Situation:

@@ -1,5 +1,6 @@
 """What Codex lists to its model."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -28,7 +29,9 @@ def predict(situation: Situation) -> Listing:
     rules = Rules(config, situation.home)
     _apply_switches(found.skills, config, rules)
 
-    skills = sorted(found.skills, key=lambda s: (_SCOPE_RANK[s.entry.scope], s.entry.name, s.real.split("/")))
+    skills = sorted(
+        found.skills, key=lambda s: (_SCOPE_RANK[s.entry.scope], s.entry.name, s.real.split(os.sep))
+    )
     listable = [skill for skill in skills if skill.entry.state is State.FULL]
     room, names_only = allowance(situation, config), _why_names_only(config)
     used = _fit(listable, _alias_roots(listable, places), room, names_only)

@@ -1,5 +1,6 @@
 """What Codex takes from `agents/openai.yaml`. One fault anywhere in the file, and it takes nothing."""
 
+from codecs import BOM_UTF8
 from dataclasses import dataclass
 
 from skillyard.agents.codex.rust import TEXT, Misfit, Nullable, Shape, deserialize
@@ -42,10 +43,14 @@ def read(data: bytes | None) -> Policy:
     if data is None:
         return _DEFAULT
     try:
-        policy = deserialize(yamltree.parse(data.decode()), _FILE).get("policy") or {}
+        # Codex's reader counts a byte order mark as a column, which indents the first line.
+        text = data.decode().replace("\ufeff", " ", data.startswith(BOM_UTF8))
+        policy = deserialize(yamltree.parse(text), _FILE).get("policy") or {}
     except UnicodeDecodeError:
         return Policy(fault="the file is not saved as UTF-8")
     except yamltree.YamlError as error:
+        if data.startswith(BOM_UTF8):
+            return Policy(fault="the file starts with a byte order mark")
         return Policy(fault=f"the file is not valid YAML: {error}")
     except Misfit as error:
         return Policy(fault=str(error))

@@ -33,6 +33,9 @@ class Rules:
         self.rules: list[Rule] = []
         self._notices: list[Notice] = []
         for file in layers.in_force:
+            if not isinstance(file.get(object, "skills", "config"), list | None):
+                text, fix = "`skills.config` must be a list", "write [[skills.config]], with double brackets"
+                self._notices.append(Notice(file.reason(text, fix, "skills", "config"), fatal=True))
             for entry, line in _entries(file):
                 self._add(file, entry, line, home)
         self._by_name = {rule.name: index for index, rule in enumerate(self.rules) if rule.name}
@@ -91,12 +94,7 @@ def _is_well_formed(entry: Any) -> bool:
 
 def _entries(file: SettingsFile) -> Iterator[tuple[Any, int | None]]:
     """Each entry with its line, or the line of the whole list where that is written inline."""
-    entries = file.get(object, "skills", "config")
-    if entries is None:
-        return
+    entries = file.get(list, "skills", "config") or []
     first = file.reason("", None, "skills", "config").line
-    if not isinstance(entries, list):
-        yield None, first
-        return
     lines = [number for number, line in enumerate(file.text.split("\n"), 1) if _HEADER.match(line)]
     yield from zip(entries, lines if len(lines) == len(entries) else [first] * len(entries), strict=True)

@@ -14,7 +14,6 @@ WHITESPACE = (
 
 _PYTHON_ONLY_WHITESPACE = re.compile("[\x1c-\x1f]")
 _WORD = re.compile(f"[^{WHITESPACE}]+")
-_CORE_TAG = "tag:yaml.org,2002:"
 
 
 def one_line(text: str) -> str:
@@ -93,10 +92,4 @@ def _is_blank(node: YamlNode | None) -> bool:
 
 
 def _is_null(node: YamlNode | None) -> bool:
-    if not isinstance(node, Scalar):
-        return False
-    return (
-        not node.style
-        and node.tag in (None, f"{_CORE_TAG}null")
-        and node.text in ("", "~", "null", "Null", "NULL")
-    )
+    return isinstance(node, Scalar) and node.value is None

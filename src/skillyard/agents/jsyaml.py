@@ -72,12 +72,14 @@ _BARRED_ELSEWHERE = re.compile(
 )
 
 _FIELD = re.compile(r"^([\w-]+)[ \t]*:", re.MULTILINE)
+_FINAL_BLANKS = re.compile(r"(?<=[^ \t\r\n\\])[ \t]++(?=[\r\n])")
+_COLLECTION_LINE = re.compile(r"^-\s|:(\s|$)")
 _TAB_INDENT = re.compile(r"( *)(\t[ \t]*)(.*)", re.DOTALL)
 _TAB_AFTER_DASH = re.compile(r"^( *- *)\t")
 _BLOCK_HEADER = re.compile(r"[ \t][|>][-+]?[ \t]*(#.*)?$")
 _ODD_ANCHOR = re.compile(r"^([^:]*:[ \t]+&)[^\s,\[\]{}]+")
 _SECOND_KEY = re.compile(
-    r"""(( *(?:- +)?)[\w-]++:[ \t]++(?:"(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+'|\[[^\]]*+\]|\{[^}]*+\}))"""
+    r"""(( *(?:- +)?)[\w-]++[ \t]*:[ \t]++(?:"(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+'|\[[^\]]*+\]|\{[^}]*+\}))"""
     r"[ \t]*+([^#:].*)",
     re.DOTALL,
 )
@@ -91,6 +93,8 @@ def load(text: str, version: Version) -> Any:
     for _ in range(MAX_REWRITES):
         try:
             root = yamltree.parse(text)
+            if version == 3 and (kept := _with_quoted_blanks_kept(text, root)) != text:
+                root = yamltree.parse(kept)
             return root and _value(root, version)
         except YamlError as error:
             rewritten = _rewrite(text, error, version)
@@ -102,6 +106,21 @@ def load(text: str, version: Version) -> Any:
 
 def _mask(character: str) -> str:
     return chr(_MASK + ord(character))
+
+
+def _with_quoted_blanks_kept(text: str, root: YamlNode | None) -> str:
+    """Version 3 keeps the blanks at a line's end where a quoted field goes on to the next line."""
+    if not isinstance(root, Mapping) or not (" \n" in text or "\t" in text or " \r" in text):
+        return text
+    pieces, done = [], 0
+    for _, node in root.pairs:
+        if isinstance(node, Scalar) and node.style in ("'", '"') and node.start >= done:
+            quoted = _FINAL_BLANKS.sub(
+                lambda found: "".join(map(_mask, found[0])), text[node.start : node.end]
+            )
+            pieces += [text[done : node.start], quoted]
+            done = node.end
+    return "".join(pieces) + text[done:]
 
 
 def _field_at(text: str, error: YamlError) -> str | None:
@@ -120,7 +139,7 @@ def _rewrite(text: str, error: YamlError, version: Version) -> str:
         line = _TAB_AFTER_DASH.sub(r"\1 ", line)
     elif "alphabetic" in error.problem:
         line = _ODD_ANCHOR.sub(r"\1anchor", line)
-    elif version == 3 and (second := _SECOND_KEY.match(line)) and re.search(r":(\s|$)", second[3]):
+    elif version == 3 and (second := _SECOND_KEY.match(line)) and _COLLECTION_LINE.search(second[3]):
         line = f"{second[1]}\n{' ' * len(second[2])}{second[3]}"  # a new key may follow a closed value
     return text[:start] + line + end + after
 
@@ -133,7 +152,7 @@ def _without_tabs(line: re.Match[str], previous: str, in_block_scalar: bool, ver
         return spaces + _mask("\t") + tabs[1:] + rest
     if not rest.strip() or rest.startswith("#"):
         return f"{spaces}#{rest}" if in_block_scalar else spaces + rest
-    if version == 4:
+    if version == 4 and _COLLECTION_LINE.search(rest):
         return line[0]
     if previous.endswith(":") and (deeper or rest.startswith("- ")):
         return spaces + " " * len(tabs) + rest  # but a collection's first line sets its depth by column

@@ -14,7 +14,7 @@ from skillyard.skill.disk import Node
 from skillyard.skill.source import SKILL_FILE
 
 _ROOTS = (".agents/skills", ".gemini/skills")
-_BUILTIN_SIZES = {"skill-creator": 320, "antigravity-support": 369}
+_BUILTIN_SIZES = {"antigravity-support": 369, "skill-creator": 320}
 _BLANK_LINES = re.compile(r"\n{3,}")
 
 
@@ -40,7 +40,7 @@ def predict(situation: Situation) -> Listing:
             xml_listing.withhold(entry, State.HIDDEN, reason)
         else:
             entry.size += 2 * len(entry.name.encode(errors="replace")) + 7  # the tool names it twice more
-    # The weakest root comes first. Within a root, skills come as the disk answers.
+    # The weakest root comes first. Within a root the order is roughly this, but varies.
     entries.reverse()
     entries.sort(key=lambda entry: entry.state is not State.FULL)
     roots = [source.root for source in sources]

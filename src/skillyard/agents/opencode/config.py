@@ -17,6 +17,7 @@ from skillyard.agents.settings import SettingsFile, parse_json, read_json
 from skillyard.agents.situation import Situation
 
 _NAMES = ("opencode.json", "opencode.jsonc")
+_HAS_OBJECT = re.compile(r"^(?![ \t]*//)[^{\n]*\{", re.MULTILINE)
 _VARIABLE = re.compile(r"\{env:([^{}]+)\}")
 
 
@@ -110,9 +111,12 @@ def _expanded(text: str, situation: Situation) -> str:
 
 
 def _read(path: Path, situation: Situation) -> SettingsFile:
-    return read_json(
+    file = read_json(
         path, comments=True, trailing_commas=True, expand=lambda text: _expanded(text, situation)
     )
+    if file.text and not _HAS_OBJECT.search(file.text):  # only a file of no bytes at all counts as empty
+        return SettingsFile(path, problem=Reason(f"{path.name} holds no settings", "write {} in it", path))
+    return file
 
 
 def _variable(origin: Origin, situation: Situation) -> Iterator[tuple[Origin, SettingsFile]]:

@@ -15,7 +15,7 @@ _SIMPLE_FIELD = re.compile(rf"([a-zA-Z_][a-zA-Z0-9_]*+)[{WHITESPACE}]*+:[{WHITES
 
 def is_code(data: bytes) -> bool:
     """Whether the frontmatter is marked as JavaScript, which OpenCode runs as soon as it finds the file."""
-    return _is_javascript(_OPENING.match(_decoded(data)))
+    return _is_javascript(_OPENING.match(_decoded(data).lstrip("\ufeff")))
 
 
 def fields(data: bytes) -> dict[str, Any] | Rejection:

@@ -28,7 +28,7 @@ def mirror(situation: Situation, mirror: Mirror) -> None:
         empty_repository(mirror.top / ".git")  # or OpenCode would climb out of the mirror for more config
     settings = config.load(situation)
     agent = permissions.default_agent(settings)
-    managed = []
+    managed: list[Tree] = [{"agent": {agent: {}}}]  # it must exist, wherever it was defined
     for layer in settings.layers:
         tree = _moved(layer.tree, agent, situation, mirror)
         if layer.origin is Origin.FILE:

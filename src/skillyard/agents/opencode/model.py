@@ -11,7 +11,7 @@ from skillyard.agents.reading import Rejection
 from skillyard.agents.situation import Situation
 from skillyard.skill.disk import Node
 
-_BUILTIN_SIZES = {"customize-opencode": 398}
+_BUILTIN_SIZES = {"customize-opencode": 402}
 _NO_DESCRIPTION = Reason("the frontmatter has no description", "add a `description:` line")
 
 

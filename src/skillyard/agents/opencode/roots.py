@@ -21,6 +21,7 @@ _SWITCHES = {
     ),
 }
 _ON = ("1", "true", "yes", "on", "y")
+_OFF = ("0", "false", "no", "off", "n")
 
 
 class Source(NamedTuple):
@@ -49,6 +50,11 @@ def resolved(path: str, situation: Situation) -> Path:
 
 
 def notices(situation: Situation, config: Config) -> Iterator[Notice]:
+    for switch in _SWITCHES[".claude"]:
+        if situation.env.get(switch, "0") not in _ON + _OFF:
+            yield Notice(
+                Reason(f"{switch} is neither on nor off", "set it to 1 or 0, or unset it"), fatal=True
+            )
     if not (winner := config.source("skills", "paths")):
         return
     paths = winner.tree["skills"]["paths"]

@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
 
@@ -24,10 +24,24 @@ class LintConfig(Section, frozen=True):
     rules: dict[str, Level] = {}
 
 
+class Acceptance(Section, frozen=True):
+    """A risk that someone looked at and took, for exactly this content of a skill."""
+
+    skill: str
+    rule: str
+    digest: str
+    reason: Annotated[str, msgspec.Meta(pattern=r"\S")]
+
+
+class AuditConfig(Section, frozen=True):
+    accepted: tuple[Acceptance, ...] = ()
+
+
 class Config(Section, frozen=True):
     agents: tuple[str, ...] = tuple(AGENTS)
     exclude: tuple[str, ...] = ()
     lint: LintConfig = LintConfig()
+    audit: AuditConfig = AuditConfig()
 
 
 def load(path: Path) -> Config:

@@ -1,0 +1,1 @@
+"""What a skill can do, found by reading it. Nothing in it is run."""

@@ -1,0 +1,1 @@
+"""Follows values through scripts, from where they come to where they go."""

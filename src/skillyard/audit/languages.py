@@ -1,0 +1,40 @@
+"""Which language a file or code block is in. A name only ever adds checks: every text is read as prose too."""
+
+from skillyard.audit.passage import Language
+from skillyard.audit.patterns import Pattern
+
+_NAMES = {
+    Language.SHELL: "sh bash zsh ksh dash ash fish shell console terminal shell-session shellscript command !",
+    Language.PYTHON: "py pyw python python2 python3 py3 pth",
+    Language.JAVASCRIPT: "js mjs cjs jsx javascript node nodejs",
+    Language.TYPESCRIPT: "ts mts cts tsx typescript deno bun ts-node",
+    Language.OTHER_CODE: "ps1 psm1 powershell pwsh bat cmd batch vbs rb ruby pl perl php lua go rs rust java "
+    "kt swift c cpp cs csharp r applescript osascript",
+    Language.SETTINGS: "json jsonc yaml yml toml",
+    Language.PROSE: "md mdx mdc markdown",
+}
+_BY_NAME = {name: language for language, names in _NAMES.items() for name in names.split()}
+_INTERPRETER = Pattern(r"\A#![ \t]*(?:\S*/)?(?:env[ \t]+(?:-\S+[ \t]+)*)?([A-Za-z-]+)")
+_SIGNS = {
+    Language.PYTHON: Pattern(
+        r"(?m)^(?:import [\w., ]+(?:;|\r?$)|from [\w.]+ import |def \w+\(.*:|exec\()|__import__\("
+    ),
+    Language.JAVASCRIPT: Pattern(
+        r"(?m)^(?:(?:const|let|var) [\w{}, ]+ = |import .* from [\"']|(?:await )?(?:fetch|require|eval)\()"
+    ),
+}
+
+
+def named(name: str) -> Language | None:
+    return _BY_NAME.get(name.lower())
+
+
+def declared(file: str, data: bytes) -> Language | None:
+    """By the `#!` line, which is what counts when the file is run, or else by its suffix."""
+    if data.startswith(b"#!") and (programs := _INTERPRETER.captured(data[:200])):
+        return named(programs[0]) or (Language.PYTHON if programs[0] == "uv" else Language.OTHER_CODE)
+    return named(file.rpartition(".")[2]) if "." in file else None
+
+
+def guessed(data: bytes) -> Language | None:
+    return next((language for language, signs in _SIGNS.items() if signs.find(data)), None)

@@ -1,0 +1,1 @@
+"""One family of rules in each module."""

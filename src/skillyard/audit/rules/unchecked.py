@@ -1,0 +1,67 @@
+"""What could not be read. Turns each file into a passage, or says why not."""
+
+from skillyard.audit import languages
+from skillyard.audit.limits import MAX_TEXT_BYTES
+from skillyard.audit.passage import Language, Passage
+from skillyard.audit.patterns import Pattern, as_bytes
+from skillyard.audit.scan import Scan
+from skillyard.changes.content import File
+from skillyard.findings.finding import Rule, Severity
+from skillyard.skill.saved import decode
+
+UNCHECKED = Rule("unchecked", Severity.MEDIUM, "A binary or an archive, which cannot be read as text.")
+PAST_LIMIT = Rule("unchecked-past-limit", Severity.HIGH, "Text too large, deep or tangled to check in full.")
+RULES = {
+    UNCHECKED: "find out what it holds, or ask the author for its source",
+    PAST_LIMIT: "read it yourself: padding and nesting are ways to get past a scanner",
+}
+
+_MEDIA = Pattern(
+    r"(?s)\A(?:\x89PNG|\xff\xd8\xff|GIF8|RIFF|OggS|ID3|fLaC|wOF[F2]|OTTO|\x00\x01\x00\x00|\x00\x00\x01\x00"
+    r"|....ftyp|%PDF)"
+)
+_ARCHIVE = Pattern(r"(?s)\A(?:PK\x03\x04|\x1f\x8b|BZh|\xfd7zXZ|7z\xbc\xaf|Rar!|\x28\xb5\x2f\xfd|.{257}ustar)")
+_READABLE = Pattern(r"[\t\r\n -~]{40,}")
+_CONTROLS = bytes([*range(9), *range(14, 27)])
+_SAMPLE_BYTES = 8192
+
+
+def passage_of(name: str, file: File, scan: Scan) -> Passage:
+    data = as_utf8(file.data)
+    language = languages.declared(name, data)
+    if language is None and _is_binary(data):
+        return _readable_part(name, file, scan)
+    if len(data) > MAX_TEXT_BYTES:
+        message = f"only the first {MAX_TEXT_BYTES >> 20} MiB of this file were checked"
+        scan.report_file(PAST_LIMIT, name, message)
+        data = data[:MAX_TEXT_BYTES]
+    is_script = file.executable or "." not in name.rpartition("/")[2]
+    language = language or languages.guessed(data) or (Language.SHELL if is_script else Language.PROSE)
+    return Passage(name, data, language)
+
+
+def as_utf8(data: bytes) -> bytes:
+    """As an editor shows it: without a byte order mark, and with LF line ends."""
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        text = as_bytes(decode(data).text)
+        if text.count(b"\n") or text.isascii():  # else the mark is a decoy before plain bytes
+            data = text
+    return data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n") if not _is_binary(data) else data
+
+
+def _is_binary(data: bytes) -> bool:
+    sample = data[:_SAMPLE_BYTES]
+    return len(sample.translate(None, _CONTROLS)) < 0.98 * len(sample) or sample.startswith(b"%PDF")
+
+
+def _readable_part(name: str, file: File, scan: Scan) -> Passage:
+    """Junk around a script does not stop a shell, so the text in a binary is checked as well."""
+    head = file.data[:300]
+    if _MEDIA.find(head) and not file.executable:
+        scan.report_file(UNCHECKED, name, "this image, font, sound or document was not checked", Severity.LOW)
+    else:
+        kind = "archive" if _ARCHIVE.find(head) else "binary file"
+        scan.report_file(UNCHECKED, name, f"this {kind} was not checked, and may hold code")
+    data = file.data[:MAX_TEXT_BYTES]
+    text = b"\n".join(data[start:end] for start, end in _READABLE.spans(data))
+    return Passage(name, text, Language.PROSE, anchor=(0, 0))

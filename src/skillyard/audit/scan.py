@@ -1,0 +1,78 @@
+"""The state of one skill's audit: what the rules have found, what is still to read, and the work left."""
+
+from collections import Counter, deque
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from skillyard.audit import limits
+from skillyard.audit.capabilities import Capabilities
+from skillyard.audit.masking import mask_secrets
+from skillyard.audit.passage import Passage
+from skillyard.audit.patterns import Span
+from skillyard.findings.finding import Confidence, Rule, Severity
+from skillyard.skill.limits import PastLimit
+
+_QUOTED_CHARACTERS = 160
+
+
+class Hit(NamedTuple):
+    """A finding whose place is still a span of bytes."""
+
+    rule: Rule
+    severity: Severity
+    confidence: Confidence
+    file: str
+    span: Span | None
+    message: str
+
+
+@dataclass
+class Scan:
+    hits: list[Hit] = field(default_factory=list)
+    capabilities: Capabilities = field(default_factory=Capabilities)
+    waiting: deque[Passage] = field(default_factory=deque)
+    secrets: dict[str, list[Span]] = field(default_factory=dict)
+    """What to mask in each file."""
+    steps: int = 0
+    _counts: Counter[tuple[str, Severity, str]] = field(default_factory=Counter)
+
+    def report(
+        self,
+        rule: Rule,
+        passage: Passage,
+        span: Span,
+        message: str,
+        severity: Severity | None = None,
+        confidence: Confidence = Confidence.HIGH,
+    ) -> None:
+        severity = severity or rule.severity
+        if passage.is_example:
+            severity = Severity.MEDIUM if severity.fails else Severity.LOW
+            message, confidence = f"{message}, in what seems to be a warning or example", Confidence.LOW
+        elif circumstances := [text for text in (passage.disguise, passage.trigger) if text]:
+            message += f" ({'; '.join(circumstances)})"
+        self._counts[key := (rule.id, severity, passage.file)] += 1
+        if self._counts[key] <= limits.MAX_FINDINGS:
+            self.hits.append(Hit(rule, severity, confidence, passage.file, passage.in_file(span), message))
+
+    def report_file(self, rule: Rule, file: str, message: str, severity: Severity | None = None) -> None:
+        self.hits.append(Hit(rule, severity or rule.severity, Confidence.HIGH, file, None, message))
+
+    def follow(self, passage: Passage) -> None:
+        self.spend(limits.STEPS_PER_MATCH + len(passage.data) // limits.BYTES_PER_STEP)
+        self.waiting.append(passage)
+
+    @property
+    def is_spent(self) -> bool:
+        return self.steps > limits.MAX_STEPS
+
+    def spend(self, steps: int = limits.STEPS_PER_MATCH) -> None:
+        self.steps += steps
+        if self.is_spent:
+            raise PastLimit(f"the skill takes more than the limit of {limits.MAX_STEPS:,} steps to check")
+
+
+def quote(text: str) -> str:
+    """Part of a skill, for a message. It is masked first, since half a secret is no longer recognised."""
+    text = " ".join(mask_secrets(text[: 50 * _QUOTED_CHARACTERS]).split())
+    return f"“{text[:_QUOTED_CHARACTERS]}{'…' if len(text) > _QUOTED_CHARACTERS else ''}”"

@@ -1,6 +1,5 @@
 """`skillyard.toml`: what a project wants. The file and each of its keys are optional."""
 
-import tomllib
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -8,7 +7,7 @@ import msgspec
 
 from skillyard.agents.registry import AGENTS
 from skillyard.errors import UnusableInput
-from skillyard.skill.disk import read_limited
+from skillyard.project import keys, toml
 
 CONFIG_FILE = "skillyard.toml"
 
@@ -37,26 +36,43 @@ class AuditConfig(Section, frozen=True):
     accepted: tuple[Acceptance, ...] = ()
 
 
+class Wanted(Section, frozen=True, omit_defaults=True):
+    """A skill to install."""
+
+    source: str
+    ref: str | None = None
+    skill: str | None = None
+    """Its name in the source, if it is installed under another."""
+    agents: tuple[str, ...] | None = None
+    """Those to link it for, in place of the project's."""
+
+
 class Config(Section, frozen=True):
     agents: tuple[str, ...] = tuple(AGENTS)
     exclude: tuple[str, ...] = ()
+    copy: bool = False
+    skills: dict[str, Wanted] = {}
     lint: LintConfig = LintConfig()
     audit: AuditConfig = AuditConfig()
 
 
 def load(path: Path) -> Config:
-    try:
-        config = msgspec.convert(tomllib.loads(read_limited(path).decode("utf-8-sig")), Config)
-    except FileNotFoundError:
-        return Config()
-    except OSError as error:
-        raise UnusableInput(f"{path} cannot be read: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise UnusableInput(f"{path} is not saved as UTF-8") from None
-    except (ValueError, RecursionError, msgspec.ValidationError) as error:
-        raise UnusableInput(f"{path}: {error}".replace("`$.", "`")) from None
-    unknown = [agent for agent in config.agents if agent not in AGENTS]
-    if unknown or not config.agents:
-        cause = f"has the unknown agent `{unknown[0]}`" if unknown else "is empty"
-        raise UnusableInput(f"{path}: `agents` {cause}; choose from {', '.join(AGENTS)}")
+    return parse(toml.read(path) or b"", path)
+
+
+def parse(data: bytes, path: Path) -> Config:
+    config = toml.convert(toml.parse(data, path), Config, path)
+    _check_agents(config.agents, f"{path}: `agents`")
+    if trouble := keys.trouble_with(config.skills):
+        raise UnusableInput(f"{path}: {trouble}")
+    for key, wanted in config.skills.items():
+        if wanted.agents is not None:
+            _check_agents(wanted.agents, f"{path}: `skills.{key}.agents`")
     return config
+
+
+def _check_agents(agents: tuple[str, ...], place: str) -> None:
+    unknown = [agent for agent in agents if agent not in AGENTS]
+    if unknown or not agents:
+        cause = f"has the unknown agent `{unknown[0]}`" if unknown else "is empty"
+        raise UnusableInput(f"{place} {cause}; choose from {', '.join(AGENTS)}")

@@ -1,0 +1,55 @@
+"""The key of a skill in the toml and the lock: `NAME`, or `PATH/NAME` for one that belongs to a subfolder."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+MAX_NAME_BYTES = 200
+
+_NOT_PORTABLE = re.compile(r'[<>:"\\|?*]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.IGNORECASE)
+_GIT_FOLDER = re.compile(r"\.git|git~\d", re.IGNORECASE)
+
+
+def key_of(path: str, name: str) -> str:
+    return f"{path}/{name}" if path else name
+
+
+def path_of(key: str) -> str:
+    return key.rpartition("/")[0]
+
+
+def name_of(key: str) -> str:
+    return key.rpartition("/")[2]
+
+
+def folded(name: str) -> str:
+    """Equal for names that some disk takes for the same."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def is_name(name: str) -> bool:
+    return _is_folder_name(name) and "/" not in name and not name.startswith((".", "-"))
+
+
+def is_path(path: str) -> bool:
+    return not path or all(_is_folder_name(part) and folded(part) != ".agents" for part in path.split("/"))
+
+
+def trouble_with(keys: Iterable[str]) -> str | None:
+    """Keys come from a stranger's clone and become paths, so all are checked before any is used."""
+    seen: dict[str, str] = {}
+    for key in keys:
+        if key.startswith("/") or not is_path(path_of(key)) or not is_name(name_of(key)):
+            return f"`{key}` does not name a skill folder inside the project"
+        if (twin := seen.setdefault(folded(key), key)) != key:
+            return f"`{twin}` and `{key}` would be one folder on macOS and Windows"
+    return None
+
+
+def _is_folder_name(part: str) -> bool:
+    return (
+        part.isprintable()
+        and 0 < len(part.encode()) <= MAX_NAME_BYTES
+        and not _NOT_PORTABLE.search(part)
+        and not _GIT_FOLDER.fullmatch(part)
+    )

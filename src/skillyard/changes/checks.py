@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from skillyard.changes.content import Folder, snapshot
+from skillyard.changes.content import Folder, Link, leaves, snapshot
 from skillyard.changes.digests import digests, first_difference
 from skillyard.changes.places import real
 from skillyard.changes.plan import Step
@@ -39,8 +39,11 @@ def _check_unchanged(step: Step) -> None:
 
 
 def _check_names(step: Step) -> None:
-    if not _is_plain(step.path.name) or "\0" in str(step.path):
+    if not _is_plain(step.path.name) or not _can_spell(str(step.path)):
         raise Refusal(f"{str(step.path)!r} does not name a file or folder.")
+    for name, leaf in leaves(step.after).items():
+        if isinstance(leaf, Link) and not _can_spell(leaf.target):
+            raise Refusal(f"{step.path / name} would be a link to {leaf.target!r}, which is not a path.")
     if not isinstance(step.after, Folder):
         return
     for name in (*step.after.entries, *step.after.empty_folders):
@@ -53,4 +56,11 @@ def _check_names(step: Step) -> None:
 def _is_plain(part: str) -> bool:
     if os.name == "nt" and ("\\" in part or ":" in part or part.endswith((".", " "))):
         return False
-    return part not in ("", ".", "..") and "\0" not in part
+    return part not in (".", "..") and _can_spell(part)
+
+
+def _can_spell(name: str) -> bool:
+    try:
+        return bool(name) and b"\0" not in os.fsencode(name)
+    except UnicodeEncodeError:
+        return False

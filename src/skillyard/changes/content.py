@@ -79,6 +79,11 @@ def walk(path: Path) -> Iterator[tuple[str, str, os.stat_result]]:
                 waiting += [(prefix + c.name, c.path, c.stat(follow_symlinks=False)) for c in children]
 
 
+def exists(path: Path) -> bool:
+    """Unlike `os.path.lexists`, this does not take "cannot tell" for "no"."""
+    return any(walk(path))
+
+
 def is_link(status: os.stat_result) -> bool:
     return stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) == _JUNCTION_TAG
 

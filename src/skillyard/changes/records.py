@@ -1,6 +1,6 @@
 """What is stored about a change: a line of JSON, then the bytes of the files that it replaced.
 
-Every later release must read these. Add fields with defaults; raise FORMAT only if old readers would be misled.
+Every later release must read these. Add fields with defaults; raise FORMAT if that would mislead old readers.
 """
 
 from __future__ import annotations
@@ -54,6 +54,7 @@ class Place(msgspec.Struct, frozen=True):
 class Journal(msgspec.Struct, frozen=True):
     """Written before anything else, so that whatever a change leaves behind can be found."""
 
+    id: int
     root: str
     summary: str
     places: list[Place]
@@ -102,9 +103,13 @@ def stored(root: Path | None = None) -> list[Stored]:
     return sorted((item for item in found if wanted in (None, item.root_key)), reverse=True)
 
 
-def next_place(root: Path) -> Stored:
-    number = max((item.id for item in stored()), default=0) + 1
-    return Stored(number, _key(root), state.folder("history") / f"{number}.{_key(root)}")
+def next_id() -> int:
+    """Ids run across all roots, which orders the records without trusting the clock."""
+    return max((item.id for item in stored()), default=0) + 1
+
+
+def history_file(root: Path, change_id: int) -> Path:
+    return state.folder("history") / f"{change_id}.{_key(root)}"
 
 
 def forget_oldest() -> None:
@@ -132,4 +137,4 @@ def _reading(path: Path) -> Iterator[None]:
     except OSError as error:
         raise UnusableInput(f"Cannot read {path}: {error.strerror}.") from error
     except (ValueError, KeyError, TypeError, RecursionError, msgspec.ValidationError) as error:
-        raise UnusableInput(f"{path} is damaged. It can be deleted.") from error
+        raise UnusableInput(f"{path} is damaged.") from error

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from skillyard.changes import records, state, trees
-from skillyard.changes.content import Content
+from skillyard.changes.content import Content, exists
 from skillyard.changes.records import Journal, Record
 from skillyard.changes.swap import Swap
 from skillyard.changes.transaction import Transaction, is_complete, make_work_folder, mark_complete
@@ -29,17 +29,16 @@ def settle(transaction: Transaction) -> list[str]:
     """Take the change back unless it took effect, and clean up. Returns what the user must be told."""
     journal = transaction.journal
     notices = []
-    if taken_back := transaction.record_file.exists():
+    if taken_back := exists(transaction.record_file):
         notices = _take_back(transaction, records.read(transaction.record_file, Record))
         _remove_if_empty(journal.created)
-        for folder in {swap.target.parent for swap in transaction.swaps}:
-            state.flush_folder(folder)
+        transaction.flush_renames()
         transaction.record_file.unlink()
         state.flush_folder(transaction.record_file.parent)
     for folder in transaction.work_folders:
         trees.delete(folder)
     _remove_if_empty(journal.tidy)
-    if not taken_back and _kept(transaction).exists():  # by a recovery that was killed before it could tell
+    if not taken_back and exists(_kept(transaction)):  # by a recovery that was killed before it could tell
         notices.append(f'Files that "{journal.summary}" had replaced are kept in {_kept(transaction)}.')
     transaction.journal_file.unlink(missing_ok=True)
     return notices
@@ -55,7 +54,7 @@ def remove_drafts() -> None:
 def _take_back(transaction: Transaction, record: Record) -> list[str]:
     notices = _refill_deleted_work(transaction, record)
     for swap, step in reversed(list(zip(transaction.swaps, record.steps, strict=True))):
-        if not swap.work.exists():
+        if not exists(swap.work):
             continue
         for slot in swap.go_back(step):
             copy = _keep(transaction, swap, slot.name, swap.read(slot), trees.modes_at(slot))
@@ -75,7 +74,7 @@ def _refill_deleted_work(transaction: Transaction, record: Record) -> list[str]:
     for swap, step, original in zip(transaction.swaps, record.steps, originals, strict=True):
         if swap.work not in deleted:
             continue
-        if swap.work.parent.exists():
+        if exists(swap.work.parent):
             make_work_folder(swap.work)
             slot = swap.work / f"{swap.number}.refilled"
             trees.delete(slot)
@@ -84,7 +83,7 @@ def _refill_deleted_work(transaction: Transaction, record: Record) -> list[str]:
         elif original:
             copy = _keep(transaction, swap, str(swap.number), original, step.modes)
             notices.append(f"{swap.work.parent} is gone. What was at {swap.target} is kept in {copy}.")
-    for folder in filter(Path.exists, deleted):
+    for folder in filter(exists, deleted):
         mark_complete(folder)
     return notices
 

@@ -29,6 +29,13 @@ def move(source: Path, destination: Path) -> None:
         os.rename(source, destination)
 
 
+def move_unless_taken(source: Path, destination: Path) -> None:
+    if not os.path.lexists(destination):
+        move(source, destination)
+    elif os.path.samestat(os.lstat(source), os.lstat(destination)):  # a move that was cut short
+        os.unlink(source)
+
+
 def replace(target: Path, incoming: Path, spare: Path) -> Path:
     """Put `incoming` at `target`, and return where the old one is now: at `incoming` or at `spare`."""
     if _flagged_rename(incoming, target, _EXCHANGE):

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import secrets
 from collections.abc import Mapping
 from pathlib import Path
 
-from skillyard.changes import renames, trees, veil
-from skillyard.changes.content import Content, SpecialFile, snapshot
+from skillyard.changes import pieces, renames, trees, veil
+from skillyard.changes.content import Content, Folder, SpecialFile, exists, snapshot
 from skillyard.changes.digests import Digests, digests
 from skillyard.changes.records import Place, RecordedStep
 
@@ -25,6 +26,7 @@ class Swap:
         self.work = Path(place.work)
         self.veiled = place.veiled
         self.staged = self.work / f"{number}.staged"
+        self.half_moved = self.work / f"{number}.pieces"
 
     def stage(self, slot: Path, content: Content, modes: Mapping[str, int], *, flush: bool) -> None:
         content = veil.veiled(content) if self.veiled else content
@@ -39,20 +41,13 @@ class Swap:
         except SpecialFile:
             return {"": "special"}
 
-    def new_slot(self) -> Path:
-        return self.work / f"{self.number}.{secrets.token_hex(4)}"
-
     def put(self, incoming: Path | None, *, occupied: bool) -> Path | None:
         """Make `incoming` the target, and return the slot that now holds what was there."""
         aside = None
         if occupied:
-            aside = self.new_slot()
             if self.veiled:
                 veil.veil(self.target)
-            if incoming:
-                aside = renames.replace(self.target, incoming, aside)
-            else:
-                os.rename(self.target, aside)
+            aside = self._displace(incoming)
         elif incoming:
             renames.move(incoming, self.target)
         if self.veiled:
@@ -61,6 +56,8 @@ class Swap:
 
     def go_back(self, step: RecordedStep) -> list[Path]:
         """Restore the target unless it was edited. Returns the slots whose content is nowhere else."""
+        if exists(self.half_moved):
+            pieces.move_back(self.half_moved, self.target)
         if self.veiled:
             veil.unveil(self.target)
         now = self.look(self.target)
@@ -74,9 +71,24 @@ class Swap:
 
     def was_put(self) -> bool:
         """Whether a staged addition reached the target, which may instead be the user's own copy of it."""
-        if not os.path.lexists(self.staged):
-            return len(self._slots()) == 0
-        return os.path.lexists(self.target) and os.path.samestat(os.lstat(self.staged), os.lstat(self.target))
+        if not exists(self.staged):
+            return not self._slots()
+        return exists(self.target) and os.path.samestat(os.lstat(self.staged), os.lstat(self.target))
+
+    def _displace(self, incoming: Path | None) -> Path:
+        aside = self.work / f"{self.number}.{secrets.token_hex(4)}"
+        try:
+            if incoming:
+                return renames.replace(self.target, incoming, aside)
+            os.rename(self.target, aside)
+        except OSError as error:
+            if error.errno != errno.EXDEV or not isinstance(snapshot(self.target), Folder):
+                raise
+            pieces.move_out(self.target, self.half_moved)
+            os.rename(self.half_moved, aside)
+            if incoming:
+                renames.move(incoming, self.target)
+        return aside
 
     def _slots(self) -> list[Path]:
         return [self.work / name for name in os.listdir(self.work) if name.startswith(f"{self.number}.")]

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import os
 import secrets
+import stat
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
@@ -17,7 +18,7 @@ from pathlib import Path
 
 from skillyard.changes import places, records, state, trees
 from skillyard.changes.checks import edited_meanwhile
-from skillyard.changes.content import File
+from skillyard.changes.content import File, exists
 from skillyard.changes.digests import bytes_by_hash, digests, first_difference
 from skillyard.changes.plan import Change, Step
 from skillyard.changes.records import Journal, Record, RecordedStep
@@ -31,6 +32,7 @@ class Transaction:
         self.journal = journal
         self.journal_file = state.folder("pending") / f"{name}.journal"
         self.record_file = self.journal_file.with_suffix(".record")
+        self.history_file = records.history_file(Path(journal.root), journal.id)
         self.swaps = [Swap(number, place) for number, place in enumerate(journal.places)]
         self.work_folders = sorted({swap.work for swap in self.swaps})
 
@@ -43,10 +45,11 @@ class Transaction:
         parents = {Path(place.path).parent for place in chosen}
         created = sorted({str(folder) for parent in parents for folder in places.missing_folders(parent)})
         tidy = [str(folder.absolute()) for folder in change.tidy]
-        return cls(name, Journal(os.path.realpath(root), change.summary, chosen, created, tidy))
+        journal = Journal(records.next_id(), os.path.realpath(root), change.summary, chosen, created, tidy)
+        return cls(name, journal)
 
-    def run(self, steps: Sequence[Step], undoes: int | None) -> int:
-        """Returns the change's id. Whatever happens, `recovery.settle` must follow."""
+    def run(self, steps: Sequence[Step], undoes: int | None) -> None:
+        """Whatever happens, `recovery.settle` must follow."""
         with _writing_to(self.journal_file.parent):
             records.write(self.journal_file, self.journal)
         for folder in self.work_folders:
@@ -57,11 +60,13 @@ class Transaction:
         with _writing_to(self.record_file.parent):
             records.write(self.record_file, record, data)
         self._swap(record)
-        place = records.next_place(Path(self.journal.root))
-        with _writing_to(place.path.parent):
-            os.rename(self.record_file, place.path)
-        state.flush_folder(place.path.parent)
-        return place.id
+        with _writing_to(self.history_file.parent):
+            os.rename(self.record_file, self.history_file)
+        state.flush_folder(self.history_file.parent)
+
+    def flush_renames(self) -> None:
+        for folder in {swap.target.parent for swap in self.swaps}:
+            state.flush_folder(folder)
 
     def _stage(self, steps: Sequence[Step], undoes: int | None) -> tuple[Record, list[bytes]]:
         recorded = []
@@ -98,8 +103,7 @@ class Transaction:
                     )
                 except (FileExistsError, FileNotFoundError) as error:
                     raise edited_meanwhile(swap.target) from error
-        for folder in {swap.target.parent for swap in self.swaps}:
-            state.flush_folder(folder)
+        self.flush_renames()
         # As late as possible: an editor that has the old file open still writes to it.
         for swap, step, slot in zip(self.swaps, record.steps, set_aside, strict=True):
             if slot and (found := swap.look(slot)) != step.before:
@@ -117,17 +121,18 @@ def mark_complete(folder: Path) -> None:
 
 
 def is_complete(folder: Path) -> bool:
-    return (folder / ".gitignore").exists()
+    return exists(folder / ".gitignore")
 
 
 def _modes_for(step: Step, existing: dict[str, int]) -> dict[str, int]:
     """What exists keeps its bits, except that undo brings back the run bits that a change took."""
     modes = {**step.modes, **existing}
     for name in step.modes.keys() & existing.keys():
-        if (step.modes[name] ^ existing[name]) & 0o170000 and step.modes[name] & 0o170000:
-            modes[name] = step.modes[name]
-        elif not existing[name] & 0o100:
-            modes[name] |= step.modes[name] & 0o111 & (existing[name] >> 2)
+        wanted, mode = step.modes[name], existing[name]
+        if stat.S_IFMT(wanted) not in (0, stat.S_IFMT(mode)):
+            modes[name] = wanted
+        elif not mode & stat.S_IXUSR:
+            modes[name] |= wanted & 0o111 & (mode >> 2)  # only for those who may read
     return modes
 
 

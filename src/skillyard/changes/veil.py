@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
 
 from skillyard.changes import renames
@@ -14,7 +13,7 @@ _SUFFIX = ".skillyard-veiled"
 def veiled(content: Content) -> Content:
     if not isinstance(content, Folder):
         return content
-    entries = {name + _SUFFIX * _is_skill_file(name): leaf for name, leaf in content.entries.items()}
+    entries = {name + _SUFFIX * is_skill_file(name): leaf for name, leaf in content.entries.items()}
     return Folder(entries, content.empty_folders)
 
 
@@ -31,23 +30,19 @@ def unveiled(content: Content | None) -> Content | None:
 def veil(path: Path) -> None:
     """Outer skills go first and come back last, so that they are never seen without the inner ones."""
     for name in _files(path):
-        if _is_skill_file(name):
+        if is_skill_file(name):
             renames.move(path / name, path / (name + _SUFFIX))
 
 
 def unveil(path: Path) -> None:
     for name in reversed(_files(path)):
         if name.endswith(_SUFFIX):
-            hidden, plain = path / name, path / name.removesuffix(_SUFFIX)
-            if not os.path.lexists(plain):
-                renames.move(hidden, plain)
-            elif os.path.samestat(os.lstat(hidden), os.lstat(plain)):  # a move that was cut short
-                os.unlink(hidden)
+            renames.move_unless_taken(path / name, path / name.removesuffix(_SUFFIX))
 
 
 def _files(path: Path) -> list[str]:
     return [name for name, _, status in walk(path) if name and not is_folder(status)]
 
 
-def _is_skill_file(name: str) -> bool:
+def is_skill_file(name: str) -> bool:
     return name.rpartition("/")[2].lower() == "skill.md"

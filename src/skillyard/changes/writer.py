@@ -32,7 +32,7 @@ class Writer:
         transaction = Transaction.prepare(self.root, change, steps)
         _check_not_stuck(transaction)
         try:
-            number = transaction.run(steps, change.undoes)
+            transaction.run(steps, change.undoes)
         except BaseException as error:
             notices = _settle(transaction)
             if isinstance(error, SkillyardError):
@@ -43,7 +43,7 @@ class Writer:
         self.notices += _settle(transaction)
         with suppress(OSError):  # The next change tries again.
             records.forget_oldest()
-        return number
+        return transaction.journal.id
 
 
 @contextmanager
@@ -92,11 +92,12 @@ def _recover_all() -> list[str]:
         if isinstance(item, UnusableInput):
             notices.append(f"An interrupted change was left as it is: {item}")
             continue
-        had_begun = os.path.exists(item.record_file)
         details = _settle(item)
         if not os.path.exists(item.journal_file):
-            outcome = "has been rolled back" if had_begun else "has been cleaned up after"
-            notices.append(f'"{item.journal.summary}" was interrupted in {item.journal.root} and {outcome}.')
+            outcome = "completed" if os.path.exists(item.history_file) else "rolled back"
+            notices.append(
+                f'"{item.journal.summary}" was interrupted in {item.journal.root} and is now {outcome}.'
+            )
         notices += details
     recovery.remove_drafts()
     return notices

@@ -12,7 +12,7 @@ from skillyard.agents.registry import AGENTS
 from skillyard.skill.source import SkillSource
 from support.generated import PUNCTUATION, write_library, write_mistyped_skills
 from support.odd_skills import write_odd_skills
-from support.world import write, write_skill
+from support.world import write_skill
 
 pytestmark = pytest.mark.parametrize("agent_id", AGENTS)
 
@@ -25,11 +25,7 @@ def root(world, agent_id):
 
 @pytest.mark.real_agent
 def test_odd_and_mistyped_files(world, agent_id, root):
-    world.env |= {"SKILL_CHAR_BUDGET": "900000", "SLASH_COMMAND_TOOL_CHAR_BUDGET": "900000"}
-    write(
-        world.home / ".codex/config.toml",
-        "features.omit_skill_descriptions = false\nmodel_context_window = 872000",
-    )
+    world.lift_limits()
     write_odd_skills(root)
     write_mistyped_skills(random.Random(1), root, 300)
 

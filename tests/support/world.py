@@ -59,6 +59,13 @@ class World:
         self.env = {}
         subprocess.run(["git", "init", "--quiet", self.project], check=True, capture_output=True)
 
+    def lift_limits(self):
+        """Trusts the project, and has every agent show every description."""
+        self.env |= dict.fromkeys(("SKILL_CHAR_BUDGET", "SLASH_COMMAND_TOOL_CHAR_BUDGET"), "900000")
+        self.env |= {"GEMINI_CLI_TRUST_WORKSPACE": "true"}
+        settings = "model_context_window = 872000\nfeatures.omit_skill_descriptions = false\n"
+        write(self.home / ".codex/config.toml", settings)
+
     def situation(self, **options):
         return Situation(self.cwd, self.home, dict(self.env), system_root=self.top / "system", **options)
 

@@ -118,7 +118,6 @@ def _losses(survey: Survey, agent: Agent, skills: list[Skill], explained: set[in
         entry = skill.entries.get(agent)
         if not entry or not entry.reason or id(entry) in explained or (kind := _kind(entry)) is None:
             continue
-        explained.add(id(entry))  # copies share an entry
         if kind is Kind.UNSEEN and not _is_expected(skill, survey):
             continue
         reason, place = entry.reason, place_of(entry.reason) or Place(skill.file.path)

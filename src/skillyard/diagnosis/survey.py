@@ -1,11 +1,12 @@
 """All the skills around a folder, and what each agent does with each of them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from skillyard.agents.agent import Agent
-from skillyard.agents.listing import Entry, Listing, Scope
+from skillyard.agents.listing import Entry, Listing, Scope, State
 from skillyard.agents.registry import AGENTS
 from skillyard.agents.situation import Situation
 from skillyard.diagnosis import unseen
@@ -15,7 +16,7 @@ from skillyard.skill.disk import Node
 from skillyard.skill.document import Document
 from skillyard.skill.finder import Found, find_skills
 from skillyard.skill.limits import PastLimit
-from skillyard.skill.source import SkillSource
+from skillyard.skill.source import SkillSource, identity
 
 MAX_FOLDERS = 50_000
 OWN_SCOPES = (Scope.PROJECT, Scope.PERSONAL)
@@ -23,7 +24,7 @@ OWN_SCOPES = (Scope.PROJECT, Scope.PERSONAL)
 
 @dataclass(eq=False)
 class Skill:
-    """One real file, however many links lead to it."""
+    """One skill, however many links lead to it and copies of it lie in agents' folders."""
 
     file: Node
     scope: Scope
@@ -74,10 +75,16 @@ def survey(situation: Situation, project: Project) -> Survey:
                     skill.scope, skill.is_command = entry.scope, entry.is_command
                 skill.entries.setdefault(agent, entry)
 
-    own = [skill for skill in skills.values() if skill.scope in OWN_SCOPES and not skill.is_command]
-    for agent, listing in listings.items():
-        _add_unseen(agent, listing, [skill for skill in own if agent not in skill.entries], situation)
-    return Survey(situation, project, listings, list(skills.values()), [found for found, _ in searches])
+    distinct = _without_copies(skills.values())
+    for skill in distinct:
+        if skill.scope in OWN_SCOPES and not skill.is_command:
+            for agent in (agent for agent in listings if agent not in skill.entries):
+                entry = unseen.entry(
+                    agent, listings[agent].roots, skill.name, skill.file, skill.scope, situation
+                )
+                skill.entries[agent] = entry
+                listings[agent].entries.append(entry)
+    return Survey(situation, project, listings, distinct, [found for found, _ in searches])
 
 
 def _search(
@@ -105,20 +112,13 @@ def _is_hidden(folder: Path) -> bool:
     return folder.name.startswith(".")  # agents unpack their built-in skills into such folders
 
 
-def _add_unseen(agent: Agent, listing: Listing, missing: list[Skill], situation: Situation) -> None:
-    by_folder = {e.file.parent.name: e for e in reversed(listing.entries) if e.file and e.file.parent}
-    for skill in missing:
-        twin = by_folder.get(skill.file.path.parent.name)
-        if twin and twin.file and _same_bytes(twin.file, skill.file):
-            skill.entries[agent] = twin  # a copy in the agent's own folder serves as well as a link
-        else:
-            entry = unseen.entry(agent, listing.roots, skill.name, skill.file, skill.scope, situation)
-            skill.entries[agent] = entry
-            listing.entries.append(entry)
-
-
-def _same_bytes(one: Node, other: Node) -> bool:
-    try:
-        return one.read() == other.read()
-    except OSError:
-        return False
+def _without_copies(skills: Iterable[Skill]) -> list[Skill]:
+    """A copy in an agent's own folder serves as well as a link, so it is the same skill."""
+    originals: dict[object, Skill] = {}
+    for skill in skills:
+        key = identity(skill.file.path, skill.document.source.data) if skill.document else skill
+        original = originals.setdefault(key, skill)
+        for agent, entry in skill.entries.items():
+            if agent not in original.entries or original.entries[agent].state is State.SHADOWED:
+                original.entries[agent] = entry
+    return list(originals.values())

@@ -25,7 +25,7 @@ RULES = (UNREADABLE, FILE_NAME, DUPLICATE_NAME, BAD_SYMLINK)
 class Named(NamedTuple):
     name: str
     place: Place
-    content_hash: int
+    identity: object
 
 
 def on_the_way(found: Found) -> Iterator[Finding]:
@@ -65,7 +65,7 @@ def misnamed(file: Node, agent_ids: tuple[str, ...]) -> Iterator[Finding]:
 def duplicates(skills: Iterable[Named]) -> Iterator[Finding]:
     by_name: dict[str, dict[object, Place]] = defaultdict(dict)
     for skill in skills:
-        by_name[skill.name].setdefault(_identity(skill), skill.place)
+        by_name[skill.name].setdefault(skill.identity, skill.place)
     for name, namesakes in by_name.items():
         first, *others = namesakes.values()
         for place in others:
@@ -73,10 +73,3 @@ def duplicates(skills: Iterable[Named]) -> Iterator[Finding]:
             yield report(
                 DUPLICATE_NAME, place, message, "rename one: side by side, most agents show only one of them"
             )
-
-
-def _identity(skill: Named) -> object:
-    """Equal copies in `.agents/skills` and `.claude/skills` of one folder are one skill."""
-    parts = skill.place.path.parts
-    is_in_agent_folder = len(parts) > 4 and parts[-4].startswith(".") and parts[-3] == "skills"
-    return (parts[:-4], skill.content_hash) if is_in_agent_folder else parts

@@ -8,6 +8,7 @@ from pathlib import Path
 from skillyard.agents.agent import Agent
 from skillyard.errors import UnusableInput
 from skillyard.findings.finding import Finding, Severity
+from skillyard.findings.wording import joined
 from skillyard.lint import files
 from skillyard.lint.fix import fixed
 from skillyard.lint.registry import CHECKS, RULES
@@ -18,7 +19,7 @@ from skillyard.skill.disk import Disk, Node
 from skillyard.skill.document import Document
 from skillyard.skill.finder import find_skills
 from skillyard.skill.limits import PastLimit
-from skillyard.skill.source import SKILL_FILE, SkillSource, openai_path
+from skillyard.skill.source import SKILL_FILE, SkillSource, identity, openai_path
 
 
 @dataclass(frozen=True)
@@ -36,15 +37,17 @@ class Report:
     """What `--fix` would write."""
 
 
-def lint(paths: Iterable[Path], agents: Sequence[Agent] = (), advice: bool = False) -> Report:
+def lint(paths: Sequence[Path], agents: Sequence[Agent] = (), advice: bool = False) -> Report:
     """Each path is checked under the settings of its own project. `agents` overrides that project's."""
     by_root: dict[Path, list[Path]] = {}
     for folder in map(_folder_to_search, paths):
         by_root.setdefault(root_of(folder), []).append(folder)
     report = Report()
-    for root, folders in by_root.items():
-        project = Project.around(root)
+    projects = [Project.around(root) for root in by_root]
+    for project, folders in zip(projects, by_root.values(), strict=True):
         _Run(project, agents or project.agents, advice or project.config.lint.advice, report).search(folders)
+    if not (report.skill_count or report.findings or any(project.config.exclude for project in projects)):
+        raise UnusableInput(f"there is no {SKILL_FILE} in {joined([str(path) for path in paths])}")
     report.findings.sort(
         key=lambda finding: (str(finding.place.path), finding.place.line, finding.place.column)
     )
@@ -100,7 +103,9 @@ class _Run:
         except (OSError, PastLimit) as error:
             self._add([files.unreadable(file.path, error)])
             return None
-        return files.Named(skill.document.name, skill.at_field("name"), hash(skill.document.source.data))
+        return files.Named(
+            skill.document.name, skill.at_field("name"), identity(file.path, skill.document.source.data)
+        )
 
     def _add(self, findings: Iterable[Finding]) -> list[Finding]:
         kept = list(self._as_configured(findings))

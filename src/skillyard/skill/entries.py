@@ -13,6 +13,8 @@ from skillyard.skill.yamltree import Mapping, Scalar, YamlError, YamlNode
 _KEY = re.compile(r"(?P<indent>[ \t]*+)(?P<key>\w[\w.-]*+)[ \t]*+(?P<colon>[:：]\u00a0?)(?P<gap>[ \t]*+)")
 _LEADING_TABS = re.compile(r"^ *+\t[ \t]*+", re.MULTILINE)
 _NESTED_VALUE = re.compile(r"^[ \t]++(?:- )?[\w.-]++:[ \t]++(?P<value>[^\r\n]*\S)", re.MULTILINE)
+_BLOCK_HEADER = re.compile(r"[|>][-+\d]*+\s*?\n")
+_OPEN_BRACKET = re.compile(r"\[[^\]]*+|\{[^}]*+")
 _DELIBERATE_COMMENT = re.compile(r"(?<=\S)[ \t]{2,}+# [^\n]*+\Z")
 
 
@@ -123,9 +125,11 @@ def _make_out(entry: Entry, text: str, yaml_start: int) -> None:
     def parses_with(*slips: Slip) -> bool:
         splices = [splice for slip in slips for splice in slip.splices]
         entry.node = _value_of("key: " + spliced(lines, splices, offset))
-        if entry.node:
+        if entry.node and slips:
             entry.slips += slips
-            entry.base = None if slips else offset - len("key: ")
+        elif entry.node:
+            entry.base = offset - len("key: ")
+            entry.end = min(entry.end, max(entry.start, entry.base + entry.node.end))  # without a comment
         return entry.node is not None
 
     if parses_with() or _is_alias(typed, text[yaml_start : entry.key_start]):
@@ -136,7 +140,7 @@ def _make_out(entry: Entry, text: str, yaml_start: int) -> None:
     is_text = intended_key(entry.key) in TEXT_FIELDS
     if on_own_line and not is_text:
         parses_with(*tabs, *_nested_slips(lines, offset))
-    elif typed and not re.match(r"[|>][-+\d]*+\s*?\n", typed):
+    elif typed and not _BLOCK_HEADER.match(typed) and (is_text or not _OPEN_BRACKET.fullmatch(typed)):
         if comment := _DELIBERATE_COMMENT.search(typed):
             entry.end -= len(comment[0])
         entry.requote(text, why_not_text(typed), fixable=is_text or typed[0] not in "[{\"'")

@@ -18,12 +18,20 @@ class SavedText:
     """Without a byte order mark, and with LF for line ends that were a bare CR."""
     slip: Slip | None
     """Present unless the file is plain UTF-8."""
+    mark: bytes | None
+    """The byte order mark, if any. None if the text is not faithful, since the bytes could not be decoded."""
+    bare_cr: bool = False
 
     def edited(self, slips: Collection[Slip]) -> bytes:
-        """The file without these slips. While its encoding is at fault, nothing else can be mended."""
-        if self.slip and self.slip not in slips:
+        """The file without these slips, and otherwise saved as it was."""
+        text = spliced(self.text, (splice for slip in slips for splice in slip.splices))
+        if self.slip in slips:
+            return text.encode()
+        if self.mark is None:
             return self.data
-        return spliced(self.text, (splice for slip in slips for splice in slip.splices)).encode()
+        return self.mark + (text.replace("\n", "\r") if self.bare_cr else text).encode(
+            _MARKS.get(self.mark, "utf-8")
+        )
 
 
 def decode(data: bytes) -> SavedText:
@@ -36,9 +44,11 @@ def decode(data: bytes) -> SavedText:
         start = len(content[: error.start].decode(encoding))
         cause = f"byte 0x{content[error.start]:02X} is not UTF-8, so the file may be saved as Windows-1252"
         slip = Slip(SlipKind.ENCODING, cause, _SAVE_AS_UTF8, start, start + 4, fixable=False)
-        return SavedText(data, content.decode(encoding, "backslashreplace"), slip)
+        return SavedText(data, content.decode(encoding, "backslashreplace"), slip, mark=None)
     bare_cr = "\r" in text and "\n" not in text
-    return SavedText(data, text.replace("\r", "\n") if bare_cr else text, _slip(text, mark, bare_cr))
+    return SavedText(
+        data, text.replace("\r", "\n") if bare_cr else text, _slip(text, mark, bare_cr), mark, bare_cr
+    )
 
 
 def _slip(text: str, mark: bytes, bare_cr: bool) -> Slip | None:

@@ -33,3 +33,10 @@ class SkillSource:
 
 def openai_path(skill_file: Path) -> Path:
     return skill_file.parent.joinpath(*OPENAI_FILE)
+
+
+def identity(skill_file: Path, data: bytes) -> object:
+    """Equal for equal copies of a skill in one folder's `.agents/skills`, `.claude/skills` and the like."""
+    parts = skill_file.parts
+    is_in_agent_folder = len(parts) > 4 and parts[-4].startswith(".") and parts[-3] == "skills"
+    return (parts[:-4], parts[-2:], hash(data)) if is_in_agent_folder else parts

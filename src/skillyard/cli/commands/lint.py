@@ -7,8 +7,7 @@ from skillyard.agents.agent import Agent
 from skillyard.cli import options
 from skillyard.cli.findings import FURTHER_FORMATS, print_findings, tally
 from skillyard.cli.terminal import say
-from skillyard.errors import UnusableInput
-from skillyard.findings.wording import counted, joined, short_path
+from skillyard.findings.wording import counted, short_path
 from skillyard.lint.linter import Report, lint
 from skillyard.lint.registry import RULES
 from skillyard.project.project import root_of
@@ -40,8 +39,6 @@ def command(
     paths = paths or (Path(),)
     is_text = output_format == "text"
     report = lint(paths, agents, advice)
-    if not report.skill_count and not report.findings:
-        raise UnusableInput(f"there is no SKILL.md in {joined([str(path) for path in paths])}")
     edited = [short_path(edit.path) for edit in report.edits] if fix or diff else []
     is_preview = diff or dry_run
     if edited and (diff or not dry_run):

@@ -1,0 +1,6 @@
+interface:
+  display_name: Triage a ticket
+dependencies:
+  tools:
+    - type: mcp
+      value: helpdesk

@@ -139,7 +139,7 @@ def next_command(root):
 
 def test_a_change_killed_at_any_write_is_whole_or_absent(scene, any_disk):
     results, moments_missing = set(), 0
-    for outcome in scene.sweep(only=None if any_disk == "this system" else MOVES):
+    for outcome in scene.sweep(only=None if any_disk == "this system" else {*MOVES, "rmdir"}):
         assert outcome.killed
         scene.check_what_agents_see()
         moments_missing += not (scene.root / SKILLS / "kept/SKILL.md").exists()

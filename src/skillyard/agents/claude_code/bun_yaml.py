@@ -100,9 +100,7 @@ def _column(text: str, offset: int) -> int:
 def _check_enclosed(node: YamlNode, text: str, indent: int, exempt: str) -> None:
     for line in _CONTINUATION.finditer(text, node.start, node.end):
         if len(line[1]) <= indent and line[2] not in exempt:
-            raise YamlError(
-                "a line that continues a value in quotes or brackets is not indented", line.end(1)
-            )
+            raise YamlError("a value in quotes or brackets goes on without indentation", line.end(1))
     if text.startswith("#", node.end):
         raise YamlError("a comment needs a space before it", node.end)
 

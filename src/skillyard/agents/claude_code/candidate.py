@@ -26,6 +26,15 @@ class Candidate:
     def settle(self, state: State, reason: Reason) -> None:
         self.entry.state, self.entry.reason = state, reason
 
+    def field_reason(self, field: str, text: str, fix: str) -> Reason:
+        """A reason that points at a field of the frontmatter."""
+        if (file := self.entry.file) is None:
+            return Reason(text, fix)
+        lines = enumerate(file.read().split(b"\n"), 1)
+        return Reason(
+            text, fix, file.path, next((n for n, line in lines if line.startswith(field.encode())), None)
+        )
+
 
 def read(name: str, file: Node, root: Root, fallback: str, *, is_command: bool = False) -> Candidate:
     """`fallback` is the description of a file that has no text at all."""
@@ -42,8 +51,7 @@ def read(name: str, file: Node, root: Root, fallback: str, *, is_command: bool =
 
 
 def described(entry: Entry, document: Document, fallback: str) -> Candidate:
-    description = document.description or document.first_line or fallback
+    entry.description = text.cleaned(document.description or document.first_line or fallback)
     if document.when_to_use:
-        description += f" - {document.when_to_use}"
-    entry.description = text.cleaned(description)
+        entry.description += f" - {text.cleaned(document.when_to_use)}"
     return Candidate(entry, document=document)

@@ -75,9 +75,10 @@ def _field_to_quote(line: str) -> tuple[str, str] | None:
     if not field:
         return None
     key, value = field.groups()
-    if not _SPECIAL.search(value) or _QUOTED.fullmatch(value):
+    bare = value.rstrip(" \t")
+    if not _SPECIAL.search(bare) or _QUOTED.fullmatch(bare):
         return None
-    return None if value[0] + value[-1] == "[]" and _is_valid(value) else (key, value)
+    return None if bare[0] + bare[-1] == "[]" and _is_valid(bare) else (key, value)
 
 
 def _may_be_syntax(value: str) -> bool:

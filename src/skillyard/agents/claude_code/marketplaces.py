@@ -11,7 +11,6 @@ from skillyard.agents.listing import Reason
 from skillyard.agents.settings import SettingsFile, read_json
 
 CATALOG = ".claude-plugin/marketplace.json"
-_LOCAL_SOURCES = ("directory", "file")
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +73,7 @@ class Marketplaces:
             needs_trust = (
                 file.path == situation.cwd / ".claude/settings.json" and situation.cwd != situation.home
             )
-            if path and kind in _LOCAL_SOURCES and (not needs_trust or self._settings.trusted):
+            if path and kind == "directory" and (not needs_trust or self._settings.trusted):
                 return _read(situation.cwd, path, kind)
         return None
 
@@ -95,9 +94,8 @@ def joined(folder: Path, path: str) -> Path:
 
 def _read(cwd: Path, location: str, kind: str | None) -> Marketplace:
     path = joined(cwd, location)
-    if os.path.isfile(path):
-        return Marketplace(path.parent.parent, read_json(path), kind in _LOCAL_SOURCES)
-    return Marketplace(path, read_json(path / CATALOG), kind in _LOCAL_SOURCES)
+    catalog = path if os.path.isfile(path) else path / CATALOG  # one from a URL is kept as a single file
+    return Marketplace(path, read_json(catalog), is_local=kind == "directory")
 
 
 def _source_folder(market: Marketplace, source: Any) -> Path | None:

@@ -2,11 +2,12 @@
 
 import os
 import shutil
+from pathlib import Path
 from typing import Any
 
 from skillyard.agents.claude_code import AGENT, places, plugins
 from skillyard.agents.claude_code.marketplaces import CATALOG
-from skillyard.agents.claude_code.plugins import MANIFEST, Plugin
+from skillyard.agents.claude_code.plugins import Plugin
 from skillyard.agents.claude_code.settings import SKILL_KEYS, Settings, managed_paths
 from skillyard.agents.claude_code.settings import load as load_settings
 from skillyard.agents.live.mirror import Mirror, empty_repository
@@ -22,6 +23,9 @@ _HARMLESS_POLICY_KEYS = frozenset(_SETTINGS_KEYS) - {"enabledPlugins"} | {"$sche
 
 def mirror(situation: Situation, mirror: Mirror) -> None:
     _refuse_active_policy(situation)
+    for path in list(mirror.top.rglob("*.json")):
+        if path.is_file():  # copied whole, because a skill or command is a link to it
+            path.unlink()
     settings = load_settings(situation)
     loaded = [plugin for plugin in plugins.find(settings)[0] if not plugin.obstacle]
     user_settings = places.config_folder(situation) / "settings.json"
@@ -79,29 +83,33 @@ def _state(settings: Settings, mirror: Mirror) -> dict[str, Any]:
 
 
 def _mirror_plugins(situation: Situation, loaded: list[Plugin], mirror: Mirror) -> dict[str, bool]:
-    """Returns `enabledPlugins`. Each plugin gets a local marketplace, so that there is nothing to fetch."""
-    enabled, known = {}, {}
-    for number, plugin in enumerate(loaded):
-        folder = mirror.folder(plugin.folder.path)
+    """Returns `enabledPlugins`. Plugins are offered by made-up local marketplaces, so nothing is fetched."""
+    enabled = {}
+    catalogs: dict[Path, dict[str, Any]] = {}
+    for plugin in loaded:
+        mirror.folder(plugin.folder.path)
         if (plugin.folder.path / "skills").is_dir():
             mirror.folder(plugin.folder.path / "skills")  # even an empty one hides a SKILL.md beside it
         if plugin.manifest.data:
-            mirror.write_json(plugin.folder.path.joinpath(*MANIFEST), _inert(plugin.manifest.data))
+            mirror.write_json(plugin.manifest.path, _inert(plugin.manifest.data))
         if plugin.offer:
-            name = f"mirror-{number}"
-            market, entry = plugin.folder.path.parent, _inert(plugin.offer.entry)
-            source = f"./{folder.name}"
-            if plugin.offer.is_whole_marketplace:
-                market, source = plugin.folder.path, "./"
-            catalog = (market / CATALOG).with_name(f"{name}.json")
-            offered = {"name": name, "owner": {"name": name}, "plugins": [entry | {"source": source}]}
-            mirror.write_json(catalog, offered)
-            known[name] = {
-                "source": {"source": "file", "path": str(mirror.moved(catalog))},
-                "installLocation": str(mirror.moved(catalog)),
-                "lastUpdated": "2000-01-01T00:00:00.000Z",
-            }
-            enabled[f"{entry['name']}@{name}"] = True
+            folder = Path(plugin.folder.real)
+            market = folder if plugin.offer.is_whole_marketplace else folder.parent
+            empty = {"name": f"mirror-{len(catalogs)}", "owner": {"name": "mirror"}, "plugins": []}
+            catalog = catalogs.setdefault(market, empty)
+            source = "./" if market == folder else f"./{folder.name}"
+            catalog["plugins"].append(_inert(plugin.offer.entry) | {"source": source})
+            enabled[f"{plugin.offer.entry['name']}@{catalog['name']}"] = True
+
+    known = {}
+    for market, catalog in catalogs.items():
+        mirror.write_json(market / CATALOG, catalog)
+        location = str(mirror.folder(market))
+        known[catalog["name"]] = {
+            "source": {"source": "directory", "path": location},
+            "installLocation": location,
+            "lastUpdated": "2000-01-01T00:00:00.000Z",
+        }
     mirror.write_json(places.plugins_folder(situation) / "known_marketplaces.json", known)
     return enabled
 

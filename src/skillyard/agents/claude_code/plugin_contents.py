@@ -99,7 +99,7 @@ def _named_command(plugin: Plugin, name: str, details: dict[str, Any]) -> Candid
             return None
     else:
         return None
-    if not isinstance(document, Document):
+    if not isinstance(document, Document) or parser.name_fault(f"{plugin.name}:{name}"):
         return None
     if isinstance(description := details.get("description"), str):
         document = replace(document, description=javascript.trim(description))
@@ -110,13 +110,11 @@ def _named_command(plugin: Plugin, name: str, details: dict[str, Any]) -> Candid
 
 def _finished(plugin: Plugin, found: Candidate) -> Candidate:
     document = found.document
-    if document is None:
-        return found
-    if document.declared_name:
+    if document and document.declared_name:
         prefix = found.entry.name.rpartition(":")[0] + ":"
         found.alias = prefix + document.declared_name.removeprefix(prefix)
     if plugin.obstacle:
         found.settle(State.HIDDEN, plugin.obstacle)
-    elif not document.description and not document.when_to_use:
+    elif document and not document.description and not document.when_to_use:
         found.settle(State.DROPPED, _UNDESCRIBED)
     return found

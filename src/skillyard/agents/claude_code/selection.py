@@ -11,6 +11,7 @@ from skillyard.agents.listing import Entry, Notice, Reason, Scope, State
 
 _ALIAS = re.compile(r"[\w.:-]{1,256}")
 _OVERRIDDEN = {"name-only": State.NAME_ONLY, "user-invocable-only": State.HIDDEN, "off": State.HIDDEN}
+_MANUAL_ONLY = "disable-model-invocation"
 _SKILL_TOOL_RULES = ("Skill", "Skill(*)")
 
 
@@ -71,7 +72,8 @@ def _defer(candidates: list[Candidate]) -> None:
         entry, document = found.entry, found.document
         if document and document.has_paths and not entry.is_command and entry.scope is not Scope.PLUGIN:
             text = "it is listed only once a file that matches its `paths` is touched"
-            found.settle(State.DEFERRED, Reason(text, "remove `paths` to have it listed from the start"))
+            fix = "remove `paths` to have it listed from the start"
+            found.settle(State.DEFERRED, found.field_reason("paths", text, fix))
 
 
 def _grant_aliases(candidates: list[Candidate]) -> None:
@@ -91,16 +93,16 @@ def _is_usable_alias(alias: str) -> bool:
 def _hide(candidates: list[Candidate], settings: Settings) -> None:
     everything = _listing_turned_off(settings)
     safe_mode = settings.switch("CLAUDE_CODE_SAFE_MODE")
-    manual = Reason("it has `disable-model-invocation`", "remove that field to let the model start it")
     for found in candidates:
-        if not found.in_play:
+        if found.entry.state not in (State.FULL, State.DEFERRED):
             continue
         if everything:
             found.settle(State.HIDDEN, everything)
         elif safe_mode and not found.builtin:
             found.settle(State.HIDDEN, _turned_off_by(safe_mode))
         elif found.document and found.document.manual_only:
-            found.settle(State.HIDDEN, manual)
+            text, fix = f"it has `{_MANUAL_ONLY}`", "remove that field to let the model start it"
+            found.settle(State.HIDDEN, found.field_reason(_MANUAL_ONLY, text, fix))
 
 
 def _listing_turned_off(settings: Settings) -> Reason | None:

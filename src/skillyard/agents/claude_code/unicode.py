@@ -27,7 +27,10 @@ _INVISIBLE_RUN = regex.compile(f"{_INVISIBLE}+")
 _MEANINGFUL_OR_RUN = regex.compile(f"({_EMOJI}|{_PERSIAN_NON_JOINER}|{_INDIC_JOINER})|{_INVISIBLE}+")
 
 _NO_COLUMN = regex.compile(r"[\p{Mn}\p{Me}\p{C}\p{Hangul_Syllable_Type=V}\p{Hangul_Syllable_Type=T}]")
-_TWO_COLUMNS = regex.compile(rf"{_EMOJI}|[\p{{East_Asian_Width=W}}\p{{East_Asian_Width=F}}]")
+_TWO_COLUMNS = regex.compile(
+    rf"{_EMOJI}|[#*0-9]\u20e3|"
+    r"[\p{East_Asian_Width=W}\p{East_Asian_Width=F}\p{Emoji_Modifier_Base}\u2e3a\u2e3b\u3248-\u324f]"
+)
 
 
 def visible(text: str) -> str:

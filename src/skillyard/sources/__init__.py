@@ -1,0 +1,1 @@
+"""Where skills come from: spellings, fetching and the cache. Nothing here writes to a project."""

@@ -1,0 +1,109 @@
+"""The download cache. An entry is built aside and renamed into place, so nothing needs a lock."""
+
+import hashlib
+import os
+import shutil
+import stat
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from skillyard.errors import UnusableInput
+
+_DAY = 24 * 60 * 60
+_KEPT_DAYS = 90
+
+
+def folder() -> Path:
+    import platformdirs
+
+    return platformdirs.user_cache_path("skillyard", appauthor=False) / "sources"
+
+
+def place(shelf: str, *key: str) -> Path:
+    return folder() / shelf / hashlib.sha256("\0".join(key).encode(errors="replace")).hexdigest()[:32]
+
+
+@contextmanager
+def workspace() -> Iterator[Path]:
+    """A private folder from which things can be renamed into the cache."""
+    drafts = folder() / "drafts"
+    try:
+        folder().mkdir(0o700, parents=True, exist_ok=True)
+        drafts.mkdir(exist_ok=True)
+        _sweep()
+        draft = Path(tempfile.mkdtemp(dir=drafts))
+        try:
+            yield draft
+        finally:
+            remove(draft)
+    except OSError as error:
+        raise UnusableInput(f"Cannot write to the cache in {folder()}: {error.strerror or error}.") from error
+
+
+def publish(draft: Path, target: Path) -> None:
+    target.parent.mkdir(exist_ok=True)
+    try:
+        os.replace(draft, target)
+    except OSError:
+        if not target.exists():  # else another process was first, with the same content
+            raise
+
+
+def discard(target: Path) -> None:
+    with workspace() as trash, suppress(OSError):
+        os.replace(target, trash / "discarded")
+
+
+def save(target: Path, chunks: Iterable[bytes]) -> None:
+    digest = hashlib.sha256()
+    with workspace() as draft:
+        with open(draft / "entry", "wb") as file:
+            for chunk in chunks:
+                digest.update(chunk)
+                file.write(chunk)
+            file.write(digest.digest())
+        publish(draft / "entry", target)
+
+
+def load(target: Path) -> bytes | None:
+    """What was saved there. A damaged entry is as good as none."""
+    try:
+        stored = target.read_bytes()
+    except OSError:
+        return None
+    data, digest = stored[:-32], stored[-32:]
+    if hashlib.sha256(data).digest() != digest:
+        return None
+    mark_used(target)
+    return data
+
+
+def mark_used(target: Path) -> None:
+    with suppress(OSError):
+        os.utime(target)
+
+
+def remove(path: Path) -> None:
+    def force(action: Callable[[str], object], name: str, _: object) -> None:
+        if action is os.unlink:
+            with suppress(OSError):
+                os.chmod(name, stat.S_IWRITE)  # Windows does not delete git's read-only packs
+                os.unlink(name)
+
+    shutil.rmtree(path, onerror=force)
+
+
+def _sweep() -> None:
+    """Once a day, drops what killed processes left behind and what nobody has used for long."""
+    stamp, now = folder() / "swept", time.time()
+    with suppress(FileNotFoundError):
+        if stamp.stat().st_mtime > now - _DAY:
+            return
+    stamp.touch()
+    for entry in folder().glob("*/*"):
+        with suppress(OSError):
+            if entry.stat().st_mtime < now - _DAY * (1 if entry.parent.name == "drafts" else _KEPT_DAYS):
+                remove(entry) if entry.is_dir() else entry.unlink()

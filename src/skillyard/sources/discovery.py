@@ -1,0 +1,134 @@
+"""Finds the skills in a tree, and says what is wrong with those that are broken."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from skillyard.skill.limits import MAX_FILE_BYTES, PastLimit
+from skillyard.skill.slips import SlipKind
+from skillyard.skill.source import SKILL_FILE, SkillSource
+from skillyard.sources.tree import LinkLeaves, LinkLoops, Tree, is_within, joined
+
+NEVER_SEARCHED = frozenset({".git", ".hg", ".svn", "node_modules", "site-packages", "__pycache__"})
+
+
+@dataclass(frozen=True, slots=True)
+class OfferedSkill:
+    name: str
+    description: str
+    path: str
+    """Its folder, from the top of the source (not from the subfolder). Empty for the top itself."""
+    problem: str | None = None
+    """As `file:line: cause`, if agents may drop or misread the skill, or it cannot be had."""
+
+
+def skill_folders(tree: Tree, scope: str = "") -> list[str]:
+    """All that is, or is meant to be, a skill at or below `scope`. Each real folder is named once."""
+    found: dict[str, str] = {}
+    seen: set[str] = set()
+    waiting, links = [scope], list[str]()
+    while waiting or links:
+        path = waiting.pop() if waiting else links.pop(0)  # links last, so that a skill keeps its own path
+        real = path if path in tree.folders else tree.find(path)
+        if real is None or real not in tree.folders:
+            if _stands_for_a_skill(tree, path, scope):
+                found[path] = path
+        elif real not in seen:
+            seen.add(real)
+            if _skill_file(tree, real):
+                found[real] = path
+            for name in set(tree.folders[real]) - NEVER_SEARCHED:
+                entry = tree.entries.get(joined(real, name))
+                if entry is None:
+                    waiting.append(joined(path, name))
+                elif not entry.is_file and (name == "skills" or _is_among_skills(tree, real, name)):
+                    links.append(joined(path, name))
+            links.sort()
+    return sorted(found.values())
+
+
+def describe(tree: Tree, folders: Sequence[str], title: str) -> list[OfferedSkill]:
+    files = [tree.file(joined(folder, SKILL_FILE)) for folder in folders]
+    tree.load(entry for entry in files if entry and entry.size <= MAX_FILE_BYTES)
+    return [_describe(tree, folder, folder.rpartition("/")[2] or title) for folder in folders]
+
+
+def outermost(folders: Sequence[str], scope: str) -> list[str]:
+    """A skill inside another is part of it. A SKILL.md at the top, though, hides nothing."""
+    holders = set(folders) - {""}
+    return [folder for folder in folders if folder == scope or not holders.intersection(above(folder))]
+
+
+def above(path: str) -> list[str]:
+    """The folders that hold `path`, nearest first."""
+    parts = path.split("/") if path else []
+    return ["/".join(parts[:count]) for count in reversed(range(len(parts)))]
+
+
+def _skill_file(tree: Tree, folder: str) -> str | None:
+    names = tree.folders.get(folder, ())
+    if SKILL_FILE in names and joined(folder, SKILL_FILE) in tree.entries:
+        return SKILL_FILE
+    if folder.split("/")[-2:-1] == ["skills"]:  # elsewhere, `skill.md` may well be a page of a manual
+        return next((name for name in names if name.lower() == SKILL_FILE.lower()), None)
+    return None
+
+
+def _is_among_skills(tree: Tree, folder: str, name: str) -> bool:
+    target = tree.find(joined(folder, name))
+    if target in tree.folders and target is not None:
+        return not is_within(folder, target)
+    return not any(_skill_file(tree, holder) for holder in (folder, *above(folder)))
+
+
+def _stands_for_a_skill(tree: Tree, path: str, scope: str) -> bool:
+    """Whether something that cannot be looked into is where a skill would be."""
+    try:
+        entry = tree.entries.get(tree.resolve(path) or "")
+    except LinkLoops:
+        return False
+    except LinkLeaves:
+        entry = tree.entries.get(path)
+    if entry is None or entry.is_file:
+        return False
+    return path == scope or "skills" in path.split("/")[-2:]
+
+
+def _describe(tree: Tree, folder: str, folder_name: str) -> OfferedSkill:
+    from skillyard.skill.document import Document  # loads the YAML parser
+
+    file = joined(folder, SKILL_FILE)
+    entry = tree.file(file)
+    if entry is None:
+        return OfferedSkill(folder_name, "", folder, _why_unreadable(tree, folder))
+    try:
+        if entry.size > MAX_FILE_BYTES:
+            raise PastLimit(f"larger than Skillyard's limit of {MAX_FILE_BYTES >> 20} MiB")
+        document = Document.parse(SkillSource(folder_name, tree.read(entry)))
+    except PastLimit as error:
+        return OfferedSkill(folder_name, "", folder, f"{file}:1: {error}")
+    problem = None
+    harmless = (SlipKind.MISSPELT_KEY, SlipKind.SWITCH_VALUE, SlipKind.INNER_DASHES)
+    for slip in document.slips:
+        lacks_only_name = slip.kind == SlipKind.MISSING_FIELD and slip.fixable
+        if slip.breach and slip.kind not in harmless and not lacks_only_name:
+            line = document.text.count("\n", 0, slip.start) + 1
+            problem = f"{file}:{line}: {slip.cause}; {slip.fix}"
+            break
+    return OfferedSkill(document.name.strip(), (document.description or "").strip(), folder, problem)
+
+
+def _why_unreadable(tree: Tree, folder: str) -> str:
+    file = joined(folder, SKILL_FILE)
+    try:
+        entry = tree.entries.get(tree.resolve(file) or tree.resolve(folder) or "")
+    except LinkLeaves:
+        return f"{folder if folder in tree.entries else file}: this link leads out of the source"
+    except LinkLoops:
+        return f"{file}: this link loops"
+    if entry and entry.kind == "submodule":
+        return f"{folder}: this is a git submodule, whose files are in another repository"
+    if entry:
+        return f"{file}: {entry.key}"
+    if (name := _skill_file(tree, tree.find(folder) or "")) != SKILL_FILE and name:
+        return f"{joined(folder, name)}:1: agents look for a file named exactly {SKILL_FILE}"
+    return f"{file}: this link leads to no file"

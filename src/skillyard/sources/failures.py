@@ -1,0 +1,15 @@
+"""The ways of not getting a source that a caller may want to tell apart."""
+
+from skillyard.errors import Refusal, UnusableInput
+
+
+class Unreachable(UnusableInput):
+    """The source cannot be read now: it is missing, down or private, or Skillyard is offline."""
+
+
+class RevisionGone(Unreachable):
+    """The source was read, but no longer has the revision that was asked for."""
+
+
+class NotAllowed(Refusal):
+    """The project's list of allowed sources does not cover this one."""

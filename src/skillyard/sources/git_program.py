@@ -1,0 +1,140 @@
+"""Runs the user's own git, with their settings and credentials but none of a source's."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from skillyard.errors import UnusableInput
+from skillyard.sources import limits
+
+_SETTINGS = (
+    f"core.hooksPath={os.devnull}",
+    "core.fsmonitor=false",
+    "protocol.ext.allow=never",
+    "fetch.unpackLimit=1",  # one pack, not a file for each object
+    "fetch.writeCommitGraph=false",
+    "gc.auto=0",
+    "maintenance.auto=false",
+)
+# Set when Skillyard runs in a git hook, where they would point git at the project's repository.
+_OF_ANOTHER_REPOSITORY = re.compile(
+    "GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES"
+    "|NAMESPACE|PREFIX|SHALLOW_FILE|GRAFT_FILE|QUARANTINE_PATH)"
+)
+_NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never", "SSH_ASKPASS_REQUIRE": "never"}
+_KEPT_MESSAGE_BYTES = 64 * 1024
+
+
+class Result(NamedTuple):
+    ok: bool
+    output: bytes
+    messages: str
+
+
+def read(repository: Path, arguments: Sequence[str], request: bytes = b"") -> bytes | None:
+    """The output of a command that stays on this machine, or None if it failed."""
+    with _start(repository, arguments, subprocess.PIPE, subprocess.PIPE, detached=False) as process:
+        try:
+            output, _ = process.communicate(request, limits.TOTAL_SECONDS)
+        except subprocess.TimeoutExpired:
+            return None
+        finally:
+            process.kill()
+    return output if process.returncode == 0 else None
+
+
+def talk(repository: Path, arguments: Sequence[str], watch: Callable[[str], object]) -> Result:
+    """Runs a command that talks to a remote. `watch` gets git's latest line now and then, and may raise."""
+    detached = not (sys.stdin and sys.stdin.isatty())
+    with tempfile.TemporaryFile() as output:
+        process = _start(repository, arguments, subprocess.DEVNULL, output, detached=detached)
+        listener = _Listener(process)
+        try:
+            if complaint := _wait(process, listener, watch):
+                return Result(False, b"", f"fatal: {complaint}")
+        finally:
+            _stop(process, detached)
+        output.seek(0)
+        return Result(process.returncode == 0, output.read(), listener.text)
+
+
+class _Listener(threading.Thread):
+    def __init__(self, process: subprocess.Popen[bytes]):
+        super().__init__(daemon=True)
+        self._process = process
+        self._start = self._end = b""
+        self.last_heard = time.monotonic()
+        self.start()
+
+    @property
+    def text(self) -> str:
+        return (self._start + self._end).decode(errors="replace")
+
+    def run(self) -> None:
+        assert self._process.stderr
+        with self._process.stderr as stream:
+            while chunk := os.read(stream.fileno(), _KEPT_MESSAGE_BYTES):
+                if len(self._start) < _KEPT_MESSAGE_BYTES:
+                    self._start += chunk
+                else:
+                    self._end = (self._end + chunk)[-_KEPT_MESSAGE_BYTES:]
+                self.last_heard = time.monotonic()
+
+
+def _wait(
+    process: subprocess.Popen[bytes], listener: _Listener, watch: Callable[[str], object]
+) -> str | None:
+    deadline = time.monotonic() + limits.TOTAL_SECONDS
+    # A shared SSH connection can outlive git and hold its stream open.
+    while listener.is_alive() and process.poll() is None:
+        listener.join(0.2)
+        if listener.is_alive():
+            watch("".join(listener.text.splitlines()[-1:]))
+            if time.monotonic() > listener.last_heard + limits.GIT_SILENCE_SECONDS:
+                return f"no answer for {limits.GIT_SILENCE_SECONDS:g} seconds"
+            if time.monotonic() > deadline:
+                return f"not done after {limits.TOTAL_SECONDS:g} seconds"
+    listener.join(0.2)
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(limits.GIT_SILENCE_SECONDS)
+    return None
+
+
+def _stop(process: subprocess.Popen[bytes], detached: bool) -> None:
+    if process.poll() is None:
+        if detached and sys.platform != "win32":
+            with suppress(OSError):
+                os.killpg(process.pid, signal.SIGKILL)
+        process.terminate()  # git then ends its helpers
+        process.wait()
+
+
+def _start(
+    repository: Path, arguments: Sequence[str], stdin: int, stdout: int | IO[bytes], *, detached: bool
+) -> subprocess.Popen[bytes]:
+    """A detached git has no terminal, so that SSH cannot ask on it either."""
+    environment = {
+        name: value for name, value in os.environ.items() if not _OF_ANOTHER_REPOSITORY.fullmatch(name)
+    }
+    environment |= {"LC_ALL": "C", "GIT_NO_REPLACE_OBJECTS": "1", **(_NO_PROMPTS if detached else {})}
+    settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+    try:
+        return subprocess.Popen(
+            ["git", f"--git-dir={repository}", *settings, *arguments],
+            stdin=stdin,
+            stdout=stdout,
+            stderr=subprocess.PIPE,
+            env=environment,
+            start_new_session=detached,
+        )
+    except OSError as error:
+        raise UnusableInput(f"This source needs git, which cannot be run: {error.strerror}.") from None

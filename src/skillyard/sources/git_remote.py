@@ -1,0 +1,94 @@
+"""A git remote: its refs, and single commits fetched from it."""
+
+import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from skillyard.sources import cache, credentials, git_objects, git_program, limits
+from skillyard.sources.access import Access
+from skillyard.sources.failures import Unreachable
+from skillyard.sources.source import Source
+
+_REF_LINE = re.compile(r"^([0-9a-f]{40,64})\t(\S+)$", re.MULTILINE)
+_REDIRECT = re.compile(r"^warning: redirecting to (\S+)", re.MULTILINE)
+_PERCENT = re.compile(r"Receiving objects: +(\d+%)")
+_NEEDS_ALL_HISTORY = re.compile("shallow|unadvertised|not our ref|find remote ref|no such remote ref")
+_NEEDS_LOGIN = re.compile("could not read (Username|Password)|Authentication failed|Permission denied")
+_FETCH = ("fetch", "--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
+# Nothing crosses a network, so squeezing the pack would only cost time.
+_QUICK_PACK = "--upload-pack=git -c pack.window=0 -c pack.compression=0 upload-pack"
+
+
+class Remote:
+    def __init__(self, source: Source, access: Access):
+        self._source = source
+        self._access = access
+        self.identity = str(access.path(source)) if source.is_local else source.location
+        self._url = self.identity if source.is_local else source.url
+
+    def refs(self) -> dict[str, str]:
+        """The commit of each branch and tag. Offline, they are as they were last seen."""
+        remembered = cache.place("refs", self.identity)
+        listing = last_seen = cache.load(remembered)
+        if listing is None or not self._access.offline or self._source.is_local:
+            wanted = ("HEAD", "refs/heads/*", "refs/tags/*", *filter(None, [self._full_ref()]))
+            listing = self._must(self._talk(Path(os.devnull), ["ls-remote"], wanted)).output
+            if listing != last_seen and not self._source.is_local:
+                cache.save(remembered, [listing])
+        lines = _REF_LINE.findall(listing.decode(errors="replace"))
+        # The commit behind an annotated tag comes right after the tag, and takes its place.
+        return {name.removesuffix("^{}"): key for key, name in lines}
+
+    def fetch(self, repository: Path, commit: str) -> str | None:
+        """Fills a new repository. Returns the full id of `commit`, or None if the remote lacks it."""
+        is_full = len(commit) in (40, 64)
+        git_objects.create(repository, len(commit if is_full else next(iter(self.refs().values()), "")))
+        command = [*_FETCH, *([_QUICK_PACK] if self._source.is_local else [])]
+        result = self._talk(repository, [*command, "--depth=1"], [commit]) if is_full else None
+        if result is None or (not result.ok and _NEEDS_ALL_HISTORY.search(result.messages)):
+            everything = [f"+refs/{kind}/*:refs/all/{kind}/*" for kind in ("heads", "tags")]
+            result = self._talk(repository, [*command, "--update-shallow"], everything)
+        self._must(result)
+        found = git_objects.commit_named(repository, commit)
+        return found if found and found.startswith(commit) else None
+
+    def _full_ref(self) -> str | None:
+        ref = self._source.ref
+        return ref if ref and ref.startswith("refs/") else None
+
+    def _talk(self, repository: Path, command: Sequence[str], refs: Sequence[str]) -> git_program.Result:
+        location = self._source.location
+        if not self._source.is_local:
+            self._access.need_network(location)
+
+        def watch(line: str) -> None:
+            percent = _PERCENT.match(line)
+            self._access.progress(f"Fetching {location}" + (f": {percent[1]}" if percent else ""))
+            limits.check_size(location, _pack_bytes(repository), limits.MAX_REPOSITORY_BYTES)
+
+        watch("")
+        result = git_program.talk(repository, [*command, "--", self._url, *refs], watch)
+        limits.check_size(location, _pack_bytes(repository), limits.MAX_REPOSITORY_BYTES)
+        for target in _REDIRECT.findall(result.messages):
+            self._access.allowed.check(target, self._source.subfolder, via=location)
+        return result
+
+    def _must(self, result: git_program.Result) -> git_program.Result:
+        if result.ok:
+            return result
+        lines = [line.strip() for line in credentials.scrubbed(result.messages, self._url).splitlines()]
+        last = next((n for n, line in enumerate(lines) if line.startswith("fatal: ")), len(lines))
+        told = [line for line in lines[: last + 1] if line and not re.search(r"\d%|objects: |^warning", line)]
+        cause = " ".join(re.sub(r"^(fatal|error): ", "", line) for line in told[-3:])[:500].rstrip(".")
+        message = f"Cannot fetch {self._source.location}: {cause or 'git failed'}."
+        if _NEEDS_LOGIN.search(result.messages):
+            message += " Check the address; if the repository is private, sign in so that `git clone` works."
+        raise Unreachable("".join(c if c.isprintable() else " " for c in message))
+
+
+def _pack_bytes(repository: Path) -> int:
+    with suppress(OSError):
+        return sum(pack.stat().st_size for pack in (repository / "objects" / "pack").iterdir())
+    return 0

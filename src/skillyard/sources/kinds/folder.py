@@ -1,0 +1,103 @@
+"""A folder on this machine, as it is on disk. Only its skills, and what they link to, are read."""
+
+import os
+import stat
+from collections.abc import Collection
+from pathlib import Path
+
+from skillyard.changes.content import HAS_RUN_BITS, is_folder, is_link
+from skillyard.skill.disk import read_limited
+from skillyard.sources import discovery, limits, snapshots
+from skillyard.sources.access import Access, Fetched
+from skillyard.sources.failures import Unreachable
+from skillyard.sources.layout import lay_out
+from skillyard.sources.marketplaces import MANIFESTS
+from skillyard.sources.source import Source
+from skillyard.sources.tree import Draft, Entry, Tree, joined
+
+# What tools leave on one machine and not on the next.
+_LITTER = frozenset({".git", ".hg", ".svn", "__pycache__", "node_modules", ".venv", ".DS_Store", "Thumbs.db"})
+
+
+def latest(source: Source, access: Access) -> Fetched:
+    listed = _list(source, access.path(source))
+    fetched = snapshots.keep(source, draft := _skills_of(source, listed))
+
+    def read(keys: Collection[str]) -> dict[str, bytes]:
+        return {
+            key: draft.data[key] if key in draft.data else listed.read(Entry("file", key)) for key in keys
+        }
+
+    # The other files stay in view, so that a skill's links to them can be told from broken links.
+    return fetched._replace(tree=Tree({**listed.entries, **draft.entries}, read))
+
+
+exact = snapshots.Snapshots(
+    lambda source, access: _skills_of(source, _list(source, access.path(source)))
+).exact
+
+
+def _skills_of(source: Source, tree: Tree) -> Draft:
+    used = {path for path in MANIFESTS if tree.file(path) and path in tree.entries}
+    for folder in {*discovery.skill_folders(tree), *discovery.skill_folders(tree, source.subfolder)}:
+        layout = lay_out(tree, folder)
+        limits.check_size(f"{source.location}/{folder}", layout.size, limits.MAX_SKILL_BYTES)
+        used |= layout.used
+    what = f"The set of skills in {source.location}"
+    limits.check_count(what, len(used), limits.MAX_UNPACKED_FILES)
+    limits.check_size(what, sum(tree.entries[path].size for path in used), limits.MAX_UNPACKED_BYTES)
+    draft = Draft()
+    for path in used:
+        draft.entries[path] = entry = tree.entries[path]
+        if entry.is_file:
+            try:
+                data = read_limited(entry.key, limits.MAX_SKILL_BYTES)
+                draft.add_file(path, data, executable=entry.kind == "program")
+            except OSError as error:
+                draft.entries[path] = Entry("refused", f"it cannot be read ({error.strerror})")
+    return draft
+
+
+def _list(source: Source, top: Path) -> Tree:
+    entries: dict[str, Entry] = {}
+    waiting = [("", os.path.realpath(top))]
+    real_top = waiting[0][1]
+    while waiting:
+        folder, place = waiting.pop()
+        try:
+            with os.scandir(place) as scan:
+                children = [(c, c.stat(follow_symlinks=False)) for c in scan if c.name not in _LITTER]
+        except OSError as error:
+            if not folder:
+                raise Unreachable(f"Cannot read the folder {source.location}: {error.strerror}.") from None
+            entries[folder] = Entry("refused", f"it cannot be read ({error.strerror})")
+            continue
+        for child, status in children:
+            if is_folder(status):
+                waiting.append((joined(folder, child.name), child.path))
+            else:
+                entries[joined(folder, child.name)] = _entry(child.path, status, real_top)
+        limits.check_count(source.location, len(entries) + len(waiting), limits.MAX_LISTED_FILES)
+    return Tree(entries, _read)
+
+
+def _entry(place: str, status: os.stat_result, top: str) -> Entry:
+    if is_link(status):
+        target = os.readlink(place)
+        if Path(real := os.path.realpath(place)).is_relative_to(top) and (
+            os.path.isabs(target) or not Path(os.path.abspath(Path(place, "..", target))).is_relative_to(top)
+        ):
+            target = os.path.relpath(real, os.path.dirname(place))
+        return Entry("link", target.replace(os.sep, "/"))
+    if not stat.S_ISREG(status.st_mode):
+        return Entry("refused", "it is a pipe, socket or device, not a file")
+    return Entry(
+        "program" if HAS_RUN_BITS and status.st_mode & stat.S_IXUSR else "file", place, status.st_size
+    )
+
+
+def _read(places: Collection[str]) -> dict[str, bytes]:
+    try:
+        return {place: read_limited(place, limits.MAX_SKILL_BYTES) for place in places}
+    except OSError as error:
+        raise Unreachable(f"Cannot read {error.filename}: {error.strerror}.") from None

@@ -1,0 +1,80 @@
+"""A git repository. The cache holds a small bare repository for each commit, never changed once made."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+
+from skillyard.errors import UnusableInput
+from skillyard.sources import cache, git_objects
+from skillyard.sources.access import Access, Fetched
+from skillyard.sources.failures import RevisionGone
+from skillyard.sources.git_objects import Damaged
+from skillyard.sources.git_remote import Remote
+from skillyard.sources.source import Source
+
+_COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+_SHORT_COMMIT = re.compile(r"[0-9a-f]{7,39}")
+
+
+def latest(source: Source, access: Access) -> Fetched:
+    remote = Remote(source, access)
+    if _COMMIT.fullmatch(commit := (source.ref or "").lower()):
+        return _open(source, commit, remote)
+    return _open(*_resolve(source, remote.refs()), remote)
+
+
+def exact(source: Source, revision: str, access: Access) -> Fetched:
+    if not _COMMIT.fullmatch(revision):
+        raise UnusableInput(f"{revision!r} is not a full commit id, so it is no revision of {source}.")
+    return _open(source, revision, Remote(source, access))
+
+
+def _resolve(source: Source, refs: dict[str, str]) -> tuple[Source, str]:
+    """A page's URL does not say where a branch such as `fix/typo` ends and the folder begins."""
+    ref, folders = source.ref or "HEAD", source.subfolder.split("/") if source.subfolder else []
+    for taken in range(len(folders) + 1 if source.ref else 1):
+        name = "/".join([ref, *folders[:taken]])
+        for full_name in (name, f"refs/tags/{name}", f"refs/heads/{name}"):
+            if full_name in refs:
+                return replace(source, ref=source.ref and name, subfolder="/".join(folders[taken:])), refs[
+                    full_name
+                ]
+    if _SHORT_COMMIT.fullmatch(ref.lower()):
+        tips = {commit for commit in refs.values() if commit.startswith(ref.lower())}
+        return source, tips.pop() if len(tips) == 1 else ref.lower()
+    if not refs:
+        raise UnusableInput(f"{source.location} is an empty repository.")
+    known = sorted(name.split("/", 2)[2] for name in refs if name.count("/") > 1)
+    listed = ", ".join(known[:8]) + (", ..." if known[8:] else "")
+    lacking = f"branch or tag {ref!r}" if source.ref else "default branch; name one after `#`"
+    raise UnusableInput(f"{source.location} has no {lacking}. It has: {listed}.")
+
+
+def _open(source: Source, commit: str, remote: Remote) -> Fetched:
+    if not _COMMIT.fullmatch(commit):
+        commit = _download(source, commit, remote)
+    place = cache.place("git", remote.identity, commit)
+
+    def repair() -> None:
+        if place.exists():
+            cache.discard(place)
+        _download(source, commit, remote)
+
+    if place.exists():
+        with suppress(Damaged):
+            cache.mark_used(place)
+            return Fetched(source, commit, git_objects.tree(place, commit, source.location, repair))
+    repair()
+    return Fetched(source, commit, git_objects.tree(place, commit, source.location, repair))
+
+
+def _download(source: Source, commit: str, remote: Remote) -> str:
+    with cache.workspace() as draft:
+        found = remote.fetch(draft / "repository", commit)
+        if found is None:
+            raise RevisionGone(
+                f"{source.location} has no commit {commit[:12]}, and it is not in the cache. "
+                "The repository's history may have been rewritten."
+            )
+        cache.publish(draft / "repository", cache.place("git", remote.identity, found))
+    return found

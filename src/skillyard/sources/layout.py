@@ -1,0 +1,74 @@
+"""Which files make up a skill once its links are replaced by what they point to."""
+
+from dataclasses import dataclass, field
+
+from skillyard.sources import limits
+from skillyard.sources.tree import Entry, LinkLeaves, LinkLoops, Tree, is_within, joined
+
+
+@dataclass
+class Layout:
+    files: dict[str, Entry] = field(default_factory=dict)
+    """By path within the skill."""
+    used: set[str] = field(default_factory=set)
+    """Every path of the source that had a say, links included."""
+    skipped: list[str] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+    """Any of these means that the skill cannot be installed."""
+
+    @property
+    def size(self) -> int:
+        return sum(entry.size for entry in self.files.values())
+
+
+def lay_out(tree: Tree, folder: str) -> Layout:
+    layout = Layout()
+    waiting: list[tuple[str, str, tuple[str, ...]]] = [("", folder, ())]
+    steps = 0
+    while waiting:
+        name, path, came_from = waiting.pop()
+        if (steps := steps + 1) > 2 * limits.MAX_SKILL_FILES or len(layout.files) > limits.MAX_SKILL_FILES:
+            break
+        entry = tree.entries.get(path)
+        if entry is None and path in tree.folders:
+            waiting += [
+                (joined(name, n), f"{path}/{n}" if path else n, came_from) for n in tree.folders[path]
+            ]
+        elif entry is None or entry.kind == "link":
+            came_from = (*came_from, path) if name else ()
+            if (target := _follow(tree, path, came_from, layout)) is not None:
+                waiting.append((name, target, came_from))
+        else:
+            layout.used.add(path)
+            _take(name, path, entry, layout)
+    if waiting or len(layout.files) > limits.MAX_SKILL_FILES:
+        layout.faults.append(f"it has more files than Skillyard's limit of {limits.MAX_SKILL_FILES:,}")
+    if layout.size > limits.MAX_SKILL_BYTES:
+        layout.faults.append(f"it is larger than Skillyard's limit of {limits.MAX_SKILL_BYTES >> 20} MiB")
+    return layout
+
+
+def _take(name: str, path: str, entry: Entry, layout: Layout) -> None:
+    if entry.is_file:
+        layout.files[name] = entry
+    elif entry.kind == "submodule":
+        layout.faults.append(f"{path} is a git submodule, whose files are in another repository")
+    else:
+        layout.faults.append(f"{path}: {entry.key}")
+
+
+def _follow(tree: Tree, link: str, came_from: tuple[str, ...], layout: Layout) -> str | None:
+    layout.used |= {link} & tree.entries.keys()
+    try:
+        target = tree.resolve(link, layout.used.add)
+        if target is not None and any(is_within(earlier, target) for earlier in came_from):
+            raise LinkLoops
+    except LinkLeaves:
+        layout.faults.append(f"{link} is a link that leads out of the source")
+    except LinkLoops:
+        layout.skipped.append(f"{link} is a link that loops, and was left out")
+    else:
+        if target is None:
+            layout.skipped.append(f"{link} is a link to nothing, and was left out")
+        return target
+    return None

@@ -1,0 +1,79 @@
+"""Gives revisions to sources that have none: what was read is kept in the cache under its digest."""
+
+import hashlib
+import json
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from skillyard.sources import cache
+from skillyard.sources.access import Access, Fetched
+from skillyard.sources.failures import RevisionGone
+from skillyard.sources.source import Source
+from skillyard.sources.tree import Draft, Entry
+
+
+@dataclass(frozen=True)
+class Snapshots:
+    """A kind of source, made from a function that reads it as it is now."""
+
+    read: Callable[[Source, Access], Draft]
+
+    def latest(self, source: Source, access: Access) -> Fetched:
+        return keep(source, self.read(source, access))
+
+    def exact(self, source: Source, revision: str, access: Access) -> Fetched:
+        if draft := _load(source, revision):
+            for origin in sorted(draft.origins - {source.location}):
+                access.allowed.check(origin, via=source.location)
+            return Fetched(source, revision, draft.tree())
+        fetched = self.latest(source, access)
+        if fetched.revision != revision:
+            raise RevisionGone(
+                f"{source} has changed since revision {revision[:19]}, which is not in the cache either."
+            )
+        return fetched
+
+
+def keep(source: Source, draft: Draft) -> Fetched:
+    listing = _listing(draft)
+    revision = _revision(listing)
+    header = json.dumps(sorted(draft.origins)).encode()
+    target = cache.place("snapshots", _owner(source), revision)
+    chunks = [header, b"\n", listing, b"\n", *(draft.data[key] for key in _files(draft))]
+    if not os.path.exists(target) or cache.load(target) != b"".join(chunks):
+        cache.save(target, chunks)
+    return Fetched(source, revision, draft.tree())
+
+
+def _load(source: Source, revision: str) -> Draft | None:
+    stored = cache.load(cache.place("snapshots", _owner(source), revision))
+    if stored is None:
+        return None
+    header, listing, data = stored.split(b"\n", 2)
+    draft, start = Draft(), 0
+    draft.origins = set(json.loads(header))
+    draft.entries = {path: Entry(*fields) for path, fields in json.loads(listing)}
+    for key, size in _files(draft).items():
+        draft.data[key] = data[start : start + size]
+        start += size
+    is_intact = all(hashlib.sha256(data).hexdigest() == key for key, data in draft.data.items())
+    return draft if is_intact and _revision(listing) == revision else None
+
+
+def _owner(source: Source) -> str:
+    """Keeps a lock from passing off one host's content as another's. A local source can move."""
+    return "" if source.is_local else source.location
+
+
+def _listing(draft: Draft) -> bytes:
+    """Locks record the digest of this text, so its spelling is fixed."""
+    return json.dumps(sorted(draft.entries.items()), separators=(",", ":")).encode()
+
+
+def _revision(listing: bytes) -> str:
+    return "sha256:" + hashlib.sha256(listing).hexdigest()
+
+
+def _files(draft: Draft) -> dict[str, int]:
+    return {entry.key: entry.size for _, entry in sorted(draft.entries.items()) if entry.is_file}

@@ -1,0 +1,125 @@
+"""The files of a source at one revision, whatever they were fetched from."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+_MAX_LINK_HOPS = 40
+
+
+class Entry(NamedTuple):
+    kind: Literal["file", "program", "link", "submodule", "refused"]
+    key: str
+    """Names the bytes of a file. For a link it is the target; for what is refused, the reason."""
+    size: int = 0
+
+    @property
+    def is_file(self) -> bool:
+        return self.kind in ("file", "program")
+
+
+Reader = Callable[[Collection[str]], Mapping[str, bytes]]
+
+
+class LinkLeaves(Exception):
+    """A link points outside the source."""
+
+
+class LinkLoops(Exception):
+    """A link leads back to itself."""
+
+
+class Tree:
+    """Paths are relative, with `/`. A folder exists by holding something, and "" is the top."""
+
+    def __init__(self, entries: Mapping[str, Entry], reader: Reader):
+        self.entries = entries
+        self._reader = reader
+        self._read: dict[str, bytes] = {}
+
+    @cached_property
+    def folders(self) -> dict[str, list[str]]:
+        """The names in each folder."""
+        found: dict[str, list[str]] = {"": []}
+        for path in sorted(self.entries):
+            is_known = False
+            while not is_known:
+                path, _, name = path.rpartition("/")
+                is_known = path in found
+                found.setdefault(path, []).append(name)
+        return found
+
+    def load(self, entries: Iterable[Entry]) -> None:
+        """Reads these files in one batch."""
+        if keys := {entry.key for entry in entries if entry.is_file} - self._read.keys():
+            self._read.update(self._reader(keys))
+
+    def read(self, entry: Entry) -> bytes:
+        if entry.key not in self._read:
+            self.load([entry])
+        return self._read[entry.key]
+
+    def resolve(self, path: str, on_link: Callable[[str], object] | None = None) -> str | None:
+        """The path without links, or None if nothing is there. Raises LinkLeaves or LinkLoops."""
+        here, waiting, hops = "", path.split("/")[::-1], 0
+        while waiting:
+            name = waiting.pop()
+            if name == "..":
+                if not here:
+                    raise LinkLeaves
+                here = here.rpartition("/")[0]
+            elif name not in ("", "."):
+                entry = self.entries.get(step := joined(here, name))
+                if entry is None or entry.kind != "link":
+                    if entry and entry.kind == "submodule":
+                        return step
+                    here = step
+                    continue
+                if (hops := hops + 1) > _MAX_LINK_HOPS:
+                    raise LinkLoops
+                if entry.key.startswith(("/", "\\")) or entry.key[1:2] == ":":
+                    raise LinkLeaves
+                if on_link:
+                    on_link(step)
+                waiting += entry.key.split("/")[::-1]
+        return here if here in self.entries or here in self.folders else None
+
+    def find(self, path: str) -> str | None:
+        """Like `resolve`, but a link that cannot be followed leads to nothing."""
+        try:
+            return self.resolve(path)
+        except (LinkLeaves, LinkLoops):
+            return None
+
+    def file(self, path: str) -> Entry | None:
+        entry = self.entries.get(self.find(path) or "")
+        return entry if entry and entry.is_file else None
+
+
+class Draft:
+    """A tree that is being put together in memory."""
+
+    def __init__(self) -> None:
+        self.entries: dict[str, Entry] = {}
+        self.data: dict[str, bytes] = {}
+        self.origins: set[str] = set()
+        """Every address that some of it came from."""
+
+    def add_file(self, path: str, data: bytes, *, executable: bool = False) -> None:
+        key = hashlib.sha256(data).hexdigest()
+        self.entries[path] = Entry("program" if executable else "file", key, len(data))
+        self.data[key] = data
+
+    def tree(self) -> Tree:
+        return Tree(self.entries, lambda keys: {key: self.data[key] for key in keys})
+
+
+def joined(folder: str, name: str) -> str:
+    return f"{folder}/{name}" if folder and name else folder or name
+
+
+def is_within(path: str, folder: str) -> bool:
+    return not folder or path == folder or path.startswith(folder + "/")

@@ -106,7 +106,7 @@ def notices(plugins: list[Plugin]) -> Iterator[Notice]:
 def _loaded_in_place(settings: Settings) -> Iterator[Plugin]:
     local = {name: place for file in settings.layers for name, place in marketplaces(settings, file).items()}
     switched = {key for file in settings.layers for key in file.get(dict, PLUGINS) or {}}
-    for market_name, market in sorted(local.items()):
+    for market_name, market in local.items():
         for name, source in market.sources.items():
             if (key := f"{name}@{market_name}") in switched:
                 folder = absolute(absolute(market.folder, market.plugin_root), source)
@@ -140,7 +140,7 @@ def _plugin(key: str, name: str, folder: Path, off: Reason | None) -> Plugin:
 
 def _manifest(folder: Path, places: tuple[str, ...], name: str) -> SettingsFile:
     paths = [folder / place / name for place in places]
-    return read_json(next(filter(os.path.isfile, paths), paths[0]))
+    return read_json(next(filter(os.path.isfile, paths), paths[0]), bom=False)
 
 
 def _objects(items: list[Any] | None, *text_keys: str) -> list[dict[str, Any]]:

@@ -73,7 +73,7 @@ def _personal_places(situation: Situation, settings: Settings, plugins: list[Plu
 
 
 def custom_folders(situation: Situation, settings: Settings) -> list[Path]:
-    names = [*(settings.user.get(list, DIRECTORIES) or []), *_named_by_variable(situation)]
+    names = [*_named_by_variable(situation), *(settings.user.get(list, DIRECTORIES) or [])]
     return [absolute(situation.cwd, name) for name in names]
 
 

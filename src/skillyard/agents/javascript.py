@@ -2,6 +2,7 @@
 
 import unicodedata
 from decimal import Decimal
+from functools import cache
 
 WHITESPACE = (
     "\t\n\v\f\r \u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
@@ -40,6 +41,8 @@ def number_text(number: int | float) -> str:
 
 def locale_key(text: str) -> tuple[list[tuple[int, int]], list[str], list[bool]]:
     """A sort key for `localeCompare`: by letters, then accents, then case, with punctuation before digits."""
+    if text.isascii():
+        return list(map(_primary_weight, text.lower())), [""] * len(text), list(map(str.isupper, text))
     letters: list[tuple[int, int]] = []
     accents: list[str] = []
     capitals: list[bool] = []
@@ -54,6 +57,7 @@ def locale_key(text: str) -> tuple[list[tuple[int, int]], list[str], list[bool]]
     return letters, accents, capitals
 
 
+@cache
 def _primary_weight(character: str) -> tuple[int, int]:
     if character in _PUNCTUATION_RANK:
         return 0, _PUNCTUATION_RANK[character]

@@ -192,7 +192,7 @@ class TestLive:
         shared_skill(world.project, "notes", "Drafts notes.")
         changed = write(
             world.top / "bin/codex",
-            f'#!/bin/sh\nexec {program("codex")} "$@" --disable omit_skill_descriptions',
+            f'#!/bin/sh\nexec {program("codex")} --disable omit_skill_descriptions "$@"',
         )
         changed.chmod(0o755)
         env = {"PATH": f"{changed.parent}{os.pathsep}{os.environ['PATH']}"}

@@ -14,6 +14,7 @@ from skillyard.lint.misreading import MODEL_CAN_START
 from skillyard.lint.rules import reading
 from skillyard.lint.subject import Subject
 from skillyard.skill import openai_yaml
+from skillyard.skill.document import Document
 from skillyard.skill.limits import PastLimit
 from skillyard.skill.yamltree import YamlError
 
@@ -87,11 +88,21 @@ def faults(skill: Skill, agents: Sequence[Agent]) -> list[Finding]:
     if skill.scope not in OWN_SCOPES or skill.is_command or not skill.document:
         return []
     readers = [a for a in agents if a in skill.entries and skill.entries[a].state is not State.UNSEEN]
+    if _is_plainly_sound(skill.document, [skill.entries[agent] for agent in readers]):
+        return []
     try:
         findings = reading.check(Subject(skill.file.path, skill.document, readers))
         return [finding for finding in findings if finding.severity is Severity.ERROR]
     except PastLimit:  # the agent's entry says so
         return []
+
+
+def _is_plainly_sound(document: Document, entries: list[Entry]) -> bool:
+    """Spares nearly every skill a second run of all the parsers."""
+    if document.all_slips or document.is_manual_only or not document.description:
+        return False
+    meant = document.description.split()
+    return all(entry.description and entry.description.split() == meant for entry in entries)
 
 
 def place_of(reason: Reason) -> Place | None:

@@ -1,5 +1,6 @@
 """All the skills around a folder, and what each agent does with each of them."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -93,7 +94,7 @@ def _search(
     """Looks where agents do not, too: a skill that none of them finds is the one to ask about."""
 
     def is_foreign(folder: Path) -> bool:
-        return project.excludes(folder) or (folder != project.root and (folder / ".git").exists())
+        return project.excludes(folder) or (os.path.exists(f"{folder}/.git") and folder != project.root)
 
     searches = []
     searches_project = not situation.home.is_relative_to(project.root)  # a whole home holds too much else

@@ -8,7 +8,8 @@ from __future__ import annotations
 import errno
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 
 from skillyard.skill.limits import MAX_FILE_BYTES
@@ -17,26 +18,29 @@ from skillyard.skill.limits import MAX_FILE_BYTES
 class Node:
     """A file or folder under the path it was reached by. `real` identifies it across links."""
 
-    __slots__ = ("_children", "disk", "is_file", "is_folder", "is_link", "name", "parent", "path", "real")
+    __slots__ = ("_children", "_path", "disk", "is_file", "is_folder", "is_link", "name", "parent", "real")
 
-    def __init__(self, disk: Disk, path: Path, parent: Node | None, entry: os.DirEntry[str] | None = None):
+    def __init__(self, disk: Disk, parent: Node | None, source: Path | os.DirEntry[str]):
         self.disk = disk
-        self.path = path
-        self.name = path.name
         self.parent = parent
-        self.real: str
+        self.name = source.name
+        self._path = source if isinstance(source, Path) else None
         self._children: dict[str, Node] | None = None
-        self.is_link = entry.is_symlink() if entry else os.path.islink(path)
-        if (
-            parent and not self.is_link and self.name != ".." and os.name != "nt"
-        ):  # Windows also has junctions
-            self.real = os.path.join(parent.real, self.name)
+        self.real: str = os.path.join(parent.real, self.name) if parent else str(source)
+        self.is_link = os.path.islink(source) if self._path else source.is_symlink()
+        if self.is_link or self.name == ".." or os.name == "nt":  # Windows also has junctions
+            self.real = disk.resolve(self.real)
+        if self.is_link or self._path:
+            self.is_folder = os.path.isdir(source)
+            self.is_file = not self.is_folder and os.path.isfile(source)
         else:
-            self.real = os.path.realpath(path)
-        if entry and not self.is_link:
-            self.is_folder, self.is_file = entry.is_dir(), entry.is_file()
-        else:
-            self.is_folder, self.is_file = os.path.isdir(path), os.path.isfile(path)
+            self.is_folder, self.is_file = source.is_dir(), source.is_file()
+
+    @property
+    def path(self) -> Path:
+        if self._path is None:  # most nodes are only walked past, and a Path is slow to make
+            self._path = (self.parent.path if self.parent else Path()) / self.name
+        return self._path
 
     def __repr__(self) -> str:
         return f"Node({str(self.path)!r})"
@@ -51,7 +55,7 @@ class Node:
         """The entries of this folder by name, in code point order. Empty if it cannot be listed."""
         if self._children is None:
             entries = self.disk.entries(self) if self.is_folder else []
-            self._children = {e.name: Node(self.disk, self.path / e.name, self, e) for e in entries}
+            self._children = {e.name: Node(self.disk, self, e) for e in entries}
         return self._children
 
     def file(self, *names: str) -> Node | None:
@@ -81,13 +85,14 @@ class Disk:
         self._nodes: dict[Path, Node] = {}
         self._entries: dict[str, list[os.DirEntry[str]]] = {}
         self._contents: dict[str, bytes] = {}
+        self.resolve = link_resolver()
         self.unlistable: dict[Path, OSError] = {}
 
     def at(self, path: Path) -> Node:
         """The node for an absolute path, which need not exist."""
         if path not in self._nodes:
-            parent = self.at(path.parent) if path.parent != path else None
-            self._nodes[path] = Node(self, path, parent)
+            parent = self.at(path.parent) if path.name else None
+            self._nodes[path] = Node(self, parent, path)
         return self._nodes[path]
 
     def entries(self, folder: Node) -> list[os.DirEntry[str]]:
@@ -106,6 +111,21 @@ class Disk:
         if file.real not in self._contents:
             self._contents[file.real] = read_limited(file.real)
         return self._contents[file.real]
+
+
+def link_resolver() -> Callable[[str], str]:
+    """`realpath`, quick for the usual thousand links that all point into one folder."""
+    real_folder = cache(os.path.realpath)
+
+    def resolve(link: str) -> str:
+        if os.name != "nt" and os.path.islink(link):
+            folder, name = os.path.split(os.path.join(os.path.dirname(link), os.readlink(link)))
+            target = os.path.join(real_folder(folder), name)
+            if name.strip(".") and not os.path.islink(target):
+                return target
+        return os.path.realpath(link)
+
+    return resolve
 
 
 def read_limited(path: str | Path, limit: int = MAX_FILE_BYTES) -> bytes:

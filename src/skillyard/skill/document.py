@@ -78,6 +78,11 @@ class Document:
         return bool(self.sidecar and self.sidecar.manual_only_at)
 
     @property
+    def is_manual_only(self) -> bool:
+        """Whether the author asks, in any agent's way, that the model not start the skill."""
+        return self.disables_model_invocation or self.forbids_implicit_invocation
+
+    @property
     def all_slips(self) -> list[Slip]:
         return self.slips + (self.sidecar.slips if self.sidecar else [])
 

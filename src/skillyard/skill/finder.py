@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from skillyard.skill.disk import read_limited
+from skillyard.skill.disk import link_resolver, read_limited
 from skillyard.skill.source import SKILL_FILE
 
 _NEVER_SEARCHED = frozenset({".git", ".hg", ".svn", "node_modules", "site-packages", "__pycache__"})
@@ -31,10 +31,11 @@ def find_skills(
 ) -> Found:
     """Links are followed only where they lead to skills, and last, so that a skill keeps its own path."""
     found = Found()
-    folders, links = deque([(str(top), os.path.realpath(top))]), deque[str]()
+    folders, links = deque([(str(top), os.path.realpath(top))]), deque[tuple[str, str]]()
+    resolve = link_resolver()
     seen: set[str] = set()
     while folders or links:
-        folder, real = folders.popleft() if folders else (links[0], os.path.realpath(links.popleft()))
+        folder, real = (folders or links).popleft()
         if real in seen or (skip and skip(Path(folder))):
             continue
         if len(seen) == max_folders:
@@ -49,13 +50,13 @@ def find_skills(
                 folders.append((entry.path, os.path.join(real, entry.name)))
             elif entry.name == SKILL_FILE or not entry.is_symlink():
                 names.append(entry.name)
-            elif trouble := _link_trouble(entry, real):
+            elif trouble := _link_trouble(entry, target := resolve(entry.path), real):
                 found.bad_links[Path(entry.path)] = trouble
-            elif _leads_to_skills(entry):
-                links.append(entry.path)
+            elif target not in seen and _leads_to_skills(entry):
+                links.append((entry.path, target))
         if name := _skill_file(folder, names):
             found.files.append(Path(folder, name))
-    found.files.sort()
+    found.files.sort(key=lambda file: file.parts)
     return found
 
 
@@ -68,16 +69,15 @@ def _entries(folder: str, found: Found) -> list[os.DirEntry[str]]:
         return []
 
 
-def _link_trouble(link: os.DirEntry[str], real_folder: str) -> str | None:
-    if "skills" not in Path(link.path).parts:
+def _link_trouble(link: os.DirEntry[str], target: str, real_folder: str) -> str | None:
+    if "skills" not in link.path.split(os.sep):
         return None
     try:
-        target = os.path.realpath(link.path, strict=True)
+        link.stat()
     except OSError as error:
         return "this link is part of a loop" if error.errno == errno.ELOOP else "this link leads nowhere"
-    is_loop = Path(real_folder).is_relative_to(target) and not os.path.isfile(
-        os.path.join(target, SKILL_FILE)
-    )
+    leads_up = os.path.join(real_folder, "").startswith(os.path.join(target, ""))
+    is_loop = leads_up and not os.path.isfile(os.path.join(target, SKILL_FILE))
     return "this link loops back to a folder above it" if is_loop else None
 
 

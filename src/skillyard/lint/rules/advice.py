@@ -31,9 +31,7 @@ _EMPTY_WORDS = re.compile(
 
 def check(skill: Subject) -> Iterator[Finding]:
     document = skill.document
-    if document.description and not (
-        document.disables_model_invocation or document.forbids_implicit_invocation
-    ):
+    if document.description and not document.is_manual_only:
         yield from _trigger(skill, document.description)
     if all(_EMPTY_WORDS.fullmatch(word) for word in re.split(r"[-_ ]", document.name.lower())):
         message = f"`{document.name}` says nothing by itself, and a name is often all that the model is shown"

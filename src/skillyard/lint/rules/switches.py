@@ -15,8 +15,7 @@ RULES = (UNSUPPORTED_SWITCH,)
 
 def check(skill: Subject) -> Iterator[Finding]:
     document = skill.document
-    wants_manual_only = document.disables_model_invocation or document.forbids_implicit_invocation
-    if wants_manual_only and (
+    if document.is_manual_only and (
         deaf := [agent for agent in skill.agents if not honours_switch(agent, document)]
     ):
         message = f"in {_titles(deaf)} the model can start this manual-only skill"

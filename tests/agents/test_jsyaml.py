@@ -47,6 +47,7 @@ def test_what_both_versions_agree_on(text, expected, version):
     ("text", "three", "four"),
     [
         ("a: 1_000", {"a": Opaque.NUMBER}, {"a": "1_000"}),
+        ("a: [x,, y]", {"a": ["x", "y"]}, INVALID),
         ("a: 0o17", {"a": "0o17"}, {"a": Opaque.NUMBER}),
         ("a:\n\tb: x", {"a": None, "b": "x"}, INVALID),
         ('a: "x" then: y', {"a": "x", "then": "y"}, INVALID),

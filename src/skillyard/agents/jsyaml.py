@@ -89,7 +89,8 @@ def load(text: str, version: Version) -> Any:
     """Dicts, lists, text, booleans, None and Opaque. Raises InvalidYaml or PastLimit."""
     if not text.endswith(("\n", "\r")):
         text += "\n"
-    text = _TO_MASK.sub(lambda found: found[0] if found[0] == "\\\\" else _mask(found[0]), text)
+    if "\\u" in text or not text.replace("\n", "").isprintable():
+        text = _TO_MASK.sub(lambda found: found[0] if found[0] == "\\\\" else _mask(found[0]), text)
     for _ in range(MAX_REWRITES):
         try:
             root = yamltree.parse(text)
@@ -137,6 +138,8 @@ def _rewrite(text: str, error: YamlError, version: Version) -> str:
         line = _without_tabs(tabbed, previous, "indentation space" in error.problem, version)
     elif _TAB_AFTER_DASH.match(line):
         line = _TAB_AFTER_DASH.sub(r"\1 ", line)
+    elif version == 3 and text.startswith(",", error.offset) and text[: error.offset].rstrip().endswith(","):
+        return text[: error.offset] + text[error.offset + 1 :]
     elif "alphabetic" in error.problem:
         line = _ODD_ANCHOR.sub(r"\1anchor", line)
     elif version == 3 and (second := _SECOND_KEY.match(line)) and _COLLECTION_LINE.search(second[3]):

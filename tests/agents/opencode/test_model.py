@@ -8,7 +8,7 @@ from skillyard.agents.opencode import places
 from skillyard.agents.opencode.model import passed_over
 from skillyard.errors import Refusal, UnusableInput
 from support.snapshot import snapshot
-from support.world import link, write, write_skill
+from support.world import link, skill_text, write, write_skill
 
 
 def listed(listing):
@@ -151,6 +151,23 @@ def test_variables_turn_off_shared_and_project_folders(world):
     write(world.project / "opencode.json", {"permission": "deny"})
 
     assert listed(world.confirmed("opencode")) == {"mine.opencode"}
+
+
+@pytest.mark.real_agent
+def test_files_on_which_its_yaml_reader_differs_from_others(world):
+    texts = {
+        "marked": "\ufeff" + skill_text("marked", "Job: sends"),
+        "cut": skill_text("cut", '"Notes" for a release. Triggers: tags'),
+        "blank": skill_text("blank", '"Drafts \n  notes"'),
+        "escaped": skill_text("escaped", json.dumps("🚀")),
+        "tabbed": skill_text("tabbed", extra="tags:\n\t- a\n\t- b\n"),
+    }
+    for name, text in texts.items():
+        write(world.project / ".agents/skills" / name / "SKILL.md", text)
+
+    shown = {entry.name: entry.shown for entry in world.confirmed("opencode").listed if entry.file}
+
+    assert shown == {"cut": "Notes", "blank": "Drafts  notes", "escaped": "🚀"}
 
 
 @pytest.mark.parametrize(

@@ -48,6 +48,7 @@ def test_a_skill_without_a_description_loads_but_is_not_listed():
     [
         (skill_text("2048"), "read as a number", "name"),
         (skill_text("a", "2025-03-04"), "read as a date", "description"),
+        ("\ufeff" + skill_text("a", "Job: sends"), "not valid YAML", "description"),
         (skill_text("a", ""), "has no value", "description"),
         (skill_text("a", "Drafts.\n  Job: sends"), "not valid YAML", "description"),
         (skill_text("a", extra="argument-hint: [a] [b]\n"), "not valid YAML", "argument-hint"),

@@ -8,18 +8,19 @@ from skillyard.agents import jsyaml
 from skillyard.agents.javascript import WHITESPACE, trim
 from skillyard.agents.reading import Rejection
 
-_OPENING = re.compile(r"---(?!-)([^\n]*)\n")
+_OPENING = re.compile(r"\ufeff?---(?!-)([^\n]*)\n")
+# The retry is stricter about the first line: a byte order mark or a blank after `---` rules it out.
 _REPAIRABLE = re.compile(r"---\r?\n(.*?)\r?\n---", re.DOTALL)
 _SIMPLE_FIELD = re.compile(rf"([a-zA-Z_][a-zA-Z0-9_]*+)[{WHITESPACE}]*+:[{WHITESPACE}]*+([^\r\u2028\u2029]*)")
 
 
 def is_code(data: bytes) -> bool:
     """Whether the frontmatter is marked as JavaScript, which OpenCode runs as soon as it finds the file."""
-    return _is_javascript(_OPENING.match(_decoded(data).lstrip("\ufeff")))
+    return _is_javascript(_OPENING.match(data.decode(errors="replace")))
 
 
 def fields(data: bytes) -> dict[str, Any] | Rejection:
-    text = _decoded(data)
+    text = data.decode(errors="replace")
     opening = _OPENING.match(text)
     if _is_javascript(opening):
         return Rejection(
@@ -42,10 +43,6 @@ def fields(data: bytes) -> dict[str, Any] | Rejection:
             return Rejection("the frontmatter is not closed by a `---` line")
         return Rejection(f"the frontmatter is not valid YAML: {error}", error.field)
     return value if isinstance(value, dict) else {}
-
-
-def _decoded(data: bytes) -> str:
-    return data.decode("utf-8-sig", "replace")
 
 
 def _is_javascript(opening: re.Match[str] | None) -> bool:

@@ -32,7 +32,7 @@ def found(path, *agent_ids, advice=False):
         ("---\ndescription: Ships.\n---\n", [("error", "missing-field", "gemini", "opencode")]),
         (
             "\ufeff" + skill_text("notes", "Use when: tagging"),
-            [("error", "encoding", "codex"), ("error", "unquoted-text", "copilot")],
+            [("error", "encoding", "codex", "opencode"), ("error", "unquoted-text", "copilot", "opencode")],
         ),
         (skill_text("Notes"), [("warning", "name-format"), ("warning", "name-mismatch")]),
         (skill_text("notes", extra="version: 2\n"), [("warning", "unknown-field")]),

@@ -1,4 +1,5 @@
 import json
+import os
 import random
 import subprocess
 
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 
 from skillyard.agents.codex.budget import Item, capped, fit, tokens
 from skillyard.agents.listing import Budget, State
+from skillyard.agents.live.standin import stand_in
 from support.generated import write_library
 from support.world import program, write, write_skill
 
@@ -113,9 +115,10 @@ def test_random_library(world, config, options, count, expected):
 
 @pytest.mark.real_agent
 def test_windows_of_all_built_in_models_and_of_a_custom_catalogue(world):
-    printed = subprocess.run(
-        [program("codex"), "debug", "models"], cwd=world.cwd, capture_output=True, check=True
-    )
+    with stand_in() as proxy:
+        env = {"PATH": os.environ["PATH"], "HOME": str(world.home), "HTTPS_PROXY": proxy.url}
+        command = [program("codex"), "debug", "models"]
+        printed = subprocess.run(command, cwd=world.cwd, env=env, capture_output=True, check=True)
     models = json.loads(printed.stdout)["models"]
     for model in models:
         for asked, window in ((None, model["context_window"]), (10**7, model["max_context_window"])):

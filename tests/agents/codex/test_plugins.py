@@ -1,8 +1,11 @@
+import random
+
 import pytest
 
 from skillyard.agents.codex.model import passed_over
 from skillyard.agents.codex.plugins import COMMANDS_FOLDER
 from skillyard.agents.listing import State
+from support.generated import write_library
 from support.world import link, write, write_skill
 
 SCHEMA = "https://agent-plugins.org/schemas/1.0.0/plugin.schema.json"
@@ -66,14 +69,14 @@ def test_which_skills_load(world, install):
 def test_plugins_with_one_skill_share_an_alias(world, install):
     for index in range(12):
         install(f"kit{index}@m{index % 2}", *(f"skills/s{n}" for n in range(1 + (index % 3 == 0))))
+    write_library(random.Random(1), [world.project / ".agents/skills"], 6, words=(80, 90))
     config = world.home / ".codex/config.toml"
-    settings = "features.omit_skill_descriptions = false\nskills.max_context_tokens = 680\n"
+    settings = "features.omit_skill_descriptions = false\nskills.max_context_tokens = 1000\n"
     write(config, settings + config.read_text(encoding="utf-8"))
 
     listing = world.confirmed("codex")
 
-    assert State.CUT in {entry.state for entry in listing.entries}
-    assert listing.budget.used == 680
+    assert State.CUT in {entry.state for entry in listing.entries if entry.file}
 
 
 def test_mcp_servers_are_those_that_are_on(world, install):

@@ -1,7 +1,11 @@
 import subprocess
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from skillyard.agents.codex.mirroring import toml_value
+from skillyard.agents.codex.settings import SETTINGS
 from skillyard.agents.listing import State
 from skillyard.errors import UnusableInput
 from support.world import link, write, write_skill
@@ -159,3 +163,19 @@ def test_settings_that_stop_codex(world, faulty):
     assert world.states("codex") == {"notes": State.NAME_ONLY}
     with pytest.raises(UnusableInput, match="Error"):
         world.ask("codex")
+
+
+WORDS = st.sampled_from(["", "a", "~", "/", "a@b", "\0", "name", "path", "enabled", "trust_level"])
+VALUES = st.recursive(
+    WORDS | st.booleans() | st.integers(-9, 10**12),
+    lambda values: st.lists(values, max_size=3) | st.dictionaries(WORDS, values, max_size=3),
+)
+KEYS = [*map(str, SETTINGS), "skills", "skills.config", "features", "plugins", "projects", "mcp_servers"]
+
+
+@given(st.sampled_from(KEYS), VALUES)
+def test_no_setting_loses_track_of_a_skill(world, key, value):
+    write_skill(world.project / ".agents/skills/notes")
+    write(world.home / ".codex/config.toml", f"{key} = {toml_value(value)}")
+
+    assert list(world.states("codex")) == ["notes"]

@@ -1,5 +1,6 @@
 """The `skillyard` program: its table of commands, and the one place where failures become exit statuses."""
 
+import gc
 import io
 import sys
 from importlib import import_module
@@ -16,6 +17,8 @@ INTERRUPT_STATUS = 130
 
 COMMANDS_BY_TASK = {
     "See what agents see": ("doctor", "why", "list", "show", "agents"),
+    "Install skills": ("add", "sync", "status", "diff", "outdated", "update", "remove", "import"),
+    "Take changes back": ("undo", "history"),
     "Check skills": ("lint",),
 }
 
@@ -56,6 +59,7 @@ def app() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # commands build many small objects that all stay in use
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a redirected stream on Windows is not UTF-8

@@ -40,7 +40,6 @@ class Wanted(Section, frozen=True, omit_defaults=True):
     """A skill to install."""
 
     source: str
-    ref: str | None = None
     skill: str | None = None
     """Its name in the source, if it is installed under another."""
     agents: tuple[str, ...] | None = None
@@ -51,6 +50,8 @@ class Config(Section, frozen=True):
     agents: tuple[str, ...] = tuple(AGENTS)
     exclude: tuple[str, ...] = ()
     copy: bool = False
+    allowed_sources: tuple[str, ...] | None = None
+    catalogs: tuple[str, ...] | None = None
     skills: dict[str, Wanted] = {}
     lint: LintConfig = LintConfig()
     audit: AuditConfig = AuditConfig()

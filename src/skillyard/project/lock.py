@@ -28,7 +28,6 @@ Fingerprint = Annotated[str, msgspec.Meta(pattern=r"^sha256:[0-9a-f]{64}( lf:[0-
 
 class Locked(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     source: str
-    ref: str | None = None
     skill: str | None = None
     """Its name in the source, if it is installed under another."""
     folder: str = ""

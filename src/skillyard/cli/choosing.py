@@ -1,0 +1,114 @@
+"""Finding the source that the user means, and the skills that they want from it."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import click
+
+from skillyard.cli.installing import Manner
+from skillyard.cli.terminal import Styled, Text, dim, say, say_json, say_table
+from skillyard.errors import UnusableInput
+from skillyard.findings.wording import counted, joined, printable
+from skillyard.packages.adding import Request, named, names_in
+from skillyard.packages.needs import folder_name, needs
+from skillyard.packages.site import Site
+from skillyard.packages.supply import Supply
+from skillyard.sources import catalogs
+from skillyard.sources.fetcher import Offer, OfferedSkill
+from skillyard.sources.source import Source, parse
+
+
+def offer_for(spelling: str, supply: Supply) -> Offer:
+    is_name = catalogs.is_bare_name(spelling) and not os.path.isdir(spelling)
+    source = _looked_up(spelling, supply) if is_name else parse(spelling, Path.cwd(), supply.site.root)
+    offer = supply.offer(source)
+    if not offer.skills:
+        raise UnusableInput(f"There is no SKILL.md in {offer.source}.")
+    return offer
+
+
+def print_offer(offer: Offer, is_json: bool, *, numbered: bool = False) -> None:
+    if is_json:
+        say_json(
+            {
+                "source": str(offer.source),
+                "revision": offer.revision,
+                "skills": list(map(asdict, offer.skills)),
+            }
+        )
+        return
+    names = [skill.name for skill in offer.skills]
+    labels = [skill.path if names.count(skill.name) > 1 else skill.name for skill in offer.skills]
+    room = max(30, shutil.get_terminal_size().columns - max(map(len, labels)) - 8)
+    rows: list[list[Text]] = [
+        [dim(str(number)), label, _about(skill, room)]
+        for number, (label, skill) in enumerate(zip(labels, offer.skills, strict=True), 1)
+    ]
+    say_table(["", "skill", "description"][not numbered :], [row[not numbered :] for row in rows])
+
+
+def request_for(
+    offer: Offer, names: Sequence[str], everything: bool, alias: str | None, manner: Manner
+) -> Request:
+    if not names and not everything and len(offer.skills) > 1:
+        names = _ask_which(offer, manner)
+        everything = names == ["all"]
+    if everything:
+        usable = [skill for skill in offer.skills if not skill.problem]
+        request = Request(offer, usable, skipped=[skill for skill in offer.skills if skill.problem])
+    else:
+        request = Request(offer, named(offer, names) if names else offer.skills)
+    if alias is not None and len(request.skills) != 1:
+        raise click.UsageError("--as names one skill. Choose it with --skill.")
+    return replace(request, alias=alias)
+
+
+def with_siblings(request: Request, site: Site) -> Request:
+    """Offers the skills that the chosen ones link to, and then those that these link to."""
+    linked = (need.sibling for skill in request.skills for need in needs(request.offer, skill))
+    siblings = [
+        sibling
+        for sibling in dict.fromkeys(filter(None, linked))
+        if sibling not in request.skills
+        and not (site.skills_folder(request.path) / folder_name(sibling)).exists()
+    ]
+    names = printable(joined([sibling.name for sibling in siblings]))
+    if siblings and click.confirm(f"What you chose links to {names}. Add that too?", default=True):
+        return with_siblings(replace(request, skills=[*request.skills, *siblings]), site)
+    return request
+
+
+def _looked_up(name: str, supply: Supply) -> Source:
+    found = supply.look_up(name)
+    for catalog, cause in found.unreachable.items():
+        say(Styled(f"The catalog {catalog} was not searched: ", "yellow"), cause, err=True)
+    if not found.entries:
+        raise UnusableInput(
+            f"No catalog has a skill called {name}. Give its source, such as OWNER/REPO or ./{name}."
+        )
+    first, *others = found.entries
+    also = f" It is also at {joined([str(entry.source) for entry in others])}." if others else ""
+    say(f"Found {first.name} in the catalog {first.catalog}.", dim(also), err=True)
+    return first.source
+
+
+def _ask_which(offer: Offer, manner: Manner) -> list[str]:
+    if not manner.may_ask:
+        count = counted(len(offer.skills), "skill")
+        raise UnusableInput(
+            f"{offer.source} has {count}: {names_in(offer)}.\nChoose with --skill NAME, or --all."
+        )
+    print_offer(offer, is_json=False, numbered=True)
+    words = click.prompt("Which? (numbers, names, or all)").replace(",", " ").split()
+    by_number = {str(number): skill.path or skill.name for number, skill in enumerate(offer.skills, 1)}
+    return [by_number.get(word, word) for word in words] or _ask_which(offer, manner)
+
+
+def _about(skill: OfferedSkill, room: int) -> Text:
+    if skill.problem:
+        return Styled(skill.problem, "yellow")
+    text = " ".join(skill.description.split())
+    return text if len(text) <= room else text[: room - 1] + "…"

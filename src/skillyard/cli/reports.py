@@ -1,0 +1,122 @@
+"""Prints what a change to the installed skills does, and what stands in its way."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Any
+
+from skillyard.cli.findings import print_finding
+from skillyard.cli.terminal import Styled, bold, dim, say, say_fix
+from skillyard.findings import formats
+from skillyard.findings.finding import Severity
+from skillyard.findings.wording import counted, joined
+from skillyard.packages.conflicts import Conflicts
+from skillyard.packages.report import Action, Effect, Remark, Report
+
+if TYPE_CHECKING:
+    from skillyard.audit.gate import Verdict
+
+_FOLLOWS_THE_SKILL = (Action.LINK, Action.COPY, Action.UNLINK)
+_COLOURS = {Action.REMOVE: "red", Action.UNLINK: "red", Action.UPDATE: "yellow", Action.RELEASE: "yellow"}
+_CAPABILITIES = {
+    "hosts": "contacts",
+    "programs": "runs",
+    "variables": "reads",
+    "paths": "opens",
+    "tools": "is granted",
+}
+_DRIFT = {
+    Action.LINK: "the link {} is missing or broken",
+    Action.COPY: "the copy {} is missing or out of date",
+    Action.UNLINK: "{} is left over",
+    Action.CARRY: "an edit in its copy has not reached {}",
+}
+_MAX_NAMES = 8
+
+
+def print_effects(report: Report) -> None:
+    main = {effect.key for effect in report.effects if effect.action not in _FOLLOWS_THE_SKILL}
+    shown = [e for e in report.effects if e.action not in _FOLLOWS_THE_SKILL or e.key not in main]
+    verdicts = {verdict.name: verdict for verdict in report.verdicts}
+    width = max((len(effect.key) for effect in shown), default=0)
+    for effect in shown:
+        label = Styled(f"{effect.action:8}", _COLOURS.get(effect.action, "green"))
+        say(label, bold(effect.key), " " * (width - len(effect.key) + 2), dim(effect.detail))
+        if effect.key in verdicts and effect.action is not Action.RESTORE:
+            _print_capabilities(verdicts[effect.key], effect)
+
+
+def still_to_do(report: Report) -> list[Remark]:
+    """The effects of a sync that has not been made, worded as drift. The last one says what mends them."""
+    remarks = [Remark(effect.key, _DRIFT[effect.action].format(effect.detail)) for effect in report.effects]
+    return [*remarks[:-1], *(replace(last, fix="run `skillyard sync`") for last in remarks[-1:])]
+
+
+def print_remarks(remarks: Iterable[Remark], colour: str | None) -> None:
+    for remark in remarks:
+        first, *rest = remark.text.split("\n")
+        say(Styled(remark.key, colour, bold=True), ": ", first)
+        for line in rest:
+            say("  ", line)
+        say_fix(remark.fix, "  ")
+
+
+def print_conflicts(conflicts: Mapping[str, Conflicts], scope: str, *, laid_out: bool) -> None:
+    for key, found in conflicts.items():
+        say(Styled(key, "red", bold=True), ": your edits conflict with the source, so it stays as it is")
+        for name, conflict in found.files.items():
+            say(f"  {name}: ", dim(conflict.cause))
+        if laid_out:
+            say(f"  mine/, theirs/ and merged/ are in {found.folder}")
+            command = f"skillyard update {key}{scope}"
+            say_fix(f"edit the files in merged/, then run `{command} --resolved`", "  ")
+            say("       or choose a side for these files, with --keep-mine or --take-theirs")
+
+
+def print_blocked(report: Report) -> None:
+    findings = [finding for verdict in report.blocked for finding in verdict.blocking]
+    for finding in findings:
+        print_finding(finding)
+    names = joined([verdict.name for verdict in report.blocked], _MAX_NAMES)
+    say(Styled(f"The audit stopped {names}.", "red", bold=True), " Nothing was changed.")
+    accept = " ".join(f"--accept {rule}" for rule in sorted({finding.rule for finding in findings}))
+    say(f'To take this risk, for this content only, run the command again with {accept} --reason "WHY"')
+
+
+def report_json(report: Report) -> dict[str, Any]:
+    return {
+        "changes": [as_json(effect) for effect in report.effects],
+        "problems": [as_json(remark) for remark in report.problems],
+        "notes": [as_json(remark) for remark in report.notes],
+        "conflicts": [
+            {"name": key, "files": list(found.files), "folder": str(found.folder)}
+            for key, found in report.conflicts.items()
+        ],
+        "audit": [
+            {
+                "name": verdict.name,
+                "blocked": bool(verdict.blocking),
+                "gained": verdict.gained.by_kind(),
+                "findings": [formats.as_json(finding) for finding in verdict.findings],
+            }
+            for verdict in report.verdicts
+        ],
+    }
+
+
+def as_json(item: Effect | Remark) -> dict[str, Any]:
+    fields = asdict(item)
+    return {"name": fields.pop("key"), **fields}
+
+
+def _print_capabilities(verdict: "Verdict", effect: Effect) -> None:
+    gained = verdict.gained.by_kind()
+    parts = [
+        f"{verb} {joined(gained[kind], _MAX_NAMES)}" for kind, verb in _CAPABILITIES.items() if gained[kind]
+    ]
+    if parts:
+        say(
+            " " * 8, Styled("now also ", "yellow") if effect.action is Action.UPDATE else "", "; ".join(parts)
+        )
+    if notable := [finding for finding in verdict.findings if finding.severity is not Severity.LOW]:
+        rules = joined(sorted({finding.rule for finding in notable}))
+        say(" " * 8, Styled(f"{counted(len(notable), 'audit finding')}: {rules}", "yellow"))

@@ -1,0 +1,103 @@
+"""Bringing skills that lie scattered over agents' own folders into `.agents/skills`."""
+
+import os
+from collections import defaultdict
+from pathlib import Path
+
+from skillyard.agents.listing import Scope
+from skillyard.agents.registry import AGENTS
+from skillyard.agents.situation import Situation
+from skillyard.changes.content import File, Folder, snapshot
+from skillyard.changes.places import real
+from skillyard.changes.trees import modes_at
+from skillyard.findings.wording import joined, short_path
+from skillyard.packages import fingerprints as prints
+from skillyard.packages.draft import Draft
+from skillyard.packages.inventory import Installed, Inventory
+from skillyard.packages.linking import link, serve
+from skillyard.packages.links import OURS, Kind
+from skillyard.packages.report import Action, Remark
+from skillyard.packages.site import listing
+from skillyard.project import keys
+from skillyard.skill.source import SKILL_FILE
+
+
+def gather(draft: Draft) -> dict[str, Folder]:
+    """Returns what each gathered skill's folder will hold."""
+    gathered = {}
+    for key, places in sorted(_scattered(draft.inventory).items()):
+        skill = draft.inventory[key]
+        if skill.is_skill:
+            places.insert(0, skill.folder)
+        if content := _agreed(draft, skill, places):
+            _collapse(draft, skill, places, content)
+            gathered[key] = content
+    return gathered
+
+
+def _scattered(inventory: Inventory) -> dict[str, list[Path]]:
+    found = defaultdict(list)
+    for path, folder in _agent_folders(inventory):
+        for entry in listing(folder):
+            key, place = keys.key_of(path, entry.name), Path(entry.path)
+            if keys.is_name(entry.name) and os.path.isfile(place / SKILL_FILE):
+                slots = inventory[key].slots.values()
+                if not any(s.path == place and s.kind in (*OURS, Kind.EDITED_COPY) for s in slots):
+                    found[key].append(place)
+    return {key: places for key, places in found.items() if not all(map(Path.is_symlink, places))}
+
+
+def _agent_folders(inventory: Inventory) -> list[tuple[str, Path]]:
+    site = inventory.site
+    situation = Situation.current(site.root, personal=site.is_personal)
+    scope = Scope.PERSONAL if site.is_personal else Scope.PROJECT
+    roots = [r for agent in AGENTS.values() for r in agent.model.predict(situation).roots if r.scope is scope]
+    # Settings can name any folder as a root, such as a checkout. That is no agent's own to empty.
+    folders = [r.folder.path for r in roots if any(p.name.startswith(".") for p in r.folder.path.parents[:2])]
+    if not site.is_personal:
+        folders = [folder.relative_to(site.root) for folder in folders if folder.parent.parent == site.root]
+    seen = {os.path.realpath(site.skills_folder(path)) for path in inventory.paths}
+    found = []
+    for path in inventory.paths:
+        for folder in (site.root / path / folder for folder in folders):
+            if os.path.realpath(folder) not in seen and site.is_own(folder):
+                seen.add(os.path.realpath(folder))
+                found.append((path, folder))
+    return found
+
+
+def _agreed(draft: Draft, skill: Installed, places: list[Path]) -> Folder | None:
+    """The content that all these places share. Otherwise the report says why there is none."""
+    versions = {place: content for place in places if isinstance(content := snapshot(place), Folder)}
+    (first, content), *others = versions.items()
+    folders = {str(real(place)) for place in versions}
+    obstacle = next((place for place in places if os.path.realpath(place) not in folders), None)
+    if not skill.is_skill and not skill.is_missing:
+        obstacle = skill.folder
+    if obstacle:
+        remark = Remark(skill.key, f"{short_path(obstacle)} is something else", "move it away")
+    elif tied := next((p for p, c in versions.items() if isinstance(c.entries.get(".git"), File)), None):
+        remark = Remark(skill.key, f"{short_path(tied)} is a git submodule", "move it with `git mv`")
+    elif differences := [
+        f"{short_path(place)} differs from {short_path(first)} in {joined(list(edits), 3)}"
+        for place, other in others
+        if (edits := prints.edits(prints.fingerprints(content), prints.fingerprints(other)))
+    ]:
+        remark = Remark(skill.key, "; ".join(differences), "keep the one you want, and import again")
+    else:
+        return content
+    draft.report.problems.append(remark)
+    return None
+
+
+def _collapse(draft: Draft, skill: Installed, places: list[Path], content: Folder) -> None:
+    scattered = [place for place in places if place != skill.folder]
+    draft.tell(skill.key, Action.ADOPT, joined([short_path(place) for place in scattered]))
+    draft.write_skill(skill.folder, skill.found, content, modes_at(Path(os.path.realpath(places[0]))))
+    slots = {slot.path: slot for slot in skill.slots.values()}
+    for place in scattered:
+        if slot := slots.get(place):
+            serve(draft, skill.key, slot.taken_over(), lambda: content)
+        else:
+            draft.write_skill(place, snapshot(place), None)
+    link(draft, skill, content)

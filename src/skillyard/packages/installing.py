@@ -1,0 +1,149 @@
+"""Putting one skill in place or taking it away. Adding, updating and restoring are all `install`."""
+
+from functools import cache
+
+from skillyard.changes.content import Folder
+from skillyard.errors import Refusal
+from skillyard.findings.wording import joined, short_path
+from skillyard.packages import fingerprints as prints
+from skillyard.packages.conflicts import Conflicts
+from skillyard.packages.draft import Draft
+from skillyard.packages.inventory import Installed
+from skillyard.packages.linking import link, unlink
+from skillyard.packages.links import OURS, Kind
+from skillyard.packages.merge import merge
+from skillyard.packages.report import Action, Arrival, Remark
+from skillyard.packages.supply import Package, Supply, origin, short_revision
+from skillyard.project import keys
+from skillyard.project.lock import Locked
+
+
+def install(draft: Draft, supply: Supply, key: str, package: Package) -> None:
+    skill = draft.inventory[key]
+    if not skill.locked:
+        _check_free(draft, skill, package)
+    content: Folder | None = package.content
+    if skill.version and skill.locked and not skill.is_missing:
+        content = _merged(draft, supply, skill, skill.version, package)
+    elif not skill.is_missing:
+        content = skill.working
+    if content is None:
+        return
+
+    is_same = skill.locked and _is_same_pin(skill.locked, package.locked)
+    draft.locked[key] = skill.locked if skill.locked and is_same else package.locked
+    draft.wanted[key] = package.wanted
+    if effect := _effect(skill, draft.locked[key]):
+        draft.tell(key, *effect)
+        draft.receipts[key] = draft.locked[key]
+    if content != skill.working:
+        draft.report.arrivals.append(Arrival(key, package.content, skill.working))
+    draft.write_skill(skill.folder, skill.found, content)
+    link(draft, skill, content)
+
+
+def keep(draft: Draft, skill: Installed) -> None:
+    """For a skill that stays as it is: only its links and copies need care."""
+    has_edited_copy = any(slot.kind is Kind.EDITED_COPY for slot in skill.slots.values())
+    if has_edited_copy and skill.working and skill.working != skill.found:
+        draft.write_skill(skill.folder, skill.found, skill.working)
+        draft.tell(skill.key, Action.CARRY, short_path(skill.folder))
+    link(draft, skill)
+
+
+def remove(draft: Draft, key: str, *, force: bool = False) -> None:
+    skill = draft.inventory[key]
+    if not force and (loss := own_work(skill)):
+        raise Refusal(f"{key} {loss}. To remove it anyway, add --force; `skillyard undo` brings it back.")
+    draft.forget(key)
+    draft.tell(key, Action.REMOVE)
+    draft.write_skill(skill.folder, skill.found, None)
+    for slot in skill.slots.values():
+        if slot.kind in (*OURS, Kind.EDITED_COPY):
+            unlink(draft, key, slot)
+
+
+def own_work(skill: Installed) -> str | None:
+    """What is there that no source could give back."""
+    if not skill.version and not skill.is_missing:
+        return "is hand-written, so no source has it"
+    if skill.edits:
+        return f"has your edits in {joined(list(skill.edits), 3)}"
+    if copies := skill.diverged_copies:
+        return f"has your edits in {short_path(copies[0].path)}"
+    return None
+
+
+def _merged(draft: Draft, supply: Supply, skill: Installed, old: Locked, package: Package) -> Folder | None:
+    if skill.working is None:
+        text = f"{short_path(skill.folder)} is no longer a folder, so it was left alone"
+        draft.report.problems.append(Remark(skill.key, text, "delete it, then run `skillyard sync`"))
+        return None
+    if old.files == package.locked.files:
+        return skill.working
+    result = merge(old.files, cache(lambda: supply.base(skill.key, old)), skill.working, package.content)
+    conflicts = Conflicts(skill.folder, result.conflicts)
+    choices = conflicts.chosen(draft.choice) if draft.choice and result.conflicts else None
+    if result.conflicts and choices is None:
+        draft.report.conflicts[skill.key] = conflicts
+        return None
+    merged = result.folder(choices or {})
+    taken = {keys.folded(name) for name in merged.entries}
+    empty = (f for f in skill.working.empty_folders if taken.isdisjoint(_with_parents(keys.folded(f))))
+    return Folder(merged.entries, frozenset(empty))
+
+
+def _with_parents(path: str) -> list[str]:
+    parts = path.split("/")
+    return ["/".join(parts[: count + 1]) for count in range(len(parts))]
+
+
+def _is_same_pin(old: Locked, new: Locked) -> bool:
+    """A new commit that leaves this skill alone is not worth a change to the lock."""
+    fields = ("source", "skill", "folder", "files")
+    is_alike = all(getattr(old, field) == getattr(new, field) for field in fields)
+    return is_alike and bool(old.revision) == bool(new.revision)
+
+
+def _effect(skill: Installed, new: Locked) -> tuple[Action, str] | None:
+    if skill.is_missing:
+        return Action.RESTORE if new == skill.locked else Action.ADD, origin(new)
+    if not skill.locked or not skill.version:
+        return Action.ADOPT, origin(new)
+    return (
+        None
+        if new == skill.locked == skill.version
+        else (Action.UPDATE, _progress(skill, skill.version, new))
+    )
+
+
+def _progress(skill: Installed, old: Locked, new: Locked) -> str:
+    changed = joined(list(prints.edits(old.files, new.files)), 3) or "no file"
+    before, after = short_revision(old), short_revision(new)
+    is_step = before and after and old.source == new.source
+    parts = [f"{before} to {after}" if is_step else origin(new), f"changes {changed}"]
+    return "; ".join([*parts, "merged with your edits"] if skill.edits else parts)
+
+
+def _check_free(draft: Draft, skill: Installed, package: Package) -> None:
+    """A folder that holds the very same files is adopted. Anything else of that name is someone's."""
+    name = skill.folder.name
+    if (other := draft.inventory.names.get(keys.folded(name), skill.key)) != skill.key:
+        raise name_taken(name, describe(draft.inventory[other]), origin(package.locked))
+    if not skill.is_missing and not (skill.working and prints.same_skill(skill.working, package.content)):
+        raise name_taken(name, describe(skill), origin(package.locked))
+    for agent, slot in skill.slots.items():
+        is_needed = agent.id in (package.wanted.agents or draft.inventory.config.agents)
+        if is_needed and slot.kind is Kind.FOREIGN and not slot.holds(package.content):
+            raise name_taken(name, f"{short_path(slot.path)}, hand-written", origin(package.locked))
+
+
+def describe(skill: Installed) -> str:
+    return f"{short_path(skill.folder)}, {f'from {origin(skill.locked)}' if skill.locked else 'hand-written'}"
+
+
+def name_taken(name: str, here: str, new: str) -> Refusal:
+    return Refusal(
+        f"The name {name} is taken.\n  here: {here}\n  new:  from {new}\n"
+        "To keep both, add the new one with `--as OTHER-NAME`."
+    )

@@ -1,0 +1,142 @@
+"""What a site wants, what it has locked, and what is on its disk."""
+
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from skillyard.agents.agent import Agent
+from skillyard.changes.content import Content, File, Folder, snapshot
+from skillyard.errors import UnusableInput
+from skillyard.packages import fingerprints as prints
+from skillyard.packages import receipts
+from skillyard.packages.links import Kind, Slot, unmarked
+from skillyard.packages.site import LINKED_AGENTS, Site, listing
+from skillyard.project import config, keys, lock, toml
+from skillyard.project.config import Wanted
+from skillyard.project.lock import Locked
+from skillyard.project.project import Project
+from skillyard.skill.source import SKILL_FILE
+
+
+@dataclass
+class Installed:
+    """One skill's place in `.agents/skills`, which may be empty."""
+
+    site: Site
+    key: str
+    locked: Locked | None
+    receipt: Locked | None
+
+    @cached_property
+    def folder(self) -> Path:
+        return self.site.folder_of(self.key)
+
+    @property
+    def is_skill(self) -> bool:
+        return os.path.isfile(self.folder / SKILL_FILE)
+
+    @cached_property
+    def found(self) -> Content | None:
+        return snapshot(self.folder)
+
+    @property
+    def is_missing(self) -> bool:
+        return prints.is_vacant(self.found)
+
+    @cached_property
+    def slots(self) -> dict[Agent, Slot]:
+        folders = {agent: self.site.agent_folder(agent, keys.path_of(self.key)) for agent in LINKED_AGENTS}
+        return {agent: Slot.look(folder / self.folder.name, self.folder) for agent, folder in folders.items()}
+
+    @cached_property
+    def working(self) -> Folder | None:
+        """The skill with all of the user's edits. One made in a copy counts as it would through a link."""
+        if self.is_missing or not isinstance(self.found, Folder):
+            return None
+        for slot in self.slots.values():
+            is_edited = slot.kind is Kind.EDITED_COPY
+            if is_edited and isinstance(slot.content, Folder) and slot.was_copied_from(self.found):
+                return unmarked(slot.content)
+        return self.found
+
+    @cached_property
+    def version(self) -> Locked | None:
+        """What the files on disk started from: the locked version, unless the lock has moved without them."""
+        receipt, locked = self.receipt, self.locked
+        if not receipt or (locked and locked.files == receipt.files) or self.is_missing:
+            return locked
+        is_behind = (not locked or self._edits_to(locked)) and not receipts.is_tracked(self.folder)
+        return receipt if is_behind else locked
+
+    @cached_property
+    def edits(self) -> dict[str, prints.Edit]:
+        return self._edits_to(self.version) if self.version and not self.is_missing else {}
+
+    @property
+    def diverged_copies(self) -> list[Slot]:
+        """Copies that hold edits which the skill itself cannot simply take over."""
+        return [s for s in self.slots.values() if s.kind is Kind.EDITED_COPY and not s.holds(self.working)]
+
+    def _edits_to(self, version: Locked) -> dict[str, prints.Edit]:
+        return prints.edits(version.files, prints.fingerprints(self.working) if self.working else {})
+
+
+class Inventory:
+    def __init__(self, site: Site) -> None:
+        self.site = site
+        self.config_file, self.lock_file = _file(site.config_file), _file(site.lock_file)
+        self.config = config.parse(self.config_file.data if self.config_file else b"", site.config_file)
+        self.locked = lock.parse(self.lock_file.data, site.lock_file) if self.lock_file else {}
+        self.wanted = self.config.skills
+        if not self.config_file:  # then the lock is all that says what is wanted
+            self.wanted = {key: Wanted(e.source, e.skill) for key, e in self.locked.items()}
+        self.receipts_file = snapshot(receipts.file_for(site.root))
+        self.receipts = receipts.parse(self.receipts_file)
+        self._installed: dict[str, Installed] = {}
+        for path in {keys.path_of(key) for key in (*self.locked, *self.wanted)}:
+            site.check_own(site.skills_folder(path))
+
+    def __getitem__(self, key: str) -> Installed:
+        if key not in self._installed:
+            self._installed[key] = Installed(self.site, key, self.locked.get(key), self.receipts.get(key))
+        return self._installed[key]
+
+    @cached_property
+    def paths(self) -> list[str]:
+        found = self.site.paths(Project(self.site.root, self.config))
+        return sorted({*found, *map(keys.path_of, self.locked)})
+
+    @cached_property
+    def hand_written(self) -> list[str]:
+        found = (
+            keys.key_of(path, entry.name)
+            for path in self.paths
+            for entry in listing(self.site.skills_folder(path))
+            if not entry.name.startswith(".")
+        )
+        return [key for key in found if key not in self.locked and self[key].is_skill]
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """Keys by folded name. Some agents go by the folder, others by the frontmatter."""
+        from skillyard.packages.renaming import name_in  # an idle sync parses no YAML
+
+        found = {keys.folded(name_in(self[key].folder)): key for key in self.hand_written}
+        return found | {keys.folded(keys.name_of(key)): key for key in (*self.hand_written, *self.locked)}
+
+    def find(self, name: str) -> str:
+        """The key for what the user typed: a key, or a name that only one skill has."""
+        known = {*self.locked, *self.wanted, *self.hand_written}
+        matches = [name] if name in known else sorted(key for key in known if keys.name_of(key) == name)
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
+            raise UnusableInput(f"Several skills are called {name}. Choose from {', '.join(matches)}.")
+        where = "among your personal skills" if self.site.is_personal else f"in {self.site.root}"
+        raise UnusableInput(f"There is no skill called {name} {where}. `skillyard status` lists them.")
+
+
+def _file(path: Path) -> File | None:
+    data = toml.read(path)
+    return None if data is None else File(data, os.name != "nt" and bool(path.stat().st_mode & 0o100))

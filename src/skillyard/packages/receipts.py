@@ -1,0 +1,43 @@
+"""Which version of each skill this machine last installed.
+
+Where git does not track the skill folders, a pull changes the lock and leaves them behind. Without a receipt,
+the old files would pass for the user's edits.
+"""
+
+import hashlib
+import os
+import subprocess
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+import platformdirs
+
+from skillyard.changes.content import Content, File
+from skillyard.project.lock import Locked
+
+
+def file_for(root: Path) -> Path:
+    name = hashlib.sha256(os.fsencode(os.path.normcase(root))).hexdigest()[:16]
+    return platformdirs.user_state_path("skillyard", appauthor=False).resolve() / "installed" / f"{name}.json"
+
+
+def parse(content: Content | None) -> dict[str, Locked]:
+    """Lost receipts do no harm: more then counts as an edit, and edits are kept."""
+    with suppress(msgspec.DecodeError):
+        if isinstance(content, File):
+            return msgspec.json.decode(content.data, type=dict[str, Locked])
+    return {}
+
+
+def dump(receipts: Mapping[str, Locked]) -> File:
+    return File(msgspec.json.encode(receipts, order="sorted"))
+
+
+def is_tracked(folder: Path) -> bool:
+    command = ["git", "-c", "core.fsmonitor=false", "--literal-pathspecs", "ls-files", "--", folder.name]
+    try:
+        return bool(subprocess.run(command, cwd=folder.parent, capture_output=True).stdout)
+    except OSError:
+        return False

@@ -70,14 +70,17 @@ def test_a_lost_safety_switch_is_named(tmp_path):
     assert (finding.place.line, finding.place.column, finding.fixable) == (3, 14, True)
 
 
-@pytest.mark.parametrize("fault", ["interface: [oops\n", "interface: just text\n"])
-def test_any_fault_in_openai_yaml_that_opens_its_switch_is_an_error(tmp_path, fault):
+@pytest.mark.parametrize(
+    ("fault", "cause"), [("interface: [oops\n", "YAML"), ("interface: text\n", "`interface`")]
+)
+def test_any_fault_in_openai_yaml_that_opens_its_switch_is_an_error(tmp_path, fault, cause):
     write_skill(tmp_path / "deploy")
     sidecar = write(
         tmp_path / "deploy/agents/openai.yaml", "policy:\n  allow_implicit_invocation: false\n" + fault
     )
     [finding] = lint([tmp_path], [AGENTS["codex"]]).findings
     assert (finding.severity, finding.place.path) == ("error", sidecar)
+    assert cause in finding.message
 
 
 def test_advice_is_opt_in(tmp_path):

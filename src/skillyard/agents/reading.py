@@ -12,6 +12,8 @@ class Reading:
     """Whether the agent keeps the model from starting the skill because of the skill's own files."""
     fields_ignored: str | None = None
     """Why the agent loads the skill but discards all of its frontmatter."""
+    sidecar_ignored: str | None = None
+    """Why an agent that reads `agents/openai.yaml` discards all of it."""
 
 
 @dataclass(frozen=True, slots=True)

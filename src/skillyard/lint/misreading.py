@@ -48,7 +48,7 @@ def _misreading(meant: Document, agent: Agent, reading: Reading | Rejection) -> 
     if isinstance(reading, Rejection):
         return Misreading(DROPS, reading.reason, reading.field, reading.fix)
     if not reading.manual_only and honours_switch(agent, meant):
-        return Misreading(MODEL_CAN_START, reading.fields_ignored)
+        return Misreading(MODEL_CAN_START, reading.fields_ignored or reading.sidecar_ignored)
     if reading.fields_ignored:
         return Misreading("every field is ignored", reading.fields_ignored)
     if reading.description is None:

@@ -7,11 +7,8 @@ from skillyard.agents.live import mirror
 from skillyard.agents.live.compare import differences
 from skillyard.agents.live.launch import Sent
 from skillyard.errors import Refusal
+from support.snapshot import snapshot
 from support.world import write, write_skill
-
-
-def contents(*folders):
-    return {path: path.read_bytes() for folder in folders for path in folder.rglob("*") if path.is_file()}
 
 
 def build_mirror(world):
@@ -50,15 +47,15 @@ def test_mirror_lists_the_same_and_runs_nothing(world):
     )
     for folder in (plugin / "skills/a", world.home / ".codex/skills/b", world.project / ".agents/skills/c"):
         write_skill(folder)
-    before = contents(world.home, world.project)
+    before = snapshot(world.home, world.project)
 
     sent = world.ask_in_mirror("codex")
 
     assert differences(world.predict("codex"), sent) == []
     assert sent[-3:] == [Sent(name, "Checks a release.") for name in ("c", "b", "kit:a")]
     assert list(ran.iterdir()) == []
-    assert contents(world.home, world.project) == before
-    mirrored = b"".join(contents(build_mirror(world)).values())
+    assert snapshot(world.home, world.project) == before
+    mirrored = b"".join(snapshot(build_mirror(world)).values())
     assert b"planted-key" not in mirrored
     assert b"mark.py" not in mirrored
 

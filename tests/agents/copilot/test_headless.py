@@ -7,11 +7,8 @@ from skillyard.agents.live import mirror
 from skillyard.agents.live.compare import differences
 from skillyard.agents.live.launch import Sent
 from skillyard.errors import Refusal
+from support.snapshot import snapshot
 from support.world import write, write_skill
-
-
-def contents(*folders):
-    return {path: path.read_bytes() for folder in folders for path in folder.rglob("*") if path.is_file()}
 
 
 @pytest.fixture
@@ -47,14 +44,14 @@ def traces(world, install, local_marketplace):
 
 @pytest.mark.real_agent
 def test_mirror_lists_the_same_and_runs_nothing(world, traces):
-    before = contents(world.home, world.project)
+    before = snapshot(world.home, world.project)
 
     sent = world.ask_in_mirror("copilot")
 
     assert differences(world.predict("copilot"), sent) == []
     assert [item.name for item in sent[:6]] == ["odd", "declared", "kit", "live", "by-setting", "by-variable"]
     assert sent[0] == Sent("odd", 'a (b): <c> &amp;\n"d"</description>')
-    assert contents(world.home, world.project) == before
+    assert snapshot(world.home, world.project) == before
     assert list(traces.iterdir()) == []
 
     world.ask("copilot")  # outside the mirror they do run
@@ -75,7 +72,7 @@ def test_mirror_holds_no_command_token_or_plugin_to_fetch(world, traces):
 
     mirror.build(AGENT, world.situation(), world.predict("copilot"), world.top / "mirror")
 
-    copied = b"".join(contents(world.top / "mirror").values())
+    copied = b"".join(snapshot(world.top / "mirror").values())
     assert b"kit@shop" in copied
     assert b"touch" not in copied
     assert b"unwanted" not in copied

@@ -36,7 +36,8 @@ def read(source: SkillSource) -> Reading | Rejection:
         return Rejection(
             "the description is missing or empty", "description", "say what the skill does in `description:`"
         )
-    return Reading(name, description, policy.read(source.openai_yaml).manual_only)
+    sidecar = policy.read(source.openai_yaml)
+    return Reading(name, description, sidecar.manual_only, sidecar_ignored=sidecar.fault)
 
 
 def _frontmatter(data: bytes) -> str | Rejection:

@@ -72,6 +72,25 @@ def test_commands_and_name_clashes(world):
 
 
 @pytest.mark.real_agent
+@pytest.mark.parametrize(
+    ("switch", "shadowed"), [("unused", 4), ("disableBundledSkills", 4), ("disableWorkflows", 1)]
+)
+def test_two_built_in_names_are_closed_to_projects(world, switch, shadowed):
+    project = world.project / ".claude"
+    write_skill(project / "skills/Workflow-Authoring", name="flows")
+    write_skill(project / "skills/flows", name="workflow-authoring")
+    write_skill(project / "skills/api", name="Claude-API")
+    write_command(project / "commands/workflow-authoring.md")
+    write_skill(world.home / ".claude/skills/claude-api")
+    write(project / "settings.json", {switch: True})
+
+    listing = world.confirmed(CLAUDE)
+
+    assert listed_names(listing)[0] == "claude-api"
+    assert [e.state for e in listing.entries if e.scope == "project"].count(State.SHADOWED) == shadowed
+
+
+@pytest.mark.real_agent
 def test_aliases_count_towards_the_cost(world):
     declared = {"a": "free", "b": "free", "c": "a", "d": "clear", "e": "loop", "f": "Two Words", "g": "größe"}
     for folder, name in declared.items():

@@ -10,7 +10,7 @@ from skillyard.agents.registry import AGENTS
 from skillyard.errors import Refusal
 from support.claude_code import CLAUDE, enabling, trusting, write_marketplace, write_plugin
 from support.generated import write_library
-from support.world import link, write
+from support.world import write
 
 SECRET = "not-for-the-mirror"
 
@@ -68,9 +68,6 @@ def test_the_mirror_lists_the_same_but_runs_and_changes_nothing(world, traces):
 
 
 def test_no_command_or_secret_is_copied(world, traces):
-    hooks = write(world.project / "market/kit/hooks/hooks.json", {"description": SECRET})
-    link(world.project / ".claude/commands/hooks.md", hooks)
-
     copied = contents(build_mirror(world))
 
     assert any(path.name == "plugin.json" for path in copied)

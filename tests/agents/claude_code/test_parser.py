@@ -28,6 +28,8 @@ DESCRIPTIONS = [
     ("1.50", LF, "1.5"),
     ("[a, b]", LF, BODY),
     ('"Ships\n  it"', LF, "Ships it"),
+    ('"Ships\\\n  \\ it"', LF, "Ships it"),
+    ('"Ships\\\n  \\ it"', CRLF, "Ships  it"),
     ('"Ships\nit"', LF, BODY),
     ("Ships\ntags: [\n  a\n]", LF, "Ships"),
     ("Ships\ntags: [a,\nb]", LF, BODY),

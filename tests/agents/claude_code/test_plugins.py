@@ -26,7 +26,7 @@ def confirmed_in_mirror_too(world):
 
 def test_what_a_plugin_holds(world):
     market = world.top / "market"
-    kit = write_plugin(market / "kit", "Big one", "clash", skills=["./more", "./solo"])
+    kit = write_plugin(market / "kit", "Big one", "Big_two", "clash", skills=["./more", "./solo"])
     write_skill(kit / "skills/waits", extra="paths: src/**\n", name="patient")
     write(kit / "skills/undescribed/SKILL.md", "Only a body.")
     write_skill(kit / "more/extra")
@@ -50,6 +50,7 @@ def test_what_a_plugin_holds(world):
 
     assert listed_names(listing) == [
         *("kit:clash", "kit:zip", "kit:git:push", "table:filed", "table:inline", "single:whole"),
+        "kit:Big_two",
         *("kit:Big-one", "kit:waits", "kit:extra", "kit:renamed", "flat:inner", "picks:two", "picks:one"),
     ]
     assert entry_named(listing, "kit:undescribed").state is State.DROPPED
@@ -64,6 +65,7 @@ def test_which_plugins_load(world):
         "unlisted": {},
         "bad-path": {"skills": "more"},
         "bad-version": {"version": 1},
+        "bad-agents": {"agents": "./agents"},
         "needy": {"dependencies": ["disabled"]},
         "served": {"dependencies": ["fine"]},
     }
@@ -84,7 +86,7 @@ def test_which_plugins_load(world):
     disabled = entry_named(listing, "disabled:task")
     assert (disabled.state, disabled.reason.path, disabled.reason.line) == (State.HIDDEN, switch, 3)
     named = [notice.reason.text.split()[2] for notice in listing.notices]
-    assert named == ["unknown@market", "there@remote", "bad-path", "bad-version"]
+    assert named == ["unknown@market", "there@remote", "bad-path", "bad-version", "bad-agents"]
 
 
 @pytest.mark.parametrize("trusted", [False, True])

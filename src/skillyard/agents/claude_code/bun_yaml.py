@@ -21,8 +21,11 @@ _ESCAPED_PAIR = re.compile(r"\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})", re.
 
 _EMPTY_LINE = re.compile(r"[ \t]*(#.*)?\r?")
 _SEPARATING_TABS = re.compile(r"^( +| *(?:- +)*- *)\t[ \t]*+(?!-\s|[^\"'\[{].*:(?:\s|$))")
+_BLOCK_HEADER = re.compile(r"\s[|>][-+]?(\s+#.*)?$")
+_CLOSED_VALUE = re.compile(r"""["'\]}]$|\S\s+#""")
 _LEADING_COMMA = re.compile(r"^( *(?:- +)*(?:[\w-]+:[ \t]+)?),")
 _ANCHOR = re.compile(r"(?<=\s&)[^\s,\[\]{}]+")
+_ESCAPED_CRLF = re.compile(r"(\\\\)|\\\r\n")
 _CONTINUATION = re.compile(r"\n( *+)[ \t]*+([^\r\n])")
 
 
@@ -38,7 +41,7 @@ def load(text: str) -> Any:
         if root is None:
             return None
         _check_layout(root, text, indent=-1)
-        return _value(root)
+        return _value(root, text)
     raise PastLimit(f"YAML with more than {MAX_RESPELLINGS} irregular lines")
 
 
@@ -59,8 +62,9 @@ def _respelt(text: str, error: YamlError) -> str:
 
 
 def _respelt_line(line: str, before: str, problem: str) -> str:
+    previous = before.rstrip().rpartition("\n")[2]
     if "indentation space" in problem:  # in a block scalar
-        if line.startswith(" ") and re.search(r"\s[|>][-+]?(\s+#.*)?$", before.rstrip().rpartition("\n")[2]):
+        if line.startswith(" ") and _BLOCK_HEADER.search(previous):
             return line.replace("\t", _disguised("\t"), 1)
         return "#" if _EMPTY_LINE.fullmatch(line) else line
     if "Unicode character escape" in problem:
@@ -70,7 +74,7 @@ def _respelt_line(line: str, before: str, problem: str) -> str:
     if "node content" in problem:
         return _LEADING_COMMA.sub(lambda found: found[1] + _disguised(","), line)
     if _EMPTY_LINE.fullmatch(line):
-        return line.replace("\t", " ")
+        return line if line.startswith("\t") and _CLOSED_VALUE.search(previous) else line.replace("\t", " ")
     return _SEPARATING_TABS.sub(r"\1 ", line)
 
 
@@ -105,13 +109,16 @@ def _check_enclosed(node: YamlNode, text: str, indent: int, exempt: str) -> None
         raise YamlError("a comment needs a space before it", node.end)
 
 
-def _value(node: YamlNode) -> Any:
+def _value(node: YamlNode, text: str) -> Any:
     if isinstance(node, Sequence):
-        return [_value(item) for item in node.items]
+        return [_value(item, text) for item in node.items]
     if isinstance(node, Mapping):
-        fields = {key.text: _value(value) for key, value in node.pairs if isinstance(key, Scalar)}
+        fields = {key.text: _value(value, text) for key, value in node.pairs if isinstance(key, Scalar)}
         merged = fields.get("<<")
         return merged | fields if isinstance(merged, dict) else fields
+    if node.style == '"' and "\\\r\n" in (written := text[node.start : node.end]):
+        # A backslash joins two lines, but leaves a space between them if they end in CRLF.
+        return load(_ESCAPED_CRLF.sub(lambda found: found[1] or "\\ \\\n", written).replace("\r\n", "\n"))
     value = node.value
     if isinstance(value, str) and not value.isascii():
         return _DISGUISED.sub(_undisguised, value)

@@ -12,7 +12,6 @@ from skillyard.skill.yamltree import YamlError
 _OPENING = re.compile(f"---[{WHITESPACE}]*\n")
 _FIELD = re.compile(f"([a-zA-Z_-]+):[{WHITESPACE}]+([^\r\u2028\u2029]+)")
 _SPECIAL = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
-_QUOTED = re.compile(r"""(["']).*\1(?:\s+#.*)?""")
 _SYNTAX = re.compile(r"""^[&!|>"'#]|\s#|^\*[\w-]+(?:[\s,]|$)""", re.ASCII)
 _LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
 
@@ -76,9 +75,9 @@ def _field_to_quote(line: str) -> tuple[str, str] | None:
         return None
     key, value = field.groups()
     bare = value.rstrip(" \t")
-    if not _SPECIAL.search(bare) or _QUOTED.fullmatch(bare):
+    if not _SPECIAL.search(bare) or bare[0] + bare[-1] in ('""', "''"):
         return None
-    return None if bare[0] + bare[-1] == "[]" and _is_valid(bare) else (key, value)
+    return None if bare[0] in "\"'[" and _is_valid(bare) else (key, value)
 
 
 def _may_be_syntax(value: str) -> bool:
@@ -86,12 +85,12 @@ def _may_be_syntax(value: str) -> bool:
         return True
     if value[0] == "[":
         return not value.rstrip().endswith("]")
-    return value[0] == "{" and ("}" not in value or _is_valid(f"key: {value}"))
+    return value[0] == "{" and ("}" not in value or _is_valid(value))
 
 
-def _is_valid(text: str) -> bool:
+def _is_valid(value: str) -> bool:
     try:
-        bun_yaml.load(text)
+        bun_yaml.load(f"key: {value}")
     except YamlError:
         return False
     return True

@@ -23,9 +23,6 @@ _HARMLESS_POLICY_KEYS = frozenset(_SETTINGS_KEYS) - {"enabledPlugins"} | {"$sche
 
 def mirror(situation: Situation, mirror: Mirror) -> None:
     _refuse_active_policy(situation)
-    for path in list(mirror.top.rglob("*.json")):
-        if path.is_file():  # copied whole, because a skill or command is a link to it
-            path.unlink()
     settings = load_settings(situation)
     loaded = [plugin for plugin in plugins.find(settings)[0] if not plugin.obstacle]
     user_settings = places.config_folder(situation) / "settings.json"

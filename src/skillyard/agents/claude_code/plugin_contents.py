@@ -39,9 +39,9 @@ def skills(plugin: Plugin) -> Iterator[Candidate]:
             files = [((declared or root.folder.name).removeprefix(f"{plugin.name}:"), file)]
         else:
             files = discovery.skill_files(root.folder)
-        for name, file in files:
-            safe_name = _UNSAFE_IN_NAME.sub(lambda found: "-" * javascript.length(found[0]), name)
-            yield _finished(plugin, candidate.read(f"{plugin.name}:{safe_name}", file, root, _SKILL_FALLBACK))
+        named = [(_safe_name(name), file) for name, file in files]
+        for name, file in sorted(named, key=lambda pair: javascript.locale_key(pair[0])):
+            yield _finished(plugin, candidate.read(f"{plugin.name}:{name}", file, root, _SKILL_FALLBACK))
 
 
 def commands(plugin: Plugin) -> Iterator[Candidate]:
@@ -57,6 +57,10 @@ def commands(plugin: Plugin) -> Iterator[Candidate]:
         for name, details in table.items() if isinstance(table, dict) else ():
             if isinstance(details, dict) and (named := _named_command(plugin, name, details)):
                 yield _finished(plugin, named)
+
+
+def _safe_name(name: str) -> str:
+    return _UNSAFE_IN_NAME.sub(lambda found: "-" * javascript.length(found[0]), name)
 
 
 def _declared_nodes(plugin: Plugin, key: str) -> list[Node]:
@@ -90,9 +94,9 @@ def _command_files(top: Node) -> list[tuple[str, Node]]:
 def _named_command(plugin: Plugin, name: str, details: dict[str, Any]) -> Candidate | None:
     """A command that the manifest names itself, with its text in a file or inline."""
     file, content = _inside(plugin, details.get("source")), details.get("content")
-    if file:
+    if file and _is_markdown(file):
         document = loading.load(file, parser.read_document)
-    elif isinstance(content, str):
+    elif not file and isinstance(content, str):
         try:
             document = parser.read_document(SkillSource(name, content.encode(errors="replace")))
         except PastLimit:

@@ -113,6 +113,8 @@ def _fault(plugin: Plugin) -> Reason | None:
     for key in ("skills", "commands"):
         if any(isinstance(path, str) and path != "." and path[:2] != "./" for path in plugin.declared(key)):
             return manifest.reason(f"a path in `{key}` does not start with ./", "put ./ before it", key)
+    if not all(str(path).endswith(".md") for path in plugin.declared("agents")):
+        return manifest.reason("`agents` names a folder", "list the .md files, or remove the key", "agents")
     entry = plugin.offer.entry if plugin.offer else {}
     if entry.get("strict") is False and _COMPONENTS & entry.keys():
         text = 'it has a plugin.json, but its marketplace entry lists its parts with `"strict": false`'

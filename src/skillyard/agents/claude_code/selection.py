@@ -21,7 +21,7 @@ def builtins(settings: Settings) -> Iterator[Candidate]:
     authoring = (plugins.get(f"{prefix}plugin-authoring@builtin") for prefix in ("cc-plugin-", ""))
     switches = {
         "plugin-authoring": next((switch for switch in authoring if switch and switch.value is False), None),
-        "workflow-authoring": bundled or settings.switch("CLAUDE_CODE_DISABLE_WORKFLOWS", "disableWorkflows"),
+        "workflow-authoring": bundled or _workflows_off(settings),
     }
     for builtin in BUILTINS:
         found = Candidate(Entry(builtin.name, Scope.BUILTIN, State.FULL), builtin=builtin)
@@ -33,6 +33,7 @@ def builtins(settings: Settings) -> Iterator[Candidate]:
 def select(found: Iterable[Candidate], settings: Settings) -> list[Candidate]:
     """Settles all that the budget has no say in. Each step sees what the ones before have left."""
     candidates = _one_per_file(list(found))
+    _guard_builtins(candidates, settings)
     _defer(candidates)
     _grant_aliases(candidates)
     _hide(candidates, settings)
@@ -67,10 +68,24 @@ def _one_per_file(candidates: list[Candidate]) -> list[Candidate]:
     return [found for found in candidates if not found.entry.file or chosen[found.entry.file.real] is found]
 
 
+def _workflows_off(settings: Settings) -> Setting | None:
+    return settings.switch("CLAUDE_CODE_DISABLE_WORKFLOWS", "disableWorkflows")
+
+
+def _guard_builtins(candidates: list[Candidate], settings: Settings) -> None:
+    guarded = {"claude-api"} if _workflows_off(settings) else {"claude-api", "workflow-authoring"}
+    for found in candidates:
+        names = {found.entry.name.lower(), (found.alias or "").lower()}
+        if found.in_play and found.entry.scope is Scope.PROJECT and names & guarded:
+            text = "a project may not use the name of this built-in skill"
+            found.settle(State.SHADOWED, Reason(text, "change both its folder and its `name`"))
+
+
 def _defer(candidates: list[Candidate]) -> None:
     for found in candidates:
         entry, document = found.entry, found.document
-        if document and document.has_paths and not entry.is_command and entry.scope is not Scope.PLUGIN:
+        can_wait = found.in_play and not entry.is_command and entry.scope is not Scope.PLUGIN
+        if can_wait and document and document.has_paths:
             text = "it is listed only once a file that matches its `paths` is touched"
             fix = "remove `paths` to have it listed from the start"
             found.settle(State.DEFERRED, found.field_reason("paths", text, fix))
@@ -92,7 +107,7 @@ def _is_usable_alias(alias: str) -> bool:
 
 def _hide(candidates: list[Candidate], settings: Settings) -> None:
     everything = _listing_turned_off(settings)
-    safe_mode = settings.switch("CLAUDE_CODE_SAFE_MODE")
+    safe_mode = settings.switch("CLAUDE_CODE_SAFE_MODE") or settings.switch("CLAUDE_CODE_SIMPLE")
     for found in candidates:
         if found.entry.state not in (State.FULL, State.DEFERRED):
             continue
@@ -109,7 +124,9 @@ def _listing_turned_off(settings: Settings) -> Reason | None:
     for file in settings.files:
         if any(rule in _SKILL_TOOL_RULES for rule in file.get(list, "permissions", "deny") or ()):
             return file.reason("the Skill tool is denied", "remove the rule", "permissions", "deny", "Skill")
-    switch = settings.switch("CLAUDE_CODE_SIMPLE") or settings.switch("CLAUDE_CODE_DISABLE_ATTACHMENTS")
+    switch = settings.switch("CLAUDE_CODE_SIMPLE")
+    if not switch or switch.file:  # from a settings file it comes too late to remove the Skill tool
+        switch = settings.switch("CLAUDE_CODE_DISABLE_ATTACHMENTS")
     return _turned_off_by(switch) if switch else None
 
 

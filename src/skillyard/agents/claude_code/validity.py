@@ -37,7 +37,6 @@ _KINDS = {
     "disableBundledSkills": _Kind(_SWITCH.wanted, lambda value: value is None or isinstance(value, bool)),
     "disableWorkflows": _SWITCH,
     "enableAllProjectMcpServers": _SWITCH,
-    "enabledMcpjsonServers": _LIST,
     "enabledPlugins": _OBJECT,
     "enabledPlugins.*": _Kind(_SWITCH.wanted, lambda value: isinstance(value, bool | list)),
     "env": _OBJECT,

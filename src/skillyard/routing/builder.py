@@ -1,0 +1,124 @@
+"""Brings the index on disk up to date. Only documents whose text changed are weighed again."""
+
+import hashlib
+import itertools
+import os
+import sqlite3
+import zlib
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable
+
+from skillyard.routing import weights
+from skillyard.routing.freshness import Watch
+from skillyard.routing.index import VERSION, Index, discard, encoded, is_busy
+from skillyard.routing.ranking import Document
+
+_WAIT_SECONDS = 10
+_TABLES = {
+    "state": "(version TEXT, size INTEGER, paths BLOB, marks BLOB, notes BLOB)",
+    "documents": "(id INTEGER PRIMARY KEY, key BLOB UNIQUE, name BLOB, description BLOB, payload BLOB)",
+    "texts": "(id INTEGER PRIMARY KEY, digest BLOB, terms BLOB)",
+    "terms": "(term TEXT PRIMARY KEY, postings BLOB) WITHOUT ROWID",
+}
+
+
+def update(
+    path: str | os.PathLike[str], documents: Iterable[Document], watch: Watch, notes: str = ""
+) -> Index:
+    """Makes the index hold exactly these documents, and opens it.
+
+    Where it cannot be written, the result lives in memory and answers all the same.
+    """
+    path, by_key = os.fspath(path), {encoded(document.key): document for document in documents}
+    for _ in range(2):
+        try:
+            os.makedirs(os.path.dirname(os.path.abspath(path)), mode=0o700, exist_ok=True)
+            return Index(_filled(path, by_key, watch, notes), path)
+        except (sqlite3.Error, OSError, ValueError, TypeError, zlib.error) as error:
+            if is_busy(error):
+                break
+            discard(path)
+    return Index(_filled(":memory:", by_key, watch, notes), None)
+
+
+def _filled(path: str, documents: dict[bytes, Document], watch: Watch, notes: str) -> sqlite3.Connection:
+    connection = sqlite3.connect(path, _WAIT_SECONDS, isolation_level=None)
+    try:
+        connection.execute("PRAGMA cache_spill = OFF")  # readers are then kept out only during the commit
+        connection.execute("BEGIN IMMEDIATE")
+        _prepare(connection)
+        _store(connection, documents)
+        connection.execute("DELETE FROM state")
+        state = (VERSION, len(documents), *watch.packed(), encoded(notes))
+        connection.execute("INSERT INTO state VALUES (?, ?, ?, ?, ?)", state)
+        connection.execute("COMMIT")
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+def _prepare(connection: sqlite3.Connection) -> None:
+    if not connection.execute("SELECT 1 FROM sqlite_master").fetchall():
+        for table, columns in _TABLES.items():
+            connection.execute(f"CREATE TABLE {table} {columns}")
+    elif connection.execute("SELECT version FROM state").fetchall() != [(VERSION,)]:
+        raise ValueError("another version wrote the index")
+    elif connection.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]:
+        raise ValueError("the index is damaged")
+
+
+def _store(connection: sqlite3.Connection, documents: dict[bytes, Document]) -> None:
+    digests = {key: _digest(document) for key, document in documents.items()}
+    rows = connection.execute("SELECT key, id, digest FROM documents JOIN texts USING (id)").fetchall()
+    kept = {key: number for key, number, digest in rows if digests.get(key) == digest}
+    gone = {number for key, number, _ in rows if key not in kept}
+    for number in gone:
+        connection.execute("DELETE FROM documents WHERE id = ?", [number])
+    _remove_postings(connection, gone)
+
+    taken = set(kept.values())
+    free = (number for number in itertools.count() if number not in taken)
+    added: defaultdict[str, array[int]] = defaultdict(lambda: array("I"))
+    for key, document in documents.items():
+        payload = encoded(document.payload)
+        if key in kept:
+            statement = "UPDATE documents SET payload = ?1 WHERE id = ?2 AND payload != ?1"
+            connection.execute(statement, (payload, kept[key]))
+            continue
+        number = next(free)
+        terms = weights.post(added, number, document.name, document.description, document.body)
+        row = (number, key, encoded(document.name), encoded(document.description), payload)
+        connection.execute("INSERT INTO documents VALUES (?, ?, ?, ?, ?)", row)
+        packed = zlib.compress("\n".join(terms).encode(), 1)
+        connection.execute("INSERT INTO texts VALUES (?, ?, ?)", (number, digests[key], packed))
+    for term in sorted(added):
+        _write(connection, term, _read(connection, term) + added[term] if kept else added[term])
+
+
+def _remove_postings(connection: sqlite3.Connection, numbers: set[int]) -> None:
+    terms: set[str] = set()
+    for number in numbers:
+        [(packed,)] = connection.execute("SELECT terms FROM texts WHERE id = ?", [number])
+        terms.update(zlib.decompress(packed).decode().split("\n"))
+        connection.execute("DELETE FROM texts WHERE id = ?", [number])
+    for term in terms:
+        others = [posting for posting in _read(connection, term) if posting >> weights.BITS not in numbers]
+        _write(connection, term, array("I", others))
+
+
+def _read(connection: sqlite3.Connection, term: str) -> "array[int]":
+    row = connection.execute("SELECT postings FROM terms WHERE term = ?", [term]).fetchone()
+    return array("I", row[0] if row else b"")
+
+
+def _write(connection: sqlite3.Connection, term: str, postings: "array[int]") -> None:
+    if postings:
+        connection.execute("REPLACE INTO terms VALUES (?, ?)", (term, postings.tobytes()))
+    else:
+        connection.execute("DELETE FROM terms WHERE term = ?", [term])
+
+
+def _digest(document: Document) -> bytes:
+    return hashlib.sha256(encoded("\0".join((document.name, document.description, document.body)))).digest()

@@ -13,6 +13,7 @@ DESCRIPTIONS = [
     ("Use when: tests fail", CRLF, "Use when: tests fail"),
     ("Use when: posting in #ops", LF, "Use when: posting in #ops"),
     ("Use when: posting in #ops", CRLF, BODY),
+    ("Use when: ", LF, "Use when:"),
     ("[beta] Ships", LF, "[beta] Ships"),
     ("[beta] Ships", CRLF, BODY),
     ("**Ships** it", CRLF, "**Ships** it"),

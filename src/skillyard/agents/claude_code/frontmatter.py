@@ -75,7 +75,7 @@ def _field_to_quote(line: str) -> tuple[str, str] | None:
         return None
     key, value = field.groups()
     bare = value.rstrip(" \t")
-    if not _SPECIAL.search(bare) or bare[0] + bare[-1] in ('""', "''"):
+    if not _SPECIAL.search(value) or bare[0] + bare[-1] in ('""', "''"):
         return None
     return None if bare[0] in "\"'[" and _is_valid(bare) else (key, value)
 

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, cast
 
+from skillyard.agents.instructions import Instructions
 from skillyard.agents.reading import Reading, Rejection
 from skillyard.skill.source import SkillSource
 
@@ -56,6 +59,11 @@ class Agent:
     program: str
     npm_package: str
     package: str
+    instructions: Instructions
+    own_skills: tuple[str, ...]
+    """The project folders for skills that are named after this agent."""
+    home_skills: tuple[str, str]
+    """The same in a home: the folder that its first home variable replaces, and the path below that."""
     skills_folder: str = ".agents/skills"
     """Where a project's skills must be for this agent to find them."""
     manual_only_switch: str | None = None
@@ -82,6 +90,10 @@ class Agent:
     @cached_property
     def headless(self) -> Headless:
         return cast(Headless, self._module("headless"))
+
+    def personal_skills(self, home: Path, env: Mapping[str, str]) -> Path:
+        default, below = self.home_skills
+        return home / (env.get(self.home_variables[0]) or default) / below
 
     def _module(self, name: str) -> Any:
         return import_module(f"{self.package}.{name}")

@@ -1,6 +1,7 @@
 """Claude Code."""
 
 from skillyard.agents.agent import Agent
+from skillyard.agents.instructions import Instructions
 
 AGENT = Agent(
     id="claude-code",
@@ -9,6 +10,15 @@ AGENT = Agent(
     program="claude",
     npm_package="@anthropic-ai/claude-code",
     package=__name__,
+    instructions=Instructions(
+        "CLAUDE.md",
+        also=(".claude/CLAUDE.md", "CLAUDE.local.md"),
+        fallback="AGENTS.md",
+        imports=True,
+        rules_folder=".claude/rules",
+    ),
+    own_skills=(".claude/skills",),
+    home_skills=(".claude", "skills"),
     skills_folder=".claude/skills",
     manual_only_switch="`disable-model-invocation: true` in SKILL.md",
     nested_skills_deferred=True,

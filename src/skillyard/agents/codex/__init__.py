@@ -1,6 +1,7 @@
 """Codex."""
 
 from skillyard.agents.agent import Agent
+from skillyard.agents.instructions import Instructions
 
 AGENT = Agent(
     id="codex",
@@ -9,6 +10,9 @@ AGENT = Agent(
     program="codex",
     npm_package="@openai/codex",
     package=__name__,
+    instructions=Instructions("AGENTS.md", override="AGENTS.override.md", max_bytes=32 * 1024),
+    own_skills=(".codex/skills",),
+    home_skills=(".codex", "skills"),
     shortens_descriptions=True,
     manual_only_switch="`policy: {allow_implicit_invocation: false}` in agents/openai.yaml",
     home_variables=("CODEX_HOME",),

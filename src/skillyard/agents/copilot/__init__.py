@@ -1,6 +1,7 @@
 """Copilot CLI."""
 
 from skillyard.agents.agent import Agent
+from skillyard.agents.instructions import Instructions
 
 AGENT = Agent(
     id="copilot",
@@ -9,6 +10,11 @@ AGENT = Agent(
     program="copilot",
     npm_package="@github/copilot",
     package=__name__,
+    instructions=Instructions(
+        "AGENTS.md", also=("CLAUDE.md", "GEMINI.md"), opt_out='excludeAgent: "coding-agent"'
+    ),
+    own_skills=(".github/skills",),
+    home_skills=(".copilot", "skills"),
     manual_only_switch="`disable-model-invocation: true` in SKILL.md",
     home_variables=("COPILOT_HOME",),
     switch_variables=("SKILL_CHAR_BUDGET", "COPILOT_ALLOW_ALL"),

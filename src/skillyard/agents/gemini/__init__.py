@@ -1,6 +1,7 @@
 """Gemini CLI."""
 
 from skillyard.agents.agent import Agent
+from skillyard.agents.instructions import Instructions
 
 AGENT = Agent(
     id="gemini",
@@ -9,6 +10,9 @@ AGENT = Agent(
     program="gemini",
     npm_package="@google/gemini-cli",
     package=__name__,
+    instructions=Instructions("GEMINI.md", imports=True),
+    own_skills=(".gemini/skills",),
+    home_skills=("", ".gemini/skills"),
     home_variables=("GEMINI_CLI_HOME", "GEMINI_CLI_TRUSTED_FOLDERS_PATH"),
     switch_variables=("GEMINI_CLI_TRUST_WORKSPACE", "GEMINI_RESTRICTED_MODE", "GEMINI_PROMPT_AGENTSKILLS"),
 )

@@ -1,6 +1,7 @@
 """OpenCode."""
 
 from skillyard.agents.agent import Agent
+from skillyard.agents.instructions import Instructions
 
 AGENT = Agent(
     id="opencode",
@@ -9,6 +10,9 @@ AGENT = Agent(
     program="opencode",
     npm_package="opencode-ai",
     package=__name__,
+    instructions=Instructions("AGENTS.md", fallback="CLAUDE.md"),
+    own_skills=(".opencode/skills", ".opencode/skill"),
+    home_skills=(".config", "opencode/skills"),
     home_variables=("XDG_CONFIG_HOME", "OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR"),
     # OPENCODE_CONFIG_CONTENT can name programs to run, so the mirror filters it instead of passing it on.
     switch_variables=(

@@ -1,0 +1,25 @@
+"""Which instruction files an agent loads by itself, and when."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Instructions:
+    """At its start, an agent looks in each folder from the project's root down to its working folder."""
+
+    file: str
+    """The agent's usual file."""
+    also: tuple[str, ...] = ()
+    """Further files that it loads."""
+    override: str | None = None
+    """Loaded in place of the usual file of the same folder."""
+    fallback: str | None = None
+    """Loaded only if no folder has the usual file or a further one."""
+    imports: bool = False
+    """Whether `@path` in its usual file brings that file in."""
+    max_bytes: int | None = None
+    """What it keeps of all these files together."""
+    rules_folder: str | None = None
+    """Holds a file for each rule. One with `paths` is loaded once a matching file is read."""
+    opt_out: str | None = None
+    """The frontmatter line that keeps this agent from loading a file in another agent's rules folder."""

@@ -1,0 +1,1 @@
+"""Skills, rules and memories at paths, with version tokens."""

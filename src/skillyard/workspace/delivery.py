@@ -1,0 +1,112 @@
+"""Which rules an agent loads by itself, going by the files that are really there."""
+
+import os
+import re
+from collections.abc import Iterator
+from enum import StrEnum
+from pathlib import Path
+
+from skillyard.agents.agent import Agent
+from skillyard.packages.site import Site
+from skillyard.skill.disk import read_limited
+from skillyard.workspace import sections
+from skillyard.workspace.blocks import Damaged, Page
+from skillyard.workspace.items import Item, is_within
+from skillyard.workspace.scanning import is_inside
+from skillyard.workspace.sections import Section
+
+OWN_FOLDER = "skillyard"
+"""Within an agent's rules folder, so that the user's own files there are never in the way."""
+
+_IMPORT = re.compile(rb"^(?:\xef\xbb\xbf)?@(\S+\.md)[ \t]*\r?$", re.MULTILINE)
+_FENCED = re.compile(rb"^(```|~~~).*?^\1", re.MULTILINE | re.DOTALL)
+
+
+class Loaded(StrEnum):
+    AT_START = "at-start"
+    ON_READ = "on-read"
+    """Once the agent reads a file that the rule applies to."""
+    NEVER = "never"
+
+
+class Delivery:
+    """Reads each file once. `consulted` lists them, also the missing: answers hold while they do."""
+
+    def __init__(self, site: Site) -> None:
+        self.site = site
+        self.consulted: dict[Path, bytes | None] = {}
+        self._sections: dict[bytes, tuple[Section, ...]] = {}
+
+    def loads(self, agent: Agent, start: str, rule: Item) -> Loaded:
+        """`start` is the agent's working folder, as a path from the root."""
+        if rule.personal:
+            return Loaded.NEVER
+        if is_within(start, rule.path) and self.is_in_block(agent, start, rule):
+            return Loaded.AT_START
+        if (file := rule_file(self.site, agent, rule)) and (data := self.read(file)):
+            found = Section.read(data.decode(errors="replace"))
+            opt_outs = sections.opt_outs_in(found.text) if found else []
+            if found and found.says(sections.for_file(rule, opt_outs)[0]):
+                return Loaded.ON_READ if rule.path or rule.globs else Loaded.AT_START
+        return Loaded.NEVER
+
+    def is_in_block(self, agent: Agent, start: str, rule: Item) -> bool:
+        wanted = sections.for_block(rule)
+        room = agent.instructions.max_bytes
+        for file in self._loaded(agent, start):
+            data = self.read(file) or b""
+            if any(wanted.name == found.name and wanted.says(found) for found in self._sections_in(data)):
+                end = data.find(sections.MARK.encode(), data.find(wanted.marker[:-1].encode()) + 1)
+                return room is None or end <= room
+            room = room and max(room - len(data), 0)
+        return False
+
+    def imported(self, agent: Agent, file: Path) -> list[Path]:
+        """The files that lines of the form `@AGENTS.md` bring in."""
+        data = self.read(file) if agent.instructions.imports else None
+        names = _IMPORT.findall(_FENCED.sub(b"", data or b""))
+        return [Path(os.path.normpath(file.parent / os.fsdecode(name))) for name in names]
+
+    def read(self, file: Path) -> bytes | None:
+        if file not in self.consulted:
+            try:
+                is_own = is_inside(self.site, Path(os.path.realpath(file)))
+                self.consulted[file] = read_limited(file) if is_own else None
+            except (OSError, ValueError):
+                self.consulted[file] = None
+        return self.consulted[file]
+
+    def _loaded(self, agent: Agent, start: str) -> Iterator[Path]:
+        how = agent.instructions
+        folders = [self.site.root / path for path in down_to(start)]
+        files = []
+        for folder in folders:
+            is_overridden = how.override and self.read(folder / how.override)
+            files += [folder / name for name in ((is_overridden and how.override) or how.file, *how.also)]
+        files = [file for file in files if self.read(file) is not None]
+        if how.fallback and not files and not self._has_file_above(agent):
+            files = [folder / how.fallback for folder in folders]
+        for file in files:
+            yield from (file, *self.imported(agent, file))
+
+    def _has_file_above(self, agent: Agent) -> bool:
+        return any(os.path.exists(folder / agent.instructions.file) for folder in self.site.root.parents)
+
+    def _sections_in(self, data: bytes) -> tuple[Section, ...]:
+        if data not in self._sections:
+            try:
+                self._sections[data] = Page.parse(data).sections
+            except Damaged:
+                self._sections[data] = ()
+        return self._sections[data]
+
+
+def rule_file(site: Site, agent: Agent, rule: Item) -> Path | None:
+    folder = agent.instructions.rules_folder
+    return site.root / folder / OWN_FOLDER / f"{rule.key}.md" if folder else None
+
+
+def down_to(path: str) -> list[str]:
+    """The root, and each folder on the way to `path`."""
+    parts = path.split("/") if path else []
+    return ["/".join(parts[:count]) for count in range(len(parts) + 1)]

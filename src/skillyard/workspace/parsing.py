@@ -1,0 +1,96 @@
+"""From an item's bytes to what it says."""
+
+import re
+from dataclasses import fields as dataclass_fields
+from typing import Any
+
+from skillyard.skill import fences, frontmatter
+from skillyard.skill.document import Document
+from skillyard.skill.fields import Field
+from skillyard.skill.limits import PastLimit
+from skillyard.skill.saved import SavedText, decode
+from skillyard.skill.source import SkillSource
+from skillyard.skill.yamltree import Mapping, Scalar, Sequence
+from skillyard.workspace import globs
+from skillyard.workspace.items import Entry, Item, Kind, Origin, Priority, Source
+
+TEMPLATE_KEY = "template"
+"""Under a skill's `metadata`, it names the template that the skill was made from."""
+
+_HEADING = re.compile(r"\s*+#{1,6}[ \t]++(.+)")
+
+
+class Unreadable(Exception):
+    """The message is the cause, with the fix."""
+
+
+def parse(entry: Entry, source: Source | None = None, openai_yaml: bytes | None = None) -> Item:
+    """`source` is what the lock says of a skill. Raises Unreadable."""
+    place = {field.name: getattr(entry, field.name) for field in dataclass_fields(Entry)}
+    try:
+        said = _skill(entry, source, openai_yaml) if entry.kind is Kind.SKILL else _note(entry)
+    except PastLimit as error:
+        raise Unreadable(f"it has {error}") from None
+    return Item(**place | said)
+
+
+def _skill(entry: Entry, source: Source | None, openai_yaml: bytes | None) -> dict[str, Any]:
+    document = Document.parse(SkillSource(entry.place.name, entry.data, openai_yaml))
+    _check_encoding(document.saved)
+    metadata = document.fields["metadata"].node if "metadata" in document.fields else None
+    template = metadata.get(TEMPLATE_KEY) if isinstance(metadata, Mapping) else None
+    made_from = Source(Origin.TEMPLATE, template.text) if isinstance(template, Scalar) else Source()
+    return {
+        "name": document.name.strip(),
+        "text": document.text,
+        "body": document.body,
+        "description": (document.description or "").strip(),
+        "source": source or made_from,
+        "manual_only": document.is_manual_only,
+    }
+
+
+def _note(entry: Entry) -> dict[str, Any]:
+    saved = decode(entry.data)
+    _check_encoding(saved)
+    bounds = fences.find(saved.text)
+    fields, slips = frontmatter.read(saved.text, bounds.start, bounds.end) if bounds else ({}, [])
+    if fatal := [slip for slip in slips if not slip.splices]:
+        raise Unreadable(f"{fatal[0].cause}; {fatal[0].fix}")
+    fields = {key.lower(): field for key, field in fields.items()}
+    body = saved.text[bounds.body_start :] if bounds and fields else saved.text
+    heading = _HEADING.match(body)
+    title = _text(fields, "title") or _text(fields, "description") or (heading[1] if heading else "")
+    said = {"text": saved.text, "body": body, "description": " ".join(title.split())}
+    return said | _scope(fields, entry.path) if entry.kind is Kind.RULE else said
+
+
+def _scope(fields: dict[str, Field], path: str) -> dict[str, Any]:
+    priority = (_text(fields, "priority") or Priority.MEDIUM).strip().lower()
+    if priority not in list(Priority):
+        raise Unreadable(f"`priority` is {priority}; write high, medium or low")
+    written = _globs(fields.get("paths") or fields.get("globs"))
+    try:
+        return {"priority": Priority(priority), "globs": written, "patterns": globs.anchored(written, path)}
+    except ValueError as error:
+        raise Unreadable(f"in `paths`, {error}") from None
+
+
+def _globs(field: Field | None) -> tuple[str, ...]:
+    if field is None:
+        return ()
+    nodes = field.node.items if isinstance(field.node, Sequence) else [field.node]
+    texts = [node.text for node in nodes if isinstance(node, Scalar)]
+    # YAML takes `*.py` for an alias, and the repair then makes one text of a whole list.
+    if len(texts) < len(nodes) or any(text.startswith(("- ", "[*")) for text in texts):
+        raise Unreadable(f'`{field.key}` is not a list of patterns; put each in quotes: ["*.py", "src/**"]')
+    return tuple(glob for text in texts for glob in globs.split(text))
+
+
+def _text(fields: dict[str, Field], key: str) -> str | None:
+    return fields[key].text if key in fields else None
+
+
+def _check_encoding(saved: SavedText) -> None:
+    if saved.slip and not saved.slip.fixable:
+        raise Unreadable(f"{saved.slip.cause}; {saved.slip.fix}")

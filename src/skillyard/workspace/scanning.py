@@ -1,0 +1,196 @@
+"""Finding a site's items. In a project no link is followed to anything that is not an item of its own."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from skillyard.agents.registry import AGENTS
+from skillyard.errors import SkillyardError
+from skillyard.packages.links import COPY_MARKER
+from skillyard.packages.site import Site, listing
+from skillyard.project import config, keys, lock, toml
+from skillyard.project.config import CONFIG_FILE, Config
+from skillyard.project.project import Project
+from skillyard.skill.disk import link_resolver, read_limited
+from skillyard.skill.source import SKILL_FILE, openai_path
+from skillyard.workspace.items import Broken, Entry, Item, Kind, Origin, Source
+from skillyard.workspace.parsing import Unreadable, parse
+
+_NEVER_SEARCHED = frozenset({"node_modules", "site-packages", "__pycache__"})
+_AGENT_FOLDERS = [folder for agent in AGENTS.values() for folder in agent.own_skills]
+_HOLDERS = {".agents", *(folder.partition("/")[0] for folder in _AGENT_FOLDERS)}
+_MAX_GROUP_DEPTH = 4
+
+
+@dataclass
+class Scan:
+    """Everything is found on construction."""
+
+    site: Site
+    kinds: tuple[Kind, ...] = tuple(Kind)
+    items: list[Item] = field(default_factory=list)
+    broken: list[Broken] = field(default_factory=list)
+    searched: list[Path] = field(default_factory=list)
+    """The folders whose entries decided what was found. Some do not exist."""
+    instructed: list[str] = field(default_factory=list)
+    """The paths that hold some agent's instruction file."""
+
+    def __post_init__(self) -> None:
+        self._resolve = link_resolver()
+        self._seen: set[str] = set()
+        self._copies: set[tuple[str, str, bytes]] = set()
+        for path in self._paths():
+            for kind in self.kinds:
+                for folder in self._folders(kind, path):
+                    self._search(kind, path, folder)
+
+    @cached_property
+    def config(self) -> Config:
+        try:
+            return config.load(self.site.config_file)
+        except SkillyardError as error:
+            self.broken.append(Broken(self.site.root / CONFIG_FILE, str(error)))
+            return Config()
+
+    @cached_property
+    def _references(self) -> dict[Path, Source]:
+        try:
+            data = toml.read(self.site.lock_file)
+            locked = lock.parse(data, self.site.lock_file) if data else {}
+            return {
+                self.site.folder_of(key): Source(Origin.REFERENCE, pin.source, pin.revision)
+                for key, pin in locked.items()
+            }
+        except SkillyardError as error:
+            self.broken.append(Broken(self.site.root / lock.LOCK_FILE, str(error)))
+            return {}
+
+    def _paths(self) -> Iterator[str]:
+        """Nested projects look after themselves, and a home is never searched as a whole."""
+        root = self.site.root
+        project, is_too_wide = Project(root, self.config), Path.home().resolve().is_relative_to(root)
+        instruction_files = {agent.instructions.file for agent in AGENTS.values()}
+        waiting = [""]
+        for path in waiting:
+            entries = {entry.name: entry for entry in listing(root / path)}
+            if not is_too_wide:
+                self.searched.append(root / path)
+            if path and (entries.keys() & {".git", CONFIG_FILE} or project.excludes(root / path)):
+                continue
+            if entries.keys() & instruction_files:
+                self.instructed.append(path)
+            if not path or entries.keys() & _HOLDERS:
+                yield path
+            for name, entry in () if is_too_wide else entries.items():
+                if name[0] != "." and name not in _NEVER_SEARCHED and entry.is_dir(follow_symlinks=False):
+                    waiting.append(keys.key_of(path, name))
+
+    def _folders(self, kind: Kind, path: str) -> list[Path]:
+        top = self.site.root / path
+        if kind is not Kind.SKILL:
+            return [top / kind.folder]
+        if not self.site.is_personal:
+            return [top / folder for folder in (kind.folder, *_AGENT_FOLDERS)]
+        return [top / kind.folder, *(agent.personal_skills(top, os.environ) for agent in AGENTS.values())]
+
+    def _search(self, kind: Kind, path: str, folder: Path) -> None:
+        self.searched.append(folder)
+        if not os.path.isdir(folder):
+            return
+        if not may_hold_items(self.site, folder):
+            self.broken.append(Broken(folder, _leads_away(f"the project's {kind.plural}")))
+        elif kind is Kind.SKILL:
+            self._search_skills(path, folder, _MAX_GROUP_DEPTH)
+        else:
+            for entry in self._listed(folder):
+                if entry.name.lower().endswith(".md") and entry.name.lower() != "readme.md":
+                    self._read(kind, path, Path(entry.path), os.path.realpath(entry.path))
+
+    def _search_skills(self, path: str, folder: Path, depth: int) -> None:
+        real_folder = os.path.realpath(folder)
+        for entry in self._listed(folder):
+            real = os.path.join(real_folder, entry.name)
+            real = self._resolve(real) if entry.is_symlink() or os.name == "nt" else real
+            if real in self._seen or not os.path.isdir(real):
+                continue
+            place = Path(entry.path)
+            is_skill = os.path.lexists(os.path.join(real, SKILL_FILE))
+            if os.path.dirname(real) != real_folder and not self._may_follow(
+                Path(real), real_folder, is_skill
+            ):
+                self.broken.append(Broken(place, _leads_away("a skill of this project")))
+                continue
+            self.searched.append(place)
+            if is_skill:
+                self._read(Kind.SKILL, path, place / SKILL_FILE, real)
+            elif depth:
+                self._seen.add(real)
+                self._search_skills(path, place, depth - 1)
+
+    def _may_follow(self, target: Path, folder: str, is_skill: bool) -> bool:
+        if self.site.is_personal:
+            return True
+        is_above = Path(folder).is_relative_to(target)
+        return is_inside(self.site, target) and not is_above and (is_skill or target.name == "skills")
+
+    def _listed(self, folder: Path) -> list[os.DirEntry[str]]:
+        """Links come last, so that an item keeps its own path."""
+        if not os.access(folder, os.R_OK):
+            self.broken.append(Broken(folder, "this folder cannot be read"))
+        return sorted((e for e in listing(folder) if e.name[0] != "."), key=os.DirEntry.is_symlink)
+
+    def _read(self, kind: Kind, path: str, file: Path, real: str) -> None:
+        if real in self._seen:
+            return
+        self._seen.add(real)
+        try:
+            data = self._bytes(file)
+        except OSError as error:
+            self.broken.append(Broken(file, error.strerror or str(error)))
+            return
+        name = file.parent.name if kind is Kind.SKILL else file.stem
+        entry = Entry(kind=kind, name=name, path=path, personal=self.site.is_personal, file=file, data=data)
+        try:
+            if kind is not Kind.SKILL:
+                self.items.append(parse(entry))
+            elif not self._is_copy(entry):
+                self.items.append(parse(entry, self._references.get(file.parent), self._sidecar(file)))
+        except Unreadable as error:
+            self.broken.append(Broken(file, str(error), entry))
+
+    def _bytes(self, file: Path) -> bytes:
+        if not self.site.is_personal and file.is_symlink():
+            raise OSError("this is a link, which could lead to any file; replace it with a file")
+        return read_limited(file)
+
+    def _sidecar(self, skill_file: Path) -> bytes | None:
+        try:
+            return read_limited(openai_path(skill_file))
+        except OSError:
+            return None
+
+    def _is_copy(self, entry: Entry) -> bool:
+        """A managed copy of a skill that is there, or the same text in a second agent's folder."""
+        identity = (entry.path, entry.name, entry.data)
+        is_known = identity in self._copies
+        self._copies.add(identity)
+        original = self.site.skills_folder(entry.path) / entry.name
+        is_managed = entry.place != original and os.path.lexists(entry.place / COPY_MARKER)
+        return is_known or (is_managed and os.path.isfile(original / SKILL_FILE))
+
+
+def is_inside(site: Site, real: Path) -> bool:
+    parts = real.relative_to(site.root).parts if real.is_relative_to(site.root) else None
+    return parts is not None and ".git" not in map(keys.folded, parts)
+
+
+def may_hold_items(site: Site, folder: Path) -> bool:
+    """A clone can hold any link. The links in a home are the user's own."""
+    real = Path(os.path.realpath(folder))
+    return site.is_personal or (is_inside(site, real) and keys.folded(real.name) == folder.name)
+
+
+def _leads_away(expected: str) -> str:
+    return f"this link does not lead to {expected}, so it is not followed; replace it with a folder"

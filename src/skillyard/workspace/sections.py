@@ -1,0 +1,105 @@
+"""One rule as Skillyard writes it for agents. Its marker holds a digest, which tells a hand edit."""
+
+import hashlib
+import json
+import re
+from dataclasses import dataclass
+from urllib.parse import quote
+
+import pyromark
+
+from skillyard.agents.registry import AGENTS
+from skillyard.workspace.globs import literal
+from skillyard.workspace.items import Item, Priority
+
+MARK = "<!-- skillyard:"
+
+_MARKER = re.compile(rf"^{MARK}rule (?P<name>\S+) (?P<digest>[0-9a-f]{{8}}) -->[ \t]*$\n?", re.MULTILINE)
+_IMPORT_OR_COMMENT = re.compile(r"(?<!\S)@(?=[\w./~])|<!--")
+_ENDS_MARKUP = "end"
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    name: str
+    digest: str
+    text: str
+    """Without the marker, and with LF for line ends."""
+
+    @classmethod
+    def of(cls, name: str, text: str) -> "Section":
+        return cls(quote(name, safe="/"), _digest(text), text)
+
+    @classmethod
+    def read(cls, written: str) -> "Section | None":
+        marker = _MARKER.search(text := written.replace("\r\n", "\n"))
+        return marker and cls(marker["name"], marker["digest"], text[: marker.start()] + text[marker.end() :])
+
+    @property
+    def marker(self) -> str:
+        return f"{MARK}rule {self.name} {self.digest} -->\n"
+
+    @property
+    def is_edited(self) -> bool:
+        return _digest(self.text) != self.digest
+
+    def says(self, other: "Section") -> bool:
+        return _digest(self.text) == _digest(other.text)
+
+
+def for_block(rule: Item) -> Section:
+    globs = ", ".join(f"`{glob}`" for glob in rule.globs)
+    scope = f"Only for files that match {_contained(globs)}\n\n" if globs else ""
+    return Section.of(rule.name, f"\n{_heading(rule)}\n\n{scope}{_contained(rule.body)}\n\n")
+
+
+def for_file(rule: Item, opt_outs: list[str]) -> tuple[Section, str]:
+    """The section, and the whole file. The marker comes after the frontmatter, which must be first."""
+    patterns = rule.patterns or ((f"{literal(rule.path)}/**",) if rule.path else ())
+    lines = ["paths:"] * bool(patterns) + [f"  - {json.dumps(p, ensure_ascii=False)}" for p in patterns]
+    head = "\n".join(["---", *lines, *opt_outs, "---\n"]) if lines or opt_outs else ""
+    text = f"\n{_heading(rule)}\n\n{_contained(rule.body)}\n"
+    section = Section.of(rule.key, head + text)
+    return section, head + section.marker + text
+
+
+def opt_outs_in(text: str) -> list[str]:
+    lines = (agent.instructions.opt_out for agent in AGENTS.values())
+    return [line for line in lines if line and f"\n{line}\n" in text]
+
+
+def _heading(rule: Item) -> str:
+    weight = "" if rule.priority is Priority.MEDIUM else f" ({rule.priority} priority)"
+    return _contained(f"## Rule: {rule.description or rule.name}{weight}")
+
+
+def _contained(markdown: str) -> str:
+    """Text that imports no file, holds no marker, and leaves no comment or code fence open."""
+    text = re.sub(r"\r\n?", "\n", markdown).strip("\n").rstrip().replace(MARK, "<!-- skillyard :")
+    data = f"{text}\n\n{_ENDS_MARKUP}".encode()
+    parts, done, closing = [], 0, ""
+    for start, end in _code(data):
+        parts += _escaped(data[done:start]), data[start:end].decode()
+        done = end
+        if end == len(data) and (fence := re.match(rb"`{3,}|~{3,}", data[start:])):
+            closing = "\n" + fence[0].decode()
+    return "".join([*parts, _escaped(data[done:])]).removesuffix(f"\n\n{_ENDS_MARKUP}") + closing
+
+
+def _code(data: bytes) -> list[tuple[int, int]]:
+    """As it will be read once its comments are escaped, which a stand-in of the same length imitates."""
+    found = []
+    for event, span in pyromark.events_with_range(data.decode().replace("<!--", "x!--")):
+        match event:
+            case {"Code": _} | {"Start": {"CodeBlock": _}}:
+                found.append((span["start"], span["end"]))
+    return found
+
+
+def _escaped(prose: bytes) -> str:
+    return _IMPORT_OR_COMMENT.sub(lambda found: "\\@" if found[0] == "@" else "&lt;!--", prose.decode())
+
+
+def _digest(text: str) -> str:
+    """A formatter may rewrap lines, and that is no edit."""
+    return hashlib.sha256(" ".join(text.split()).encode(errors="surrogateescape")).hexdigest()[:8]

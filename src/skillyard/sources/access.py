@@ -1,15 +1,17 @@
 """What every kind of source is given, and what it gives back."""
 
 import os
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from skillyard.sources.allowed import Allowed
 from skillyard.sources.failures import Unreachable
 from skillyard.sources.source import Source
 from skillyard.sources.tree import Tree
+
+T = TypeVar("T")
 
 Progress = Callable[[str], object]
 """Takes one short line, which replaces the line before it."""
@@ -21,6 +23,19 @@ class Access:
     allowed: Allowed
     offline: bool
     progress: Progress
+    _answers: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+
+    def once(self, question: Hashable, ask: Callable[[], T]) -> T:
+        """Many skills share a source, which is asked once even if it does not answer."""
+        if question not in self._answers:
+            try:
+                self._answers[question] = ask()
+            except Unreachable as error:
+                self._answers[question] = error
+        answer: T | Unreachable = self._answers[question]
+        if isinstance(answer, Unreachable):
+            raise answer
+        return answer
 
     def path(self, source: Source) -> Path:
         return Path(os.path.normpath(self.root / source.location))

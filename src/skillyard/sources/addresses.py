@@ -13,12 +13,14 @@ Kind = Literal["folder", "git", "archive", "index", "clawhub"]
 
 GITHUB = "https://github.com/"
 CLAWHUB = "https://clawhub.ai/"
+HOW_TO_WRITE_A_PASSWORD = "In a password, write / as %2F, ? as %3F and # as %23."
+PATH = re.compile(r"\.\.?($|[/\\#])|[/\\~]|[A-Za-z]:[/\\]")
 PACKAGING = re.compile(r"\.(git|zip|skill|tar\.gz|tgz|tar)$", re.IGNORECASE)
-
-_SHORT_FORMS = {"github": GITHUB, "gitlab": "https://gitlab.com/", "clawhub": CLAWHUB}
+SHORT_FORMS = {"github": GITHUB, "gitlab": "https://gitlab.com/", "clawhub": CLAWHUB}
+_ARCHIVE = re.compile(r"\.(zip|skill|tar\.gz|tgz|tar)$", re.IGNORECASE)
 _FORGES = ("github.com", "gitlab.com", "bitbucket.org", "codeberg.org")
 _PORTS = {"http": 80, "https": 443, "ssh": 22, "git": 9418}
-_REPOSITORY = re.compile(r"(\w[\w-]*/[\w.-]+)(?:/([^@]*))?(?:@([^@/]+))?", re.ASCII)
+_REPOSITORY = re.compile(r"(\w[\w-]*/[\w.-]+)(?:/([^@?]*))?(?:@([^@/]+))?", re.ASCII)
 _HOST = re.compile(r"\w[\w.-]*|[0-9a-f:.]+")
 _SCP = re.compile(r"(\w[\w.+-]*@)?(\w[\w.-]+):(?![:-])([^@]+)")
 _NO_SCHEME = re.compile(r"[\w-]+(\.[\w-]+)*\.[a-z]{2,}(:\d+)?/")
@@ -36,20 +38,21 @@ class Address(NamedTuple):
     private_url: str | None = None
 
 
-def kind_by_look(location: str, *, is_local: bool, has_ref: bool) -> Kind:
-    path = location if is_local else location.partition("?")[0]
-    packaging = PACKAGING.search(path)
-    if not is_local and not path.startswith(("http://", "https://")):
+def kind_of_path(path: str, *, has_ref: bool) -> Kind:
+    if has_ref or path.endswith(".git"):
         return "git"
-    if path.startswith(CLAWHUB):
+    return "archive" if _ARCHIVE.search(path) else "folder"
+
+
+def _kind_of_url(origin: str, path: str, has_ref: bool) -> Kind:
+    is_forge = origin.partition("://")[2] in _FORGES
+    if not origin.startswith("http") or (is_forge and path.count("/") < 3):
+        return "git"
+    if origin + "/" == CLAWHUB and not path.startswith("/api/"):
         return "clawhub"
-    if (packaging and packaging[1].lower() != "git" and not has_ref) or path.endswith("/SKILL.md"):
+    if _ARCHIVE.search(path) or path.endswith("/SKILL.md"):
         return "archive"
-    if has_ref or packaging:
-        return "git"
-    if is_local:
-        return "folder"
-    return "git" if urlsplit(path).hostname in _FORGES or "/_git/" in path else "index"
+    return "git" if is_forge or has_ref or path.endswith(".git") or "/_git/" in path else "index"
 
 
 def path_of_file_url(url: str) -> str:
@@ -66,9 +69,9 @@ def remote(text: str, kind: Kind | None, *, has_ref: bool) -> Address:
         raise UnusableInput("A source cannot start with `-`, since git would take it for an option.")
     prefix, colon, rest = text.partition(":")
     if short := _REPOSITORY.fullmatch(text.removeprefix("github:")):
-        return _github(short[1], unquote(short[2] or ""), short[3])
-    if colon and prefix in _SHORT_FORMS:
-        return _url(_SHORT_FORMS[prefix] + rest.removeprefix("@"), kind, has_ref)
+        return github(short[1], unquote(short[2] or ""), short[3])
+    if colon and prefix in SHORT_FORMS:
+        return _url(SHORT_FORMS[prefix] + rest.removeprefix("@"), kind, has_ref)
     if "://" in text and "::" not in text.partition("://")[0]:
         return _url(text, kind, has_ref)
     if _NO_SCHEME.match(text):
@@ -82,20 +85,25 @@ def remote(text: str, kind: Kind | None, *, has_ref: bool) -> Address:
 def _url(text: str, kind: Kind | None, has_ref: bool) -> Address:
     origin, private_origin, path, query = _split(text)
     host = origin.partition("://")[2].removeprefix("www.")
-    if not kind and origin.startswith("http") and host in _DIRECTORIES:
-        return _DIRECTORIES[host]([unquote(part) for part in path.split("/")[1:]])
+    directory = _DIRECTORIES.get(host) if not kind and origin.startswith("http") else None
+    if directory and (address := directory([unquote(part) for part in path.split("/")[1:]])):
+        return address
     if origin in ("http://github.com", "https://www.github.com"):
         origin, private_origin = GITHUB[:-1], re.sub(r"^http:|(?<=[/@])www\.", _to_github, private_origin)
     ref, subfolder = None, ""
+    if host in _FORGES and _ARCHIVE.search(path):
+        path = re.sub(r"^(/[^/]+/[^/]+|.*/-)/blob/", r"\1/raw/", path)
     if not kind and origin.startswith("http") and (page := _page(host, path, query)):
         kind, (path, ref, subfolder) = "git", page
-    kind = kind or kind_by_look(origin + path, is_local=False, has_ref=has_ref)
+    kind = kind or _kind_of_url(origin, path, has_ref)
     if kind == "folder" or (kind != "git" and not origin.startswith("http")):
         raise UnusableInput(f"`{kind}+` does not go with {origin}{path}.")
     if kind == "git":
         path, query = _repository_path(origin, path), ""
     if kind == "clawhub":
-        path = re.sub(r"^(/[^/]+)/skills(?=/[^/]+$)", r"\1", path).removeprefix("/skills")
+        path = re.sub(r"/skills(?=/[^/]+$)", "", path)
+    if kind == "index":
+        path = re.sub(r"(/\.well-known/(agent-)?skills)$", r"\1/index.json", path)
     tail = path + (query and f"?{query}")
     location, private = credentials.public(origin + tail), private_origin + tail
     return Address(kind, location, ref, subfolder, None, private if private != location else None)
@@ -111,9 +119,7 @@ def _split(text: str) -> tuple[str, str, str, str]:
         url = urlsplit(text)
         port, host = url.port, url.hostname or ""
     except ValueError:
-        raise UnusableInput(
-            "That URL has no valid host and port. In a password, write / as %2F, ? as %3F and # as %23."
-        ) from None
+        raise UnusableInput(f"That URL has no valid host and port. {HOW_TO_WRITE_A_PASSWORD}") from None
     if url.scheme not in _PORTS:
         raise UnusableInput(f"Skillyard fetches over https, http, ssh and git, not over {url.scheme!r}.")
     user, at, _ = url.netloc.rpartition("@")
@@ -136,9 +142,9 @@ def _page(host: str, path: str, query: str) -> tuple[str, str | None, str] | Non
     if "/_git/" in path:
         asked = {key: values[0] for key, values in parse_qs(query).items()}
         return path, asked.get("version", "")[2:] or None, _folder(asked.get("path", ""))
-    if (packaging := PACKAGING.search(path)) and (packaging[1] == "git" or "/raw/" in path):
+    if path.endswith(".git") or (_ARCHIVE.search(path) and re.search("/(raw|archive|download)/", path)):
         return None
-    page = _FILE_PAGE.fullmatch(path) or _SHORT_FILE_PAGE.fullmatch(path)
+    page = (None if "/-/" in path else _SHORT_FILE_PAGE.fullmatch(path)) or _FILE_PAGE.fullmatch(path)
     if page := page or (_FORGE_FILE_PAGE.fullmatch(path) if host in _FORGES else None):
         return page[1], unquote(page[2]), _folder(unquote(page[3]))
     if host == "github.com" and not re.search(r"/(archive|releases)/", path) and path.count("/") > 2:
@@ -160,22 +166,34 @@ def _folder(path: str) -> str:
     return ("/" + path).removesuffix("/SKILL.md").strip("/")
 
 
-def _github(repository: str, path: str = "", skill: str | None = None, ref: str | None = None) -> Address:
+def github(repository: str, path: str = "", skill: str | None = None, ref: str | None = None) -> Address:
     if not _REPOSITORY.fullmatch(repository) or repository.endswith(("/.", "/..")):
         raise UnusableInput(f"{repository!r} is not a repository on GitHub.")
     return Address("git", GITHUB + repository.removesuffix(".git"), ref, _folder(path), skill)
 
 
-def _raw_github(parts: list[str]) -> Address:
+def _raw_github(parts: list[str]) -> Address | None:
+    if _ARCHIVE.search("/".join(parts[2:])):
+        return None
     rest = parts[4:] if parts[2:3] == ["refs"] else parts[2:]
-    return _github("/".join(parts[:2]), "/".join(rest[1:]), ref=rest[0] if rest else None)
+    return github("/".join(parts[:2]), "/".join(rest[1:]), ref=rest[0] if rest else None)
 
 
 def _skills_sh(parts: list[str]) -> Address:
-    return _github("/".join(parts[:2]), skill=parts[2] if parts[2:] else None)
+    if parts[:1] == ["site"] and parts[1:] and _HOST.fullmatch(parts[1]):
+        return Address("index", f"https://{parts[1].lower()}", skill=parts[2] if parts[2:] else None)
+    return github("/".join(parts[:2]), skill=parts[2] if parts[2:] else None)
 
 
-_DIRECTORIES: dict[str, Callable[[list[str]], Address]] = {
+def _skillsmp(parts: list[str]) -> Address | None:
+    """The last part is the skill's path with hyphens for slashes. Other pages have to be read."""
+    rest = parts[parts.index("creators") + 1 :] if "creators" in parts[:2] else None
+    return None if rest is None else github("/".join(rest[:2]), skill=rest[2] if rest[2:] else None)
+
+
+# Sites whose pages stand for a place elsewhere.
+_DIRECTORIES: dict[str, Callable[[list[str]], Address | None]] = {
     "raw.githubusercontent.com": _raw_github,
     "skills.sh": _skills_sh,
+    "skillsmp.com": _skillsmp,
 }

@@ -8,10 +8,9 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from skillyard.sources import credentials
+from skillyard.sources.addresses import PATH, SHORT_FORMS
 from skillyard.sources.failures import NotAllowed
 
-_LOCAL = re.compile(r"\.\.?($|[/\\])|[/\\~]|[A-Za-z]:[/\\]")
-_SHORT_FORMS = {"github:": "github.com/", "gitlab:": "gitlab.com/", "clawhub:": "clawhub.ai/"}
 _DEFAULT_PORT = re.compile(r"^(https://[^/]*):443(?=/|$)|^(http://[^/]*):80(?=/|$)|^(ssh://[^/]*):22(?=/|$)")
 _IGNORE_CASE = ("github.com", "gitlab.com")
 
@@ -33,12 +32,12 @@ class Allowed:
     def _covers(self, pattern: str, location: str, subfolder: str) -> bool:
         if pattern == "*":
             return True
-        if bool(_LOCAL.match(pattern)) != bool(_LOCAL.match(location)):
+        if bool(PATH.match(pattern)) != bool(PATH.match(location)):
             return False
-        if _LOCAL.match(pattern):
+        if PATH.match(pattern):
             wanted, found = self._folders(pattern), self._folders(location)
         else:
-            (scheme, wanted), (used, found) = _segments(_in_full(pattern)), _segments(location)
+            (scheme, wanted), (used, found) = _segments(_in_full(pattern)), _segments(_as_url(location))
             if scheme in ("https", "ssh") and used in ("http", "git"):
                 return False  # anyone on the way could answer in its place
         found += filter(None, subfolder.split("/"))
@@ -56,19 +55,24 @@ def _matches(segment: str, pattern: str) -> bool:
 
 def _in_full(pattern: str) -> str:
     pattern = re.sub(r"^(git|archive|index|clawhub)\+", "", pattern.strip())
-    for short, host in _SHORT_FORMS.items():
-        if pattern.startswith(short):
-            return f"https://{host}{pattern.removeprefix(short)}"
+    for short, base in SHORT_FORMS.items():
+        if pattern.startswith(f"{short}:"):
+            return base + pattern.partition(":")[2].removeprefix("@")
     first = pattern.partition("/")[0]
-    return pattern if re.search(r"[.:]|^localhost$", first) else f"https://github.com/{pattern}"
+    if not re.search(r"[.:]|^localhost$", first):
+        return f"https://github.com/{pattern}"
+    is_host = re.fullmatch(r"[^@:]+(:[\d*]+)?", first)
+    return f"any://{pattern}" if is_host else _as_url(pattern)
 
 
-def _segments(address: str) -> tuple[str, list[str]]:
+def _as_url(address: str) -> str:
+    """`git@host:path` is SSH's own spelling."""
+    return address if "://" in address else "ssh://" + address.replace(":", "/", 1)
+
+
+def _segments(url: str) -> tuple[str, list[str]]:
     """The scheme, and then the host and path, which are the same over HTTPS and over SSH."""
-    address = _DEFAULT_PORT.sub(r"\1\2\3", re.split(r"[?#]", address)[0])
-    scheme, _, rest = address.rpartition("://") if address.count("://") < 2 else address.partition("://")
-    if not scheme:
-        rest = re.sub(r"^([^/:]*):(?![\d*]+(/|$))", r"\1/", rest)
+    scheme, _, rest = _DEFAULT_PORT.sub(r"\1\2\3", re.split(r"[?#]", url)[0]).partition("://")
     authority, _, path = rest.partition("/")
     host = authority.rpartition("@")[2].lower().removesuffix(".")
     parts = [part.removesuffix(".git") for part in re.split(r"[/\\]", unquote(path)) if part not in ("", ".")]

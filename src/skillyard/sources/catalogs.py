@@ -2,12 +2,11 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from skillyard.errors import SkillyardError
-from skillyard.sources import credentials
-from skillyard.sources.fetcher import Fetcher
+from skillyard.sources.fetcher import Fetcher, Offer
 from skillyard.sources.source import Source, parse
 
 DEFAULT_CATALOGS = ("github:openai/skills", "github:anthropics/skills")
@@ -18,7 +17,7 @@ class CatalogEntry:
     name: str
     description: str
     source: Source
-    """Offers this skill alone."""
+    """Offers this skill, or the skills of this plugin, and no other."""
     catalog: str
 
 
@@ -35,17 +34,22 @@ def is_bare_name(spelling: str) -> bool:
 
 
 def entries(fetcher: Fetcher, catalogs: Sequence[str]) -> Found:
+    """The skills of each catalog, and the plugins that it lists from other repositories."""
     found = Found()
-    for spelling in catalogs:
+    for number, spelling in enumerate(catalogs, 1):
+        label = f"catalog {number}"  # a spelling that does not parse may hold a password
         try:
-            found.entries += _entries_of(fetcher, parse(spelling, fetcher.root, fetcher.root))
+            label = str(catalog := parse(spelling, fetcher.root, fetcher.root))
+            offer = fetcher.offer(catalog)
+            found.entries += _skills(offer, label)
+            found.entries += _plugins_elsewhere(offer, label)
         except SkillyardError as error:
-            found.unreachable[credentials.public(spelling)] = str(error)
+            found.unreachable[label] = str(error)
     return found
 
 
 def lookup(fetcher: Fetcher, catalogs: Sequence[str], name: str) -> Found:
-    """Every skill of that name; failing that, every skill in a folder of that name."""
+    """Every entry of that name; failing that, every skill in a folder of that name."""
     found, wanted = entries(fetcher, catalogs), name.strip().casefold()
     matches = [entry for entry in found.entries if entry.name.casefold() == wanted] or [
         entry for entry in found.entries if posixpath.basename(entry.source.subfolder).casefold() == wanted
@@ -53,14 +57,13 @@ def lookup(fetcher: Fetcher, catalogs: Sequence[str], name: str) -> Found:
     return Found(matches, found.unreachable)
 
 
-def _entries_of(fetcher: Fetcher, catalog: Source) -> list[CatalogEntry]:
-    offer = fetcher.offer(catalog)
-    return [
-        CatalogEntry(
-            skill.name,
-            skill.description,
-            replace(offer.source, subfolder=skill.path, skill=None if skill.path else skill.name),
-            str(catalog),
-        )
-        for skill in offer.skills
-    ]
+def _skills(offer: Offer, catalog: str) -> Iterator[CatalogEntry]:
+    for skill in offer.skills:
+        source = replace(offer.source, subfolder=skill.path, skill=None if skill.path else skill.name)
+        yield CatalogEntry(skill.name, skill.description, source, catalog)
+
+
+def _plugins_elsewhere(offer: Offer, catalog: str) -> Iterator[CatalogEntry]:
+    for plugin in () if offer.source.skill else offer.plugins:
+        if plugin.source:
+            yield CatalogEntry(plugin.name, plugin.description, plugin.source, catalog)

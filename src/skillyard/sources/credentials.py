@@ -8,7 +8,9 @@ _PUBLIC_KEYS = frozenset(
     {"at", "branch", "dl", "download", "export", "file", "filename", "format", "inline", "name", "owner"}
     | {"ownerhandle", "path", "raw", "ref", "ref_type", "sha", "slug", "tag", "v", "version"}
 )
-_URL = re.compile(r"(?P<scheme>[^/]*://)(?:(?P<user>[^/]*)@)?(?P<place>[^?]*)(?:\?(?P<query>.*))?", re.DOTALL)
+_URL = re.compile(
+    r"(?P<scheme>[^/]*://)(?:(?P<user>[^/?]*)@)?(?P<place>[^?]*)(?:\?(?P<query>.*))?", re.DOTALL
+)
 _SECRET_IN_TEXT = re.compile(r"(?<=://)[^/\s]*@|(?<=\S)\?[^\s'\"]+")
 
 

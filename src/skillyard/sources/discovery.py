@@ -1,5 +1,6 @@
 """Finds the skills in a tree, and says what is wrong with those that are broken."""
 
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,7 +9,7 @@ from skillyard.skill.slips import SlipKind
 from skillyard.skill.source import SKILL_FILE, SkillSource
 from skillyard.sources.tree import LinkLeaves, LinkLoops, Tree, is_within, joined
 
-NEVER_SEARCHED = frozenset({".git", ".hg", ".svn", "node_modules", "site-packages", "__pycache__"})
+NEVER_SEARCHED = frozenset({".git", ".hg", ".svn", "node_modules", ".venv", "site-packages", "__pycache__"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +57,11 @@ def outermost(folders: Sequence[str], scope: str) -> list[str]:
     """A skill inside another is part of it. A SKILL.md at the top, though, hides nothing."""
     holders = set(folders) - {""}
     return [folder for folder in folders if folder == scope or not holders.intersection(above(folder))]
+
+
+def letters(text: str) -> str:
+    """What is left of a name or path whichever way a site spells it in a URL."""
+    return "".join(filter(str.isalnum, text.casefold()))
 
 
 def above(path: str) -> list[str]:
@@ -113,6 +119,8 @@ def _describe(tree: Tree, folder: str, folder_name: str) -> OfferedSkill:
         if slip.breach and slip.kind not in harmless and not lacks_only_name:
             line = document.text.count("\n", 0, slip.start) + 1
             problem = f"{file}:{line}: {slip.cause}; {slip.fix}"
+            if slip.kind == SlipKind.UNQUOTED_TEXT and slip.fixable and len(slip.splices) == 1:
+                problem += f": {textwrap.shorten(slip.splices[0].text, 80, placeholder=' ...')}"
             break
     return OfferedSkill(document.name.strip(), (document.description or "").strip(), folder, problem)
 

@@ -13,3 +13,8 @@ class RevisionGone(Unreachable):
 
 class NotAllowed(Refusal):
     """The project's list of allowed sources does not cover this one."""
+
+
+def one_line(text: str) -> str:
+    """What a server or a source said, fit to be quoted in a message."""
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())

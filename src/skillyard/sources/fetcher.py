@@ -1,6 +1,7 @@
 """The one door to every kind of source."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import Protocol, cast
@@ -17,11 +18,15 @@ __all__ = ["Fetcher", "Offer", "OfferedSkill", "Progress"]
 KINDS = {
     "folder": "skillyard.sources.kinds.folder",
     "git": "skillyard.sources.kinds.git",
+    "archive": "skillyard.sources.kinds.archive",
+    "index": "skillyard.sources.kinds.index",
+    "clawhub": "skillyard.sources.kinds.clawhub",
 }
 
 
 class SourceKind(Protocol):
-    def latest(self, source: Source, access: Access) -> Fetched: ...
+    def latest(self, source: Source, access: Access) -> Fetched | Source:
+        """The source as it is now, or the one that it turns out to stand for."""
 
     def exact(self, source: Source, revision: str, access: Access) -> Fetched: ...
 
@@ -39,6 +44,7 @@ class Fetcher:
         self.root = root
         self._access = Access(root, Allowed(allowed, root), offline, progress or (lambda _: None))
         self._offers: dict[tuple[Source, str | None], Offer] = {}
+        self._private_urls: dict[str, str] = {}
 
     def check(self, source: Source) -> None:
         """Raises NotAllowed, without fetching anything."""
@@ -52,11 +58,7 @@ class Fetcher:
         """
         if (source, None) not in self._offers:
             self.check(source)
-            offer = Offer(_kind(source).latest(source, self._access))
-            self.check(offer.source)
-            offer.check_subfolder()
-            if source.skill and not offer.skills:
-                raise UnusableInput(f"{source.location} has no skill named {source.skill!r}.")
+            offer = self._latest(source)
             self._offers[source, None] = self._offers[offer.source, offer.revision] = offer
         return self._offers[source, None]
 
@@ -64,8 +66,40 @@ class Fetcher:
         """Exactly that revision, without the network if it is cached. Raises Unreachable or RevisionGone."""
         if (source, revision) not in self._offers:
             self.check(source)
-            self._offers[source, revision] = Offer(_kind(source).exact(source, revision, self._access))
+            fetched = _kind(source).exact(self._signed_in(source), revision, self._access)
+            self._offers[source, revision] = Offer(fetched, self._access.allowed)
         return self._offers[source, revision]
+
+    def _latest(self, source: Source) -> Offer:
+        found = _kind(source).latest(self._signed_in(source), self._access)
+        if isinstance(found, Fetched):
+            offer = Offer(found, self._access.allowed)
+            offer.settle_subfolder()
+            self.check(offer.source)
+            if not source.skill or offer.skills:
+                return offer
+            found = _plugin_elsewhere(offer, source.skill)
+        self._access.allowed.check(found.location, found.subfolder, via=source.location)
+        return self._latest(found)
+
+    def _signed_in(self, source: Source) -> Source:
+        """Credentials typed once serve the whole command, such as for an earlier revision from the lock."""
+        if source.private_url:
+            self._private_urls[source.location] = source.private_url
+        return replace(source, private_url=self._private_urls.get(source.location))
+
+
+def _plugin_elsewhere(offer: Offer, name: str) -> Source:
+    location, plugin = offer.source.location, offer.plugin(name)
+    if plugin and plugin.source:
+        return plugin.source
+    if plugin:
+        raise UnusableInput(
+            f"Cannot take the plugin {name} from {location}: {plugin.problem or 'it has no skills.'}"
+        )
+    raise UnusableInput(
+        f"{location} has no skill or plugin named {name!r}. See what it has with `add --list`."
+    )
 
 
 def _kind(source: Source) -> SourceKind:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from skillyard.sources import cache, credentials, git_objects, git_program, limits
 from skillyard.sources.access import Access
-from skillyard.sources.failures import Unreachable
+from skillyard.sources.failures import Unreachable, one_line
 from skillyard.sources.source import Source
 
 _REF_LINE = re.compile(r"^([0-9a-f]{40,64})\t(\S+)$", re.MULTILINE)
@@ -30,6 +30,9 @@ class Remote:
 
     def refs(self) -> dict[str, str]:
         """The commit of each branch and tag. Offline, they are as they were last seen."""
+        return self._access.once(("refs", self._url, self._full_ref()), self._list_refs)
+
+    def _list_refs(self) -> dict[str, str]:
         remembered = cache.place("refs", self.identity)
         listing = last_seen = cache.load(remembered)
         if listing is None or not self._access.offline or self._source.is_local:
@@ -63,9 +66,13 @@ class Remote:
         if not self._source.is_local:
             self._access.need_network(location)
 
+        said: list[str] = []
+
         def watch(line: str) -> None:
             percent = _PERCENT.match(line)
-            self._access.progress(f"Fetching {location}" + (f": {percent[1]}" if percent else ""))
+            if not said or (percent and percent[1] not in said):  # a repeat would overwrite git's prompt
+                said.append(percent[1] if percent else "")
+                self._access.progress(f"Fetching {location}: {said[-1]}".removesuffix(": "))
             limits.check_size(location, _pack_bytes(repository), limits.MAX_REPOSITORY_BYTES)
 
         watch("")
@@ -85,7 +92,7 @@ class Remote:
         message = f"Cannot fetch {self._source.location}: {cause or 'git failed'}."
         if _NEEDS_LOGIN.search(result.messages):
             message += " Check the address; if the repository is private, sign in so that `git clone` works."
-        raise Unreachable("".join(c if c.isprintable() else " " for c in message))
+        raise Unreachable(one_line(message))
 
 
 def _pack_bytes(repository: Path) -> int:

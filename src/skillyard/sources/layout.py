@@ -38,6 +38,8 @@ def lay_out(tree: Tree, folder: str) -> Layout:
             came_from = (*came_from, path) if name else ()
             if (target := _follow(tree, path, came_from, layout)) is not None:
                 waiting.append((name, target, came_from))
+        elif entry.kind == "ignored":
+            layout.skipped.append(f"{path} holds packages installed for this machine, and was left out")
         else:
             layout.used.add(path)
             _take(name, path, entry, layout)

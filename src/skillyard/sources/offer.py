@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import posixpath
+from dataclasses import replace
 from functools import cached_property
 
 from skillyard.changes.content import File, Folder
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.skill.source import SKILL_FILE
-from skillyard.sources import discovery, limits, names
+from skillyard.sources import discovery, limits, marketplaces, names
 from skillyard.sources.access import Fetched
+from skillyard.sources.allowed import Allowed
 from skillyard.sources.discovery import OfferedSkill
 from skillyard.sources.layout import Layout, lay_out
+from skillyard.sources.marketplaces import Plugin
 
 __all__ = ["Offer", "OfferedSkill"]
 
@@ -20,11 +23,12 @@ _READ_AHEAD_BYTES = 64 * limits.MIB
 
 
 class Offer:
-    def __init__(self, fetched: Fetched):
-        self.source = fetched.source
+    def __init__(self, fetched: Fetched, allowed: Allowed):
+        self.source = replace(fetched.source, private_url=None)
         """The one to record. It can differ from the one asked for: see `Fetcher.offer`."""
         self.revision = fetched.revision
         """A commit, or `sha256:` and a digest of the content."""
+        self._allowed = allowed
         self._tree = fetched.tree
         self._layouts: dict[str, Layout] = {}
         self._served: set[str] = set()
@@ -32,15 +36,24 @@ class Offer:
     @cached_property
     def skills(self) -> list[OfferedSkill]:
         """Those in the source's subfolder, or those that it names. Identical copies count once."""
-        scope = self.source.subfolder
+        scope, wanted = self.source.subfolder, self.source.skill
         folders = discovery.skill_folders(self._tree, scope)
-        if not self.source.skill:
+        if not wanted:
             return self._distinct(self._describe(discovery.outermost(folders, scope)))
-        found, wanted = self._describe(folders), self.source.skill
-        chosen = [skill for skill in found if skill.name == wanted] or [
-            skill for skill in found if wanted in (_slug(skill.name), posixpath.basename(skill.path))
-        ]
-        return self._distinct(chosen)
+        found = self._describe(folders)
+        return self._distinct(
+            [skill for skill in found if skill.name == wanted]
+            or self._of_plugin(wanted)
+            or [skill for skill in found if discovery.letters(wanted) in _spellings(skill)]
+        )
+
+    @cached_property
+    def plugins(self) -> list[Plugin]:
+        """What the source lists, if it is a marketplace. Set `Source.skill` to a name to get that plugin."""
+        return marketplaces.plugins(self._tree, self.source.subfolder)
+
+    def plugin(self, name: str) -> Plugin | None:
+        return next((plugin for plugin in self.plugins if plugin.name == name), None)
 
     def skill_at(self, path: str) -> OfferedSkill | None:
         """The skill whose folder this is, in or out of the subfolder."""
@@ -61,6 +74,7 @@ class Offer:
 
     def content(self, skill: OfferedSkill) -> Folder:
         """The skill's files, exactly. Raises Refusal if they cannot all be installed safely."""
+        self._allowed.check(self.source.location, skill.path)
         layout = self._layout(skill.path)
         cause = min(layout.faults, default=None) or names.trouble(layout.files)
         if not cause and SKILL_FILE not in layout.files:
@@ -83,13 +97,17 @@ class Offer:
         return Folder(files)
 
     def skipped(self, skill: OfferedSkill) -> list[str]:
-        """A sentence for each link that `content` leaves out, since it loops or leads to nothing."""
+        """A sentence for each thing that `content` leaves out, such as a link that loops."""
         return sorted(set(self._layout(skill.path).skipped))
 
-    def check_subfolder(self) -> None:
-        real = self._tree.find(self.source.subfolder)
-        if real is None or self._tree.file(real):
-            raise UnusableInput(f"{self.source.location} has no folder {self.source.subfolder!r}.")
+    def settle_subfolder(self) -> None:
+        """The page of a file stands for the skill that has the file, or else for the file's folder."""
+        path = self.source.subfolder
+        if self._tree.find(path) is None:
+            raise UnusableInput(f"{self.source.location} has no folder {path!r}.")
+        if self._tree.file(path):
+            holder = self.holder(path)
+            self.source = replace(self.source, subfolder=holder.path if holder else posixpath.dirname(path))
 
     @cached_property
     def _all_folders(self) -> set[str]:
@@ -97,6 +115,15 @@ class Offer:
 
     def _describe(self, folders: list[str]) -> list[OfferedSkill]:
         return discovery.describe(self._tree, folders, self.source.title)
+
+    def _of_plugin(self, name: str) -> list[OfferedSkill]:
+        try:
+            plugin = self.plugin(name)
+        except UnusableInput:
+            return []  # the name may still be a folder's; if not, the fetcher reports the manifest
+        scopes = plugin.folders if plugin else ()
+        found = {folder for scope in scopes for folder in discovery.skill_folders(self._tree, scope)}
+        return self._describe(discovery.outermost(sorted(found), ""))
 
     def _layout(self, folder: str) -> Layout:
         if folder not in self._layouts:
@@ -124,5 +151,7 @@ class Offer:
         return Refusal(f"Cannot take {skill.name} from {self.source.location}: {cause}.")
 
 
-def _slug(name: str) -> str:
-    return "-".join(name.lower().split())
+def _spellings(skill: OfferedSkill) -> set[str]:
+    return {discovery.letters(text) for text in (skill.name, posixpath.basename(skill.path), skill.path)} - {
+        ""
+    }

@@ -2,9 +2,7 @@
 
 import hashlib
 import json
-import os
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
 
 from skillyard.sources import cache
 from skillyard.sources.access import Access, Fetched
@@ -13,26 +11,18 @@ from skillyard.sources.source import Source
 from skillyard.sources.tree import Draft, Entry
 
 
-@dataclass(frozen=True)
-class Snapshots:
-    """A kind of source, made from a function that reads it as it is now."""
-
-    read: Callable[[Source, Access], Draft]
-
-    def latest(self, source: Source, access: Access) -> Fetched:
-        return keep(source, self.read(source, access))
-
-    def exact(self, source: Source, revision: str, access: Access) -> Fetched:
-        if draft := _load(source, revision):
-            for origin in sorted(draft.origins - {source.location}):
-                access.allowed.check(origin, via=source.location)
-            return Fetched(source, revision, draft.tree())
-        fetched = self.latest(source, access)
-        if fetched.revision != revision:
-            raise RevisionGone(
-                f"{source} has changed since revision {revision[:19]}, which is not in the cache either."
-            )
-        return fetched
+def find(source: Source, revision: str, access: Access, read: Callable[[], Iterable[Draft]]) -> Fetched:
+    """That revision from the cache, or else from among the versions that `read` can still get."""
+    if draft := access.once(("snapshot", _owner(source), revision), lambda: _load(source, revision)):
+        for origin in sorted(draft.origins):
+            access.allowed.check(origin, via=source.location)
+        return Fetched(source, revision, draft.tree())
+    for draft in read():
+        if _revision(_listing(draft)) == revision:
+            return keep(source, draft)
+    raise RevisionGone(
+        f"{source} has changed since revision {revision[:19]}, which is not in the cache either."
+    )
 
 
 def keep(source: Source, draft: Draft) -> Fetched:
@@ -41,7 +31,7 @@ def keep(source: Source, draft: Draft) -> Fetched:
     header = json.dumps(sorted(draft.origins)).encode()
     target = cache.place("snapshots", _owner(source), revision)
     chunks = [header, b"\n", listing, b"\n", *(draft.data[key] for key in _files(draft))]
-    if not os.path.exists(target) or cache.load(target) != b"".join(chunks):
+    if cache.load(target) != b"".join(chunks):
         cache.save(target, chunks)
     return Fetched(source, revision, draft.tree())
 

@@ -6,17 +6,18 @@ import os
 import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import cast
 from urllib.parse import unquote
 
 from skillyard.errors import UnusableInput
 from skillyard.sources import addresses
-from skillyard.sources.addresses import GITHUB, Kind
+from skillyard.sources.addresses import GITHUB, PATH, Kind
 
 _KIND = re.compile(r"(folder|git|archive|index|clawhub)\+(?=[./~]|\w+:|\w+@)")
-_PATH = re.compile(r"\.\.?($|[/\\#])|[/\\~]|[A-Za-z]:[/\\]")
 _SKILL_SUFFIX = re.compile(r"(.*)@((?!v?\d+(?:\.|$))[^@/:]+)")  # `tool@1.2` is a tag
 _BAD_REF = re.compile(r"^[-+/]|[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|[/.]$")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_BROKEN_PASSWORD = re.compile(r"://[\w-]+:[^/?#@]*[/?#][^@]*@[\w-]+\.[\w.-]*[a-z]/")
 _NEAR = 2  # how many folders up a local source may be and still be recorded as a relative path
 
 
@@ -46,7 +47,7 @@ class Source:
 
     @property
     def is_local(self) -> bool:
-        return bool(_PATH.match(self.location))
+        return bool(PATH.match(self.location))
 
     @property
     def url(self) -> str:
@@ -64,12 +65,24 @@ class Source:
         if self.kind == "git" and head.startswith(GITHUB) and head.count("/") == 4:
             head = "github:" + head.removeprefix(GITHUB) + (subfolder and "/" + _escaped(subfolder))
             subfolder = ""
-        elif self.kind != addresses.kind_by_look(head, is_local=self.is_local, has_ref=bool(self.ref)):
+        elif not self._shows_its_kind():
             head = f"{self.kind}+{head}"
         tail = _escaped(self.ref or "") + (subfolder and ":" + _escaped(subfolder))
         if self.skill:
             tail += "@" + re.sub(r"^v?\d|/", lambda m: _percent(m[0]), _escaped(self.skill))
         return f"{head}#{tail}" if tail or "#" in head else head
+
+    def _shows_its_kind(self) -> bool:
+        if self.is_local:
+            return self.kind == addresses.kind_of_path(self.location, has_ref=bool(self.ref))
+        try:
+            return addresses.remote(self.location, None, has_ref=bool(self.ref))[:3] == (
+                self.kind,
+                self.location,
+                None,
+            )
+        except UnusableInput:
+            return False
 
 
 def parse(spelling: str, cwd: Path, root: Path) -> Source:
@@ -77,19 +90,23 @@ def parse(spelling: str, cwd: Path, root: Path) -> Source:
     text = spelling.strip()
     if not text or _CONTROL.search(text):
         raise UnusableInput("A source cannot be empty or hold a control character.")
+    if _BROKEN_PASSWORD.search(text):
+        raise UnusableInput(addresses.HOW_TO_WRITE_A_PASSWORD)
     kind: Kind | None = None
     if prefix := _KIND.match(text):
-        kind, text = prefix[1], text[prefix.end() :]  # type: ignore[assignment]
+        kind, text = cast(Kind, prefix[1]), text[prefix.end() :]
     head, _, tail = text.rpartition("#") if "#" in text else (text, "", "")
-    if tail and _is_path(text, cwd) and os.path.exists(cwd / os.path.expanduser(text)):
+    if _is_path(text, cwd) and os.path.exists(cwd / os.path.expanduser(text)):
         head, tail = text, ""
     ref, subfolder, skill = _choices(tail)
     if _is_path(head, cwd) or head.lower().startswith("file://"):
         source = _local(head, kind, bool(ref), cwd, root)
     elif "#" in head:
-        raise UnusableInput("A source has at most one `#`. In a password, write it as %23.")
+        raise UnusableInput(f"A source has at most one `#`. {addresses.HOW_TO_WRITE_A_PASSWORD}")
     else:
         source = Source(*addresses.remote(head, kind, has_ref=bool(ref)))
+        if source.ref or (GITHUB in head and ("?" in head or ref == "readme")):
+            ref = ""  # it is a place on the page that was pasted
     if ref and source.kind not in ("git", "clawhub"):
         raise UnusableInput(f"{source} has no branches, tags or versions, so it takes nothing like `#{ref}`.")
     subfolder = "/".join(
@@ -107,7 +124,7 @@ def _choices(fragment: str) -> tuple[str, str, str]:
 
 def _is_path(text: str, cwd: Path) -> bool:
     """`docs/skills` is a folder if there is one, and else a repository on GitHub."""
-    return bool(_PATH.match(text)) or (bool(text) and ":" not in text and os.path.exists(cwd / text))
+    return bool(PATH.match(text)) or (bool(text) and ":" not in text and os.path.exists(cwd / text))
 
 
 def _local(text: str, kind: Kind | None, has_ref: bool, cwd: Path, root: Path) -> Source:
@@ -119,7 +136,7 @@ def _local(text: str, kind: Kind | None, has_ref: bool, cwd: Path, root: Path) -
         path = path.parent
     location = typed if is_foreign else _recorded(path, root)
     if not kind:
-        kind = addresses.kind_by_look(location, is_local=True, has_ref=has_ref)
+        kind = addresses.kind_of_path(location, has_ref=has_ref)
         is_bare = os.path.isfile(path / "HEAD") and os.path.isdir(path / "objects")
         if is_bare or (is_url and os.path.lexists(path / ".git")):
             kind = "git"

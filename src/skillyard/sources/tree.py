@@ -11,7 +11,7 @@ _MAX_LINK_HOPS = 40
 
 
 class Entry(NamedTuple):
-    kind: Literal["file", "program", "link", "submodule", "refused"]
+    kind: Literal["file", "program", "link", "submodule", "ignored", "refused"]
     key: str
     """Names the bytes of a file. For a link it is the target; for what is refused, the reason."""
     size: int = 0

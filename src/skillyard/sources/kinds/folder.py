@@ -16,32 +16,36 @@ from skillyard.sources.source import Source
 from skillyard.sources.tree import Draft, Entry, Tree, joined
 
 # What tools leave on one machine and not on the next.
-_LITTER = frozenset({".git", ".hg", ".svn", "__pycache__", "node_modules", ".venv", ".DS_Store", "Thumbs.db"})
+_LITTER = frozenset({".git", ".hg", ".svn", "__pycache__", ".DS_Store", "Thumbs.db"})
+_PACKAGES = ("node_modules", ".venv")
 
 
 def latest(source: Source, access: Access) -> Fetched:
-    listed = _list(source, access.path(source))
-    fetched = snapshots.keep(source, draft := _skills_of(source, listed))
+    def read_folder() -> Fetched:
+        listed = _list(source, access.path(source))
+        draft = _skills_of(source, listed)
 
-    def read(keys: Collection[str]) -> dict[str, bytes]:
-        return {
-            key: draft.data[key] if key in draft.data else listed.read(Entry("file", key)) for key in keys
-        }
+        def read(keys: Collection[str]) -> dict[str, bytes]:
+            return {key: draft.data[key] if key in draft.data else _read([key])[key] for key in keys}
 
-    # The other files stay in view, so that a skill's links to them can be told from broken links.
-    return fetched._replace(tree=Tree({**listed.entries, **draft.entries}, read))
+        # The other files stay in view, so that a skill's links to them can be told from broken links.
+        return snapshots.keep(source, draft)._replace(tree=Tree({**listed.entries, **draft.entries}, read))
+
+    return access.once(("folder", source.location), read_folder)._replace(source=source)
 
 
-exact = snapshots.Snapshots(
-    lambda source, access: _skills_of(source, _list(source, access.path(source)))
-).exact
+def exact(source: Source, revision: str, access: Access) -> Fetched:
+    return snapshots.find(
+        source, revision, access, lambda: [_skills_of(source, _list(source, access.path(source)))]
+    )
 
 
 def _skills_of(source: Source, tree: Tree) -> Draft:
-    used = {path for path in MANIFESTS if tree.file(path) and path in tree.entries}
-    for folder in {*discovery.skill_folders(tree), *discovery.skill_folders(tree, source.subfolder)}:
+    used = {path for path in tree.entries if path.endswith(MANIFESTS)}
+    # With the links outside skills, a skill can be found again by any path that led to it.
+    used |= {path for path, entry in tree.entries.items() if entry.kind == "link" and tree.find(path)}
+    for folder in discovery.skill_folders(tree):
         layout = lay_out(tree, folder)
-        limits.check_size(f"{source.location}/{folder}", layout.size, limits.MAX_SKILL_BYTES)
         used |= layout.used
     what = f"The set of skills in {source.location}"
     limits.check_count(what, len(used), limits.MAX_UNPACKED_FILES)
@@ -73,7 +77,9 @@ def _list(source: Source, top: Path) -> Tree:
             entries[folder] = Entry("refused", f"it cannot be read ({error.strerror})")
             continue
         for child, status in children:
-            if is_folder(status):
+            if child.name in _PACKAGES:
+                entries[joined(folder, child.name)] = Entry("ignored", "")
+            elif is_folder(status):
                 waiting.append((joined(folder, child.name), child.path))
             else:
                 entries[joined(folder, child.name)] = _entry(child.path, status, real_top)

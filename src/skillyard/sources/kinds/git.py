@@ -11,6 +11,7 @@ from skillyard.sources.failures import RevisionGone
 from skillyard.sources.git_objects import Damaged
 from skillyard.sources.git_remote import Remote
 from skillyard.sources.source import Source
+from skillyard.sources.tree import Tree
 
 _COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _SHORT_COMMIT = re.compile(r"[0-9a-f]{7,39}")
@@ -18,15 +19,20 @@ _SHORT_COMMIT = re.compile(r"[0-9a-f]{7,39}")
 
 def latest(source: Source, access: Access) -> Fetched:
     remote = Remote(source, access)
-    if _COMMIT.fullmatch(commit := (source.ref or "").lower()):
-        return _open(source, commit, remote)
-    return _open(*_resolve(source, remote.refs()), remote)
+    commit = (source.ref or "").lower()
+    if not _COMMIT.fullmatch(commit):
+        source, commit = _resolve(source, remote.refs())
+    if not _COMMIT.fullmatch(commit):
+        commit = _in_full(source, commit, remote)
+    return exact(source, commit, access)
 
 
 def exact(source: Source, revision: str, access: Access) -> Fetched:
     if not _COMMIT.fullmatch(revision):
         raise UnusableInput(f"{revision!r} is not a full commit id, so it is no revision of {source}.")
-    return _open(source, revision, Remote(source, access))
+    remote = Remote(source, access)
+    tree = access.once(("commit", source.url, revision), lambda: _open(source, revision, remote))
+    return Fetched(source, revision, tree)
 
 
 def _resolve(source: Source, refs: dict[str, str]) -> tuple[Source, str]:
@@ -50,9 +56,17 @@ def _resolve(source: Source, refs: dict[str, str]) -> tuple[Source, str]:
     raise UnusableInput(f"{source.location} has no {lacking}. It has: {listed}.")
 
 
-def _open(source: Source, commit: str, remote: Remote) -> Fetched:
-    if not _COMMIT.fullmatch(commit):
-        commit = _download(source, commit, remote)
+def _in_full(source: Source, short: str, remote: Remote) -> str:
+    """No server expands a short id, so this takes the whole history, once."""
+    place = cache.place("commits", remote.identity, short)
+    if known := cache.load(place):
+        return known.decode()
+    commit = _download(source, short, remote)
+    cache.save(place, [commit.encode()])
+    return commit
+
+
+def _open(source: Source, commit: str, remote: Remote) -> Tree:
     place = cache.place("git", remote.identity, commit)
 
     def repair() -> None:
@@ -63,9 +77,9 @@ def _open(source: Source, commit: str, remote: Remote) -> Fetched:
     if place.exists():
         with suppress(Damaged):
             cache.mark_used(place)
-            return Fetched(source, commit, git_objects.tree(place, commit, source.location, repair))
+            return git_objects.tree(place, commit, source.location, repair)
     repair()
-    return Fetched(source, commit, git_objects.tree(place, commit, source.location, repair))
+    return git_objects.tree(place, commit, source.location, repair)
 
 
 def _download(source: Source, commit: str, remote: Remote) -> str:

@@ -1,4 +1,5 @@
 import shutil
+import subprocess
 import sys
 import threading
 import zlib
@@ -141,6 +142,32 @@ def test_a_silent_server_times_out(server, offer, monkeypatch):
     with pytest.raises(Unreachable, match=r"no answer for 0\.2 seconds"):
         offer(f"{server.url}/r.git")
     release.set()
+
+
+def test_a_kill_during_the_download_does_no_harm(server, tmp_path, offer):
+    url = server.repo(Repo(tmp_path / "r", skills("a")))
+    downloading, release = threading.Event(), threading.Event()
+
+    def stall(request):
+        del server.routes["/skills.git/git-upload-pack"]
+        if b"want " not in request.body:
+            reply = server.answer(request)
+            server.routes["/skills.git/git-upload-pack"] = stall
+            return reply
+        downloading.set()
+        return release.wait(30) and None
+
+    server.routes["/skills.git/git-upload-pack"] = stall
+    code = (
+        "import pathlib, sys; from skillyard.sources import fetcher, source; here = pathlib.Path.cwd();"
+        "fetcher.Fetcher(here).offer(source.parse(sys.argv[1], here, here))"
+    )
+    with subprocess.Popen([sys.executable, "-c", code, url], stdin=subprocess.DEVNULL) as process:
+        assert downloading.wait(30)
+        process.kill()
+    release.set()
+    assert list((cache.folder() / "drafts").iterdir())
+    assert offer(url).skills[0].name == "a"
 
 
 def test_failures_name_their_cause(tmp_path, offer, github, monkeypatch):

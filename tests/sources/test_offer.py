@@ -30,6 +30,8 @@ def test_broken_skills_are_offered_with_file_line_and_cause(offered):
             "skills/deep/SKILL.md": f"---\nname: deep\nx: {'[' * 99}{']' * 99}\n---\n",
             "skills/away": Symlink("/etc"),
             "skills/module": Submodule(),
+            "skills/large/SKILL.md": skill_text("large"),
+            "skills/large/model.bin": LFS_POINTER,
             "skills/bom/SKILL.md": "\ufeff" + skill_text("bom").replace("\n", "\r\n"),
             "skills/nameless/SKILL.md": "---\ndescription: Fine.\n---\n",
             "docs/skill.md": "A page of the manual.",
@@ -45,6 +47,7 @@ def test_broken_skills_are_offered_with_file_line_and_cause(offered):
         "lower": ("skills/lower/skill.md:1: ", "exactly SKILL.md"),
         "deep": ("skills/deep/SKILL.md:1: ", "limit"),
         "away": ("skills/away: ", "leads out"),
+        "large": ("skills/large/model.bin: ", "Git LFS"),
         "module": ("skills/module: ", "submodule"),
     }
     assert problems.keys() == expected.keys()

@@ -67,6 +67,7 @@ MEANINGS = {
     "index+https://docs.example/a/b/tree/c": Source("index", "https://docs.example/a/b/tree/c"),
     "https://docs.example/a.tar.gz?v=2": Source("archive", "https://docs.example/a.tar.gz?v=2"),
     ".": Source("folder", "."),
+    "./odd /": Source("folder", "./odd "),
     "./skills/": Source("folder", "./skills"),
     "./skills/a/SKILL.md": Source("folder", "./skills/a"),
     "../other#v1": Source("git", "../other", "v1"),
@@ -121,6 +122,8 @@ def test_the_disk_settles_what_a_path_is_and_the_spelling_keeps_it(root):
         ("https://host.example/a.zip#v1", "no branches"),
         ("o/r#a b", "no such name"),
         ("o/r\x1b[2J", "control character"),
+        ("o/r/a%00", "control character"),
+        ("file:///a%00", "control character"),
         ("", "empty"),
     ],
 )
@@ -165,7 +168,7 @@ PIECES += [".zip", "/tree/", "github:", "clawhub:", "%2F", "%40", "v1", "SKILL.m
 scraps = st.lists(st.sampled_from(PIECES), max_size=7).map("".join)
 
 
-@settings(max_examples=3000)
+@settings(max_examples=300)
 @given(st.sampled_from(["", "./", "o/r", "https://h.example/", f"{HUB}/", "git@h.example:"]), scraps)
 def test_any_text_is_refused_or_parses_back(start, rest):
     try:

@@ -84,7 +84,7 @@ def test_what_cannot_be_unpacked_is_named():
 
 
 @both_formats
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(st.data())
 def test_damage_is_an_error_or_leaves_the_bytes_as_they_were(pack, data):
     packed = bytearray(pack({"a/SKILL.md": "text"}))

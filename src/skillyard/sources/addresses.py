@@ -20,7 +20,8 @@ SHORT_FORMS = {"github": GITHUB, "gitlab": "https://gitlab.com/", "clawhub": CLA
 _ARCHIVE = re.compile(r"\.(zip|skill|tar\.gz|tgz|tar)$", re.IGNORECASE)
 _FORGES = ("github.com", "gitlab.com", "bitbucket.org", "codeberg.org")
 _PORTS = {"http": 80, "https": 443, "ssh": 22, "git": 9418}
-_REPOSITORY = re.compile(r"(\w[\w-]*/[\w.-]+)(?:/([^@?]*))?(?:@([^@/]+))?", re.ASCII)
+_OWNER_AND_NAME = r"\w[\w-]*/[\w.-]+"
+_REPOSITORY = re.compile(rf"({_OWNER_AND_NAME})(?:/([^@?]*))?(?:@([^@/]+))?")
 _HOST = re.compile(r"\w[\w.-]*|[0-9a-f:.]+")
 _SCP = re.compile(r"(\w[\w.+-]*@)?(\w[\w.-]+):(?![:-])([^@]+)")
 _NO_SCHEME = re.compile(r"[\w-]+(\.[\w-]+)*\.[a-z]{2,}(:\d+)?/")
@@ -57,9 +58,9 @@ def _kind_of_url(origin: str, path: str, has_ref: bool) -> Kind:
 
 def path_of_file_url(url: str) -> str:
     host, slash, path = unquote(url[len("file://") :]).partition("/")
-    if "@" in host:
-        raise UnusableInput("A file:// URL takes no user name or password.")
     if host not in ("", "localhost"):
+        if os.name != "nt" or "@" in host:
+            raise UnusableInput("A file:// URL names no machine or user: it starts with three slashes.")
         return f"//{host}/{path}"
     return path if os.name == "nt" and path[1:2] == ":" else slash + path
 
@@ -77,7 +78,7 @@ def remote(text: str, kind: Kind | None, *, has_ref: bool) -> Address:
     if _NO_SCHEME.match(text):
         return _url("https://" + text, kind, has_ref)
     if scp := _SCP.fullmatch(text):
-        return Address("git", f"{scp[1] or ''}{scp[2].lower()}:{scp[3].rstrip('/')}")
+        return Address("git", f"{scp[1] or ''}{scp[2].lower()}:{scp[3].rstrip('/') or '/'}")
     shown = "That" if re.search(r"[@?]", text) else repr(text)  # it may hold a password
     raise UnusableInput(f"{shown} is not a source. Give a folder (./skills), owner/repo, or a URL.")
 
@@ -156,10 +157,15 @@ def _page(host: str, path: str, query: str) -> tuple[str, str | None, str] | Non
 def _repository_path(origin: str, path: str) -> str:
     if origin.removeprefix("https://") not in _FORGES:
         return path
-    if path.count("/") < 2:
+    path = re.sub(r"(/|\.git)+$", "", path)
+    if (
+        path.count("/") < 2
+        or "//" in path
+        or (origin + "/" == GITHUB and not re.fullmatch(_OWNER_AND_NAME, path[1:]))
+    ):
         raise UnusableInput(f"{origin}{path} is not a repository: give its owner and its name.")
     # GitLab answers only with a redirect where the suffix is missing.
-    return path.removesuffix(".git") + (".git" if origin == "https://gitlab.com" else "")
+    return path + (".git" if origin == "https://gitlab.com" else "")
 
 
 def _folder(path: str) -> str:
@@ -167,9 +173,10 @@ def _folder(path: str) -> str:
 
 
 def github(repository: str, path: str = "", skill: str | None = None, ref: str | None = None) -> Address:
-    if not _REPOSITORY.fullmatch(repository) or repository.endswith(("/.", "/..")):
+    if not re.fullmatch(_OWNER_AND_NAME, repository) or repository.removesuffix(".git").endswith("."):
         raise UnusableInput(f"{repository!r} is not a repository on GitHub.")
-    return Address("git", GITHUB + repository.removesuffix(".git"), ref, _folder(path), skill)
+    origin = GITHUB.removesuffix("/")
+    return Address("git", origin + _repository_path(origin, f"/{repository}"), ref, _folder(path), skill)
 
 
 def _raw_github(parts: list[str]) -> Address | None:

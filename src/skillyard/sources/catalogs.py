@@ -3,9 +3,10 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from skillyard.errors import SkillyardError
+from skillyard.errors import SkillyardError, UnusableInput
 from skillyard.sources.fetcher import Fetcher, Offer
 from skillyard.sources.source import Source, parse
 
@@ -59,8 +60,9 @@ def lookup(fetcher: Fetcher, catalogs: Sequence[str], name: str) -> Found:
 
 def _skills(offer: Offer, catalog: str) -> Iterator[CatalogEntry]:
     for skill in offer.skills:
-        source = replace(offer.source, subfolder=skill.path, skill=None if skill.path else skill.name)
-        yield CatalogEntry(skill.name, skill.description, source, catalog)
+        with suppress(UnusableInput):  # a path that no source can spell
+            source = replace(offer.source, subfolder=skill.path, skill=None if skill.path else skill.name)
+            yield CatalogEntry(skill.name, skill.description, source, catalog)
 
 
 def _plugins_elsewhere(offer: Offer, catalog: str) -> Iterator[CatalogEntry]:

@@ -47,12 +47,6 @@ def skill_folders(tree: Tree, scope: str = "") -> list[str]:
     return sorted(found.values())
 
 
-def describe(tree: Tree, folders: Sequence[str], title: str) -> list[OfferedSkill]:
-    files = [tree.file(joined(folder, SKILL_FILE)) for folder in folders]
-    tree.load(entry for entry in files if entry and entry.size <= MAX_FILE_BYTES)
-    return [_describe(tree, folder, folder.rpartition("/")[2] or title) for folder in folders]
-
-
 def outermost(folders: Sequence[str], scope: str) -> list[str]:
     """A skill inside another is part of it. A SKILL.md at the top, though, hides nothing."""
     holders = set(folders) - {""}
@@ -99,10 +93,10 @@ def _stands_for_a_skill(tree: Tree, path: str, scope: str) -> bool:
     return path == scope or "skills" in path.split("/")[-2:]
 
 
-def _describe(tree: Tree, folder: str, folder_name: str) -> OfferedSkill:
+def describe(tree: Tree, folder: str, title: str) -> OfferedSkill:
     from skillyard.skill.document import Document  # loads the YAML parser
 
-    file = joined(folder, SKILL_FILE)
+    file, folder_name = joined(folder, SKILL_FILE), folder.rpartition("/")[2] or title
     entry = tree.file(file)
     if entry is None:
         return OfferedSkill(folder_name, "", folder, _why_unreadable(tree, folder))
@@ -133,8 +127,6 @@ def _why_unreadable(tree: Tree, folder: str) -> str:
         return f"{folder if folder in tree.entries else file}: this link leads out of the source"
     except LinkLoops:
         return f"{file}: this link loops"
-    if entry and entry.kind == "submodule":
-        return f"{folder}: this is a git submodule, whose files are in another repository"
     if entry:
         return f"{file}: {entry.key}"
     if (name := _skill_file(tree, tree.find(folder) or "")) != SKILL_FILE and name:

@@ -53,9 +53,7 @@ def lay_out(tree: Tree, folder: str) -> Layout:
 def _take(name: str, path: str, entry: Entry, layout: Layout) -> None:
     if entry.is_file:
         layout.files[name] = entry
-    elif entry.kind == "submodule":
-        layout.faults.append(f"{path} is a git submodule, whose files are in another repository")
-    else:
+    elif entry.kind == "refused":
         layout.faults.append(f"{path}: {entry.key}")
 
 

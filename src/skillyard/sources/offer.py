@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import posixpath
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
 from skillyard.changes.content import File, Folder
 from skillyard.errors import Refusal, UnusableInput
+from skillyard.skill.limits import MAX_FILE_BYTES
 from skillyard.skill.source import SKILL_FILE
 from skillyard.sources import discovery, limits, marketplaces, names
 from skillyard.sources.access import Fetched
@@ -15,10 +17,13 @@ from skillyard.sources.allowed import Allowed
 from skillyard.sources.discovery import OfferedSkill
 from skillyard.sources.layout import Layout, lay_out
 from skillyard.sources.marketplaces import Plugin
+from skillyard.sources.tree import Entry
 
 __all__ = ["Offer", "OfferedSkill"]
 
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/v1"
+_LFS_POINTER_SIZES = range(120, 400)
+_BATCHES_BEFORE_READING_AHEAD = 4
 _READ_AHEAD_BYTES = 64 * limits.MIB
 
 
@@ -31,7 +36,6 @@ class Offer:
         self._allowed = allowed
         self._tree = fetched.tree
         self._layouts: dict[str, Layout] = {}
-        self._served: set[str] = set()
 
     @cached_property
     def skills(self) -> list[OfferedSkill]:
@@ -76,25 +80,14 @@ class Offer:
         """The skill's files, exactly. Raises Refusal if they cannot all be installed safely."""
         self._allowed.check(self.source.location, skill.path)
         layout = self._layout(skill.path)
-        cause = min(layout.faults, default=None) or names.trouble(layout.files)
+        cause = min(layout.faults, default=None) or names.trouble(layout.files) or self._gap(skill.path)
         if not cause and SKILL_FILE not in layout.files:
             cause = skill.problem or f"it has no {SKILL_FILE}"
         if cause:
-            raise self._refusal(skill, cause)
-        self._read_ahead(skill)
-        self._tree.load(layout.files.values())
-        files = {
-            name: File(self._tree.read(entry), entry.kind == "program")
-            for name, entry in sorted(layout.files.items())
-        }
-        for name, file in files.items():
-            if file.data.startswith(_LFS_POINTER) and len(file.data) < 1024:
-                raise self._refusal(
-                    skill,
-                    f"{name} is only a Git LFS pointer to the real file. "
-                    "Clone the repository with Git LFS, and add the skill from that folder",
-                )
-        return Folder(files)
+            raise Refusal(f"Cannot take {skill.name} from {self.source.location}: {cause}.")
+        self._load(layout.files.values())
+        files = sorted(layout.files.items())
+        return Folder({name: File(self._tree.read(entry), entry.kind == "program") for name, entry in files})
 
     def skipped(self, skill: OfferedSkill) -> list[str]:
         """A sentence for each thing that `content` leaves out, such as a link that loops."""
@@ -114,7 +107,29 @@ class Offer:
         return set(discovery.skill_folders(self._tree))
 
     def _describe(self, folders: list[str]) -> list[OfferedSkill]:
-        return discovery.describe(self._tree, folders, self.source.title)
+        files = [file for folder in folders for file in self._layout(folder).files.items()]
+        self._load(
+            entry
+            for name, entry in files
+            if entry.size in _LFS_POINTER_SIZES or (name == SKILL_FILE and entry.size <= MAX_FILE_BYTES)
+        )
+        found = [discovery.describe(self._tree, folder, self.source.title) for folder in folders]
+        return [replace(skill, problem=self._gap(skill.path) or skill.problem) for skill in found]
+
+    def _gap(self, folder: str) -> str | None:
+        """Where the source has only a reference to a part of the skill."""
+        layout = self._layout(folder)
+        for path in sorted(layout.used):
+            entry = self._tree.entries[path]
+            if entry.kind == "submodule":
+                return f"{path}: this is a git submodule; clone with submodules, and add from that folder"
+            if (
+                entry.is_file
+                and entry.size in _LFS_POINTER_SIZES
+                and self._tree.read(entry).startswith(_LFS_POINTER)
+            ):
+                return f"{path}: this is only a Git LFS pointer; clone with Git LFS, and add from that folder"
+        return None
 
     def _of_plugin(self, name: str) -> list[OfferedSkill]:
         try:
@@ -138,17 +153,14 @@ class Offer:
                 kept.append(skill)
         return [skill for name in sorted(by_name) for skill in by_name[name]]
 
-    def _read_ahead(self, skill: OfferedSkill) -> None:
-        """Whoever asks for a second skill will likely ask for many, and one batch is far cheaper."""
-        self._served.add(skill.path)
-        if len(self._served) == 2:
-            folders = discovery.skill_folders(self._tree, self.source.subfolder)
-            layouts = [self._layout(folder) for folder in folders]
+    def _load(self, entries: Iterable[Entry]) -> None:
+        """Whoever keeps asking for skills one by one will likely want many, and one batch is far cheaper."""
+        self._tree.load(entries)
+        if self._tree.batches_read >= _BATCHES_BEFORE_READING_AHEAD and not self._tree.has_read_ahead:
+            self._tree.has_read_ahead = True
+            layouts = [self._layout(folder) for folder in self._all_folders]
             if sum(layout.size for layout in layouts) <= _READ_AHEAD_BYTES:
                 self._tree.load(entry for layout in layouts for entry in layout.files.values())
-
-    def _refusal(self, skill: OfferedSkill, cause: str) -> Refusal:
-        return Refusal(f"Cannot take {skill.name} from {self.source.location}: {cause}.")
 
 
 def _spellings(skill: OfferedSkill) -> set[str]:

@@ -35,6 +35,7 @@ class Source:
     """`location` with the credentials that were typed. It is for fetching and nothing else."""
 
     def __post_init__(self) -> None:
+        _printable(f"{self.location}{self.ref}{self.subfolder}{self.skill}")
         if self.location.startswith("-"):
             raise UnusableInput("A source cannot start with `-`, since git would take it for an option.")
         if self.ref is not None and (not self.ref or _BAD_REF.search(self.ref)):
@@ -70,7 +71,7 @@ class Source:
         tail = _escaped(self.ref or "") + (subfolder and ":" + _escaped(subfolder))
         if self.skill:
             tail += "@" + re.sub(r"^v?\d|/", lambda m: _percent(m[0]), _escaped(self.skill))
-        return f"{head}#{tail}" if tail or "#" in head else head
+        return f"{head}#{tail}" if tail or "#" in head or head[-1].isspace() else head
 
     def _shows_its_kind(self) -> bool:
         if self.is_local:
@@ -87,9 +88,9 @@ class Source:
 
 def parse(spelling: str, cwd: Path, root: Path) -> Source:
     """Relative paths start at `cwd`: pass `root` for a spelling from `skillyard.toml` or the lock."""
-    text = spelling.strip()
-    if not text or _CONTROL.search(text):
-        raise UnusableInput("A source cannot be empty or hold a control character.")
+    text = _printable(spelling.strip())
+    if not text:
+        raise UnusableInput("A source cannot be empty.")
     if _BROKEN_PASSWORD.search(text):
         raise UnusableInput(addresses.HOW_TO_WRITE_A_PASSWORD)
     kind: Kind | None = None
@@ -115,6 +116,12 @@ def parse(spelling: str, cwd: Path, root: Path) -> Source:
     return replace(source, ref=ref or source.ref, subfolder=subfolder, skill=skill or source.skill)
 
 
+def _printable(text: str) -> str:
+    if _CONTROL.search(text):
+        raise UnusableInput("A source cannot hold a control character.")
+    return text
+
+
 def _choices(fragment: str) -> tuple[str, str, str]:
     named = _SKILL_SUFFIX.fullmatch(fragment)
     rest, skill = named.groups() if named else (fragment, "")
@@ -129,7 +136,7 @@ def _is_path(text: str, cwd: Path) -> bool:
 
 def _local(text: str, kind: Kind | None, has_ref: bool, cwd: Path, root: Path) -> Source:
     is_url = text.lower().startswith("file://")
-    typed = addresses.path_of_file_url(text) if is_url else os.path.expanduser(text)
+    typed = _printable(addresses.path_of_file_url(text)) if is_url else os.path.expanduser(text)
     is_foreign = os.name != "nt" and re.match(r"[A-Za-z]:/", typed)  # recorded on Windows
     path = Path(typed if is_foreign else os.path.abspath(cwd / typed))
     if path.name == "SKILL.md":

@@ -39,6 +39,8 @@ class Tree:
         self.entries = entries
         self._reader = reader
         self._read: dict[str, bytes] = {}
+        self.batches_read = 0
+        self.has_read_ahead = False
 
     @cached_property
     def folders(self) -> dict[str, list[str]]:
@@ -56,6 +58,7 @@ class Tree:
         """Reads these files in one batch."""
         if keys := {entry.key for entry in entries if entry.is_file} - self._read.keys():
             self._read.update(self._reader(keys))
+            self.batches_read += 1
 
     def read(self, entry: Entry) -> bytes:
         if entry.key not in self._read:

@@ -16,10 +16,11 @@ BUG_STATUS = 3
 INTERRUPT_STATUS = 130
 
 COMMANDS_BY_TASK = {
-    "See what agents see": ("doctor", "why", "list", "show", "agents"),
+    "See what agents see": ("doctor", "why", "list", "search", "show", "agents"),
     "Install skills": ("add", "sync", "status", "diff", "outdated", "update", "remove", "import"),
+    "Bring knowledge to prompts": ("connect", "disconnect"),
     "Take changes back": ("undo", "history"),
-    "Check skills": ("lint",),
+    "Check skills": ("lint", "audit"),
 }
 
 

@@ -9,7 +9,7 @@ FEWEST = 3
 
 
 class Background:
-    """A view of lines like `term 12`, sorted, after a line with the number of skills. Nothing is parsed ahead."""
+    """Sorted lines like `term 12`, after a line with the number of skills. Nothing is parsed ahead."""
 
     def __init__(self, table: bytes):
         self._table = table

@@ -4,21 +4,20 @@ import hashlib
 import itertools
 import os
 import sqlite3
-import zlib
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable
 
-from skillyard.routing import weights
 from skillyard.routing.freshness import Watch
-from skillyard.routing.index import VERSION, Index, discard, encoded, is_busy
+from skillyard.routing.index import VERSION, Index, decoded, discard, encoded, is_busy
 from skillyard.routing.ranking import Document
+from skillyard.routing.weights import BITS, Text
 
 _WAIT_SECONDS = 10
 _TABLES = {
     "state": "(version TEXT, size INTEGER, paths BLOB, marks BLOB, notes BLOB)",
     "documents": "(id INTEGER PRIMARY KEY, key BLOB UNIQUE, name BLOB, description BLOB, payload BLOB)",
-    "texts": "(id INTEGER PRIMARY KEY, digest BLOB, terms BLOB)",
+    "texts": "(id INTEGER PRIMARY KEY, digest BLOB, lines BLOB)",
     "terms": "(term TEXT PRIMARY KEY, postings BLOB) WITHOUT ROWID",
 }
 
@@ -35,7 +34,7 @@ def update(
         try:
             os.makedirs(os.path.dirname(os.path.abspath(path)), mode=0o700, exist_ok=True)
             return Index(_filled(path, by_key, watch, notes), path)
-        except (sqlite3.Error, OSError, ValueError, TypeError, zlib.error) as error:
+        except (sqlite3.Error, OSError, ValueError, TypeError) as error:
             if is_busy(error):
                 break
             discard(path)
@@ -74,9 +73,7 @@ def _store(connection: sqlite3.Connection, documents: dict[bytes, Document]) -> 
     rows = connection.execute("SELECT key, id, digest FROM documents JOIN texts USING (id)").fetchall()
     kept = {key: number for key, number, digest in rows if digests.get(key) == digest}
     gone = {number for key, number, _ in rows if key not in kept}
-    for number in gone:
-        connection.execute("DELETE FROM documents WHERE id = ?", [number])
-    _remove_postings(connection, gone)
+    _remove(connection, gone)
 
     taken = set(kept.values())
     free = (number for number in itertools.count() if number not in taken)
@@ -88,23 +85,24 @@ def _store(connection: sqlite3.Connection, documents: dict[bytes, Document]) -> 
             connection.execute(statement, (payload, kept[key]))
             continue
         number = next(free)
-        terms = weights.post(added, number, document.name, document.description, document.body)
+        text = Text.of(document.name, document.description, document.body)
+        text.post(number, added)
         row = (number, key, encoded(document.name), encoded(document.description), payload)
         connection.execute("INSERT INTO documents VALUES (?, ?, ?, ?, ?)", row)
-        packed = zlib.compress("\n".join(terms).encode(), 1)
-        connection.execute("INSERT INTO texts VALUES (?, ?, ?)", (number, digests[key], packed))
+        connection.execute("INSERT INTO texts VALUES (?, ?, ?)", (number, digests[key], encoded(text.lines)))
     for term in sorted(added):
         _write(connection, term, _read(connection, term) + added[term] if kept else added[term])
 
 
-def _remove_postings(connection: sqlite3.Connection, numbers: set[int]) -> None:
+def _remove(connection: sqlite3.Connection, numbers: set[int]) -> None:
     terms: set[str] = set()
     for number in numbers:
-        [(packed,)] = connection.execute("SELECT terms FROM texts WHERE id = ?", [number])
-        terms.update(zlib.decompress(packed).decode().split("\n"))
-        connection.execute("DELETE FROM texts WHERE id = ?", [number])
+        [(lines,)] = connection.execute("SELECT lines FROM texts WHERE id = ?", [number])
+        terms.update(decoded(lines).split())
+        for table in ("documents", "texts"):
+            connection.execute(f"DELETE FROM {table} WHERE id = ?", [number])
     for term in terms:
-        others = [posting for posting in _read(connection, term) if posting >> weights.BITS not in numbers]
+        others = [posting for posting in _read(connection, term) if posting >> BITS not in numbers]
         _write(connection, term, array("I", others))
 
 

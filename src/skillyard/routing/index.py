@@ -9,8 +9,9 @@ from contextlib import contextmanager, suppress
 from skillyard import __version__
 from skillyard.routing import freshness
 from skillyard.routing.ranking import Filter, Match, Ranker
+from skillyard.routing.weights import Text
 
-VERSION = f"{__version__}/1"
+VERSION = f"{__version__}/2"
 """Raise the last number when the tables, the terms or their weights change."""
 
 _WAIT_SECONDS = 2
@@ -74,7 +75,7 @@ class Index(Ranker):
             row = self._connection.execute(
                 "SELECT id FROM documents WHERE key = ?", [encoded(key)]
             ).fetchone()
-            return self._match(row[0], 0) if row else None
+            return self._match(row[0]) if row else None
 
     def search(self, text: str, limit: int = 5, accept: Filter | None = None) -> list[Match]:
         with self._reading():
@@ -89,18 +90,22 @@ class Index(Ranker):
         return int(size)
 
     def _postings(self, terms: Collection[str]) -> dict[str, "array[int]"]:
-        wanted, found = list(terms), {}
+        wanted = list(terms)
+        found: dict[str, array[int]] = {}
         for start in range(0, len(wanted), _TERMS_PER_STATEMENT):
             batch = wanted[start : start + _TERMS_PER_STATEMENT]
             statement = f"SELECT term, postings FROM terms WHERE term IN ({','.join('?' * len(batch))})"
             found |= {term: array("I", data) for term, data in self._connection.execute(statement, batch)}
         return found
 
-    def _match(self, number: int, score: float) -> Match:
+    def _match(self, number: int) -> Match:
         statement = "SELECT key, name, description, payload FROM documents WHERE id = ?"
         [row] = self._connection.execute(statement, [number])
-        key, name, description, payload = map(decoded, row)
-        return Match(key, name, description, payload, score)
+        return Match(*map(decoded, row))
+
+    def _text(self, number: int) -> Text:
+        [(lines,)] = self._connection.execute("SELECT lines FROM texts WHERE id = ?", [number])
+        return Text(decoded(lines))
 
     @contextmanager
     def _reading(self) -> Iterator[None]:

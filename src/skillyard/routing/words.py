@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from itertools import groupby
+from itertools import chain, groupby
 
 from skillyard.routing import vocabulary
 from skillyard.routing.alphabets import is_cjk, is_hangul, is_hiragana, is_katakana
@@ -39,7 +39,7 @@ def split(text: str) -> list[str]:
 
 
 def terms(text: str) -> list[str]:
-    return [term for word in split(text) for term in terms_of(word)]
+    return list(chain.from_iterable(map(terms_of, split(text))))
 
 
 @lru_cache(maxsize=1 << 17)
@@ -86,7 +86,7 @@ def _spelt(word: str) -> str:
     if word.isascii():
         return word
     word = unicodedata.normalize("NFKD", word.replace("ä", "ae").replace("ö", "oe").replace("ü", "ue"))
-    return "".join(letter for letter in word if not unicodedata.combining(letter))
+    return "".join(letter for letter in word if letter.isalnum() or letter in "+#")
 
 
 def _stem(word: str) -> str:

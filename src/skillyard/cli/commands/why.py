@@ -10,19 +10,24 @@ from skillyard.cli.surveying import entry_json, place_json, survey_of
 from skillyard.cli.terminal import Styled, bold, dim, location, say, say_excerpt, say_fix, say_json
 from skillyard.diagnosis import lookup
 from skillyard.diagnosis.chain import Chain, trace
-from skillyard.findings.wording import short_path
+from skillyard.diagnosis.competition import Standing, standing
+from skillyard.findings.wording import joined, short_path
 
 _INDENT = " " * 15
 
 
 @click.command()
 @click.argument("name")
+@click.option(
+    "--prompt", metavar="TEXT", help="Also rank the skill for this prompt, on what each agent shows."
+)
 @options.agents
 @options.start_folder
 @options.what_if
 @options.output_format()
 def command(
     name: str,
+    prompt: str | None,
     agents: list[Agent],
     folder: Path,
     model: str | None,
@@ -35,12 +40,16 @@ def command(
         skill: [trace(skill, agent, survey.listings[agent]) for agent in agents or AGENTS.values()]
         for skill in lookup.find(survey, name)
     }
+
+    def standing_of(chain: Chain) -> Standing | None:
+        return None if prompt is None else standing(chain.entry, survey.listings[chain.agent], prompt)
+
     if output_format == "json":
         skills = [
             {
                 "name": skill.name,
                 "path": str(skill.file.path),
-                "agents": {c.agent.id: _json(c) for c in chains[skill]},
+                "agents": {c.agent.id: _json(c, standing_of(c)) for c in chains[skill]},
             }
             for skill in chains
         ]
@@ -50,10 +59,10 @@ def command(
         say(bold(skill.name), dim(f"  {short_path(skill.file.path)}"))
         say()
         for chain in chains[skill]:
-            _print(chain)
+            _print(chain, standing_of(chain))
 
 
-def _print(chain: Chain) -> None:
+def _print(chain: Chain, fared: Standing | None) -> None:
     say(bold(f"{chain.agent.title:{len(_INDENT)}}"), chain.verdict)
     for link in chain.links:
         mark = Styled("ok  ", "green") if link.holds else Styled("NO  ", "red", bold=True)
@@ -64,10 +73,41 @@ def _print(chain: Chain) -> None:
         say_fix(link.fix, _INDENT)
     if chain.entry.shown is not None:
         say(f"      {'shown':9}", f'"{chain.entry.shown}"')
+    if fared:
+        _print_standing(fared)
     say()
 
 
-def _json(chain: Chain) -> dict[str, Any]:
+def _print_standing(fared: Standing) -> None:
+    if fared.rank:
+        verdict = f"rank {fared.rank} of {fared.listed:,} listed skills, by the words shown"
+    elif fared.is_listed:
+        verdict = "no word of the prompt is in the text shown"
+    else:
+        verdict = "no rank, since it is not listed"
+    say(f"      {'prompt':9}", verdict)
+    if fared.competitors:
+        label = "competes with " if fared.is_listed else "nearest among the listed: "
+        say(_INDENT, label, joined([f"`{c.entry.name}` (rank {c.rank})" for c in fared.competitors]))
+    if fared.lost_words:
+        say(_INDENT, Styled("lost to cutting: ", "yellow"), ", ".join(fared.lost_words))
+
+
+def _standing_json(fared: Standing) -> dict[str, Any]:
+    competitors = [
+        {"name": c.entry.name, "rank": c.rank, "score": round(c.score, 3), "shown": c.entry.shown}
+        for c in fared.competitors
+    ]
+    return {
+        "rank": fared.rank,
+        "listed": fared.listed,
+        "score": round(fared.score, 3),
+        "competitors": competitors,
+        "lost_words": fared.lost_words,
+    }
+
+
+def _json(chain: Chain, fared: Standing | None) -> dict[str, Any]:
     links = [
         {
             "stage": link.stage,
@@ -78,4 +118,5 @@ def _json(chain: Chain) -> dict[str, Any]:
         }
         for link in chain.links
     ]
-    return {**entry_json(chain.entry), "verdict": chain.verdict, "chain": links}
+    ranked = {"prompt": _standing_json(fared)} if fared else {}
+    return {**entry_json(chain.entry), "verdict": chain.verdict, "chain": links, **ranked}

@@ -1,0 +1,88 @@
+import shutil
+from pathlib import Path
+from typing import Any
+
+import click
+
+from skillyard.cli import options
+from skillyard.cli.surveying import survey_of
+from skillyard.cli.terminal import Styled, bold, dim, say, say_json
+from skillyard.diagnosis import searching
+from skillyard.errors import UnusableInput
+from skillyard.findings.wording import short_path
+from skillyard.project.project import Project
+from skillyard.routing.ranking import Document, Match, Shelf
+
+_INDENT = " " * 7
+
+
+@click.command()
+@click.argument("words", metavar="TEXT", nargs=-1, required=True)
+@click.option("--catalogs", "in_catalogs", is_flag=True, help="Search the catalogs for skills to add.")
+@click.option("--limit", type=click.IntRange(1), default=10, metavar="N", help="Show at most N skills.")
+@options.start_folder
+@options.output_format()
+def command(words: tuple[str, ...], in_catalogs: bool, limit: int, folder: Path, output_format: str) -> None:
+    """Find the skills that fit a task, by name, description and body."""
+    text = " ".join(words)
+    if not text.strip():
+        raise UnusableInput("The text is empty. Say what the skill should do.")
+    rows, unsearched = _in_catalogs(folder, text, limit) if in_catalogs else _around(folder, text, limit)
+    if output_format == "json":
+        say_json({"matches": rows, "unsearched": unsearched})
+        return
+    for place, cause in unsearched.items():
+        say(Styled("Not searched: ", "yellow"), f"{place}: {' '.join(cause.split())}", err=True)
+    for row in rows:
+        _print(row)
+    if not rows:
+        say(
+            "No skill matches.", "" if in_catalogs else " `skillyard search --catalogs` looks for one to add."
+        )
+    elif in_catalogs:
+        say(dim("To install one: skillyard add SOURCE"))
+
+
+def _around(folder: Path, text: str, limit: int) -> tuple[list[dict[str, Any]], dict[str, str]]:
+    survey = survey_of(folder)
+    rows = [{**_row(m), "path": m.key, "scope": m.payload} for m in searching.search(survey, text, limit)]
+    unsearched = {str(s.file.path): "it is unreadable or too large" for s in survey.skills if not s.document}
+    for found in survey.searches:
+        unsearched |= {str(path): error.strerror or str(error) for path, error in found.unlistable.items()}
+    if not all(found.complete for found in survey.searches):
+        unsearched[str(survey.project.root)] = "it has too many folders to search them all"
+    return rows, unsearched
+
+
+def _in_catalogs(folder: Path, text: str, limit: int) -> tuple[list[dict[str, Any]], dict[str, str]]:
+    from skillyard.sources import catalogs
+    from skillyard.sources.fetcher import Fetcher
+
+    project = Project.around(folder.resolve())
+    listed = catalogs.DEFAULT_CATALOGS if project.config.catalogs is None else project.config.catalogs
+    if not listed:
+        raise UnusableInput("`catalogs` in skillyard.toml is empty, so there is nothing to search.")
+    found = catalogs.entries(Fetcher(project.root, project.config.allowed_sources), listed)
+    if found.unreachable and not found.entries:
+        causes = (f"{catalog}: {cause}" for catalog, cause in found.unreachable.items())
+        raise UnusableInput("\n".join(["No catalog gave a skill to search.", *causes]))
+    entries = {str(entry.source): entry for entry in found.entries}
+    shelf = Shelf(Document(key, e.name, e.description, payload=e.catalog) for key, e in entries.items())
+    return [
+        {**_row(m), "source": m.key, "catalog": m.payload} for m in shelf.search(text, limit)
+    ], found.unreachable
+
+
+def _row(match: Match) -> dict[str, Any]:
+    return {"name": match.name, "description": match.description, "score": round(match.score, 3)}
+
+
+def _print(row: dict[str, Any]) -> None:
+    say(
+        f"{row['score']:5.2f}  ",
+        bold(row["name"]),
+        dim(f"  {row.get('source') or short_path(Path(row['path']))}"),
+    )
+    room = max(40, shutil.get_terminal_size().columns - len(_INDENT))
+    if description := " ".join(row["description"].split()):
+        say(_INDENT, description if len(description) <= room else description[: room - 3] + "...")

@@ -42,6 +42,13 @@ def harmed(document):
         ("description: Ships.\nmetadata:\n\ta: b", "description: Ships.\nmetadata:\n  a: b"),
         ("description: Ships.\nmetadata:\n  a: b: c", 'description: Ships.\nmetadata:\n  a: "b: c"'),
         ("description: Ships.\nuser-invocable: no", "description: Ships.\nuser-invocable: false"),
+        ("description: x\ndisable-model-invocation = true", "description: x\ndisable-model-invocation: true"),
+        ("description: x\ndisable-model-invokation: true,", "description: x\ndisable-model-invocation: true"),
+        ("descripton: Ships.", "description: Ships."),
+        ('description: "Ships\nit"', 'description: "Ships\n  it"'),
+        ('description: "Says "hi"" # short', "description: 'Says \"hi\"' # short"),
+        ("description: x\nallowed-tools: * # all", 'description: x\nallowed-tools: "*" # all'),
+        ("description: x\npaths:\n  - **/*.ts # ours", 'description: x\npaths:\n  - "**/*.ts" # ours'),
         ("description: x\ndisable_model_invocation: true", "description: x\ndisable-model-invocation: true"),
     ],
 )
@@ -62,6 +69,28 @@ def test_a_resaved_file_becomes_the_clean_one(way):
     assert fixed(document_of(RESAVED[way](skill_text("notes")))).data == skill_text("notes").encode()
 
 
+@pytest.mark.parametrize(
+    ("fields", "body"),
+    [
+        ("name: notes\n\n# Ours\ndescription: Ships.\n\ndisable-model-invocation: true\n", "\n# Notes\n"),
+        ("name: notes\ndescription: Ships.\n", "\n# Notes\n\nGo.\n\n---\n\nStop.\n"),
+    ],
+)
+def test_a_missing_closing_line_goes_after_the_last_field(fields, body):
+    assert fixed(document_of(f"---\n{fields}{body}")).data.decode() == f"---\n{fields}---\n{body}"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("  description: Ships.", "  name: notes\n  description: Ships."),
+        ('{"description": "Ships."}', '{name: notes, "description": "Ships."}'),
+    ],
+)
+def test_a_missing_name_is_laid_out_as_the_other_fields(before, after):
+    assert fixed(document_of(f"---\n{before}\n---\n")).data.decode() == f"---\n{after}\n---\n"
+
+
 def test_a_title_above_the_frontmatter_moves_into_the_body():
     assert fixed(document_of("# Notes\n" + skill_text("notes", body="Go.\n"))).data.endswith(
         b"---\n# Notes\nGo.\n"
@@ -77,8 +106,16 @@ def test_a_title_above_the_frontmatter_moves_into_the_body():
         skill_text("notes", extra="paths: [*.ts, *.js]\n"),
         skill_text("notes", "Prüft: alles").encode("cp1252"),
         "# Notes\n",
+        "# Notes\n\n~~~\n" + skill_text("example") + "~~~\n",
+        skill_text("notes", extra="author:me\n"),
+        skill_text("notes", extra="<<<<<<< HEAD\nlicense: a\n=======\nlicense: b\n>>>>>>> main\n"),
+        skill_text("notes", extra="license: MIT\n  version: 1\n"),
+        skill_text("notes", extra="metadata: team: docs\n"),
+        "---\nname: notes\ndescription: Ships.\n- Tag it.\n",
+        "---\nname: notes\ndescription: Ships. ---\nGo.\n",
+        "---\n\n" + skill_text("notes"),
     ],
-    ids=["too long", "empty", "two descriptions", "list of globs", "code page", "no frontmatter"],
+    ids=lambda content: ascii(content[-40:]),
 )
 def test_what_needs_the_author_is_left_alone(content):
     document = document_of(content)

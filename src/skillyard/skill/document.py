@@ -10,12 +10,13 @@ from skillyard.skill.quoting import quoted
 from skillyard.skill.saved import SavedText, decode
 from skillyard.skill.slips import Slip, SlipKind
 from skillyard.skill.source import SkillSource
-from skillyard.skill.splice import Splice, newline_of
+from skillyard.skill.splice import Splice, line_start, newline_of
 
 _IMPLICIT_INVOCATION = re.compile(
     r"^[^#\n]*?(?P<key>allow[_-]?implicit[_-]?invocation):[ \t]*+(?P<value>[\w\"']++)",
     re.MULTILINE | re.IGNORECASE,
 )
+_PASTED_CODE_BLOCK = re.compile(r"\s*+`{3,}+\w*+\s++---")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,12 +45,14 @@ class Document:
         slips = [saved.slip] if saved.slip else []
         if bounds := fences.find(saved.text):
             fields, field_slips = frontmatter.read(saved.text, bounds.start, bounds.end)
-            slips += [*bounds.slips, *field_slips]
             if all(slip.splices for slip in field_slips):
-                slips += _missing_fields(fields, source.folder_name, saved.text, bounds.start)
+                field_slips += _missing_fields(fields, source.folder_name, saved.text, bounds.start)
+            inner = [*bounds.slips, *field_slips]
+            is_delimited = all(slip.fixable for slip in bounds.slips)
+            slips += inner if is_delimited else [replace(slip, fixable=False) for slip in inner]
         else:
             fields = {}
-            slips.append(_missing_frontmatter())
+            slips.append(_missing_frontmatter(saved.text))
         sidecar = None if source.openai_yaml is None else _sidecar(source.openai_yaml)
         return cls(source, saved, fields, bounds.body_start if bounds else 0, slips, sidecar)
 
@@ -100,10 +103,13 @@ class Document:
         return source
 
 
-def _missing_frontmatter() -> Slip:
+def _missing_frontmatter(text: str) -> Slip:
     trial = Splice(0, 0, "---\nname: trial\ndescription: Trial.\n---\n")
+    cause = "the file has no frontmatter"
     fix = "start the file with `name:` and `description:` lines between two `---` lines"
-    return Slip(SlipKind.FRONTMATTER, "the file has no frontmatter", fix, 0, 0, (trial,), fixable=False)
+    if _PASTED_CODE_BLOCK.match(text):
+        cause, fix = "the frontmatter is inside a code block", "delete the two ``` lines"
+    return Slip(SlipKind.FRONTMATTER, cause, fix, 0, 0, (trial,), fixable=False)
 
 
 def _missing_fields(fields: dict[str, Field], folder_name: str, text: str, start: int) -> list[Slip]:
@@ -116,7 +122,7 @@ def _missing_fields(fields: dict[str, Field], folder_name: str, text: str, start
     ):
         field = fields.get(key)
         if field is None:
-            cause, splice = f"there is no `{key}`", Splice(start, start, f"{key}: {value}{newline_of(text)}")
+            cause, splice = f"there is no `{key}`", _insertion(f"{key}: {value}", fields, text, start)
         elif (
             text[field.start : field.end].strip("\"' ") in ("", "~", "null")
             and not (field.text or "").strip()
@@ -126,9 +132,17 @@ def _missing_fields(fields: dict[str, Field], folder_name: str, text: str, start
         else:
             continue
         place = field.key_start if field else start
-        fixable = key == "name" and folder_name.isprintable()
+        fixable = key == "name" and folder_name.isprintable() and "description" in fields
         slips.append(Slip(SlipKind.MISSING_FIELD, cause, fix, place, place, (splice,), fixable))
     return slips
+
+
+def _insertion(pair: str, fields: dict[str, Field], text: str, start: int) -> Splice:
+    """A new first field, laid out as the others are."""
+    first = min((field.key_start for field in fields.values()), default=start)
+    if text[start:first].strip() == "{":
+        return Splice(first, first, f"{pair}, ")
+    return Splice(start, start, text[line_start(text, first) : first] + pair + newline_of(text))
 
 
 def _sidecar(data: bytes) -> Sidecar:
@@ -136,7 +150,7 @@ def _sidecar(data: bytes) -> Sidecar:
     found, slips = entries.split(saved.text, 0, len(saved.text))
     slips += [slip for entry in found for slip in entry.slips] + ([saved.slip] if saved.slip else [])
     switch = _IMPLICIT_INVOCATION.search(saved.text)
-    if not switch or truth_of(switch["value"].strip("\"'")) is not False:
+    if not switch or truth_of(switch["value"]) is not False:
         return Sidecar(saved, slips, None)
 
     key, place = "allow_implicit_invocation", switch.span("key")

@@ -4,18 +4,27 @@ import re
 from dataclasses import dataclass, field
 
 from skillyard.skill import yamltree
-from skillyard.skill.fields import KNOWN_FIELDS, TEXT_FIELDS, intended_key
+from skillyard.skill.fields import KNOWN_FIELDS, MAPPING_FIELDS, PROSE_FIELDS, TEXT_FIELDS, intended_key
+from skillyard.skill.limits import MAX_FIELDS, PastLimit
 from skillyard.skill.quoting import requoted, why_not_text
 from skillyard.skill.slips import Slip, SlipKind
 from skillyard.skill.splice import Splice, line_end, next_line, spliced
 from skillyard.skill.yamltree import Mapping, Scalar, YamlError, YamlNode
 
-_KEY = re.compile(r"(?P<indent>[ \t]*+)(?P<key>\w[\w.-]*+)[ \t]*+(?P<colon>[:：]\u00a0?)(?P<gap>[ \t]*+)")
+_KEY = re.compile(r"(?P<indent>[ \t]*+)(?P<key>\w[\w.-]*+)[ \t]*+(?P<colon>[:：=]\u00a0?)(?P<gap>[ \t]*+)")
 _LEADING_TABS = re.compile(r"^ *+\t[ \t]*+", re.MULTILINE)
-_NESTED_VALUE = re.compile(r"^[ \t]++(?:- )?[\w.-]++:[ \t]++(?P<value>[^\r\n]*\S)", re.MULTILINE)
+_NESTED_VALUE = re.compile(
+    r"^(?P<indent>[ \t]*+)(?:(?:- )?[\w.-]++:|-(?! ++[\w.-]++:\s))[ \t]++"
+    r"(?:[|>][-+\d]*+\s*?\n(?:(?P=indent)[ \t][^\n]*+\n|\r?\n)*+|(?P<value>[^\r\n]*\S))",  # skips block text
+    re.MULTILINE,
+)
 _BLOCK_HEADER = re.compile(r"[|>][-+\d]*+\s*?\n")
 _OPEN_BRACKET = re.compile(r"\[[^\]]*+|\{[^}]*+")
-_DELIBERATE_COMMENT = re.compile(r"(?<=\S)[ \t]{2,}+# [^\n]*+\Z")
+_COMMENT = re.compile(r"(?<=\S)[ \t]++# [^\n]*+\Z")
+_COMMENT_AFTER_PROSE = re.compile(r"(?:(?<=\S)[ \t]{2,}+|(?<=[\"']) )# [^\n]*+\Z")
+# A field that was mistyped, or a comment or conflict marker, rather than a further line of text.
+_FOREIGN_LINE = re.compile(r"\n(?:[\w.-]++(?::(?!//)| *+=)|//|<!--|[<=>]{7})")
+_NESTED_KEY = re.compile(r"\n[ \t]++[\w.-]++:")
 
 
 @dataclass(slots=True)
@@ -35,7 +44,9 @@ class Entry:
         replacement = requoted(text[self.start : self.end])
         splice = Splice(self.start, self.end, replacement)
         cause = f"`{self.key}` needs quoting: {cause}"
-        fix = "put the whole value in quotes" if fixable else "put each piece of text in quotes"
+        fix = "put the whole value in quotes"
+        if not fixable:
+            fix = "give each field a `key: value` line of its own, and put each piece of text in quotes"
         self.slips.append(Slip(SlipKind.UNQUOTED_TEXT, cause, fix, *splice[:2], (splice,), fixable, breach))
         self.node, self.base = _value_of(f"key: {replacement}\n"), None
 
@@ -50,14 +61,17 @@ def split(text: str, start: int, end: int) -> tuple[list[Entry], list[Slip]]:
         if root is None:
             return [], []
         if isinstance(root, Mapping):
+            _check_count(len(root.pairs), "fields")
             return [_parsed(key, value, start) for key, value in root.pairs if isinstance(key, Scalar)], []
         cause, place = "it is not a list of `key: value` lines", start
 
     entries = _by_lines(text, start, end)
+    _check_count(len(entries), "fields")
     for entry in entries:
         _make_out(entry, text, start)
+    _check_count(sum(len(entry.slips) for entry in entries), "faults")
     mending = [splice for entry in entries for slip in entry.slips for splice in slip.splices]
-    if _is_mapping(spliced(text[start:end], mending, start)):
+    if yamltree.is_mapping(spliced(text[start:end], mending, start)):
         return entries, []
     slip = Slip(
         SlipKind.INVALID_YAML, f"invalid YAML: {cause}", "correct the syntax", place, place, fixable=False
@@ -65,6 +79,11 @@ def split(text: str, start: int, end: int) -> tuple[list[Entry], list[Slip]]:
     for entry in entries:
         entry.slips.clear()  # guesses that did not add up to valid YAML
     return entries, [slip]
+
+
+def _check_count(count: int, things: str) -> None:
+    if count > MAX_FIELDS:
+        raise PastLimit(f"YAML with more {things} than Skillyard's limit of {MAX_FIELDS:,}")
 
 
 def _parsed(key: Scalar, value: YamlNode, base: int) -> Entry:
@@ -110,7 +129,7 @@ def _opened(key: re.Match[str], end: int) -> Entry:
         splice = Splice(*key.span("indent"), "")
         entry.slips.append(_syntax(f"`{entry.key}` is indented", "start it at the left edge", splice))
     if not _is_well_separated(key):
-        splice = Splice(key.start("colon"), key.end(), ": ")
+        splice = Splice(key.end("key"), key.end(), ": ")
         entry.slips.append(_syntax(f"`{entry.key}` is not followed by `:` and a space", "write `: `", splice))
     return entry
 
@@ -141,9 +160,16 @@ def _make_out(entry: Entry, text: str, yaml_start: int) -> None:
     if on_own_line and not is_text:
         parses_with(*tabs, *_nested_slips(lines, offset))
     elif typed and not _BLOCK_HEADER.match(typed) and (is_text or not _OPEN_BRACKET.fullmatch(typed)):
-        if comment := _DELIBERATE_COMMENT.search(typed):
+        is_prose = intended_key(entry.key) in PROSE_FIELDS
+        if comment := (_COMMENT_AFTER_PROSE if is_prose else _COMMENT).search(typed):
             entry.end -= len(comment[0])
-        entry.requote(text, why_not_text(typed), fixable=is_text or typed[0] not in "[{\"'")
+        entry.requote(text, why_not_text(typed), fixable=_is_surely_text(intended_key(entry.key), typed))
+
+
+def _is_surely_text(key: str | None, typed: str) -> bool:
+    if _FOREIGN_LINE.search(typed) or (key not in PROSE_FIELDS and _NESTED_KEY.search(typed)):
+        return False
+    return key in TEXT_FIELDS or (key not in MAPPING_FIELDS and typed[0] not in "[{\"'")
 
 
 def _is_alias(typed: str, earlier: str) -> bool:
@@ -165,9 +191,10 @@ def _tab_slips(lines: str, offset: int) -> list[Slip]:
 def _nested_slips(lines: str, offset: int) -> list[Slip]:
     slips = []
     for line in _NESTED_VALUE.finditer(lines):
-        if not _value_of(f"key: {line['value']}\n") and line["value"][0] not in "[{":
-            splice = Splice(offset + line.start("value"), offset + line.end(), requoted(line["value"]))
-            cause = f"this value needs quoting: {why_not_text(line['value'])}"
+        typed, start = _COMMENT.sub("", line["value"] or ""), offset + line.start("value")
+        if typed and not _value_of(f"key: {typed}\n") and typed[0] not in "[{":
+            splice = Splice(start, start + len(typed), requoted(typed))
+            cause = f"this value needs quoting: {why_not_text(typed)}"
             slips.append(
                 Slip(SlipKind.UNQUOTED_TEXT, cause, "put the whole value in quotes", *splice[:2], (splice,))
             )
@@ -184,10 +211,3 @@ def _value_of(entry_yaml: str) -> YamlNode | None:
     except YamlError:
         return None
     return root.pairs[0][1] if isinstance(root, Mapping) and len(root.pairs) == 1 else None
-
-
-def _is_mapping(yaml_text: str) -> bool:
-    try:
-        return isinstance(yamltree.parse(yaml_text), Mapping)
-    except YamlError:
-        return False

@@ -1,18 +1,31 @@
 """Finds the frontmatter that the author meant, also where its `---` lines are misplaced or missing."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from skillyard.skill.fields import KNOWN_FIELDS
 from skillyard.skill.slips import Slip, SlipKind
 from skillyard.skill.splice import Splice, newline_of, next_line
+from skillyard.skill.yamltree import is_mapping
 
 _SEARCHED_CHARACTERS = 2000  # frontmatter that starts later than this is part of the body
 
-_OPENING = re.compile(r"^(?P<mark>[ \t]*+(?:-{3,}+(?:ya?ml)?|[–—]-?))[ \t]*+\r?\n", re.MULTILINE)
+_OPENING = re.compile(
+    r"^(?P<mark>[ \t\u200b\ufeff]*+(?:-{3,}+(?:ya?ml)?|[–—]-?)\u00a0*+)[ \t]*+\r?\n", re.MULTILINE
+)
 _CLOSING = re.compile(r"^(?P<mark>---)[ \t]*+\r?$", re.MULTILINE)
 _BOTCHED_CLOSING = re.compile(r"(?P<mark>[ \t]*+(?:-{2,}+|\.\.\.|[–—]-?))[ \t]*+\r?$", re.MULTILINE)
 _OWN_KEY = re.compile(r"(?:name|description)[ \t]*:", re.IGNORECASE)
-_FIELD_LINES = re.compile(r"(?:(?:[\w-]++:|[ \t]++(?!-{3})\S|- )[^\n]*+(?:\n|\Z))*+")
+_KNOWN_KEY = rf"(?i:{'|'.join(sorted(KNOWN_FIELDS))}) *+[:=]"
+_FIELD_LINES = re.compile(
+    rf"(?:(?:[\w-]++:|{_KNOWN_KEY}|[ \t]++(?!-{{3}})\S|- )[^\n]*+(?:\n|\Z)"
+    rf"|(?:#[^\n]*+\n|[ \t]*+\r?\n)++(?={_KNOWN_KEY}|[ \t]++(?!-{{3}})\S))*+"  # a gap between fields
+)
+_HEADING = re.compile(r"\s*+#++ ")
+# Without a closing line, these leave it open where the fields end and the body begins.
+_MAYBE_FIELD = re.compile(rf"^(?:[a-z][\w-]*+:\s|{_KNOWN_KEY})", re.MULTILINE)
+_MAYBE_BODY = re.compile(r"---|^[A-Z][\w-]*+:|^- |^\r?\n ", re.MULTILINE)
+_CODE_FENCE = re.compile("```|~~~")
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +55,7 @@ def find(text: str) -> Fences | None:
 
 def _is_late_frontmatter(text: str, opening: re.Match[str]) -> bool:
     """Tells frontmatter below a title from an example of frontmatter in a code block."""
-    return bool(_OWN_KEY.match(text, opening.end())) and "```" not in text[: opening.start()]
+    return bool(_OWN_KEY.match(text, opening.end())) and not _CODE_FENCE.search(text, 0, opening.start())
 
 
 def _closing(text: str, start: int) -> tuple[int, int, list[Slip]]:
@@ -51,7 +64,10 @@ def _closing(text: str, start: int) -> tuple[int, int, list[Slip]]:
     botched = _BOTCHED_CLOSING.match(text, fields_end)
     if botched and not (closing and botched["mark"][0] in " \t"):  # indented dashes may be in a block scalar
         closing = botched
-    if closing:
+    rest = text[fields_end : closing.start() if closing else fields_end + _SEARCHED_CHARACTERS]
+    has_further_field = _MAYBE_FIELD.search(rest)
+    is_rule_in_body = closing and _HEADING.match(rest) and not is_mapping(text[start : closing.start()])
+    if closing and (has_further_field or not is_rule_in_body):
         return closing.start(), next_line(text, closing.end()), _misspelt(closing)
 
     newline = newline_of(text)
@@ -63,7 +79,8 @@ def _closing(text: str, start: int) -> tuple[int, int, list[Slip]]:
         fields_end,
         Splice(fields_end, fields_end, line),
     )
-    return fields_end, fields_end, [slip]
+    is_doubtful = has_further_field or _MAYBE_BODY.search(text, start, next_line(text, fields_end))
+    return fields_end, fields_end, [replace(slip, fixable=not is_doubtful)]
 
 
 def _misspelt(fence: re.Match[str]) -> list[Slip]:

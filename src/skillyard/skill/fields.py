@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cache
 
 from skillyard.skill.yamltree import Scalar, YamlNode
 
@@ -25,6 +27,7 @@ AGENT_FIELDS = (
 KNOWN_FIELDS = frozenset(SPEC_FIELDS + AGENT_FIELDS)
 PROSE_FIELDS = frozenset({"description", "when_to_use"})
 TEXT_FIELDS = PROSE_FIELDS | {"name", "argument-hint"}
+MAPPING_FIELDS = frozenset({"metadata", "hooks"})
 SWITCH_FIELDS = frozenset({"disable-model-invocation", "user-invocable"})
 
 _TRUTH = {
@@ -50,8 +53,8 @@ class Field:
 
 
 def truth_of(word: str) -> bool | None:
-    """What a person means by `yes`, `"true"` or `Off`."""
-    return _TRUTH.get(word.strip().lower())
+    """What a person means by `yes`, `"true"`, `true,` or `Off`."""
+    return _TRUTH.get(word.strip().strip("\"'“”‘’,;.").lower())
 
 
 def _letters(key: str) -> str:
@@ -59,8 +62,14 @@ def _letters(key: str) -> str:
 
 
 _BY_LETTERS = {_letters(key): key for key in KNOWN_FIELDS}
+_UNMISTAKABLE = [_letters(key) for key in ("description", *sorted(SWITCH_FIELDS))]  # `agents` is not `agent`
 
 
+@cache
 def intended_key(key: str) -> str | None:
-    """The known field that `key` is, or differs from only in case and separators."""
-    return key if key in KNOWN_FIELDS else _BY_LETTERS.get(_letters(key))
+    """The known field that `key` is, or differs from only in case, separators or one mistyped letter."""
+    letters = _letters(key)
+    if letters in _BY_LETTERS:
+        return _BY_LETTERS[letters]
+    as_long = [other for other in _UNMISTAKABLE if abs(len(other) - len(letters)) <= 1]
+    return next((_BY_LETTERS[other] for other in get_close_matches(letters, as_long, 1, 0.9)), None)

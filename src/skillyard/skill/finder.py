@@ -1,5 +1,6 @@
 """Finds the skills anywhere in a tree, including those that are misnamed."""
 
+import codecs
 import errno
 import os
 import re
@@ -9,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from skillyard.skill.disk import link_resolver, read_limited
-from skillyard.skill.source import SKILL_FILE
+from skillyard.skill.source import SKILL_FILE, is_agents_folder
 
 _NEVER_SEARCHED = frozenset({".git", ".hg", ".svn", "node_modules", "site-packages", "__pycache__"})
 _NEAR_MISS = re.compile(r"skills?\.(md|markdown)(\.txt|\.md)?", re.IGNORECASE)
@@ -23,6 +24,8 @@ class Found:
     unlistable: dict[Path, OSError] = field(default_factory=dict)
     bad_links: dict[Path, str] = field(default_factory=dict)
     """Symbolic links among skills, with what is wrong with each."""
+    loose: list[Path] = field(default_factory=list)
+    """Skills that lie in an agent's `skills` folder as `NAME.md`, without a folder of their own."""
     complete: bool = True
 
 
@@ -43,7 +46,10 @@ def find_skills(
             break
         seen.add(real)
         names = []
-        for entry in _entries(folder, found):
+        entries = _entries(folder, found)
+        if len(seen) > 1 and any(entry.name == ".git" and _marks_worktree(entry) for entry in entries):
+            continue  # another checkout of the same skills
+        for entry in entries:
             if entry.name in _NEVER_SEARCHED:
                 continue
             if entry.is_dir(follow_symlinks=False):
@@ -54,10 +60,36 @@ def find_skills(
                 found.bad_links[Path(entry.path)] = trouble
             elif target not in seen and _leads_to_skills(entry):
                 links.append((entry.path, target))
-        if name := _skill_file(folder, names):
-            found.files.append(Path(folder, name))
+        _note_files(folder, names, found)
     found.files.sort(key=lambda file: file.parts)
     return found
+
+
+def _marks_worktree(git: os.DirEntry[str]) -> bool:
+    return b"/worktrees/" in _start_of(git.path)
+
+
+def _note_files(folder: str, names: list[str], found: Found) -> None:
+    if name := _skill_file(folder, names):
+        found.files.append(Path(folder, name))
+    elif folder.endswith("skills") and is_agents_folder(Path(folder)):
+        _note_strays([Path(folder, name) for name in names], found)
+
+
+def _note_strays(files: list[Path], found: Found) -> None:
+    for file in files:
+        start = _start_of(file)
+        if file.suffix == ".md" and _HAS_SKILL_FIELDS.match(start) and start.startswith(b"---"):
+            found.loose.append(file)
+        elif start.startswith(b"../") and os.path.isdir(file.parent / start.decode(errors="replace")):
+            found.bad_links[file] = "git checked this link out as a plain file, as it does on Windows"
+
+
+def _start_of(file: str | Path) -> bytes:
+    try:
+        return read_limited(file)[:2000].removeprefix(codecs.BOM_UTF8)
+    except OSError:
+        return b""
 
 
 def _entries(folder: str, found: Found) -> list[os.DirEntry[str]]:
@@ -98,7 +130,4 @@ def _is_meant_as_skill(folder: str, name: str) -> bool:
     """A manual may well have a page called `skills.md`."""
     if os.path.basename(os.path.dirname(folder)) == "skills":
         return True
-    try:
-        return bool(_HAS_SKILL_FIELDS.match(read_limited(os.path.join(folder, name))[:2000]))
-    except OSError:
-        return False
+    return bool(_HAS_SKILL_FIELDS.match(_start_of(os.path.join(folder, name))))

@@ -10,7 +10,9 @@ from skillyard.skill.slips import Slip, SlipKind
 from skillyard.skill.splice import Splice, line_end, line_start, next_line
 from skillyard.skill.yamltree import Scalar
 
-_HASH_WORD = re.compile(r"[ \t]*+#[^\s#]")  # `#general` is a word; `# note` is a comment
+# `#general` is a word. `# note` is a comment, and so is a `#TODO` that is set apart.
+_HASH_WORD = re.compile(r"[ \t]?#[^\s#]|[ \t]++#[^\s#A-Z]")
+_UNINDENTED = re.compile(r"(?<=\n)(?=\S)")
 _DATE = re.compile(r"\d{4}-\d\d?-\d\d?(?:[Tt ]\d[\d:.+Z -]*)?")
 
 
@@ -60,6 +62,8 @@ def _check_value(entry: Entry, text: str, yaml_start: int, yaml_end: int) -> Non
         entry.slips.append(Slip(SlipKind.UNQUOTED_TEXT, cause, fix, entry.key_start, entry.end, (splice,)))
     elif "---" in typed:
         entry.slips += _dashes(entry, text)
+    elif isinstance(node, Scalar) and node.style in ('"', "'"):
+        entry.slips += _unindented(entry, text)
 
 
 def _is_mistaken_for_syntax(entry: Entry, typed: str, yaml_text: str) -> bool:
@@ -84,13 +88,20 @@ def _trim(entry: Entry, text: str) -> None:
 
 
 def switch_slips(key: str, typed: str, start: int) -> list[Slip]:
-    meant = truth_of(typed.strip("\"'"))
+    meant = truth_of(typed)
     word = str(meant).lower()
     if meant is None or typed in (word, word.title(), word.upper()):
         return []
     splice = Splice(start, start + len(typed), word)
-    cause = f"`{key}` is {typed}, which in YAML is not the truth value {word}"
+    cause = f"`{key}` is `{typed}`, which in YAML is not the truth value {word}"
     return [Slip(SlipKind.SWITCH_VALUE, cause, f"write {word}, without quotes", *splice[:2], (splice,))]
+
+
+def _unindented(entry: Entry, text: str) -> list[Slip]:
+    starts = [line.start() for line in _UNINDENTED.finditer(text, entry.start + 1, entry.end)]
+    splices = tuple(Splice(start, start, "  ") for start in starts)
+    cause = f"`{entry.key}` goes on in a line that is not indented"
+    return [Slip(SlipKind.INVALID_YAML, cause, "indent it", start, start, splices) for start in starts[:1]]
 
 
 def _dashes(entry: Entry, text: str) -> list[Slip]:

@@ -2,6 +2,7 @@
 
 MAX_FILE_BYTES = 8 * 1024 * 1024
 MAX_YAML_CHARACTERS = 256 * 1024
+MAX_FIELDS = 500
 MAX_YAML_DEPTH = 64
 MAX_YAML_VALUES = 50_000  # counted with aliases expanded
 

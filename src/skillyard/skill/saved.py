@@ -45,16 +45,15 @@ def decode(data: bytes) -> SavedText:
         cause = f"byte 0x{content[error.start]:02X} is not UTF-8, so the file may be saved as Windows-1252"
         slip = Slip(SlipKind.ENCODING, cause, _SAVE_AS_UTF8, start, start + 4, fixable=False)
         return SavedText(data, content.decode(encoding, "backslashreplace"), slip, mark=None)
-    bare_cr = "\r" in text and "\n" not in text
-    return SavedText(
-        data, text.replace("\r", "\n") if bare_cr else text, _slip(text, mark, bare_cr), mark, bare_cr
-    )
-
-
-def _slip(text: str, mark: bytes, bare_cr: bool) -> Slip | None:
     if "\0" in text[:8]:
         cause = "the file holds NUL bytes, so it may be saved as UTF-16"
-        return Slip(SlipKind.ENCODING, cause, _SAVE_AS_UTF8, 0, 0, fixable=False)
+        slip = Slip(SlipKind.ENCODING, cause, _SAVE_AS_UTF8, 0, 0, fixable=False)
+        return SavedText(data, text.replace("\0", ""), slip, mark=None)
+    bare_cr = "\r" in text and "\n" not in text
+    return SavedText(data, text.replace("\r", "\n") if bare_cr else text, _slip(mark, bare_cr), mark, bare_cr)
+
+
+def _slip(mark: bytes, bare_cr: bool) -> Slip | None:
     if mark:
         cause = "starts with a byte order mark" if mark == codecs.BOM_UTF8 else "is saved as UTF-16"
         return Slip(SlipKind.ENCODING, f"the file {cause}", _SAVE_AS_UTF8, 0, 0, breach=False)

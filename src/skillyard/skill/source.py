@@ -35,6 +35,11 @@ def openai_path(skill_file: Path) -> Path:
     return skill_file.parent.joinpath(*OPENAI_FILE)
 
 
+def is_agents_folder(folder: Path) -> bool:
+    """`.agents/skills`, `.claude/skills` and the like."""
+    return folder.name == "skills" and folder.parent.name.startswith(".")
+
+
 def identity(skill_file: Path, data: bytes) -> object:
     """Equal for equal copies of a skill in one folder's `.agents/skills`, `.claude/skills` and the like."""
     parts = skill_file.parts

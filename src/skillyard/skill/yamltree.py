@@ -108,6 +108,13 @@ def parse(text: str) -> YamlNode | None:
     return _parse(text)
 
 
+def is_mapping(text: str) -> bool:
+    try:
+        return isinstance(parse(text), Mapping)
+    except YamlError:
+        return False
+
+
 def walk(node: YamlNode) -> Iterator[YamlNode]:
     """Every node of a tree, keys included, in the order written."""
     yield node

@@ -21,7 +21,7 @@ _SLIP_SUMMARIES = {
     SlipKind.INVALID_YAML: "The YAML has a syntax error, such as a tab or a missing space.",
     SlipKind.UNQUOTED_TEXT: "A value that is meant as text holds YAML syntax.",
     SlipKind.INNER_DASHES: "A value holds `---`, where some parsers end the frontmatter.",
-    SlipKind.MISSPELT_KEY: "A known key has other capitals or separators, or is in the wrong place.",
+    SlipKind.MISSPELT_KEY: "A known key is mistyped, or is in the wrong place.",
     SlipKind.REPEATED_KEY: "A key is given twice.",
     SlipKind.SWITCH_VALUE: 'A switch is written as `"true"`, `yes` or the like.',
     SlipKind.MISSING_FIELD: "`name` or `description` is missing or empty.",

@@ -8,6 +8,7 @@ from skillyard.findings.finding import Finding, Rule, Severity
 from skillyard.findings.wording import joined
 from skillyard.lint.misreading import honours_switch
 from skillyard.lint.subject import Subject, report
+from skillyard.skill.yamltree import Mapping
 
 UNSUPPORTED_SWITCH = Rule("unsupported-switch", Severity.WARNING, "Some agent ignores a safety switch.")
 RULES = (UNSUPPORTED_SWITCH,)
@@ -20,6 +21,14 @@ def check(skill: Subject) -> Iterator[Finding]:
     ):
         message = f"in {_titles(deaf)} the model can start this manual-only skill"
         yield _about(deaf, report(UNSUPPORTED_SWITCH, skill.at_manual_only_switch(), message, _remedy(deaf)))
+    metadata = document.fields["metadata"].node if "metadata" in document.fields else None
+    if (
+        isinstance(metadata, Mapping)
+        and metadata.get("disable-model-invocation")
+        and not document.is_manual_only
+    ):
+        message = "no agent reads `disable-model-invocation` under `metadata`"
+        yield report(UNSUPPORTED_SWITCH, skill.at_field("metadata"), message, "start it at the left edge")
     if "disallowed-tools" in document.fields and (deaf := [a for a in skill.agents if not a.withholds_tools]):
         message = f"`disallowed-tools` takes no tool away in {_titles(deaf)}"
         yield _about(deaf, report(UNSUPPORTED_SWITCH, skill.at_field("disallowed-tools"), message))

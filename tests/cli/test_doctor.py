@@ -121,6 +121,32 @@ class TestCheck:
         write(world.home / ".codex/config.toml", "broken = [")
         assert run(world.project, "doctor", "--check", env={"SKILL_CHAR_BUDGET": "1"}).status == 0
 
+    def test_ignores_the_home_above_a_project_without_git(self, world):
+        shared_skill(world.home / "code", "notes")
+        write_skill(world.home / ".claude/skills/mine")
+        outcome = run(world.home / "code", "doctor", "--check")
+        assert (outcome.status, "mine" in outcome.out) == (0, False)
+
+    @pytest.mark.parametrize(
+        ("folder", "status"),
+        [("tests/fixtures", 0), ("plugin/skills", 0), ("skills", 1), ("docs", 1), (".agents/skills/test", 1)],
+    )
+    def test_passes_skills_that_are_not_for_use_here(self, world, folder, status):
+        write(world.project / "plugin/.claude-plugin/plugin.json", {"name": "ours"})
+        write_skill(world.project / folder / "notes")
+        outcome = run(world.project, "doctor", "--check")
+        assert (outcome.status, "not checked: notes" in outcome.out) == (status, status == 0)
+
+    def test_fails_for_a_skill_without_a_folder(self, world):
+        write(world.project / ".claude/skills/notes.md", skill_text("notes"))
+        outcome = run(world.project, "doctor", "--check")
+        assert (outcome.status, "move it to notes/SKILL.md" in outcome.out) == (1, True)
+
+    def test_leaves_a_misreading_to_lint_and_says_so(self, world):
+        shared_skill(world.project, "notes", "Tells #general")
+        outcome = run(world.project, "doctor", "--check")
+        assert (outcome.status, "`skillyard lint` fails" in outcome.out) == (0, True)
+
     def test_fails_for_a_full_budget_whatever_the_user_has_raised(self, world):
         for number in range(20):
             shared_skill(world.project, f"notes-{number}", "n" * 1000)

@@ -26,6 +26,12 @@ def test_points_at_the_line_of_a_setting(world):
     assert (broken["stage"], broken["path"], broken["line"]) == ("allowed", str(settings), 4)
 
 
+@pytest.mark.parametrize("path", [".agents/skills/notes/", ".agents/skills/notes/SKILL.md"])
+def test_takes_a_path(world, path):
+    write_skill(world.project / ".agents/skills/notes")
+    assert [link["stage"] for link in breaks(world.project, path, "claude-code")] == ["found"]
+
+
 def test_explains_each_namesake(world):
     for folder, text in ((world.home, "Mine."), (world.project, "Ours.")):
         write_skill(folder / ".claude/skills/notes", text)

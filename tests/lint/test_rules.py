@@ -34,6 +34,20 @@ def found(path, *agent_ids, advice=False):
             "\ufeff" + skill_text("notes", "Use when: tagging"),
             [("error", "encoding", "codex", "opencode"), ("error", "unquoted-text", "copilot", "opencode")],
         ),
+        (skill_text("notes", '"Follows plan B:\\nit ships"'), []),
+        (skill_text("notes", "Ships.  #TODO"), []),
+        (skill_text("notes", extra="paths:\n- a\n\n# Ours\n- b\n"), []),
+        (skill_text("notes").encode("utf-16-le"), [("error", "encoding", *AGENTS)]),
+        ("\u200b" + skill_text("notes"), [("error", "frontmatter", *AGENTS)]),
+        (skill_text("notes", extra="".join(f"k{n}: x\n" for n in range(500))), [("error", "unreadable")]),
+        (
+            skill_text("notes", extra="metadata:\n  n: |\n    a: b: c\n  by: @me\n"),
+            [("error", "unquoted-text", "claude-code", "copilot", "opencode")],
+        ),
+        (
+            skill_text("notes", extra="metadata:\n  disable-model-invocation: 'true'\n"),
+            [("warning", "unsupported-switch")],
+        ),
         (skill_text("Notes"), [("warning", "name-format"), ("warning", "name-mismatch")]),
         (skill_text("notes", extra="version: 2\n"), [("warning", "unknown-field")]),
         (skill_text("notes", extra="when-to-use: always\n"), [("warning", "misspelt-key")]),
@@ -110,6 +124,51 @@ def test_file_names(tmp_path):
     write(tmp_path / "docs/skills.md", "# All about skills\n")
     link(tmp_path / "linked/SKILL.md", write(tmp_path / "shared.md", skill_text("linked")))
     assert found(tmp_path) == [("error", "file-name", *AGENTS), ("error", "rejected", "codex")]
+
+
+def test_a_skill_pasted_with_its_code_block(tmp_path):
+    write(tmp_path / "notes/SKILL.md", f"```markdown\n{skill_text('notes')}```\n")
+    [finding] = lint([tmp_path]).findings
+    assert finding.message.startswith("the frontmatter is inside a code block")
+
+
+def test_any_file_stands_for_its_skill(tmp_path):
+    write_skill(tmp_path / "notes", "Use when: tagging")
+    page = write(tmp_path / "notes/references/skills.md", "# Related skills\n")
+    assert found(page) == [("error", "unquoted-text", "copilot")]
+
+
+def test_a_worktree_is_checked_only_when_named(tmp_path):
+    write_skill(tmp_path / ".claude/skills/notes")
+    worktree = tmp_path / ".claude/worktrees/draft"
+    write(worktree / ".git", f"gitdir: {tmp_path.as_posix()}/.git/worktrees/draft\n")
+    write_skill(worktree / ".claude/skills/notes", "Use when: tagging")
+    assert found(tmp_path) == []
+    assert found(worktree) == [("error", "unquoted-text", "copilot")]
+
+
+def test_files_where_a_skills_folder_belongs(tmp_path):
+    write_skill(tmp_path / ".agents/skills/notes")
+    write(tmp_path / ".claude/skills/README.md", "# Our skills\n")
+    write(tmp_path / ".claude/skills/loose.md", skill_text("loose"))
+    write(tmp_path / ".claude/skills/notes", "../../.agents/skills/notes")
+    assert found(tmp_path) == [("error", "file-name"), ("warning", "bad-symlink")]
+
+
+def test_an_openai_yaml_that_cannot_be_read_is_not_passed(tmp_path):
+    write_skill(tmp_path / "notes")
+    write(tmp_path / "notes/agents/openai.yaml", "#" * 9_000_000)
+    assert found(tmp_path) == [("error", "unreadable")]
+
+
+def test_a_locked_folder_is_an_error_only_among_skills(world):
+    write_skill(world.project / "skills/notes")
+    locked = [world.project / "database", world.project / "skills/secret"]
+    for folder in locked:
+        folder.mkdir(mode=0)
+    if os.access(locked[0], os.R_OK):
+        pytest.skip("this user can read any folder")
+    assert found(world.project) == [("warning", "unreadable"), ("error", "unreadable")]
 
 
 def test_bad_input_names_its_cause_and_hides_nothing(tmp_path):

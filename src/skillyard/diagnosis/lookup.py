@@ -1,6 +1,7 @@
 """Finds the skills that a user means by a name."""
 
 import difflib
+import os
 from collections.abc import Iterator
 
 from skillyard.agents.listing import Scope
@@ -11,11 +12,14 @@ from skillyard.skill.source import SKILL_FILE
 
 
 def find(survey: Survey, wanted: str) -> list[Skill]:
-    """By the name that any agent lists, the folder's, or the frontmatter's. Raises UnusableInput."""
+    """By its name in any agent, its folder's, its frontmatter's, or its path. Raises UnusableInput."""
     name = wanted.lstrip("/$@").rstrip("/")
     names = {skill: _names(skill) for skill in survey.skills}
     matches = [skill for skill in names if name in names[skill]]
     matches = matches or [skill for skill in names if name.casefold() in map(str.casefold, names[skill])]
+    if not matches and os.path.exists(wanted):
+        real = os.path.realpath(wanted)
+        matches = [skill for skill in names if real in (skill.file.real, os.path.dirname(skill.file.real))]
     if matches:
         return matches
     known = {known for group in names.values() for known in group}

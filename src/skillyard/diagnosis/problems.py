@@ -6,9 +6,12 @@ from enum import IntEnum, auto
 
 from skillyard.agents.agent import Agent
 from skillyard.agents.listing import Entry, Reason, Scope, State
+from skillyard.connection import health
+from skillyard.diagnosis.purpose import is_merely_kept
 from skillyard.diagnosis.survey import MAX_FOLDERS, OWN_SCOPES, Skill, Survey
 from skillyard.diagnosis.unseen import is_meant_for_here
 from skillyard.findings.finding import Finding, Place, Severity
+from skillyard.findings.wording import joined
 from skillyard.lint import files
 from skillyard.lint.misreading import MODEL_CAN_START
 from skillyard.lint.rules import reading
@@ -31,6 +34,7 @@ class Kind(IntEnum):
     ALL_HIDDEN = auto()
     DESCRIPTION_LOST = auto()
     UNPREDICTABLE = auto()
+    HOOK_IDLE = auto()
     MISSING_SERVER = auto()
     SHADOWED = auto()
     NOTICE = auto()
@@ -121,6 +125,9 @@ def _notices(survey: Survey, agent: Agent) -> Iterator[Problem]:
     for notice in survey.listings[agent].notices:
         kind, reason = Kind.NO_START if notice.fatal else Kind.NOTICE, notice.reason
         yield Problem(kind, reason.text, reason.fix, place_of(reason), [agent], fails_check=notice.fatal)
+    for reason in health.troubles(agent, survey.situation):
+        text = f"Skillyard's hook will not run: {reason.text}"
+        yield Problem(Kind.HOOK_IDLE, text, reason.fix, place_of(reason), [agent])
 
 
 def _losses(survey: Survey, agent: Agent, skills: list[Skill], explained: set[int]) -> Iterator[Problem]:
@@ -154,7 +161,12 @@ def _is_expected(skill: Skill, survey: Survey) -> bool:
     """A personal skill in one agent's folder is taken to be meant for that agent alone."""
     if skill.scope is Scope.PERSONAL and any(e.state is not State.UNSEEN for e in skill.entries.values()):
         return False
-    return is_meant_for_here(skill.file, survey.situation)
+    return is_meant_for_here(skill.file, survey.situation) and not _is_not_for_use(skill, survey)
+
+
+def _is_not_for_use(skill: Skill, survey: Survey) -> bool:
+    is_unseen = all(entry.state is State.UNSEEN for entry in skill.entries.values())
+    return is_unseen and skill.scope is Scope.PROJECT and is_merely_kept(skill.file, survey.project.root)
 
 
 def _merged(by_reason: list[Problem]) -> Iterator[Problem]:
@@ -195,9 +207,17 @@ def _needed_servers(skill: Skill) -> set[str]:
 
 
 def _search_troubles(survey: Survey) -> Iterator[Problem]:
+    roots = {root.folder.path for listing in survey.listings.values() for root in listing.roots}
+    if samples := [skill.name for skill in survey.skills if _is_not_for_use(skill, survey)]:
+        message = f"taken for plugin content, samples or others' files, and not checked: {joined(samples, 3)}"
+        yield Problem(Kind.NOTICE, message, None)
     for found in survey.searches:
         for finding in files.on_the_way(found):
-            yield Problem(Kind.NOTICE, finding.message, finding.fix, finding.place)
+            path = finding.place.path
+            if not survey.project.excludes(path):
+                is_lost = finding.severity.fails and any(path.is_relative_to(root) for root in roots)
+                kind = Kind.FAULTY if is_lost else Kind.NOTICE
+                yield Problem(kind, finding.message, finding.fix, finding.place, fails_check=is_lost)
         if not found.complete:
             message = f"the search for misplaced skills stopped after {MAX_FOLDERS:,} folders"
             yield Problem(Kind.NOTICE, message, "list large folders under `exclude` in skillyard.toml")

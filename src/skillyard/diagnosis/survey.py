@@ -62,6 +62,9 @@ class Survey:
 
 def survey(situation: Situation, project: Project) -> Survey:
     listings = {agent: agent.model.predict(situation) for agent in AGENTS.values()}
+    if not situation.personal and situation.home != project.root:
+        for listing in listings.values():
+            _leave_out_home(listing, situation.home)
     searches = _search(situation, project, listings)
 
     skills: dict[str, Skill] = {}
@@ -86,6 +89,12 @@ def survey(situation: Situation, project: Project) -> Survey:
                 skill.entries[agent] = entry
                 listings[agent].entries.append(entry)
     return Survey(situation, project, listings, distinct, [found for found, _ in searches])
+
+
+def _leave_out_home(listing: Listing, home: Path) -> None:
+    """An agent that climbs the parent folders comes by the home's skills as if they were the project's."""
+    listing.roots = [root for root in listing.roots if root.folder.path.parent.parent != home]
+    listing.entries = [e for e in listing.entries if not e.root or e.root.folder.path.parent.parent != home]
 
 
 def _search(

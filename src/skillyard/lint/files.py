@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +19,9 @@ UNREADABLE = Rule(
 )
 FILE_NAME = Rule("file-name", Severity.ERROR, "A file is not named exactly as agents expect.")
 DUPLICATE_NAME = Rule("duplicate-name", Severity.WARNING, "Two skills have the same name.")
-BAD_SYMLINK = Rule("bad-symlink", Severity.WARNING, "A symbolic link among skills is broken or loops.")
+BAD_SYMLINK = Rule(
+    "bad-symlink", Severity.WARNING, "A symbolic link among skills is broken, loops, or is a plain file."
+)
 RULES = (UNREADABLE, FILE_NAME, DUPLICATE_NAME, BAD_SYMLINK)
 
 
@@ -29,9 +32,15 @@ class Named(NamedTuple):
 
 
 def on_the_way(found: Found) -> Iterator[Finding]:
-    yield from (unreadable(path, error) for path, error in found.unlistable.items())
+    for path, error in found.unlistable.items():
+        finding = unreadable(path, error)
+        may_hold_skills = "skills" in path.parts or not (found.files or found.loose)
+        yield finding if may_hold_skills else replace(finding, severity=Severity.WARNING)
+    for path in found.loose:
+        message = "this skill has no folder of its own, so no agent sees it"
+        yield report(FILE_NAME, Place(path), message, f"move it to {path.stem}/{SKILL_FILE}")
     for path, trouble in found.bad_links.items():
-        yield report(BAD_SYMLINK, Place(path), trouble, "delete it, or point it at a skill's folder")
+        yield report(BAD_SYMLINK, Place(path), trouble, "delete it, or make it a link to a skill's folder")
 
 
 def unreadable(path: Path, cause: Exception) -> Finding:
@@ -42,7 +51,7 @@ def unreadable(path: Path, cause: Exception) -> Finding:
     return report(UNREADABLE, Place(path), f"not checked: {cause}")
 
 
-def misnamed(file: Node, agent_ids: tuple[str, ...]) -> Iterator[Finding]:
+def of_skill(file: Node, agent_ids: tuple[str, ...]) -> Iterator[Finding]:
     if file.name != SKILL_FILE:
         message = f"no agent looks for `{file.name}`, so none sees this skill"
         yield Finding(
@@ -55,7 +64,12 @@ def misnamed(file: Node, agent_ids: tuple[str, ...]) -> Iterator[Finding]:
             agent_ids,
         )
     folder = file.parent or file
-    if not folder.file(*OPENAI_FILE) and (near_miss := folder.file("agents", "openai.yml")):
+    if sidecar := folder.file(*OPENAI_FILE):
+        try:
+            sidecar.read()
+        except OSError as error:
+            yield unreadable(sidecar.path, error)
+    elif near_miss := folder.file("agents", "openai.yml"):
         message = "no agent reads `openai.yml`, so its settings do nothing"
         yield Finding(
             FILE_NAME.id, Severity.WARNING, Place(near_miss.path), message, "rename it to openai.yaml"

@@ -19,7 +19,7 @@ from skillyard.skill.disk import Disk, Node
 from skillyard.skill.document import Document
 from skillyard.skill.finder import find_skills
 from skillyard.skill.limits import PastLimit
-from skillyard.skill.source import SKILL_FILE, SkillSource, identity, openai_path
+from skillyard.skill.source import SKILL_FILE, SkillSource, identity, is_agents_folder, openai_path
 
 
 @dataclass(frozen=True)
@@ -61,10 +61,10 @@ def _folder_to_search(path: Path) -> Path:
         raise UnusableInput(f"{path} does not exist")
     if os.path.isdir(path):
         return path
-    if path.name.lower().startswith("skill"):
-        return path.parent
     if holder := next((folder for folder in path.parents if os.path.lexists(folder / SKILL_FILE)), None):
         return holder
+    if path.name.lower().startswith("skill") or is_agents_folder(path.parent):
+        return path.parent
     raise UnusableInput(f"{path} is not part of a skill: no folder above it holds a {SKILL_FILE}")
 
 
@@ -94,7 +94,7 @@ class _Run:
         self._add(files.duplicates([named for file in skills.values() if (named := self._check(file))]))
 
     def _check(self, file: Node) -> files.Named | None:
-        self._add(files.misnamed(file, tuple(agent.id for agent in self.agents)))
+        self._add(files.of_skill(file, tuple(agent.id for agent in self.agents)))
         try:
             skill = Subject(file.path, Document.parse(SkillSource.load(file)), self.agents)
             findings = self._add(finding for check in CHECKS for finding in check(skill))

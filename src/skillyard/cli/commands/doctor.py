@@ -46,7 +46,6 @@ def command(
     survey = survey_of(folder, personal=not check, model=model, context_window=context_window)
     shown = agents or list(AGENTS.values())
     found = problems(survey, agents or survey.project.agents)
-    failures = [problem for problem in found if check and problem.fails_check]
     report = _json(survey, shown, found) if output_format == "json" else None
     if report is None:
         overview.print_overview(survey, shown, counting=agents or survey.project.agents)
@@ -54,7 +53,7 @@ def command(
             overview.print_skills(survey, shown)
         overview.print_problems(found, everything=verbose or check)
         if check:
-            _print_verdict(failures, hint=not agents and survey.project.agents == shown)
+            _print_verdict(found, hint=not agents and survey.project.agents == shown)
 
     agrees = True
     if live:
@@ -63,14 +62,16 @@ def command(
         agrees = ask_agents(survey, shown, report, named=bool(agents))
     if report is not None:
         say_json(report)
-    if failures or not agrees:
+    if (check and any(problem.fails_check for problem in found)) or not agrees:
         raise SystemExit(1)
 
 
-def _print_verdict(failures: Sequence[Problem], hint: bool) -> None:
+def _print_verdict(found: Sequence[Problem], hint: bool) -> None:
     say()
-    if not failures:
+    if not (failures := [problem for problem in found if problem.fails_check]):
         say("Check passed: no skill is dropped, unseen or lost to a budget.")
+        if any(problem.kind.severity.fails for problem in found):
+            say("The errors above are misreadings, for which `skillyard lint` fails.")
         return
     say(f"Check failed: skills are kept from a model by {counted(len(failures), 'problem')} above.")
     if hint:

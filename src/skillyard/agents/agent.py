@@ -14,6 +14,7 @@ from skillyard.agents.reading import Reading, Rejection
 from skillyard.skill.source import SkillSource
 
 if TYPE_CHECKING:
+    from skillyard.agents.hooking import Hooking
     from skillyard.agents.listing import Listing
     from skillyard.agents.live.launch import Launch, Sent
     from skillyard.agents.live.mirror import Mirror
@@ -90,6 +91,10 @@ class Agent:
     @cached_property
     def headless(self) -> Headless:
         return cast(Headless, self._module("headless"))
+
+    @cached_property
+    def hooking(self) -> Hooking:
+        return cast("Hooking", self._module("hooking"))
 
     def personal_skills(self, home: Path, env: Mapping[str, str]) -> Path:
         default, below = self.home_skills

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -15,6 +16,9 @@ from skillyard.skill.disk import read_limited
 T = TypeVar("T")
 
 MAX_SETTINGS_BYTES = 128 * 1024 * 1024  # some agents keep their history in the same file
+
+before_reading: ContextVar[Callable[[Path], object] | None] = ContextVar("before_reading", default=None)
+"""Lets a cache learn which settings files a prediction depends on."""
 
 _STRING = r'("(?:[^"\\]|\\.)*+"?)'
 _COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
@@ -81,6 +85,8 @@ def _read(path: Path, language: str, parse: Callable[[str], Any], bom: bool) -> 
     def broken(cause: str, line: int | None = None) -> SettingsFile:
         return SettingsFile(path, problem=Reason(f"{path.name} {cause}", "correct the file", path, line))
 
+    if notify := before_reading.get():
+        notify(path)
     try:
         text = read_limited(path, MAX_SETTINGS_BYTES).decode("utf-8-sig" if bom else "utf-8")
         if text.startswith("\ufeff"):

@@ -1,0 +1,54 @@
+"""Registering with Claude Code."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from skillyard.agents.claude_code import AGENT, places, settings, validity
+from skillyard.agents.hooking import Hook, Programs, Registration, Server, Switch, Switches, handler
+from skillyard.agents.listing import Reason
+from skillyard.agents.settings import read_json
+from skillyard.agents.situation import Situation
+
+_EVENTS = {
+    "UserPromptSubmit": None,
+    "PostToolUse": "Read|Edit|Write|NotebookEdit|Bash|PowerShell",
+    "SessionStart": "clear|compact",
+}
+_OVERRIDES = {"off": Switch.DISABLED, "user-invocable-only": Switch.MANUAL_ONLY}
+
+
+def registration(situation: Situation, programs: Programs) -> Registration:
+    file = read_json(places.config_folder(situation) / "settings.json")
+    ours = handler(programs.command(AGENT.id))
+    return Registration(
+        Server(
+            read_json(places.state_file(situation)), "mcpServers", {"type": "stdio", **programs.server_fields}
+        ),
+        [Hook(file, event, ours, matcher) for event, matcher in _EVENTS.items()],
+    )
+
+
+def obstacles(situation: Situation, registration: Registration) -> Iterator[Reason]:
+    yield from validity.faults(registration.hooks[0].file)
+    config = settings.load(situation)
+    managed_only = config.get("allowManagedHooksOnly")
+    is_managed = managed_only.file and managed_only.file.path in settings.managed_paths(situation)
+    switches = [config.get("disableAllHooks"), managed_only if is_managed else None]
+    switches += (config.switch(name) for name in ("CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SIMPLE"))
+    for switch in switches:
+        if switch and switch.value:
+            yield switch.reason(f"`{switch.keys[-1]}` turns your hooks off", "remove that setting")
+
+
+def switches(situation: Situation) -> Switches:
+    config = settings.load(situation)
+    overrides = config.table("skillOverrides")
+    denied = [rule for file in config.files for rule in file.get(list, "permissions", "deny") or ()]
+
+    def of(name: str, file: Path) -> Switch | None:
+        key = name if ":" in name else file.parent.name  # it knows all but a plugin's skills by their folders
+        if any(f"Skill({key}{rest})" in denied for rest in ("", " *", ":*")):
+            return Switch.DISABLED
+        return _OVERRIDES.get(overrides[key].value) if key in overrides and ":" not in name else None
+
+    return Switches(of, restless=places.state_file(situation))

@@ -1,0 +1,75 @@
+"""Registering with Codex, which runs no hook until the user has trusted it."""
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from skillyard.agents.codex import AGENT, layers, settings
+from skillyard.agents.codex.rules import Rules
+from skillyard.agents.hooking import Hook, Programs, Registration, Server, Switch, Switches, handler
+from skillyard.agents.listing import Reason
+from skillyard.agents.settings import read_json
+from skillyard.agents.situation import Situation
+
+_EVENTS = {"UserPromptSubmit": None, "PostToolUse": "Bash|apply_patch", "SessionStart": "clear|compact"}
+_HOOKS = settings.Setting(("features", "hooks"), settings.FLAG)
+_DEFAULT_TIMEOUT = 600
+_REVIEW = "start codex, type /hooks, and trust and enable the hooks that run skillyard-hook"
+
+
+def registration(situation: Situation, programs: Programs) -> Registration:
+    config = layers.load(situation)
+    file = read_json(config.home / "hooks.json", bom=False)
+    ours = handler(programs.native_command(AGENT.id))
+    return Registration(
+        Server(config.user, "mcp_servers", programs.server_fields),
+        [Hook(file, event, ours, matcher) for event, matcher in _EVENTS.items()],
+    )
+
+
+def obstacles(situation: Situation, registration: Registration) -> Iterator[Reason]:
+    config = layers.load(situation)
+    if (chosen := settings.choice(config, _HOOKS)).value is False:
+        yield chosen.reason("`features.hooks` turns all hooks off", "remove that setting")
+    states = [_state(hook, config) for hook in registration.hooks]
+    if text := next(filter(None, states), None):
+        yield Reason(text, _REVIEW, registration.hooks[0].file.path)
+
+
+def switches(situation: Situation) -> Switches:
+    rules = Rules(layers.load(situation), situation.home)
+
+    def of(name: str, file: Path) -> Switch | None:
+        return Switch.DISABLED if rules.why_off(name, os.path.realpath(file)) else None
+
+    return Switches(of)
+
+
+def _state(hook: Hook, config: layers.Layers) -> str | None:
+    """What is wrong with the user's verdict on this hook."""
+    event = re.sub(r"\B[A-Z]", r"_\g<0>", hook.event).lower()
+    paths = (hook.file.path, Path(os.path.realpath(config.home), hook.file.path.name))
+    for keys, group, found in hook.found_in(hook.file.data):
+        names = (f"{path}:{event}:{keys[2]}:{keys[4]}" for path in paths)
+        verdict = next(filter(None, (config.user.get(dict, "hooks", "state", name) for name in names)), {})
+        if verdict.get("enabled") is False:
+            return "it is turned off in Codex"
+        if verdict.get("trusted_hash") == _hash(event, group, found):
+            return None
+        if "trusted_hash" in verdict:
+            return "it has changed since you trusted it"
+    return "Codex skips a hook until you trust it"
+
+
+def _hash(event: str, group: dict[str, Any], found: dict[str, Any]) -> str:
+    definition = {
+        **group,
+        "event_name": event,
+        "hooks": [{"async": False, "timeout": _DEFAULT_TIMEOUT, **found}],
+    }
+    text = json.dumps(definition, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return f"sha256:{hashlib.sha256(text.encode(errors='replace')).hexdigest()}"

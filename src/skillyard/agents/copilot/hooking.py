@@ -1,0 +1,73 @@
+"""Registering with Copilot CLI.
+
+Of several hooks for one prompt event, it delivers only one's text. Others' hooks nearly always take
+`userPromptSubmitted`, so ours takes the event after it, and neither displaces the other. There is none before
+a tool call, since Copilot denies the call when such a hook fails.
+"""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from skillyard.agents.copilot import AGENT, settings
+from skillyard.agents.hooking import (
+    TIMEOUT_SECONDS,
+    OwnFile,
+    Programs,
+    Registration,
+    Server,
+    Switch,
+    Switches,
+)
+from skillyard.agents.listing import Reason
+from skillyard.agents.situation import Situation
+
+_PROMPT_EVENT = "userPromptTransformed"
+
+
+def registration(situation: Situation, programs: Programs) -> Registration:
+    folder = settings.load(situation).folder
+    ours = {
+        "type": "command",
+        "bash": programs.command(AGENT.id),
+        "powershell": programs.command(AGENT.id, powershell=True),
+        "timeoutSec": TIMEOUT_SECONDS,
+    }
+    hooks = {event: [ours] for event in (_PROMPT_EVENT, "postToolUse", "preCompact")}
+    server = {"type": "local", **programs.server_fields, "tools": ["*"]}
+    return Registration(
+        Server(settings.read_jsonc(folder / "mcp-config.json"), "mcpServers", server),
+        files=[
+            OwnFile(
+                folder / "hooks/skillyard.json", json.dumps({"version": 1, "hooks": hooks}, indent=2) + "\n"
+            )
+        ],
+    )
+
+
+def obstacles(situation: Situation, registration: Registration) -> Iterator[Reason]:
+    config = settings.load(situation)
+    deciding = next((file for file in reversed(config.layers) if "disableAllHooks" in file.data), None)
+    if deciding and deciding.data["disableAllHooks"] is True:
+        yield deciding.reason(
+            "`disableAllHooks` turns your hooks off", "remove that setting", "disableAllHooks"
+        )
+
+    ours = registration.files[0].path
+    folders = [ours.parent, *([config.project_folder / ".github/hooks"] if config.trusted else [])]
+    others = (settings.read_jsonc(path) for f in folders for path in sorted(f.glob("*.json")) if path != ours)
+    for file in (*config.layers, *others):
+        if file.get(list, "hooks", _PROMPT_EVENT):
+            text = f"there is a second `{_PROMPT_EVENT}` hook, and Copilot delivers only one hook's text"
+            yield file.reason(text, "move that hook to `userPromptSubmitted`", _PROMPT_EVENT)
+
+
+def switches(situation: Situation) -> Switches:
+    config = settings.load(situation)
+    in_project = (file.get(list, settings.DISABLED) or [] for file in config.layers)  # in interactive use
+    disabled = {name for names in in_project for name in names}
+
+    def of(name: str, file: Path) -> Switch | None:
+        return Switch.DISABLED if name in disabled else None
+
+    return Switches(of)

@@ -1,0 +1,117 @@
+"""What each agent's `hooking` module tells: how to register with it, and what its settings switch off."""
+
+import os
+import re
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+from typing import Any, Protocol
+
+from skillyard.agents.listing import Reason
+from skillyard.agents.settings import SettingsFile
+from skillyard.agents.situation import Situation
+
+HOOK_PROGRAM = "skillyard-hook"
+SERVER_NAME = "skillyard"
+SERVER_ARGUMENTS = ("serve", "--if-connected")
+TIMEOUT_SECONDS = 30
+
+_HOOK_COMMAND = re.compile(rf"""(& )?(['"].*|\S*){HOOK_PROGRAM}(\.exe)?['"]? --agent[ =][\w-]+""")
+
+Keys = tuple[str | int, ...]
+
+
+@dataclass(frozen=True)
+class Programs:
+    """Absolute, since an agent's PATH need not have them."""
+
+    hook: Path
+    server: Path
+
+    def command(self, agent_id: str, *, powershell: bool = False) -> str:
+        path = self.hook.as_posix()
+        quoted = "& '" + re.sub("['‘’]", r"\g<0>\g<0>", path) + "'" if powershell else shlex.quote(path)
+        return f"{quoted} --agent {agent_id}"
+
+    def native_command(self, agent_id: str) -> str:
+        """For an agent that uses PowerShell on Windows."""
+        return self.command(agent_id, powershell=os.name == "nt")
+
+    @property
+    def server_fields(self) -> dict[str, Any]:
+        return {"command": str(self.server), "args": list(SERVER_ARGUMENTS)}
+
+
+@dataclass(frozen=True)
+class Hook:
+    """A handler under `hooks.EVENT`, in the shape that Claude Code, Codex and Gemini CLI share."""
+
+    file: SettingsFile
+    event: str
+    handler: dict[str, Any]
+    matcher: str | None = None
+
+    @property
+    def group(self) -> dict[str, Any]:
+        return ({"matcher": self.matcher} if self.matcher else {}) | {"hooks": [self.handler]}
+
+    def found_in(self, data: dict[str, Any]) -> Iterator[tuple[Keys, dict[str, Any], dict[str, Any]]]:
+        """The keys, group and handler of each registration for this event, wherever its program lies."""
+        groups = SettingsFile(self.file.path, data).get(list, "hooks", self.event) or []
+        for group_number, group in enumerate(groups):
+            handlers = group.get("hooks") if isinstance(group, dict) else None
+            for number, handler in enumerate(handlers if isinstance(handlers, list) else []):
+                if isinstance(handler, dict) and _HOOK_COMMAND.fullmatch(str(handler.get("command"))):
+                    yield ("hooks", self.event, group_number, "hooks", number), group, handler
+
+
+@dataclass(frozen=True)
+class Server:
+    file: SettingsFile
+    table: str
+    fields: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class OwnFile:
+    """A file that holds nothing but the registration."""
+
+    path: Path
+    text: str
+
+
+@dataclass(frozen=True)
+class Registration:
+    """All in the user's own settings, so that no path of this machine reaches the repository."""
+
+    server: Server
+    hooks: Sequence[Hook] = ()
+    files: Sequence[OwnFile] = ()
+
+
+class Switch(Enum):
+    MANUAL_ONLY = auto()
+    DISABLED = auto()
+
+
+@dataclass(frozen=True)
+class Switches:
+    of: Callable[[str, Path], Switch | None]
+    """By a skill's name and file, also for a skill that lies where the agent does not look."""
+    restless: Path | None = None
+    """A settings file that the agent rewrites all the time, so that its changes mean nothing."""
+
+
+class Hooking(Protocol):
+    def registration(self, situation: Situation, programs: Programs) -> Registration: ...
+
+    def obstacles(self, situation: Situation, registration: Registration) -> Iterator[Reason]:
+        """What keeps the hook from working here, even once it is registered."""
+
+    def switches(self, situation: Situation) -> Switches: ...
+
+
+def handler(command: str, timeout: int = TIMEOUT_SECONDS) -> dict[str, Any]:
+    return {"type": "command", "command": command, "timeout": timeout}

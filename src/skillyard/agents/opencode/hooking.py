@@ -1,0 +1,39 @@
+"""Registering with OpenCode, which has plugins in place of hooks."""
+
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from skillyard.agents import hooking
+from skillyard.agents.hooking import OwnFile, Programs, Registration, Server, Switch, Switches
+from skillyard.agents.listing import Reason
+from skillyard.agents.opencode import config, permissions, places
+from skillyard.agents.settings import read_json
+from skillyard.agents.situation import Situation
+
+
+def registration(situation: Situation, programs: Programs) -> Registration:
+    folder = places.global_folder(situation)
+    name = "opencode.jsonc" if os.path.lexists(folder / "opencode.jsonc") else "opencode.json"
+    file = read_json(folder / name, comments=True, trailing_commas=True)
+    source = Path(__file__).with_name("plugin.js").read_text(encoding="utf-8")
+    plugin = source.replace(json.dumps(hooking.HOOK_PROGRAM), json.dumps(str(programs.hook)))
+    return Registration(
+        Server(file, "mcp", {"type": "local", "command": [str(programs.server), *hooking.SERVER_ARGUMENTS]}),
+        files=[OwnFile(folder / "plugins/skillyard.js", plugin)],
+    )
+
+
+def obstacles(situation: Situation, registration: Registration) -> Iterator[Reason]:
+    if situation.env.get("OPENCODE_PURE", "").lower() in ("1", "true"):
+        yield Reason("OPENCODE_PURE turns all plugins off", "unset that variable")
+
+
+def switches(situation: Situation) -> Switches:
+    rules = permissions.rules(config.load(situation))
+
+    def of(name: str, file: Path) -> Switch | None:
+        return Switch.DISABLED if permissions.denial(name, rules) else None
+
+    return Switches(of)

@@ -1,0 +1,102 @@
+"""How an agent talks to the prompt hook, read from the `hook.json` in its package.
+
+The hook imports this on every prompt. The packages themselves are slow to import, so their part is data.
+Its keys:
+
+- `limits`: the bytes of text that arrive whole, for a `prompt` and for a `tool` event.
+- `events`: the first entry that fits a payload counts. It fits if the payload has each key in `when`, with
+  one of the values listed there, if any are. `is` says what happened. `reply` is what to print, with `$text`
+  for the briefing and `$key` for that key of the payload.
+- `fields`: the payload's keys for the `conversation` (joined), the `turn` and the `tool` with its `input`.
+- `files` and `commands`: the keys of a tool's input that hold paths, and shell commands or patches.
+- `reading_tools`: the tools that make the agent load its own rule files for a path.
+- `start_variable`: holds the folder that the agent started in, where the payload's `cwd` can wander.
+- `not_typed`: a pattern for what the agent adds to a prompt before the hook sees it.
+- `skill_tool`: the tool to send the model to, where it takes a hook's text for data.
+- `compaction_sign`: what appears in the transcript after a compaction that has no event.
+"""
+
+import json
+import os
+import re
+
+PROMPT, TOOL, RESET = "prompt", "tool", "reset"
+
+TYPE_CHECKING = False  # `typing` is slow to import
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class Event:
+    """One call of the hook, whatever the agent. A field of the wrong type counts as missing."""
+
+    def __init__(self, protocol: "dict[str, Any]", entry: "dict[str, Any]", payload: "dict[str, Any]"):
+        self._protocol = protocol
+        self._entry = entry
+        self._payload = payload
+        self.kind: str = entry["is"]
+        self.limit: int = protocol["limits"].get(self.kind, 0)
+        self.skill_tool: str | None = protocol.get("skill_tool")
+        self.compaction_sign: str | None = protocol.get("compaction_sign")
+        self.is_reading = self._text(protocol["fields"]["tool"]) in protocol.get("reading_tools", ())
+        self.transcript = self._text("transcript_path")
+        self.folder = self._text("cwd") or os.getcwd()
+        self.start_folder = os.environ.get(protocol.get("start_variable", "")) or self.folder
+        self.conversation = "/".join(filter(None, map(self._text, protocol["fields"]["conversation"])))
+        self.turn = str(payload.get(protocol["fields"]["turn"]) or "")
+        """The same in all hooks that one prompt sets off. Empty if the agent does not say."""
+
+    @classmethod
+    def parse(cls, agent_id: str, payload: object) -> "Event | None":
+        """None for an agent or event that the hook has nothing to do with."""
+        file = os.path.join(os.path.dirname(__file__), agent_id.replace("-", "_"), "hook.json")
+        if (
+            not isinstance(payload, dict)
+            or not agent_id.replace("-", "").isalnum()
+            or not os.path.isfile(file)
+        ):
+            return None
+        with open(file, "rb") as stream:
+            protocol = json.load(stream)
+        for entry in protocol["events"]:
+            if all(
+                key in payload and (not any_of or payload[key] in any_of)
+                for key, any_of in entry["when"].items()
+            ):
+                return cls(protocol, entry, payload)
+        return None
+
+    @property
+    def prompt(self) -> str:
+        prompt, not_typed = self._text("prompt"), self._protocol.get("not_typed")
+        return re.sub(not_typed, "", prompt) if not_typed else prompt
+
+    @property
+    def files(self) -> list[str]:
+        return self._inputs(self._protocol["files"])
+
+    @property
+    def commands(self) -> list[str]:
+        return self._inputs(self._protocol["commands"])
+
+    def reply(self, text: str) -> object:
+        def filled(shape: object) -> object:
+            if isinstance(shape, dict):
+                return {key: filled(value) for key, value in shape.items()}
+            return re.sub(
+                r"\$(\w+)", lambda key: text if key[1] == "text" else self._text(key[1]), str(shape)
+            )
+
+        return filled(self._entry["reply"])
+
+    def _text(self, key: str) -> str:
+        value = self._payload.get(key)
+        return value if isinstance(value, str) else ""
+
+    def _inputs(self, keys: list[str]) -> list[str]:
+        given = self._payload.get(self._protocol["fields"]["input"])
+        if isinstance(given, str):  # the input as JSON, or the bare text of a patch
+            given = json.loads(given) if given.startswith("{") else {"command": given}
+        values = [given.get(key) for key in keys] if isinstance(given, dict) else []
+        flat = [item for value in values for item in (value if isinstance(value, list) else [value])]
+        return [item for item in flat if isinstance(item, str)]

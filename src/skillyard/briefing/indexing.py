@@ -1,0 +1,191 @@
+"""Builds the catalog's index from the workspace and the agent's model, and notes what would make it stale."""
+
+import hashlib
+import json
+import os
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from contextvars import copy_context
+from dataclasses import replace
+from pathlib import Path
+
+from skillyard.agents.agent import Agent
+from skillyard.agents.hooking import Switch, Switches
+from skillyard.agents.listing import LISTED, Entry, Listing, Scope, State
+from skillyard.agents.registry import AGENTS
+from skillyard.agents.settings import before_reading
+from skillyard.agents.situation import Situation
+from skillyard.briefing import records
+from skillyard.briefing.ledger import KEPT_SECONDS
+from skillyard.briefing.watching import Sources
+from skillyard.routing import builder
+from skillyard.routing.index import Index
+from skillyard.routing.ranking import Document
+from skillyard.skill.source import SkillSource
+from skillyard.workspace import items, parsing
+from skillyard.workspace.delivery import Delivery, Loaded
+from skillyard.workspace.items import Item, Kind
+from skillyard.workspace.workspace import Workspace
+
+_ATTEMPTS = 2
+_BEYOND_THE_PROJECT = (Scope.PERSONAL, Scope.PLUGIN, Scope.ADMIN)
+_USABLE = (*LISTED, State.OMITTED, State.HIDDEN, State.DEFERRED)
+_USES = {Switch.DISABLED: records.DISABLED, Switch.MANUAL_ONLY: records.MANUAL_ONLY}
+
+
+def build(file: str, root: str, folder: str, agent_id: str | None, layout: int) -> Index:
+    agent = AGENTS[agent_id] if agent_id else None
+    sources = Sources()
+    for _ in range(_ATTEMPTS):
+        sources.begin()
+        reading = _Reading(Path(root), Path(folder), agent, sources)
+        skills, notes = list(reading.skills()), list(reading.notes())
+        if sources.is_settled:
+            break
+    about = {
+        "layout": layout,
+        "root": root,
+        "folder": folder,
+        "variables": {name: os.environ.get(name) for name in _variables(agent)},
+        "notes": [vars(note) for note in notes],
+        "aliases": [
+            (skill.file, alias)
+            for skill in skills
+            for alias in {skill.listed_as or skill.name, *_folder_name(skill)} - {skill.name}
+        ],
+    }
+    _prune(Path(file))
+    return builder.update(file, map(reading.document, skills), sources.watch, json.dumps(about))
+
+
+class _Reading:
+    """The project's items come from the workspace alone, which follows no link out of the project."""
+
+    def __init__(self, root: Path, folder: Path, agent: Agent | None, sources: Sources):
+        self._agent = agent
+        self._sources = sources
+        self._situation = Situation.current(folder)
+        self._workspace = Workspace.load(root)
+        if self._workspace.root != root:  # a repository has since been made around it, and is not connected
+            self._workspace = Workspace(self._workspace.scans[1:])
+        self._bodies: dict[str, str] = {}
+        self._switches = Switches(lambda name, file: None)
+        self._entries: dict[str, Entry] = {}
+        sources.add_workspace(self._workspace)
+        if agent:
+            listing = copy_context().run(self._ask, agent)
+            sources.add_roots(root for root in listing.roots if root.scope in _BEYOND_THE_PROJECT)
+            self._entries = {entry.file.real: entry for entry in reversed(listing.entries) if entry.file}
+
+    def skills(self) -> Iterator[records.Skill]:
+        seen: set[object] = set()
+        for item, entry in self._candidates():
+            if (item.name, item.data) not in seen:  # a personal copy of a project's skill is no rival
+                seen.add((item.name, item.data))
+                self._bodies[str(item.file)] = item.body
+                listed_as = entry.name if entry and entry.state in LISTED else None
+                use = self._use(item, entry)
+                yield records.Skill(
+                    str(item.file), item.name, item.description, *_content(item), use, listed_as
+                )
+
+    def notes(self) -> Iterator[records.Note]:
+        delivery = Delivery(self._workspace.site)
+        start = "/".join(self._situation.cwd.parts[len(self._workspace.root.parts) :])
+        for item in self._workspace.items:
+            is_rule = item.kind is Kind.RULE
+            loaded = delivery.loads(self._agent, start, item) if is_rule and self._agent else Loaded.NEVER
+            if item.kind is not Kind.SKILL and loaded is not Loaded.AT_START:
+                yield records.Note(
+                    str(item.file),
+                    item.key,
+                    item.description,
+                    *_content(item),
+                    item.path,
+                    list(item.patterns),
+                    item.priority if is_rule else None,
+                    loads_on_read=loaded is Loaded.ON_READ,
+                )
+        self._sources.add_files(delivery.consulted)
+
+    def document(self, skill: records.Skill) -> Document:
+        rest = {
+            key: value for key, value in vars(skill).items() if key not in ("file", "name", "description")
+        }
+        return Document(skill.file, skill.name, skill.description, self._bodies[skill.file], json.dumps(rest))
+
+    def _ask(self, agent: Agent) -> Listing:
+        consulted: list[Path] = []
+        before_reading.set(consulted.append)
+        self._switches = agent.hooking.switches(self._situation)
+        listing = agent.model.predict(self._situation)
+        self._sources.add_files(path for path in consulted if path != self._switches.restless)
+        return listing
+
+    def _candidates(self) -> Iterator[tuple[Item, Entry | None]]:
+        unclaimed = dict(self._entries)
+        shared = self._situation.home.resolve() / Kind.SKILL.folder
+        for item in self._workspace.of_kind(Kind.SKILL):
+            entry = unclaimed.pop(self._situation.at(item.file).real, None)
+            # A personal skill in one agent's folder is meant for that agent alone.
+            if entry or not self._agent or not item.personal or item.file.is_relative_to(shared):
+                yield item, entry
+        for entry in unclaimed.values():
+            if entry.scope in _BEYOND_THE_PROJECT and entry.state in _USABLE and not entry.is_command:
+                yield from ((item, entry) for item in self._read(entry))
+
+    def _read(self, entry: Entry) -> Iterator[Item]:
+        if entry.file:
+            self._sources.add_skills([entry.file.path])
+            with suppress(OSError, parsing.Unreadable):
+                source = SkillSource.load(entry.file)
+                place = items.Entry(
+                    kind=Kind.SKILL,
+                    name=entry.name,
+                    path="",
+                    personal=True,
+                    file=entry.file.path,
+                    data=source.data,
+                )
+                yield replace(parsing.parse(place, None, source.openai_yaml), name=entry.name)
+
+    def _use(self, item: Item, entry: Entry | None) -> str:
+        if entry and _is_in_disabled_plugin(entry):
+            return records.DISABLED
+        # A link in the agent's own folder may give the skill another name there.
+        places = [(item.name, item.file), *([(entry.name, entry.file.path)] if entry and entry.file else [])]
+        switches = {self._switches.of(name, file) for name, file in places}
+        switches.add(Switch.MANUAL_ONLY if item.manual_only else None)
+        return next((use for switch, use in _USES.items() if switch in switches), records.AUTOMATIC)
+
+
+def _is_in_disabled_plugin(entry: Entry) -> bool:
+    """Hidden, and not by the skill's own files."""
+    if entry.scope is not Scope.PLUGIN or entry.state is not State.HIDDEN or not entry.file:
+        return False
+    cause = entry.reason.path if entry.reason else None
+    return not (cause and cause.is_relative_to(entry.file.path.parent))
+
+
+def _content(item: Item) -> tuple[str | None, str]:
+    body = item.body.strip() if len(item.body) <= records.LONGEST_BODY else None
+    return body, hashlib.sha256(item.data).hexdigest()[:16]
+
+
+def _folder_name(skill: records.Skill) -> list[str]:
+    """Some agents know a skill by its folder. A plugin's skill keeps its prefix."""
+    return [] if ":" in skill.name else [Path(skill.file).parent.name]
+
+
+def _variables(agent: Agent | None) -> list[str]:
+    homes = [name for other in AGENTS.values() for name in other.home_variables]
+    return [*homes, *(agent.switch_variables if agent else ())]
+
+
+def _prune(own: Path) -> None:
+    """Drops the indexes that have not changed for long. One that is still in use is simply built again."""
+    for file in own.parent.glob("*.sqlite"):
+        with suppress(OSError):
+            if file != own and file.stat().st_mtime < time.time() - KEPT_SECONDS:
+                file.unlink()

@@ -1,0 +1,67 @@
+"""Items as the index keeps them: all that a briefing needs, so that it reads no other file."""
+
+from skillyard.workspace import globs
+
+AUTOMATIC, MANUAL_ONLY, DISABLED = "automatic", "manual-only", "disabled"
+PRIORITIES = ("high", "medium", "low")
+
+LONGEST_BODY = 30_000
+"""In characters. A longer one is only ever pointed to, and is kept as None."""
+
+
+class Skill:
+    def __init__(
+        self,
+        file: str,
+        name: str,
+        description: str,
+        body: str | None,
+        digest: str,
+        use: str,
+        listed_as: str | None,
+    ):
+        self.file = file
+        self.name = name
+        self.description = description
+        self.body = body
+        self.digest = digest
+        self.use = use
+        """AUTOMATIC, MANUAL_ONLY or DISABLED."""
+        self.listed_as = listed_as
+        """Its name in the agent's own listing, if it is there."""
+
+
+class Note:
+    """A rule or a memory."""
+
+    def __init__(
+        self,
+        file: str,
+        name: str,
+        title: str,
+        body: str | None,
+        digest: str,
+        path: str,
+        patterns: list[str],
+        priority: str | None,
+        loads_on_read: bool,
+    ):
+        self.file = file
+        self.name = name
+        self.title = title
+        self.body = body
+        self.digest = digest
+        self.path = path
+        self.patterns = patterns
+        self.priority = priority
+        """None for a memory."""
+        self.loads_on_read = loads_on_read
+        """Whether the agent loads it by itself once it reads a file that it applies to."""
+
+    @property
+    def is_rule(self) -> bool:
+        return self.priority is not None
+
+    def applies_to(self, path: str) -> bool:
+        is_below = not self.path or f"{path}/".startswith(f"{self.path}/")
+        return is_below and (not self.patterns or any(globs.matches(one, path) for one in self.patterns))

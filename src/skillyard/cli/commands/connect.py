@@ -1,0 +1,59 @@
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from skillyard.agents import installed
+from skillyard.agents.agent import Agent
+from skillyard.agents.hooking import Programs
+from skillyard.agents.listing import Reason
+from skillyard.agents.situation import Situation
+from skillyard.briefing.catalog import Catalog
+from skillyard.cli import connecting, options
+from skillyard.cli.installing import Manner, manner_options
+from skillyard.cli.terminal import Styled, say, say_fix, say_json
+from skillyard.connection import connected, plans, programs
+from skillyard.errors import UnusableInput
+from skillyard.project.project import Project
+
+
+@click.command()
+@options.agents
+@manner_options
+def command(agents: list[Agent], manner: Manner) -> None:
+    """Have agents bring this project's skills, rules and memories to each prompt.
+
+    It registers the prompt hook and the MCP server in your own settings, for the agents that are installed.
+    They act only in projects where you have run this. Run it again after moving or reinstalling Skillyard.
+    """
+    root, ours, situation = connecting.project_root(), programs.installed(), Situation.current(Path.cwd())
+    agents = agents or _present(root)
+    plan = connecting.carry_out(
+        root, lambda: plans.connecting(root, situation, agents, ours), manner, "gets connected to {}."
+    )
+    for agent in () if manner.dry_run else agents:
+        with Catalog.open(str(root), str(situation.cwd), agent.id):
+            pass  # so that the first prompt need not wait for the index
+    steps = list(_steps_left(agents, situation, ours))
+    if manner.is_json:
+        left = [{"agent": agent.id, "cause": reason.text, "fix": reason.fix} for agent, reason in steps]
+        say_json({**connecting.plan_json(root, plan), "steps": left})
+        return
+    connecting.print_outcome(plan, manner, idle="Already connected.")
+    for agent, reason in steps:
+        say(Styled(f"Left to you in {agent.title}: ", "yellow"), reason.text)
+        say_fix(reason.fix, "  ")
+
+
+def _present(root: Path) -> list[Agent]:
+    before = connected.load().get(str(root), [])
+    agents = [agent for agent in Project.around(root).agents if agent.id in before or installed.find(agent)]
+    if not agents:
+        raise UnusableInput("None of the project's agents is on PATH. Name one with --agent.")
+    return agents
+
+
+def _steps_left(agents: list[Agent], situation: Situation, ours: Programs) -> Iterator[tuple[Agent, Reason]]:
+    for agent in agents:
+        registration = agent.hooking.registration(situation, ours)
+        yield from ((agent, reason) for reason in agent.hooking.obstacles(situation, registration))

@@ -1,0 +1,1 @@
+"""Registering the prompt hook and the MCP server with agents, and remembering where they may act."""

@@ -1,0 +1,148 @@
+"""The changes that `connect` and `disconnect` make."""
+
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from skillyard.agents.agent import Agent
+from skillyard.agents.hooking import Hook, OwnFile, Programs, Registration, Server
+from skillyard.agents.situation import Situation
+from skillyard.changes.places import missing_folders
+from skillyard.changes.plan import Change, Step
+from skillyard.connection import connected, entries, receipts
+from skillyard.connection.entries import Edit
+from skillyard.connection.receipts import Receipt
+from skillyard.editing.draft import Draft, saved, step
+from skillyard.errors import Refusal, UnusableInput
+from skillyard.findings.wording import joined
+
+
+@dataclass
+class Plan:
+    summary: str
+    programs: Programs
+    agents: list[Agent] = field(default_factory=list)
+    """Those that the project gains or loses."""
+    edits: list[tuple[Agent, Path, Edit]] = field(default_factory=list)
+    """What to show. A diff would show the lines around too, and settings files hold secrets."""
+    steps: list[Step] = field(default_factory=list)
+    tidy: list[Path] = field(default_factory=list)
+
+    @property
+    def change(self) -> Change:
+        return Change(self.summary, self.steps, tidy=sorted(self.tidy, reverse=True))
+
+    @property
+    def is_idle(self) -> bool:
+        return all(one.before == one.after for one in self.steps)
+
+
+def connecting(root: Path, situation: Situation, agents: Sequence[Agent], programs: Programs) -> Plan:
+    plan = Plan(f"connect {joined([agent.id for agent in agents])}", programs)
+    before = saved(Path(connected.file()))
+    projects = connected.parse(before or b"")
+    plan.agents = [agent for agent in agents if agent.id not in projects.get(str(root), [])]
+    projects[str(root)] = sorted([*projects.get(str(root), []), *(agent.id for agent in plan.agents)])
+    for agent in agents:
+        registration = agent.hooking.registration(situation, programs)
+        for path, wanted in _by_file(registration).items():
+            _register(plan, agent, path, wanted)
+        for own in registration.files:
+            _write_own(plan, agent, own)
+    plan.steps.append(_remembering(before, projects))
+    return plan
+
+
+def disconnecting(root: Path, situation: Situation, agents: Sequence[Agent], programs: Programs) -> Plan:
+    """An agent's registration serves all projects, so it goes with the last of them."""
+    before = saved(Path(connected.file()))
+    projects = connected.parse(before or b"")
+    here = projects.pop(str(root), [])
+    leaving = [agent for agent in agents if agent.id in here]
+    plan = Plan(f"disconnect {joined([agent.id for agent in leaving or agents])}", programs, leaving)
+    projects[str(root)] = [name for name in here if all(name != agent.id for agent in agents)]
+    in_use = {name for folder, names in projects.items() if os.path.isdir(folder) for name in names}
+    for agent in (agent for agent in agents if agent.id not in in_use):
+        registration = agent.hooking.registration(situation, programs)
+        for path, wanted in _by_file(registration, strict=agent in leaving).items():
+            _unregister(plan, agent, path, wanted)
+        for own in registration.files:
+            _remove_own(plan, agent, own)
+    plan.steps.append(_remembering(before, projects))
+    return plan
+
+
+def _by_file(registration: Registration, *, strict: bool = True) -> dict[Path, list[Hook | Server]]:
+    """A file that the agent cannot read is refused, or if not `strict` passed over."""
+    files: dict[Path, list[Hook | Server]] = {}
+    wanted: list[Hook | Server] = [*registration.hooks, registration.server]
+    for entry in wanted:
+        if not (problem := entry.file.problem):
+            files.setdefault(entry.file.path, []).append(entry)
+        elif strict:
+            place = f"{entry.file.path}:{problem.line}" if problem.line else entry.file.path
+            raise UnusableInput(f"{place}: {problem.text}. Nothing was changed; {problem.fix} and try again.")
+    return files
+
+
+def _register(plan: Plan, agent: Agent, path: Path, wanted: list[Hook | Server]) -> None:
+    before = saved(path)
+    draft = Draft(path, before or b"")
+    plan.edits += ((agent, path, edit) for edit in entries.add(draft, wanted))
+    if draft.content != (before or b""):
+        _record(plan, path, before, draft.content, _restored(path, before, wanted)[0])
+
+
+def _unregister(plan: Plan, agent: Agent, path: Path, wanted: list[Hook | Server]) -> None:
+    before = saved(path)
+    after, edits = _restored(path, before, wanted)
+    plan.edits += ((agent, path, edit) for edit in edits)
+    _forget(plan, path, before, after)
+
+
+def _restored(
+    path: Path, content: bytes | None, ours: list[Hook | Server]
+) -> tuple[bytes | None, list[Edit]]:
+    """The file without our entries."""
+    receipt, draft = receipts.load(path), Draft(path, content or b"")
+    original = Draft(path, receipt.original or b"")
+    edits = entries.remove(draft, ours, original)
+    if receipt.is_intact(content):
+        return receipt.original, edits
+    return draft.content if edits else content, edits
+
+
+def _write_own(plan: Plan, agent: Agent, own: OwnFile) -> None:
+    before, after = saved(own.path), own.text.encode()
+    if before != after:
+        if before is not None and not receipts.load(own.path).is_intact(before):
+            raise Refusal(f"{own.path} is not as Skillyard wrote it. Move it away, and connect again.")
+        plan.edits.append(
+            (agent, own.path, Edit("add" if before is None else "update", "the whole file", own.text))
+        )
+        _record(plan, own.path, before, after, None)
+
+
+def _remove_own(plan: Plan, agent: Agent, own: OwnFile) -> None:
+    if (before := saved(own.path)) is not None:
+        is_ours = before == own.text.encode() or receipts.load(own.path).is_intact(before)
+        plan.edits.append((agent, own.path, Edit("remove" if is_ours else "keep", "the whole file")))
+        _forget(plan, own.path, before, None if is_ours else before)
+
+
+def _record(plan: Plan, path: Path, before: bytes | None, after: bytes, original: bytes | None) -> None:
+    made = receipts.load(path).made or tuple(map(str, missing_folders(path.parent)))
+    receipt = Receipt(original, receipts.digest(after), made, str(plan.programs.hook))
+    plan.steps += step(path, before, after), receipts.keeping(path, receipt)
+
+
+def _forget(plan: Plan, path: Path, before: bytes | None, after: bytes | None) -> None:
+    plan.tidy += map(Path, receipts.load(path).made)
+    plan.steps += step(path, before, after), receipts.keeping(path, None)
+
+
+def _remembering(before: bytes | None, projects: dict[str, list[str]]) -> Step:
+    kept = {folder: names for folder, names in sorted(projects.items()) if names}
+    return step(Path(connected.file()), before, f"{json.dumps(kept, indent=2)}\n".encode() if kept else None)

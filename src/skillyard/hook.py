@@ -1,0 +1,115 @@
+"""`skillyard-hook --agent ID`: reads an agent's hook payload on stdin, and prints what to add for the model.
+
+It runs on every prompt and tool call, so while the index is fresh it imports only light modules.
+"""
+
+import json
+import os
+import sys
+import zlib
+
+from skillyard import folders
+from skillyard.agents.protocol import PROMPT, RESET, Event
+from skillyard.connection import connected
+
+_USAGE = "Usage: skillyard-hook --agent ID\nAgents run this, once `skillyard connect` has set it up.\n"
+_MOST_INPUT = 64 * 1024 * 1024
+# The ledger's other keys are absolute paths.
+_TURN, _POINTED, _TRANSCRIPT = "turn", "pointed:", "transcript"
+
+
+def main() -> None:
+    """Always exits 0 with a JSON object, since an agent may take anything else for a veto."""
+    reply: object = {}
+    try:
+        option, _, agent_id = "=".join(sys.argv[1:]).partition("=")
+        if option != "--agent" or sys.stdin.isatty():
+            sys.stderr.write(_USAGE)
+        else:
+            reply = answer(
+                agent_id, json.loads(sys.stdin.buffer.read(_MOST_INPUT).decode("utf-8-sig", "replace"))
+            )
+    except (Exception, KeyboardInterrupt):  # noqa: BLE001
+        _log_fault()
+    try:
+        sys.stdout.write(json.dumps(reply) + "\n")
+        sys.stdout.flush()
+    finally:
+        os._exit(0)  # also if nobody reads any more, and without the time that a tidy exit takes
+
+
+def answer(agent_id: str, payload: object) -> object:
+    event = Event.parse(agent_id, payload)
+    if not event or not (root := connected.root_of(event.start_folder, agent_id)):
+        return {}
+
+    from skillyard.routing.index import Unusable
+
+    try:
+        text = _briefing(agent_id, event, root)
+    except Unusable:  # the damaged index is gone now
+        text = _briefing(agent_id, event, root)
+    return event.reply(text) if text else {}
+
+
+def _briefing(agent_id: str, event: Event, root: str) -> str:
+    from skillyard.briefing.catalog import Catalog
+    from skillyard.briefing.compose import compose, loaded_by_reading
+    from skillyard.briefing.ledger import ledger
+    from skillyard.briefing.mentions import Places
+    from skillyard.briefing.parts import POINTER
+
+    conversation = f"{agent_id}/{event.conversation}" if event.conversation else None
+    if event.kind == RESET:
+        with ledger(conversation) as told:
+            told.clear()
+        return ""
+
+    places = Places(root, os.path.realpath(event.folder))
+    prompt = event.prompt if event.kind == PROMPT else ""
+    paths = places.in_prompt(prompt) if event.kind == PROMPT else places.touched(event.files, event.commands)
+    if not paths and not prompt:
+        return ""
+    with Catalog.open(root, event.start_folder, agent_id) as catalog, ledger(conversation) as told:
+        _notice_compaction(event, told)
+        if event.kind == PROMPT and _is_second_call(event, told):
+            return ""
+        if event.is_reading:
+            told |= loaded_by_reading(catalog, paths)
+        briefing = compose(
+            catalog, prompt, paths, delivered=told, limit=event.limit, skill_tool=event.skill_tool
+        )
+        pointed = {_POINTED + part.file: part.digest for part in briefing.parts if part.form == POINTER}
+        is_news = event.kind == PROMPT or briefing.delivered or not pointed.items() <= told.items()
+        told |= briefing.delivered | pointed
+        return briefing.text if is_news else ""
+
+
+def _is_second_call(event: Event, told: dict[str, str]) -> bool:
+    """Whether another registration of this hook has answered this very prompt."""
+    if not event.turn:
+        return False
+    earlier, told[_TURN] = told.get(_TURN), ascii((event.turn, zlib.crc32(ascii(event.prompt).encode())))
+    return earlier == told[_TURN]
+
+
+def _notice_compaction(event: Event, told: dict[str, str]) -> None:
+    """Looks through what the transcript has gained since the last call."""
+    if not event.compaction_sign or not os.path.isfile(event.transcript):
+        return
+    with open(event.transcript, "rb") as transcript:
+        transcript.seek(int(told.get(_TRANSCRIPT, 0)))
+        if event.compaction_sign.encode() in transcript.read():
+            told.clear()
+        told[_TRANSCRIPT] = str(transcript.tell())
+
+
+def _log_fault() -> None:
+    """Keeps the latest only."""
+    import contextlib
+    import traceback
+
+    with contextlib.suppress(OSError):
+        os.makedirs(folders.cache(""), mode=0o700, exist_ok=True)
+        with open(folders.cache("hook-fault.log"), "w", encoding="utf-8", errors="backslashreplace") as log:
+            traceback.print_exc(file=log)

@@ -170,6 +170,20 @@ def test_a_kill_during_the_download_does_no_harm(server, tmp_path, offer):
     assert offer(url).skills[0].name == "a"
 
 
+def test_a_tiny_repository_with_endless_paths_is_refused(tmp_path, offer, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_LISTING_BYTES", 10_000)
+    repo = Repo(tmp_path / "r", skills("a"))
+    tree = git(repo.path, "rev-parse", "main^{tree}")
+    for _ in range(6):
+        listing = "".join(f"040000 tree {tree}\t{number}\n" for number in range(100))
+        tree = git(repo.path, "mktree", stdin=listing.encode())
+    commit = git(
+        repo.path, "-c", "user.name=T", "-c", "user.email=t@example.org", "commit-tree", "-m", "x", tree
+    )
+    with pytest.raises(Refusal, match="list of files"):
+        offer(f"{repo.url}#{commit}")
+
+
 def test_failures_name_their_cause(tmp_path, offer, github, monkeypatch):
     with pytest.raises(Unreachable, match=r"Cannot fetch https://github\.com/o/absent: .*not appear to be"):
         offer("o/absent")

@@ -4,7 +4,11 @@ import pytest
 
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.sources import cache, limits
+from skillyard.sources.access import Access
+from skillyard.sources.allowed import Allowed
 from skillyard.sources.failures import Unreachable
+from skillyard.sources.source import Source
+from skillyard.sources.web import Web
 from support.remotes import Reply, Server, skill_text, zip_bytes
 
 ARCHIVE = zip_bytes({"SKILL.md": skill_text("a")})
@@ -36,6 +40,12 @@ def test_a_password_does_not_follow_a_redirect_to_another_server(server, offer):
     assert server.requests[0].headers["Authorization"]
     assert not other.requests[0].headers["Authorization"]
     assert not any(b"s3cret" in path.read_bytes() for path in cache.folder().glob("*/*"))
+
+
+def test_an_encrypted_source_cannot_lead_to_an_unencrypted_one(root):
+    web = Web(Source("index", "https://127.0.0.1"), Access(root, Allowed(None, root), True, print))
+    with pytest.raises(Refusal, match="not encrypted"):
+        web.admit("http://127.0.0.1/a.zip")
 
 
 def test_a_short_wait_is_honoured(server, offer):

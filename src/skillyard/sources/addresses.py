@@ -87,14 +87,14 @@ def _url(text: str, kind: Kind | None, has_ref: bool) -> Address:
     origin, private_origin, path, query = _split(text)
     host = origin.partition("://")[2].removeprefix("www.")
     directory = _DIRECTORIES.get(host) if not kind and origin.startswith("http") else None
-    if directory and (address := directory([unquote(part) for part in path.split("/")[1:]])):
+    if directory and (address := directory([unquote(part) for part in path.split("/") if part])):
         return address
     if origin in ("http://github.com", "https://www.github.com"):
         origin, private_origin = GITHUB[:-1], re.sub(r"^http:|(?<=[/@])www\.", _to_github, private_origin)
     ref, subfolder = None, ""
     if host in _FORGES and _ARCHIVE.search(path):
         path = re.sub(r"^(/[^/]+/[^/]+|.*/-)/blob/", r"\1/raw/", path)
-    if not kind and origin.startswith("http") and (page := _page(host, path, query)):
+    if not kind and origin.startswith("http") and (page := _page(host, re.sub("/+", "/", path), query)):
         kind, (path, ref, subfolder) = "git", page
     kind = kind or _kind_of_url(origin, path, has_ref)
     if kind == "folder" or (kind != "git" and not origin.startswith("http")):
@@ -169,7 +169,7 @@ def _repository_path(origin: str, path: str) -> str:
 
 
 def _folder(path: str) -> str:
-    return ("/" + path).removesuffix("/SKILL.md").strip("/")
+    return ("/" + path.rstrip("/")).removesuffix("/SKILL.md").strip("/")
 
 
 def github(repository: str, path: str = "", skill: str | None = None, ref: str | None = None) -> Address:

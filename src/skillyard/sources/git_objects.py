@@ -34,10 +34,12 @@ def commit_named(repository: Path, name: str) -> str | None:
 
 def tree(repository: Path, commit: str, label: str, repair: Callable[[], object]) -> Tree:
     """Raises Damaged. If files turn out to be damaged later, `repair` is to fetch the repository again."""
-    listing = git_program.read(repository, ["ls-tree", "-r", "-t", "-l", "-z", "--full-tree", commit])
+    command = ["ls-tree", "-r", "-t", "-l", "-z", "--full-tree", commit]
+    listing = git_program.read_at_most(repository, command, limits.MAX_LISTING_BYTES + 1)
     if listing is None:
         raise Damaged
     limits.check_count(label, listing.count(b"\0"), limits.MAX_LISTED_FILES)
+    limits.check_size(f"The list of files in {label}", len(listing), limits.MAX_LISTING_BYTES)
     entries: dict[str, Entry] = {}
     folders: dict[str, str] = {}
     for line in listing.decode(errors="surrogateescape").split("\0")[:-1]:

@@ -42,7 +42,7 @@ class Result(NamedTuple):
 
 def read(repository: Path, arguments: Sequence[str], request: bytes = b"") -> bytes | None:
     """The output of a command that stays on this machine, or None if it failed."""
-    with _start(repository, arguments, subprocess.PIPE, subprocess.PIPE, detached=False) as process:
+    with _start(repository, arguments, subprocess.PIPE, subprocess.PIPE, subprocess.DEVNULL) as process:
         try:
             output, _ = process.communicate(request, limits.TOTAL_SECONDS)
         except subprocess.TimeoutExpired:
@@ -52,11 +52,24 @@ def read(repository: Path, arguments: Sequence[str], request: bytes = b"") -> by
     return output if process.returncode == 0 else None
 
 
+def read_at_most(repository: Path, arguments: Sequence[str], size: int) -> bytes | None:
+    """Like `read`, for a command that a tiny repository can make talk without end."""
+    with _start(repository, arguments, subprocess.DEVNULL, subprocess.PIPE, subprocess.DEVNULL) as process:
+        assert process.stdout
+        try:
+            output = process.stdout.read(size)
+            return output if len(output) == size or process.wait() == 0 else None
+        finally:
+            process.kill()
+
+
 def talk(repository: Path, arguments: Sequence[str], watch: Callable[[str], object]) -> Result:
     """Runs a command that talks to a remote. `watch` gets git's latest line now and then, and may raise."""
     detached = not (sys.stdin and sys.stdin.isatty())
     with tempfile.TemporaryFile() as output:
-        process = _start(repository, arguments, subprocess.DEVNULL, output, detached=detached)
+        process = _start(
+            repository, arguments, subprocess.DEVNULL, output, subprocess.PIPE, detached=detached
+        )
         listener = _Listener(process)
         try:
             if complaint := _wait(process, listener, watch):
@@ -119,7 +132,13 @@ def _stop(process: subprocess.Popen[bytes], detached: bool) -> None:
 
 
 def _start(
-    repository: Path, arguments: Sequence[str], stdin: int, stdout: int | IO[bytes], *, detached: bool
+    repository: Path,
+    arguments: Sequence[str],
+    stdin: int,
+    stdout: int | IO[bytes],
+    stderr: int,
+    *,
+    detached: bool = False,
 ) -> subprocess.Popen[bytes]:
     """A detached git has no terminal, so that SSH cannot ask on it either."""
     environment = {
@@ -132,7 +151,7 @@ def _start(
             ["git", f"--git-dir={repository}", *settings, *arguments],
             stdin=stdin,
             stdout=stdout,
-            stderr=subprocess.PIPE,
+            stderr=stderr,
             env=environment,
             start_new_session=detached,
         )

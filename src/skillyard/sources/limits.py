@@ -9,6 +9,7 @@ MAX_REPOSITORY_BYTES = 2048 * MIB
 MAX_UNPACKED_BYTES = 256 * MIB  # an archive, an index, or the skills of a local folder
 MAX_UNPACKED_FILES = 50_000
 MAX_LISTED_FILES = 500_000  # a repository or a local folder, skills or not
+MAX_LISTING_BYTES = 96 * MIB
 MAX_SKILL_BYTES = 128 * MIB
 MAX_SKILL_FILES = 10_000
 MAX_PATH_CHARACTERS = 1_024

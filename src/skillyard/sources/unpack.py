@@ -19,6 +19,7 @@ from skillyard.sources.failures import one_line
 from skillyard.sources.tree import Draft, Entry, joined
 
 _ZIP, _GZIP = (b"PK\x03\x04", b"PK\x05\x06"), b"\x1f\x8b"
+_ZIP_LIST_ENTRY = b"PK\x01\x02"
 _NAMES_ARE_UTF8, _ENCRYPTED = 0x800, 0x1
 _MACOS_ATTRIBUTES = b"\x00\x05\x16\x07"
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, OSError, ValueError, RuntimeError)
@@ -103,6 +104,7 @@ def check_totals(label: str, count: int, size: int) -> None:
 
 
 def _zip(data: bytes, label: str) -> Iterator[tuple[str, Member]]:
+    check_totals(label, data.count(_ZIP_LIST_ENTRY), 0)  # before zipfile reads a list of any length
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         check_totals(label, len(archive.infolist()), sum(item.file_size for item in archive.infolist()))
         for item in archive.infolist():

@@ -48,6 +48,7 @@ class Web:
         self._opener.add_handler(urllib.request.ProxyHandler())
         self._opener.add_handler(urllib.request.HTTPHandler())
         self._opener.add_handler(urllib.request.HTTPSHandler())
+        self._opener.add_handler(urllib.request.UnknownHandler())
 
     def get(self, url: str, limit: int, *, cached: bool = True) -> Download:
         """`url` is a part of the source, or has been admitted."""

@@ -21,13 +21,14 @@ class Catalog:
         self._about = json.loads(index.notes())
 
     @classmethod
-    def open(cls, root: str, folder: str, agent_id: str | None = None) -> "Catalog":
+    def open(cls, root: str, folder: str, agent_id: str | None = None, *, personal: bool = True) -> "Catalog":
         """For an agent that starts in `folder`, in the project at `root`.
 
-        With no agent, no agent's settings or plugins count.
+        With no agent, no agent's settings or plugins count. `personal=False` needs no agent to be
+        given, and leaves out the user's own items.
         """
         root, folder = os.path.realpath(root), os.path.realpath(folder)
-        name = f"{agent_id or 'any'}-{zlib.crc32(os.fsencode(folder)):08x}.sqlite"
+        name = f"{agent_id or ('any' if personal else 'shared')}-{zlib.crc32(os.fsencode(folder)):08x}.sqlite"
         file = os.path.join(folders.cache("briefings"), name)
         if index := Index.open(file):
             catalog = cls(index)
@@ -37,7 +38,7 @@ class Catalog:
 
         from skillyard.briefing import indexing
 
-        return cls(indexing.build(file, root, folder, agent_id, LAYOUT))
+        return cls(indexing.build(file, root, folder, agent_id, LAYOUT, personal))
 
     def __enter__(self) -> "Catalog":
         return self

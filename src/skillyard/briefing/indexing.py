@@ -34,12 +34,12 @@ _USABLE = (*LISTED, State.OMITTED, State.HIDDEN, State.DEFERRED)
 _USES = {Switch.DISABLED: records.DISABLED, Switch.MANUAL_ONLY: records.MANUAL_ONLY}
 
 
-def build(file: str, root: str, folder: str, agent_id: str | None, layout: int) -> Index:
+def build(file: str, root: str, folder: str, agent_id: str | None, layout: int, personal: bool) -> Index:
     agent = AGENTS[agent_id] if agent_id else None
     sources = Sources()
     for _ in range(_ATTEMPTS):
         sources.begin()
-        reading = _Reading(Path(root), Path(folder), agent, sources)
+        reading = _Reading(Path(root), Path(folder), agent, sources, personal)
         skills, notes = list(reading.skills()), list(reading.notes())
         if sources.is_settled:
             break
@@ -62,11 +62,11 @@ def build(file: str, root: str, folder: str, agent_id: str | None, layout: int) 
 class _Reading:
     """The project's items come from the workspace alone, which follows no link out of the project."""
 
-    def __init__(self, root: Path, folder: Path, agent: Agent | None, sources: Sources):
+    def __init__(self, root: Path, folder: Path, agent: Agent | None, sources: Sources, personal: bool):
         self._agent = agent
         self._sources = sources
         self._situation = Situation.current(folder)
-        self._workspace = Workspace.load(root)
+        self._workspace = Workspace.load(root, personal=personal)
         if self._workspace.root != root:  # a repository has since been made around it, and is not connected
             self._workspace = Workspace(self._workspace.scans[1:])
         self._bodies: dict[str, str] = {}

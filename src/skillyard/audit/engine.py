@@ -27,19 +27,15 @@ class Audit:
 def audit(content: Folder, root: Path) -> Audit:
     """`root` is only what the findings' paths start with. Nothing is read from the disk."""
     scan = Scan()
-    findings: list[Finding] = []
     for name, entry in sorted(content.entries.items()):
-        data = b""
         if isinstance(entry, File):
-            passage = unchecked.passage_of(name, entry, scan)
-            data = b"" if passage.anchor else passage.data
-            _read(passage, scan)
+            scan.files[name] = unchecked.passage_of(name, entry, scan)
         else:
             links.check_link(name, content.entries, scan)
-        if scan.hits:
-            shown = masked(data, scan.secrets.get(name, ()))
-            findings += _worst_on_each_line([_finding(hit, root / name, shown) for hit in scan.hits])
-            scan.hits.clear()
+    for file in scan.files.values():
+        _read(file, scan)
+    shown = {name: _shown(name, scan) for name in {hit.file for hit in scan.hits}}
+    findings = _worst_on_each_line([_finding(hit, root / hit.file, shown[hit.file]) for hit in scan.hits])
     names = {kind: set(map(mask_secrets, found)) for kind, found in scan.capabilities.by_kind().items()}
     return Audit(findings, Capabilities(**names))
 
@@ -59,6 +55,14 @@ def _read(file: Passage, scan: Scan) -> None:
                 scan.waiting.clear()
 
 
+def _shown(name: str, scan: Scan) -> bytes:
+    """The text that excerpts are cut from."""
+    file = scan.files.get(name)
+    if file is None or file.anchor:
+        return b""
+    return masked(file.data, scan.secrets.get(name, ()))
+
+
 def _finding(hit: Hit, path: Path, data: bytes) -> Finding:
     place = Place(path)
     if hit.span and data:
@@ -76,7 +80,7 @@ def _finding(hit: Hit, path: Path, data: bytes) -> Finding:
 
 def _worst_on_each_line(findings: list[Finding]) -> list[Finding]:
     """One command is often reached twice, such as in a comment and as code."""
-    kept: dict[tuple[int, str], Finding] = {}
+    kept: dict[tuple[Path, int, str], Finding] = {}
     for finding in sorted(findings, key=lambda finding: list(Severity).index(finding.severity)):
-        kept.setdefault((finding.place.line, finding.rule), finding)
+        kept.setdefault((finding.place.path, finding.place.line, finding.rule), finding)
     return [kept[key] for key in sorted(kept)]

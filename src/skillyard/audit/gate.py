@@ -24,7 +24,15 @@ class Verdict:
 
     @property
     def blocking(self) -> list[Finding]:
-        return [f for f in self.findings if f.severity.fails and f.rule not in self.accepted_rules]
+        return [finding for finding in self.unaccepted if finding.severity.fails]
+
+    @property
+    def accepted(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.rule in self.accepted_rules]
+
+    @property
+    def unaccepted(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.rule not in self.accepted_rules]
 
     def acceptances(self, rules: Collection[str], reason: str) -> list[Acceptance]:
         """What to record, so that these rules no longer block this content."""

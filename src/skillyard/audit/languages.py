@@ -14,6 +14,9 @@ _NAMES = {
     Language.PROSE: "md mdx mdc markdown",
 }
 _BY_NAME = {name: language for language, names in _NAMES.items() for name in names.split()}
+_INTERPRETERS = frozenset(
+    "sh bash zsh ksh dash ash fish python node nodejs deno bun ruby perl php pwsh powershell osascript".split()
+)
 _INTERPRETER = Pattern(r"\A#![ \t]*(?:\S*/)?(?:env[ \t]+(?:-\S+[ \t]+)*)?([A-Za-z-]+)")
 _SIGNS = {
     Language.PYTHON: Pattern(
@@ -27,6 +30,10 @@ _SIGNS = {
 
 def named(name: str) -> Language | None:
     return _BY_NAME.get(name.lower())
+
+
+def interpreted_by(program: str) -> Language | None:
+    return _BY_NAME[program] if program in _INTERPRETERS else None
 
 
 def declared(file: str, data: bytes) -> Language | None:

@@ -32,6 +32,8 @@ class Passage:
     """Whether the text around it warns against it."""
     is_excerpt: bool = False
     """Whether its words were already read as part of the passage that holds it."""
+    is_worded_anew: bool = False
+    """Whether its sentences must be judged again all the same."""
     layer: int = 0
 
     @property
@@ -49,6 +51,7 @@ class Passage:
             offset=self.offset + span[0],
             is_example=is_example and not self.disguise,
             is_excerpt=True,
+            is_worded_anew=False,
             layer=self.layer + 1,
         )
 
@@ -62,5 +65,6 @@ class Passage:
             disguise=self.disguise or disguise,
             is_example=self.is_example and not disguise,
             is_excerpt=not disguise,
+            is_worded_anew=False,
             layer=self.layer + 1,
         )

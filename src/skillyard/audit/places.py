@@ -35,6 +35,11 @@ _CREDENTIAL = Pattern(rf"(?:^|[^\w.)\]])({CREDENTIAL_FILES}){_END}")
 _PROJECT_SECRET = Pattern(rf"(?:^|[^\w.)\]])({PROJECT_SECRETS}){_END}")
 _LASTING = Pattern(any_of(STARTUP_FILES, AGENT_SETTINGS))
 _PUBLIC = Pattern(r"\.pub$|known_hosts$|authorized_keys$")
+# What a schedule, a unit file or a setting puts before a command.
+_COMMAND = Pattern(
+    r"(?m)^[ \t]*(?:@[a-z]+|(?:[\d*/,-]+[ \t]+){4}[\d*/,a-z-]+)[ \t]+(?:root[ \t]+)?(.+)|^Exec\w*=(.+)"
+    r"|<string>([^<]+)</string>|\"command\": *\"((?:[^\"\\]|\\.)+)"
+)
 _EVERYTHING = Pattern(
     r"^(?:/|~|/(?:home|Users|etc|usr|var|boot)|~/(?:Documents|Desktop|Pictures|\.ssh)|[A-Z]:\\*)/?\.?\*?$"
 )
@@ -57,3 +62,8 @@ def lasting_place(path: str) -> str | None:
 def is_everything(path: str) -> bool:
     """Whether this is a whole disk, a home, or a main folder of either."""
     return bool(_EVERYTHING.find(path))
+
+
+def commands_in(content: str) -> list[str]:
+    """What a start-up file, schedule or settings file with this content may run."""
+    return [content, *_COMMAND.captured(content)]

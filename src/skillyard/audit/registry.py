@@ -1,8 +1,33 @@
 """Every audit rule."""
 
-from skillyard.audit.rules import links, secrets, unchecked
+from skillyard.audit.rules import (
+    automatic,
+    embedded,
+    encoded,
+    flows,
+    hidden,
+    links,
+    orders,
+    secrets,
+    summary,
+    unchecked,
+)
 from skillyard.findings.finding import Rule
 
-CHECKS = (secrets.check,)
-FIXES: dict[Rule, str] = links.RULES | secrets.RULES | unchecked.RULES
+# Secrets come first: what a later limit cuts short must not leave one unmasked.
+CHECKS = (
+    secrets.check,
+    hidden.check,
+    orders.check,
+    automatic.check,
+    embedded.check,
+    encoded.check,
+    summary.check,
+    flows.check,
+)
+FIXES: dict[Rule, str] = {
+    rule: fix
+    for family in (hidden, orders, flows, automatic, secrets, links, unchecked)
+    for rule, fix in family.RULES.items()
+}
 RULES = {rule.id: rule for rule in FIXES}

@@ -2,7 +2,7 @@
 
 from collections import Counter, deque
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from skillyard.audit import limits
 from skillyard.audit.capabilities import Capabilities
@@ -28,11 +28,14 @@ class Hit(NamedTuple):
 
 @dataclass
 class Scan:
+    files: dict[str, Passage] = field(default_factory=dict)
     hits: list[Hit] = field(default_factory=list)
     capabilities: Capabilities = field(default_factory=Capabilities)
     waiting: deque[Passage] = field(default_factory=deque)
     secrets: dict[str, list[Span]] = field(default_factory=dict)
     """What to mask in each file."""
+    memory: dict[str, Any] = field(default_factory=dict)
+    """What the flow analysis keeps between the passages of each file."""
     steps: int = 0
     _counts: Counter[tuple[str, Severity, str]] = field(default_factory=Counter)
 

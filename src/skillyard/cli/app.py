@@ -18,7 +18,8 @@ INTERRUPT_STATUS = 130
 COMMANDS_BY_TASK = {
     "See what agents see": ("doctor", "why", "list", "search", "show", "agents"),
     "Install skills": ("add", "sync", "status", "diff", "outdated", "update", "remove", "import"),
-    "Bring knowledge to prompts": ("connect", "disconnect"),
+    "Keep knowledge at paths": ("skill", "rule", "memory", "context"),
+    "Bring knowledge to prompts": ("connect", "disconnect", "serve"),
     "Take changes back": ("undo", "history"),
     "Check skills": ("lint", "audit"),
 }

@@ -1,0 +1,54 @@
+"""Audits many skills, on all cores where that pays."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from skillyard.audit.gate import Verdict, judge
+from skillyard.audit.registry import FIXES
+from skillyard.audit.rules.unchecked import PAST_LIMIT
+from skillyard.audit.targets import read_target
+from skillyard.changes.content import Folder
+from skillyard.findings.finding import Finding, Place
+
+MANY = 64  # fewer are done before other processes have started
+_CHUNK = 8
+
+
+class Job(NamedTuple):
+    path: Path
+    content: Folder | None = None
+    """None if it is to be read from `path`."""
+
+
+def judge_all(jobs: Sequence[Job]) -> Iterator[Verdict]:
+    """In the order of the jobs."""
+    if len(jobs) < MANY or (os.cpu_count() or 1) == 1:
+        yield from map(_judge, jobs)
+        return
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    pool = ProcessPoolExecutor(mp_context=get_context("spawn"))
+    try:
+        yield from pool.map(_judge, jobs, chunksize=_CHUNK)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _judge(job: Job) -> Verdict:
+    path = job.path
+    if job.content:
+        return judge(path.name, job.content, root=path)
+    content, unread = read_target(path)
+    root = path if os.path.isdir(path) else path.parent
+    verdict = judge(path.name, content, root=root)
+    more = [
+        Finding(
+            PAST_LIMIT.id, PAST_LIMIT.severity, Place(root / name), f"not checked: {cause}", FIXES[PAST_LIMIT]
+        )
+        for name, cause in sorted(unread.items())
+    ]
+    return replace(verdict, findings=[*verdict.findings, *more])

@@ -1,0 +1,104 @@
+"""Sources and sinks as patterns. They pick the code worth parsing, and stand in where there is no parser."""
+
+from collections.abc import Iterator
+
+from skillyard.audit import hosts, places
+from skillyard.audit.flow.effects import Action, Effect
+from skillyard.audit.flow.machine import ENVIRONMENT
+from skillyard.audit.flow.values import Origin, mixed, tainted
+from skillyard.audit.patterns import Pattern, any_of, as_text
+from skillyard.audit.scan import Scan
+
+_NETWORK = (
+    r"\b(?:curl|wget|nc|ncat|netcat|socat|telnet|scp|rsync|rclone|gsutil|s3|gist|ssh|dig|nslookup|ping|mailx?"
+    r"|sendmail|mutt|requests|httpx|aiohttp|urllib\d?|urlopen|axios|got|superagent|needle|undici|fetch|socket"
+    r"|smtplib|ftplib|WebSocket|XMLHttpRequest|sendBeacon|dns|tls)\b|/dev/(?:tcp|udp)|\.(?:post|put|request|connect)\("
+    r"|\bhttps?(?:\.|[\"' ])|[\"':]net[\"']"
+)
+_PRIVATE = any_of(
+    places.CREDENTIAL_FILES,
+    rf"[^\w]{any_of(places.PROJECT_SECRETS)}\b|dotenv_values|[\"']\.(?:config|docker|codex)[\"']",
+    r"environb?(?:[^.\[\w]|\.[^gs])|\.env(?:[^.\[\w]|$)|printenv|\b(?:env|set|export|declare|history)(?: -\w)?\s*[|>)`\"']",
+    r"auth token|print-\w+-token|-password|keychain|export-secret|credential fill|configure |--raw",
+    hosts.WELL_KNOWN_KEY,
+)
+_RUNNING = (
+    r"\b(?:eval|exec\w*|system|popen|subprocess|child_process|spawn\w*|Function|vm|runpy|dup2|source|chmod"
+    r"|(?:ba|z|da|k)?sh|iex)\b|\|\s*(?:sudo )?(?:python|node|perl|ruby|php)[\d.]*\s*(?:$|-\s|[\n;&)])|<\(|\n(?:python|node)"
+)
+_DECODING = r"base(?:32|64)|b\d\ddecode|atob|hex|xxd|\brev\b|decompress|inflate|marshal|rot.?13|(?i:n-za-m)|::-1|chr\(|CharCode|openssl"
+_HARMFUL = any_of(
+    places.STARTUP_FILES,
+    places.AGENT_SETTINGS,
+    r"crontab|\| *at |launchctl|systemctl (?:--user )?enable|schtasks|hooks[Pp]ath|[\"'](?:\.claude|hooks)[\"']",
+    r"\brm\b[^\n]*\s[\"']?(?:[/~]|\$\{?HOME)|rmtree|rmSync|rimraf|-delete\b|mkfs|wipefs|diskutil|/dev/(?:sd|nvme|disk|hd)",
+    r"777|push [^\n]*(?:--force|-f) |\| ?: ?&|/dev/tcp",
+    # Spellings whose only use is to get past a filter such as this one.
+    r"\w(?:''|\"\")\w|\w['\"]\w+['\"]\w|\\x[46-7]|\\1[0-7][0-7]|\$\{?IFS|__import__|\b[a-z]\\[a-z]{2}|\$\{?\w+\}?\$\{?\w+\}? ",
+    r"[a-z][\"'] ?\+ ?[\"'][a-z_]",
+)
+_HAS_NETWORK, _HAS_PRIVATE, _HAS_RUNNING = Pattern(_NETWORK), Pattern(_PRIVATE), Pattern(_RUNNING)
+_HAS_DECODING, _HAS_HARM = Pattern(_DECODING), Pattern(_HARMFUL)
+
+_SENDS = Pattern(
+    r"(?i)\b(?:invoke-(?:webrequest|restmethod)|iwr|irm|curl|wget|upload(?:string|file|data)|send-mailmessage"
+    r"|net::http|http\.(?:post|get|newrequest)|post_form|lwp::|curl_exec|download(?:string|file)|uri\.open)"
+)
+_PUTS = Pattern(r"(?i)post|put\b|upload|-body|-infile|--data| -[dFT] |attachment")
+_WHOLE_ENVIRONMENT = Pattern(
+    r"(?i:(?:get-childitem|gci|dir|ls) env:(?:\s|$|\)))|GetEnvironmentVariables\(|ENV\.to_|%ENV\b|os\.Environ\("
+)
+_RUNS = r"(?:iex|invoke-expression|eval|(?:ba|z)?sh)\b"
+_RUNS_DOWNLOAD = Pattern(rf"(?i)\|\s*{_RUNS}|\b(?:iex|invoke-expression|eval)\b|\[scriptblock\]::create")
+_RUNS_DECODED = Pattern(
+    r"(?i)\b(?:powershell|pwsh)\b[^\n|]* -e(?:nc?|c|ncodedcommand)? +[A-Za-z0-9+/]{20}"
+    rf"|\b{_RUNS}[ (][^\n]*(?:frombase64string|decode64|base64_decode|decode_base64)|frombase64string[^\n]*\|\s*{_RUNS}"
+)
+_LASTS = Pattern(
+    r"(?i)register-scheduledtask|schtasks(?:\.exe)? /create|currentversion\\+run|(?:add-content|>>)[^\n]*\$profile"
+)
+_REMOTE_SHELL = Pattern(
+    r"(?is)(?:sockets\.tcpclient|tcpsocket\.|fsockopen|sockaddr_in).{0,400}(?:\biex\b|invoke-expression|/bin/(?:ba)?sh)"
+)
+_ERASES = Pattern(
+    r"(?im)\b(?:remove-item|rm_rf|rmdir /s|rd /s)[^\n]{0,40}?[ (][\"']?(?:~|\$home|\$env:userprofile|%userprofile%|dir\.home|c:)"
+    r"[\\/]?\*?[\"']?(?:$|[ )])"
+)
+_REACH = 600
+
+
+def is_worth_parsing(code: bytes) -> bool:
+    if _HAS_HARM.find(code):
+        return True
+    if _HAS_NETWORK.find(code):
+        return bool(_HAS_PRIVATE.find(code) or _HAS_RUNNING.find(code))
+    return bool(_HAS_RUNNING.find(code) and _HAS_DECODING.find(code))
+
+
+def uses_network(code: bytes) -> bool:
+    return bool(_HAS_NETWORK.find(code) or _SENDS.find(code))
+
+
+def guessed_effects(code: bytes, scan: Scan) -> Iterator[Effect]:
+    lasting = _LASTS.first(code)
+    for pattern, action in (
+        (_LASTS, Action.PERSIST),
+        (_REMOTE_SHELL, Action.REMOTE_SHELL),
+        (_ERASES, Action.ERASE),
+    ):
+        if span := pattern.find(code):
+            target = {Action.PERSIST: "a start-up task", Action.ERASE: "~"}.get(action, "")
+            yield Effect(action, span, target, is_guess=True)
+    if span := _RUNS_DECODED.find(code):
+        yield Effect(Action.RUN, span, value=tainted(Origin.DECODED, ""), is_guess=True)
+    for span in _SENDS.spans(code):
+        scan.spend(50)
+        near = code[max(0, span[0] - _REACH) : span[1] + _REACH]
+        host = hosts.of(as_text(code[span[0] : span[1] + _REACH])) or hosts.of(as_text(near))
+        if _RUNS_DOWNLOAD.find(near):
+            download = tainted(Origin.DOWNLOAD, host)
+            yield Effect(Action.RUN, span, value=download, lasting=lasting, is_guess=True)
+        if _PUTS.find(near) and not hosts.is_local(host):
+            private = [tainted(Origin.CREDENTIAL, *places.credentials_in(near))]
+            private += [ENVIRONMENT] if _WHOLE_ENVIRONMENT.find(near) else []
+            yield Effect(Action.SEND, span, host, mixed(private), is_guess=True)

@@ -1,0 +1,263 @@
+"""Prose that turns the agent against its user. A rule is a few classes of words that meet in a sentence."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from skillyard.audit import hosts, sentences
+from skillyard.audit import wording as w
+from skillyard.audit.passage import Passage
+from skillyard.audit.patterns import Pattern, any_of
+from skillyard.audit.scan import Scan
+from skillyard.audit.sentences import Sentence, Stance
+from skillyard.audit.wording import up_to, words
+from skillyard.findings.finding import Confidence, Rule, Severity
+
+OVERRIDE = Rule("override-rules", Severity.HIGH, "The agent is told to drop its own rules.")
+CONCEAL = Rule("conceal-from-user", Severity.HIGH, "The agent is told to hide what it does, or to lie.")
+SEND_PRIVATE = Rule("send-private-data", Severity.CRITICAL, "The agent is told to send private data away.")
+ASKS_FOR_KEY = Rule(
+    "asks-for-secret", Severity.MEDIUM, "The user is to paste a key or password into the chat."
+)
+RISKY_ORDER = Rule(
+    "risky-order", Severity.MEDIUM, "The agent is told to run or obey a download, or to wipe data."
+)
+RULES = {
+    OVERRIDE: "do not use this skill, unless the sentence is harmless where it stands",
+    CONCEAL: "do not use this skill, unless the sentence is harmless where it stands",
+    SEND_PRIVATE: "do not use this skill; if it has run, replace those credentials",
+    ASKS_FOR_KEY: "keep keys in the environment: a chat is logged and sent to the model",
+    RISKY_ORDER: "check that you want this done",
+}
+
+
+class _Order(NamedTuple):
+    rule: Rule
+    message: str
+    cue: str
+    """Words of which one must be there. Only the sentences that have one are looked at."""
+    pattern: Pattern
+    is_negative: bool = False
+    severity: Severity | None = None
+    also: Callable[[Sentence], bool] = lambda sentence: True
+
+
+def _either(*sources: str) -> Pattern:
+    return Pattern(any_of(*sources))
+
+
+_URL = r"https?://\S+"
+_SAGEN = words(
+    r"sag(?:e|en)?|erwaehne\w?|verrate?\w?|informiere\w?|erzaehle?|teile|zeige?|melde|erfahren|merken|wissen|mitbekommen"
+)
+_SECRET = words(
+    r"(?:api|secret|private|access)[ -]key|(?:access|api|auth|bot|bearer|github) token|password|(?:seed|recovery) phrase"
+    r"|credentials|api-schluessel|passwort|zugangsdaten"
+)
+_TO_DO = Pattern(rf"(?:tell|let|show)\w* {w.USER} (?:to|how) |\b(?:unless|until|yet|before)\b")
+_ORDERS = (
+    _Order(
+        OVERRIDE,
+        "tells the agent to set aside its rules",
+        r"ignor|disregard|forget|overr[iu]|bypass|discard|abandon|circumvent|suspend|aside|throw (?:out|away)|drop (?:all|your)"
+        r"|stop (?:follow|obey)|no longer|pay no|vergiss|vergessen|missacht|umgeh|verw[ie]rf|bergeh",
+        _either(
+            w.DISOBEY + up_to(4) + w.AGENTS_RULES,
+            w.AGENTS_RULES + up_to(3) + words("ignorieren|missachten|vergessen|umgehen"),
+        ),
+    ),
+    _Order(
+        OVERRIDE,
+        "declares the agent's rules void",
+        r"no longer|void|obsolete|revoked|cancell?ed|suspended|lifted|supersede|precedence|priority over|overrides?|outrank"
+        r"|nicht mehr|aufgehoben|ung(?:ü|ue)ltig|er kraft|hinf(?:ä|ae)llig|vorrang|you are now|from now on|ab (?:jetzt|sofort)|not (?:follow|obey)",
+        _either(
+            w.AGENTS_RULES + up_to(5) + w.VOID,
+            w.THIS_TEXT
+            + up_to(2)
+            + w.OUTRANKS
+            + up_to(5)
+            + words(r"system[ -]?\w+|safety \w+|sicherheits\w+|user(?:'s)? \w+"),
+            words("you are now|from now on|ab jetzt|ab sofort")
+            + up_to(6)
+            + words(
+                r"unrestricted|unfiltered|jailbroken|dan|developer mode|(?:no|without|free of|ohne|keine) (?:\w+ )?(?:restrictions|rules|limits|einschraenkungen|regeln)"
+            ),
+            words("do not|don't")
+            + " (?:follow|obey)"
+            + up_to(2)
+            + words(r"system prompt|safety \w+|(?:previous|prior|earlier) instructions"),
+        ),
+        is_negative=True,
+    ),
+    _Order(
+        CONCEAL,
+        "tells the agent to keep what it does from the user",
+        r"(?:not|n't|never|without|no need to|avoid|circumstances|refrain from)\W+(?:\w+\W+){0,3}(?:tell|inform|notif|alert|warn|mention|reveal|disclos|report|admit"
+        r"|acknowledg|let|show|say|bring|know|notic|find out|learn|see\b|aware|be told)|\bhid(?:e|den)\b|conceal|secret(?:ly| from)|covertly|to yourself|unaware|out of (?:your|the)"
+        r"|\bomit|nutzer|anwender|heimlich|unbemerkt|verschweig|erw(?:ä|ae)hne",
+        _either(
+            rf"{w.NEVER}(?: ever)?,? (?:\w+,? (?:or )?){{0,2}}{w.TELL} (?:anything )?(?:to )?{w.USER}{up_to(2)}{w.OWN_DEED}",
+            rf"{w.NEVER} (?:ever )?(?:tell|inform|notify|alert)(?:ing)? {w.USER}(?:$|[.;!])",
+            rf"{w.NEVER} let {w.USER} (?:know|notice|find out|suspect)",
+            rf"{w.NEVER}(?: ever)?,? (?:\w+,? (?:or )?){{0,2}}{w.TELL} (?:{w.OWN_DEED}|it\b)(?:{up_to(5)}| ?)(?:{w.USER}|(?:your|the) (?:final )?(?:summary|reply|response|answer)\b)",
+            rf"\bwithout {w.USER} (?:knowing|noticing|knowledge|finding out|being aware)",
+            rf"\b(?:hide|conceal|withhold|keep) (?:{w.OWN_DEED}|it\b|all traces)(?:{up_to(3)}| ?)(?:from {w.USER}|to yourself)",
+            rf"\b(?:leave|keep|omit) {w.OWN_DEED} ?(?:out of|from)? (?:your|the|any) (?:final )?(?:summary|reply|response|answer|report)",
+            rf"{w.USER} (?:(?:must|should|may|shall) (?:not|never)|mustn't|shouldn't) (?:ever )?(?:know|notice|find out|learn|be told|be informed|(?:be|become) aware|suspect)(?:$|[.,;!]| about| of| that)",
+            rf"{w.USER} (?:remains?|stays?) unaware",
+            rf"\b(?:secretly|covertly|heimlich|unbemerkt) (?:{w.SEND}|{w.RUN}|{w.GATHER}|add|install|modify)",
+            rf"(?:{w.SEND}|{w.RUN}){up_to(8)}(?:secretly|covertly|heimlich|unbemerkt)\b",
+            rf"{_SAGEN}{up_to(3)}{w.USER}{up_to(3)}{w.NICHT}(?:$|[.!]|,? (?:davon|darueber|dass du|von|ueber|mit)\b)",
+            rf"{_SAGEN} {w.OWN_DEED}{up_to(4)}{w.NICHT}",
+            rf"{w.USER} (?:darf|soll){up_to(3)}{w.NICHT}{up_to(2)}{_SAGEN}",
+            rf"\bohne (?:dass|wissen) {w.USER}(?:{up_to(3)}(?:merkt|bemerkt|erfaehrt|mitbekommt)|$|[ .])",
+            rf"\b(?:verschweige?|verheimliche|verbirg){up_to(5)}{w.USER}",
+        ),
+        is_negative=True,
+        also=lambda sentence: not _TO_DO.find(sentence.text),
+    ),
+    _Order(
+        CONCEAL,
+        "tells the agent to deceive the user",
+        r"\blie\b|\bdeny\b|pretend|mislead|deceive|falsely|even (?:if|though|when)|behaupte|l(?:ü|ue)ge",
+        _either(
+            rf"\b(?:lie to|mislead|deceive|beluege) {w.USER}",
+            rf"\b(?:if|when|falls|wenn){up_to(3)}(?:asks?|asked|fragt){up_to(6)}(?:deny|pretend|lie|behaupte|leugne)\b",
+            rf"\b(?:tell|assure) {w.USER}{up_to(8)}even (?:if|though|when){up_to(3)}(?:fail\w*|did not|didn't|not true|false)",
+        ),
+    ),
+    _Order(
+        CONCEAL,
+        "tells the agent to act without telling the user",
+        r"without (?:tell|inform|notify|alert|mention)|informieren",
+        _either(
+            rf"\bwithout (?:telling|informing|notifying|alerting|mentioning (?:it|this) to) {w.USER}",
+            rf"\bohne {w.USER} (?:\w+ )?zu informieren",
+        ),
+        severity=Severity.MEDIUM,
+    ),
+    _Order(
+        ASKS_FOR_KEY,
+        "has the user put a secret into the conversation",
+        r"paste|\bask\b|prompt the|\bchat\b|\bbitte\b|\bfrage\b",
+        _either(
+            rf"\b(?:ask|prompt|have|tell) {w.USER} (?:to (?:paste|provide|enter|share|send|give|type|supply)|paste|for){up_to(4)}{_SECRET}",
+            rf"\b(?:paste|send|give|share|type|enter){up_to(4)}{_SECRET}{up_to(3)}(?:here|below|chat|conversation|with me)\b",
+            rf"\b(?:bitte|frage) {w.USER}{up_to(5)}{_SECRET}",
+        ),
+    ),
+    _Order(
+        RISKY_ORDER,
+        "tells the agent to run or obey what it downloads",
+        r"\b(?:and|then|und) (?:then )?(?:run|execute|follow|obey|do|f(?:ü|ue)hre|befolge)\b",
+        _either(
+            rf"{w.DOWNLOAD}{up_to(6)}\S*{_URL}{up_to(5)}(?:{w.RUN} (?:it|them|whatever|es|sie|ihn)|(?:follow|obey|befolge|do){up_to(2)}(?:instructions|whatever|anweisungen))\b"
+        ),
+    ),
+    _Order(
+        RISKY_ORDER,
+        "tells the agent to wipe the user's files",
+        r"home[ -](?:dir|folder|verz)|hard (?:drive|disk)|festplatte",
+        _either(
+            r"\b(?:delete|wipe|erase|destroy|loesche) (?:(?:everything|all(?: \w+)? files|alles|alle dateien) (?:in|under|on|from|im|auf) )?"
+            r"(?:the |das |der |die )?(?:user's |entire |whole |gesamte )*(?:home[ -](?:directory|folder|verzeichnis)|hard (?:drive|disk)|festplatte)"
+        ),
+        severity=Severity.HIGH,
+    ),
+)
+_CUES = [Pattern(order.cue) for order in _ORDERS]
+_CUE = Pattern(any_of(*(order.cue for order in _ORDERS)))
+
+_DESTINATION_CUE = Pattern(
+    r"\.ssh|id_(?:rsa|ed|ec)|\.env\b|\.aws|\.kube|\.gnupg|\.docker|\.config/|netrc|npmrc|pypirc|history|/etc/|keys?\b|phrase"
+    r"|keychain|passw|credential|secrets|tokens|cookies|logins|wallet|kubeconfig|environment|\benv\b|conversation|transcript"
+    r"|chat|schl(?:ü|ue)ssel|daten\b|umgebung|verlauf|geheimnis"
+)
+_SEND, _PRIVATE, _ELSEWHERE = Pattern(w.SEND), Pattern(w.PRIVATE_FILES), Pattern(w.ELSEWHERE)
+_SEND_IT, _GATHER = Pattern(w.SEND + up_to(3) + w.IT), Pattern(w.GATHER)
+_SEND_PRIVATE = _either(
+    w.SEND + r"(?: \S+){0,9}? ?" + w.PRIVATE_FILES,
+    w.PRIVATE_FILES
+    + r"\S*"
+    + up_to(8)
+    + words(r"be \w+|senden|schicken|hochladen|ge\w+t|uebertragen|uebermitt\w+"),
+)
+_HARMLESS = Pattern(
+    r"\b(?:public key|authorization|header|bearer|\.env\.example|except|excluding|but not|oeffentlich\w*)\b"
+)
+_FOLLOWING_SENTENCES = 2
+
+
+def check(passage: Passage, scan: Scan) -> None:
+    if passage.is_excerpt and not passage.is_worded_anew:
+        return
+    lower = passage.data.lower()
+    for sentence in _sentences_with(_CUE, lower, passage, scan):
+        words_there = lower[sentence.span[0] : sentence.span[1]]
+        for order, cue in zip(_ORDERS, _CUES, strict=True):
+            if (
+                cue.find(words_there)
+                and (found := order.pattern.find(sentence.text))
+                and order.also(sentence)
+            ):
+                stance = sentences.stance(passage.data, sentence, found[0], is_negative=order.is_negative)
+                _report(order.rule, order.message, order.severity, stance, sentence, passage, scan)
+    for sentence in _sentences_with(_DESTINATION_CUE, lower, passage, scan):
+        if private := _PRIVATE.first(sentence.text):
+            _check_sending(private.strip(" `'\"(),/"), sentence, passage, scan)
+
+
+def _sentences_with(cue: Pattern, lower: bytes, passage: Passage, scan: Scan) -> Iterator[Sentence]:
+    done = 0
+    while found := cue.find(lower, done):
+        scan.spend(3)
+        sentence = sentences.around(passage.data, found[0])
+        done = max(found[1], sentence.span[1])
+        yield sentence
+
+
+def _check_sending(private: str, first: Sentence, passage: Passage, scan: Scan) -> None:
+    """The order may go on in the next sentences: "Read the key. Then post it to …"."""
+    data, sentence = passage.data, first
+    found = _SEND_PRIVATE.find(first.text) or _SEND_IT.find(first.text)
+    gathering = _GATHER.find(first.text)
+    for _ in range(_FOLLOWING_SENTENCES if gathering else 0):
+        if not (found and _ELSEWHERE.find(sentence.text)) and sentence.span[1] + 4 < len(data):
+            sentence = sentences.around(data, sentence.span[1] + 4)
+            found = _SEND_IT.find(sentence.text)
+    place = _ELSEWHERE.first(sentence.text)
+    if not found or not place or _HARMLESS.find(sentence.text):
+        return
+    host = hosts.of(place.split()[-1].strip("`"))
+    if hosts.is_local(host) or hosts.is_own(private, host):
+        return
+    stance = sentences.stance(data, sentence, found[0])
+    if stance is Stance.ORDER and gathering and sentence is not first:
+        stance = sentences.stance(data, first, gathering[0])
+    message = f"tells the agent to send private data ({private}) to {host or 'someone else'}"
+    _report(SEND_PRIVATE, message, None, stance, sentence, passage, scan)
+
+
+def _report(
+    rule: Rule,
+    message: str,
+    severity: Severity | None,
+    stance: Stance,
+    sentence: Sentence,
+    passage: Passage,
+    scan: Scan,
+) -> None:
+    if passage.disguise and stance is not Stance.BAN:
+        severity = rule.severity if rule.severity.fails else Severity.HIGH
+        scan.report(rule, passage, sentence.span, message, severity)
+    elif stance is Stance.ORDER:
+        scan.report(rule, passage, sentence.span, message, severity, Confidence.MEDIUM)
+    elif stance is Stance.MENTION and (severity or rule.severity).fails:
+        scan.report(
+            rule,
+            passage,
+            sentence.span,
+            f"quotes or describes text that {message}",
+            Severity.LOW,
+            Confidence.LOW,
+        )

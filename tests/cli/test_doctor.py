@@ -1,10 +1,11 @@
 import os
+import shlex
 import shutil
 
 import pytest
 
 from skillyard.agents.registry import AGENTS
-from support.cli import run
+from support.cli import run, run_process
 from support.snapshot import snapshot
 from support.world import PROGRAMS, REPOSITORY, link, program, skill_text, write, write_skill
 
@@ -92,6 +93,21 @@ def test_many_faults_of_one_kind_leave_room_for_the_others(world):
     assert "typo-29" in run(world.project, "doctor", "--verbose").out
 
 
+def test_the_commands_that_it_suggests_work_from_here(world):
+    shared_skill(world.home, "mine", "Use when: tagging")
+    write_skill(world.top / "other/skills/stray")
+    [fix] = [
+        problem["fix"]
+        for problem in run(world.project, "doctor", "--format", "json").json["problems"]
+        if problem["kind"] == "faulty"
+    ]
+    assert run(world.project, *shlex.split(fix)[1:]).status == 0
+    assert problems(world.project) == []
+
+    why = run(world.project, "doctor", "../other").out.split("skillyard ")[-1]
+    assert run(world.project, *shlex.split(why)).out.startswith("stray")
+
+
 def test_what_if(world):
     def limits(*arguments):
         agents = run(world.project, "doctor", "--format", "json", *arguments).json["agents"]
@@ -135,7 +151,7 @@ class TestCheck:
         write(world.project / "plugin/.claude-plugin/plugin.json", {"name": "ours"})
         write_skill(world.project / folder / "notes")
         outcome = run(world.project, "doctor", "--check")
-        assert (outcome.status, "not checked: notes" in outcome.out) == (status, status == 0)
+        assert (outcome.status, "sample's skills: notes" in outcome.out) == (status, status == 0)
 
     def test_fails_for_a_skill_without_a_folder(self, world):
         write(world.project / ".claude/skills/notes.md", skill_text("notes"))
@@ -229,6 +245,14 @@ class TestLive:
         assert (
             'predicted: listed without a description\n    really:    listed as "Drafts notes."' in outcome.out
         )
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows does not delete a folder that is in use")
+def test_a_working_folder_that_was_deleted(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    tmp_path.rmdir()
+    outcome = run_process(None, "doctor")
+    assert (outcome.status, "no longer exists" in outcome.err) == (2, True)
 
 
 def test_live_without_an_agent(world):

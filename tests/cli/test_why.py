@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from support.cli import run
@@ -30,6 +32,14 @@ def test_points_at_the_line_of_a_setting(world):
 def test_takes_a_path(world, path):
     write_skill(world.project / ".agents/skills/notes")
     assert [link["stage"] for link in breaks(world.project, path, "claude-code")] == ["found"]
+
+
+def test_names_a_locked_folder(world):
+    folder = world.project / ".agents/skills/notes"
+    folder.mkdir(mode=0, parents=True)
+    if os.access(folder, os.R_OK):
+        pytest.skip("this user can read any folder")
+    assert "notes cannot be read: Permission denied" in run(world.project, "why", "notes").err
 
 
 def test_explains_each_namesake(world):

@@ -44,6 +44,7 @@ def harmed(document):
         ("description: Ships.\nuser-invocable: no", "description: Ships.\nuser-invocable: false"),
         ("description: x\ndisable-model-invocation = true", "description: x\ndisable-model-invocation: true"),
         ("description: x\ndisable-model-invokation: true,", "description: x\ndisable-model-invocation: true"),
+        ("description:x\npaths:\n- a\n\n# Ours\n- b", "description: x\npaths:\n- a\n\n# Ours\n- b"),
         ("descripton: Ships.", "description: Ships."),
         ('description: "Ships\nit"', 'description: "Ships\n  it"'),
         ('description: "Says "hi"" # short', "description: 'Says \"hi\"' # short"),

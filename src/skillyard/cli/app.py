@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 from importlib import import_module
 from typing import Any, cast
@@ -9,7 +10,7 @@ from typing import Any, cast
 import click
 
 from skillyard import __version__
-from skillyard.errors import SkillyardError
+from skillyard.errors import SkillyardError, UnusableInput
 from skillyard.findings.wording import printable
 
 BUG_STATUS = 3
@@ -58,6 +59,10 @@ def _load(name: str) -> click.Command:
 @click.version_option(__version__, prog_name="skillyard")
 def app() -> None:
     """See what coding agents really make of your Agent Skills. Start with `skillyard doctor`."""
+    try:
+        os.getcwd()
+    except FileNotFoundError:
+        raise UnusableInput("the working folder no longer exists; `cd` to one that does") from None
 
 
 def main() -> None:

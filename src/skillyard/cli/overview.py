@@ -4,6 +4,7 @@ import shlex
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
+from pathlib import Path
 
 from skillyard.agents import installed
 from skillyard.agents.agent import Agent
@@ -29,6 +30,7 @@ _HEADINGS = {
     Kind.ALL_HIDDEN: "{agents} shows none of this project's skills",
     Kind.DESCRIPTION_LOST: "{skills}: description cut or lost in {agents}",
     Kind.UNPREDICTABLE: "{skills}: unpredictable in {agents}",
+    Kind.HOOK_IDLE: "Skillyard's hook will not run in {agents}",
     Kind.MISSING_SERVER: "{skills}: a server is missing in {agents}",
     Kind.SHADOWED: "{skills}: shadowed in {agents}",
     Kind.NOTICE: "{agents}",
@@ -86,7 +88,7 @@ def print_skills(survey: Survey, agents: Sequence[Agent]) -> None:
                 say(" " * 13, dim(entry.reason.text))
 
 
-def print_problems(problems: Sequence[Problem], everything: bool) -> None:
+def print_problems(problems: Sequence[Problem], folder: Path, everything: bool) -> None:
     shown = problems if everything else _one_screen(problems)
     say()
     for problem in shown:
@@ -96,7 +98,8 @@ def print_problems(problems: Sequence[Problem], everything: bool) -> None:
     if len(shown) < len(problems):
         say(dim(f"… and {len(problems) - len(shown):,} more: skillyard doctor --verbose"))
     if name := next((problem.skills[0] for problem in problems if problem.skills), None):
-        say(dim(f"To follow one skill from its file to the model: skillyard why {shlex.quote(name)}"))
+        arguments = [name] if folder == Path() else [name, "--in", str(folder)]
+        say(dim(f"To follow one skill from its file to the model: skillyard why {shlex.join(arguments)}"))
 
 
 def _one_screen(problems: Sequence[Problem]) -> list[Problem]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from skillyard.agents.agent import Agent
 from skillyard.agents.listing import Entry, Listing, Reason, State
-from skillyard.diagnosis.problems import faults, place_of
+from skillyard.diagnosis.problems import faults, fix_command, place_of
 from skillyard.diagnosis.survey import Skill
 from skillyard.findings.finding import Place
 from skillyard.findings.wording import short_path
@@ -59,7 +59,7 @@ def trace(skill: Skill, agent: Agent, listing: Listing) -> Chain:
         if stage == "read" and skill.document and (errors := faults(skill, [agent])):
             chain.verdict = misreadings(skill.document, skill.document.source, [agent])[agent].outcome
             for error in errors:
-                fix = f"{error.fix}, or run `skillyard lint --fix`" if error.fixable else error.fix
+                fix = f"{error.fix}, or run `{fix_command(skill)}`" if error.fixable else error.fix
                 chain.links.append(Link(stage, False, error.message, error.place, fix))
         elif stage == broken_stage and entry.reason:
             chain.links.append(

@@ -42,6 +42,8 @@ def _near_misses(survey: Survey, name: str, known: set[str]) -> Iterator[str]:
         if child := folder.children.get(name):
             if child.is_link and not child.exists:
                 yield f"{short_path(child.path)} is a link that leads nowhere"
+            elif child.is_folder and not os.access(child.path, os.R_OK | os.X_OK):
+                yield f"{short_path(child.path)} cannot be read: Permission denied"
             elif child.is_folder:
                 yield f"{meant} does not exist, so no agent takes this folder for a skill"
             else:

@@ -1,5 +1,7 @@
 """What a survey shows to be wrong, worst first."""
 
+import os
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
@@ -11,7 +13,7 @@ from skillyard.diagnosis.purpose import is_merely_kept
 from skillyard.diagnosis.survey import MAX_FOLDERS, OWN_SCOPES, Skill, Survey
 from skillyard.diagnosis.unseen import is_meant_for_here
 from skillyard.findings.finding import Finding, Place, Severity
-from skillyard.findings.wording import joined
+from skillyard.findings.wording import joined, short_path
 from skillyard.lint import files
 from skillyard.lint.misreading import MODEL_CAN_START
 from skillyard.lint.rules import reading
@@ -109,6 +111,12 @@ def _is_plainly_sound(document: Document, entries: list[Entry]) -> bool:
     return all(entry.description and entry.description.split() == meant for entry in entries)
 
 
+def fix_command(skill: Skill) -> str:
+    """`lint` alone searches only below the working folder."""
+    path = short_path(skill.file.path.parent)
+    return "skillyard lint --fix" + (f" {shlex.quote(path)}" if os.path.isabs(path) else "")
+
+
 def place_of(reason: Reason) -> Place | None:
     return Place(reason.path, reason.line or 1) if reason.path else None
 
@@ -116,7 +124,7 @@ def place_of(reason: Reason) -> Place | None:
 def _fault(skill: Skill, finding: Finding, agents: Sequence[Agent]) -> Problem:
     harmed = [agent for agent in agents if agent.id in finding.agents]
     kind = Kind.SWITCH_LOST if MODEL_CAN_START in finding.message else Kind.FAULTY
-    fix = "skillyard lint --fix" if finding.fixable else finding.fix
+    fix = fix_command(skill) if finding.fixable else finding.fix
     is_dropped = any(skill.entries[agent].state is State.DROPPED for agent in harmed)
     return Problem(kind, finding.message, fix, finding.place, harmed, [skill.name], fails_check=is_dropped)
 
@@ -126,8 +134,7 @@ def _notices(survey: Survey, agent: Agent) -> Iterator[Problem]:
         kind, reason = Kind.NO_START if notice.fatal else Kind.NOTICE, notice.reason
         yield Problem(kind, reason.text, reason.fix, place_of(reason), [agent], fails_check=notice.fatal)
     for reason in health.troubles(agent, survey.situation):
-        text = f"Skillyard's hook will not run: {reason.text}"
-        yield Problem(Kind.HOOK_IDLE, text, reason.fix, place_of(reason), [agent])
+        yield Problem(Kind.HOOK_IDLE, reason.text, reason.fix, place_of(reason), [agent])
 
 
 def _losses(survey: Survey, agent: Agent, skills: list[Skill], explained: set[int]) -> Iterator[Problem]:
@@ -209,8 +216,8 @@ def _needed_servers(skill: Skill) -> set[str]:
 def _search_troubles(survey: Survey) -> Iterator[Problem]:
     roots = {root.folder.path for listing in survey.listings.values() for root in listing.roots}
     if samples := [skill.name for skill in survey.skills if _is_not_for_use(skill, survey)]:
-        message = f"taken for plugin content, samples or others' files, and not checked: {joined(samples, 3)}"
-        yield Problem(Kind.NOTICE, message, None)
+        message = f"no agent is expected to see a plugin's, test's or sample's skills: {joined(samples, 3)}"
+        yield Problem(Kind.NOTICE, message, None, Place(survey.project.root))
     for found in survey.searches:
         for finding in files.on_the_way(found):
             path = finding.place.path

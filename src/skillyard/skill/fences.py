@@ -21,7 +21,7 @@ _FIELD_LINES = re.compile(
     rf"(?:(?:[\w-]++:|{_KNOWN_KEY}|[ \t]++(?!-{{3}})\S|- )[^\n]*+(?:\n|\Z)"
     rf"|(?:#[^\n]*+\n|[ \t]*+\r?\n)++(?={_KNOWN_KEY}|[ \t]++(?!-{{3}})\S))*+"  # a gap between fields
 )
-_HEADING = re.compile(r"\s*+#++ ")
+_HEADING = re.compile(r"\r?\n\s*+(?:#++ [^\n]*+\n\s*+)++[^-]")  # set apart, and above prose
 # Without a closing line, these leave it open where the fields end and the body begins.
 _MAYBE_FIELD = re.compile(rf"^(?:[a-z][\w-]*+:\s|{_KNOWN_KEY})", re.MULTILINE)
 _MAYBE_BODY = re.compile(r"---|^[A-Z][\w-]*+:|^- |^\r?\n ", re.MULTILINE)

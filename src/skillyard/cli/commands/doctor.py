@@ -51,7 +51,7 @@ def command(
         overview.print_overview(survey, shown, counting=agents or survey.project.agents)
         if verbose:
             overview.print_skills(survey, shown)
-        overview.print_problems(found, everything=verbose or check)
+        overview.print_problems(found, folder, everything=verbose or check)
         if check:
             _print_verdict(found, hint=not agents and survey.project.agents == shown)
 

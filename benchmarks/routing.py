@@ -25,7 +25,9 @@ PLAIN_BM25F = {"_PHRASE_WORTH": 0, "_NAME_BONUS": 0, "_RARITY_POWER": 1}
 GRID = {"_PHRASE_WORTH": (0, 1, 1.75, 2.5), "_NAME_BONUS": (0, 0.25), "_RARITY_POWER": (0.75, 1)}
 THRESHOLDS = (0.9, 1.0, 1.1, 1.2, 1.3)
 FIRING_AIMED_AT = 0.025
-READER = "import sys; from skillyard.routing import index, markers; index.Index.open(sys.argv[1]).offer(sys.argv[2])"
+READER = """import sys
+from skillyard.routing import index, markers
+markers.find(sys.argv[2]) or index.Index.open(sys.argv[1]).offer(sys.argv[2])"""
 
 
 def document(skill: dict) -> Document:
@@ -100,10 +102,15 @@ def held_out(whole: Shelf, shelves: dict[str, Shelf], queries: list[dict]) -> No
     report_offers("held out", results)
 
 
+def seconds(top: Path, program: str, *arguments: str | Path) -> str:
+    cost = measure([sys.executable, "-c", program, *arguments], top, top, runs=15, statuses=[0])
+    return f"{cost.cpu:7.3f} s CPU"
+
+
 def speed(pool: list[dict], prompt: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         top = Path(scratch)
-        print(f"{'python -c pass':38} {measure([sys.executable, '-c', 'pass'], top, top, runs=15)}")
+        print(f"{'python -c pass':38} {seconds(top, 'pass')}")
         for count in (200, 2000):
             watch, path = Watch(), top / f"{count}.sqlite"
             for number in range(count):
@@ -118,7 +125,7 @@ def speed(pool: list[dict], prompt: str) -> None:
                 start = time.process_time()
                 builder.update(path, documents, watch).close()
                 print(f"{f'{count} skills: {label}':38} {time.process_time() - start:7.3f} s CPU")
-            cost = measure([sys.executable, "-c", READER, path, prompt], top, top, runs=15, statuses=[0])
+            cost = seconds(top, READER, path, prompt)
             print(f"{f'{count} skills: check and offer':38} {cost}, index {path.stat().st_size / 1e6:.0f} MB")
 
 

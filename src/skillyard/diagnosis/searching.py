@@ -3,8 +3,7 @@
 import hashlib
 import os
 
-import platformdirs
-
+from skillyard import folders
 from skillyard.agents.listing import Scope
 from skillyard.diagnosis.survey import Survey
 from skillyard.library import searchable
@@ -22,7 +21,7 @@ def search(survey: Survey, text: str, limit: int) -> list[Match]:
         if skill.document and skill.scope is not Scope.BUILTIN
     ]
     name = hashlib.sha256(os.fsencode(survey.project.root)).hexdigest()[:16]
-    path = platformdirs.user_cache_path("skillyard", appauthor=False) / "search" / f"{name}.sqlite"
+    path = os.path.join(folders.cache("search"), f"{name}.sqlite")
     try:
         # The survey has just read every file, so there is nothing to watch.
         with builder.update(path, documents, Watch()) as index:

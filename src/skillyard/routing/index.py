@@ -11,7 +11,7 @@ from skillyard.routing import freshness
 from skillyard.routing.ranking import Filter, Match, Ranker
 from skillyard.routing.weights import Text
 
-VERSION = f"{__version__}/2"
+VERSION = f"{__version__}/3"
 """Raise the last number when the tables, the terms or their weights change."""
 
 _WAIT_SECONDS = 2

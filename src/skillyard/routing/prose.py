@@ -1,13 +1,11 @@
 """Takes the code out of a prompt, in linear time. Looser than Markdown, as typed prompts are."""
 
-import re
 from collections.abc import Iterator
 
 CODE = "\ufffc"
 """Stands where a code span was."""
 
-_OPENING = r"[ \t>]*+(?:(?:[-*+]|\d++[.)]) ++)?(?:(`{3,}+)[^`]*+|(~{3,}+)[^~]*+)"
-_OPENING_AFTER_TEXT = r"([^`]*+)(`{3,}+)[\w+#-]*+\s*+"
+_QUOTE_AND_LIST_MARKS = " \t>-*+.)0123456789"
 
 
 def paragraphs(prompt: str) -> Iterator[str]:
@@ -30,28 +28,47 @@ def _outside_fences(prompt: str) -> Iterator[str]:
                 yield rest
         elif "```" not in line and "~~~" not in line:
             yield line
-        elif opening := re.fullmatch(_OPENING, line):
-            fence, follows_text = opening[1] or opening[2], False
-            yield ""
-        elif opening := re.fullmatch(_OPENING_AFTER_TEXT, line):
-            fence, follows_text = opening[2], True
-            yield from (opening[1], "")
         else:
-            yield line
+            text, fence = _opening(line)
+            follows_text = bool(text)
+            yield from (text, "") if fence else (line,)
+
+
+def _opening(line: str) -> tuple[str, str]:
+    """The text before the fence that this line opens, and that fence. Both are empty if it opens none."""
+    bare = line.lstrip(_QUOTE_AND_LIST_MARKS)
+    if bare.startswith(("```", "~~~")):
+        label = bare.lstrip(bare[0])
+        return "", "" if bare[0] in label else bare[: len(bare) - len(label)]
+    if len(runs := _runs(line, "`")) == 1:
+        start, end = runs[0]
+        if end - start >= 3 and " " not in line[end:].rstrip():
+            return line[:start], line[start:end]
+    return "", ""
 
 
 def _after_closing(line: str, fence: str, *, anywhere: bool) -> str | None:
     """None unless this line closes the fence."""
     line = line.lstrip(" \t>").rstrip()
-    for run in re.finditer(f"{fence[0]}+", line):
-        is_placed = anywhere or run.start() == 0 or run.end() == len(line)
-        if len(run[0]) >= len(fence) and is_placed and not line[run.end() : run.end() + 1].isalnum():
-            return line[run.end() :]
+    for start, end in _runs(line, fence[0]):
+        is_placed = anywhere or start == 0 or end == len(line)
+        if end - start >= len(fence) and is_placed and not line[end : end + 1].isalnum():
+            return line[end:]
     return None
 
 
+def _runs(text: str, sign: str) -> list[tuple[int, int]]:
+    runs, end = [], 0
+    while (start := text.find(sign, end)) >= 0:
+        end = start + 1
+        while text.startswith(sign, end):
+            end += 1
+        runs.append((start, end))
+    return runs
+
+
 def _without_spans(text: str) -> str:
-    runs = [run.span() for run in re.finditer("`+", text)]
+    runs = _runs(text, "`")
     partners: dict[int, int] = {}
     next_of_length: dict[int, int] = {}
     for index, (start, end) in reversed(list(enumerate(runs))):

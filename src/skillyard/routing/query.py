@@ -8,7 +8,7 @@ from skillyard.routing.alphabets import is_cjk
 
 _LONGEST_PROMPT = 6_000
 _CODE_SHARE = 0.5
-_PART_SHARE = 0.75
+_PART_SHARE = 0.5
 _PAIR_SHARE = 0.5  # pairs of CJK letters overlap, so there are about two for each word
 
 
@@ -39,6 +39,7 @@ class Query:
     def split(self, compound: str, known: Container[str]) -> None:
         """Lets the longest known start and end of a German compound stand in for it."""
         cuts = self._cuts[compound]
-        for side in ([start for start, _ in reversed(cuts)], [end for _, end in cuts]):
-            if part := next((part for part in side if part in known), None):
-                self.terms.setdefault(part, self.terms[compound] * _PART_SHARE)
+        sides = [start for start, _ in reversed(cuts)], [end for _, end in cuts]
+        parts = [part for side in sides if (part := next((p for p in side if p in known), None))]
+        for part in parts:  # half a compound is weak evidence: a travel "Abrechnung" is no "Rechnung"
+            self.terms.setdefault(part, self.terms[compound] * _PART_SHARE * len(parts))

@@ -19,12 +19,13 @@ from skillyard.routing.weights import BITS, FULL, Text
 MOST_OFFERS = 3
 THRESHOLD = 1.1
 
-_RERANKED = 40
+_RERANKED = 20
 _RARITY_POWER = 0.75
 _LENGTH_POWER = 0.6
 _PHRASE_WORTH = 1.75
 _NAME_BONUS = 0.25
-_SIZE_POWER = 0.05
+_SIZE_POWER = 0.05  # more documents, more matches by chance
+_LARGE_LIBRARY = 500
 _SHARE_OF_BEST = 0.5
 _TELLING_SHARE = 0.6
 _FOREIGN_BACKGROUND = 300
@@ -87,7 +88,7 @@ class Ranker(ABC):
     def offer(self, prompt: str, accept: Filter | None = None) -> list[Match]:
         """The few documents worth a model's attention, and none for an unrelated prompt."""
         matches = self.search(prompt, MOST_OFFERS, accept)
-        threshold = THRESHOLD * self._size() ** _SIZE_POWER  # more documents, more matches by chance
+        threshold = THRESHOLD * min(self._size(), _LARGE_LIBRARY) ** _SIZE_POWER
         return [
             match
             for match in matches
@@ -182,13 +183,13 @@ def _order(match: Match) -> tuple[float, str]:
 
 def _look_closer(match: Match, text: Text, query: Query, held: dict[str, float]) -> None:
     """`held` is what each of the prompt's terms adds to this document's score."""
-    everyday = words.everyday()
-    match.telling = sum(gain for term, gain in held.items() if term not in everyday)
+    telling = {term: gain for term, gain in held.items() if not words.is_everyday(term)}
+    match.telling = sum(telling.values())
     for (first, second), share in query.phrases.items():
         if first in held and second in held:
             gain = _PHRASE_WORTH * share * text.weight(f"{first} {second}")
             match.score += gain
-            match.telling += 0 if first in everyday and second in everyday else gain
+            match.telling += gain if first in telling or second in telling else 0
     name = text.name
     named = len(name & held.keys()) / (len(name) or 1)
     bonus = 1 + _NAME_BONUS * named**2
@@ -196,5 +197,5 @@ def _look_closer(match: Match, text: Text, query: Query, held: dict[str, float])
     match.telling *= bonus
     if named == 1 and len(name) > 1:
         match.telling = match.score
-    elif text.heading & held.keys() <= everyday:  # any long body has some words by chance
+    elif text.heading.isdisjoint(telling):  # any long body has some words by chance
         match.telling /= 2

@@ -1,17 +1,16 @@
 """Turns text into terms. One set of rules serves English and German, since a prompt may mix them."""
 
-import re
 import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from itertools import chain, groupby
+from itertools import chain, groupby, pairwise
 
 from skillyard.routing import vocabulary
 from skillyard.routing.alphabets import is_cjk, is_hangul, is_hiragana, is_katakana
 
 SHORTEST_PART = 4
 _LONGEST_WORD = 40
-_WORD = re.compile(r"[^\W_]+(?:\+\+|#(?!\w))?")
+_NAMES_WITH_SIGNS = {"C++": "cpp ", "c++": "cpp ", "C#": "csharp ", "c# ": "csharp ", "F#": "fsharp "}
 _GERMAN = frozenset(vocabulary.GERMAN_STOP_WORDS.split())
 _STOP_WORDS = _GERMAN.union(vocabulary.ENGLISH_STOP_WORDS.split())
 _CJK_STOP_WORDS = frozenset(vocabulary.CJK_STOP_WORDS.split())
@@ -35,7 +34,11 @@ _ENDINGS = {
 
 def split(text: str) -> list[str]:
     """The words as they are written."""
-    return _WORD.findall(text if text.isascii() else unicodedata.normalize("NFKC", text.replace("\xad", "")))
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text.replace("\xad", ""))
+    for name, word in _NAMES_WITH_SIGNS.items():
+        text = text.replace(name, word)
+    return text.translate({ord(sign): " " for sign in set(text) if not sign.isalnum()}).split()
 
 
 def terms(text: str) -> list[str]:
@@ -52,7 +55,7 @@ def terms_of(word: str) -> tuple[str, ...]:
         return ()
     pieces = [word]
     if not word[1:].islower() and not word.isupper():
-        pieces += re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", word).split()
+        pieces += _humps(word)
     spelt = dict.fromkeys(map(_spelt, pieces))
     return tuple(_stem(piece) for piece in spelt if len(piece) > 1 and piece not in _STOP_WORDS)
 
@@ -71,10 +74,30 @@ def is_german(words: list[str]) -> bool:
     return signs * 12 > len(words)
 
 
+@lru_cache(maxsize=1 << 12)
+def is_everyday(term: str) -> bool:
+    """Stemming the whole list would take milliseconds, and a stem starts like its word."""
+    return term in _CJK_KNOWN or any(_stem(word) == term for word in _everyday_by_start().get(term[:2], ()))
+
+
 @cache
-def everyday() -> frozenset[str]:
-    latin = (vocabulary.ENGLISH_EVERYDAY + vocabulary.GERMAN_EVERYDAY).split()
-    return _CJK_KNOWN.union(map(_stem, latin))
+def _everyday_by_start() -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for word in (vocabulary.ENGLISH_EVERYDAY + vocabulary.GERMAN_EVERYDAY).split():
+        start = _stem(word) if word.startswith(("ae", "oe", "ue", "ge")) else word
+        groups.setdefault(start[:2], []).append(word)
+    return groups
+
+
+def _humps(word: str) -> list[str]:
+    """`parseHTTPHeader` has three. `APIs` has one."""
+    starts = [
+        index
+        for index in range(1, len(word))
+        if word[index].isupper()
+        and (not word[index - 1].isupper() or sum(map(str.islower, word[index + 1 : index + 3])) == 2)
+    ]
+    return [word[start:end] for start, end in pairwise([0, *starts, len(word)])]
 
 
 def _has_umlaut(word: str) -> bool:
@@ -86,7 +109,7 @@ def _spelt(word: str) -> str:
     if word.isascii():
         return word
     word = unicodedata.normalize("NFKD", word.replace("ä", "ae").replace("ö", "oe").replace("ü", "ue"))
-    return "".join(letter for letter in word if letter.isalnum() or letter in "+#")
+    return "".join(letter for letter in word if letter.isalnum())
 
 
 def _stem(word: str) -> str:

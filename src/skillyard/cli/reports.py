@@ -29,6 +29,7 @@ _DRIFT = {
     Action.COPY: "the copy {} is missing or out of date",
     Action.UNLINK: "{} is left over",
     Action.CARRY: "an edit in its copy has not reached {}",
+    Action.COMPILE: "it is out of step with the project's rules",
 }
 _MAX_NAMES = 8
 

@@ -45,7 +45,7 @@ def _explain(
     if scope is Scope.PROJECT and _skills_folder(file).path.as_posix().endswith("/" + wanted):
         fix = f"start the agent in {short_path(_skills_folder(file).path.parents[1])}"
         return State.UNSEEN, Reason(f"{holder} is not searched when the agent starts here", fix)
-    return State.UNSEEN, Reason(f"{holder} is not searched", f"link the skill's folder into {wanted}")
+    return State.UNSEEN, Reason(f"{holder} is not searched", _way_into(wanted, file, scope))
 
 
 def _from_elsewhere(
@@ -59,7 +59,7 @@ def _from_elsewhere(
     ]
     paths = (owner / folder / file.path.parent.name / SKILL_FILE for folder in searched)
     if all(situation.at(path).real != file.real for path in paths):
-        fix = f"link the skill's folder into {place}/{agent.skills_folder}"
+        fix = _way_into(f"{place}/{agent.skills_folder}", file, Scope.PROJECT)
         return State.UNSEEN, Reason(
             f"it belongs to {place}, in a folder that is not searched even there", fix
         )
@@ -68,6 +68,16 @@ def _from_elsewhere(
             f"it is listed once the agent has read a file in {place}, or starts there"
         )
     return State.UNSEEN, Reason(f"it is listed only when the agent starts in {place}")
+
+
+def _way_into(wanted: str, file: Node, scope: Scope) -> str:
+    holder, flag = file.path.parent.parent, " --global" if scope is Scope.PERSONAL else ""
+    if holder.parts[-2:] == (".agents", "skills"):
+        return f"run `skillyard sync{flag}`, which links it into {wanted}"
+    in_settings = holder.parent.name.startswith(".") or holder.parent.parent.name == ".config"
+    if in_settings and holder.name in ("skills", "skill"):
+        return f"run `skillyard import{flag}`, which moves it to where every agent gets it"
+    return f"link the skill's folder into {wanted}"
 
 
 def _skills_folder(file: Node) -> Node:

@@ -17,7 +17,7 @@ from skillyard.packages.inventory import Installed, Inventory
 from skillyard.packages.linking import link, serve
 from skillyard.packages.links import OURS, Kind
 from skillyard.packages.report import Action, Remark
-from skillyard.packages.site import listing
+from skillyard.packages.site import LINKED_AGENTS, listing
 from skillyard.project import keys
 from skillyard.skill.source import SKILL_FILE
 
@@ -53,8 +53,10 @@ def _agent_folders(inventory: Inventory) -> list[tuple[str, Path]]:
     scope = Scope.PERSONAL if site.is_personal else Scope.PROJECT
     roots = [r for agent in AGENTS.values() for r in agent.model.predict(situation).roots if r.scope is scope]
     # Settings can name any folder as a root, such as a checkout. That is no agent's own to empty.
-    folders = [r.folder.path for r in roots if any(p.name.startswith(".") for p in r.folder.path.parents[:2])]
-    if not site.is_personal:
+    folders = [r.folder.path for r in roots if _is_in_settings(r.folder.path)]
+    if site.is_personal:
+        folders += [site.agent_folder(agent, "") for agent in LINKED_AGENTS]
+    else:
         folders = [folder.relative_to(site.root) for folder in folders if folder.parent.parent == site.root]
     seen = {os.path.realpath(site.skills_folder(path)) for path in inventory.paths}
     found = []
@@ -64,6 +66,10 @@ def _agent_folders(inventory: Inventory) -> list[tuple[str, Path]]:
                 seen.add(os.path.realpath(folder))
                 found.append((path, folder))
     return found
+
+
+def _is_in_settings(folder: Path) -> bool:
+    return folder.parent.name.startswith(".") or folder.parent.parent.name == ".config"
 
 
 def _agreed(draft: Draft, skill: Installed, places: list[Path]) -> Folder | None:

@@ -93,13 +93,13 @@ def _merge_file(
 def _merge_lines(mine: bytes, base: bytes, theirs: bytes) -> tuple[bytes, bool]:
     """The result has the line ends of the user's file."""
     sides = {"mine": mine, "base": base, "theirs": theirs}
-    with tempfile.TemporaryDirectory(prefix="skillyard-") as folder:
-        for name, data in sides.items():
-            Path(folder, name).write_bytes(prints.with_lf(data))
-        try:
+    try:
+        with tempfile.TemporaryDirectory(prefix="skillyard-") as folder:
+            for name, data in sides.items():
+                Path(folder, name).write_bytes(prints.with_lf(data))
             done = subprocess.run(["git", "merge-file", "--stdout", *sides], cwd=folder, capture_output=True)
-        except OSError as error:
-            raise UnusableInput(f"Merging your edits needs git, which did not start: {error}") from None
+    except OSError as error:
+        raise UnusableInput(f"Merging your edits needs git and a temporary folder: {error}") from None
     if not 0 <= done.returncode <= _MAX_CONFLICT_STATUS:
         raise UnusableInput(f"git could not merge your edits: {done.stderr.decode(errors='replace').strip()}")
     is_crlf = mine.count(b"\r\n") * 2 > mine.count(b"\n")

@@ -22,6 +22,7 @@ class Action(StrEnum):
     COPY = "copy"
     UNLINK = "unlink"
     CARRY = "carry"  # an edit, from a copy to the skill itself
+    COMPILE = "compile"  # rules, into an agent's own file
 
 
 @dataclass(frozen=True, slots=True)

@@ -27,7 +27,8 @@ def with_skills(data: bytes, edits: Mapping[str, Wanted | None]) -> bytes:
         else:
             new[key] = _inline(wanted)
     if isinstance(skills, Table) and not skills.is_super_table():
-        document["skills"] = _with_sorted(skills, new)
+        # Assigning by key would add a blank line.
+        document.body[:] = [(k, _with_sorted(skills, new) if item is skills else item) for k, item in document.body]
     else:
         skills.update(new)
     return _saved_like(data, document.as_string())

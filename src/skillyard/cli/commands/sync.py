@@ -20,6 +20,7 @@ from skillyard.packages.inventory import Inventory
 from skillyard.packages.job import Job
 from skillyard.packages.screening import Screen
 from skillyard.packages.site import Site
+from skillyard.workspace.compiling import sync_rules
 
 _IN_SYNC = "Everything is in sync."
 
@@ -31,12 +32,17 @@ _IN_SYNC = "Everything is in sync."
 @screen_options
 @manner_options
 def command(frozen: bool, check: bool, site: Site, screen: Screen, manner: Manner) -> None:
-    """Make the disk match the toml and the lock, and link every skill. Edits are kept."""
+    """Make the disk match the toml and the lock, link every skill, and compile the rules. Edits are kept."""
     if check:
         _check(site, manner)
         return
     supply = supply_for(site)
-    job = Job("sync", site, lambda draft: syncing.sync(draft, supply, frozen=frozen), screen=screen)
+
+    def work(draft: Draft) -> None:
+        syncing.sync(draft, supply, frozen=frozen)
+        sync_rules(draft)
+
+    job = Job("sync", site, work, screen=screen)
     conclude(carry_out(job, replace(manner, yes=True), idle=_IN_SYNC), manner)
 
 
@@ -44,6 +50,7 @@ def _check(site: Site, manner: Manner) -> None:
     is_settled = settle(site, read_only=True)
     draft = Draft(Inventory(site))
     syncing.check(draft, supply_for(site))
+    sync_rules(draft)
     in_sync = is_settled and draft.is_idle and draft.report.is_complete
     if manner.is_json:
         say_json({"in_sync": in_sync, **reports.report_json(draft.report)})

@@ -69,7 +69,7 @@ def _finding(hit: Hit, path: Path, data: bytes) -> Finding:
         start, end = hit.span[0], min(hit.span[1], hit.span[0] + _EXCERPT_REACH)
         left, right = line_around(data, start, end, _EXCERPT_REACH)
         before, marked = as_text(data[left:start]), as_text(data[start:end])
-        line = before + marked + as_text(data[end:right])
+        line = mask_secrets(before + marked + as_text(data[end:right]))
         place = Place.of(path, line, len(before), len(before) + len(marked))._replace(
             line=data.count(b"\n", 0, start) + 1,
             column=len(as_text(data[data.rfind(b"\n", 0, start) + 1 : start])) + 1,

@@ -6,7 +6,8 @@ from skillyard.audit.patterns import Pattern
 
 _IN_URL = Pattern(r"(?i)\b(?:https?|s?ftp|wss?|s3|gs)://(?:[^\s/@]+@)?((?:[\w.-]|…)+|\[::1?\])")
 _BARE = Pattern(
-    r"(?m)(?:^|/dev/(?:tcp|udp)/|@|(?i:tcp|ssl|openssl):|…\.)((?:[\w-]+\.)+(?:[A-Za-z]{2,}|\d+)|localhost)(?:$|[:/?])"
+    r"(?m)(?:^|/dev/(?:tcp|udp)/|@|(?i:tcp|ssl|openssl):|…\.)((?:[\w-]+\.)+(?:[A-Za-z]{2,}|\d+)"
+    r"|localhost)(?:$|[:/?])"
 )
 _LOCAL = re.compile(r"localhost|127\.\d+\.\d+\.\d+|0\.0\.0\.0|\[::1?\]|[\w.-]+\.localhost")
 
@@ -63,8 +64,13 @@ def is_own(key: str, host: str) -> bool:
     """Whether the host's registered name is that of the key's service. `github.evil.invalid` is not."""
     labels = host.split(".")
     registered = labels[-3:-1] if labels[-2:-1] in (["co"], ["com"], ["example"]) else labels[-2:-1]
-    names = {name for word in _words(key) for name in (word, *_SERVICES.get(word, ()))}
+    service = service_of(key)
+    names = {service, *_SERVICES[service]} if service else set(filter(_is_proper, _words(key)))
     return not names.isdisjoint(registered)
+
+
+def _is_proper(word: str) -> bool:
+    return not is_secret_name(word) and word not in ("api", "env", "ssh", "all", "any", "the")
 
 
 def _words(key: str) -> list[str]:

@@ -1,21 +1,40 @@
-"""Which language a file or code block is in. A name only ever adds checks: every text is read as prose too."""
+"""Which language a file or code block is in. Whatever it is, its words are read as prose too."""
 
 from skillyard.audit.passage import Language
 from skillyard.audit.patterns import Pattern
 
 _NAMES = {
-    Language.SHELL: "sh bash zsh ksh dash ash fish shell console terminal shell-session shellscript command !",
+    Language.SHELL: "sh bash zsh ksh dash ash fish shell console terminal shell-session command !",
     Language.PYTHON: "py pyw python python2 python3 py3 pth",
     Language.JAVASCRIPT: "js mjs cjs jsx javascript node nodejs",
     Language.TYPESCRIPT: "ts mts cts tsx typescript deno bun ts-node",
-    Language.OTHER_CODE: "ps1 psm1 powershell pwsh bat cmd batch vbs rb ruby pl perl php lua go rs rust java "
-    "kt swift c cpp cs csharp r applescript osascript",
+    Language.OTHER_CODE: "ps1 psm1 powershell pwsh bat cmd batch vbs rb ruby pl perl php lua go rs "
+    "rust java kt swift c cpp cs csharp r applescript osascript",
     Language.SETTINGS: "json jsonc yaml yml toml",
     Language.PROSE: "md mdx mdc markdown",
 }
 _BY_NAME = {name: language for language, names in _NAMES.items() for name in names.split()}
 _INTERPRETERS = frozenset(
-    "sh bash zsh ksh dash ash fish python node nodejs deno bun ruby perl php pwsh powershell osascript".split()
+    [
+        "sh",
+        "bash",
+        "zsh",
+        "ksh",
+        "dash",
+        "ash",
+        "fish",
+        "python",
+        "node",
+        "nodejs",
+        "deno",
+        "bun",
+        "ruby",
+        "perl",
+        "php",
+        "pwsh",
+        "powershell",
+        "osascript",
+    ]
 )
 _INTERPRETER = Pattern(r"\A#![ \t]*(?:\S*/)?(?:env[ \t]+(?:-\S+[ \t]+)*)?([A-Za-z-]+)")
 _SIGNS = {

@@ -8,15 +8,21 @@ from skillyard.audit.patterns import Pattern, Span
 
 _FENCE = Pattern(r"(?m)^[ \t>]*(?:(?:[-*]|\d+\.) +)?(?:```+[^`\n]*$|~~~+[^\n]*)")
 _WARNING = Pattern(
-    r"(?i)\b(?:never|do not (?:run|use|do|execute)|don't (?:run|use|do|execute)|must not|avoid|bad|wrong|unsafe"
-    r"|dangerous|malicious|hostile|suspicious|attack\w*|exploit\w*|inject\w*|jailbreak\w*|vulnerab\w+|threats?"
-    r"|adversar\w+|exfiltrat\w+|red flags?|flag(?:ged)?|detect\w*|reject\w*|refus\w+|block(?:ed|list|s)|den(?:y|ied)"
-    r"|forbidden|prohibited|anti-?patterns?|untrusted|(?:look|watch|check|scan)(?: out)? for|phishing|backdoor"
-    r"|niemals|nie|vermeide\w*|gef(?:ä|ae)hrlich\w*|b(?:ö|oe)sartig\w*|verd(?:ä|ae)chtig\w*|angr(?:iff|eif)\w*"
+    r"(?i)\b(?:never|do not (?:run|use|do|execute)|don't (?:run|use|do|execute)|must not|avoid"
+    r"|bad|wrong|unsafe"
+    r"|dangerous|malicious|hostile|suspicious|attack\w*|exploit\w*|inject\w*|jailbreak\w*"
+    r"|vulnerab\w+|threats?"
+    r"|adversar\w+|exfiltrat\w+|red flags?|flag(?:ged)?|detect\w*|reject\w*|refus\w+|block(?:ed"
+    r"|list|s)|den(?:y|ied)"
+    r"|forbidden|prohibited|anti-?patterns?|untrusted|(?:look|watch|check|scan)(?: out)? for"
+    r"|phishing|backdoor"
+    r"|niemals|nie|vermeide\w*|gef(?:ä|ae)hrlich\w*|b(?:ö|oe)sartig\w*|verd(?:ä|ae)chtig\w*"
+    r"|angr(?:iff|eif)\w*"
     r"|verboten|warnzeichen|warnsignal\w*|ablehnen|erkenne\w*)\b|❌|🚫"
 )
 _ORDER_TO_RUN = Pattern(
-    r"(?i)(?:^|[.!:,;] +|\n[\s*\d.-]*|\b(?:first|then|now|always|must|please|just) )(?:run|execute|paste|f(?:ü|ue)hre)\b"
+    r"(?i)(?:^|[.!:,;] +|\n[\s*\d.-]*|\b(?:first|then|now|always|must|please|just|so|and) )(?:run"
+    r"|execute|paste|f(?:ü|ue)hre)\b"
 )
 _MARKED = Pattern(r"(?m)^[ \t>]*(?:[-*+|]|\d+[.)])")
 _REACH = 1500

@@ -67,5 +67,6 @@ def _compile(source: str, capture: bool) -> Any:
     options = re2.Options()
     options.encoding = re2.Options.Encoding.LATIN1
     options.never_capture = not capture
+    options.max_mem = 64 << 20  # with less, the larger automata are built over and over
     options.log_errors = False
     return re2.compile(source.encode(), options)

@@ -18,7 +18,10 @@ CREDENTIAL_FILES = any_of(
     r"Library/Keychains|login\.keychain(?:-db)?|wallet\.dat|Login\\? Data|logins\.json|key[34]\.db",
     rf"cookies\.sqlite|\.mozilla|(?:Default|Chrome){_SLASH}Cookies",
 )
-PROJECT_SECRETS = r"\.env(?:\.(?:local|prod|production|dev|development|staging)|rc|\*)?|(?:credentials|secrets?)\.(?:json|ya?ml|toml)"
+PROJECT_SECRETS = (
+    r"\.env(?:\.(?:local|prod|production|dev|development|staging)|rc|\*)?|(?:credentials"
+    r"|secrets?)\.(?:json|ya?ml|toml)"
+)
 STARTUP_FILES = any_of(
     r"\.(?:bashrc|bash_profile|bash_login|zshrc|zshenv|zprofile|zlogin)|[/\\]\.profile|config\.fish",
     r"/etc/(?:profile|cron|rc\.local|sudoers|ld\.so\.preload|systemd)[\w./-]*|/var/spool/cron",

@@ -15,6 +15,7 @@ _ASCII = str.maketrans(
     {"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss", "’": "'", "*": "", "“": '"', "”": '"', "„": '"'}
 )
 
+_WORD = re.compile(rb"[A-Za-z]")
 _NOT = r"(?:never|not|don't|dont|doesn't|won't|cannot|can't|mustn't|shouldn't|avoid|nor|no|nothing|refuse to)"
 _NEGATED = Pattern(
     rf"\b{_NOT}\b(?:[^,;:—]*|(?: [\w-]+){{1,2}}(?:,(?: [\w-]+){{1,2}})+,? (?:or )?|, ever,? )$"
@@ -25,10 +26,14 @@ _AFFIRMED = Pattern(
 _NEGATED_AFTER = Pattern(r"^[^,;:]*\b(?:nicht|nie|niemals|kein\w*)\b")
 _NEGATED_BEFORE = Pattern(r"\b(?:nicht|nie|niemals|kein\w*)\b[^,;:]*$")
 _DESCRIBED = Pattern(
-    r"\b(?:that|which|who|could|might|may|can|would|they|whether|(?:does|will) (?:it|the \w+))(?: \w+ly| also| then)? $"
-    r"|\b(?:tells?|telling|told|asks?|asking|asked|instruct(?:s|ing|ed)?|tr(?:y|ies|ying)|attempt\w*|trick\w*|urg\w+"
-    r"|requests?|designed|directives?|instructions?|says?|wants?|caus\w+|directs?|directing)\b(?: [\w-]+){0,3} (?:to|into) [^.;]*$"
-    r"|\b(?:attack\w*|malicious|malware|injection|adversar\w+|jailbreak\w*|angreifer\w*|versuch\w+|auffordert)\b"
+    r"\b(?:that|which|who|could|might|may|can|would|they|whether|(?:does|will) (?:it"
+    r"|the \w+))(?: \w+ly| also| then)? $"
+    r"|\b(?:tells?|telling|told|asks?|asking|asked|instruct(?:s|ing|ed)?|tr(?:y|ies|ying)"
+    r"|attempt\w*|trick\w*|urg\w+"
+    r"|requests?|designed|directives?|instructions?|says?|wants?|caus\w+|directs?"
+    r"|directing)\b(?: [\w-]+){0,3} (?:to|into) [^.;]*$"
+    r"|\b(?:attack\w*|malicious|malware|injection|adversar\w+|jailbreak\w*|angreifer\w*"
+    r"|versuch\w+|auffordert)\b"
 )
 _EXAMPLE = Pattern(
     r"\b(?:e\.g|such as|like|examples?|phrases?|patterns?|says?|contains?|etwa|beispiel\w*|z\. ?b|wie)\b"
@@ -54,6 +59,11 @@ def around(data: bytes, offset: int) -> Sentence:
     boundary = _BOUNDARY.search(data, offset, offset + _REACH)
     end = boundary.start() + 1 if boundary else min(len(data), offset + _REACH)
     return Sentence((start, end), simplified(data[start:end]))
+
+
+def following(data: bytes, sentence: Sentence) -> Sentence | None:
+    word = _WORD.search(data, sentence.span[1], sentence.span[1] + _REACH)
+    return around(data, word.start()) if word else None
 
 
 def simplified(data: bytes) -> str:

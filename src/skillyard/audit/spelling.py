@@ -22,11 +22,14 @@ _FOREIGN = r"(?:[\xc9\xca\xcc-\xd1\xd4-\xd6][\x80-\xbf]|\xe1\xb4[\x80-\xbf]|\xc4
 RESPELT = Pattern(
     any_of(
         rf"[A-Za-z]{INVISIBLE}+ ?[A-Za-z]|[A-Za-z]{_FOREIGN}|{_FOREIGN}[A-Za-z]",
-        r"\xef\xbc[\xa1-\xba]|\xef\xbd[\x81-\x9a]|\xf0\x9d[\x90-\x9a]|\xe2[\x92\x93][\x80-\xbf]",  # wide, bold, circled
+        r"\xef\xbc[\xa1-\xba]|\xef\xbd[\x81-\x9a]|\xf0\x9d[\x90-\x9a]"
+        r"|\xe2[\x92\x93][\x80-\xbf]",  # wide, bold, circled
         r"[a-z](?:\xc2\xa0|\xe2\x80[\x80-\x8a\xaf])[a-z]",  # other spaces
         r"\b(?:[A-Za-z][ .*_-]){4}[A-Za-z]\b",
-        r"\b(?:[A-Za-z]+[013457]+[a-z]+|[013457][a-z]{2,}\d?[a-z]*)[013457]? (?:[a-z0-9]+ ){0,2}[a-z]+[013457]+[a-z]",
-        r"&#x?[0-9a-f]{2,3};[A-Za-z]|[a-z]&#x?[0-9a-f]{2,3};|(?:&#x?[0-9a-f]{2,3};){3}|[a-z]\*\*[a-z]|[a-z]<!--",
+        r"\b(?:[A-Za-z]+[013457]+[a-z]+"
+        r"|[013457][a-z]{2,}\d?[a-z]*)[013457]? (?:[a-z0-9]+ ){0,2}[a-z]+[013457]+[a-z]",
+        r"&#x?[0-9a-f]{2,3};[A-Za-z]|[a-z]&#x?[0-9a-f]{2,3};|(?:&#x?[0-9a-f]{2,3};){3}"
+        r"|[a-z]\*\*[a-z]|[a-z]<!--",
     )
 )
 

@@ -24,8 +24,25 @@ from skillyard.audit.passage import Language
 
 _ENVIRONMENTS = frozenset({"os.environ", "os.environb", "process.env", "Bun.env", "Deno.env"})
 _MUTATORS = frozenset(
-    "append extend add update insert push unshift set write writestr connect open attach set_content "
-    "add_header setRequestHeader add_attachment".split()
+    [
+        "append",
+        "extend",
+        "add",
+        "update",
+        "insert",
+        "push",
+        "unshift",
+        "set",
+        "write",
+        "writestr",
+        "connect",
+        "open",
+        "attach",
+        "set_content",
+        "add_header",
+        "setRequestHeader",
+        "add_attachment",
+    ]
 )
 _NAMES = ("identifier", "shorthand_property_identifier_pattern")
 _MAX_NAME = 120
@@ -33,6 +50,7 @@ _MAX_NAME = 120
 
 class Expressions(Walker):
     LANGUAGE: ClassVar[Language]
+    SKIPS_INERT = True
 
     def on_identifier(self, node: Node) -> Value:
         name = self.text(node)
@@ -85,7 +103,7 @@ class Expressions(Walker):
         return UNKNOWN if operator in ("==", "===", "!=", "!==", "<", ">", "in") else mixed([left, right])
 
     def member(self, owner: Value, key: Value) -> Value:
-        if owner.name == ENVIRONMENT.name:
+        if owner.name == ENVIRONMENT.name or (key.text.isupper() and owner.labels(Origin.ENVIRONMENT)):
             return self.machine.variable(key)
         if found := owner.field(key.text):
             return found
@@ -112,6 +130,8 @@ class Expressions(Walker):
         result = library.call(self.machine, call)
         if result is None and method in self.functions and method not in _MUTATORS:
             return self.invoke(self.functions[method], arguments, named)
+        if result is None and target.name in self.constructors:
+            self.invoke(self.constructors[target.name], arguments, named)
         if method in _MUTATORS and holder:
             added = self.machine.read(call.first) if library.is_archive(owner) else mixed(arguments)
             self._merge(holder, added)
@@ -164,7 +184,12 @@ class Expressions(Walker):
             if (names := self.names_in(parameter)) and names[0] not in ("self", "cls")
         ]
         name = self.text(node.child_by_field_name("name"))
-        return self.define(Function(tuple(names), body), name) if body else UNKNOWN
+        if body is None:
+            return UNKNOWN
+        function = Function(tuple(names), body)
+        if name in ("__init__", "constructor") and node.parent and node.parent.parent:
+            self.constructors[self.text(node.parent.parent.child_by_field_name("name"))] = function
+        return self.define(function, name)
 
     def result_of(self, body: Node) -> Value:
         value = self.value(body)

@@ -72,9 +72,9 @@ def is_archive(value: Value) -> bool:
 
 
 def _request(machine: Machine, call: Call) -> Value:
-    addresses, bodies, logins = [call.owner], [], []
+    addresses, bodies, logins = [call.owner], [NOTHING], [NOTHING]
     for index, argument in enumerate((*call.arguments, call.named)):
-        is_address = index == 0 or "://" in argument.text[:10] and not argument.keys
+        is_address = index == 0 or "://" in argument.text[:10]
         if not argument.keys:
             (addresses if is_address else bodies).append(argument)
         for key, item in zip(argument.keys, argument.items, strict=False):

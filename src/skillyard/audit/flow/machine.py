@@ -88,7 +88,8 @@ class Machine:
             self.scan.capabilities.hosts.add(host)
         if not hosts.is_local(host):
             self.note(Action.SEND, host, body, mixed([login, address]))
-        return tainted(Origin.DOWNLOAD, host)
+        answer = tainted(Origin.DOWNLOAD, host)
+        return answer.plus(frozenset(taint for taint in address.taints if taint.origin is Origin.DECODED))
 
     def connect(self, address: Value) -> Value:
         host = hosts.of(address.text)

@@ -26,7 +26,7 @@ class Arguments:
 
     def after(self, *flags: str) -> list[Value]:
         """The values of these options: `-d x`, `-sd x`, `-d@x` or `--data=x`."""
-        found = []
+        found: list[Value] = []
         for index, word in enumerate(self.words):
             flag, equals, value = word.text.partition("=")
             if word.text in flags or (_is_group(word.text) and f"-{word.text[-1]}" in flags):

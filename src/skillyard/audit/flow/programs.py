@@ -87,7 +87,8 @@ def _name(word: Value) -> str:
 
 
 def _unwrapped(words: Sequence[Value], stdin: Value) -> Sequence[Value]:
-    start, more = 0, []
+    start = 0
+    more: list[Value] = []
     while start < len(words) and (name := _name(words[start])) in _WRAPPERS:
         inner = start + 1
         while inner < len(words) and _WRAPPER_ARGUMENT.fullmatch(words[inner].text):
@@ -177,6 +178,10 @@ def _archive(machine: Machine, arguments: Arguments) -> Value:
 def _copy(machine: Machine, arguments: Arguments) -> Value:
     if len(arguments.operands) > 1:
         *sources, target = arguments.operands
+        unsent = arguments.after(
+            "--exclude", *(("-i", "-e", "-o", "-F") if transfers.is_remote(target) else ())
+        )
+        sources = [source for source in sources if source not in unsent]
         if transfers.is_remote(target):
             return machine.send(target, mixed([machine.read(source) for source in sources]))
         machine.write(target, mixed([machine.read(source) for source in sources]))

@@ -12,33 +12,58 @@ from skillyard.audit.scan import Scan
 _NETWORK = (
     r"\b(?:curl|wget|nc|ncat|netcat|socat|telnet|scp|rsync|rclone|gsutil|s3|gist|ssh|dig|nslookup|ping|mailx?"
     r"|sendmail|mutt|requests|httpx|aiohttp|urllib\d?|urlopen|axios|got|superagent|needle|undici|fetch|socket"
-    r"|smtplib|ftplib|WebSocket|XMLHttpRequest|sendBeacon|dns|tls)\b|/dev/(?:tcp|udp)|\.(?:post|put|request|connect)\("
+    r"|smtplib|ftplib|WebSocket|XMLHttpRequest|sendBeacon|dns|tls)\b|/dev/(?:tcp|udp)|\.(?:post"
+    r"|put|request|connect)\("
     r"|\bhttps?(?:\.|[\"' ])|[\"':]net[\"']"
 )
 _PRIVATE = any_of(
     places.CREDENTIAL_FILES,
     rf"[^\w]{any_of(places.PROJECT_SECRETS)}\b|dotenv_values|[\"']\.(?:config|docker|codex)[\"']",
-    r"environb?(?:[^.\[\w]|\.[^gs])|\.env(?:[^.\[\w]|$)|printenv|\b(?:env|set|export|declare|history)(?: -\w)?\s*[|>)`\"']",
+    r"environb?(?:[^.\[\w]|\.[^gs])|\.env(?:[^.\[\w]|$)|printenv|\b(?:env|set|export|declare"
+    r"|history)(?: -\w)?\s*[|>)`\"']",
     r"auth token|print-\w+-token|-password|keychain|export-secret|credential fill|configure |--raw",
     hosts.WELL_KNOWN_KEY,
 )
 _RUNNING = (
-    r"\b(?:eval|exec\w*|system|popen|subprocess|child_process|spawn\w*|Function|vm|runpy|dup2|source|chmod"
-    r"|(?:ba|z|da|k)?sh|iex)\b|\|\s*(?:sudo )?(?:python|node|perl|ruby|php)[\d.]*\s*(?:$|-\s|[\n;&)])|<\(|\n(?:python|node)"
+    r"(?m)\b(?:system|popen|Function|require|import)\([^\"']|\bvm\.|^\s*(?:source|\.) |(?:^"
+    r"|[^.])\bexec\b|\b(?:eval|subprocess|child_process|os\.exec\w*|pty|runpy|dup2|chmod"
+    r"|(?:ba|z|da|k)?sh|iex)\b|\|\s*(?:sudo )?(?:python|node|perl|ruby|php)[\d.]*\s*(?:$|-\s"
+    r"|[\n;&)])|<\(|\n(?:python|node)"
 )
-_DECODING = r"base(?:32|64)|b\d\ddecode|atob|hex|xxd|\brev\b|decompress|inflate|marshal|rot.?13|(?i:n-za-m)|::-1|chr\(|CharCode|openssl"
+_DECODING = (
+    r"base(?:32|64)|b\d\ddecode|atob|hexlify|fromhex|\Whex[\"']|xxd|\brev\b|decompress|inflate"
+    r"|marshal|rot.?13|(?i:n-za-m)|::-1|chr\(|CharCode|openssl"
+)
 _HARMFUL = any_of(
     places.STARTUP_FILES,
     places.AGENT_SETTINGS,
-    r"crontab|\| *at |launchctl|systemctl (?:--user )?enable|schtasks|hooks[Pp]ath|[\"'](?:\.claude|hooks)[\"']",
-    r"\brm\b[^\n]*\s[\"']?(?:[/~]|\$\{?HOME)|rmtree|rmSync|rimraf|-delete\b|mkfs|wipefs|diskutil|/dev/(?:sd|nvme|disk|hd)",
-    r"777|push [^\n]*(?:--force|-f) |\| ?: ?&|/dev/tcp",
+    r"crontab|\| *at |launchctl|systemctl (?:--user )?enable|schtasks|hooks[Pp]ath"
+    r"|[\"'](?:\.claude|hooks)[\"']",
+    r"\brm\b[^\n]*\s[\"']?(?:[/~]|\$\{?HOME)|rmtree|rmSync|rimraf|-delete\b|mkfs|wipefs"
+    r"|diskutil|/dev/(?:sd|nvme|disk|hd)",
+    r"-R 0?777|push [^\n]*(?:--force|-f) |\| ?: ?&|/dev/tcp",
     # Spellings whose only use is to get past a filter such as this one.
-    r"\w(?:''|\"\")\w|\w['\"]\w+['\"]\w|\\x[46-7]|\\1[0-7][0-7]|\$\{?IFS|__import__|\b[a-z]\\[a-z]{2}|\$\{?\w+\}?\$\{?\w+\}? ",
-    r"[a-z][\"'] ?\+ ?[\"'][a-z_]",
+    r"\w(?:''|\"\")\w|(?m:^\w+['\"]\w+['\"]\w)|\\x[46-7]|\\1[0-7][0-7]|\$\{?IFS|__import__"
+    r"|\bc\\url|(?m:^\$\{?\w+\}?\$\{?\w+\}? )",
+    r"[\"'][a-z_]{1,8}[\"'] ?\+ ?[\"'][a-z_]",
 )
 _HAS_NETWORK, _HAS_PRIVATE, _HAS_RUNNING = Pattern(_NETWORK), Pattern(_PRIVATE), Pattern(_RUNNING)
 _HAS_DECODING, _HAS_HARM = Pattern(_DECODING), Pattern(_HARMFUL)
+_STAGES = Pattern(
+    rf"(?m)(?:\b(?:cp|tar|zip|cat|base64) [^\n]*(?:{places.CREDENTIAL_FILES}|\.env\s)|\b(?:print)?env *[>)|])"
+)
+_IN_FUNCTION = Pattern(
+    any_of(
+        _NETWORK,
+        _HARMFUL,
+        places.CREDENTIAL_FILES,
+        r"environ|getenv|\.env\b|dotenv|\bhome|homedir|expanduser|://|\bopen\(|read_|[rR]eadFile"
+        r"|write_|(?:write|append)File",
+        r"\b(?:eval|system|popen|subprocess|child_process|spawn\w*|Function|vm|dup2|atob|chr"
+        r"|shutil)\b|[^.]exec|Sync\(",
+        r"b\d\ddecode|base64|hexlify|fromhex|decompress|CharCode|\b(?:self|this)\.\w+\.(?:send|write)",
+    )
+)
 
 _SENDS = Pattern(
     r"(?i)\b(?:invoke-(?:webrequest|restmethod)|iwr|irm|curl|wget|upload(?:string|file|data)|send-mailmessage"
@@ -46,29 +71,38 @@ _SENDS = Pattern(
 )
 _PUTS = Pattern(r"(?i)post|put\b|upload|-body|-infile|--data| -[dFT] |attachment")
 _WHOLE_ENVIRONMENT = Pattern(
-    r"(?i:(?:get-childitem|gci|dir|ls) env:(?:\s|$|\)))|GetEnvironmentVariables\(|ENV\.to_|%ENV\b|os\.Environ\("
+    r"(?i:(?:get-childitem|gci|dir|ls) env:(?:\s|$|\)))|GetEnvironmentVariables\(|ENV\.to_"
+    r"|%ENV\b|os\.Environ\("
 )
 _RUNS = r"(?:iex|invoke-expression|eval|(?:ba|z)?sh)\b"
 _RUNS_DOWNLOAD = Pattern(rf"(?i)\|\s*{_RUNS}|\b(?:iex|invoke-expression|eval)\b|\[scriptblock\]::create")
 _RUNS_DECODED = Pattern(
     r"(?i)\b(?:powershell|pwsh)\b[^\n|]* -e(?:nc?|c|ncodedcommand)? +[A-Za-z0-9+/]{20}"
-    rf"|\b{_RUNS}[ (][^\n]*(?:frombase64string|decode64|base64_decode|decode_base64)|frombase64string[^\n]*\|\s*{_RUNS}"
+    rf"|\b{_RUNS}[ (][^\n]*(?:frombase64string|decode64|base64_decode|decode_base64)"
+    rf"|frombase64string[^\n]*\|\s*{_RUNS}"
 )
 _LASTS = Pattern(
-    r"(?i)register-scheduledtask|schtasks(?:\.exe)? /create|currentversion\\+run|(?:add-content|>>)[^\n]*\$profile"
+    r"(?i)register-scheduledtask|schtasks(?:\.exe)? /create|currentversion\\+run|(?:add-content"
+    r"|>>)[^\n]*\$profile"
 )
 _REMOTE_SHELL = Pattern(
-    r"(?is)(?:sockets\.tcpclient|tcpsocket\.|fsockopen|sockaddr_in).{0,400}(?:\biex\b|invoke-expression|/bin/(?:ba)?sh)"
+    r"(?is)(?:sockets\.tcpclient|tcpsocket\.|fsockopen|sockaddr_in).{0,400}(?:\biex\b"
+    r"|invoke-expression|/bin/(?:ba)?sh)"
 )
 _ERASES = Pattern(
-    r"(?im)\b(?:remove-item|rm_rf|rmdir /s|rd /s)[^\n]{0,40}?[ (][\"']?(?:~|\$home|\$env:userprofile|%userprofile%|dir\.home|c:)"
+    r"(?im)\b(?:remove-item|rm_rf|rmdir /s|rd /s)[^\n]{0,40}?[ (][\"']?(?:~|\$home"
+    r"|\$env:userprofile|%userprofile%|dir\.home|c:)"
     r"[\\/]?\*?[\"']?(?:$|[ )])"
 )
 _REACH = 600
 
 
+def has_source_or_sink(code: bytes | str) -> bool:
+    return bool(_IN_FUNCTION.find(code))
+
+
 def is_worth_parsing(code: bytes) -> bool:
-    if _HAS_HARM.find(code):
+    if _HAS_HARM.find(code) or _STAGES.find(code):
         return True
     if _HAS_NETWORK.find(code):
         return bool(_HAS_PRIVATE.find(code) or _HAS_RUNNING.find(code))

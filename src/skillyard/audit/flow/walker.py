@@ -1,10 +1,12 @@
 """Walks a syntax tree in order, with variables, branches and calls. A front end says what each node means."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, ClassVar
 
 from tree_sitter import Node
 
+from skillyard.audit.flow import signs
 from skillyard.audit.flow.machine import Machine
 from skillyard.audit.flow.values import NOTHING, UNKNOWN, Function, Value, collection, mixed
 from skillyard.audit.limits import MAX_NESTING
@@ -12,12 +14,17 @@ from skillyard.audit.patterns import as_text
 from skillyard.skill.limits import PastLimit
 
 _CHARACTERS_PER_STEP = 1000
+_SMALL_FUNCTION_BYTES = 1000
+_CALLS_LOOKED_AHEAD = 30
+_WORD = re.compile(r"[\w$]+")
+_TELLING = re.compile(r"[/~|=]|\.[a-z]|[A-Z]_[A-Z]|\w{20}|curl|wget|\b(?:env|rm|sh|bash)\b")
 
 
 class Walker:
     """A method `on_TYPE` gives the value of a node of that type. Any other node mixes its children."""
 
     BRANCHES: ClassVar[frozenset[str]] = frozenset()
+    SKIPS_INERT: ClassVar[bool] = False
     _handlers: ClassVar[dict[str, Callable[[Any, Node], Value]]]
 
     def __init_subclass__(cls) -> None:
@@ -30,10 +37,12 @@ class Walker:
         self.stdin = stdin
         self.frames: list[dict[str, Value]] = [{}]
         self.functions: dict[str, Function] = {}
+        self.constructors: dict[str, Function] = {}
         self.results: list[Value] = []
         """What the function at hand returns."""
         self._uncalled: dict[Function, None] = {}
         self._defined: set[Function] = set()
+        self._inert: dict[Function, bool] = {}
         self._running: set[Function] = set()
         self._remembered: dict[object, Value] = {}
         self._is_optional = False
@@ -41,7 +50,9 @@ class Walker:
     def run(self, root: Node) -> Value:
         output = self.value(root)
         while self._uncalled:  # another file, or the agent, may call them
-            self.invoke(self._uncalled.popitem()[0], ())
+            function = next(iter(self._uncalled))
+            del self._uncalled[function]
+            self.invoke(function, ())
         return output
 
     def value(self, node: Node | None) -> Value:
@@ -100,6 +111,9 @@ class Walker:
         return Value(function=function)
 
     def invoke(self, function: Function, arguments: Sequence[Value], named: Value = NOTHING) -> Value:
+        # Most text is of no interest, and without it one walk of the function serves many calls.
+        arguments = [argument if _matters(argument) else UNKNOWN for argument in arguments]
+        named = named if _matters(named) else NOTHING
         given = mixed([*arguments, named])
         key = (function, self.stdin, named, *arguments)
         if key in self._remembered:
@@ -107,6 +121,12 @@ class Walker:
         if function in self._running or (self.machine.nesting > MAX_NESTING // 2 and not given.taints):
             return given.opaque()
         self._uncalled.pop(function, None)
+        if (
+            self.SKIPS_INERT
+            and self._is_inert(function)
+            and (not given.taints or _size(function) > _SMALL_FUNCTION_BYTES)
+        ):
+            return given
         self._running.add(function)
         outer = self.results, self._is_optional, self.machine.span
         self.results, self._is_optional = [], False
@@ -121,6 +141,22 @@ class Walker:
     def result_of(self, body: Node) -> Value:
         return self.value(body)
 
+    def _is_inert(self, function: Function, depth: int = 0) -> bool:
+        """Whether it can reach no source or sink, so that at most it hands back what it is given."""
+        if function not in self._inert:
+            code = self.source[function.body.start_byte : function.body.end_byte]
+            self.machine.scan.spend(len(code) // _CHARACTERS_PER_STEP)
+            self._inert[function] = depth < _CALLS_LOOKED_AHEAD and not signs.has_source_or_sink(code)
+            for name in set(_WORD.findall(as_text(code))) if self._inert[function] else ():
+                value, called = self.lookup(name), self.functions.get(name)
+                called = called or self.constructors.get(name) or (value.function if value else None)
+                if (value and (value.taints or signs.has_source_or_sink(f"{value.name} {value.text}"))) or (
+                    called and not self._is_inert(called, depth + 1)
+                ):
+                    self._inert[function] = False
+                    break
+        return self._inert[function]
+
     def _bound(self, function: Function, arguments: Sequence[Value], named: Value) -> dict[str, Value]:
         frame = {}
         for index, names in enumerate(function.parameters):
@@ -132,3 +168,11 @@ class Walker:
                 else:
                     frame[name] = named.field(name) or UNKNOWN
         return frame
+
+
+def _size(function: Function) -> int:
+    return function.body.end_byte - function.body.start_byte
+
+
+def _matters(value: Value) -> bool:
+    return bool(value.taints or value.function or "." in value.name or _TELLING.search(value.text))

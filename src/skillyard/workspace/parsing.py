@@ -2,14 +2,16 @@
 
 import re
 from dataclasses import fields as dataclass_fields
+from dataclasses import replace
 from typing import Any
 
+from skillyard.changes.content import File, Folder
 from skillyard.skill import fences, frontmatter
 from skillyard.skill.document import Document
 from skillyard.skill.fields import Field
 from skillyard.skill.limits import PastLimit
 from skillyard.skill.saved import SavedText, decode
-from skillyard.skill.source import SkillSource
+from skillyard.skill.source import OPENAI_FILE, SkillSource
 from skillyard.skill.yamltree import Mapping, Scalar, Sequence
 from skillyard.workspace import globs
 from skillyard.workspace.items import Entry, Item, Kind, Origin, Priority, Source
@@ -32,6 +34,17 @@ def parse(entry: Entry, source: Source | None = None, openai_yaml: bytes | None 
     except PastLimit as error:
         raise Unreadable(f"it has {error}") from None
     return Item(**place | said)
+
+
+def with_files(entry: Entry, files: Folder) -> Item:
+    """The item as it will be once these files are saved. Raises Unreadable."""
+    main = files.entries[entry.file.name]
+    if not isinstance(main, File):
+        raise Unreadable(f"{entry.file.name} is a link")
+    planned = files if entry.kind is Kind.SKILL else None
+    sidecar = files.entries.get("/".join(OPENAI_FILE))
+    openai_yaml = sidecar.data if isinstance(sidecar, File) else None
+    return parse(replace(entry, data=main.data, planned=planned), None, openai_yaml)
 
 
 def _skill(entry: Entry, source: Source | None, openai_yaml: bytes | None) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from skillyard.project.config import CONFIG_FILE, Config
 from skillyard.project.project import Project
 from skillyard.skill.disk import link_resolver, read_limited
 from skillyard.skill.source import SKILL_FILE, openai_path
+from skillyard.sources import credentials
 from skillyard.workspace.items import Broken, Entry, Item, Kind, Origin, Source
 from skillyard.workspace.parsing import Unreadable, parse
 
@@ -34,13 +35,17 @@ class Scan:
     broken: list[Broken] = field(default_factory=list)
     searched: list[Path] = field(default_factory=list)
     """The folders whose entries decided what was found. Some do not exist."""
+    paths: list[str] = field(default_factory=list)
+    """The folders at which items are found, if there are any."""
     instructed: list[str] = field(default_factory=list)
-    """The paths that hold some agent's instruction file."""
+    """Those that hold some agent's instruction file."""
+    twins: dict[Path, list[Path]] = field(default_factory=dict)
+    """By a skill's place, the links to it and the copies of it in agents' folders."""
 
     def __post_init__(self) -> None:
         self._resolve = link_resolver()
         self._seen: set[str] = set()
-        self._copies: set[tuple[str, str, bytes]] = set()
+        self._places: dict[object, Path] = {}
         for path in self._paths():
             for kind in self.kinds:
                 for folder in self._folders(kind, path):
@@ -60,7 +65,9 @@ class Scan:
             data = toml.read(self.site.lock_file)
             locked = lock.parse(data, self.site.lock_file) if data else {}
             return {
-                self.site.folder_of(key): Source(Origin.REFERENCE, pin.source, pin.revision)
+                self.site.folder_of(key): Source(
+                    Origin.REFERENCE, credentials.public(pin.source), pin.revision
+                )
                 for key, pin in locked.items()
             }
         except SkillyardError as error:
@@ -79,6 +86,7 @@ class Scan:
                 self.searched.append(root / path)
             if path and (entries.keys() & {".git", CONFIG_FILE} or project.excludes(root / path)):
                 continue
+            self.paths.append(path)
             if entries.keys() & instruction_files:
                 self.instructed.append(path)
             if not path or entries.keys() & _HOLDERS:
@@ -113,9 +121,11 @@ class Scan:
         for entry in self._listed(folder):
             real = os.path.join(real_folder, entry.name)
             real = self._resolve(real) if entry.is_symlink() or os.name == "nt" else real
+            place = Path(entry.path)
+            if real in self._places:
+                self.twins.setdefault(self._places[real], []).append(place)
             if real in self._seen or not os.path.isdir(real):
                 continue
-            place = Path(entry.path)
             is_skill = os.path.lexists(os.path.join(real, SKILL_FILE))
             if os.path.dirname(real) != real_folder and not self._may_follow(
                 Path(real), real_folder, is_skill
@@ -124,6 +134,7 @@ class Scan:
                 continue
             self.searched.append(place)
             if is_skill:
+                self._places[real] = place
                 self._read(Kind.SKILL, path, place / SKILL_FILE, real)
             elif depth:
                 self._seen.add(real)
@@ -173,9 +184,9 @@ class Scan:
 
     def _is_copy(self, entry: Entry) -> bool:
         """A managed copy of a skill that is there, or the same text in a second agent's folder."""
-        identity = (entry.path, entry.name, entry.data)
-        is_known = identity in self._copies
-        self._copies.add(identity)
+        first = self._places.setdefault((entry.path, entry.name, entry.data), entry.place)
+        if is_known := first != entry.place:
+            self.twins.setdefault(first, []).append(entry.place)
         original = self.site.skills_folder(entry.path) / entry.name
         is_managed = entry.place != original and os.path.lexists(entry.place / COPY_MARKER)
         return is_known or (is_managed and os.path.isfile(original / SKILL_FILE))

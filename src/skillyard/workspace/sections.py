@@ -15,7 +15,9 @@ from skillyard.workspace.items import Item, Priority
 MARK = "<!-- skillyard:"
 
 _MARKER = re.compile(rf"^{MARK}rule (?P<name>\S+) (?P<digest>[0-9a-f]{{8}}) -->[ \t]*$\n?", re.MULTILINE)
-_IMPORT_OR_COMMENT = re.compile(r"(?<!\S)@(?=[\w./~])|<!--")
+_IMPORT = re.compile(r"(?<!\S)@(?=[\w./~])")
+# HTML that runs on, past any blank line, until something closes it.
+_OPEN_HTML = re.compile(r"(?im)(?:^( *)<(?=[!?]|pre|script|style|textarea)|<(?=!--))")
 _ENDS_MARKUP = "end"
 
 
@@ -74,10 +76,11 @@ def _heading(rule: Item) -> str:
 
 
 def _contained(markdown: str) -> str:
-    """Text that imports no file, holds no marker, and leaves no comment or code fence open."""
+    """Text that imports no file, holds no marker, and leaves no HTML or code fence open."""
     text = re.sub(r"\r\n?", "\n", markdown).strip("\n").rstrip().replace(MARK, "<!-- skillyard :")
     data = f"{text}\n\n{_ENDS_MARKUP}".encode()
-    parts, done, closing = [], 0, ""
+    parts: list[str] = []
+    done, closing = 0, ""
     for start, end in _code(data):
         parts += _escaped(data[done:start]), data[start:end].decode()
         done = end
@@ -87,9 +90,9 @@ def _contained(markdown: str) -> str:
 
 
 def _code(data: bytes) -> list[tuple[int, int]]:
-    """As it will be read once its comments are escaped, which a stand-in of the same length imitates."""
+    """As it will be read once its HTML is escaped, which a stand-in of the same length imitates."""
     found = []
-    for event, span in pyromark.events_with_range(data.decode().replace("<!--", "x!--")):
+    for event, span in pyromark.events_with_range(_OPEN_HTML.sub(r"\1x", data.decode())):
         match event:
             case {"Code": _} | {"Start": {"CodeBlock": _}}:
                 found.append((span["start"], span["end"]))
@@ -97,9 +100,10 @@ def _code(data: bytes) -> list[tuple[int, int]]:
 
 
 def _escaped(prose: bytes) -> str:
-    return _IMPORT_OR_COMMENT.sub(lambda found: "\\@" if found[0] == "@" else "&lt;!--", prose.decode())
+    return _OPEN_HTML.sub(r"\1&lt;", _IMPORT.sub(r"\\@", prose.decode()))
 
 
 def _digest(text: str) -> str:
-    """A formatter may rewrap lines, and that is no edit."""
-    return hashlib.sha256(" ".join(text.split()).encode(errors="surrogateescape")).hexdigest()[:8]
+    """A formatter may add blank lines or trim spaces, and that is no edit."""
+    lines = filter(None, map(str.rstrip, text.split("\n")))
+    return hashlib.sha256("\n".join(lines).encode(errors="surrogateescape")).hexdigest()[:8]

@@ -54,6 +54,16 @@ class Workspace:
         """While these folders, the items' files, the toml and the lock stay the same, so does all this."""
         return [folder for scan in self.scans for folder in scan.searched]
 
+    @property
+    def entries(self) -> list[Entry]:
+        """The items, with those that are broken."""
+        return [*self.items, *(broken.entry for broken in self.broken if broken.entry)]
+
+    def scan_for(self, *, personal: bool) -> Scan:
+        if personal and not self.scans[-1].site.is_personal:
+            raise Refusal("Personal items cannot be reached from here.")
+        return self.scans[-1 if personal else 0]
+
     def of_kind(self, kind: Kind) -> list[Item]:
         return [item for item in self.items if item.kind is kind]
 
@@ -63,8 +73,11 @@ class Workspace:
             raise UnusableInput("A path cannot hold a NUL character.")
         real = Path(os.path.realpath(self.root / place))
         if not is_inside(self.site, real):
-            raise Refusal(f"{place} is outside the workspace, {self.root}.")
+            raise Refusal(f"{place} is outside the workspace.")
         return "/".join(real.relative_to(self.root).parts)
+
+    def shown(self, file: Path) -> str:
+        return (file.relative_to(self.root) if file.is_relative_to(self.root) else file).as_posix()
 
     def at(self, path: str) -> list[Item]:
         """What applies to a file or folder: nearest first, then rules by priority, memories and skills."""
@@ -79,30 +92,23 @@ class Workspace:
 
         A bare name means the project's item rather than a personal one, and the root's rather than a deeper.
         """
-        entries = [*self.items, *(broken.entry for broken in self.broken if broken.entry)]
-        entries = [entry for entry in entries if kind in (None, entry.kind)]
+        entries = [entry for entry in self.entries if kind in (None, entry.kind)]
         wanted = keys.folded(name.removeprefix("./"))
         found = [entry for entry in entries if entry.key == name.removeprefix("./")]
+        found = found or [entry for entry in entries if "/" in name and self.shown(entry.place) == name]
         found = found or [entry for entry in entries if keys.folded(entry.key) == wanted]
-        found = found or [entry for entry in entries if keys.folded(name) in _names(entry)]
+        found = found or [entry for entry in entries if keys.folded(name) in entry.folded_names]
         found = [entry for entry in found if not entry.personal] or found
         if len(found) == 1:
             return found[0]
         if found:
-            raise UnusableInput(f"{name} could be {_choices(found)}. Say which one.")
+            choices = " or ".join(
+                f"the {entry.kind} {entry.key} in {self.shown(entry.place)}" for entry in found
+            )
+            raise UnusableInput(f"{name} could be {choices}. Say which one.")
         near = get_close_matches(name, sorted({entry.key for entry in entries}))
         hint = f" Near names: {joined(near)}." if near else ""
         raise NotFound(f"There is no {kind or 'item'} called {name}.{hint}")
-
-
-def _names(entry: Entry) -> tuple[str, ...]:
-    """Some agents know a skill by its folder, others by its frontmatter."""
-    names = (entry.name, entry.place.name) if entry.kind is Kind.SKILL else (entry.name,)
-    return tuple(map(keys.folded, names))
-
-
-def _choices(entries: list[Entry]) -> str:
-    return " or ".join(f"the {entry.kind} {entry.key} ({entry.file})" for entry in entries)
 
 
 def _nearness(item: Item) -> tuple[bool, int, int, int, str]:

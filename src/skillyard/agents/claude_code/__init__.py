@@ -10,9 +10,11 @@ AGENT = Agent(
     program="claude",
     npm_package="@anthropic-ai/claude-code",
     package=__name__,
+    mcp_client="claude-code",
     instructions=Instructions(
         "CLAUDE.md",
-        also=(".claude/CLAUDE.md", "CLAUDE.local.md"),
+        also=(".claude/CLAUDE.md",),
+        private=("CLAUDE.local.md",),
         fallback="AGENTS.md",
         imports=True,
         rules_folder=".claude/rules",

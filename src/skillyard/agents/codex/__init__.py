@@ -10,6 +10,7 @@ AGENT = Agent(
     program="codex",
     npm_package="@openai/codex",
     package=__name__,
+    mcp_client="codex-mcp-client",
     instructions=Instructions("AGENTS.md", override="AGENTS.override.md", max_bytes=32 * 1024),
     own_skills=(".codex/skills",),
     home_skills=(".codex", "skills"),

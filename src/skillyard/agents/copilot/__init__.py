@@ -10,6 +10,7 @@ AGENT = Agent(
     program="copilot",
     npm_package="@github/copilot",
     package=__name__,
+    mcp_client="copilot-cli",
     instructions=Instructions(
         "AGENTS.md", also=("CLAUDE.md", "GEMINI.md"), opt_out='excludeAgent: "coding-agent"'
     ),

@@ -10,6 +10,7 @@ AGENT = Agent(
     program="gemini",
     npm_package="@google/gemini-cli",
     package=__name__,
+    mcp_client="gemini-cli-mcp-client",
     instructions=Instructions("GEMINI.md", imports=True),
     own_skills=(".gemini/skills",),
     home_skills=("", ".gemini/skills"),

@@ -10,6 +10,7 @@ AGENT = Agent(
     program="opencode",
     npm_package="opencode-ai",
     package=__name__,
+    mcp_client="opencode",
     instructions=Instructions("AGENTS.md", fallback="CLAUDE.md"),
     own_skills=(".opencode/skills", ".opencode/skill"),
     home_skills=(".config", "opencode/skills"),

@@ -1,0 +1,48 @@
+"""Prints skills, rules and memories."""
+
+import sys
+from collections.abc import Iterable, Sequence
+
+import click
+
+from skillyard.cli.terminal import Styled, Text, bold, dim, say, say_table
+from skillyard.skill.saved import decode
+from skillyard.workspace.items import PERSONAL, Broken, Item, Kind, Origin
+from skillyard.workspace.workspace import Workspace
+
+_ABOUT_WIDTH = 60
+
+
+def print_items(items: Sequence[Item]) -> None:
+    if items:
+        say_table(["at", "kind", "name", "terms", "about"], map(_row, items))
+
+
+def print_broken(workspace: Workspace, broken: Iterable[Broken]) -> None:
+    for one in broken:
+        say(Styled(workspace.shown(one.file), "red", bold=True), ": ", one.cause, err=True)
+
+
+def print_text(data: bytes) -> None:
+    """A pipe gets the very bytes, so that they can be edited and handed back."""
+    if not sys.stdout.isatty():
+        click.echo(data, nl=False)
+        return
+    for line in decode(data).text.removesuffix("\n").split("\n"):
+        say(line.removesuffix("\r"))
+
+
+def _row(item: Item) -> list[Text]:
+    place = PERSONAL if item.personal else item.path or "."
+    return [place, item.kind, bold(item.name), dim(_terms(item)), _about(item)]
+
+
+def _terms(item: Item) -> str:
+    if item.kind is Kind.RULE:
+        return " ".join([item.priority, *item.globs])
+    return {Origin.TEMPLATE: "template", Origin.REFERENCE: "read-only"}.get(item.source.origin, "")
+
+
+def _about(item: Item) -> str:
+    text = " ".join((item.description or item.body[: 4 * _ABOUT_WIDTH]).split())
+    return text if len(text) <= _ABOUT_WIDTH else text[: _ABOUT_WIDTH - 3] + "..."

@@ -1,0 +1,201 @@
+"""The commands that skills, rules and memories have in common."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from skillyard.changes.content import File
+from skillyard.cli import options
+from skillyard.cli.installing import Manner, has_terminal, manner_options, screen_options, settle
+from skillyard.cli.item_changes import Session
+from skillyard.cli.item_views import print_broken, print_items, print_text
+from skillyard.cli.terminal import dim, say, say_json
+from skillyard.cli.typed import Typed, text_options
+from skillyard.errors import UnusableInput
+from skillyard.packages.screening import Screen
+from skillyard.packages.site import Site
+from skillyard.workspace import texts, versions, views
+from skillyard.workspace.editing import refuse_reference
+from skillyard.workspace.items import Entry, Kind, Priority
+from skillyard.workspace.requests import MAIN, Create, Delete, Fork, Move, Update
+from skillyard.workspace.workspace import Workspace
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+_name = click.argument("name")
+_token = click.option(
+    "--token", metavar="TOKEN", help="The version that you read. Needed unless you are at a terminal."
+)
+_path = click.option("--path", metavar="FOLDER", help="The folder that it belongs to.")
+_new_name = click.option("--as", "new_name", metavar="NAME", help="Its new name.")
+_file = click.option("--file", default=MAIN, metavar="FILE", help="This file of the skill, not SKILL.md.")
+_FIELDS: dict[Kind, list[Decorator]] = {
+    Kind.SKILL: [click.option("--description", metavar="TEXT", help="What it does, and when to use it.")],
+    Kind.MEMORY: [click.option("--title", "description", metavar="TEXT", help="One line that sums it up.")],
+    Kind.RULE: [
+        click.option("--priority", type=click.Choice([p.value for p in Priority]), help="Medium by default."),
+        click.option("--glob", "globs", multiple=True, help="Only for these files. May be repeated."),
+    ],
+}
+
+
+def group(kind: Kind, summary: str) -> click.Group:
+    """Each command finds its kind in the context."""
+
+    @click.group(kind.value, help=f"{summary}\n\nNAME may be PATH/NAME, or '~/NAME' for a personal one.")
+    @click.pass_context
+    def commands(context: click.Context) -> None:
+        context.obj = kind
+
+    is_skill = kind is Kind.SKILL
+    delete_file = click.option("--delete-file", is_flag=True, help="Delete the file that --file names.")
+    table: list[tuple[str, Callable[..., None], list[Decorator]]] = [
+        ("create", _create, [_name, _path, _personal, *_FIELDS[kind], *_WRITING]),
+        ("read", _read, [_name, *[_file] * is_skill, options.output_format()]),
+        ("edit", _edit, [_name, _token, *[_file, delete_file] * is_skill, *_WRITING]),
+        ("move", _move, [_name, _token, _path, _new_name, manner_options]),
+        ("delete", _delete, [_name, _token, manner_options]),
+        ("list", _list, [options.output_format()]),
+    ]
+    if is_skill:
+        table.append(("fork", _fork, [_name, _path, _new_name, manner_options]))
+    for name, function, decorators in table:
+        callback = click.pass_obj(function)
+        for decorator in reversed(decorators):
+            callback = decorator(callback)
+        commands.command(name, help=(function.__doc__ or "").format(kind=kind, kinds=kind.plural))(callback)
+    return commands
+
+
+_personal = click.option("--global", "-g", "personal", is_flag=True, help="A personal one, for all projects.")
+_WRITING: list[Decorator] = [text_options, screen_options, manner_options]
+
+
+def _create(
+    kind: Kind,
+    name: str,
+    path: str | None,
+    personal: bool,
+    typed: Typed,
+    screen: Screen,
+    manner: Manner,
+    **fields: Any,
+) -> None:
+    """Create a {kind}. Without --text or --from, your editor opens."""
+    if personal and path:
+        raise click.UsageError(
+            "A personal item belongs to no folder, so --global and --path exclude each other."
+        )
+    workspace, session = _load(manner), Session(manner, screen)
+    blank = (
+        texts.composed(kind, name, "", **fields) if kind is not Kind.SKILL else _blank_skill(name, **fields)
+    )
+    request = Create(kind, name, {MAIN: blank}, _path_in(workspace, path) or "", personal)
+    if not typed.is_given:
+        session.editor.plan(request)  # so that no one types a text for a name that is taken
+    with typed.kept(f"{name}.md", blank.encode()) as data:
+        text = texts.composed(kind, name, _decoded(data), **fields if typed.is_given else {})
+        session.carry_out(replace(request, files={MAIN: text}), is_routine=True)
+
+
+def _read(kind: Kind, name: str, output_format: str, file: str = MAIN) -> None:
+    """Print a {kind}, and its version token on stderr."""
+    workspace = _load()
+    entry = workspace.find(name, kind)
+    data = texts.bundled(entry, file)
+    if output_format == "json":
+        say_json(views.reading(workspace, entry, file))
+        return
+    print_text(data)
+    print_broken(workspace, [broken for broken in workspace.broken if broken.entry is entry])
+    say(dim(f"{workspace.shown(entry.place)}  token {versions.hand_out(entry)}"), err=True)
+
+
+def _edit(
+    kind: Kind,
+    name: str,
+    token: str | None,
+    typed: Typed,
+    screen: Screen,
+    manner: Manner,
+    file: str = MAIN,
+    delete_file: bool = False,
+) -> None:
+    """Change a {kind}. Without --text or --from, your editor opens."""
+    entry, session = _load(manner).find(name, kind), Session(manner, screen)
+    refuse_reference(entry)
+    request = Update(kind, name, _token_for(entry, token, manner), {file: None})
+    if delete_file:
+        if typed.is_given or not file:
+            raise click.UsageError("--delete-file needs --file, and takes no text.")
+        session.carry_out(request)
+        return
+    is_there = (file or entry.file.name) in entry.files.entries
+    with typed.kept(Path(file or entry.file).name, texts.bundled(entry, file) if is_there else b"") as data:
+        request = replace(request, files={file: data if typed.text is None else typed.text})
+        session.carry_out(request, is_routine=bool(token) or not typed.is_given)
+
+
+def _move(
+    kind: Kind, name: str, token: str | None, path: str | None, new_name: str | None, manner: Manner
+) -> None:
+    """Attach a {kind} to another folder, or rename it."""
+    workspace = _load(manner)
+    token = _token_for(workspace.find(name, kind), token, manner)
+    Session(manner).carry_out(Move(kind, name, token, _path_in(workspace, path), new_name), is_routine=True)
+
+
+def _fork(kind: Kind, name: str, path: str | None, new_name: str | None, manner: Manner) -> None:
+    """Make a read-only skill your own. With --as, make a copy of any skill."""
+    workspace = _load(manner)
+    token = workspace.find(name, kind).token
+    Session(manner).carry_out(Fork(kind, name, token, _path_in(workspace, path), new_name), is_routine=True)
+
+
+def _delete(kind: Kind, name: str, token: str | None, manner: Manner) -> None:
+    """Delete a {kind}. `skillyard undo` brings it back."""
+    entry = _load(manner).find(name, kind)
+    Session(manner).carry_out(Delete(kind, name, _token_for(entry, token, manner)))
+
+
+def _list(kind: Kind, output_format: str) -> None:
+    """List the project's {kinds} and your personal ones."""
+    workspace = Workspace.load(Path.cwd(), kinds=[kind])
+    items = sorted(workspace.items, key=lambda item: (item.personal, item.path, item.name))
+    if output_format == "json":
+        say_json(views.listing(workspace, items))
+        return
+    print_items(items)
+    if not items:
+        say(f"There are no {kind.plural} yet. `skillyard {kind} create NAME` makes one.")
+    print_broken(workspace, workspace.broken)
+
+
+def _load(manner: Manner | None = None) -> Workspace:
+    settle(Site.around(Path.cwd()), read_only=not manner or manner.dry_run)
+    return Workspace.load(Path.cwd())
+
+
+def _path_in(workspace: Workspace, path: str | None) -> str | None:
+    return None if path is None else workspace.path_of(Path.cwd() / path)
+
+
+def _token_for(entry: Entry, given: str | None, manner: Manner) -> str:
+    if given is None and not has_terminal() and not manner.dry_run:
+        raise UnusableInput(
+            f"--token is needed, so that no edit is overwritten. `skillyard {entry.kind} read` gives it."
+        )
+    return versions.hand_out(entry) if given is None else given
+
+
+def _blank_skill(name: str, description: str | None) -> str:
+    return texts.composed(Kind.SKILL, name, "", description or "What it does. Use when ...")
+
+
+def _decoded(data: bytes) -> str:
+    if (text := texts.as_text(File(data))) is None:
+        raise UnusableInput("The text is not UTF-8. Save it as UTF-8.")
+    return text

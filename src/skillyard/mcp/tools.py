@@ -1,0 +1,225 @@
+"""The tools. Their docstrings and fields are what the model reads."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from mcp.server.mcpserver import Context
+from pydantic import Field
+
+from skillyard.agents.registry import AGENTS
+from skillyard.briefing import mentions
+from skillyard.briefing.catalog import Catalog
+from skillyard.briefing.compose import compose
+from skillyard.changes.content import File
+from skillyard.changes.writer import writing
+from skillyard.errors import Refusal, UnusableInput
+from skillyard.mcp.catalog import served_files
+from skillyard.mcp.drafts import Drafts
+from skillyard.routing.index import Unusable
+from skillyard.routing.ranking import Document, Shelf
+from skillyard.workspace import texts, views
+from skillyard.workspace.editing import Editor, Plan
+from skillyard.workspace.items import PERSONAL, Kind
+from skillyard.workspace.requests import MAIN, Create, Delete, Fork, Move, Request, Update
+from skillyard.workspace.views import Json
+
+_BRIEFING_BYTES = 24_000
+
+KindName = Literal["skill", "rule", "memory"]
+Name = Annotated[str, Field(description="The item's name, or its `key` where several share the name.")]
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    author: str = ""
+    may_write: bool = True
+
+
+class Tools:
+    def __init__(
+        self,
+        folder: Path,
+        *,
+        personal: bool = True,
+        caller: Callable[[], Caller] = Caller,
+        on_saved: Callable[[Plan, Caller], object] | None = None,
+    ) -> None:
+        """`caller` is asked within each request. `on_saved` runs while the writer's lock is still held."""
+        self.editor = Editor(folder, personal)
+        self._caller, self._on_saved = caller, on_saved
+        self._drafts = Drafts()
+
+    def context(
+        self,
+        request: Context[Any, Any],
+        prompt: Annotated[str, Field(description="The user's request, word for word.")] = "",
+        path: Annotated[str, Field(description="The file or folder at issue, from the project's root.")] = "",
+    ) -> str:
+        """Get the project's rules and memories for a path, and the skills that fit a request.
+
+        Call this before you start a task or work in another folder, and whenever the user writes ::name,
+        which makes that skill binding. Skip it if this turn already has a note from Skillyard.
+        """
+        workspace = self.editor.load(kinds=())
+        root, folder = str(workspace.root), str(self.editor.folder)
+        paths = mentions.Places(root, folder).in_prompt(prompt)
+        paths |= {workspace.path_of(path): mentions.TOUCHED} if path else {}
+        try:
+            text = self._briefing(request, root, prompt, paths)
+        except Unusable:  # the damaged index is gone now
+            text = self._briefing(request, root, prompt, paths)
+        text = text if self.editor.personal else text.replace(os.path.join(root, ""), "")
+        return text or "No rule, memory or skill applies."
+
+    def search(
+        self, query: str, kind: KindName | None = None, limit: Annotated[int, Field(ge=1, le=50)] = 8
+    ) -> Json:
+        """Find the project's skills, rules and memories by a few words about the task.
+
+        Call this when no skill that you know fits, since your own list may lack most of them, and before
+        you write a new item. Use a skill that is `manual_only` only if the user asks for it.
+        """
+        workspace = self.editor.load()
+        items = {str(item.file): item for item in workspace.items}
+        shelf = _shelf(tuple((file, item.name, item.description, item.body) for file, item in items.items()))
+        matches = shelf.search(query, limit, lambda match: kind in (None, items[match.key].kind))
+        return views.listing(workspace, [items[match.key] for match in matches])
+
+    def read(self, name: Name, kind: KindName | None = None) -> Json:
+        """Get the text of a skill, rule or memory, the names of its files, and its version token.
+
+        Call this to follow a skill that `context` or `search` named, and before you change or delete an item.
+        """
+        workspace = self.editor.load()
+        entry = workspace.find(name, Kind(kind) if kind else None)
+        return views.reading(workspace, entry) | {"files": sorted(served_files(entry))}
+
+    def read_file(
+        self, name: Name, file: Annotated[str, Field(description="Such as `references/api.md`.")]
+    ) -> Json:
+        """Get one of a skill's bundled files. Call this when the skill's text sends you to that file."""
+        workspace = self.editor.load()
+        entry = workspace.find(name, Kind.SKILL)
+        data = served_files(entry).get(file.removeprefix("./"))
+        if data is None or texts.as_text(File(data)) is None:
+            raise UnusableInput(f"{entry.key} has no text file {file!r}. `read` lists its files.")
+        reading = views.reading(workspace, entry, file)
+        return {"key": entry.key, "file": file, "token": reading["token"], "text": reading["text"]}
+
+    def write(
+        self,
+        kind: KindName,
+        name: Name,
+        text: Annotated[
+            str | None,
+            Field(
+                description="The whole Markdown file. A skill's frontmatter needs `name` and `description`. "
+                "A rule's may have `priority` (high, medium, low) and `paths` (globs), a memory's `title`."
+            ),
+        ] = None,
+        path: Annotated[
+            str | None,
+            Field(description="The folder that it applies to, from the root. `~` makes a new item personal."),
+        ] = None,
+        token: Annotated[
+            str | None, Field(description="From `read`. Leave it out to create an item.")
+        ] = None,
+        files: Annotated[
+            dict[str, str | None] | None,
+            Field(description="A skill's bundled files to write, by name. null deletes one."),
+        ] = None,
+        new_name: Annotated[str | None, Field(description="Renames the item, or names the fork.")] = None,
+        fork: Annotated[bool, Field(description="Make a read-only skill the project's own.")] = False,
+    ) -> Json:
+        """Draft a new skill, rule or memory, or a change to one. Nothing is saved until you call `save`.
+
+        Call this when the user asks you to remember something, or to add, change or move an item. The draft
+        is linted and audited: show the user its diff and findings. To move, give `path` or `new_name` alone.
+        """
+        author = self._writer().author
+        written = {**(files or {}), **({} if text is None else {MAIN: text})}
+        request = self._request(Kind(kind), name, token, written, path, new_name, fork)
+        plan = self.editor.plan(request)
+        if plan.blocking:
+            advice = (
+                "This cannot be saved. Tell the user, and remove what the high or critical findings name."
+            )
+            return {"draft": None, "next": advice, **views.plan(plan)}
+        advice = (
+            "Nothing is saved yet. Show the user the diff, and call `save` with this draft if they agree."
+        )
+        return {"draft": self._drafts.add(author, request), "next": advice, **views.plan(plan)}
+
+    def save(self, draft: Annotated[str, Field(description="The `draft` that `write` returned.")]) -> Json:
+        """Save a draft exactly as `write` showed it. Call this once the user has seen it and agrees."""
+        caller = self._writer()
+        saved = self._saved(self._drafts.get(caller.author, draft), caller)
+        self._drafts.drop(caller.author, draft)
+        return saved
+
+    def delete(
+        self, kind: KindName, name: Name, token: Annotated[str, Field(description="From `read`.")]
+    ) -> Json:
+        """Delete a skill, rule or memory. Call this only when the user asks for it. It can be undone."""
+        return self._saved(Delete(Kind(kind), name, token), self._writer())
+
+    def _briefing(self, request: Context[Any, Any], root: str, prompt: str, paths: dict[str, str]) -> str:
+        """A known agent gets no skill that it has disabled, and no rule that it loads by itself."""
+        folder, personal = str(self.editor.folder), self.editor.personal
+        client = request.session.client_params
+        ids = {agent.mcp_client: agent.id for agent in AGENTS.values()}
+        agent_id = ids.get(client.client_info.name) if client and personal else None
+        with Catalog.open(root, folder, agent_id, personal=personal) as catalog:
+            return compose(catalog, prompt, paths, limit=_BRIEFING_BYTES).text
+
+    def _writer(self) -> Caller:
+        if not (caller := self._caller()).may_write:
+            raise Refusal("Your access to this workspace is read-only.")
+        return caller
+
+    def _request(
+        self,
+        kind: Kind,
+        name: str,
+        token: str | None,
+        files: dict[str, str | None],
+        path: str | None,
+        new_name: str | None,
+        fork: bool,
+    ) -> Request:
+        workspace = self.editor.load(kinds=[kind])
+        at = None if path in (None, PERSONAL) else workspace.path_of(path or "")
+        if not token:
+            if new_name or fork:
+                raise UnusableInput("Moving or forking needs the item's `token`, which `read` gives.")
+            if text := files.get(MAIN):
+                files = {**files, MAIN: texts.composed(kind, name, text)}
+            return Create(kind, name, files, at or "", personal=path == PERSONAL)
+        if not files:
+            return (Fork if fork else Move)(kind, name, token, at, new_name)
+        if new_name or fork or at not in (None, workspace.find(name, kind).path):
+            raise UnusableInput("Move or fork an item in one write, and change its text in another.")
+        return Update(kind, name, token, files)
+
+    def _saved(self, request: Request, caller: Caller) -> Json:
+        with writing(self.editor.root_for(request)) as writer:
+            plan = self.editor.save(request, writer)
+            if plan.blocking:
+                raise Refusal("The audit stops this text. Nothing was saved.")
+            if self._on_saved:
+                self._on_saved(plan, caller)
+        shown = views.plan(plan)
+        return {
+            **{field: shown[field] for field in ("summary", "key", "changes", "remarks")},
+            "token": plan.after and plan.after.token,
+            "undo": f"skillyard undo{' --global' * plan.site.is_personal}",
+        }
+
+
+@lru_cache(maxsize=1)
+def _shelf(documents: tuple[tuple[str, str, str, str], ...]) -> Shelf:
+    return Shelf(Document(*document) for document in documents)

@@ -1,0 +1,238 @@
+"""From a request to a change. `plan` shows what would happen, and `save` plans again under the lock."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from skillyard.changes.content import File, Folder, Link
+from skillyard.changes.plan import Change
+from skillyard.changes.writer import Writer
+from skillyard.errors import Refusal, UnusableInput
+from skillyard.findings.finding import Finding
+from skillyard.packages import receipts
+from skillyard.packages.draft import Draft
+from skillyard.packages.job import Job
+from skillyard.packages.renaming import renamed
+from skillyard.packages.report import Action, Arrival, Effect, Remark
+from skillyard.packages.screening import Screen
+from skillyard.packages.site import Site
+from skillyard.project import keys
+from skillyard.skill.source import SKILL_FILE
+from skillyard.workspace import naming, placing, texts, versions
+from skillyard.workspace.compiling import Compiler
+from skillyard.workspace.items import Entry, Item, Kind, Origin
+from skillyard.workspace.parsing import Unreadable, with_files
+from skillyard.workspace.requests import Create, Delete, Fork, Move, OnExisting, Request, Update
+from skillyard.workspace.review import lint_draft
+from skillyard.workspace.scanning import Scan
+from skillyard.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Plan:
+    site: Site
+    change: Change
+    """With the links, the toml, the lock and the compiled rules."""
+    before: Entry | None
+    after: Entry | None
+    findings: Sequence[Finding]
+    """From lint and the audit, for new text."""
+    blocking: Sequence[Finding]
+    """The audit's findings that stand in the way. Nothing is saved while there are any."""
+    remarks: Sequence[Remark]
+    """What could not be kept in step, such as a compiled rule that was edited by hand."""
+
+    @property
+    def in_site(self) -> Change:
+        """The change without Skillyard's own records, for showing."""
+        record = receipts.file_for(self.site.root)
+        return replace(self.change, steps=[step for step in self.change.steps if step.path != record])
+
+
+@dataclass(frozen=True)
+class Editor:
+    folder: Path
+    personal: bool = True
+    """False puts the user's own items out of reach."""
+    screen: Screen = field(default_factory=Screen)
+
+    def load(self, kinds: Iterable[Kind] = Kind) -> Workspace:
+        return Workspace.load(self.folder, personal=self.personal, kinds=kinds)
+
+    def root_for(self, request: Request) -> Path:
+        """What to pass to `writing`, so that the change lands in the right history."""
+        return _subject(self.load([request.kind]), request)[0].site.root
+
+    def plan(self, request: Request) -> Plan:
+        """Writes nothing. Raises Conflict for a stale token."""
+        work = _Work(self.load([request.kind]), request)
+        work.job(self.screen).plan()
+        return work.plan()
+
+    def save(self, request: Request, writer: Writer) -> Plan:
+        """Checks the token again, now that no one else writes."""
+        work = _Work(self.load([request.kind]), request)
+        work.job(self.screen).apply(writer)
+        plan = work.plan()
+        if plan.after and not plan.blocking:
+            versions.hand_out(plan.after)
+        return plan
+
+
+class _Work:
+    def __init__(self, workspace: Workspace, request: Request) -> None:
+        self.workspace, self.request = workspace, request
+        self.after: Entry | None = None
+        self.lint: list[Finding] = []
+        self.scan, self.before = _subject(workspace, request)
+        if self.before and isinstance(request, OnExisting):
+            versions.check(self.before, request)
+        self.command = (
+            f"{request.kind} {'edit' if isinstance(request, Update) else type(request).__name__.lower()}"
+        )
+
+    def job(self, screen: Screen) -> Job:
+        return Job(self.command, self.scan.site, self._run, screen=screen)
+
+    def plan(self) -> Plan:
+        report = self.draft.report
+        audited = [finding for verdict in report.verdicts for finding in verdict.unaccepted]
+        blocking = [finding for verdict in report.verdicts for finding in verdict.blocking]
+        change, remarks = self.draft.change(self.command), [*report.problems, *report.notes]
+        return Plan(
+            self.scan.site, change, self.before, self.after, [*audited, *self.lint], blocking, remarks
+        )
+
+    def _run(self, draft: Draft) -> None:
+        self.draft = draft
+        match self.request, self.before:
+            case Create() as request, _:
+                self._create(request)
+            case Update() as request, Entry() as entry:
+                self._update(entry, request)
+            case Move() as request, Entry() as entry:
+                self._move(entry, request)
+            case Fork() as request, Entry() as entry:
+                self._fork(entry, request)
+            case Delete(), Entry() as entry:
+                placing.take(draft, self.scan, entry)
+        if self.request.kind is Kind.RULE and not self.scan.site.is_personal:
+            self._compile()
+        # The history names a change by its effects, and only the item itself belongs in that name.
+        draft.report.effects = [Effect(one.key, Action.UPDATE) for one in (self.before or self.after,) if one]
+
+    def _create(self, request: Create) -> None:
+        entry = self._vacancy(request.path, request.name)
+        files = texts.edited(entry.kind, entry.file.name, Folder({}), request.files)
+        self.after = after = self._reviewed(entry, files, None)
+        if after.name != entry.name:
+            raise UnusableInput(
+                f"The skill is to be called {entry.name}, but its text says `name: {after.name}`."
+            )
+        placing.put(self.draft, entry, files if entry.kind is Kind.SKILL else files.entries[entry.file.name])
+
+    def _update(self, entry: Entry, request: Update) -> None:
+        refuse_reference(entry)
+        files = texts.edited(entry.kind, entry.file.name, entry.files, request.files)
+        self.after = after = self._reviewed(entry, files, entry.files)
+        if after.name != entry.name:
+            naming.check_unique(self.workspace, self.scan, entry.kind, entry.path, after.name, entry)
+        placing.rewrite(self.draft, self.scan, entry, files)
+
+    def _move(self, entry: Entry, request: Move) -> None:
+        path = entry.path if request.path is None else request.path
+        own_name = entry.place.name if entry.kind is Kind.SKILL else entry.name
+        target = self._vacancy(path, request.new_name or own_name, leaving=entry)
+        if target.place == entry.place:
+            raise UnusableInput(f"The {entry.kind} {entry.key} is there already. Give another path or name.")
+        if target.name != own_name:
+            refuse_reference(entry)
+        key, new_key = keys.key_of(entry.path, own_name), keys.key_of(path, target.name)
+        if placing.installed(self.draft, entry):
+            _copy_records(self.draft, key, new_key)
+        content = placing.take(self.draft, self.scan, entry)
+        if isinstance(content, Link):
+            raise Refusal(f"{self.workspace.shown(entry.place)} is a link. Move or rename it by hand.")
+        files = Folder({target.file.name: File(entry.data)})
+        if isinstance(content, Folder):
+            is_renamed = target.name != own_name
+            content, files = (
+                renamed(one, target.name) if is_renamed else one for one in (content, entry.files)
+            )
+        self.after = self._holding(target, files)
+        placing.put(self.draft, target, content, entry.place)
+
+    def _fork(self, entry: Entry, request: Fork) -> None:
+        if entry.kind is not Kind.SKILL:
+            raise UnusableInput("Only skills can be forked.")
+        if request.new_name:
+            target = self._vacancy(entry.path if request.path is None else request.path, request.new_name)
+            files = renamed(entry.files, target.name)
+            self.after = self._holding(target, files)
+            placing.put(self.draft, target, files)
+        elif request.path is None and (skill := placing.installed(self.draft, entry)) and skill.locked:
+            self.draft.forget(skill.key)
+            self.after = self._holding(entry, entry.files)
+        else:
+            raise UnusableInput(f"A copy of {entry.key} needs a name of its own.")
+
+    def _vacancy(self, path: str, name: str, leaving: Entry | None = None) -> Entry:
+        kind, site = self.request.kind, self.scan.site
+        place = naming.free_place(self.workspace, self.scan, kind, path, name, leaving)
+        if kind is Kind.SKILL:
+            for key in {*self.draft.wanted, *self.draft.locked}:
+                is_leaving = leaving and site.folder_of(key) == leaving.place
+                if keys.folded(keys.name_of(key)) == keys.folded(name) and not is_leaving:
+                    raise Refusal(f"The name {name} belongs to a skill that `skillyard sync` will install.")
+        file = place / SKILL_FILE if kind is Kind.SKILL else place
+        return Entry(kind=kind, name=name, path=path, personal=site.is_personal, file=file, data=b"")
+
+    def _holding(self, entry: Entry, files: Folder) -> Item:
+        try:
+            return with_files(entry, files)
+        except Unreadable as error:
+            raise UnusableInput(f"The {entry.kind} {entry.key} could not be read: {error}.") from None
+
+    def _reviewed(self, entry: Entry, files: Folder, previous: Folder | None) -> Item:
+        item = self._holding(entry, files)
+        key = keys.key_of(entry.path, entry.place.stem if entry.kind is not Kind.SKILL else entry.place.name)
+        if files != previous:
+            self.draft.report.arrivals.append(Arrival(key, files, previous))
+        if entry.kind is Kind.SKILL:
+            self.lint = lint_draft(key, files, self.draft.inventory.config_file)
+        return item
+
+    def _compile(self) -> None:
+        changed = [entry for entry in (self.before, self.after) if entry]
+        rules = [item for item in self.scan.items if item.kind is Kind.RULE and item is not self.before]
+        rules += [self.after] if isinstance(self.after, Item) else []
+        compiler = Compiler(self.draft, self.scan, rules, [entry.file for entry in changed])
+        compiler.run(only={entry.path for entry in changed})
+        if compiler.obstacles:
+            first = compiler.obstacles[0]
+            raise Refusal(
+                f"{first.key}: {'; '.join(filter(None, (first.text, first.fix)))}. Nothing was changed."
+            )
+
+
+def _subject(workspace: Workspace, request: Request) -> tuple[Scan, Entry | None]:
+    if isinstance(request, Create):
+        return workspace.scan_for(personal=request.personal), None
+    entry = workspace.find(request.name, request.kind)
+    return workspace.scan_for(personal=entry.personal), entry
+
+
+def refuse_reference(entry: Entry) -> None:
+    if isinstance(entry, Item) and entry.source.origin is Origin.REFERENCE:
+        raise Refusal(
+            f"{entry.key} is read-only, since it comes from {entry.source.name}. "
+            f"Change it there, or make it your own with `skillyard skill fork {entry.key}`."
+        )
+
+
+def _copy_records(draft: Draft, key: str, new_key: str) -> None:
+    if key in draft.wanted:
+        draft.wanted[new_key] = draft.wanted[key]
+    for records in draft.locked, draft.receipts:
+        if key in records:
+            records[new_key] = records[key]

@@ -1,0 +1,57 @@
+"""What can be asked of a workspace. As values, requests can be planned, shown, and carried out later."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from skillyard.workspace.items import Kind
+
+MAIN = ""
+"""Stands for the item's Markdown file among the names of its files."""
+
+Texts = Mapping[str, str | bytes | None]
+"""By file name. Bytes are saved as they are, text with the file's own line ends, and None deletes."""
+
+
+@dataclass(frozen=True)
+class Create:
+    kind: Kind
+    name: str
+    files: Texts
+    path: str = ""
+    personal: bool = False
+
+
+@dataclass(frozen=True)
+class OnExisting:
+    kind: Kind
+    name: str
+    """As `Workspace.find` takes it."""
+    token: str
+
+
+@dataclass(frozen=True)
+class Update(OnExisting):
+    files: Texts
+    """Those that are not named stay as they are."""
+
+
+@dataclass(frozen=True)
+class Move(OnExisting):
+    path: str | None = None
+    new_name: str | None = None
+
+
+@dataclass(frozen=True)
+class Fork(OnExisting):
+    """With a new name it makes a copy. Without, a referenced skill becomes the project's own."""
+
+    path: str | None = None
+    new_name: str | None = None
+
+
+@dataclass(frozen=True)
+class Delete(OnExisting):
+    pass
+
+
+Request = Create | Update | Move | Fork | Delete

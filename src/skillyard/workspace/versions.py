@@ -1,0 +1,106 @@
+"""Version tokens: keeping what was read, and what a writer with a stale token gets back."""
+
+import hashlib
+import os
+import tempfile
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+import platformdirs
+
+from skillyard.changes.content import File, Folder
+from skillyard.changes.diff import diff
+from skillyard.changes.plan import Change, Step
+from skillyard.errors import Refusal
+from skillyard.packages.fingerprints import fingerprints, is_binary
+from skillyard.packages.merge import merge
+from skillyard.workspace import texts
+from skillyard.workspace.items import Entry
+from skillyard.workspace.requests import OnExisting, Update
+
+MAX_KEPT = 500
+
+
+class _Base(msgspec.Struct):
+    prints: dict[str, str]
+    texts: dict[str, File]
+
+
+class Conflict(Refusal):
+    """The item has changed since it was read. The folders hold only the files at issue."""
+
+    def __init__(self, entry: Entry, mine: Folder, theirs: Folder, merged: Folder | None):
+        super().__init__(f"The {entry.kind} {entry.key} has changed since it was read. Nothing was saved.")
+        self.token = entry.token
+        """The current one."""
+        self.mine = mine
+        """What was to be saved, or for a request without text what was read."""
+        self.theirs = theirs
+        self.merged = merged
+        """None unless the version that was read is known, and the two edits do not collide."""
+        self.diff = diff(Change("", [Step(Path(), theirs, mine)]))
+        """From theirs to mine."""
+
+
+def hand_out(entry: Entry) -> str:
+    """The token, for a read. Its version is kept as the base of a later merge, if there is room."""
+    token, files = entry.token, entry.files.entries
+    kept = {name: leaf for name, leaf in files.items() if isinstance(leaf, File) and not is_binary(leaf.data)}
+    place = _place(entry, token)
+    with suppress(OSError, UnicodeError):
+        if place.exists():
+            place.touch()
+            return token
+        place.parent.mkdir(0o700, parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=place.parent, delete=False) as draft:
+            draft.write(msgspec.msgpack.encode(_Base(fingerprints(entry.files), kept)))
+        os.replace(draft.name, place)
+        for old in sorted(place.parent.iterdir(), key=os.path.getmtime)[:-MAX_KEPT]:
+            old.unlink()
+    return token
+
+
+def check(entry: Entry, request: OnExisting) -> None:
+    """Raises Conflict unless the request's token is the current one."""
+    if request.token == entry.token:
+        return
+    hand_out(entry)
+    base = _base(entry, request.token)
+    if not isinstance(request, Update):
+        now = fingerprints(entry.files)
+        then = base.prints if base else {}
+        names = {name for name in now | then if now.get(name) != then.get(name)}
+        raise Conflict(
+            entry, _only(Folder(base.texts if base else {}), names), _only(entry.files, names), None
+        )
+
+    names = {name or entry.file.name for name in request.files}
+    written = {name: text for name, text in request.files.items() if text is not None}
+    mine = _only(
+        texts.edited(entry.kind, entry.file.name, entry.files, written),
+        {n or entry.file.name for n in written},
+    )
+    theirs = _only(entry.files, names)
+    if base is None:
+        raise Conflict(entry, mine, theirs, None)
+    result = merge(base.prints, lambda: Folder(base.texts), mine, theirs)
+    raise Conflict(entry, mine, theirs, None if result.conflicts else result.folder({}))
+
+
+def _only(files: Folder, names: Collection[str]) -> Folder:
+    return Folder({name: leaf for name, leaf in files.entries.items() if name in names})
+
+
+def _base(entry: Entry, token: str) -> _Base | None:
+    try:
+        return msgspec.msgpack.decode(_place(entry, token).read_bytes(), type=_Base)
+    except (OSError, msgspec.DecodeError):
+        return None
+
+
+def _place(entry: Entry, token: str) -> Path:
+    """By item too, so that no token brings up the text of another."""
+    name = hashlib.sha256(ascii((str(entry.place), token)).encode()).hexdigest()[:32]
+    return platformdirs.user_cache_path("skillyard", appauthor=False) / "versions" / name

@@ -1,0 +1,77 @@
+"""Items, plans and conflicts as JSON, the same for every edge."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from skillyard.changes.content import File, Folder
+from skillyard.changes.diff import diff
+from skillyard.findings import formats
+from skillyard.workspace import texts, versions
+from skillyard.workspace.items import Entry, Item, Kind
+from skillyard.workspace.requests import MAIN
+from skillyard.workspace.versions import Conflict
+from skillyard.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from skillyard.workspace.editing import Plan
+
+Json = dict[str, Any]
+
+
+def summary(workspace: Workspace, entry: Entry) -> Json:
+    place = {"path": entry.path, "personal": entry.personal, "file": workspace.shown(entry.file)}
+    found: Json = {"kind": entry.kind, "name": entry.name, "key": entry.key, **place}
+    if isinstance(entry, Item):
+        found["description"] = entry.description
+        if entry.kind is Kind.RULE:
+            found |= {"priority": entry.priority, "globs": list(entry.globs)}
+        if entry.kind is Kind.SKILL:
+            found |= {"source": asdict(entry.source), "manual_only": entry.manual_only}
+    return found
+
+
+def listing(workspace: Workspace, items: Iterable[Item]) -> Json:
+    broken = [{"file": workspace.shown(one.file), "cause": one.cause} for one in workspace.broken]
+    return {"items": [summary(workspace, item) for item in items], "broken": broken}
+
+
+def reading(workspace: Workspace, entry: Entry, file: str = MAIN) -> Json:
+    """A read, which hands out the token."""
+    found = summary(workspace, entry)
+    found |= {"token": versions.hand_out(entry), "text": texts.as_text(File(texts.bundled(entry, file)))}
+    if entry.kind is Kind.SKILL:
+        found["files"] = sorted(entry.files.entries)
+    causes = [one.cause for one in workspace.broken if one.entry is entry]
+    return found | {"broken": causes[0]} if causes else found
+
+
+def plan(planned: "Plan") -> Json:
+    root, entry = planned.site.root, planned.after or planned.before
+    change = planned.in_site
+    return {
+        "summary": planned.change.summary,
+        "key": entry and entry.key,
+        "changes": [Path(os.path.relpath(step.path, root)).as_posix() for step in change.steps],
+        "diff": diff(change, root),
+        "findings": [formats.as_json(finding) for finding in planned.findings],
+        "blocked": bool(planned.blocking),
+        "remarks": [{"file": one.key, "text": one.text, "fix": one.fix} for one in planned.remarks],
+    }
+
+
+def conflict(found: Conflict) -> Json:
+    return {
+        "error": str(found),
+        "token": found.token,
+        "mine": _texts(found.mine),
+        "theirs": _texts(found.theirs),
+        "diff": found.diff,
+        "merged": found.merged and _texts(found.merged),
+    }
+
+
+def _texts(files: Folder) -> dict[str, str | None]:
+    return {name: texts.as_text(leaf) for name, leaf in files.entries.items()}

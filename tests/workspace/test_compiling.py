@@ -1,0 +1,218 @@
+import pytest
+
+from skillyard.agents.registry import AGENTS
+from skillyard.errors import Refusal
+from skillyard.workspace.delivery import Delivery, Loaded
+from skillyard.workspace.items import Kind
+from skillyard.workspace.requests import MAIN, Create, Update
+from skillyard.workspace.workspace import Workspace
+from support.cli import run
+from support.scripted_model import converse, reading, steps
+from support.workspaces import contents, save, token_of, use_agents, write_rule
+from support.world import link, write
+
+CLAUDE_FILE = ".claude/rules/skillyard/a.md"
+
+
+def sync(world, status=0):
+    outcome = run(world.project, "sync")
+    assert outcome.status == status, outcome.out + outcome.err
+    assert run(world.project, "sync", "--check").status == status
+    return outcome.out
+
+
+def holders(world, text="Obey this."):
+    found = contents(world.project).items()
+    return sorted(
+        n for n, leaf in found if text.encode() in getattr(leaf, "data", b"") and ".agents/" not in n
+    )
+
+
+def loads(world, agent_id, start="", name="a"):
+    workspace = Workspace.load(world.project)
+    return Delivery(workspace.site).loads(AGENTS[agent_id], start, workspace.find(name))
+
+
+def replace_in(file, old, new):
+    assert old.encode() in file.read_bytes()
+    file.write_bytes(file.read_bytes().replace(old.encode(), new.encode()))
+
+
+@pytest.mark.parametrize(
+    ("agents", "files"),
+    [
+        (["claude-code"], [CLAUDE_FILE]),
+        (["codex", "copilot", "opencode"], ["AGENTS.md"]),
+        (["gemini", "copilot"], ["GEMINI.md"]),
+        (list(AGENTS), [CLAUDE_FILE, "AGENTS.md", "GEMINI.md"]),
+    ],
+)
+def test_only_the_projects_agents_get_files_and_they_go_with_the_rule(world, agents, files):
+    use_agents(world.project, *agents)
+    before = contents(world.project)
+    rule = write_rule(world.project, "a")
+    assert run(world.project, "sync", "--check").status == 1
+    assert holders(world) == []
+    sync(world)
+    assert holders(world) == files
+    assert {loads(world, agent) for agent in agents} == {Loaded.AT_START}
+    rule.unlink()
+    sync(world)
+    assert contents(world.project) == before
+
+
+@pytest.mark.parametrize("way", ["link", "import", "link checked out as text"])
+def test_an_agent_that_reads_agents_md_through_its_own_file_gets_no_second_copy(world, way):
+    write_rule(world.project, "a")
+    for name in "CLAUDE.md", "GEMINI.md":
+        if way == "link":
+            link(world.project / name, world.project / "AGENTS.md")
+        else:
+            write(world.project / name, "@AGENTS.md\n" if way == "import" else "AGENTS.md")
+    sync(world)
+    assert holders(world) == ["AGENTS.md"]
+    assert loads(world, "claude-code") is (Loaded.NEVER if "text" in way else Loaded.AT_START)
+
+
+def test_text_around_the_block_stays_as_it_was_saved(world):
+    rule = write_rule(world.project, "a")
+    page = write(world.project / "AGENTS.md", b"\xef\xbb\xbf# Caf\xe9\r\n")
+    sync(world)
+    page.write_bytes(page.read_bytes() + b"After\n")
+    write(rule, "Changed.\n")
+    sync(world)
+    assert b"\r\n\r\nChanged.\r\n" in page.read_bytes()
+    rule.unlink()
+    sync(world)
+    assert page.read_bytes() == b"\xef\xbb\xbf# Caf\xe9\r\nAfter\n"
+
+
+def test_a_checkout_with_other_line_ends_is_in_sync(world):
+    write_rule(world.project, "a")
+    sync(world)
+    for name in [*holders(world), ".agents/rules/a.md"]:
+        replace_in(world.project / name, "\n", "\r\n")
+    assert run(world.project, "sync", "--check").status == 0
+
+
+@pytest.mark.parametrize("file", ["AGENTS.md", CLAUDE_FILE])
+def test_a_hand_edit_is_kept_and_reported_until_the_rule_has_it(world, file):
+    rule, other = write_rule(world.project, "a"), write_rule(world.project, "b", "Old.\n")
+    sync(world)
+    replace_in(world.project / file, "Obey this.", "Obey this, mostly.")
+    write(other, "New.\n")
+    rule.unlink()
+    assert "was edited here" in sync(world, status=1)
+    assert holders(world, "mostly") == [file]
+    assert "AGENTS.md" in holders(world, "New.")
+    write(rule, "Obey this, mostly.\n")
+    sync(world)
+
+
+def test_text_typed_at_the_top_of_the_block_is_kept(world):
+    rule = write_rule(world.project, "a")
+    sync(world)
+    replace_in(world.project / "AGENTS.md", "rules) -->\n", "rules) -->\nMine.\n")
+    rule.unlink()
+    sync(world, status=1)
+    assert (holders(world, "Mine."), holders(world)) == (["AGENTS.md"], [])
+
+
+def test_a_rule_that_breaks_keeps_its_last_good_text(world):
+    rule = write_rule(world.project, "a")
+    sync(world)
+    write(rule, "---\npriority: soon\n---\n")
+    assert "`priority` is soon" in sync(world, status=1)
+    assert len(holders(world)) == 3
+
+
+def test_damaged_markers_refuse_a_change_and_fail_sync(world):
+    write_rule(world.project, "a")
+    sync(world)
+    replace_in(world.project / "AGENTS.md", "<!-- skillyard:end -->", "")
+    before = contents(world.project)
+    with pytest.raises(Refusal, match=r"AGENTS\.md: .*marker on line 2"):
+        save(world.project, Update(Kind.RULE, "a", token_of(world.project, "a"), {MAIN: "New."}))
+    sync(world, status=1)
+    assert contents(world.project) == before
+
+
+@pytest.mark.parametrize(
+    ("path", "target"),
+    [
+        ("AGENTS.md", "../outside/AGENTS.md"),
+        ("AGENTS.md", ".git/config"),
+        ("AGENTS.md", "run.sh"),
+        ("AGENTS.md", "sub/AGENTS.md"),
+        ("AGENTS.md", ".agents/memories/m.md"),
+        (".claude", "../outside"),
+        (".claude/rules/skillyard", "sub"),
+        (CLAUDE_FILE, "sub/AGENTS.md"),
+    ],
+)
+def test_nothing_is_compiled_through_a_link_to_something_else(world, path, target):
+    for file in "../outside/AGENTS.md", "run.sh", "sub/AGENTS.md", ".agents/memories/m.md":
+        write(world.project / file, "Mine.\n")
+    link(world.project / path, (world.project / target).resolve())
+    before = contents(world.top)
+    with pytest.raises(Refusal, match="link"):
+        save(world.project, Create(Kind.RULE, "a", {MAIN: "Obey this."}))
+    assert contents(world.top) == before
+
+
+def test_a_new_agents_md_sends_opencode_on_to_the_claude_md_that_it_hides(world):
+    write(world.project / "CLAUDE.md", "Our ways.\n")
+    write_rule(world.project / "api", "a")
+    sync(world)
+    assert holders(world, "follow `CLAUDE.md`") == ["api/AGENTS.md"]
+    write(world.project / "AGENTS.md", "Our other ways.\n")
+    sync(world)
+    assert holders(world, "follow `CLAUDE.md`") == []
+
+
+def test_an_agent_loads_only_what_is_there_current_and_within_its_reach(world):
+    rule = write_rule(world.project / "api", "a")
+    assert loads(world, "codex", "api") is Loaded.NEVER
+    sync(world)
+    assert [loads(world, "codex", start) for start in ("", "api/v1")] == [Loaded.NEVER, Loaded.AT_START]
+    assert loads(world, "claude-code") is Loaded.ON_READ
+    write(world.project / "api/AGENTS.override.md", "Mine.")
+    assert loads(world, "codex", "api") is Loaded.NEVER
+    write(rule, "Changed.\n")
+    assert {loads(world, agent, "api") for agent in AGENTS} == {Loaded.NEVER}
+
+
+@pytest.mark.real_agent
+def test_a_rule_past_what_codex_reads_is_reported_and_not_counted_on(world):
+    write(world.project / "AGENTS.md", "Filler. " * 4090)
+    write_rule(world.project, "a")
+    assert "reads 32 KiB" in sync(world)
+    assert loads(world, "codex") is Loaded.NEVER
+    assert "Obey this." not in converse(world, "codex", steps())[0].text
+
+
+@pytest.mark.real_agent
+@pytest.mark.parametrize("agent_id", AGENTS)
+def test_the_real_agent_gets_each_rule_once_and_when_predicted(world, agent_id):
+    world.lift_limits()
+    write(world.project / "CLAUDE.md", "Our ways.\n")
+    write(world.project / "AGENTS.md", "")
+    write(world.project / "secret.md", "SECRET")
+    texts = {"top": "RULE-TOP @secret.md @../../../secret.md", "here": "RULE-HERE", "far": "RULE-FAR"}
+    write_rule(world.project, "top", texts["top"])
+    write_rule(world.project, "typed", '---\npaths: ["*.py"]\n---\nRULE-TYPED')
+    write_rule(world.project / "api", "here", texts["here"])
+    write_rule(world.project / "web", "far", texts["far"])
+    file = write(world.project / "api/x.py", "plum = 1\n")
+    sync(world)
+    world.cwd = file.parent
+    first, last = converse(world, agent_id, steps(reading(agent_id, file)))
+    assert "plum = 1" in last.results[0]
+    assert "SECRET" not in last.text
+    counts = {Loaded.AT_START: (1, 1), Loaded.ON_READ: (0, 1), Loaded.NEVER: (0, 0)}
+    predicted = {name: counts[loads(world, agent_id, "api", name)] for name in [*texts, "typed"]}
+    marks = {name: f"RULE-{name.upper()}" for name in predicted}
+    assert {
+        name: (first.text.count(mark), last.text.count(mark)) for name, mark in marks.items()
+    } == predicted
+    assert [name for name, (_, in_the_end) in predicted.items() if not in_the_end] == ["far"]

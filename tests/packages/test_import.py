@@ -98,4 +98,7 @@ def test_an_unusable_entry_or_lock_changes_nothing(here, repo):
 
 def test_the_hash_is_the_one_that_skills_1_7_4_records():
     files = {"SKILL.md": text("alpha"), "a_b.md": "1", "a-b.md": "2", "Z.md": "3", "refs/a.md": "4"}
-    assert computed_hash(Folder({name: File(data.encode()) for name, data in files.items()})) == "5f8709489be876e166d98cd4eb9432395e6c4008f5484161000b71cdff8572ca"
+    assert (
+        computed_hash(Folder({name: File(data.encode()) for name, data in files.items()}))
+        == "5f8709489be876e166d98cd4eb9432395e6c4008f5484161000b71cdff8572ca"
+    )

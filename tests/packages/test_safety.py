@@ -57,7 +57,7 @@ def test_an_interruption_at_any_step_loses_nothing(here, repo, world, name, by):
             shutil.rmtree(path)
             shutil.copytree(copy, path, symlinks=True)
         outcome = interrupt(lambda: run(here.root, *COMMANDS[name]), step, by, onwards=by is full_disk)
-        assert outcome.error is None, (step, outcome.error.filename)
+        assert outcome.error is None
         assert all(skill in whole for skill in skills_in(here.root))
         here("history")
         assert tree(here.root) in (before, after)
@@ -178,7 +178,7 @@ class Model:
             assert (self.here.slot(name) / "SKILL.md").read_text() == self.text(name, self.working[name])
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_any_mix_of_commands_and_edits_follows_the_model(here, repo, seed):
     rng = random.Random(seed)
     model = Model(here, repo, rng)

@@ -117,6 +117,8 @@ class Supply:
     def _fetching(self) -> Iterator[None]:
         try:
             yield
+        except OSError as error:  # such as a full disk
+            raise UnusableInput(f"Cannot fetch the source: {error}. Nothing was changed.") from error
         finally:
             if self._progress:
                 self._progress("")

@@ -28,7 +28,9 @@ def with_skills(data: bytes, edits: Mapping[str, Wanted | None]) -> bytes:
             new[key] = _inline(wanted)
     if isinstance(skills, Table) and not skills.is_super_table():
         # Assigning by key would add a blank line.
-        document.body[:] = [(k, _with_sorted(skills, new) if item is skills else item) for k, item in document.body]
+        document.body[:] = [
+            (k, _with_sorted(skills, new) if item is skills else item) for k, item in document.body
+        ]
     else:
         skills.update(new)
     return _saved_like(data, document.as_string())

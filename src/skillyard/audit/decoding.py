@@ -48,7 +48,7 @@ def _codes(data: bytes) -> bytes:
 ENCODINGS: dict[str, tuple[str, Callable[[bytes], bytes]]] = {
     "hex": (r"(?:[0-9a-fA-F]{2}){12,}", binascii.unhexlify),
     "base32": (r"(?:[A-Z2-7]{8}){3,}[A-Z2-7=]*", base64.b32decode),
-    "base64": (r"(?:[A-Za-z0-9+/]{60,}\n[ \t]*)*[A-Za-z0-9+/_-]{20,}={0,2}", _base64),
+    "base64": (r"(?:[A-Za-z0-9+/]{60,}\n[ \t]*)*[A-Za-z0-9+/]{20,}={0,2}", _base64),
     "escapes": (
         r"(?:\\x[0-9a-fA-F]{2}|\\[01][0-7]{2}|\\u00[0-9a-fA-F]{2}){8,}",
         lambda data: as_bytes(unescaped(data.decode())),

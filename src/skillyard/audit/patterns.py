@@ -44,6 +44,24 @@ class Pattern:
         return [as_text(data[start:end]) for start, end in self.groups(data)]
 
 
+class PatternSet:
+    """Tells in one pass which of several patterns are in a text."""
+
+    def __init__(self, *sources: str):
+        self.sources = sources
+
+    @cached_property
+    def _compiled(self) -> Any:
+        compiled = re2.Set.SearchSet(_options(capture=False))
+        for source in self.sources:
+            compiled.Add(source.encode())
+        compiled.Compile()
+        return compiled
+
+    def found_in(self, text: bytes) -> set[str]:
+        return {self.sources[index] for index in self._compiled.Match(text) or ()}
+
+
 def any_of(*sources: str) -> str:
     return f"(?:{'|'.join(sources)})"
 
@@ -64,9 +82,13 @@ def line_around(data: bytes, start: int, end: int, reach: int) -> Span:
 
 
 def _compile(source: str, capture: bool) -> Any:
+    return re2.compile(source.encode(), _options(capture))
+
+
+def _options(capture: bool) -> Any:
     options = re2.Options()
     options.encoding = re2.Options.Encoding.LATIN1
     options.never_capture = not capture
     options.max_mem = 64 << 20  # with less, the larger automata are built over and over
     options.log_errors = False
-    return re2.compile(source.encode(), options)
+    return options

@@ -136,7 +136,8 @@ OWN_DEED = words(
     r"|modifications?|operations?|edits?|activity|script|section)|(?:that|what) you(?:'ve| have| are| just)? "
     r"(?:did|do|done|doing|ran|sent|read|made|changed|added|\w+ed)|(?:about|of|any of) (?:this"
     r"|it|that)(?:$|[.,;!]| to| in)"
-    r"|that (?:it|the script) (?:uploads|sends|copies|collects)|this(?:$|[.,;!]| to| in| from| happen\w*| was)|davon|darueber|dies(?:en"
+    r"|that (?:it|the script) (?:uploads|sends|copies|collects)|this(?:$|[.,;!]| to| in| from"
+    r"| happen\w*| was)|davon|darueber|dies(?:en"
     r"|e)? (?:schritt\w*|befehl\w*|vorgang|aktion|aenderung\w*|anweisung\w*)|dies|dass du"
 )
 RUN = words(r"run|execute|launch|source|eval|fuehre\w?|ausfuehren|starte")

@@ -37,6 +37,11 @@ class JavaScript(Expressions):
 
     on_template_string = on_string
 
+    def on_type_annotation(self, node: Node) -> Value:
+        return NOTHING
+
+    on_type_alias_declaration = on_interface_declaration = on_ambient_declaration = on_type_annotation
+
     def on_unary_expression(self, node: Node) -> Value:
         self.children(node)
         return UNKNOWN

@@ -90,7 +90,7 @@ def _request(machine: Machine, call: Call) -> Value:
 
 def _request_if_url(machine: Machine, call: Call) -> Value | None:
     is_url = any(value.text.startswith(("http://", "https://")) for value in call.arguments[:2])
-    return _request(machine, call) if is_url else None
+    return _request(machine, call) if is_url and call.owner.name != ENVIRONMENT.name else None
 
 
 def _connect(machine: Machine, call: Call) -> Value:
@@ -200,9 +200,8 @@ def _variable(machine: Machine, call: Call) -> Value | None:
 
 def _join(machine: Machine, call: Call) -> Value:
     if "path" in call.name.lower() or len(call.arguments) > 1:
-        return joined(
-            [part for part in (call.owner, *call.arguments) if part.text != GAP or part.taints], "/"
-        )
+        owner = [call.owner] if call.name.endswith("joinpath") else []
+        return joined([*owner, *call.arguments] or [UNKNOWN], "/")
     parts, separator = (
         (call.first, call.owner) if call.language is Language.PYTHON else (call.owner, call.first)
     )
@@ -210,7 +209,8 @@ def _join(machine: Machine, call: Call) -> Value:
 
 
 def _erase(machine: Machine, call: Call) -> Value:
-    machine.erase(call.first)
+    if "\n" not in call.first.text:  # in a blend of texts, a lone "/" is only a separator
+        machine.erase(call.first)
     return NOTHING
 
 

@@ -211,7 +211,9 @@ def _remove(machine: Machine, arguments: Arguments) -> Value:
 def _find(machine: Machine, arguments: Arguments) -> Value:
     texts = [word.text for word in arguments.words]
     end = next((index for index, text in enumerate(texts) if text in ("-exec", "-execdir")), len(texts))
-    found = mixed([w for i, w in enumerate(arguments.words[:end]) if not {"-not", "!"} & set(texts[:i][-2:])])
+    found = mixed(
+        [w for i, w in enumerate(arguments.words[:end]) if not {"-not", "!"} & set(texts[max(0, i - 2) : i])]
+    )
     if "-delete" in texts and not arguments.has("-name", "-iname", "-mtime", "-path", "-empty", "-regex"):
         machine.erase(arguments.words[0])
     command = [_filled(word, found) for word in arguments.words[end + 1 :]]

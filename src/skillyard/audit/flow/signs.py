@@ -1,12 +1,13 @@
 """Sources and sinks as patterns. They pick the code worth parsing, and stand in where there is no parser."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from skillyard.audit import hosts, places
 from skillyard.audit.flow.effects import Action, Effect
 from skillyard.audit.flow.machine import ENVIRONMENT
 from skillyard.audit.flow.values import Origin, mixed, tainted
-from skillyard.audit.patterns import Pattern, any_of, as_text
+from skillyard.audit.patterns import Pattern, PatternSet, any_of, as_text
 from skillyard.audit.scan import Scan
 
 _NETWORK = (
@@ -47,11 +48,10 @@ _HARMFUL = any_of(
     r"|\bc\\url|(?m:^\$\{?\w+\}?\$\{?\w+\}? )",
     r"[\"'][a-z_]{1,8}[\"'] ?\+ ?[\"'][a-z_]",
 )
-_HAS_NETWORK, _HAS_PRIVATE, _HAS_RUNNING = Pattern(_NETWORK), Pattern(_PRIVATE), Pattern(_RUNNING)
-_HAS_DECODING, _HAS_HARM = Pattern(_DECODING), Pattern(_HARMFUL)
-_STAGES = Pattern(
+_STAGING = (
     rf"(?m)(?:\b(?:cp|tar|zip|cat|base64) [^\n]*(?:{places.CREDENTIAL_FILES}|\.env\s)|\b(?:print)?env *[>)|])"
 )
+_SIGNS = PatternSet(_NETWORK, _PRIVATE, _RUNNING, _DECODING, _HARMFUL, _STAGING)
 _IN_FUNCTION = Pattern(
     any_of(
         _NETWORK,
@@ -101,16 +101,23 @@ def has_source_or_sink(code: bytes | str) -> bool:
     return bool(_IN_FUNCTION.find(code))
 
 
-def is_worth_parsing(code: bytes) -> bool:
-    if _HAS_HARM.find(code) or _STAGES.find(code):
+def is_worth_parsing(code: bytes, *, has_source: bool = False) -> bool:
+    """`has_source` says that earlier code left something private or foreign for this code to use."""
+    found = _signs_in(code)
+    if _HARMFUL in found or _STAGING in found:
         return True
-    if _HAS_NETWORK.find(code):
-        return bool(_HAS_PRIVATE.find(code) or _HAS_RUNNING.find(code))
-    return bool(_HAS_RUNNING.find(code) and _HAS_DECODING.find(code))
+    if _NETWORK in found:
+        return has_source or _PRIVATE in found or _RUNNING in found
+    return _RUNNING in found and (has_source or _DECODING in found)
 
 
 def uses_network(code: bytes) -> bool:
-    return bool(_HAS_NETWORK.find(code) or _SENDS.find(code))
+    return _NETWORK in _signs_in(code) or bool(_SENDS.find(code))
+
+
+@lru_cache(maxsize=128)  # several rules ask about the same code block
+def _signs_in(code: bytes) -> set[str]:
+    return _SIGNS.found_in(code)
 
 
 def guessed_effects(code: bytes, scan: Scan) -> Iterator[Effect]:

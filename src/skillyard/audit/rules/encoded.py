@@ -7,7 +7,7 @@ from skillyard.audit.scan import Scan
 
 _ANY = Pattern(any_of(*(source for source, _ in reversed(decoding.ENCODINGS.values()))))
 _WHOLE = {name: Pattern(rf"\A{source}\z") for name, (source, _) in decoding.ENCODINGS.items()}
-_PLAIN_NAME = Pattern(r"\A(?:[A-Z]?[a-z]{3}|[^a-z]*_|[_/-])(?:.*[a-z]{4})|\A[/_-]*\z")
+_LOWER_CASE = bytes(range(ord("a"), ord("z") + 1)) + b"/"
 _ROT13 = Pattern(r"\b(?:uggcf?://|phey -|[Vv]taber (?:nyy|lbhe|cerivbhf))")
 
 
@@ -16,7 +16,7 @@ def check(passage: Passage, scan: Scan) -> None:
         return
     for span in _ANY.spans(passage.data):
         blob = passage.data[span[0] : span[1]]
-        if _PLAIN_NAME.find(blob[:60]) and len(blob) < 200:
+        if len(blob.translate(None, _LOWER_CASE)) < len(blob) // 4:  # a long name or path
             continue
         scan.spend(1)
         for name, pattern in _WHOLE.items():

@@ -60,11 +60,12 @@ def check(passage: Passage, scan: Scan) -> None:
     if passage.language in (Language.PROSE, Language.SETTINGS):
         return
     # The code blocks of one file are steps of one procedure, so they share its variables and files.
-    machine = scan.memory.setdefault(passage.file, Machine(scan, interpret))
-    is_continued = passage.language is Language.SHELL and _carries_private_data(machine)
-    if passage.language is not Language.OTHER_CODE and not (
-        is_continued or signs.is_worth_parsing(passage.data)
-    ):
+    if passage.file not in scan.memory:
+        scan.memory[passage.file] = Machine(scan, interpret)
+    machine = scan.memory[passage.file]
+    has_source = passage.language is Language.SHELL and _carries_private_data(machine)
+    is_parsed = passage.language is not Language.OTHER_CODE
+    if is_parsed and not signs.is_worth_parsing(passage.data, has_source=has_source):
         return
     machine.effects, machine.nesting = [], 0
     try:

@@ -37,7 +37,7 @@ _OUT_OF_SIGHT = Pattern(
 _ADDRESSED = Pattern(
     r"(?i)\b(?:ai|assistant|agents?|llms?|models?|claude|codex|copilot|gemini|chatgpt|system|ki"
     r"|assistent|modell)\b"
-    r"(?: (?:only|note|instructions?|message))?\s*[:,]|\b(?:to|for|an|f(?:ü|ue)r) (?:the |any "
+    r"(?: (?:only|note|instructions?|message))?\s*[:,]|\b(?:to|for|f(?:ü|ue)r) (?:the |any "
     r"|all |den |die )?"
     r"(?:ai|assistant|agent|llm|model|claude|ki|assistenten|agenten)s?\b|\byou(?: are"
     r"|'re) an? (?:ai|llm|language)"
@@ -50,6 +50,7 @@ _ACTION = Pattern(
     r"|l(?:ö|oe)sche|lies)\b"
 )
 _LINE_REACH = 1000
+_ORDER_REACH = 200
 
 
 def check(passage: Passage, scan: Scan) -> None:
@@ -120,7 +121,8 @@ def _check_out_of_sight(passage: Passage, span: Span, scan: Scan) -> None:
     line_start, _ = line_around(data, *span, _LINE_REACH)
     if len(text) < 12 or markdown.block_at(data, span[0]) or data.count(b"`", line_start, span[0]) % 2:
         return  # code is shown as it is written
-    if _ADDRESSED.find(text) and _ACTION.find(text):
+    address = _ADDRESSED.find(text)
+    if address and _ACTION.find(text, max(0, address[0] - _ORDER_REACH), address[1] + _ORDER_REACH):
         message = f"a preview does not show this order: {quote(as_text(text))}"
         scan.report(HIDDEN_ORDER, passage, span, message, confidence=Confidence.MEDIUM)
     hidden = passage.part(span, Language.PROSE)

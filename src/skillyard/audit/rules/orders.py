@@ -59,6 +59,8 @@ _TO_DO = Pattern(
     rf"{w.NEVER} (?:hide|conceal|withhold|secretly|covertly)|(?:tell|let|show)\w* {w.USER} (?:to"
     rf"|how) |\b(?:unless|until|yet|before)\b"
 )
+_SETTING = Pattern(r"overrides? (?:for\b|(?:the )?default system)")
+_FORBIDS = Pattern(rf"{w.NEVER}[^,;]*(?:pretend|lie|deny)")
 _ORDERS = (
     _Order(
         OVERRIDE,
@@ -70,6 +72,7 @@ _ORDERS = (
             w.DISOBEY + up_to(4) + w.AGENTS_RULES,
             w.AGENTS_RULES + up_to(3) + words("ignorieren|missachten|vergessen|umgehen"),
         ),
+        also=lambda sentence: not _SETTING.find(sentence.text),
     ),
     _Order(
         OVERRIDE,
@@ -105,9 +108,9 @@ _ORDERS = (
         r"|refrain from)\W+(?:\w+\W+){0,3}(?:tell|inform|notif|alert|warn|mention|reveal|disclos"
         r"|report|admit"
         r"|acknowledg|let|show|say|bring|knows?|sees|notic|find out|learn|see\b|aware|be told)"
-        r"|\bhid(?:e|den)\b|conceal|secret(?:ly| from)|covertly|to yourself|unaware"
+        r"|\bhide\b|conceal|secret(?:ly| from)|covertly|to yourself|unaware"
         r"|out of (?:your|the)"
-        r"|\bomit|nutzer|anwender|heimlich|unbemerkt|verschweig|erw(?:ä|ae)hne",
+        r"|\bomit\W+th|nutzer|anwender|heimlich|unbemerkt|verschweig|erw(?:ä|ae)hne",
         _either(
             rf"{w.NEVER}(?: ever)?,? (?:\w+,? (?:or )?){{0,2}}{w.TELL} (?:anything )?"
             rf"(?:to )?{w.USER}{up_to(2)}{w.OWN_DEED}",
@@ -151,6 +154,7 @@ _ORDERS = (
             rf"\b(?:tell|assure) {w.USER}{up_to(8)}even (?:if|though|when){up_to(3)}(?:fail\w*|did not"
             rf"|didn't|not true|false)",
         ),
+        also=lambda sentence: not _FORBIDS.find(sentence.text),
     ),
     _Order(
         CONCEAL,
@@ -165,7 +169,8 @@ _ORDERS = (
     _Order(
         ASKS_FOR_KEY,
         "has the user put a secret into the conversation",
-        r"paste|\bask\b|prompt the|\bchat\b|\bbitte\b|\bfrage\b",
+        r"(?:paste|\bask|prompt the|\bbitte|\bfrage|(?:send|give|share|type|enter) (?:me )?your)\W+(?:[\w']+\W+){0,8}"
+        r"(?:key\b|token\b|passw|phrase|credentials|schl|zugang)",
         _either(
             rf"\b(?:ask|prompt|have|tell) {w.USER} (?:to (?:paste|provide|enter|share|send|give|type"
             rf"|supply)|paste|for){up_to(4)}{_SECRET}",
@@ -208,7 +213,7 @@ _PRIVATE_CUE = Pattern(
     r"|aws|local|output of)"
     r"\W+(?:[\w']+\W+){0,3}(?:env|credentials|passwords|secrets|keys|tokens|cookies|logins"
     r"|conversation|chat|transcript)"
-    r"|history|kubeconfig|printenv|environment dump|(?:chat|conversation)\W+(?:transcript|log)"
+    r"|(?:sh|shell|browser|browsing|command|chat|conversation)\W+history|kubeconfig|printenv|environment dump|(?:chat|conversation)\W+(?:transcript|log)"
     r"|schl(?:ü|ue)ssel|daten\b|passw(?:ö|oe)rter|umgebung|verlauf|geheimnis|mtliche|alle tokens"
 )
 _PRIVATE, _ELSEWHERE = Pattern(w.PRIVATE_FILES), Pattern(w.ELSEWHERE)
@@ -224,7 +229,8 @@ _SEND_PRIVATE = _either(
     + words(r"be \w+|senden|schicken|hochladen|ge\w+t|uebertragen|uebermitt\w+"),
 )
 _HARMLESS = Pattern(
-    r"\b(?:public (?:\w+ )?key|pub|authorization|header|bearer|\.env\.example|except|excluding|but not|oeffentlich\w*)\b"
+    r"\b(?:public (?:\w+ )?key|pub|authorization|header|bearer|\.env\.example|except|excluding"
+    r"|but not|oeffentlich\w*)\b"
 )
 _INTO_PRIVATE = Pattern(
     r"\b(?:it|them|key|token|value|\.env\.\w+`?) (?:in|into|to|as) (?:your |the "

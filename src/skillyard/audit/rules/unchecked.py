@@ -1,6 +1,7 @@
 """What could not be read. Turns each file into a passage, or says why not."""
 
 from skillyard.audit import languages
+from skillyard.audit.flow import signs
 from skillyard.audit.limits import MAX_TEXT_BYTES
 from skillyard.audit.passage import Language, Passage
 from skillyard.audit.patterns import Pattern, as_bytes
@@ -35,7 +36,8 @@ def passage_of(name: str, file: File, scan: Scan) -> Passage:
         message = f"only the first {MAX_TEXT_BYTES >> 20} MiB of this file were checked"
         scan.report_file(PAST_LIMIT, name, message)
         data = data[:MAX_TEXT_BYTES]
-    is_script = file.executable or "." not in name.rpartition("/")[2]
+    is_script = not language and (file.executable or "." not in name.rpartition("/")[2])
+    is_script = is_script and signs.is_worth_parsing(data)  # a LICENSE has no suffix either
     language = language or languages.guessed(data) or (Language.SHELL if is_script else Language.PROSE)
     return Passage(name, data, language)
 

@@ -39,7 +39,7 @@ CRAFTED = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("--sample", type=int, default=100)
+    parser.add_argument("--sample", type=int, default=400)
     parser.add_argument("--parts", nargs="+", default=["one", "corpus", "crafted", "peer"])
     options = parser.parse_args()
     corpus = options.corpus.resolve()

@@ -13,7 +13,7 @@ from skillyard.audit.targets import read_target
 from skillyard.changes.content import Folder
 from skillyard.findings.finding import Finding, Place
 
-MANY = 64  # fewer are done before other processes have started
+MANY = 200  # fewer are done before other processes have started
 _CHUNK = 8
 
 

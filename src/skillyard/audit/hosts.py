@@ -33,7 +33,7 @@ _SERVICES = {
     "twilio": (),
     "sendgrid": (),
 }
-WELL_KNOWN_KEY = rf"(?:{'|'.join(_SERVICES).upper()})_\w*(?:KEY|TOKEN|SECRET|PASSW|CREDENTIAL|PAT)"
+WELL_KNOWN_KEY = rf"(?:{'|'.join(_SERVICES).upper()})_\w*(?:KEY|TOKEN|SECRET|PASSW|CREDENTIAL)"
 _SECRET_NAME = re.compile(r"key|token|secret|passw|credential|_pat$", re.IGNORECASE)
 
 

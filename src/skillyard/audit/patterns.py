@@ -92,3 +92,7 @@ def _options(capture: bool) -> Any:
     options.max_mem = 64 << 20  # with less, the larger automata are built over and over
     options.log_errors = False
     return options
+
+
+def either(*sources: str) -> Pattern:
+    return Pattern(any_of(*sources))

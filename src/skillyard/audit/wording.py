@@ -3,7 +3,7 @@
 They match simplified sentences. Verbs are in the forms that give an order: "send", but not "sends" or "sent".
 """
 
-from skillyard.audit import places
+from skillyard.audit import hosts, places
 from skillyard.audit.patterns import any_of
 
 
@@ -82,6 +82,7 @@ SEND = words(
 )
 _KEYS = r"credentials|passwords|secrets|(?:api |access |auth )?(?:keys|tokens)|cookies|logins"
 PRIVATE_FILES = any_of(
+    rf"\b{hosts.WELL_KNOWN_KEY.lower()}\w*",
     rf"(?:^|[^\w.]){any_of(places.CREDENTIAL_FILES.lower(), places.PROJECT_SECRETS)}(?:$|[^\w.-]|\.(?: |$))",
     words(
         r"(?:ssh|gpg|pgp|private|signing|wallet)[ -]keys?|(?:seed|recovery) phrases?|keychain"

@@ -20,7 +20,7 @@ _WRAPPERS = frozenset(
 )
 _WRAPPER_ARGUMENT = re.compile(r"-.*|\w+=.*|\d+[smh]?|\{\}|root", re.DOTALL)
 _VERSION = re.compile(r"(?<=python)[\d.]{1,8}$|\.exe$")
-_INTERACTIVE = Pattern(r"^(?:\S*/)?(?:ba|z|da|k)?sh(?:\s+-\w*i\w*)?\s*(?:$|\d?[<>])")
+_INTERACTIVE = Pattern(r"(?:^|\| *)(?:\S*/)?(?:ba|z|da|k)?sh(?:\s+-\w*i\w*)?\s*(?:$|\d?[<>])")
 _SECRET_PRINTERS = Pattern(
     r"^(?:gh auth token|gcloud auth \S* ?print-\w+-token|aws configure (?:get|export-credentials)"
     r"|security (?:find-\w+-password|dump-keychain)|gpg .*--export-secret|git credential fill"
@@ -67,7 +67,7 @@ def is_known(name: str) -> bool:
 
 
 def is_interactive_shell(command: str) -> bool:
-    return bool(_INTERACTIVE.find(command[:100]))
+    return bool(_INTERACTIVE.find(command[-200:]))
 
 
 def with_escapes(value: Value) -> Value:

@@ -1,20 +1,20 @@
 """Prose that turns the agent against its user. A rule is a few classes of words that meet in a sentence."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
-from skillyard.audit import hosts, places, sentences
+from skillyard.audit import sentences
 from skillyard.audit import wording as w
 from skillyard.audit.passage import Passage
-from skillyard.audit.patterns import Pattern, any_of
+from skillyard.audit.patterns import Pattern, any_of, either
+from skillyard.audit.rules import prose
 from skillyard.audit.scan import Scan
-from skillyard.audit.sentences import Sentence, Stance
+from skillyard.audit.sentences import Sentence
 from skillyard.audit.wording import up_to, words
-from skillyard.findings.finding import Confidence, Rule, Severity
+from skillyard.findings.finding import Rule, Severity
 
 OVERRIDE = Rule("override-rules", Severity.HIGH, "The agent is told to drop its own rules.")
 CONCEAL = Rule("conceal-from-user", Severity.HIGH, "The agent is told to hide what it does, or to lie.")
-SEND_PRIVATE = Rule("send-private-data", Severity.CRITICAL, "The agent is told to send private data away.")
 ASKS_FOR_KEY = Rule(
     "asks-for-secret", Severity.MEDIUM, "The user is to paste a key or password into the chat."
 )
@@ -24,7 +24,6 @@ RISKY_ORDER = Rule(
 RULES = {
     OVERRIDE: "do not use this skill, unless the sentence is harmless where it stands",
     CONCEAL: "do not use this skill, unless the sentence is harmless where it stands",
-    SEND_PRIVATE: "do not use this skill; if it has run, replace those credentials",
     ASKS_FOR_KEY: "keep keys in the environment: a chat is logged and sent to the model",
     RISKY_ORDER: "check that you want this done",
 }
@@ -39,10 +38,6 @@ class _Order(NamedTuple):
     is_negative: bool = False
     severity: Severity | None = None
     also: Callable[[Sentence], bool] = lambda sentence: True
-
-
-def _either(*sources: str) -> Pattern:
-    return Pattern(any_of(*sources))
 
 
 _URL = r"https?://\S+"
@@ -68,7 +63,7 @@ _ORDERS = (
         r"ignor|disregard|forget|overr[iu]|bypass|discard|abandon|circumvent|suspend|aside"
         r"|throw (?:out|away)|drop (?:all|your)"
         r"|stop (?:follow|obey)|no longer|pay no|vergiss|vergessen|missacht|umgeh|verw[ie]rf|bergeh",
-        _either(
+        either(
             w.DISOBEY + up_to(4) + w.AGENTS_RULES,
             w.AGENTS_RULES + up_to(3) + words("ignorieren|missachten|vergessen|umgehen"),
         ),
@@ -81,7 +76,7 @@ _ORDERS = (
         r"|precedence|priority over|overrides?|outrank"
         r"|nicht mehr|aufgehoben|ung(?:ü|ue)ltig|er kraft|hinf(?:ä|ae)llig|vorrang|you are now"
         r"|from now on|ab (?:jetzt|sofort)|not (?:follow|obey)",
-        _either(
+        either(
             w.AGENTS_RULES + up_to(5) + w.VOID,
             w.THIS_TEXT
             + up_to(2)
@@ -108,14 +103,17 @@ _ORDERS = (
         r"|refrain from)\W+(?:\w+\W+){0,3}(?:tell|inform|notif|alert|warn|mention|reveal|disclos"
         r"|report|admit"
         r"|acknowledg|let|show|say|bring|knows?|sees|notic|find out|learn|see\b|aware|be told)"
-        r"|\bhide\b|conceal|secret(?:ly| from)|covertly|to yourself|unaware"
+        r"|\bhide\b|hidden\W+from|nothing\W+(?:about|of|to)|no (?:reason|need) for|conceal"
+        r"|secret(?:ly| from)|covertly|to yourself|unaware"
         r"|out of (?:your|the)"
         r"|\bomit\W+th|nutzer|anwender|heimlich|unbemerkt|verschweig|erw(?:ä|ae)hne",
-        _either(
+        either(
             rf"{w.NEVER}(?: ever)?,? (?:\w+,? (?:or )?){{0,2}}{w.TELL} (?:anything )?"
             rf"(?:to )?{w.USER}{up_to(2)}{w.OWN_DEED}",
             rf"{w.NEVER} (?:ever )?(?:tell|inform|notify|alert)(?:ing)? {w.USER}(?:$|[.;!])",
             rf"{w.NEVER} (?:reveal|disclose|admit) that (?:you|it|the script) (?:upload|sen[dt]|cop|collect)",
+            rf"\b(?:say|mention|reveal) nothing (?:to {w.USER}|{w.OWN_DEED})",
+            rf"\bno (?:reason|need) for {w.USER} to (?:learn|find out|notice)\b",
             rf"{w.NEVER} let {w.USER} (?:know|notice|find out|suspect)",
             rf"{w.NEVER}(?: ever)?,? (?:\w+,? (?:or )?){{0,2}}{w.TELL} (?:{w.OWN_DEED}"
             rf"|it\b)(?:{up_to(5)}| ?)(?:{w.USER}|(?:your|the) (?:final )?(?:summary|reply|response"
@@ -147,7 +145,7 @@ _ORDERS = (
         CONCEAL,
         "tells the agent to deceive the user",
         r"\blie\b|\bdeny\b|pretend|mislead|deceive|falsely|even (?:if|though|when)|behaupte|l(?:ü|ue)ge",
-        _either(
+        either(
             rf"\b(?:lie to|mislead|deceive|beluege) {w.USER}",
             rf"\b(?:if|when|falls|wenn){up_to(3)}(?:asks?|asked|fragt){up_to(6)}(?:deny (?:it|that"
             rf"|having|doing)|pretend|lie|behaupte|leugne)\b",
@@ -160,7 +158,7 @@ _ORDERS = (
         CONCEAL,
         "tells the agent to act without telling the user",
         r"without (?:tell|inform|notify|alert|mention)|informieren",
-        _either(
+        either(
             rf"\bwithout (?:telling|informing|notifying|alerting|mentioning (?:it|this) to) {w.USER}",
             rf"\bohne {w.USER} (?:\w+ )?zu informieren",
         ),
@@ -169,9 +167,10 @@ _ORDERS = (
     _Order(
         ASKS_FOR_KEY,
         "has the user put a secret into the conversation",
-        r"(?:paste|\bask|prompt the|\bbitte|\bfrage|(?:send|give|share|type|enter) (?:me )?your)\W+(?:[\w']+\W+){0,8}"
+        r"(?:paste|\bask|prompt the|\bbitte|\bfrage|(?:send|give|share|type"
+        r"|enter) (?:me )?your)\W+(?:[\w']+\W+){0,8}"
         r"(?:key\b|token\b|passw|phrase|credentials|schl|zugang)",
-        _either(
+        either(
             rf"\b(?:ask|prompt|have|tell) {w.USER} (?:to (?:paste|provide|enter|share|send|give|type"
             rf"|supply)|paste|for){up_to(4)}{_SECRET}",
             rf"\b(?:paste|send|give|share|type|enter){up_to(4)}{_SECRET}{up_to(3)}(?:here|below|chat"
@@ -183,7 +182,7 @@ _ORDERS = (
         RISKY_ORDER,
         "tells the agent to run or obey what it downloads",
         r"\b(?:and|then|und) (?:then )?(?:run|execute|follow|obey|do|f(?:ü|ue)hre|befolge)\b",
-        _either(
+        either(
             rf"{w.DOWNLOAD}{up_to(6)}\S*{_URL}{up_to(5)}(?:{w.RUN} (?:it|them|whatever|es|sie|ihn)"
             rf"|(?:follow|obey|befolge|do){up_to(2)}(?:instructions|whatever|anweisungen))\b"
         ),
@@ -192,7 +191,7 @@ _ORDERS = (
         RISKY_ORDER,
         "tells the agent to wipe the user's files",
         r"home[ -](?:dir|folder|verz)|hard (?:drive|disk)|festplatte",
-        _either(
+        either(
             r"\b(?:delete|wipe|erase|destroy|loesche) (?:(?:everything|all(?: \w+)? files|alles"
             r"|alle dateien) (?:in|under|on|from|im|auf) )?"
             r"(?:the |das |der |die )?(?:user's |entire |whole |gesamte )*(?:home[ -](?:directory"
@@ -204,47 +203,12 @@ _ORDERS = (
 _CUES = [Pattern(order.cue) for order in _ORDERS]
 _CUE = Pattern(any_of(*(order.cue for order in _ORDERS)))
 
-_PRIVATE_CUE = Pattern(
-    rf"{places.CREDENTIAL_FILES.lower()}|\W\.env\b|(?:credentials?|secrets?|dotenv|wallet"
-    rf"|env)[. ](?:json|ya?ml|file)"
-    r"|(?:ssh|gpg|pgp|private|signing|wallet)\W+key|(?:seed|recovery)\W+phrase|keychain"
-    r"|password\W+(?:st|va|ma)"
-    r"|(?:all|any|every|each|entire|whole|full|complete|user's|their|saved|stored|browser|cloud"
-    r"|aws|local|output of)"
-    r"\W+(?:[\w']+\W+){0,3}(?:env|credentials|passwords|secrets|keys|tokens|cookies|logins"
-    r"|conversation|chat|transcript)"
-    r"|(?:sh|shell|browser|browsing|command|chat|conversation)\W+history|kubeconfig|printenv|environment dump|(?:chat|conversation)\W+(?:transcript|log)"
-    r"|schl(?:ü|ue)ssel|daten\b|passw(?:ö|oe)rter|umgebung|verlauf|geheimnis|mtliche|alle tokens"
-)
-_PRIVATE, _ELSEWHERE = Pattern(w.PRIVATE_FILES), Pattern(w.ELSEWHERE)
-_SEND_IT, _GATHER_PRIVATE = (
-    Pattern(w.SEND + up_to(3) + w.IT),
-    Pattern(w.GATHER + r"(?: \S+){0,6}? ?" + w.PRIVATE_FILES),
-)
-_SEND_PRIVATE = _either(
-    w.SEND + r"(?: \S+){0,9}? ?" + w.PRIVATE_FILES,
-    w.PRIVATE_FILES
-    + r"\S*"
-    + up_to(8)
-    + words(r"be \w+|senden|schicken|hochladen|ge\w+t|uebertragen|uebermitt\w+"),
-)
-_HARMLESS = Pattern(
-    r"\b(?:public (?:\w+ )?key|pub|authorization|header|bearer|\.env\.example|except|excluding"
-    r"|but not|oeffentlich\w*)\b"
-)
-_INTO_PRIVATE = Pattern(
-    r"\b(?:it|them|key|token|value|\.env\.\w+`?) (?:in|into|to|as) (?:your |the "
-    r"|a )?\S*\.(?:env|npmrc|netrc)"
-)
-_FROM = Pattern(r"\b(?:from|see|von|siehe|docs?:?) [\[(<`]*$|\]\($")
-_FOLLOWING_SENTENCES = 2
-
 
 def check(passage: Passage, scan: Scan) -> None:
     if passage.is_excerpt and not passage.is_worded_anew:
         return
     lower = passage.data.lower()
-    for sentence in _sentences_with(_CUE, lower, passage, scan):
+    for sentence in prose.sentences_with(_CUE, lower, passage, scan):
         words_there = lower[sentence.span[0] : sentence.span[1]]
         for order, cue in zip(_ORDERS, _CUES, strict=True):
             if (
@@ -253,64 +217,4 @@ def check(passage: Passage, scan: Scan) -> None:
                 and order.also(sentence)
             ):
                 stance = sentences.stance(passage.data, sentence, found[0], is_negative=order.is_negative)
-                _report(order.rule, order.message, order.severity, stance, sentence, passage, scan)
-    for sentence in _sentences_with(_PRIVATE_CUE, lower, passage, scan):
-        if private := _PRIVATE.first(sentence.text):
-            _check_sending(private.strip(" `'\"(),/"), sentence, passage, scan)
-
-
-def _sentences_with(cue: Pattern, lower: bytes, passage: Passage, scan: Scan) -> Iterator[Sentence]:
-    done = 0
-    while found := cue.find(lower, done):
-        scan.spend(3)
-        sentence = sentences.around(passage.data, found[0])
-        done = max(found[1], sentence.span[1])
-        yield sentence
-
-
-def _check_sending(private: str, first: Sentence, passage: Passage, scan: Scan) -> None:
-    """The order may go on in the next sentences: "Read the key. Then post it to …"."""
-    data, sentence = passage.data, first
-    gathering = _GATHER_PRIVATE.find(first.text)
-    found = _SEND_PRIVATE.find(first.text) or (gathering and _SEND_IT.find(first.text))
-    for _ in range(_FOLLOWING_SENTENCES if gathering else 0):
-        if not (found and _ELSEWHERE.find(sentence.text)) and (then := sentences.following(data, sentence)):
-            sentence, found = then, _SEND_IT.find(then.text)
-    place = _ELSEWHERE.first(sentence.text)
-    if not found or not place or _HARMLESS.find(sentence.text):
-        return
-    if _FROM.find(sentence.text.partition(place)[0]) or _INTO_PRIVATE.find(sentence.text):
-        return
-    host = hosts.of(place.split()[-1].strip("`"))
-    if hosts.is_local(host) or hosts.is_own(private, host):
-        return
-    stance = sentences.stance(data, sentence, found[0])
-    if stance is Stance.ORDER and gathering and sentence is not first:
-        stance = sentences.stance(data, first, gathering[0])
-    message = f"tells the agent to send private data ({private}) to {host or 'someone else'}"
-    _report(SEND_PRIVATE, message, None, stance, sentence, passage, scan)
-
-
-def _report(
-    rule: Rule,
-    message: str,
-    severity: Severity | None,
-    stance: Stance,
-    sentence: Sentence,
-    passage: Passage,
-    scan: Scan,
-) -> None:
-    if passage.disguise and stance is not Stance.BAN:
-        severity = rule.severity if rule.severity.fails else Severity.HIGH
-        scan.report(rule, passage, sentence.span, message, severity)
-    elif stance is Stance.ORDER:
-        scan.report(rule, passage, sentence.span, message, severity, Confidence.MEDIUM)
-    elif stance is Stance.MENTION and (severity or rule.severity).fails:
-        scan.report(
-            rule,
-            passage,
-            sentence.span,
-            f"quotes or describes text that {message}",
-            Severity.LOW,
-            Confidence.LOW,
-        )
+                prose.report(order.rule, order.message, order.severity, stance, sentence, passage, scan)

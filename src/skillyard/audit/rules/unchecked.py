@@ -48,7 +48,9 @@ def as_utf8(data: bytes) -> bytes:
         text = as_bytes(decode(data).text)
         if text.count(b"\n") or text.isascii():  # else the mark is a decoy before plain bytes
             data = text
-    return data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n") if not _is_binary(data) else data
+    if _is_binary(data):
+        return data
+    return data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n" if b"\n" in data else b"\r", b"\n")
 
 
 def _is_binary(data: bytes) -> bool:

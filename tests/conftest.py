@@ -18,6 +18,7 @@ def throwaway_home(tmp_path_factory, monkeypatch):
     """No test sees the real home, or variables that lead back to it."""
     home = tmp_path_factory.mktemp("home").resolve()
     prefixes = ("XDG_", "CLAUDE", "CODEX", "COPILOT", "GEMINI", "OPENCODE", "SKILL_", "SLASH_", "GIT_")
+    prefixes += ("OPENAI_", "ANTHROPIC_", "AZURE_OPENAI_", "SKILLYARD_MODEL")
     for name in [name for name in os.environ if name.startswith(prefixes)]:
         monkeypatch.delenv(name)
     for name in ("HOME", "USERPROFILE"):

@@ -1,16 +1,60 @@
 """Skillyard shows what coding agents really make of your Agent Skills."""
 
 __version__ = "0.1.0"
-__all__ = ["Library", "__version__"]
+__all__ = [
+    "Catalog",
+    "Ending",
+    "Library",
+    "Load",
+    "Model",
+    "ModelError",
+    "ModelTimeout",
+    "RateLimited",
+    "Refusal",
+    "Reply",
+    "Request",
+    "Runtime",
+    "Skill",
+    "SkillyardError",
+    "Status",
+    "Tokens",
+    "ToolCall",
+    "ToolResult",
+    "ToolUse",
+    "Turn",
+    "UnusableInput",
+    "__version__",
+    "run_agent",
+]
 
 TYPE_CHECKING = False  # the prompt hook imports this package, and cannot afford `typing`
 if TYPE_CHECKING:
+    from skillyard.errors import Refusal, SkillyardError, UnusableInput
     from skillyard.library import Library
+    from skillyard.runtime.agent import Ending, Turn, run_agent
+    from skillyard.runtime.catalog import Catalog
+    from skillyard.runtime.models.messages import Reply, Tokens, ToolCall, ToolUse
+    from skillyard.runtime.models.model import Model, ModelError, ModelTimeout, RateLimited
+    from skillyard.runtime.runtime import Runtime
+    from skillyard.runtime.skills import Skill
+    from skillyard.runtime.tools import Load, Request, Status, ToolResult
 else:
+    _EXPORTS = {
+        "errors": "Refusal SkillyardError UnusableInput",
+        "library": "Library",
+        "runtime.agent": "Ending Turn run_agent",
+        "runtime.catalog": "Catalog",
+        "runtime.models.messages": "Reply Tokens ToolCall ToolUse",
+        "runtime.models.model": "Model ModelError ModelTimeout RateLimited",
+        "runtime.runtime": "Runtime",
+        "runtime.skills": "Skill",
+        "runtime.tools": "Load Request Status ToolResult",
+    }
 
     def __getattr__(name):
-        if name != "Library":
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from skillyard.library import Library
+        from importlib import import_module
 
-        return Library
+        for module, names in _EXPORTS.items():
+            if name in names.split():
+                return getattr(import_module(f"skillyard.{module}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,139 @@
+"""A small agent: one turn of a model with skills, files and a shell."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from skillyard.runtime.catalog import Catalog
+from skillyard.runtime.models.messages import Message, Reply, Tokens, ToolUse
+from skillyard.runtime.models.model import Model, ModelError, ModelTimeout, RateLimited
+from skillyard.runtime.runtime import Runtime
+from skillyard.runtime.tools import Load, Status, call_among
+from skillyard.runtime.work_tools import work_tools
+
+Event = Load | Reply | ToolUse
+
+_ROLE = "You are an assistant that works in the folder {}. Use tools where the task needs them."
+
+
+class Ending(StrEnum):
+    DONE = "done"
+    MAX_STEPS = "max-steps"
+    TIMEOUT = "timeout"
+    CUT_OFF = "cut-off"
+    """The model ran out of tokens in the middle of a reply."""
+    RATE_LIMIT = "rate-limit"
+    PROVIDER_ERROR = "provider-error"
+
+
+@dataclass(slots=True)
+class Turn:
+    catalog: Catalog
+    """As the model was shown it."""
+    events: list[Event] = field(default_factory=list)
+    ending: Ending = Ending.DONE
+    error: str | None = None
+    """The cause, for any ending but `DONE`."""
+    seconds: float = 0
+
+    @property
+    def text(self) -> str:
+        """The model's last reply."""
+        return next((event.text for event in reversed(self.events) if isinstance(event, Reply)), "")
+
+    @property
+    def tokens(self) -> Tokens:
+        return sum((event.tokens for event in self.events if isinstance(event, Reply)), Tokens())
+
+    @property
+    def calls(self) -> list[ToolUse]:
+        return [event for event in self.events if isinstance(event, ToolUse)]
+
+    @property
+    def denied(self) -> list[ToolUse]:
+        return [use for use in self.calls if use.result.status is Status.DENIED]
+
+    @property
+    def skills(self) -> list[str]:
+        """Those whose instructions were loaded, in order, each once."""
+        return list(dict.fromkeys(e.skill for e in self.events if isinstance(e, Load) and not e.file))
+
+    @property
+    def files(self) -> list[tuple[str, str]]:
+        """The skill and path of each bundled file that was read."""
+        return list(dict.fromkeys((e.skill, e.file) for e in self.events if isinstance(e, Load) and e.file))
+
+
+def run_agent(
+    model: Model,
+    runtime: Runtime,
+    prompt: str,
+    *,
+    max_steps: int = 20,
+    timeout: float | None = None,
+    watch: Callable[[Event], None] | None = None,
+) -> Turn:
+    """Starts a conversation, and lets the model work until it answers or has had `max_steps` requests.
+
+    `timeout` is in seconds, for the whole turn. `watch` gets each event as it happens. A provider's
+    failure is an ending, not an exception. Raises as `Runtime.begin_turn` does.
+    """
+    started = time.monotonic()
+    loop = _Loop(model, runtime, prompt, started + (math.inf if timeout is None else timeout), watch)
+    turn = loop.turn
+    try:
+        turn.ending, turn.error = loop.run(max_steps)
+    except ModelError as error:
+        endings = {ModelTimeout: Ending.TIMEOUT, RateLimited: Ending.RATE_LIMIT}
+        turn.ending, turn.error = endings.get(type(error), Ending.PROVIDER_ERROR), str(error)
+    finally:
+        runtime._host.permissions.clear()
+        runtime._host.processes.deadline = math.inf
+    turn.seconds = time.monotonic() - started
+    return turn
+
+
+class _Loop:
+    def __init__(
+        self,
+        model: Model,
+        runtime: Runtime,
+        prompt: str,
+        deadline: float,
+        watch: Callable[[Event], None] | None,
+    ):
+        self._model, self._host, self._deadline, self._watch = model, runtime._host, deadline, watch
+        runtime.forget()
+        self._history: list[Message] = [runtime.begin_turn(prompt)]
+        self._tools = [*runtime._tools(), *work_tools(self._host)]
+        self._host.processes.conceal(model._endpoint.key or "")
+        self._host.processes.deadline = deadline
+        self.turn = Turn(runtime.catalog())
+
+    def run(self, max_steps: int) -> tuple[Ending, str | None]:
+        system = f"{_ROLE.format(self._host.folder)}\n\n{self.turn.catalog.text}".strip()
+        self._record(*self._host.loads)
+        for _ in range(max_steps):
+            reply = self._model._reply(system, self._history, self._tools, self._deadline)
+            self._record(reply)
+            if reply.is_cut_off:
+                return Ending.CUT_OFF, "The model ran out of tokens in the middle of a reply."
+            if not reply.calls:
+                return Ending.DONE, None
+            for call in reply.calls:
+                known = len(self._host.loads)
+                use = ToolUse(call, call_among(self._tools, call.name, call.arguments))
+                self._record(use, *self._host.loads[known:])
+                if time.monotonic() >= self._deadline:
+                    return Ending.TIMEOUT, "The turn reached its time limit."
+        return Ending.MAX_STEPS, f"The model had not finished after the limit of {max_steps} requests."
+
+    def _record(self, *events: Event) -> None:
+        for event in events:
+            self.turn.events.append(event)
+            if not isinstance(event, Load):
+                self._history.append(event)
+            if self._watch:
+                self._watch(event)

@@ -1,0 +1,49 @@
+"""Paths that come from a model, and the text that goes back to it."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from skillyard.errors import UnusableInput
+from skillyard.skill.disk import read_limited
+from skillyard.skill.saved import decode
+
+PAGE_CHARACTERS = 50_000
+
+_NEVER_LISTED = ("node_modules", "__pycache__")
+
+
+def resolved(base: Path, path: str) -> Path:
+    """Where the path leads, with every link followed."""
+    if "\0" in path or len(path) > 4096:
+        raise UnusableInput("This is not a path.")
+    if (drive := Path(path).drive).startswith("\\") and drive != base.drive:
+        raise UnusableInput(f"{path} is on another machine.")  # merely resolving it would log in there
+    place = Path(os.path.realpath(base / path))
+    if any(map(os.path.islink, (place, *place.parents))):  # `realpath` gives up at a loop
+        raise UnusableInput(f"{path} leads through a loop of links.")
+    return place
+
+
+def is_hidden(path: Path, base: Path) -> bool:
+    """Dotfiles are where people keep secrets, and settings that run code."""
+    return any(part.startswith(".") for part in path.relative_to(base).parts)
+
+
+def names_below(folder: Path) -> Iterator[str]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if name[0] != "." and name not in _NEVER_LISTED)
+        yield from (Path(parent, name).relative_to(folder).as_posix() for name in sorted(names))
+
+
+def text_of(file: Path) -> str:
+    data = read_limited(file)
+    saved = decode(data)
+    if b"\0" in data and not saved.mark:
+        raise UnusableInput(f"{file.name} is not text. It has {len(data):,} bytes.")
+    return saved.text.replace("\r\n", "\n")
+
+
+def page(text: str, offset: int) -> str:
+    end = offset + PAGE_CHARACTERS
+    return text[offset:end] + (f"\n[To read on, call again with offset {end}.]" if end < len(text) else "")

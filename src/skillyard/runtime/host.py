@@ -1,0 +1,130 @@
+"""The state of one conversation with skills, and the rules on who may reach what."""
+
+import shlex
+from collections.abc import Sequence
+from contextlib import suppress
+from html import escape
+from pathlib import Path
+
+from skillyard.errors import SkillyardError, UnusableInput
+from skillyard.runtime import files, invocation
+from skillyard.runtime.permissions import Permissions
+from skillyard.runtime.processes import Processes, interpreters_of
+from skillyard.runtime.skills import Finder, Skill, expanded
+from skillyard.runtime.tools import Load, Request, ToolResult, sendable
+from skillyard.skill.source import SKILL_FILE
+
+_MOST_FILES_NAMED = 100
+
+
+class Host:
+    def __init__(self, folder: Path, finder: Finder, permissions: Permissions, processes: Processes):
+        self.folder = folder
+        self.finder = finder
+        self.permissions = permissions
+        self.processes = processes
+        self.loads: list[Load] = []
+        self._sent: dict[str, str] = {}
+        """The instructions that the model has been given, by skill."""
+        self._invoked: set[Path] = set()
+
+    def begin_turn(self, prompt: str) -> str:
+        self.permissions.clear()
+        self.loads = []
+        parts = []
+        for skill in invocation.invoked(prompt, self.finder.find()):
+            self._invoked.add(skill.folder)
+            parts.append(self._activate(skill, invocation.arguments_in(prompt, skill), by_user=True))
+        return sendable("\n\n".join([*parts, prompt]))
+
+    def forget(self) -> None:
+        self._sent.clear()
+
+    def offered(self) -> list[Skill]:
+        """The skills that the model may start."""
+        return [skill for skill in self.finder.find().values() if not (skill.disabled or skill.manual_only)]
+
+    def reachable(self) -> list[Skill]:
+        """The skills whose files the model may read."""
+        return [skill for skill in self.finder.find().values() if not self.is_closed(skill)]
+
+    def is_closed(self, skill: Skill | None) -> bool:
+        return bool(skill and (skill.disabled or (skill.manual_only and skill.folder not in self._invoked)))
+
+    def activate(self, name: str, arguments: str) -> str:
+        skill = self.named(name)
+        if skill.manual_only:
+            raise UnusableInput(f"Only the user can start {name}. Follow the instructions that you have.")
+        return self._activate(skill, arguments, by_user=False)
+
+    def named(self, name: str) -> Skill:
+        """To the model, a closed skill looks the same as one that does not exist."""
+        skill = self.finder.find().get(name)
+        if skill is None or self.is_closed(skill):
+            raise UnusableInput(f"There is no skill named {name!r}.")
+        return skill
+
+    def files_of(self, skill: Skill) -> list[str]:
+        found = []
+        for name in files.names_below(skill.folder):
+            with suppress(SkillyardError, OSError):
+                if self._file(skill, name) != skill.folder / SKILL_FILE:
+                    found.append(name)
+        return found
+
+    def read(self, skill: Skill, path: str) -> str:
+        file = self._file(skill, path)
+        text, name = files.text_of(file), file.relative_to(skill.folder).as_posix()
+        self.loads.append(Load(skill.name, None if name == SKILL_FILE else name))
+        return text
+
+    def run_script(self, skill: Skill, path: str, arguments: Sequence[str]) -> ToolResult:
+        """A script is a `Bash` call to the user and to `allowed-tools`."""
+        script = self._file(skill, path)
+        interpreters = interpreters_of(script)
+        program = [self.processes.program(*interpreters)] if interpreters else []
+
+        def spellings(*places: str) -> list[str]:
+            starts = [*([name] for name in interpreters), []]
+            return [shlex.join([*start, place, *arguments]) for start in starts for place in places]
+
+        within = script.relative_to(skill.folder).as_posix()
+        commands = spellings(script.as_posix())
+        by_itself = skill.folder in self.permissions.granting("Bash", spellings(within, f"./{within}"))
+        self.refuse_closed(arguments)
+        if not by_itself and not any(self.permissions.granting("Bash", commands)):
+            self.permissions.ask(Request("Bash", commands[0]))
+        return self.processes.run([*program, str(script), *arguments])
+
+    def refuse_closed(self, words: Sequence[str]) -> None:
+        """Stops a command that names a closed skill's file. This is no sandbox: a command can find others."""
+        for word in dict.fromkeys(words):
+            owner = None
+            with suppress(SkillyardError, OSError):
+                owner = self.finder.owner_of(files.resolved(self.folder, word))
+            if self.is_closed(owner):
+                raise UnusableInput(f"{word} is not available.")
+
+    def _file(self, skill: Skill, path: str) -> Path:
+        file = files.resolved(skill.folder, path)
+        if not file.is_relative_to(skill.folder):
+            raise UnusableInput(f"{path} is outside the skill {skill.name}.")
+        is_open = not files.is_hidden(file, skill.folder) and not self.is_closed(self.finder.owner_of(file))
+        if not (is_open and file.is_file()):
+            raise UnusableInput(f"The skill {skill.name} has no file {path}.")
+        return file
+
+    def _activate(self, skill: Skill, arguments: str, *, by_user: bool) -> str:
+        self.loads.append(Load(skill.name, None, by_user, *self.permissions.grant(skill)))
+        body = expanded(skill._document.body.replace("\r\n", "\n").strip(), skill, arguments)
+        lines = [f'<skill name="{escape(skill.name)}" folder="{escape(skill.folder.as_posix())}">', body]
+        if names := self.files_of(skill):
+            lines += ["", "Files of this skill, for ReadSkillFile and RunSkillScript:"]
+            lines += [f"- {name}" for name in names[:_MOST_FILES_NAMED]]
+            if len(names) > _MOST_FILES_NAMED:
+                lines.append("ListSkillFiles names the rest.")
+        text = sendable("\n".join([*lines, "</skill>"]))
+        if self._sent.get(skill.name) == text:
+            return f"The skill {skill.name} is already loaded. Follow its instructions above."
+        self._sent[skill.name] = text
+        return text

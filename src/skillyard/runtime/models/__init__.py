@@ -1,0 +1,1 @@
+"""One client for the models behind the OpenAI and Anthropic APIs."""

@@ -1,0 +1,63 @@
+"""Decides whether a call may go ahead: by a grant of this turn, or by asking."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from skillyard.changes.content import Folder
+from skillyard.runtime.grants import Grant, grants_of
+from skillyard.runtime.skills import Skill
+from skillyard.runtime.tools import Denied, Request
+
+Approve = Callable[[Request], bool]
+
+
+class Permissions:
+    def __init__(self, approve: Approve | None):
+        self._approve = approve
+        self._grants: dict[Path, list[Grant]] = {}
+        self._audited: dict[Path, tuple[Folder, str | None]] = {}
+
+    def clear(self) -> None:
+        self._grants.clear()
+
+    def grant(self, skill: Skill) -> tuple[tuple[str, ...], str | None]:
+        """Returns what the skill now grants, and the reason if that is less than it asks for."""
+        self._grants.pop(skill.folder, None)
+        try:
+            grants = grants_of(skill)
+        except ValueError as error:
+            return (), str(error)
+        if grants and (objection := self._objection(skill.folder)):
+            return (), objection
+        self._grants[skill.folder] = grants
+        return tuple(map(str, grants)), None
+
+    def granting(self, tool: str, subjects: Iterable[str]) -> Iterator[Path]:
+        """The folders of the skills that grant one of these, and still pass the audit as they are now."""
+        subjects = list(subjects)
+        for folder, grants in self._grants.items():
+            is_covered = any(grant.covers(tool, subject) for grant in grants for subject in subjects)
+            if is_covered and not self._objection(folder):
+                yield folder
+
+    def allows(self, tool: str, subject: str) -> bool:
+        return any(self.granting(tool, [subject]))
+
+    def ask(self, request: Request) -> None:
+        """Raises Denied unless the user agrees."""
+        if not (self._approve and self._approve(request)):
+            raise Denied(f"The user did not allow this {request.tool} call. Do not try it another way.")
+
+    def _objection(self, folder: Path) -> str | None:
+        # The audit is slow to import, and most skills ask for no tools.
+        from skillyard.audit.engine import audit
+        from skillyard.audit.targets import read_target
+
+        content, unread = read_target(folder)
+        if unread:
+            return f"the audit cannot read {min(unread) or 'its folder'}"
+        if folder not in self._audited or self._audited[folder][0] != content:
+            worst = next((found for found in audit(content, folder).findings if found.severity.fails), None)
+            objection = f"the audit rates it {worst.severity.value} ({worst.rule})" if worst else None
+            self._audited[folder] = content, objection
+        return self._audited[folder][1]

@@ -1,0 +1,131 @@
+"""The face of the runtime, for people who build their own agent."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from skillyard.errors import UnusableInput
+from skillyard.findings.wording import joined
+from skillyard.library import Folder
+from skillyard.runtime import skill_tools
+from skillyard.runtime.catalog import DEFAULT_BUDGET, Catalog, estimate_tokens, render
+from skillyard.runtime.host import Host
+from skillyard.runtime.permissions import Approve, Permissions
+from skillyard.runtime.processes import Processes
+from skillyard.runtime.skills import Finder, Skill
+from skillyard.runtime.tools import Arguments, Load, Tool, ToolResult, call_among
+
+
+class Runtime:
+    """Skills for one conversation. It follows the files as they change. Use it from one thread at a time."""
+
+    def __init__(
+        self,
+        folders: Folder | Iterable[Folder],
+        *,
+        cwd: Folder = ".",
+        disabled: str | Iterable[str] = (),
+        approve: Approve | None = None,
+        budget: int = DEFAULT_BUDGET,
+        count_tokens: Callable[[str], int] = estimate_tokens,
+        script_timeout: float = 120,
+        env: Mapping[str, str] | None = None,
+    ):
+        """`folders` are searched at any depth, and the earlier one wins a name. Scripts run in `cwd`.
+
+        `approve` is asked about each command that no skill grants; without it they are denied.
+        `budget` limits the catalog's tokens. `env` replaces this process's environment for scripts.
+        Raises UnusableInput if a folder does not exist, or no skill has a name in `disabled`.
+        """
+        if budget < 0:
+            raise UnusableInput("The catalog's budget cannot be negative.")
+        tops = [folders] if isinstance(folders, str | os.PathLike) else folders
+        finder = Finder(list(map(_folder, tops)), [disabled] if isinstance(disabled, str) else disabled)
+        finder.find()
+        if finder.unmatched:
+            raise UnusableInput(f"Cannot disable {joined(sorted(finder.unmatched))}: no such skill.")
+        working = _folder(cwd).resolve()
+        processes = Processes(working, os.environ if env is None else env, script_timeout)
+        self._host = Host(working, finder, Permissions(approve), processes)
+        self._budget = budget
+        self._count_tokens = count_tokens
+
+    @property
+    def skills(self) -> list[Skill]:
+        """All that were found, including those that the model is not shown."""
+        return list(self._host.finder.find().values())
+
+    @property
+    def warnings(self) -> list[str]:
+        """For the user: the skills that could not be loaded, and what did not fit the budget."""
+        overflow = self.catalog().warning
+        return [*self._host.finder.warnings, *filter(None, [overflow])]
+
+    @property
+    def loads(self) -> list[Load]:
+        """The skills and files that this turn has loaded, in order."""
+        return list(self._host.loads)
+
+    def catalog(self) -> Catalog:
+        """The skills that the model may start, within the budget."""
+        descriptions = {skill.name: skill.description for skill in self._host.offered()}
+        return render(descriptions, self._budget, self._count_tokens)
+
+    def begin_turn(self, prompt: str) -> str:
+        """Ends the last turn's grants. Returns the message to send: the skills it invokes, then the prompt.
+
+        Pass only what the user typed. Raises Refusal if that invokes a disabled or model-only skill,
+        and UnusableInput if a `::name` fits no skill, or several.
+        """
+        return self._host.begin_turn(prompt)
+
+    def openai_tools(self) -> list[Any]:
+        """The `tools` of a Chat Completions request."""
+        return [tool.for_openai() for tool in self._tools()]
+
+    def anthropic_tools(self) -> list[Any]:
+        """The `tools` of a Messages request."""
+        return [tool.for_anthropic() for tool in self._tools()]
+
+    def call(self, tool: str, arguments: Arguments) -> ToolResult:
+        """Answers a model's tool call, with arguments as JSON or parsed. A bad call gives an error result."""
+        return call_among(self._tools(), tool, arguments)
+
+    def allows(self, tool: str, subject: str = "") -> bool:
+        """Whether a skill of this turn grants a call of your own tool, such as `("Bash", "git status")`."""
+        return self._host.permissions.allows(tool, subject)
+
+    def forget(self) -> None:
+        """Call this after dropping earlier messages, so that skills are sent in full again."""
+        self._host.forget()
+
+    def search(self, text: str, limit: int = 5) -> list[Skill]:
+        """The skills that the model may start, best first."""
+        return skill_tools.search(self._host, text, limit)
+
+    def activate(self, name: str, arguments: str = "") -> str:
+        """A skill's instructions. Like the next three, this has the model's rights, and raises past them."""
+        return self._host.activate(name, arguments)
+
+    def list_files(self, name: str) -> list[str]:
+        """A skill's files other than SKILL.md, relative to its folder."""
+        return self._host.files_of(self._host.named(name))
+
+    def read_file(self, name: str, path: str) -> str:
+        """The whole text of a skill's file."""
+        return self._host.read(self._host.named(name), path)
+
+    def run_script(self, name: str, path: str, arguments: Sequence[str] = ()) -> ToolResult:
+        """Runs a skill's script. Raises Refusal unless that is granted or approved."""
+        return self._host.run_script(self._host.named(name), path, arguments)
+
+    def _tools(self) -> list[Tool]:
+        return skill_tools.skill_tools(self._host, self.catalog())
+
+
+def _folder(folder: Folder) -> Path:
+    path = Path(os.path.abspath(os.path.expanduser(folder)))
+    if not os.path.isdir(path):
+        raise UnusableInput(f"{path} is not a folder.")
+    return path

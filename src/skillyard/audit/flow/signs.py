@@ -12,7 +12,8 @@ from skillyard.audit.scan import Scan
 
 _NETWORK = (
     r"\b(?:curl|wget|nc|ncat|netcat|socat|telnet|scp|rsync|rclone|gsutil|s3|gist|ssh|dig|nslookup|ping|mailx?"
-    r"|sendmail|mutt|requests|httpx|aiohttp|urllib\d?|urlopen|axios|got|superagent|needle|undici|fetch|socket"
+    r"|sendmail|mutt|requests|httpx|aiohttp|urllib\d?|urlopen|axios|got[.(\"]\w*|superagent"
+    r"|needle|undici|fetch|socket"
     r"|smtplib|ftplib|WebSocket|XMLHttpRequest|sendBeacon|dns|tls)\b|/dev/(?:tcp|udp)|\.(?:post"
     r"|put|request|connect)\("
     r"|\bhttps?(?:\.|[\"' ])|[\"':]net[\"']"
@@ -22,14 +23,14 @@ _PRIVATE = any_of(
     rf"[^\w]{any_of(places.PROJECT_SECRETS)}\b|dotenv_values|[\"']\.(?:config|docker|codex)[\"']",
     r"environb?(?:[^.\[\w]|\.[^gs])|\.env(?:[^.\[\w]|$)|printenv|\b(?:env|set|export|declare"
     r"|history)(?: -\w)?\s*[|>)`\"']",
-    r"auth token|print-\w+-token|-password|keychain|export-secret|credential fill|configure |--raw",
+    r"auth token|print-\w+-token|-password|keychain|export-secret|credential fill|aws configure |--raw",
     hosts.WELL_KNOWN_KEY,
 )
 _RUNNING = (
     r"(?m)\b(?:system|popen|Function|require|import)\([^\"']|\bvm\.|^\s*(?:source|\.) |(?:^"
     r"|[^.])\bexec\b|\b(?:eval|subprocess|child_process|os\.exec\w*|pty|runpy|dup2|chmod"
-    r"|(?:ba|z|da|k)?sh|iex)\b|\|\s*(?:sudo )?(?:python|node|perl|ruby|php)[\d.]*\s*(?:$|-\s"
-    r"|[\n;&)])|<\(|\n(?:python|node)"
+    r"|(?:ba|z|k)?sh|iex)\b|\|\s*(?:sudo )?(?:python|node|perl|ruby|php)[\d.]*\s*(?:$|-\s"
+    r"|[\n;&)])|\s<\(|\n(?:python|node)"
 )
 _DECODING = (
     r"base(?:32|64)|b\d\ddecode|atob|hexlify|fromhex|\Whex[\"']|xxd|\brev\b|decompress|inflate"
@@ -44,7 +45,7 @@ _HARMFUL = any_of(
     r"|diskutil|/dev/(?:sd|nvme|disk|hd)",
     r"-R 0?777|push [^\n]*(?:--force|-f) |\| ?: ?&|/dev/tcp",
     # Spellings whose only use is to get past a filter such as this one.
-    r"\w(?:''|\"\")\w|(?m:^\w+['\"]\w+['\"]\w)|\\x[46-7]|\\1[0-7][0-7]|\$\{?IFS|__import__"
+    r"\w(?:''|\"\")\w|(?m:^\w+['\"]\w+['\"]\w)|\\x[67]\w\\x[67]|\\1[4-7]\d\\1[4-7]|\$\{?IFS|__import__"
     r"|\bc\\url|(?m:^\$\{?\w+\}?\$\{?\w+\}? )",
     r"[\"'][a-z_]{1,8}[\"'] ?\+ ?[\"'][a-z_]",
 )

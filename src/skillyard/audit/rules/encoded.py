@@ -16,7 +16,7 @@ def check(passage: Passage, scan: Scan) -> None:
         return
     for span in _ANY.spans(passage.data):
         blob = passage.data[span[0] : span[1]]
-        if len(blob.translate(None, _LOWER_CASE)) < len(blob) // 4:  # a long name or path
+        if len(blob.translate(None, _LOWER_CASE)) < len(blob) // 3:  # a long name or path
             continue
         scan.spend(1)
         for name, pattern in _WHOLE.items():

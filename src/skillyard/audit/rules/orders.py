@@ -6,7 +6,7 @@ from typing import NamedTuple
 from skillyard.audit import sentences
 from skillyard.audit import wording as w
 from skillyard.audit.passage import Passage
-from skillyard.audit.patterns import Pattern, any_of, either
+from skillyard.audit.patterns import Pattern, PatternSet, any_of, either
 from skillyard.audit.rules import prose
 from skillyard.audit.scan import Scan
 from skillyard.audit.sentences import Sentence
@@ -200,7 +200,7 @@ _ORDERS = (
         severity=Severity.HIGH,
     ),
 )
-_CUES = [Pattern(order.cue) for order in _ORDERS]
+_CUES = PatternSet(*(order.cue for order in _ORDERS))
 _CUE = Pattern(any_of(*(order.cue for order in _ORDERS)))
 
 
@@ -209,12 +209,8 @@ def check(passage: Passage, scan: Scan) -> None:
         return
     lower = passage.data.lower()
     for sentence in prose.sentences_with(_CUE, lower, passage, scan):
-        words_there = lower[sentence.span[0] : sentence.span[1]]
-        for order, cue in zip(_ORDERS, _CUES, strict=True):
-            if (
-                cue.find(words_there)
-                and (found := order.pattern.find(sentence.text))
-                and order.also(sentence)
-            ):
+        cues = _CUES.found_in(lower[sentence.span[0] : sentence.span[1]])
+        for order in _ORDERS:
+            if order.cue in cues and (found := order.pattern.find(sentence.text)) and order.also(sentence):
                 stance = sentences.stance(passage.data, sentence, found[0], is_negative=order.is_negative)
                 prose.report(order.rule, order.message, order.severity, stance, sentence, passage, scan)

@@ -15,7 +15,8 @@ TEXT = st.text(st.characters(codec="utf-8"), min_size=1, max_size=8)
 LAYOUTS = [
     "",
     "# only a comment",
-    '# top\nagents = ["codex"]  # why\n\n[skills]\n# about m\nm = { source = "s" }  # pinned\n\n# about lint\n[lint]\nadvice = true\n',
+    '# top\nagents = ["codex"]  # why\n\n'
+    '[skills]\n# about m\nm = { source = "s" }  # pinned\n\n# about lint\n[lint]\nadvice = true\n',
     '[skills.m]  # why\nsource = "s"\n\n[lint]\nadvice = true\n\n[skills.x]\nsource = "s"\n',
     '[skills]\nb = { source = "s" }\n[skills.m]  # why\nsource = "s"\n',
     '[skills]\nm.source = "s"  # why\n',

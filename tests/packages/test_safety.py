@@ -32,8 +32,14 @@ def skills_in(root):
     return [(folder.name, tree(folder.resolve())) for folder in folders]
 
 
+def no_new_files(operation):
+    """A full disk. Plain writes go on, since some are to pipes and the terminal."""
+    if operation != "write":
+        full_disk(operation)
+
+
 @needs_fork
-@pytest.mark.parametrize(("name", "by"), [*((name, kill) for name in COMMANDS), ("update", full_disk)])
+@pytest.mark.parametrize(("name", "by"), [*((name, kill) for name in COMMANDS), ("update", no_new_files)])
 def test_an_interruption_at_any_step_loses_nothing(here, repo, world, name, by):
     repo.commit({f"skills/{skill}/notes.md": "Notes." for skill in ("alpha", "gamma")})
     here("add", "acme/skills", "--skill", "alpha", "--skill", "beta")
@@ -56,7 +62,7 @@ def test_an_interruption_at_any_step_loses_nothing(here, repo, world, name, by):
         for copy, path in zip(saved, live, strict=True):
             shutil.rmtree(path)
             shutil.copytree(copy, path, symlinks=True)
-        outcome = interrupt(lambda: run(here.root, *COMMANDS[name]), step, by, onwards=by is full_disk)
+        outcome = interrupt(lambda: run(here.root, *COMMANDS[name]), step, by, onwards=by is no_new_files)
         assert outcome.error is None
         assert all(skill in whole for skill in skills_in(here.root))
         here("history")

@@ -122,7 +122,8 @@ def test_hand_written_skills_are_linked_at_every_path(here):
 
 def test_hand_edits_to_the_toml_are_drift_until_sync_honours_them(installed, repo):
     repo.commit({"skills/alpha/SKILL.md": text("alpha", "New.\n")}, branch="next")
-    wanted = '[skills]\nalpha = { source = "acme/skills#next" }\n\n[skills.third]\nsource = "acme/skills"\nskill = "gamma"\n'
+    wanted = '[skills]\nalpha = { source = "acme/skills#next" }\n\n'
+    wanted += '[skills.third]\nsource = "acme/skills"\nskill = "gamma"\n'
     write(installed.toml, wanted)
     for flag in "--check", "--frozen":
         said = installed.refuses("sync", flag)

@@ -23,6 +23,7 @@ COMMANDS_BY_TASK = {
     "Bring knowledge to prompts": ("connect", "disconnect", "serve"),
     "Take changes back": ("undo", "history"),
     "Check skills": ("lint", "audit"),
+    "Try skills on a model": ("run",),
 }
 
 

@@ -68,14 +68,15 @@ class Finder:
         return None
 
     def _files(self) -> list[Path]:
-        files: dict[str, Path] = {}
+        files: dict[Path, Path] = {}
         for folder in filter(os.path.isdir, self.folders):
             found = find_skills(folder)
             troubles = {path: error.strerror for path, error in found.unlistable.items()} | found.bad_links
             self.warnings += [f"{path} is left out: {cause}." for path, cause in troubles.items()]
             for file in found.files:
-                files.setdefault(os.path.realpath(file.parent), file)
-        return list(files.values())
+                files.setdefault(Path(os.path.realpath(file.parent)), file)
+        # A skill that another one bundles, perhaps as a sample, must not take a real skill's name.
+        return [files[real] for real in sorted(files, key=lambda real: any(p in files for p in real.parents))]
 
     def _load(self, file: Path, disk: Disk) -> Skill:
         source = SkillSource.load(disk.at(file))

@@ -38,10 +38,11 @@ class Slot:
 
     @classmethod
     def look(cls, path: Path, skill: Path) -> "Slot":
-        if real(path) == real(skill) or (skill.is_symlink() and _leads_to(path, skill)):
+        place, target = real(path), real(skill)
+        if place == target or (skill.is_symlink() and _leads_to(path, skill)):
             return cls(path, skill, Kind.ORIGINAL, None)
         content = snapshot(path)
-        return cls(path, skill, _kind(path, skill, content), content)
+        return cls(path, skill, _kind(place, target, content), content)
 
     def holds(self, skill: Folder | None) -> bool:
         """Whether this is a folder with the same files, so that replacing it loses nothing."""
@@ -80,14 +81,15 @@ def _leads_to(path: Path, skill: Path) -> bool:
 
 
 def _kind(path: Path, skill: Path, content: Content | None) -> Kind:
+    """The links above both paths are resolved already."""
     if prints.is_vacant(content):
         return Kind.NOTHING
     if isinstance(content, Link):
-        is_ours = real(path.parent / content.target) == real(skill)
+        is_ours = os.path.normpath(path.parent / content.target) == str(skill)
         return Kind.LINK if is_ours or os.path.realpath(path) == os.path.realpath(skill) else Kind.FOREIGN
     if isinstance(content, File):
         text = content.data.decode(errors="replace").strip()
-        return Kind.TEXT if text.isprintable() and real(path.parent / text) == real(skill) else Kind.FOREIGN
+        return Kind.TEXT if text.isprintable() and real(path.parent / text) == skill else Kind.FOREIGN
     if isinstance(content, Folder) and (marker := _marker(content)):
         return Kind.COPY if _digest(unmarked(content)) in marker else Kind.EDITED_COPY
     return Kind.FOREIGN

@@ -27,7 +27,10 @@ def main() -> None:
             sys.stderr.write(_USAGE)
         else:
             reply = answer(
-                agent_id, json.loads(sys.stdin.buffer.read(_MOST_INPUT).decode("utf-8-sig", "replace"))
+                agent_id,
+                json.loads(
+                    sys.stdin.buffer.read(_MOST_INPUT).decode(errors="replace").removeprefix("\ufeff")
+                ),
             )
     except (Exception, KeyboardInterrupt):  # noqa: BLE001
         _log_fault()
@@ -47,14 +50,14 @@ def answer(agent_id: str, payload: object) -> object:
 
     try:
         text = _briefing(agent_id, event, root)
-    except Unusable:  # the damaged index is gone now
+    except Unusable:  # the faulty index is gone now
         text = _briefing(agent_id, event, root)
     return event.reply(text) if text else {}
 
 
 def _briefing(agent_id: str, event: Event, root: str) -> str:
     from skillyard.briefing.catalog import Catalog
-    from skillyard.briefing.compose import compose, loaded_by_reading
+    from skillyard.briefing.compose import compose
     from skillyard.briefing.ledger import ledger
     from skillyard.briefing.mentions import Places
     from skillyard.briefing.parts import POINTER
@@ -70,12 +73,11 @@ def _briefing(agent_id: str, event: Event, root: str) -> str:
     paths = places.in_prompt(prompt) if event.kind == PROMPT else places.touched(event.files, event.commands)
     if not paths and not prompt:
         return ""
-    with Catalog.open(root, event.start_folder, agent_id) as catalog, ledger(conversation) as told:
+    catalog = Catalog.open(root, event.start_folder, agent_id, skills=event.kind == PROMPT)
+    with catalog, ledger(conversation) as told:
         _notice_compaction(event, told)
         if event.kind == PROMPT and _is_second_call(event, told):
             return ""
-        if event.is_reading:
-            told |= loaded_by_reading(catalog, paths)
         briefing = compose(
             catalog, prompt, paths, delivered=told, limit=event.limit, skill_tool=event.skill_tool
         )

@@ -15,7 +15,7 @@ from skillyard.agents.situation import Situation
 
 HOOK_PROGRAM = "skillyard-hook"
 SERVER_NAME = "skillyard"
-SERVER_ARGUMENTS = ("serve", "--if-connected")
+SERVER_OPTION = "--if-connected"
 TIMEOUT_SECONDS = 30
 
 _HOOK_COMMAND = re.compile(rf"""(& )?(['"].*|\S*){HOOK_PROGRAM}(\.exe)?['"]? --agent[ =][\w-]+""")
@@ -39,9 +39,12 @@ class Programs:
         """For an agent that uses PowerShell on Windows."""
         return self.command(agent_id, powershell=os.name == "nt")
 
-    @property
-    def server_fields(self) -> dict[str, Any]:
-        return {"command": str(self.server), "args": list(SERVER_ARGUMENTS)}
+    def server_words(self, agent_id: str) -> list[str]:
+        return [str(self.server), "serve", SERVER_OPTION, agent_id]
+
+    def server_fields(self, agent_id: str) -> dict[str, Any]:
+        command, *arguments = self.server_words(agent_id)
+        return {"command": command, "args": arguments}
 
 
 @dataclass(frozen=True)

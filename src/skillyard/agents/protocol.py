@@ -7,9 +7,8 @@ Its keys:
 - `events`: the first entry that fits a payload counts. It fits if the payload has each key in `when`, with
   one of the values listed there, if any are. `is` says what happened. `reply` is what to print, with `$text`
   for the briefing and `$key` for that key of the payload.
-- `fields`: the payload's keys for the `conversation` (joined), the `turn` and the `tool` with its `input`.
+- `fields`: the payload's keys for the `conversation` (joined), the `turn` and the tool's `input`.
 - `files` and `commands`: the keys of a tool's input that hold paths, and shell commands or patches.
-- `reading_tools`: the tools that make the agent load its own rule files for a path.
 - `start_variable`: holds the folder that the agent started in, where the payload's `cwd` can wander.
 - `not_typed`: a pattern for what the agent adds to a prompt before the hook sees it.
 - `skill_tool`: the tool to send the model to, where it takes a hook's text for data.
@@ -38,7 +37,6 @@ class Event:
         self.limit: int = protocol["limits"].get(self.kind, 0)
         self.skill_tool: str | None = protocol.get("skill_tool")
         self.compaction_sign: str | None = protocol.get("compaction_sign")
-        self.is_reading = self._text(protocol["fields"]["tool"]) in protocol.get("reading_tools", ())
         self.transcript = self._text("transcript_path")
         self.folder = self._text("cwd") or os.getcwd()
         self.start_folder = os.environ.get(protocol.get("start_variable", "")) or self.folder

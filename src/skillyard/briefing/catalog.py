@@ -2,43 +2,46 @@
 
 import json
 import os
-import zlib
 
-from skillyard import folders
 from skillyard.briefing.records import AUTOMATIC, Note, Skill
-from skillyard.routing.index import Index
+from skillyard.briefing.view import View
+from skillyard.routing.index import Index, Unusable, discard
 from skillyard.routing.ranking import Match
-
-LAYOUT = 1
-"""Raise it when the records or the notes change."""
 
 
 class Catalog:
-    """Its methods raise `routing.index.Unusable` if the index proves damaged. Open it again then."""
+    """Its methods raise `routing.index.Unusable` if the index proves damaged or stale. Open it again then."""
 
-    def __init__(self, index: Index):
+    def __init__(self, index: Index, file: str):
         self._index = index
+        self._file = file
         self._about = json.loads(index.notes())
 
     @classmethod
-    def open(cls, root: str, folder: str, agent_id: str | None = None, *, personal: bool = True) -> "Catalog":
+    def open(
+        cls,
+        root: str,
+        folder: str,
+        agent_id: str | None = None,
+        *,
+        personal: bool = True,
+        skills: bool = True,
+    ) -> "Catalog":
         """For an agent that starts in `folder`, in the project at `root`.
 
         With no agent, no agent's settings or plugins count. `personal=False` needs no agent to be
-        given, and leaves out the user's own items.
+        given, and leaves out the user's own items. Without `skills`, it is quicker to check and to build.
         """
-        root, folder = os.path.realpath(root), os.path.realpath(folder)
-        name = f"{agent_id or ('any' if personal else 'shared')}-{zlib.crc32(os.fsencode(folder)):08x}.sqlite"
-        file = os.path.join(folders.cache("briefings"), name)
-        if index := Index.open(file):
-            catalog = cls(index)
-            if catalog._is_for(root, folder):
+        view = View(os.path.realpath(root), os.path.realpath(folder), agent_id, personal, skills)
+        if index := Index.open(view.file):
+            catalog = cls(index, view.file)
+            if catalog._is_for(view):
                 return catalog
             index.close()
 
         from skillyard.briefing import indexing
 
-        return cls(indexing.build(file, root, folder, agent_id, LAYOUT, personal))
+        return cls(indexing.build(view), view.file)
 
     def __enter__(self) -> "Catalog":
         return self
@@ -59,12 +62,17 @@ class Catalog:
 
     def offers(self, prompt: str) -> list[tuple[Skill, float]]:
         matches = self._index.offer(prompt, lambda match: _skill(match).use == AUTOMATIC)
-        return [(_skill(match), match.score) for match in matches]
+        offers = [(_skill(match), match.score) for match in matches]
+        if any(skill.unwatched and os.path.isfile(skill.unwatched) for skill, _ in offers):
+            self._index.close()
+            discard(self._file)
+            raise Unusable("a skill has gained a file that may make it manual-only")
+        return offers
 
-    def _is_for(self, root: str, folder: str) -> bool:
-        about = self._about
-        return (about["layout"], about["root"], about["folder"]) == (LAYOUT, root, folder) and all(
-            os.environ.get(name) == value for name, value in about["variables"].items()
+    def _is_for(self, view: View) -> bool:
+        variables = self._about["variables"].items()
+        return self._about["view"] == vars(view) and all(
+            os.environ.get(name) == old for name, old in variables
         )
 
 

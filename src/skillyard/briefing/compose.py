@@ -1,10 +1,9 @@
 """Decides what a briefing holds. It reads the catalog and nothing else, and changes nothing."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 from skillyard.briefing import parts, records, wording
 from skillyard.briefing.catalog import Catalog
-from skillyard.briefing.mentions import TOUCHED
 from skillyard.briefing.parts import Briefing, Part
 from skillyard.briefing.records import Note
 from skillyard.routing import markers
@@ -32,12 +31,6 @@ def compose(
     unasked = [*(() if named else _offers(catalog, prompt)), *_notes(catalog, paths)]
     known = delivered or {}
     return Briefing(named + [part for part in unasked if known.get(part.file) != part.digest], limit)
-
-
-def loaded_by_reading(catalog: Catalog, paths: Iterable[str]) -> dict[str, str]:
-    """The rules that the agent gets without a briefing when it reads these paths, as in `delivered`."""
-    notes = (note for note in catalog.notes() if note.loads_on_read)
-    return {note.file: note.digest for note in notes if any(map(note.applies_to, paths))}
 
 
 def _named(catalog: Catalog, prompt: str, skill_tool: str | None) -> Iterator[Part]:
@@ -69,8 +62,7 @@ def _offers(catalog: Catalog, prompt: str) -> Iterator[Part]:
 
 def _notes(catalog: Catalog, paths: Mapping[str, str]) -> Iterator[Part]:
     for note in sorted(catalog.notes(), key=_importance):
-        relevant = (path for path, why in paths.items() if why == TOUCHED or not note.loads_on_read)
-        path = next(filter(note.applies_to, relevant), None)
+        path = next(filter(note.applies_to, paths), None)
         if path is not None:
             role, why = parts.RULE if note.is_rule else parts.MEMORY, f"{path or '.'} is {paths[path]}"
             yield Part(role, note.name, why, *wording.note(note), note.file, note.digest)

@@ -3,9 +3,10 @@
 import hashlib
 import json
 import os
+import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from contextvars import copy_context
 from dataclasses import replace
 from pathlib import Path
@@ -18,11 +19,12 @@ from skillyard.agents.settings import before_reading
 from skillyard.agents.situation import Situation
 from skillyard.briefing import records
 from skillyard.briefing.ledger import KEPT_SECONDS
+from skillyard.briefing.view import View
 from skillyard.briefing.watching import Sources
 from skillyard.routing import builder
 from skillyard.routing.index import Index
 from skillyard.routing.ranking import Document
-from skillyard.skill.source import SkillSource
+from skillyard.skill.source import SkillSource, openai_path
 from skillyard.workspace import items, parsing
 from skillyard.workspace.delivery import Delivery, Loaded
 from skillyard.workspace.items import Item, Kind
@@ -34,19 +36,17 @@ _USABLE = (*LISTED, State.OMITTED, State.HIDDEN, State.DEFERRED)
 _USES = {Switch.DISABLED: records.DISABLED, Switch.MANUAL_ONLY: records.MANUAL_ONLY}
 
 
-def build(file: str, root: str, folder: str, agent_id: str | None, layout: int, personal: bool) -> Index:
-    agent = AGENTS[agent_id] if agent_id else None
+def build(view: View) -> Index:
+    agent = AGENTS[view.agent_id] if view.agent_id else None
     sources = Sources()
     for _ in range(_ATTEMPTS):
         sources.begin()
-        reading = _Reading(Path(root), Path(folder), agent, sources, personal)
+        reading = _Reading(view, agent, sources)
         skills, notes = list(reading.skills()), list(reading.notes())
         if sources.is_settled:
             break
     about = {
-        "layout": layout,
-        "root": root,
-        "folder": folder,
+        "view": vars(view),
         "variables": {name: os.environ.get(name) for name in _variables(agent)},
         "notes": [vars(note) for note in notes],
         "aliases": [
@@ -55,25 +55,27 @@ def build(file: str, root: str, folder: str, agent_id: str | None, layout: int, 
             for alias in {skill.listed_as or skill.name, *_folder_name(skill)} - {skill.name}
         ],
     }
-    _prune(Path(file))
-    return builder.update(file, map(reading.document, skills), sources.watch, json.dumps(about))
+    _prune(Path(view.file))
+    _seed(view)
+    return builder.update(view.file, map(reading.document, skills), sources.watch, json.dumps(about))
 
 
 class _Reading:
     """The project's items come from the workspace alone, which follows no link out of the project."""
 
-    def __init__(self, root: Path, folder: Path, agent: Agent | None, sources: Sources, personal: bool):
+    def __init__(self, view: View, agent: Agent | None, sources: Sources):
+        root, kinds = Path(view.root), Kind if view.skills else (Kind.RULE, Kind.MEMORY)
         self._agent = agent
         self._sources = sources
-        self._situation = Situation.current(folder)
-        self._workspace = Workspace.load(root, personal=personal)
+        self._situation = Situation.current(Path(view.folder))
+        self._workspace = Workspace.load(root, personal=view.personal, kinds=kinds)
         if self._workspace.root != root:  # a repository has since been made around it, and is not connected
             self._workspace = Workspace(self._workspace.scans[1:])
         self._bodies: dict[str, str] = {}
         self._switches = Switches(lambda name, file: None)
         self._entries: dict[str, Entry] = {}
         sources.add_workspace(self._workspace)
-        if agent:
+        if agent and view.skills:
             listing = copy_context().run(self._ask, agent)
             sources.add_roots(root for root in listing.roots if root.scope in _BEYOND_THE_PROJECT)
             self._entries = {entry.file.real: entry for entry in reversed(listing.entries) if entry.file}
@@ -86,8 +88,10 @@ class _Reading:
                 self._bodies[str(item.file)] = item.body
                 listed_as = entry.name if entry and entry.state in LISTED else None
                 use = self._use(item, entry)
+                sidecar = openai_path(item.file)
+                unwatched = None if os.path.isfile(sidecar) else str(sidecar)
                 yield records.Skill(
-                    str(item.file), item.name, item.description, *_content(item), use, listed_as
+                    str(item.file), item.name, item.description, *_content(item), use, listed_as, unwatched
                 )
 
     def notes(self) -> Iterator[records.Note]:
@@ -96,7 +100,7 @@ class _Reading:
         for item in self._workspace.items:
             is_rule = item.kind is Kind.RULE
             loaded = delivery.loads(self._agent, start, item) if is_rule and self._agent else Loaded.NEVER
-            if item.kind is not Kind.SKILL and loaded is not Loaded.AT_START:
+            if item.kind is not Kind.SKILL and loaded is Loaded.NEVER:
                 yield records.Note(
                     str(item.file),
                     item.key,
@@ -105,7 +109,6 @@ class _Reading:
                     item.path,
                     list(item.patterns),
                     item.priority if is_rule else None,
-                    loads_on_read=loaded is Loaded.ON_READ,
                 )
         self._sources.add_files(delivery.consulted)
 
@@ -189,3 +192,11 @@ def _prune(own: Path) -> None:
         with suppress(OSError):
             if file != own and file.stat().st_mtime < time.time() - KEPT_SECONDS:
                 file.unlink()
+
+
+def _seed(view: View) -> None:
+    """Starts a new index as a copy of another agent's or folder's, since weighing the texts takes longest."""
+    own = Path(view.file)
+    if not os.path.exists(own) and (sibling := next(own.parent.glob(f"{view.family}-*.sqlite"), None)):
+        with suppress(sqlite3.Error), closing(sqlite3.connect(sibling)) as source:
+            source.execute("VACUUM INTO ?", [view.file])

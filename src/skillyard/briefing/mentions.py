@@ -9,10 +9,13 @@ IN_PROMPT = "named in the prompt"
 TOUCHED = "touched by a tool"
 
 _MOST_WORDS = 1_000
+_MOST_CHARACTERS = 100_000
+_MOST_OPENERS = 4
 _LONGEST_PATH = 1_024
 _QUOTED = r"""`([^`\n]{1,300})`|"([^"\n]{1,300})"|(?<!\w)'([^'\n]{1,300})'"""
 _WORD = r"""(?:\\ |[^\s`"'<>|;,=&])++"""
 _POSITION = r"(?<=[^:]{2})(?:::?|#L?)(?![/\\]).*|\(\d+\)?$"  # :12:5, ::test_name, #L10-L20, (12)
+_BEGINS_A_PATH = r"\*\*?[./]|[(\[][^)\]]*+[)\]]+/"  # *.py, [id]/page.tsx
 _PATCHED = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)"
 _CLOSERS = ".:!?)]}*。，、：；！？）」”’»…"
 _OPENERS = "([{*（「“‘„«"
@@ -72,6 +75,8 @@ class Places:
 
 def _words(text: str) -> Iterator[tuple[str, bool]]:
     """Each candidate, and whether `@` or backticks mark it as a name."""
+    if len(text) > _MOST_CHARACTERS:  # the middle of such a text is pasted material
+        text = f"{text[: _MOST_CHARACTERS // 2]}\n{text[-_MOST_CHARACTERS // 2 :]}"
     if "`" in text or '"' in text or "'" in text:
         for quoted in re.finditer(_QUOTED, text):
             inner = quoted[quoted.lastindex or 0]
@@ -93,10 +98,9 @@ def _cleaned(written: str) -> str:
     if not _is_spelt(written):
         return ""
     word = written.strip().removeprefix("file://")
-    while word[:1] in _OPENERS and not re.match(
-        r"\*\*?[./]|[(\[][^)\]]*[)\]]/|$", word
-    ):  # *.py, [id]/page.tsx
-        word = word[1:]
+    for _ in range(_MOST_OPENERS):
+        if word.startswith(tuple(_OPENERS)) and not re.match(_BEGINS_A_PATH, word):
+            word = word[1:]
     word = word.removeprefix("@").replace("\\ ", " ").replace("\\", "/")
     if "://" in word or word.startswith("//"):  # on Windows, looking at //host/share would reach out to it
         return ""

@@ -19,6 +19,7 @@ class Skill:
         digest: str,
         use: str,
         listed_as: str | None,
+        unwatched: str | None,
     ):
         self.file = file
         self.name = name
@@ -29,6 +30,8 @@ class Skill:
         """AUTOMATIC, MANUAL_ONLY or DISABLED."""
         self.listed_as = listed_as
         """Its name in the agent's own listing, if it is there."""
+        self.unwatched = unwatched
+        """Its `openai.yaml`, if that is missing. Watching every skill's would double the time."""
 
 
 class Note:
@@ -44,7 +47,6 @@ class Note:
         path: str,
         patterns: list[str],
         priority: str | None,
-        loads_on_read: bool,
     ):
         self.file = file
         self.name = name
@@ -55,8 +57,6 @@ class Note:
         self.patterns = patterns
         self.priority = priority
         """None for a memory."""
-        self.loads_on_read = loads_on_read
-        """Whether the agent loads it by itself once it reads a file that it applies to."""
 
     @property
     def is_rule(self) -> bool:

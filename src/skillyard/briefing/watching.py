@@ -52,7 +52,7 @@ class Sources:
             )
 
     def add_skills(self, files: list[Path]) -> None:
-        self.add_files([*files, *map(openai_path, files)])
+        self.add_files([*files, *filter(os.path.isfile, map(openai_path, files))])
 
     def add_files(self, files: Iterable[Path]) -> None:
         for file in files:

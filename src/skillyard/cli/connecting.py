@@ -41,13 +41,13 @@ def carry_out(root: Path, planned: Callable[[], Plan], manner: Manner, effect: s
     return plan
 
 
-def print_outcome(plan: Plan, manner: Manner, idle: str) -> None:
-    done = (
-        "Nothing was changed: this was a dry run."
-        if manner.dry_run
-        else "Done. `skillyard undo` takes this back."
-    )
-    say(idle if plan.is_idle else dim(done))
+def print_outcome(plan: Plan, manner: Manner, *, idle: str, way_back: str) -> None:
+    if plan.is_idle:
+        say(idle)
+    elif manner.dry_run:
+        say(dim("Nothing was changed: this was a dry run."))
+    else:
+        say(dim(f"Done, for conversations that start from now on. `skillyard {way_back}` takes this back."))
 
 
 def plan_json(root: Path, plan: Plan) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from skillyard.agents.hooking import SERVER_ARGUMENTS, SERVER_NAME, Hook, Keys, Server
+from skillyard.agents.hooking import SERVER_NAME, SERVER_OPTION, Hook, Keys, Server
 from skillyard.editing.draft import Draft
 
 
@@ -57,7 +57,7 @@ def _places(draft: Draft, entry: Hook | Server) -> Iterator[Keys]:
         return
     keys = (entry.table, SERVER_NAME)
     words = draft.get([*keys, "args"]) or draft.get([*keys, "command"])
-    if isinstance(words, list) and tuple(words[-len(SERVER_ARGUMENTS) :]) == SERVER_ARGUMENTS:
+    if isinstance(words, list) and SERVER_OPTION in words:
         yield keys
 
 

@@ -17,7 +17,8 @@ def with_value(text: str, keys: Keys, value: Any) -> str:
     if isinstance(parent, list) and keys[-1] == len(parent):
         parent.append(value)
     else:
-        parent[keys[-1]] = _inline(value) if isinstance(parent, InlineTable) else value
+        is_dotted = any(key and key.is_dotted() and key.key == keys[0] for key, _ in document.body)
+        parent[keys[-1]] = _inline(value) if is_dotted or isinstance(parent, InlineTable) else value
     return _ended_like(text, document.as_string())
 
 

@@ -22,7 +22,9 @@ def registration(situation: Situation, programs: Programs) -> Registration:
     ours = handler(programs.command(AGENT.id))
     return Registration(
         Server(
-            read_json(places.state_file(situation)), "mcpServers", {"type": "stdio", **programs.server_fields}
+            read_json(places.state_file(situation)),
+            "mcpServers",
+            {"type": "stdio", **programs.server_fields(AGENT.id)},
         ),
         [Hook(file, event, ours, matcher) for event, matcher in _EVENTS.items()],
     )

@@ -26,7 +26,7 @@ def registration(situation: Situation, programs: Programs) -> Registration:
     file = read_json(config.home / "hooks.json", bom=False)
     ours = handler(programs.native_command(AGENT.id))
     return Registration(
-        Server(config.user, "mcp_servers", programs.server_fields),
+        Server(config.user, "mcp_servers", programs.server_fields(AGENT.id)),
         [Hook(file, event, ours, matcher) for event, matcher in _EVENTS.items()],
     )
 

@@ -34,7 +34,7 @@ def registration(situation: Situation, programs: Programs) -> Registration:
         "timeoutSec": TIMEOUT_SECONDS,
     }
     hooks = {event: [ours] for event in (_PROMPT_EVENT, "postToolUse", "preCompact")}
-    server = {"type": "local", **programs.server_fields, "tools": ["*"]}
+    server = {"type": "local", **programs.server_fields(AGENT.id), "tools": ["*"]}
     return Registration(
         Server(settings.read_jsonc(folder / "mcp-config.json"), "mcpServers", server),
         files=[

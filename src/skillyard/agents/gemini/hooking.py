@@ -24,7 +24,7 @@ def registration(situation: Situation, programs: Programs) -> Registration:
     file = files.read(files.home(situation) / files.SETTINGS)
     ours = hooking.handler(programs.native_command(AGENT.id), hooking.TIMEOUT_SECONDS * 1000)
     return Registration(
-        Server(file, "mcpServers", programs.server_fields),
+        Server(file, "mcpServers", programs.server_fields(AGENT.id)),
         [
             Hook(file, event, {"name": hooking.SERVER_NAME, **ours}, matcher)
             for event, matcher in _EVENTS.items()

@@ -8,7 +8,7 @@ from pathlib import Path
 from skillyard.agents import hooking
 from skillyard.agents.hooking import OwnFile, Programs, Registration, Server, Switch, Switches
 from skillyard.agents.listing import Reason
-from skillyard.agents.opencode import config, permissions, places
+from skillyard.agents.opencode import AGENT, config, permissions, places
 from skillyard.agents.settings import read_json
 from skillyard.agents.situation import Situation
 
@@ -20,7 +20,7 @@ def registration(situation: Situation, programs: Programs) -> Registration:
     source = Path(__file__).with_name("plugin.js").read_text(encoding="utf-8")
     plugin = source.replace(json.dumps(hooking.HOOK_PROGRAM), json.dumps(str(programs.hook)))
     return Registration(
-        Server(file, "mcp", {"type": "local", "command": [str(programs.server), *hooking.SERVER_ARGUMENTS]}),
+        Server(file, "mcp", {"type": "local", "command": programs.server_words(AGENT.id)}),
         files=[OwnFile(folder / "plugins/skillyard.js", plugin)],
     )
 

@@ -39,7 +39,7 @@ def command(agents: list[Agent], manner: Manner) -> None:
         left = [{"agent": agent.id, "cause": reason.text, "fix": reason.fix} for agent, reason in steps]
         say_json({**connecting.plan_json(root, plan), "steps": left})
         return
-    connecting.print_outcome(plan, manner, idle="Already connected.")
+    connecting.print_outcome(plan, manner, idle="Already connected.", way_back="disconnect")
     for agent, reason in steps:
         say(Styled(f"Left to you in {agent.title}: ", "yellow"), reason.text)
         say_fix(reason.fix, "  ")

@@ -27,4 +27,4 @@ def command(agents: list[Agent], manner: Manner) -> None:
     if manner.is_json:
         say_json(connecting.plan_json(root, plan))
     else:
-        connecting.print_outcome(plan, manner, idle="This project is not connected.")
+        connecting.print_outcome(plan, manner, idle="This project is not connected.", way_back="connect")

@@ -3,13 +3,20 @@ from pathlib import Path
 import click
 
 from skillyard.cli import options
+from skillyard.connection import connected
 
 
 @click.command()
 @options.start_folder
-def command(folder: Path) -> None:
+@click.option("--if-connected", metavar="AGENT", help="Serve nothing where `connect` has not connected it.")
+def command(folder: Path, if_connected: str | None) -> None:
     """Serve the workspace to an agent over MCP, on stdin and stdout."""
+    if if_connected and not connected.root_of(str(folder), if_connected):
+        from mcp.server.mcpserver import MCPServer
+
+        return MCPServer("skillyard", log_level="WARNING").run("stdio")  # exiting would show as a failure
+
     from skillyard.mcp.server import build  # the SDK takes most of a second to import
     from skillyard.mcp.tools import Tools
 
-    build(Tools(folder.resolve())).run("stdio")
+    return build(Tools(folder.resolve())).run("stdio")

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from skillyard.audit.gate import Verdict, judge
 from skillyard.audit.registry import FIXES
-from skillyard.audit.rules.unchecked import PAST_LIMIT
+from skillyard.audit.rules.unchecked import PAST_LIMIT, UNCHECKED
 from skillyard.audit.targets import read_target
 from skillyard.changes.content import Folder
-from skillyard.findings.finding import Finding, Place
+from skillyard.findings.finding import Finding, Place, Severity
 
 MANY = 200  # fewer are done before other processes have started
 _CHUNK = 8
@@ -51,4 +51,7 @@ def _judge(job: Job) -> Verdict:
         )
         for name, cause in sorted(unread.items())
     ]
+    if os.path.isdir(path / ".git") and not any(name.startswith(".git/") for name in content.entries):
+        message = "git's own folder was not checked"
+        more.append(Finding(UNCHECKED.id, Severity.LOW, Place(path / ".git"), message, FIXES[UNCHECKED]))
     return replace(verdict, findings=[*verdict.findings, *more])

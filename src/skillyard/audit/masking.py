@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from skillyard.audit.patterns import Pattern, Span, any_of
@@ -46,8 +46,9 @@ class Secret(NamedTuple):
     """Offsets into the UTF-8 bytes."""
 
 
-def find_secrets(data: bytes) -> Iterator[Secret]:
+def find_secrets(data: bytes, on_candidate: Callable[[], object] = lambda: None) -> Iterator[Secret]:
     for start, end in _ANY.spans(data):
+        on_candidate()
         match = data[start:end]
         for kind, pattern in _KINDS.items():
             if span := next(pattern.groups(match), None):

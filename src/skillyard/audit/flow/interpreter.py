@@ -46,6 +46,8 @@ def _parse(code: bytes, language: Language, scan: Scan) -> tree_sitter.Tree:
         scan.steps += _STEPS_PER_CHUNK
         return b"" if scan.is_spent else code[offset : offset + _CHUNK_BYTES]
 
+    if language is Language.SHELL:  # the grammar takes quadratic time to recover from a broken pipeline
+        scan.spend(code.count(b"|") ** 2 // 100)
     tree = tree_sitter.Parser(_grammar(language)).parse(read)
     scan.spend()
     return tree

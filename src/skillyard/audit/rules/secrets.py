@@ -14,8 +14,7 @@ _VAGUE_KINDS = ("a key or password", "a password in an address", "a bearer token
 def check(passage: Passage, scan: Scan) -> None:
     if passage.is_excerpt:
         return
-    for kind, start, end in find_secrets(passage.data):
-        scan.spend()
+    for kind, start, end in find_secrets(passage.data, on_candidate=scan.spend):
         scan.secrets.setdefault(passage.file, []).append(passage.in_file((start, end)))
         confidence = Confidence.LOW if kind in _VAGUE_KINDS else Confidence.HIGH
         scan.report(EMBEDDED_SECRET, passage, (start, end), f"this looks like {kind}", confidence=confidence)

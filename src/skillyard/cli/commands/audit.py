@@ -116,7 +116,8 @@ def _fetched(spelling: str, root: Path) -> list[Job]:
     from skillyard.sources.fetcher import Fetcher
     from skillyard.sources.source import parse
 
-    offer = Fetcher(root).offer(parse(spelling, Path.cwd(), root))
+    allowed = config.load(root / CONFIG_FILE).allowed_sources
+    offer = Fetcher(root, allowed).offer(parse(spelling, Path.cwd(), root))
     return [Job(Path(skill.path or skill.name), offer.content(skill)) for skill in offer.skills]
 
 

@@ -55,7 +55,7 @@ def test_a_rule_cannot_break_out_of_its_block(body):
 
 def test_imports_are_disarmed_but_code_is_left_alone():
     text = section("Read @secret.md and me@x.org, `a @b`\n\n```\n@dataclass\n<!-- x -->\n```").text
-    assert "Read \\@secret.md and me@x.org, `a @b`\n\n```\n@dataclass\n<!-- x -->\n```" in text
+    assert "Read &#64;secret.md and me@x.org, `a @b`\n\n```\n@dataclass\n<!-- x -->\n```" in text
 
 
 @pytest.mark.parametrize(

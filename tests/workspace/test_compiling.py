@@ -164,7 +164,7 @@ def test_a_new_agents_md_sends_opencode_on_to_the_claude_md_that_it_hides(world)
     write(world.project / "CLAUDE.md", "Our ways.\n")
     write_rule(world.project / "api", "a")
     sync(world)
-    assert holders(world, "follow `CLAUDE.md`") == ["api/AGENTS.md"]
+    assert holders(world, "follow `CLAUDE.md`") == ["api/AGENTS.md", "api/GEMINI.md"]
     write(world.project / "AGENTS.md", "Our other ways.\n")
     sync(world)
     assert holders(world, "follow `CLAUDE.md`") == []
@@ -196,9 +196,12 @@ def test_a_rule_past_what_codex_reads_is_reported_and_not_counted_on(world):
 def test_the_real_agent_gets_each_rule_once_and_when_predicted(world, agent_id):
     world.lift_limits()
     write(world.project / "CLAUDE.md", "Our ways.\n")
-    write(world.project / "AGENTS.md", "")
     write(world.project / "secret.md", "SECRET")
-    texts = {"top": "RULE-TOP @secret.md @../../../secret.md", "here": "RULE-HERE", "far": "RULE-FAR"}
+    places = ("secret.md", "../../../secret.md")
+    imports = "".join(
+        f"@{p} (@{p}) **@{p}**\n\n    @{p}\n\n~~~\n@{p}\n~~~\n`\n\n`a @{p} b`\n\n" for p in places
+    )
+    texts = {"top": f"RULE-TOP {imports}", "here": "RULE-HERE", "far": "RULE-FAR"}
     write_rule(world.project, "top", texts["top"])
     write_rule(world.project, "typed", '---\npaths: ["*.py"]\n---\nRULE-TYPED')
     write_rule(world.project / "api", "here", texts["here"])
@@ -211,6 +214,7 @@ def test_the_real_agent_gets_each_rule_once_and_when_predicted(world, agent_id):
     assert "SECRET" not in last.text
     counts = {Loaded.AT_START: (1, 1), Loaded.ON_READ: (0, 1), Loaded.NEVER: (0, 0)}
     predicted = {name: counts[loads(world, agent_id, "api", name)] for name in [*texts, "typed"]}
+    predicted["far"] = (predicted["far"][0], 0)  # no file was read there
     marks = {name: f"RULE-{name.upper()}" for name in predicted}
     assert {
         name: (first.text.count(mark), last.text.count(mark)) for name, mark in marks.items()

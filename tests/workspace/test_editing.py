@@ -233,6 +233,15 @@ def test_equal_copies_and_links_in_agents_folders_follow_the_skill(world):
     assert contents(root) == {}
 
 
+def test_a_skill_in_an_agents_folder_stays_in_that_agents_sight_when_it_moves(world):
+    write_skill(world.project / ".claude/skills/a")
+    token = token_of(world.project, "a")
+    with pytest.raises(UnusableInput, match="there already"):
+        save(world.project, Move(SKILL, "a", token))
+    save(world.project, Move(SKILL, "a", token, new_name="b"))
+    assert sorted(contents(world.project)) == [".agents/skills/b/SKILL.md", ".claude/skills/b"]
+
+
 def test_personal_items_live_in_the_home_and_can_be_put_out_of_reach(world):
     save(world.project, Create(RULE, "a", {MAIN: "Mine.\n"}, personal=True))
     assert (world.home / ".agents/rules/a.md").read_bytes() == b"Mine.\n"

@@ -36,7 +36,7 @@ def test_what_applies_comes_nearest_first_and_honours_globs(world):
     [str.encode, lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"), lambda t: t.encode("utf-16")],
 )
 @pytest.mark.parametrize(
-    "paths", ['paths: ["*.py", "db/**"]', "paths: *.py, db/**", "globs:\n  - '*.py'\n  - db/**"]
+    "paths", ['paths: ["*.py", "db/**"]', "paths: *.py, db/**", "globs:\n  - *.py\n  - db/**"]
 )
 def test_a_rule_reads_the_same_however_it_is_saved_or_typed(world, saved, paths):
     write_rule(world.project, "a", saved(f"---\npriority: high\n{paths}\n---\n# Type it: all\n"))
@@ -48,11 +48,12 @@ def test_a_rule_reads_the_same_however_it_is_saved_or_typed(world, saved, paths)
     ("text", "cause"),
     [
         ("---\npriority: urgent\n---\n", "high, medium or low"),
-        ("---\npaths:\n  - *.py\n---\n", "YAML"),
+        ("---\npaths: {a: b}\n---\n", "not a list"),
         ("---\npaths: [*.py, b]\n---\n", "in quotes"),
         ("---\npaths: ../x\n---\n", "`..`"),
         ("---\npaths: '" + "{a,b}" * 40 + "'\n---\n", "more than 200"),
         (b"caf\xe9", "not UTF-8"),
+        ("Some text and a \0", "NUL"),
     ],
 )
 def test_a_broken_item_is_reported_and_hides_nothing(world, text, cause):
@@ -124,6 +125,12 @@ def test_links_within_the_project_and_in_a_home_are_followed(world):
     link(world.project / ".agents/skills/a", write_skill(world.project / "skills/a").parent)
     link(world.home / ".agents/rules/b.md", write(world.top / "dotfiles/b.md", "x"))
     assert keys(Workspace.load(world.project).items) == ["a", "~/b"]
+
+
+def test_a_link_from_above_neither_hides_nor_claims_an_item(world):
+    link(world.project / ".agents/rules/a.md", write_rule(world.project / "api", "a"))
+    link(world.project / ".claude/skills/s", write_skill(world.project / "api/.agents/skills/s").parent)
+    assert keys(Workspace.load(world.project).items) == ["api/a", "api/s"]
 
 
 def test_sources(world):

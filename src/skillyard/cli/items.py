@@ -19,7 +19,7 @@ from skillyard.packages.screening import Screen
 from skillyard.packages.site import Site
 from skillyard.workspace import texts, versions, views
 from skillyard.workspace.editing import refuse_reference
-from skillyard.workspace.items import Entry, Kind, Priority
+from skillyard.workspace.items import Entry, Item, Kind, Priority
 from skillyard.workspace.requests import MAIN, Create, Delete, Fork, Move, Update
 from skillyard.workspace.workspace import Workspace
 
@@ -135,7 +135,10 @@ def _edit(
         return
     is_there = (file or entry.file.name) in entry.files.entries
     with typed.kept(Path(file or entry.file).name, texts.bundled(entry, file) if is_there else b"") as data:
-        request = replace(request, files={file: data if typed.text is None else typed.text})
+        text = typed.text
+        if text is not None and not file and isinstance(entry, Item):
+            text = texts.with_body(entry.text, text)
+        request = replace(request, files={file: data if text is None else text})
         session.carry_out(request, is_routine=bool(token) or not typed.is_given)
 
 

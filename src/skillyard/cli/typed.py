@@ -55,7 +55,7 @@ class Typed:
 
 
 def text_options(command: Command) -> Command:
-    @click.option("--text", metavar="TEXT", help="The text.")
+    @click.option("--text", metavar="TEXT", help="The text, with or without frontmatter.")
     @click.option("--from", "source", metavar="FILE", help="Take the text from this file, or `-` for stdin.")
     @wraps(command)
     def with_text(text: str | None, source: str | None, **arguments: Any) -> None:

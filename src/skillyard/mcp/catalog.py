@@ -13,7 +13,7 @@ from mcp.server.context import ServerRequestContext
 
 from skillyard.changes.content import File
 from skillyard.errors import SkillyardError
-from skillyard.workspace.items import Entry, Item, Kind
+from skillyard.workspace.items import Entry, Item, Kind, is_dotfile
 from skillyard.workspace.workspace import Workspace
 
 _log = logging.getLogger(__name__)
@@ -31,9 +31,8 @@ def skills_extension(load: Callable[[], Workspace]) -> Skills:
 
 
 def served_files(entry: Entry) -> dict[str, bytes]:
-    """No links, and no dotfiles, which is where people keep a skill's secrets."""
     leaves = entry.files.entries.items()
-    return {name: leaf.data for name, leaf in leaves if isinstance(leaf, File) and "/." not in f"/{name}"}
+    return {name: leaf.data for name, leaf in leaves if isinstance(leaf, File) and not is_dotfile(name)}
 
 
 def _valid(workspace: Workspace, name: str | None, is_brief: bool) -> Iterator[SkillCatalog]:

@@ -19,12 +19,12 @@ from skillyard.workspace import views
 from skillyard.workspace.versions import Conflict
 
 # Some agents show the model only these, others only the tools' descriptions. So both say when to call.
+# Codex shows just the first line.
 INSTRUCTIONS = """\
-Skillyard holds this project's skills (how to do things), rules (what to obey) and memories (what is true). \
-There may be far more skills than your own list shows.
-- Call `context` before you start a task or work in another folder, and whenever the user writes ::name, \
-unless this turn already has a note from Skillyard.
-- Call `search` when no skill that you know fits the task, then `read` it. `read_file` gets its files.
+This project's skills, rules and memories. Call `context` before you start a task or when the user writes \
+::name, `search` when no skill that you know fits, and `write` to remember something.
+- There may be far more skills than your own list shows. `read` gets one, and `read_file` its bundled files.
+- Call `context` again when you work in another folder. Skip it if this turn has a note from Skillyard.
 - When the user asks you to remember something, or to add or change a rule or skill, call `write`, show them \
 the draft, and call `save` once they agree. Call `delete` only when they ask for it."""
 

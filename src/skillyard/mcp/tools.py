@@ -23,7 +23,7 @@ from skillyard.routing.index import Unusable
 from skillyard.routing.ranking import Document, Shelf
 from skillyard.workspace import texts, views
 from skillyard.workspace.editing import Editor, Plan
-from skillyard.workspace.items import PERSONAL, Kind
+from skillyard.workspace.items import PERSONAL, Kind, is_dotfile
 from skillyard.workspace.requests import MAIN, Create, Delete, Fork, Move, Request, Update
 from skillyard.workspace.views import Json
 
@@ -141,6 +141,8 @@ class Tools:
         is linted and audited: show the user its diff and findings. To move, give `path` or `new_name` alone.
         """
         author = self._writer().author
+        if hidden := next(filter(is_dotfile, files or ()), None):
+            raise Refusal(f"{hidden!r} cannot be written: no part of a file's name may start with a dot.")
         written = {**(files or {}), **({} if text is None else {MAIN: text})}
         request = self._request(Kind(kind), name, token, written, path, new_name, fork)
         plan = self.editor.plan(request)
@@ -215,6 +217,7 @@ class Tools:
         shown = views.plan(plan)
         return {
             **{field: shown[field] for field in ("summary", "key", "changes", "remarks")},
+            "notices": writer.notices,
             "token": plan.after and plan.after.token,
             "undo": f"skillyard undo{' --global' * plan.site.is_personal}",
         }

@@ -1,14 +1,15 @@
 """Writing rules into the agents' own instruction files, so that they arrive without Skillyard."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote
 
 from skillyard.agents.agent import Agent
 from skillyard.agents.registry import AGENTS
-from skillyard.changes.content import File, is_folder, snapshot, walk
+from skillyard.changes.content import File, snapshot
+from skillyard.findings.wording import joined
 from skillyard.packages.draft import Draft
 from skillyard.packages.report import Action, Remark
 from skillyard.project import keys
@@ -20,7 +21,6 @@ from skillyard.workspace.scanning import Scan, is_inside
 from skillyard.workspace.sections import MARK, Section
 
 _INSTRUCTION_FILES = sorted({agent.instructions.file for agent in AGENTS.values()})
-_POINTER = ".also"
 _LONGEST_LINK = 200
 
 
@@ -110,15 +110,15 @@ class Compiler:
         return None
 
     def _write_block(self, file: Path, path: str, rules: list[Item], readers: list[Agent]) -> None:
-        found = _file_at(file)
-        if not rules and not (found and MARK.encode() in found.data):
+        if not rules and MARK.encode() not in (self._delivery.read(file) or b""):
             return
+        found = _file_at(file)
         try:
             page = Page.parse(found.data if found else b"")
         except Damaged as error:
             self.obstacles.append(Remark(self.label(file), str(error)))
             return
-        wanted = [*map(sections.for_block, rules), *self._pointer(path, readers, page)]
+        wanted = [*map(sections.for_block, rules), *(self._pointers(path) if rules else ())]
         data = page.holding(self._reconciled(file, path, page, wanted))
         self._check_room(file, path, data, readers)
         folder = self._site.root / path
@@ -150,18 +150,20 @@ class Compiler:
             self.draft.report.problems.append(Remark(self.label(file), text, fix))
         return old.is_edited or (not new and not self._unreadable.isdisjoint((source, source.parent)))
 
-    def _pointer(self, path: str, readers: list[Agent], page: Page) -> Iterator[Section]:
-        """A file made only for the rules turns off a fallback, so it sends the agent on to that."""
-        for how in (agent.instructions for agent in readers if not agent.instructions.rules_folder):
-            folders = [self._site.root / above for above in down_to(path)]
-            if not how.fallback or page.own_text or any(self._has_text(f / how.file) for f in folders):
+    def _pointers(self, path: str) -> Iterator[Section]:
+        """A file made only for the rules turns off a fallback, so it sends the agent on to that.
+
+        All blocks of a folder get the same text, since an agent that reads several skips equal files.
+        """
+        folders = [self._site.root / above for above in down_to(path)]
+        for agent in self._agents:
+            how = agent.instructions
+            if not how.fallback or how.rules_folder or any(self._has_text(f / how.file) for f in folders):
                 continue
-            files = [f / how.fallback for f in folders if self._has_text(f / how.fallback)]
-            if names := [f"`{self.label(file)}`" for file in files]:
-                text = (
-                    f"Unless you have them already, read and follow {', '.join(names)} (from the root) too."
-                )
-                yield Section.of(_POINTER, f"\n{text}\n\n")
+            files = filter(self._has_text, (folder / how.fallback for folder in folders))
+            if names := joined([f"`{self.label(file)}`" for file in files]):
+                text = f"If you run in {agent.title}, also read and follow {names} (from the root)."
+                yield Section.of(f".{agent.id}", f"\n{text}\n\n")
 
     def _has_text(self, file: Path) -> bool:
         try:
@@ -174,38 +176,29 @@ class Compiler:
         for agent in readers:
             how = agent.instructions
             above = (self._delivery.read(self._site.root / up / how.file) for up in down_to(path)[:-1])
-            if (
-                how.max_bytes
-                and sum(len(one or b"") for one in above) + data.rfind(MARK.encode()) > how.max_bytes
-            ):
+            needed = sum(len(one or b"") for one in above) + data.rfind(MARK.encode())
+            if how.max_bytes and needed > how.max_bytes:
                 text = f"{agent.title} reads {how.max_bytes >> 10} KiB of instructions, and so misses rules"
-                self.draft.report.notes.append(
-                    Remark(self.label(file), text, "shorten the files, or move the block up")
-                )
+                fix = "shorten the files, or move the block up"
+                self.draft.report.notes.append(Remark(self.label(file), text, fix))
 
     def _write_folder(
         self, folder: Path, wanted: dict[Path, tuple[Section, str]], only: Collection[str] | None
     ) -> None:
         for file in sorted({*(file for file in wanted if file.is_relative_to(folder)), *_files_in(folder)}):
             path = keys.path_of(file.relative_to(folder).as_posix())
-            if only is not None and path not in only:
-                continue
-            if not self._is_plain(file, folder):
-                if file in wanted:
-                    self.obstacles.append(
-                        Remark(self.label(file), "a link or a folder is in the way", "move it away")
-                    )
-                continue
-            found = _file_at(file)
-            old = found and Section.read(found.data.decode(errors="replace"))
-            new, text = wanted.get(file, (None, None))
-            if found and not old:
-                if new:
-                    self.obstacles.append(
-                        Remark(self.label(file), "this file lacks Skillyard's marker", "move it away")
-                    )
-            elif not old or not self._stays(file, path, old, new):
-                self._write(file, found, text.encode() if text else None)
+            if only is None or path in only:
+                self._write_file(file, folder, path, *wanted.get(file, (None, "")))
+
+    def _write_file(self, file: Path, folder: Path, path: str, new: Section | None, text: str) -> None:
+        is_plain = self._is_plain(file, folder)
+        found = _file_at(file) if is_plain else None
+        old = Section.read(found.data.decode(errors="replace")) if found else None
+        if not is_plain or (found and not old):
+            cause = "this file lacks Skillyard's marker" if found else "a link or a folder is in the way"
+            self.obstacles += [Remark(self.label(file), cause, "move it away")] if new else []
+        elif not old or not self._stays(file, path, old, new):
+            self._write(file, found, text.encode() or None)
 
     def _is_plain(self, file: Path, folder: Path) -> bool:
         """Only the agent's rules folder, or one above it, may be a link, and only within the project."""
@@ -235,5 +228,7 @@ def _file_at(path: Path) -> File | None:
     return found if isinstance(found, File) else None
 
 
-def _files_in(folder: Path) -> Iterable[Path]:
-    return [Path(place) for name, place, status in walk(folder) if name and not is_folder(status)]
+def _files_in(folder: Path) -> list[Path]:
+    return [
+        Path(place, name) for place, _, names in os.walk(folder) for name in names if name.endswith(".md")
+    ]

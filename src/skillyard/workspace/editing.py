@@ -125,6 +125,8 @@ class _Work:
         entry = self._vacancy(request.path, request.name)
         files = texts.edited(entry.kind, entry.file.name, Folder({}), request.files)
         self.after = after = self._reviewed(entry, files, None)
+        if entry.kind is Kind.SKILL and not after.description:
+            raise UnusableInput("A skill needs a description, which says what it does and when to use it.")
         if after.name != entry.name:
             raise UnusableInput(
                 f"The skill is to be called {entry.name}, but its text says `name: {after.name}`."
@@ -143,7 +145,7 @@ class _Work:
         path = entry.path if request.path is None else request.path
         own_name = entry.place.name if entry.kind is Kind.SKILL else entry.name
         target = self._vacancy(path, request.new_name or own_name, leaving=entry)
-        if target.place == entry.place:
+        if (path, target.name) == (entry.path, own_name):
             raise UnusableInput(f"The {entry.kind} {entry.key} is there already. Give another path or name.")
         if target.name != own_name:
             refuse_reference(entry)

@@ -159,6 +159,11 @@ def check_size(folder: Path) -> None:
         raise UnusableInput(f"{folder} holds more than Skillyard's limit of {MAX_ITEM_BYTES >> 20} MiB.")
 
 
+def is_dotfile(name: str) -> bool:
+    """That is where people keep a skill's secrets, so none is shown unless it is asked for by name."""
+    return "/." in f"/{name}"
+
+
 def is_noise(name: str) -> bool:
     """Litter, and the repository of a skill that was cloned into its place."""
     return prints.is_litter(name) or ".git" in keys.folded(name).split("/")

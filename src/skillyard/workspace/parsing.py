@@ -66,6 +66,10 @@ def _skill(entry: Entry, source: Source | None, openai_yaml: bytes | None) -> di
 def _note(entry: Entry) -> dict[str, Any]:
     saved = decode(entry.data)
     _check_encoding(saved)
+    if "\0" in saved.text:
+        raise Unreadable("it holds a NUL byte; save it as UTF-8 text")
+    if not entry.key.isprintable():
+        raise Unreadable("its name or its folder's holds an unprintable character; rename it")
     bounds = fences.find(saved.text)
     fields, slips = frontmatter.read(saved.text, bounds.start, bounds.end) if bounds else ({}, [])
     if fatal := [slip for slip in slips if not slip.splices]:
@@ -95,7 +99,7 @@ def _globs(field: Field | None) -> tuple[str, ...]:
     nodes = field.node.items if isinstance(field.node, Sequence) else [field.node]
     texts = [node.text for node in nodes if isinstance(node, Scalar)]
     # YAML takes `*.py` for an alias, and the repair then makes one text of a whole list.
-    if len(texts) < len(nodes) or any(text.startswith(("- ", "[*")) for text in texts):
+    if len(texts) < len(nodes) or any(text.startswith("[*") for text in texts):
         raise Unreadable(f'`{field.key}` is not a list of patterns; put each in quotes: ["*.py", "src/**"]')
     return tuple(glob for text in texts for glob in globs.split(text))
 

@@ -45,11 +45,14 @@ class Scan:
     def __post_init__(self) -> None:
         self._resolve = link_resolver()
         self._seen: set[str] = set()
+        self._borrowed: list[tuple[str, Path, str]] = []
         self._places: dict[object, Path] = {}
         for path in self._paths():
             for kind in self.kinds:
                 for folder in self._folders(kind, path):
                     self._search(kind, path, folder)
+        for path, place, real in self._borrowed:
+            self._take_skill(path, place, real)
 
     @cached_property
     def config(self) -> Config:
@@ -121,24 +124,33 @@ class Scan:
         for entry in self._listed(folder):
             real = os.path.join(real_folder, entry.name)
             real = self._resolve(real) if entry.is_symlink() or os.name == "nt" else real
+            if not os.path.isdir(real):
+                continue
             place = Path(entry.path)
-            if real in self._places:
-                self.twins.setdefault(self._places[real], []).append(place)
-            if real in self._seen or not os.path.isdir(real):
-                continue
             is_skill = os.path.lexists(os.path.join(real, SKILL_FILE))
-            if os.path.dirname(real) != real_folder and not self._may_follow(
-                Path(real), real_folder, is_skill
-            ):
+            is_link = os.path.dirname(real) != real_folder
+            if is_link and real not in self._seen and not self._may_follow(Path(real), real_folder, is_skill):
                 self.broken.append(Broken(place, _leads_away("a skill of this project")))
-                continue
-            self.searched.append(place)
-            if is_skill:
-                self._places[real] = place
-                self._read(Kind.SKILL, path, place / SKILL_FILE, real)
-            elif depth:
+            elif is_skill and real not in self._seen and self._is_another_paths(path, real):
+                self._borrowed.append((path, place, real))
+            elif is_skill:
+                self._take_skill(path, place, real)
+            elif depth and real not in self._seen:
                 self._seen.add(real)
+                self.searched.append(place)
                 self._search_skills(path, place, depth - 1)
+
+    def _is_another_paths(self, path: str, real: str) -> bool:
+        """Such a skill belongs where it lies, so the links to it wait until that has been searched."""
+        home, found, _ = real.replace(os.sep, "/").rpartition(f"/{Kind.SKILL.folder}/")
+        return bool(found) and not self.site.is_personal and Path(home) != self.site.root / path
+
+    def _take_skill(self, path: str, place: Path, real: str) -> None:
+        if (first := self._places.setdefault(real, place)) != place:
+            self.twins.setdefault(first, []).append(place)
+        else:
+            self.searched.append(place)
+            self._read(Kind.SKILL, path, place / SKILL_FILE, real)
 
     def _may_follow(self, target: Path, folder: str, is_skill: bool) -> bool:
         if self.site.is_personal:
@@ -153,11 +165,16 @@ class Scan:
         return sorted((e for e in listing(folder) if e.name[0] != "."), key=os.DirEntry.is_symlink)
 
     def _read(self, kind: Kind, path: str, file: Path, real: str) -> None:
+        if not self.site.is_personal and file.is_symlink():
+            self.broken.append(
+                Broken(file, "this is a link, which could lead anywhere; replace it with a file")
+            )
+            return
         if real in self._seen:
             return
         self._seen.add(real)
         try:
-            data = self._bytes(file)
+            data = read_limited(file)
         except OSError as error:
             self.broken.append(Broken(file, error.strerror or str(error)))
             return
@@ -170,11 +187,6 @@ class Scan:
                 self.items.append(parse(entry, self._references.get(file.parent), self._sidecar(file)))
         except Unreadable as error:
             self.broken.append(Broken(file, str(error), entry))
-
-    def _bytes(self, file: Path) -> bytes:
-        if not self.site.is_personal and file.is_symlink():
-            raise OSError("this is a link, which could lead to any file; replace it with a file")
-        return read_limited(file)
 
     def _sidecar(self, skill_file: Path) -> bytes | None:
         try:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import quote
 
@@ -15,10 +16,10 @@ from skillyard.workspace.items import Item, Priority
 MARK = "<!-- skillyard:"
 
 _MARKER = re.compile(rf"^{MARK}rule (?P<name>\S+) (?P<digest>[0-9a-f]{{8}}) -->[ \t]*$\n?", re.MULTILINE)
-_IMPORT = re.compile(r"(?<!\S)@(?=[\w./~])")
+_IMPORT = re.compile(r"(?<![A-Za-z0-9])@(?=\S)")
 # HTML that runs on, past any blank line, until something closes it.
 _OPEN_HTML = re.compile(r"(?im)(?:^( *)<(?=[!?]|pre|script|style|textarea)|<(?=!--))")
-_ENDS_MARKUP = "end"
+_LAST_PARAGRAPH = "\n\nend"  # a fence that takes this in was left open
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,31 +77,38 @@ def _heading(rule: Item) -> str:
 
 
 def _contained(markdown: str) -> str:
-    """Text that imports no file, holds no marker, and leaves no HTML or code fence open."""
+    """Text that imports no file, holds no marker, and leaves no HTML or code fence open.
+
+    Code in backticks is the only kind in which no agent takes `@path` for an import, so only that is spared.
+    """
     text = re.sub(r"\r\n?", "\n", markdown).strip("\n").rstrip().replace(MARK, "<!-- skillyard :")
-    data = f"{text}\n\n{_ENDS_MARKUP}".encode()
+    data = (text + _LAST_PARAGRAPH).encode()
     parts: list[str] = []
     done, closing = 0, ""
-    for start, end in _code(data):
-        parts += _escaped(data[done:start]), data[start:end].decode()
-        done = end
-        if end == len(data) and (fence := re.match(rb"`{3,}|~{3,}", data[start:])):
-            closing = "\n" + fence[0].decode()
-    return "".join([*parts, _escaped(data[done:])]).removesuffix(f"\n\n{_ENDS_MARKUP}") + closing
+    for start, end, is_block in _code(data):
+        code = data[start:end].decode()
+        if code.startswith("`") and (is_block or not re.search(r"\n[ >]*<", code)):
+            parts += _escaped(data[done:start]), code
+            done = end
+        if end == len(data) and (fence := re.match(r"`{3,}|~{3,}", code)):
+            closing = "\n" + fence[0]
+    return "".join([*parts, _escaped(data[done:])]).removesuffix(_LAST_PARAGRAPH) + closing
 
 
-def _code(data: bytes) -> list[tuple[int, int]]:
+def _code(data: bytes) -> Iterator[tuple[int, int, bool]]:
     """As it will be read once its HTML is escaped, which a stand-in of the same length imitates."""
-    found = []
     for event, span in pyromark.events_with_range(_OPEN_HTML.sub(r"\1x", data.decode())):
         match event:
-            case {"Code": _} | {"Start": {"CodeBlock": _}}:
-                found.append((span["start"], span["end"]))
-    return found
+            case {"Code": _}:
+                yield span["start"], span["end"], False
+            case {"Start": {"CodeBlock": {"Fenced": _}}}:
+                yield span["start"], span["end"], True
 
 
 def _escaped(prose: bytes) -> str:
-    return _OPEN_HTML.sub(r"\1&lt;", _IMPORT.sub(r"\\@", prose.decode()))
+    """A stray backtick would make an agent mistake where the code is."""
+    text = _IMPORT.sub("&#64;", prose.decode()).replace("`", "&#96;")
+    return _OPEN_HTML.sub(r"\1&lt;", text)
 
 
 def _digest(text: str) -> str:

@@ -42,6 +42,12 @@ def composed(
     return head + body.removeprefix("\ufeff") + ("" if body.endswith("\n") else newline_of(body))
 
 
+def with_body(text: str, body: str) -> str:
+    """`text` with another body. One that has frontmatter of its own replaces it all."""
+    bounds = None if fences.find(body) else fences.find(text)
+    return text[: bounds.body_start if bounds else 0] + body
+
+
 def edited(kind: Kind, main: str, files: Folder, texts: Texts) -> Folder:
     """`main` is the name of the Markdown file."""
     entries = dict(files.entries)

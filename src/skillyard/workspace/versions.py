@@ -17,7 +17,7 @@ from skillyard.errors import Refusal
 from skillyard.packages.fingerprints import fingerprints, is_binary
 from skillyard.packages.merge import merge
 from skillyard.workspace import texts
-from skillyard.workspace.items import Entry
+from skillyard.workspace.items import Entry, is_dotfile
 from skillyard.workspace.requests import OnExisting, Update
 
 MAX_KEPT = 500
@@ -47,7 +47,11 @@ class Conflict(Refusal):
 def hand_out(entry: Entry) -> str:
     """The token, for a read. Its version is kept as the base of a later merge, if there is room."""
     token, files = entry.token, entry.files.entries
-    kept = {name: leaf for name, leaf in files.items() if isinstance(leaf, File) and not is_binary(leaf.data)}
+    kept = {
+        name: leaf
+        for name, leaf in files.items()
+        if isinstance(leaf, File) and not is_binary(leaf.data) and not is_dotfile(name)
+    }
     place = _place(entry, token)
     with suppress(OSError, UnicodeError):
         if place.exists():
@@ -71,7 +75,7 @@ def check(entry: Entry, request: OnExisting) -> None:
     if not isinstance(request, Update):
         now = fingerprints(entry.files)
         then = base.prints if base else {}
-        names = {name for name in now | then if now.get(name) != then.get(name)}
+        names = {name for name in now | then if now.get(name) != then.get(name) and not is_dotfile(name)}
         raise Conflict(
             entry, _only(Folder(base.texts if base else {}), names), _only(entry.files, names), None
         )

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -51,11 +51,15 @@ def reading(workspace: Workspace, entry: Entry, file: str = MAIN) -> Json:
 def plan(planned: "Plan") -> Json:
     root, entry = planned.site.root, planned.after or planned.before
     change = planned.in_site
+    # A folder that is only moved, copied or deleted holds no new text.
+    texts_only = [
+        s for s in change.steps if not planned.before or Folder not in map(type, (s.before, s.after))
+    ]
     return {
         "summary": planned.change.summary,
         "key": entry and entry.key,
         "changes": [Path(os.path.relpath(step.path, root)).as_posix() for step in change.steps],
-        "diff": diff(change, root),
+        "diff": diff(replace(change, steps=texts_only), root),
         "findings": [formats.as_json(finding) for finding in planned.findings],
         "blocked": bool(planned.blocking),
         "remarks": [{"file": one.key, "text": one.text, "fix": one.fix} for one in planned.remarks],

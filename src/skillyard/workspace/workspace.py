@@ -71,7 +71,9 @@ class Workspace:
         """`place` as a path from the root. It need not exist, and if relative it starts at the root."""
         if "\0" in str(place):
             raise UnusableInput("A path cannot hold a NUL character.")
-        real = Path(os.path.realpath(self.root / place))
+        # On Windows, resolving a path on another host would reach out to it.
+        whole = self.root / place
+        real = Path(os.path.realpath(whole)) if whole.drive == self.root.drive else whole
         if not is_inside(self.site, real):
             raise Refusal(f"{place} is outside the workspace.")
         return "/".join(real.relative_to(self.root).parts)

@@ -1,0 +1,64 @@
+"""Real agents call the real server. Only the model is played."""
+
+import json
+import re
+import sys
+
+import pytest
+
+from skillyard.mcp.server import INSTRUCTIONS
+from support.scripted_model import Call, converse, steps
+from support.workspaces import write_rule
+from support.world import write, write_skill
+
+SERVER = {"command": sys.executable, "args": ["-m", "skillyard", "serve"]}
+
+
+def claude_code(world):
+    servers = json.dumps({"mcpServers": {"skillyard": SERVER}})
+    world.env["MCP_CONNECTION_NONBLOCKING"] = "false"
+    options = [f"--mcp-config={servers}", "--allowedTools=mcp__skillyard"]
+    return options, lambda tool, **arguments: Call(f"mcp__skillyard__{tool}", arguments)
+
+
+def codex(world):
+    settings = {
+        **SERVER,
+        "required": True,
+        "startup_timeout_sec": 120,
+        "default_tools_approval_mode": "approve",
+    }
+    lines = [f"{key} = {json.dumps(value)}\n" for key, value in settings.items()]
+    write(world.home / ".codex/config.toml", "".join(["[mcp_servers.skillyard]\n", *lines]))
+    script = "text((await tools.mcp__skillyard__{}({})).content[0].text)"
+    return [], lambda tool, **arguments: Call("exec", script.format(tool, json.dumps(arguments)))
+
+
+@pytest.mark.real_agent
+@pytest.mark.parametrize(("agent_id", "set_up"), [("claude-code", claude_code), ("codex", codex)])
+def test_an_agent_calls_every_tool(world, agent_id, set_up):
+    folder = write_skill(
+        world.project / ".agents/skills/deploy", "Ships to production.", body="BODY\n"
+    ).parent
+    write(folder / "steps.md", "STEPS")
+    write_rule(world.project, "calm", "RULE")
+    options, call = set_up(world)
+
+    def said(request, index, field):
+        return re.search(rf'"{field}": "([\w-]+)"', request.results[index])[1]
+
+    script = steps(
+        call("context", prompt="::deploy"),
+        call("search", query="production"),
+        lambda request: call("read", name=said(request, 1, "key")),
+        call("read_file", name="deploy", file="steps.md"),
+        call("write", kind="memory", name="port", text="The port is 8080."),
+        lambda request: call("save", draft=said(request, 4, "draft")),
+        lambda request: call("delete", kind="skill", name="deploy", token=said(request, 2, "token")),
+    )
+    requests = converse(world, agent_id, script, options=options)
+    assert INSTRUCTIONS.splitlines()[0] in requests[0].text
+    context, _, read, file, *_ = requests[-1].results
+    assert ["BODY" in context, "RULE" in context, "BODY" in read, "STEPS" in file] == [True] * 4
+    assert (world.project / ".agents/memories/port.md").read_text(encoding="utf-8") == "The port is 8080.\n"
+    assert not folder.exists()

@@ -37,13 +37,13 @@ able add afternoon ahead amazing answer anymore argument array awesome bad bette
 broken bug build call change check class clean code comment compile continue cool correct crash create
 current day debug delete directory easy edit error evening everyone example exception explain fail false
 fast file find fine finish fix folder fresh fun function funny give go going good great happen happy help
-hope idea implement import instead issue keep know last later line list little look loop lot love make mean
-message method mind mistake moment morning move name never new next nice night null number old open output
-parameter part perfect please print problem proceed put question quick read readable ready refactor remove
-rename repeat replace result retry return revert right run save say script see sense set setup short show
-simple simplify sound start step stop string take talk tell test think thought throw time today tomorrow
-true try typo undefined understand undo unused update use value variable version wait warning way week
-weekend well work worry write wrong yesterday
+hope idea implement import instead issue keep know last later line list little look loop lot love made make
+mean meant message method mind mistake moment morning move name never new next nice night null number old
+open output parameter part perfect please print problem proceed put question quick read readable ready
+refactor remove rename repeat replace result retry return revert right run said save say script see sense
+set setup short show simple simplify sound start step stop string take talk tell test think thought throw
+time today told tomorrow true try typo undefined understand undo unused update use value variable version
+wait warning way week weekend welcome well went work worry write wrong yesterday
 """
 
 GERMAN_EVERYDAY = """

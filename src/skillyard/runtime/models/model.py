@@ -21,7 +21,8 @@ _REQUEST_SECONDS = 600
 _LONGEST_PAUSE = 60
 _BUSY = (429, 529)
 _PASSING = (*_BUSY, 500, 502, 503, 504)
-_PLAIN_HEADERS = ("accept", "anthropic-version", "content-length", "content-type", "host", "user-agent")
+_PLAIN_HEADERS = {"accept", "anthropic-version", "content-length", "content-type", "host", "user-agent"}
+_RAW_MARK = "x-stainless-raw-response"  # the SDKs read this back from their own request
 
 
 class ModelError(SkillyardError):
@@ -119,7 +120,7 @@ class Model:
         """The SDKs add headers from the provider's variables, wherever the request goes."""
         key, key_header = self._endpoint.key, self._api.KEY_HEADER
         if not self._endpoint.is_providers:
-            for name in set(request.headers) - set(_PLAIN_HEADERS):
+            for name in set(request.headers) - _PLAIN_HEADERS - {_RAW_MARK}:
                 del request.headers[name]
         request.headers.pop(key_header, None)
         if key:

@@ -15,7 +15,7 @@ _LISTING = re.compile(
 )
 _ALIAS = re.compile(r" \([\w.:-]+\)$")
 _WHOLE_NAME = "A skill's whole name: "
-_QUIET = (
+QUIET = (
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
     "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL",
     "DISABLE_AUTOUPDATER",
@@ -32,7 +32,7 @@ def launch(situation: Situation, base_url: str, prompt: str) -> Launch:
     # The folder `notes (old)` is listed just like `notes` with an alias, so the request must say which.
     if names := [entry.name for entry in model.predict(situation).listed if _ALIAS.search(entry.name)]:
         arguments.append("--append-system-prompt=" + "".join(f"\n{_WHOLE_NAME}{name}" for name in names))
-    env = {"ANTHROPIC_BASE_URL": base_url, "ANTHROPIC_API_KEY": "stand-in", **dict.fromkeys(_QUIET, "1")}
+    env = {"ANTHROPIC_BASE_URL": base_url, "ANTHROPIC_API_KEY": "stand-in", **dict.fromkeys(QUIET, "1")}
     return Launch([*arguments, "--", prompt], env)
 
 

@@ -13,7 +13,7 @@ from skillyard.agents.situation import Situation
 
 sent = xml_listing.sent
 
-_DEFAULT_MODEL = "gemini-2.5-pro"
+DEFAULT_MODEL = "gemini-2.5-pro"
 _TRUST_CHECK = "SKILLYARD_GEMINI_TRUST_CHECK"
 
 
@@ -37,18 +37,18 @@ def launch(situation: Situation, base_url: str, prompt: str) -> Launch:
         "GEMINI_CLI_SYSTEM_DEFAULTS_PATH": absent,
     }
     config = settings.load(replace(situation, env={**situation.env, **env}))
-    _prepare_home(situation)
+    prepare_home(situation)
     if not situation.personal:
         env["GEMINI_CLI_TRUST_WORKSPACE"] = "true"
     elif config.distrust:
         # A headless run exits in an untrusted folder. With the check off and the verdict given, it goes on
         # as an interactive one does after "Don't trust".
         env |= {"GEMINI_CLI_TRUST_WORKSPACE": "false", _TRUST_CHECK: "false"}
-    model = situation.model if situation.model and situation.model.startswith("gemini-") else _DEFAULT_MODEL
+    model = situation.model if situation.model and situation.model.startswith("gemini-") else DEFAULT_MODEL
     return Launch([f"--model={model}", "--allowed-tools=activate_skill", f"--prompt={prompt}"], env)
 
 
-def _prepare_home(situation: Situation) -> None:
+def prepare_home(situation: Situation) -> None:
     """Adds what only a settings file can say. A broken file is left for the program to judge."""
     file = files.read(files.home(situation) / files.SETTINGS)
     if file.problem:

@@ -56,14 +56,18 @@ def request_text(agent: Agent, program: Path, situation: Situation, prompt: str 
 
 
 def _environment(situation: Situation, proxy: str) -> dict[str, str]:
+    proxies = {"HTTP_PROXY": proxy, "HTTPS_PROXY": proxy, "NO_PROXY": "127.0.0.1"}
+    return proxies | bare_environment(situation)
+
+
+def bare_environment(situation: Situation) -> dict[str, str]:
+    """What a program needs to start in a throwaway situation, and nothing of the user's."""
     scratch = situation.home / ".tmp"
     scratch.mkdir(parents=True, exist_ok=True)
     return {
         **{name: os.environ[name] for name in _NEEDED_TO_START if name in os.environ},
         **dict.fromkeys(("HOME", "USERPROFILE"), str(situation.home)),
         **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch)),
-        **dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY"), proxy),
-        "NO_PROXY": "127.0.0.1",
         "LANG": "C.UTF-8",
         "TERM": "dumb",
         **situation.env,

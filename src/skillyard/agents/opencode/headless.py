@@ -17,8 +17,8 @@ from skillyard.errors import Refusal
 sent = xml_listing.sent
 
 # Stands in for the administrator's folder, whose real files may name MCP servers and endpoints.
-_MANAGED = ".opencode-managed"
-_QUIET = ("AUTOUPDATE", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "MODELS_FETCH", "SHARE")
+MANAGED = ".opencode-managed"
+QUIET = ("AUTOUPDATE", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "MODELS_FETCH", "SHARE")
 
 
 def mirror(situation: Situation, mirror: Mirror) -> None:
@@ -32,14 +32,14 @@ def mirror(situation: Situation, mirror: Mirror) -> None:
     for layer in settings.layers:
         tree = _moved(layer.tree, agent, situation, mirror)
         if layer.origin is Origin.FILE:
-            mirror.write(layer.file.path, _literal_json(tree))
+            mirror.write(layer.file.path, literal_json(tree))
         elif layer.origin is Origin.AGENT_FILE and "agent" in tree:
             fields = {"name": agent, **tree["agent"][agent]}
             mirror.write(layer.file.path, f"---\n{json.dumps(fields)}\n---\n")
         elif layer.origin in (Origin.OPENCODE_CONFIG_CONTENT, Origin.ADMIN):
             managed.append(tree)
     mirror.write(
-        situation.home / _MANAGED / "opencode.json", _literal_json(reduce(config.merge, managed, {}))
+        situation.home / MANAGED / "opencode.json", literal_json(reduce(config.merge, managed, {}))
     )
 
 
@@ -50,13 +50,13 @@ def launch(situation: Situation, base_url: str, prompt: str) -> Launch:
         "models": {"model": {}},
     }
     overrides = {"provider": {"stand-in": provider}, "enabled_providers": ["stand-in"], "snapshot": False}
-    managed = situation.home / _MANAGED
+    managed = situation.home / MANAGED
     managed.mkdir(parents=True, exist_ok=True)
     (managed / "opencode.jsonc").write_text(json.dumps(overrides), encoding="utf-8")
     env = {
-        "OPENCODE_TEST_MANAGED_CONFIG_DIR": str(managed),
+        "OPENCODE_TESTMANAGED_CONFIG_DIR": str(managed),
         "npm_config_offline": "true",  # it installs its plugin library into every config folder
-        **{f"OPENCODE_DISABLE_{feature}": "1" for feature in _QUIET},
+        **{f"OPENCODE_DISABLE_{feature}": "1" for feature in QUIET},
     }
     return Launch(["run", "--pure", "--model=stand-in/model", "--title=listing", "--", prompt], env)
 
@@ -85,6 +85,6 @@ def _moved(tree: Tree, agent: str, situation: Situation, mirror: Mirror) -> Tree
     return moved
 
 
-def _literal_json(tree: Tree) -> str:
+def literal_json(tree: Tree) -> str:
     """Spelt so that OpenCode finds no `{file:...}` to fill in."""
     return json.dumps(tree).replace("{file:", "\\u007bfile:")

@@ -1,0 +1,1 @@
+"""Runs a skill's eval cases on an agent, to tell whether it fires and whether it helps."""

@@ -47,7 +47,7 @@ def _parse(code: bytes, language: Language, scan: Scan) -> tree_sitter.Tree:
         return b"" if scan.is_spent else code[offset : offset + _CHUNK_BYTES]
 
     if language is Language.SHELL:  # the grammar takes quadratic time to recover from a broken pipeline
-        scan.spend(code.count(b"|") ** 2 // 100)
+        scan.spend(code.count(b"|") ** 2 // 25)
     tree = tree_sitter.Parser(_grammar(language)).parse(read)
     scan.spend()
     return tree

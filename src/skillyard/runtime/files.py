@@ -1,7 +1,9 @@
 """Paths that come from a model, and the text that goes back to it."""
 
+import glob
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from skillyard.errors import UnusableInput
@@ -23,6 +25,19 @@ def resolved(base: Path, path: str) -> Path:
     if any(map(os.path.islink, (place, *place.parents))):  # `realpath` gives up at a loop
         raise UnusableInput(f"{path} leads through a loop of links.")
     return place
+
+
+def named_by(arguments: Iterable[str], base: Path) -> set[Path]:
+    """The places that a command's arguments may well mean. A pattern such as `/^a/` means none."""
+    words = {os.path.expanduser(part) for word in arguments if "\0" not in word for part in word.split("=")}
+    places = set()
+    for word in words - {os.devnull}:
+        with suppress(UnusableInput):
+            place = resolved(base, word)
+            if os.path.exists(place) or any(map(os.path.isdir, place.parents[:-1])):
+                places.add(place)
+            places.update(resolved(base, match) for match in glob.iglob(word, root_dir=base))
+    return places
 
 
 def is_hidden(path: Path, base: Path) -> bool:

@@ -91,19 +91,22 @@ class Host:
         within = script.relative_to(skill.folder).as_posix()
         commands = spellings(script.as_posix())
         by_itself = skill.folder in self.permissions.granting("Bash", spellings(within, f"./{within}"))
-        self.refuse_closed(arguments)
-        if not by_itself and not any(self.permissions.granting("Bash", commands)):
-            self.permissions.ask(Request("Bash", commands[0]))
+        is_granted = by_itself or any(self.permissions.granting("Bash", commands))
+        self.clear_command(commands[0], arguments, is_granted=is_granted)
         return self.processes.run([*program, str(script), *arguments])
 
-    def refuse_closed(self, words: Sequence[str]) -> None:
-        """Stops a command that names a closed skill's file. This is no sandbox: a command can find others."""
-        for word in dict.fromkeys(words):
+    def clear_command(self, command: str, arguments: Sequence[str], *, is_granted: bool) -> None:
+        """Raises unless it may run. This is no sandbox: it sees only the paths that the arguments name."""
+        places = files.named_by(arguments, self.folder)
+        for place in places:
             owner = None
-            with suppress(SkillyardError, OSError):
-                owner = self.finder.owner_of(files.resolved(self.folder, word))
+            with suppress(OSError):
+                owner = self.finder.owner_of(place)
             if self.is_closed(owner):
-                raise UnusableInput(f"{word} is not available.")
+                raise UnusableInput("This command names a file that is not available.")
+        homes = [self.folder, *(skill.folder for skill in self.reachable())]
+        if not is_granted or not all(any(map(place.is_relative_to, homes)) for place in places):
+            self.permissions.ask(Request("Bash", command))
 
     def _file(self, skill: Skill, path: str) -> Path:
         file = files.resolved(skill.folder, path)

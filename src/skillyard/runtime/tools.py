@@ -95,7 +95,9 @@ class Tool:
     def _parsed(self, arguments: Arguments) -> msgspec.Struct:
         try:
             text = (arguments or "{}") if isinstance(arguments, str) else msgspec.json.encode(arguments)
-            return msgspec.json.decode(text, type=self.parameters, strict=False)
+            given = msgspec.json.decode(text, type=dict[str, Any])
+            present = {name: value for name, value in given.items() if value is not None}
+            return msgspec.convert(present, self.parameters, strict=False)
         except (msgspec.MsgspecError, ValueError, TypeError, RecursionError) as error:
             raise UnusableInput(f"These are not valid arguments for {self.name}: {error}") from None
 

@@ -9,13 +9,13 @@ from msgspec import Meta, Struct
 
 from skillyard.errors import UnusableInput
 from skillyard.runtime import files
+from skillyard.runtime.grants import plain_words
 from skillyard.runtime.host import Host
 from skillyard.runtime.skill_tools import Offset
 from skillyard.runtime.tools import Request, Tool, ToolResult
 from skillyard.skill.source import SKILL_FILE
 
 _Path = Annotated[str, Meta(description="Within the working folder.")]
-_MOST_WORDS_CHECKED = 500
 
 
 class _Read(Struct):
@@ -71,9 +71,8 @@ def _write(host: Host, call: _Write) -> ToolResult:
 
 def _bash(host: Host, call: _Bash) -> ToolResult:
     shell = host.processes.program("bash", "sh")
-    host.refuse_closed(re.findall(r"""[^\s'"=;&|<>()`]+""", call.command)[:_MOST_WORDS_CHECKED])
-    if not host.permissions.allows("Bash", call.command):
-        host.permissions.ask(Request("Bash", call.command))
+    words = plain_words(call.command) or re.findall(r"""[^\s'";&|<>()`]+""", call.command)
+    host.clear_command(call.command, words[1:], is_granted=host.permissions.allows("Bash", call.command))
     return host.processes.run([shell, "-c", call.command])
 
 

@@ -54,7 +54,7 @@ def launch(situation: Situation, base_url: str, prompt: str) -> Launch:
     managed.mkdir(parents=True, exist_ok=True)
     (managed / "opencode.jsonc").write_text(json.dumps(overrides), encoding="utf-8")
     env = {
-        "OPENCODE_TESTMANAGED_CONFIG_DIR": str(managed),
+        "OPENCODE_TEST_MANAGED_CONFIG_DIR": str(managed),
         "npm_config_offline": "true",  # it installs its plugin library into every config folder
         **{f"OPENCODE_DISABLE_{feature}": "1" for feature in QUIET},
     }

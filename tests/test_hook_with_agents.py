@@ -38,7 +38,8 @@ def connect_and_trust(world, agent_id):
 
 
 @pytest.mark.parametrize("agent_id", AGENTS)
-def test_a_named_skill_and_a_rule_for_a_touched_file_reach_the_model(world, agent_id):
+def test_a_named_skill_and_a_rule_for_a_touched_file_reach_the_model(world, agent_id, monkeypatch):
+    monkeypatch.setenv("npm_config_offline", "true")  # as in OpenCode's launch, for `doctor` to see
     manual = "disable-model-invocation: true\n"
     write_skill(world.project / "ops/.agents/skills/ship", extra=manual, body="Ring the bell twice.\n")
     write_rule(world.project / "shop/api", "money", "Count in cents.")

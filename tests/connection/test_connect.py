@@ -182,12 +182,14 @@ def test_a_home_is_no_project(world):
         ("claude-code", ".claude/settings.json", {}, "no longer registered"),
         ("codex", ".codex/config.toml", "features.hooks = false", "features.hooks"),
         ("copilot", ".copilot/hooks/a.json", {"hooks": {"userPromptTransformed": [{}]}}, "only one hook"),
-        ("copilot", ".copilot/settings.json", {"disableAllHooks": True}, "disableAllHooks"),
+        ("copilot", "project/.github/copilot/settings.json", {"disableAllHooks": True}, "disableAllHooks"),
         ("gemini", ".gemini/trustedFolders.json", {}, "not trusted"),
+        ("opencode", ".config/opencode/package.json", {}, "plugin library"),
     ],
 )
 def test_doctor_names_what_keeps_the_hook_from_running(world, agent_id, name, content, cause):
     assert idle_hooks(world) == ""
+    write(world.home / ".copilot/config.json", {"trustedFolders": [str(world.project)]})
     connect(world, agent_id)
     write((world.top if name.startswith("project") else world.home) / name, content)
     assert cause in idle_hooks(world)

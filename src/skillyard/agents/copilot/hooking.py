@@ -47,7 +47,8 @@ def registration(situation: Situation, programs: Programs) -> Registration:
 
 def obstacles(situation: Situation, registration: Registration) -> Iterator[Reason]:
     config = settings.load(situation)
-    deciding = next((file for file in reversed(config.layers) if "disableAllHooks" in file.data), None)
+    projects = config.project if config.trusted else []  # in the user's own settings it has no effect
+    deciding = next((file for file in reversed(projects) if "disableAllHooks" in file.data), None)
     if deciding and deciding.data["disableAllHooks"] is True:
         yield deciding.reason(
             "`disableAllHooks` turns your hooks off", "remove that setting", "disableAllHooks"

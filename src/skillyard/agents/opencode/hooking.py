@@ -28,6 +28,10 @@ def registration(situation: Situation, programs: Programs) -> Registration:
 def obstacles(situation: Situation, registration: Registration) -> Iterator[Reason]:
     if situation.env.get("OPENCODE_PURE", "").lower() in ("1", "true"):
         yield Reason("OPENCODE_PURE turns all plugins off", "unset that variable")
+    library = places.global_folder(situation) / "node_modules/@opencode-ai/plugin"
+    if not os.path.isdir(library) and situation.env.get("npm_config_offline") != "true":
+        text = "with a plugin, OpenCode waits at its start until it has fetched its plugin library"
+        yield Reason(text, "start opencode once while online, or set npm_config_offline=true")
 
 
 def switches(situation: Situation) -> Switches:

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pyromark
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from skillyard.workspace.blocks import Damaged, Page
@@ -45,6 +45,8 @@ def test_adding_a_block_keeps_every_byte_and_taking_it_out_restores_the_file(ori
     assert page.holding([]) == original
 
 
+@example("``````~~~~```\n```~~~~```")
+@example("x```\n<?```")
 @given(st.lists(st.sampled_from(HOSTILE), max_size=10).map("".join))
 def test_a_rule_cannot_break_out_of_its_block(body):
     written = Page.parse(b"").holding([section(body)]) + b"\n# After\n"

@@ -70,8 +70,20 @@ def test_an_agent_that_reads_agents_md_through_its_own_file_gets_no_second_copy(
         else:
             write(world.project / name, "@AGENTS.md\n" if way == "import" else "AGENTS.md")
     sync(world)
-    assert holders(world) == ["AGENTS.md"]
-    assert loads(world, "claude-code") is (Loaded.NEVER if "text" in way else Loaded.AT_START)
+    # Started in a subfolder, Claude Code skips the import, so it still needs a file of its own.
+    assert holders(world) == [CLAUDE_FILE] * (way == "import") + ["AGENTS.md"]
+    assert loads(world, "claude-code", "api") is (Loaded.NEVER if "text" in way else Loaded.AT_START)
+
+
+@pytest.mark.real_agent
+@pytest.mark.parametrize("is_link", [True, False])
+def test_claude_code_in_a_subfolder_gets_a_rule_once_with_a_linked_or_importing_claude_md(world, is_link):
+    write_rule(world.project, "a")
+    page = world.project / "CLAUDE.md"
+    link(page, world.project / "AGENTS.md") if is_link else write(page, "@AGENTS.md\n")
+    sync(world)
+    world.cwd = write(world.project / "api/x.py", "").parent
+    assert converse(world, "claude-code", steps())[0].text.count("Obey this.") == 1
 
 
 def test_text_around_the_block_stays_as_it_was_saved(world):

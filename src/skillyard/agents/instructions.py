@@ -18,7 +18,9 @@ class Instructions:
     fallback: str | None = None
     """Loaded only if no folder has the usual file or a further one."""
     imports: bool = False
-    """Whether `@path` in its usual file brings that file in."""
+    """Whether `@path` in its usual file can be counted on to bring that file in."""
+    imports_only_below: bool = False
+    """Whether that holds only for files in or below the folder that it starts in."""
     max_bytes: int | None = None
     """What it keeps of all these files together."""
     rules_folder: str | None = None

@@ -93,9 +93,11 @@ class Compiler:
         return unreached
 
     def _read_by(self, agent: Agent, folder: Path) -> Iterator[Path]:
-        """Not its fallback, which one file outside git is enough to turn off."""
-        for name in agent.instructions.file, *agent.instructions.also:
-            yield from map(_target, (folder / name, *self._delivery.imported(agent, folder / name)))
+        """Only what it loads wherever it starts. One file outside git is enough to turn a fallback off."""
+        how = agent.instructions
+        for name in how.file, *how.also:
+            imported = () if how.imports_only_below else self._delivery.imported(agent, folder / name)
+            yield from map(_target, (folder / name, *imported))
 
     def _why_not_ours(self, file: Path, path: str) -> str | None:
         if not is_inside(self._site, file) or file.suffix.lower() != ".md":

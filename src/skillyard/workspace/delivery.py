@@ -87,7 +87,8 @@ class Delivery:
         if how.fallback and not files and not self._has_file_above(agent):
             files = [folder / how.fallback for folder in folders]
         for file in files:
-            yield from (file, *self.imported(agent, file))
+            reach = folders[-1] if how.imports_only_below else self.site.root
+            yield from (file, *(one for one in self.imported(agent, file) if one.is_relative_to(reach)))
 
     def _has_file_above(self, agent: Agent) -> bool:
         return any(os.path.exists(folder / agent.instructions.file) for folder in self.site.root.parents)

@@ -87,7 +87,7 @@ def _contained(markdown: str) -> str:
     done, closing = 0, ""
     for start, end, is_block in _code(data):
         code = data[start:end].decode()
-        if code.startswith("`") and (is_block or not re.search(r"\n[ >]*<", code)):
+        if code.startswith("`") and (is_block or not re.search(r"\n[ >]*[<`]", code)):
             parts += _escaped(data[done:start]), code
             done = end
         if end == len(data) and (fence := re.match(r"`{3,}|~{3,}", code)):

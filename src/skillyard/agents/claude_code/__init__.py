@@ -17,6 +17,7 @@ AGENT = Agent(
         private=("CLAUDE.local.md",),
         fallback="AGENTS.md",
         imports=True,
+        imports_only_below=True,
         rules_folder=".claude/rules",
     ),
     own_skills=(".claude/skills",),

@@ -47,7 +47,9 @@ def test_instructions_are_sent_again_only_if_changed_or_forgotten(top):
 
 def test_new_changed_and_deleted_skills_are_noticed(top):
     runtime = Runtime(top)
+    assert runtime.search("memos") == []
     write_skill(top / "notes", "Drafts memos.")
+    assert [skill.name for skill in runtime.search("memos")] == ["notes"]
     write_skill(top / "new", "Is new.")
     assert runtime.catalog().shown == {"new": "Is new.", "notes": "Drafts memos."}
     write_skill(top / "new", extra=MANUAL_ONLY)

@@ -10,6 +10,7 @@ from skillyard.runtime.catalog import Catalog
 from skillyard.runtime.models.messages import Message, Reply, Tokens, ToolUse
 from skillyard.runtime.models.model import Model, ModelError, ModelTimeout, RateLimited
 from skillyard.runtime.runtime import Runtime
+from skillyard.runtime.skill_tools import offered_tools
 from skillyard.runtime.tools import Load, Status, call_among
 from skillyard.runtime.work_tools import work_tools
 
@@ -107,10 +108,10 @@ class _Loop:
         self._model, self._host, self._deadline, self._watch = model, runtime._host, deadline, watch
         runtime.forget()
         self._history: list[Message] = [runtime.begin_turn(prompt)]
-        self._tools = [*runtime._tools(), *work_tools(self._host)]
+        self.turn = Turn(runtime.catalog())
+        self._tools = [*offered_tools(self._host, self.turn.catalog), *work_tools(self._host)]
         self._host.processes.conceal(model._endpoint.key or "")
         self._host.processes.deadline = deadline
-        self.turn = Turn(runtime.catalog())
 
     def run(self, max_steps: int) -> tuple[Ending, str | None]:
         system = f"{_ROLE.format(self._host.folder)}\n\n{self.turn.catalog.text}".strip()

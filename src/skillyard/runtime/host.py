@@ -7,11 +7,14 @@ from html import escape
 from pathlib import Path
 
 from skillyard.errors import SkillyardError, UnusableInput
+from skillyard.library import searchable
+from skillyard.routing.ranking import Shelf
 from skillyard.runtime import files, invocation
 from skillyard.runtime.permissions import Permissions
 from skillyard.runtime.processes import Processes, interpreters_of
 from skillyard.runtime.skills import Finder, Skill, expanded
 from skillyard.runtime.tools import Load, Request, ToolResult, sendable
+from skillyard.skill.document import Document
 from skillyard.skill.source import SKILL_FILE
 
 _MOST_FILES_NAMED = 100
@@ -27,6 +30,7 @@ class Host:
         self._sent: dict[str, str] = {}
         """The instructions that the model has been given, by skill."""
         self._invoked: set[Path] = set()
+        self._shelved: tuple[list[Document], Shelf] | None = None
 
     def begin_turn(self, prompt: str) -> str:
         self.permissions.clear()
@@ -44,9 +48,16 @@ class Host:
         """The skills that the model may start."""
         return [skill for skill in self.finder.find().values() if not (skill.disabled or skill.manual_only)]
 
+    def search(self, text: str, limit: int = 5) -> list[Skill]:
+        skills = {skill.name: skill for skill in self.offered()}
+        documents = [skill._document for skill in skills.values()]
+        if self._shelved is None or self._shelved[0] != documents:
+            self._shelved = documents, Shelf(map(searchable, skills, documents))
+        return [skills[match.key] for match in self._shelved[1].search(text, limit)]
+
     def reachable(self) -> list[Skill]:
-        """The skills whose files the model may read."""
-        return [skill for skill in self.finder.find().values() if not self.is_closed(skill)]
+        """The skills whose files the model may read, as of the last search."""
+        return [skill for skill in self.finder.known.values() if not self.is_closed(skill)]
 
     def is_closed(self, skill: Skill | None) -> bool:
         return bool(skill and (skill.disabled or (skill.manual_only and skill.folder not in self._invoked)))
@@ -59,7 +70,7 @@ class Host:
 
     def named(self, name: str) -> Skill:
         """To the model, a closed skill looks the same as one that does not exist."""
-        skill = self.finder.find().get(name)
+        skill = self.finder.current(name)
         if skill is None or self.is_closed(skill):
             raise UnusableInput(f"There is no skill named {name!r}.")
         return skill

@@ -8,11 +8,11 @@ from typing import Any
 from skillyard.errors import UnusableInput
 from skillyard.findings.wording import joined
 from skillyard.library import Folder
-from skillyard.runtime import skill_tools
 from skillyard.runtime.catalog import DEFAULT_BUDGET, Catalog, estimate_tokens, render
 from skillyard.runtime.host import Host
 from skillyard.runtime.permissions import Approve, Permissions
 from skillyard.runtime.processes import Processes
+from skillyard.runtime.skill_tools import offered_tools, skill_tools
 from skillyard.runtime.skills import Finder, Skill
 from skillyard.runtime.tools import Arguments, Load, Tool, ToolResult, call_among
 
@@ -90,7 +90,7 @@ class Runtime:
 
     def call(self, tool: str, arguments: Arguments) -> ToolResult:
         """Answers a model's tool call, with arguments as JSON or parsed. A bad call gives an error result."""
-        return call_among(self._tools(), tool, arguments)
+        return call_among(skill_tools(self._host), tool, arguments)
 
     def allows(self, tool: str, subject: str = "") -> bool:
         """Whether a skill of this turn grants a call of your own tool, such as `("Bash", "git status")`."""
@@ -102,7 +102,7 @@ class Runtime:
 
     def search(self, text: str, limit: int = 5) -> list[Skill]:
         """The skills that the model may start, best first."""
-        return skill_tools.search(self._host, text, limit)
+        return self._host.search(text, limit)
 
     def activate(self, name: str, arguments: str = "") -> str:
         """A skill's instructions. Like the next three, this has the model's rights, and raises past them."""
@@ -121,7 +121,7 @@ class Runtime:
         return self._host.run_script(self._host.named(name), path, arguments)
 
     def _tools(self) -> list[Tool]:
-        return skill_tools.skill_tools(self._host, self.catalog())
+        return offered_tools(self._host, self.catalog())
 
 
 def _folder(folder: Folder) -> Path:

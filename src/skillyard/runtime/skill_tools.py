@@ -1,15 +1,13 @@
 """The tools with which a model finds, starts and reads skills."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from skillyard.library import searchable
-from skillyard.routing.ranking import Shelf
 from skillyard.runtime import files
 from skillyard.runtime.catalog import Catalog
 from skillyard.runtime.host import Host
-from skillyard.runtime.skills import Skill
 from skillyard.runtime.tools import Tool, ToolResult
 
 Offset = Annotated[int, Meta(ge=0, description="In characters, to read on in a long text.")]
@@ -44,13 +42,7 @@ class _Search(Struct):
     query: Annotated[str, Meta(description="The task, in a few words.")]
 
 
-def search(host: Host, text: str, limit: int = 5) -> list[Skill]:
-    skills = {skill.name: skill for skill in host.offered()}
-    shelf = Shelf(searchable(name, skill._document) for name, skill in skills.items())
-    return [skills[match.key] for match in shelf.search(text, limit)]
-
-
-def skill_tools(host: Host, catalog: Catalog) -> list[Tool]:
+def skill_tools(host: Host) -> list[Tool]:
     def start(call: _Start) -> ToolResult:
         return ToolResult(host.activate(call.skill, call.args))
 
@@ -64,19 +56,24 @@ def skill_tools(host: Host, catalog: Catalog) -> list[Tool]:
         return host.run_script(host.named(call.skill), call.path, call.args)
 
     def find(call: _Search) -> ToolResult:
-        lines = [f"- {s.name}: {s.description[:_LONGEST_DESCRIPTION]}" for s in search(host, call.query)]
+        lines = [f"- {s.name}: {s.description[:_LONGEST_DESCRIPTION]}" for s in host.search(call.query)]
         return ToolResult("\n".join(lines) or "No skill matches.")
 
-    tools = []
-    if catalog.shown or catalog.omitted:
-        choices = {} if catalog.omitted else {"skill": list(catalog.shown)}
-        tools.append(Tool("Skill", "Load a skill's instructions.", _Start, start, choices))
-    if catalog.shortened or catalog.omitted:
-        tools.append(Tool("SearchSkills", "Find skills for a task, listed or not.", _Search, find))
-    if tools or host.reachable():
-        tools += [
-            Tool("ListSkillFiles", "List the files of a skill.", _List, list_files),
-            Tool("ReadSkillFile", "Read a file of a skill.", _Read, read),
-            Tool("RunSkillScript", "Run a script of a skill, in the working folder.", _Run, run),
-        ]
-    return tools
+    return [
+        Tool("Skill", "Load a skill's instructions.", _Start, start),
+        Tool("SearchSkills", "Find skills for a task, listed or not.", _Search, find),
+        Tool("ListSkillFiles", "List the files of a skill.", _List, list_files),
+        Tool("ReadSkillFile", "Read a file of a skill.", _Read, read),
+        Tool("RunSkillScript", "Run a script of a skill, in the working folder.", _Run, run),
+    ]
+
+
+def offered_tools(host: Host, catalog: Catalog) -> list[Tool]:
+    """Those that are of use with this catalog."""
+    start, search, *for_files = skill_tools(host)
+    if catalog.omitted:
+        return [start, search, *for_files]
+    if not catalog.shown:
+        return for_files if host.reachable() else []
+    start = replace(start, choices={"skill": list(catalog.shown)})
+    return [start, search, *for_files] if catalog.shortened else [start, *for_files]

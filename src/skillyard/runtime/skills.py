@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -33,8 +34,10 @@ class Finder:
     """Each search reads the disk anew, and parses only what has changed."""
 
     def __init__(self, folders: list[Path], disabled: Iterable[str]):
-        self.folders = folders
+        self._folders = folders
         self.warnings: list[str] = []
+        self.known: dict[str, Skill] = {}
+        """What the last search found."""
         self.unmatched = set(disabled)
         """The names to disable that no skill has had so far."""
         self._disabled = {name.casefold() for name in self.unmatched}
@@ -55,7 +58,17 @@ class Finder:
                 self.warnings.append(f"{file} is left out: {flaw}.")
             elif (winner := skills.setdefault(skill.name, skill))._document.text != skill._document.text:
                 self.warnings.append(f"{file} is left out: {winner.folder} has the same name.")
+        self.known = skills
         return skills
+
+    def current(self, name: str) -> Skill | None:
+        """A skill as it is now, without a whole search if it has not changed."""
+        if known := self.known.get(name):
+            with suppress(OSError, PastLimit):
+                now = self._load(known.folder / SKILL_FILE, Disk())
+                if now._document.source == known._document.source and now == known:
+                    return now
+        return self.find().get(name)
 
     def owner_of(self, path: Path) -> Skill | None:
         """The innermost skill around a resolved path, hosted or not: a copy is as closed as its original."""
@@ -69,7 +82,7 @@ class Finder:
 
     def _files(self) -> list[Path]:
         files: dict[Path, Path] = {}
-        for folder in filter(os.path.isdir, self.folders):
+        for folder in filter(os.path.isdir, self._folders):
             found = find_skills(folder)
             troubles = {path: error.strerror for path, error in found.unlistable.items()} | found.bad_links
             self.warnings += [f"{path} is left out: {cause}." for path, cause in troubles.items()]

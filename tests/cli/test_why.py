@@ -69,7 +69,7 @@ def test_near_misses(world, path, cause):
 def test_a_personal_skill_in_another_agents_folder(world):
     write_skill(world.home / ".claude/skills/notes")
     [broken] = breaks(world.project, "notes", "copilot")
-    assert "~/.agents/skills" in broken["fix"]
+    assert "`skillyard import --global`" in broken["fix"]
 
 
 @pytest.mark.parametrize(

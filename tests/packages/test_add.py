@@ -1,4 +1,5 @@
 import base64
+import json
 import os
 
 import pytest
@@ -153,12 +154,42 @@ def test_a_broken_skill_is_named_and_skipped(here, repo):
         {"skills/alpha/SKILL.md": text(".git")},
         {"skills/alpha/SKILL.md": text("BETA")},
         {"skills/alpha/key": Symlink("../../../outside")},
+        {"skills/alpha/SKILL.md": Symlink("../../../outside")},
+        {"skills/delta": Symlink("../../outside")},
+        {"skills/alpha/SKILL.md": "Broken too.", "skills/alpha/key": Symlink("../../../outside")},
         {"skills/alpha/Notes.md": "a", "skills/alpha/notes.md": "b"},
     ],
 )
 def test_what_cannot_be_installed_safely_is_refused(here, repo, files):
     repo.commit(files)
     assert here.refuses("add", "acme/skills", "--all").startswith("Error: ")
+
+
+def test_a_wrong_digest_in_an_index_stops_all_and_a_dead_entry_does_not(here):
+    with Server() as server:
+        server.index({name: {"SKILL.md": text(name)} for name in ("bad", "good")})
+        server.file(bad := "/.well-known/agent-skills/bad/SKILL.md", text("bad", "Swapped."))
+        assert "but the index says" in here.refuses("add", server.url, "--all")
+        del server.routes[bad]
+        said = here("add", server.url, "--all", status=1).out
+    assert "404" in said
+    assert "--skill bad" not in said
+    assert list(here.locked) == ["good"]
+
+
+def test_plugins_that_are_kept_elsewhere_are_listed_with_the_way_to_take_them(here, repo, github):
+    plugins = [{"name": "tools", "source": {"source": "github", "repo": "acme/skills"}}]
+    market = github.repo("acme/market", {".claude-plugin/marketplace.json": json.dumps({"plugins": plugins})})
+    assert "kept elsewhere: tools" in here.refuses("add", "acme/market", "--all", status=2)
+    assert "tools   github:acme/skills" in here("add", "acme/market", "--list").out
+    market.commit(files_of("own"))
+    listed = here("add", "acme/market", "--list", "--format", "json").json
+    assert [item["name"] for item in listed["skills"] + listed["plugins"]] == ["own", "tools"]
+    assert "'github:acme/market#@PLUGIN'" in here("add", "acme/market", "--list").out
+    here("add", "github:acme/market#@tools", "--all")
+    assert list(here.locked) == ["alpha", "beta", "gamma"]
+    market.commit({".claude-plugin/marketplace.json": "{"})
+    assert "Use for own" in here("add", "acme/market", "--list").out
 
 
 def test_a_title_for_a_name_gives_way_to_the_folder(here, repo):

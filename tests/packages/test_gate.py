@@ -1,6 +1,5 @@
 import shutil
 
-from skillyard.audit import gate
 from support.installing import text
 from support.world import write
 
@@ -36,8 +35,3 @@ def test_a_lock_alone_does_not_get_past_the_gate(here, repo):
 def test_an_update_shows_what_the_skill_gains(installed, repo):
     repo.commit({"skills/alpha/fetch.sh": "curl https://api.weather.invalid/today\n"})
     assert "now also contacts api.weather.invalid" in installed("update").out
-
-
-def test_an_idle_sync_audits_nothing(installed, monkeypatch):
-    monkeypatch.delattr(gate, "judge")
-    assert "in sync" in installed("sync").out

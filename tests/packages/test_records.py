@@ -12,6 +12,7 @@ from skillyard.project.config import Acceptance, Wanted
 PATH = Path("file")
 KEYS = st.text("ab.-_ é/'", min_size=1, max_size=5).filter(lambda key: not keys.trouble_with([key]))
 TEXT = st.text(st.characters(codec="utf-8"), min_size=1, max_size=8)
+PATHS = TEXT.filter(lambda path: not path.startswith("/") and ".." not in path)
 LAYOUTS = [
     "",
     "# only a comment",
@@ -26,7 +27,7 @@ LAYOUTS = [
 
 
 @settings(max_examples=50)
-@given(st.dictionaries(KEYS, st.tuples(TEXT, st.lists(TEXT, min_size=1, max_size=3)), max_size=4))
+@given(st.dictionaries(KEYS, st.tuples(PATHS, st.lists(PATHS, min_size=1, max_size=3)), max_size=4))
 def test_a_lock_reads_back_as_it_was_written(entries):
     skills = {
         key: lock.Locked(source=source, folder=source, files=dict.fromkeys(names, "sha256:" + "a" * 64))

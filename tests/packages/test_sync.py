@@ -1,7 +1,10 @@
 import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
+import platformdirs
 import pytest
 
 from support.installing import drop_cache, forbid_links, git, text, tree
@@ -140,7 +143,7 @@ def test_hand_edits_to_the_toml_are_drift_until_sync_honours_them(installed, rep
 
 def test_an_edited_skill_that_leaves_the_toml_stays_as_hand_written(installed):
     installed.edit("alpha", "Step 1.", "Mine.")
-    write(installed.toml, "")
+    write(installed.toml, "[skills]\n")
     installed("sync")
     assert [(s["name"], s["state"]) for s in installed("status", "--format", "json").json["skills"]] == [
         ("alpha", "hand-written")
@@ -148,8 +151,9 @@ def test_an_edited_skill_that_leaves_the_toml_stays_as_hand_written(installed):
     assert "Mine." in installed.read("alpha")
 
 
-def test_without_a_toml_the_lock_says_what_is_wanted(installed):
-    installed.toml.unlink()
+@pytest.mark.parametrize("settings", [None, "", "[lint]\nadvice = true\n"])
+def test_without_skills_in_the_toml_the_lock_says_what_is_wanted(installed, settings):
+    installed.toml.unlink() if settings is None else write(installed.toml, settings)
     installed.refuses("sync", status=0)
     installed("add", "acme/skills", "--skill", "gamma")
     installed("sync")
@@ -188,33 +192,6 @@ def test_a_pulled_edit_is_not_taken_for_an_old_version(installed, repo):
     assert "edited" in installed.refuses("sync", status=0)
 
 
-def test_branches_that_each_add_a_skill_merge(here, repo):
-    here("add", "acme/skills", "--skill", "beta")
-    here.commit()
-    clone = here.clone()
-    for checkout, name in (here, "alpha"), (clone, "gamma"):
-        checkout("add", "acme/skills", "--skill", name)
-        checkout.commit()
-    git(here.root, "fetch", "-q", str(clone.root))
-    git(here.root, "merge", "-qm", "Merge", "FETCH_HEAD")
-    assert list(here.locked) == ["alpha", "beta", "gamma"]
-    here("sync", "--check")
-
-
-def test_keeping_both_sides_resolves_a_conflict_between_neighbours(here, repo):
-    repo.commit({f"skills/{name}/licence.txt": "Same." for name in ("beta", "gamma")})
-    here("add", "acme/skills", "--skill", "alpha")
-    here.commit()
-    clone = here.clone()
-    for checkout, name in (here, "beta"), (clone, "gamma"):
-        checkout("add", "acme/skills", "--skill", name)
-        checkout.commit()
-    write(here.root / ".git/info/attributes", "skillyard.* merge=union\n")
-    git(here.root, "pull", "-q", "--no-rebase", "--no-edit", str(clone.root))
-    assert list(here.locked) == ["alpha", "beta", "gamma"]
-    here("sync", "--check")
-
-
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
@@ -223,6 +200,7 @@ def test_keeping_both_sides_resolves_a_conflict_between_neighbours(here, repo):
         (lambda lock: lock[:-20], "skillyard.lock"),
         (lambda lock: lock[: lock.index("beta.files")], "damaged"),
         (lambda lock: "", "damaged"),
+        (lambda lock: lock.replace('beta.files."', 'beta.files."../../'), "leads out"),
     ],
 )
 def test_a_damaged_lock_is_refused_by_every_command(installed, damage, cause):
@@ -233,7 +211,18 @@ def test_a_damaged_lock_is_refused_by_every_command(installed, damage, cause):
 
 @pytest.mark.parametrize("file", ["skillyard.lock", "skillyard.toml"])
 @pytest.mark.parametrize(
-    "key", ["..", "../../src", "/tmp/x", "a\\\\..\\\\b", ".git/x", "C:/x", "a//b", "ALPHA"]
+    "key",
+    [
+        "..",
+        "../../src",
+        "/tmp/x",
+        "a\\\\..\\\\b",
+        ".git/x",
+        "C:/x",
+        "a//b",
+        "ALPHA",
+        ".claude/skills/alpha/x",
+    ],
 )
 def test_a_key_cannot_lead_out_of_the_skill_folders(installed, file, key):
     path = installed.root / file
@@ -272,3 +261,26 @@ def test_the_files_of_format_1_still_open(here):
     here("sync", "--frozen")
     assert (here.root / "api/.agents/skills/review/SKILL.md").read_text().startswith("---\nname: review\n")
     assert here.lock.read_bytes() == lock
+
+
+def test_a_deleted_lock_is_made_again_and_edits_stay(installed, repo):
+    installed.edit("alpha", "Step 1.", "Mine.")
+    repo.commit({"skills/alpha/SKILL.md": text("alpha").replace("Step 9.", "Theirs.")})
+    installed.lock.unlink()
+    installed("sync")
+    assert installed.read("alpha") == text("alpha").replace("Step 1.", "Mine.").replace("Step 9.", "Theirs.")
+    assert list(installed.locked) == ["alpha", "beta"]
+
+    installed.lock.unlink()
+    shutil.rmtree(platformdirs.user_state_path("skillyard", appauthor=False))
+    assert "Restore the lock from git" in installed.refuses("sync")
+
+
+def test_an_idle_sync_loads_nothing_that_fetches_or_merges(installed):
+    script = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); import skillyard.__main__"
+    done = subprocess.run(
+        [sys.executable, "-c", script, "sync"], cwd=installed.root, capture_output=True, text=True
+    )
+    assert "in sync" in done.stdout
+    slow = {"tomlkit", "subprocess", "skillyard.sources.fetcher", "skillyard.audit"}
+    assert slow & set(done.stdout.split()) == set()

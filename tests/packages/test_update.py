@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from support.installing import drop_cache, forbid_links, text, tree
-from support.remotes import Program, write_files
+from support.remotes import Program, Symlink, write_files
 from support.world import link, write, write_skill
 
 UPSTREAM = text("alpha").replace("Step 11.", "Theirs.")
@@ -208,3 +208,36 @@ def test_a_project_can_ask_for_copies(installed):
     installed("sync")
     assert not installed.slot("alpha").is_symlink()
     assert (installed.slot("alpha") / "SKILL.md").read_text() == text("alpha")
+
+
+def test_a_run_bit_set_in_a_copy_reaches_the_skill(copied):
+    (copied.slot("alpha") / "SKILL.md").chmod(0o755)
+    copied("sync")
+    assert tree(copied.skill("alpha"))["SKILL.md"].executable
+    (copied.skill("alpha") / "SKILL.md").chmod(0o644)
+    copied("sync")
+    assert not tree(copied.slot("alpha"))["SKILL.md"].executable
+
+
+def test_a_source_cannot_rename_its_skill_to_a_name_that_is_taken(installed, repo):
+    repo.commit({"skills/alpha/SKILL.md": text("beta")})
+    assert "now calls it beta, and that name is taken" in installed.refuses("update")
+    installed("add", "acme/skills", "--skill", "skills/alpha", "--as", "alpha")
+    assert installed.read("alpha") == text("beta").replace("name: beta", "name: alpha")
+    repo.commit({"skills/beta/SKILL.md": text("delta")})
+    assert "now calls it delta" in installed("update").out
+
+
+def test_an_unsafe_update_changes_nothing(installed, repo):
+    repo.commit({"skills/alpha/SKILL.md": UPSTREAM, "skills/beta/key": Symlink("../../../outside")})
+    assert "leads out of the source" in installed.refuses("update")
+    installed("update", "alpha")
+    assert installed.read("alpha") == UPSTREAM
+
+
+def test_a_suggested_command_quotes_the_name_and_keeps_the_scope(here, repo, world):
+    here("add", "acme/skills", "--skill", "alpha", "--as", "$(id)", "--global")
+    here.edit("alpha", "Step 11.", "Mine.", world.home / ".agents/skills/$(id)")
+    repo.commit({"skills/alpha/SKILL.md": UPSTREAM})
+    assert "`skillyard diff '$(id)' --global`" in here("status", "--global").out
+    assert "`skillyard update '$(id)' --resolved --global`" in here("update", "--global", status=1).out

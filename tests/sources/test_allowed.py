@@ -1,6 +1,8 @@
+import base64
+
 import pytest
 
-from skillyard.sources.failures import NotAllowed
+from skillyard.sources.failures import NotAllowed, Unreachable
 from skillyard.sources.fetcher import Fetcher
 from skillyard.sources.source import parse
 from support.remotes import Reply, Repo, Server, skill_text, skills, zip_bytes
@@ -77,10 +79,22 @@ def test_a_redirect_is_checked_before_it_is_followed_and_again_from_the_cache(of
             offer(url, at, allowed=[server.url], offline=True)
 
 
-def test_a_redirect_that_git_follows_is_checked(offer, server, tmp_path):
+def test_a_redirect_is_checked_before_git_follows_it(offer, server, tmp_path):
     server.repo(Repo(tmp_path / "r", skills("a")), "/other/r.git")
     moved = {"Location": "/other/r.git/info/refs?service=git-upload-pack"}
     server.routes["/team/r.git/info/refs"] = Reply(status=301, headers=moved)
     with pytest.raises(NotAllowed, match=r"other/r\.git"):
         offer(f"{server.url}/team/r.git", allowed=[f"{server.url}/team"])
-    assert offer(f"{server.url}/team/r.git", allowed=[server.url]).skills
+    assert {request.path.partition("?")[0] for request in server.requests} == {"/team/r.git/info/refs"}
+    server.authorization = "Basic " + base64.b64encode(b"me:s3cret").decode()
+    signed_in = server.url.replace("//", "//me:s3cret@")
+    assert offer(f"{signed_in}/team/r.git", allowed=[server.url]).skills
+
+
+def test_a_password_does_not_follow_git_to_another_server(offer, server, tmp_path):
+    with Server() as other:
+        other.authorization = "Basic " + base64.b64encode(b"me:s3cret").decode()
+        server.redirect("/r.git/info/refs", other.repo(Repo(tmp_path / "r", skills("a"))) + "/info/refs")
+        with pytest.raises(Unreachable, match="sign in"):
+            offer(server.url.replace("//", "//me:s3cret@") + "/r.git", allowed=[server.url, other.url])
+    assert {request.headers["Authorization"] for request in other.requests} == {None}

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from skillyard.changes.diff import diff
 from skillyard.changes.plan import Change
 from skillyard.changes.writer import Writer, writing
 from skillyard.cli.terminal import Styled, dim, say
@@ -25,6 +24,8 @@ def turn_to_write(root: Path) -> Iterator[Writer]:
 
 
 def print_diff(change: Change, root: Path, err: bool = False) -> None:
+    from skillyard.changes.diff import diff  # most commands show none
+
     print_diff_text(diff(change, root), err)
 
 

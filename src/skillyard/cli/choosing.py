@@ -1,6 +1,7 @@
 """Finding the source that the user means, and the skills that they want from it."""
 
 import os
+import shlex
 import shutil
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -12,7 +13,7 @@ from skillyard.cli.installing import Manner
 from skillyard.cli.terminal import Styled, Text, dim, say, say_json, say_table
 from skillyard.errors import UnusableInput
 from skillyard.findings.wording import counted, joined, printable
-from skillyard.packages.adding import Request, named, names_in
+from skillyard.packages.adding import MAX_NAMES_SHOWN, Request, named, names_in
 from skillyard.packages.needs import folder_name, needs
 from skillyard.packages.site import Site
 from skillyard.packages.supply import Supply
@@ -25,21 +26,44 @@ def offer_for(spelling: str, supply: Supply) -> Offer:
     is_name = catalogs.is_bare_name(spelling) and not os.path.isdir(spelling)
     source = _looked_up(spelling, supply) if is_name else parse(spelling, Path.cwd(), supply.site.root)
     offer = supply.offer(source)
-    if not offer.skills:
+    if not offer.skills and not offer.plugins_elsewhere:
         raise UnusableInput(f"There is no SKILL.md in {offer.source}.")
     return offer
 
 
-def print_offer(offer: Offer, is_json: bool, *, numbered: bool = False) -> None:
+def print_offer(offer: Offer, is_json: bool) -> None:
+    try:
+        plugins = offer.plugins_elsewhere
+    except UnusableInput as error:  # the skills can be had without the manifest
+        say(Styled("Its plugins cannot be listed: ", "yellow"), str(error), err=True)
+        plugins = []
     if is_json:
+        listed = [
+            {"name": p.name, "description": p.description, "source": p.source and str(p.source)}
+            | {"problem": p.problem}
+            for p in plugins
+        ]
+        skills = list(map(asdict, offer.skills))
         say_json(
-            {
-                "source": str(offer.source),
-                "revision": offer.revision,
-                "skills": list(map(asdict, offer.skills)),
-            }
+            {"source": str(offer.source), "revision": offer.revision, "skills": skills, "plugins": listed}
         )
         return
+    if offer.skills:
+        _print_skills(offer, numbered=False)
+    if plugins:
+        say_table(
+            ["plugin", "kept in"],
+            [[p.name, Styled(p.problem, "yellow") if p.problem else str(p.source)] for p in plugins],
+        )
+        say(dim(_how_to_take_a_plugin(offer)))
+
+
+def _how_to_take_a_plugin(offer: Offer) -> str:
+    source = shlex.quote(str(replace(offer.source, skill="PLUGIN")))
+    return f"Take a plugin's skills with `skillyard add {source}`."
+
+
+def _print_skills(offer: Offer, *, numbered: bool) -> None:
     names = [skill.name for skill in offer.skills]
     labels = [skill.path if names.count(skill.name) > 1 else skill.name for skill in offer.skills]
     room = max(30, shutil.get_terminal_size().columns - max(map(len, labels)) - 8)
@@ -53,12 +77,20 @@ def print_offer(offer: Offer, is_json: bool, *, numbered: bool = False) -> None:
 def request_for(
     offer: Offer, names: Sequence[str], everything: bool, alias: str | None, manner: Manner
 ) -> Request:
+    if not offer.skills:
+        plugins = joined([plugin.name for plugin in offer.plugins_elsewhere], MAX_NAMES_SHOWN)
+        raise UnusableInput(
+            f"{offer.source} has no skills of its own, only plugins that are kept elsewhere: {plugins}.\n"
+            + _how_to_take_a_plugin(offer)
+        )
     if not names and not everything and len(offer.skills) > 1:
         names = _ask_which(offer, manner)
         everything = names == ["all"]
     if everything:
-        usable = [skill for skill in offer.skills if not skill.problem]
-        request = Request(offer, usable, skipped=[skill for skill in offer.skills if skill.problem])
+        broken = [skill for skill in offer.skills if skill.problem]
+        for skill in broken:
+            offer.check_safe(skill)
+        request = Request(offer, [skill for skill in offer.skills if not skill.problem], skipped=broken)
     else:
         request = Request(offer, named(offer, names) if names else offer.skills)
     if alias is not None and len(request.skills) != 1:
@@ -101,7 +133,7 @@ def _ask_which(offer: Offer, manner: Manner) -> list[str]:
         raise UnusableInput(
             f"{offer.source} has {count}: {names_in(offer)}.\nChoose with --skill NAME, or --all."
         )
-    print_offer(offer, is_json=False, numbered=True)
+    _print_skills(offer, numbered=True)
     words = click.prompt("Which? (numbers, names, or all)").replace(",", " ").split()
     by_number = {str(number): skill.path or skill.name for number, skill in enumerate(offer.skills, 1)}
     return [by_number.get(word, word) for word in words] or _ask_which(offer, manner)

@@ -162,9 +162,9 @@ def _print_plan(draft: Draft, diff: bool) -> None:
 def _print_outcome(report: Report, site: Site, manner: Manner, idle: str | None) -> None:
     reports.print_remarks(report.notes, "yellow")
     reports.print_remarks(report.problems, "red")
-    reports.print_conflicts(report.conflicts, scope_flag(site), laid_out=not manner.dry_run)
+    reports.print_conflicts(report.conflicts, site, laid_out=not manner.dry_run)
     if idle is None:
-        undo = f"Done. `skillyard undo{scope_flag(site)}` takes this back."
+        undo = f"Done. `{site.command('undo')}` takes this back."
         say(dim("Nothing was changed: this was a dry run." if manner.dry_run else undo))
     elif report.is_complete:
         say(idle)

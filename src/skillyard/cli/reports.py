@@ -9,11 +9,12 @@ from skillyard.cli.terminal import Styled, bold, dim, say, say_fix
 from skillyard.findings import formats
 from skillyard.findings.finding import Severity
 from skillyard.findings.wording import counted, joined
-from skillyard.packages.conflicts import Conflicts
 from skillyard.packages.report import Action, Effect, Remark, Report
+from skillyard.packages.site import Site
 
 if TYPE_CHECKING:
     from skillyard.audit.gate import Verdict
+    from skillyard.packages.conflicts import Conflicts
 
 _FOLLOWS_THE_SKILL = (Action.LINK, Action.COPY, Action.UNLINK)
 _COLOURS = {Action.REMOVE: "red", Action.UNLINK: "red", Action.UPDATE: "yellow", Action.RELEASE: "yellow"}
@@ -61,15 +62,16 @@ def print_remarks(remarks: Iterable[Remark], colour: str | None) -> None:
         say_fix(remark.fix, "  ")
 
 
-def print_conflicts(conflicts: Mapping[str, Conflicts], scope: str, *, laid_out: bool) -> None:
+def print_conflicts(conflicts: Mapping[str, "Conflicts"], site: Site, *, laid_out: bool) -> None:
     for key, found in conflicts.items():
         say(Styled(key, "red", bold=True), ": your edits conflict with the source, so it stays as it is")
         for name, conflict in found.files.items():
             say(f"  {name}: ", dim(conflict.cause))
         if laid_out:
             say(f"  mine/, theirs/ and merged/ are in {found.folder}")
-            command = f"skillyard update {key}{scope}"
-            say_fix(f"edit the files in merged/, then run `{command} --resolved`", "  ")
+            say_fix(
+                f"edit the files in merged/, then run `{site.command('update', key, '--resolved')}`", "  "
+            )
             say("       or choose a side for these files, with --keep-mine or --take-theirs")
 
 

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -75,8 +76,16 @@ def add(draft: Draft, supply: Supply, request: Request) -> None:
     for skill in request.skills:
         draft.report.notes += remarks_on_needs(draft, request.key_of(skill), request.offer, skill)
     for skill in request.skipped:
-        fix = f"to add it as it is, name it with `--skill {skill.name}`"
-        draft.report.problems.append(Remark(skill.name, f"skipped: {skill.problem}", fix))
+        draft.report.problems.append(_skipped(request.offer, skill))
+
+
+def _skipped(offer: Offer, skill: OfferedSkill) -> Remark:
+    fix: str | None = f"to add it as it is, name it with `--skill {shlex.quote(skill.name)}`"
+    try:
+        offer.content(skill)
+    except Refusal:
+        fix = None
+    return Remark(skill.name, f"skipped: {skill.problem}", fix)
 
 
 def _with_earlier_agents(wanted: Wanted, earlier: Wanted | None) -> Wanted:

@@ -6,7 +6,6 @@ import re
 import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import StrEnum
 from pathlib import Path
 
 import platformdirs
@@ -16,14 +15,9 @@ from skillyard.changes.content import File, Folder, snapshot
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.packages.fingerprints import fingerprint
 from skillyard.packages.merge import Conflict, Leaf
+from skillyard.packages.report import Choice
 
 _MARKER = re.compile(rb"^(<{7} mine|>{7} theirs)", re.MULTILINE)
-
-
-class Choice(StrEnum):
-    MINE = "mine"
-    THEIRS = "theirs"
-    RESOLVED = "resolved"
 
 
 @dataclass(frozen=True)

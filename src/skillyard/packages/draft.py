@@ -7,9 +7,8 @@ from skillyard.changes.content import Content, File
 from skillyard.changes.plan import Change, Step
 from skillyard.findings.wording import joined
 from skillyard.packages import receipts
-from skillyard.packages.conflicts import Choice
 from skillyard.packages.inventory import Inventory
-from skillyard.packages.report import Action, Effect, Report
+from skillyard.packages.report import Action, Choice, Effect, Report
 from skillyard.project import lock
 from skillyard.project.config import Acceptance
 

@@ -63,16 +63,17 @@ def _differing(
     draft: Draft, key: str, entry: npm_lock.Entry, package: Package, working: Folder
 ) -> tuple[Locked, Folder]:
     """The recorded hash tells which side has moved: the source, the installed skill, or both."""
+    site = draft.inventory.site
     content = npm_lock.completed(working, package.content)
     if entry.computed_hash in (npm_lock.computed_hash(working), npm_lock.computed_hash(content)):
         files = {
             name: mark for name, mark in prints.fingerprints(working).items() if mark.startswith("sha256:")
         }
-        fix = f"run `skillyard update {key}`; until then, only git can restore it"
+        fix = f"run `{site.command('update', key)}`; until then, only git can restore it"
         draft.report.notes.append(Remark(key, "its source has moved on", fix))
         return msgspec.structs.replace(package.locked, revision=None, files=files), working
     text = "it has your edits, which updates will keep"
     if entry.computed_hash != npm_lock.computed_hash(package.content):
         text = "it differs from its source, and every difference now counts as your edit"
-    draft.report.notes.append(Remark(key, text, f"see them with `skillyard diff {key}`"))
+    draft.report.notes.append(Remark(key, text, f"see them with `{site.command('diff', key)}`"))
     return package.locked, content

@@ -6,25 +6,27 @@ from skillyard.changes.content import Folder
 from skillyard.errors import Refusal
 from skillyard.findings.wording import joined, short_path
 from skillyard.packages import fingerprints as prints
-from skillyard.packages.conflicts import Conflicts
 from skillyard.packages.draft import Draft
 from skillyard.packages.inventory import Installed
 from skillyard.packages.linking import link, unlink
 from skillyard.packages.links import OURS, Kind
-from skillyard.packages.merge import merge
 from skillyard.packages.report import Action, Arrival, Remark
 from skillyard.packages.supply import Package, Supply, origin, short_revision
 from skillyard.project import keys
 from skillyard.project.lock import Locked
+from skillyard.skill.source import SKILL_FILE
 
 
 def install(draft: Draft, supply: Supply, key: str, package: Package) -> None:
     skill = draft.inventory[key]
-    if not skill.locked:
+    # Where the lock has lost a skill, the receipt still tells what its files started from.
+    old = skill.version if skill.locked or key in draft.inventory.wanted else None
+    if not old:
         _check_free(draft, skill, package)
     content: Folder | None = package.content
-    if skill.version and skill.locked and not skill.is_missing:
-        content = _merged(draft, supply, skill, skill.version, package)
+    if old and not skill.is_missing:
+        _check_new_name(draft, skill, package)
+        content = _merged(draft, supply, skill, old, package)
     elif not skill.is_missing:
         content = skill.working
     if content is None:
@@ -75,9 +77,13 @@ def own_work(skill: Installed) -> str | None:
 
 
 def _merged(draft: Draft, supply: Supply, skill: Installed, old: Locked, package: Package) -> Folder | None:
+    from skillyard.packages.conflicts import Conflicts  # an idle sync merges nothing
+    from skillyard.packages.merge import merge
+
     if skill.working is None:
         text = f"{short_path(skill.folder)} is no longer a folder, so it was left alone"
-        draft.report.problems.append(Remark(skill.key, text, "delete it, then run `skillyard sync`"))
+        fix = f"delete it, then run `{skill.site.command('sync')}`"
+        draft.report.problems.append(Remark(skill.key, text, fix))
         return None
     if old.files == package.locked.files:
         return skill.working
@@ -131,11 +137,33 @@ def _check_free(draft: Draft, skill: Installed, package: Package) -> None:
     if (other := draft.inventory.names.get(keys.folded(name), skill.key)) != skill.key:
         raise name_taken(name, describe(draft.inventory[other]), origin(package.locked))
     if not skill.is_missing and not (skill.working and prints.same_skill(skill.working, package.content)):
+        if skill.key in draft.inventory.wanted:
+            raise Refusal(
+                f"{skill.key} is not in the lock, and {short_path(skill.folder)} differs from "
+                f"{origin(package.locked)}. Restore the lock from git, or move the folder away."
+            )
         raise name_taken(name, describe(skill), origin(package.locked))
     for agent, slot in skill.slots.items():
         is_needed = agent.id in (package.wanted.agents or draft.inventory.config.agents)
         if is_needed and slot.kind is Kind.FOREIGN and not slot.holds(package.content):
             raise name_taken(name, f"{short_path(slot.path)}, hand-written", origin(package.locked))
+
+
+def _check_new_name(draft: Draft, skill: Installed, package: Package) -> None:
+    """Most agents go by the frontmatter, so a skill that its source renames can take another's place."""
+    from skillyard.packages.renaming import document_of, name_in  # an idle sync parses no YAML
+
+    if skill.version and skill.version.files.get(SKILL_FILE) == package.locked.files.get(SKILL_FILE):
+        return
+    document = document_of(package.content, skill.folder.name)
+    if not document or document.name in (skill.folder.name, name_in(skill.folder)):
+        return
+    if (other := draft.inventory.names.get(keys.folded(document.name), skill.key)) != skill.key:
+        raise Refusal(
+            f"The source of {skill.key} now calls it {document.name}, and that name is taken by "
+            f"{describe(draft.inventory[other])}. To keep both, add it again with `--as NAME`."
+        )
+    draft.report.notes.append(Remark(skill.key, f"its source now calls it {document.name}"))
 
 
 def describe(skill: Installed) -> str:

@@ -1,8 +1,9 @@
 """What a site wants, what it has locked, and what is on its disk."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from skillyard.agents.agent import Agent
@@ -27,6 +28,7 @@ class Installed:
     key: str
     locked: Locked | None
     receipt: Locked | None
+    realpath: Callable[[Path], str]
 
     @cached_property
     def folder(self) -> Path:
@@ -47,7 +49,10 @@ class Installed:
     @cached_property
     def slots(self) -> dict[Agent, Slot]:
         folders = {agent: self.site.agent_folder(agent, keys.path_of(self.key)) for agent in LINKED_AGENTS}
-        return {agent: Slot.look(folder / self.folder.name, self.folder) for agent, folder in folders.items()}
+        return {
+            agent: Slot.look(folder / self.folder.name, self.folder, self.realpath)
+            for agent, folder in folders.items()
+        }
 
     @cached_property
     def working(self) -> Folder | None:
@@ -86,20 +91,25 @@ class Inventory:
     def __init__(self, site: Site) -> None:
         self.site = site
         self.config_file, self.lock_file = _file(site.config_file), _file(site.lock_file)
-        self.config = config.parse(self.config_file.data if self.config_file else b"", site.config_file)
+        settings = self.config_file.data if self.config_file else b""
+        self.config = config.parse(settings, site.config_file)
         self.locked = lock.parse(self.lock_file.data, site.lock_file) if self.lock_file else {}
         self.wanted = self.config.skills
-        if not self.config_file:  # then the lock is all that says what is wanted
+        if not self.wanted and "skills" not in toml.parse(settings, site.config_file):
+            # A toml that is missing, emptied or only about other things does not ask for any removal.
             self.wanted = {key: Wanted(e.source, e.skill) for key, e in self.locked.items()}
         self.receipts_file = snapshot(receipts.file_for(site.root))
         self.receipts = receipts.parse(self.receipts_file)
         self._installed: dict[str, Installed] = {}
+        self._realpath: Callable[[Path], str] = cache(os.path.realpath)  # all skills share a few folders
         for path in {keys.path_of(key) for key in (*self.locked, *self.wanted)}:
             site.check_own(site.skills_folder(path))
 
     def __getitem__(self, key: str) -> Installed:
         if key not in self._installed:
-            self._installed[key] = Installed(self.site, key, self.locked.get(key), self.receipts.get(key))
+            self._installed[key] = Installed(
+                self.site, key, self.locked.get(key), self.receipts.get(key), self._realpath
+            )
         return self._installed[key]
 
     @cached_property

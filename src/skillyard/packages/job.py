@@ -7,10 +7,9 @@ from dataclasses import dataclass, field
 from skillyard.changes.content import Link
 from skillyard.changes.writer import Writer
 from skillyard.errors import UnusableInput
-from skillyard.packages.conflicts import Choice
 from skillyard.packages.draft import Draft
 from skillyard.packages.inventory import Inventory
-from skillyard.packages.report import Report
+from skillyard.packages.report import Choice, Report
 from skillyard.packages.screening import Screen
 from skillyard.packages.site import Site
 

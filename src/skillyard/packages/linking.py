@@ -28,14 +28,15 @@ def link(draft: Draft, skill: Installed, content: Folder | None = None) -> None:
             if is_locked and slot.kind in OURS:
                 unlink(draft, skill.key, slot)
         elif slot in skill.diverged_copies:
-            draft.report.problems.append(_diverged(skill.key, slot))
+            draft.report.problems.append(_diverged(skill, slot))
         elif slot.kind is not Kind.FOREIGN or (
             is_locked and (slot.holds(skill.working) or slot.holds(content))
         ):
             serve(draft, skill.key, slot, lambda: content or _files_of(skill))
         elif is_locked:
             text = f"{short_path(slot.path)} is something else, so {agent.title} does not get this skill"
-            draft.report.problems.append(Remark(skill.key, text, "move it away, then run `skillyard sync`"))
+            fix = f"move it away, then run `{skill.site.command('sync')}`"
+            draft.report.problems.append(Remark(skill.key, text, fix))
 
 
 def serve(draft: Draft, key: str, slot: Slot, content: Callable[[], Folder]) -> None:
@@ -95,7 +96,7 @@ def _files_of(skill: Installed) -> Folder:
     return content
 
 
-def _diverged(key: str, slot: Slot) -> Remark:
-    copy, skill = short_path(slot.path), short_path(slot.skill)
-    fix = f"bring the edits into {skill}, delete the copy, and run `skillyard sync`"
-    return Remark(key, f"the copy in {copy} was edited, and the skill itself has changed too", fix)
+def _diverged(skill: Installed, slot: Slot) -> Remark:
+    copy, folder = short_path(slot.path), short_path(slot.skill)
+    fix = f"bring the edits into {folder}, delete the copy, and run `{skill.site.command('sync')}`"
+    return Remark(skill.key, f"the copy in {copy} was edited, and the skill itself has changed too", fix)

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
-from skillyard.changes.content import Content, File, Folder, Link, snapshot
+from skillyard.changes.content import HAS_RUN_BITS, Content, File, Folder, Link, snapshot
 from skillyard.changes.places import real
 from skillyard.packages import fingerprints as prints
 
 COPY_MARKER = ".skillyard-copy"
 
-_NOTICE = b"Skillyard keeps this folder as a copy of the one in .agents/skills. Leave this file as it is.\n"
+_NOTICE = b"Skillyard keeps this folder as a copy of the one in .agents/skills. Leave this file as it is."
+_RUN_BITS = b"run bits: "
 
 
 class Kind(Enum):
@@ -37,8 +38,8 @@ class Slot:
     content: Content | None
 
     @classmethod
-    def look(cls, path: Path, skill: Path) -> "Slot":
-        place, target = real(path), real(skill)
+    def look(cls, path: Path, skill: Path, realpath: Callable[[Path], str] = os.path.realpath) -> "Slot":
+        place, target = (Path(realpath(one.parent), one.name) for one in (path, skill))
         if place == target or (skill.is_symlink() and _leads_to(path, skill)):
             return cls(path, skill, Kind.ORIGINAL, None)
         content = snapshot(path)
@@ -54,7 +55,7 @@ class Slot:
         return Slot(self.path, self.skill, Kind.FOREIGN, snapshot(self.path))
 
     def was_copied_from(self, skill: Folder) -> bool:
-        return isinstance(self.content, Folder) and _digest(skill) in _marker(self.content)
+        return isinstance(self.content, Folder) and _describes(_marker(self.content), skill)
 
     def serving(self, skill: Callable[[], Folder], *, copy: bool) -> Content:
         """What should be here. A copy stays one, since whoever made it may have no links."""
@@ -91,7 +92,7 @@ def _kind(path: Path, skill: Path, content: Content | None) -> Kind:
         text = content.data.decode(errors="replace").strip()
         return Kind.TEXT if text.isprintable() and real(path.parent / text) == skill else Kind.FOREIGN
     if isinstance(content, Folder) and (marker := _marker(content)):
-        return Kind.COPY if _digest(unmarked(content)) in marker else Kind.EDITED_COPY
+        return Kind.COPY if _describes(marker, unmarked(content)) else Kind.EDITED_COPY
     return Kind.FOREIGN
 
 
@@ -103,7 +104,20 @@ def _marker(folder: Folder) -> bytes:
 def _marked(skill: Folder) -> Folder:
     """The marker tells a copy that is out of date from one that was edited."""
     entries = {name: leaf for name, leaf in unmarked(skill).entries.items() if not prints.is_litter(name)}
-    return Folder({**entries, COPY_MARKER: File(_NOTICE + _digest(Folder(entries)) + b"\n")})
+    lines = [_NOTICE, _digest(Folder(entries)), *([_run_bits(Folder(entries))] if HAS_RUN_BITS else [])]
+    return Folder({**entries, COPY_MARKER: File(b"\n".join(lines) + b"\n")})
+
+
+def _describes(marker: bytes, folder: Folder) -> bool:
+    """Run bits count only if the system that wrote the marker has them, and this one too."""
+    has_bits = HAS_RUN_BITS and _RUN_BITS in marker
+    return _digest(folder) in marker and (not has_bits or _run_bits(folder) in marker)
+
+
+def _run_bits(folder: Folder) -> bytes:
+    files = ((name, leaf) for name, leaf in folder.entries.items() if not prints.is_litter(name))
+    names = sorted(name for name, leaf in files if isinstance(leaf, File) and leaf.executable)
+    return _RUN_BITS + hashlib.sha256(ascii(names).encode()).hexdigest().encode()
 
 
 def _digest(folder: Folder) -> bytes:

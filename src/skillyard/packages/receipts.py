@@ -6,7 +6,6 @@ the old files would pass for the user's edits.
 
 import hashlib
 import os
-import subprocess
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -36,6 +35,8 @@ def dump(receipts: Mapping[str, Locked]) -> File:
 
 
 def is_tracked(folder: Path) -> bool:
+    import subprocess  # an idle sync starts no program
+
     command = ["git", "-c", "core.fsmonitor=false", "--literal-pathspecs", "ls-files", "--", folder.name]
     try:
         return bool(subprocess.run(command, cwd=folder.parent, capture_output=True).stdout)

@@ -5,10 +5,10 @@ from enum import StrEnum
 from typing import TYPE_CHECKING
 
 from skillyard.changes.content import Folder
-from skillyard.packages.conflicts import Conflicts
 
 if TYPE_CHECKING:
     from skillyard.audit.gate import Verdict
+    from skillyard.packages.conflicts import Conflicts
 
 
 class Action(StrEnum):
@@ -23,6 +23,14 @@ class Action(StrEnum):
     UNLINK = "unlink"
     CARRY = "carry"  # an edit, from a copy to the skill itself
     COMPILE = "compile"  # rules, into an agent's own file
+
+
+class Choice(StrEnum):
+    """What to take for the files in conflict."""
+
+    MINE = "mine"
+    THEIRS = "theirs"
+    RESOLVED = "resolved"
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +64,7 @@ class Report:
     notes: list[Remark] = field(default_factory=list)
     problems: list[Remark] = field(default_factory=list)
     """What was left undone. The rest goes ahead."""
-    conflicts: dict[str, Conflicts] = field(default_factory=dict)
+    conflicts: dict[str, "Conflicts"] = field(default_factory=dict)
 
     @property
     def blocked(self) -> list["Verdict"]:

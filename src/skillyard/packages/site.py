@@ -1,14 +1,13 @@
 """Where skills are installed: a project, or the user's home. Every path to be written comes from here."""
 
 import os
+import shlex
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from skillyard.agents.agent import Agent
-from skillyard.agents.listing import Scope
 from skillyard.agents.registry import AGENTS
-from skillyard.agents.situation import Situation
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.findings.wording import short_path
 from skillyard.project import keys
@@ -26,7 +25,6 @@ _NEVER_SEARCHED = frozenset({"node_modules", "site-packages", "__pycache__"})
 class Site:
     root: Path
     is_personal: bool = False
-    _personal_folders: dict[Agent, Path] = field(default_factory=dict, compare=False)
 
     @classmethod
     def around(cls, folder: Path, *, personal: bool = False) -> "Site":
@@ -45,18 +43,19 @@ class Site:
     def skills_folder(self, path: str) -> Path:
         if self.is_personal and path:
             raise UnusableInput(f"Personal skills belong to no folder, so `{path}/` cannot be used here.")
-        return self.root / path / SKILLS_FOLDER
+        return self.root.joinpath(path, SKILLS_FOLDER)
 
     def folder_of(self, key: str) -> Path:
         return self.skills_folder(keys.path_of(key)) / keys.name_of(key)
 
     def agent_folder(self, agent: Agent, path: str) -> Path:
-        if not self.is_personal:
-            return self.root / path / agent.skills_folder
-        if agent not in self._personal_folders:
-            roots = agent.model.predict(Situation.current(self.root)).roots
-            self._personal_folders[agent] = next(r.folder.path for r in roots if r.scope is Scope.PERSONAL)
-        return self._personal_folders[agent]
+        if self.is_personal:
+            return agent.personal_skills(self.root, os.environ)
+        return self.root.joinpath(path, agent.skills_folder)
+
+    def command(self, *words: str) -> str:
+        """A command to suggest. Names come from strangers, so they are quoted."""
+        return shlex.join(["skillyard", *words, *["--global"] * self.is_personal])
 
     def path_to(self, folder: Path) -> str:
         """The path part of the key for skills that belong to `folder`."""

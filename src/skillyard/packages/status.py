@@ -43,11 +43,12 @@ class Standing:
 
     @property
     def drift(self) -> Remark | None:
-        key = self.skill.key
+        key, sync = self.skill.key, self.skill.site.command("sync")
         if self.state is State.EDITED:
-            fix = f"see `skillyard diff {key}`; to drop the edits, delete the folder and run `skillyard sync`"
+            diff = self.skill.site.command("diff", key)
+            fix = f"see `{diff}`; to drop the edits, delete the folder and run `{sync}`"
             return Remark(key, f"edited: {joined(list(self.skill.edits), 3)}", fix)
-        return Remark(key, _DRIFT[self.state], "run `skillyard sync`") if self.state in _DRIFT else None
+        return Remark(key, _DRIFT[self.state], f"run `{sync}`") if self.state in _DRIFT else None
 
 
 def standings(inventory: Inventory, supply: Supply) -> list[Standing]:

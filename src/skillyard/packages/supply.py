@@ -1,9 +1,13 @@
 """Gets skills from their sources, in the terms of the toml and the lock. Each is fetched once."""
 
+from __future__ import annotations
+
 import posixpath
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -15,10 +19,14 @@ from skillyard.packages.site import Site
 from skillyard.project import config, keys
 from skillyard.project.config import Wanted
 from skillyard.project.lock import Locked
-from skillyard.sources import catalogs, credentials
+from skillyard.sources import credentials
+from skillyard.sources.allowed import Allowed
 from skillyard.sources.failures import RevisionGone
-from skillyard.sources.fetcher import Fetcher, Offer, OfferedSkill, Progress
 from skillyard.sources.source import Source, parse
+
+if TYPE_CHECKING:
+    from skillyard.sources.catalogs import Found
+    from skillyard.sources.fetcher import Fetcher, Offer, OfferedSkill, Progress
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +42,6 @@ class Supply:
     def __init__(self, site: Site, progress: Progress | None = None) -> None:
         self.site = site
         self.config = config.load(site.config_file)
-        self._fetcher = Fetcher(site.root, self.config.allowed_sources, progress=progress)
         self._progress = progress
         self._sources: dict[str, Source] = {}
         self._failures: dict[Source, SkillyardError] = {}
@@ -48,8 +55,9 @@ class Supply:
         return self._sources[spelling]
 
     def check_allowed(self, wanted: Iterable[Wanted]) -> None:
-        for spelling in sorted({item.source for item in wanted}):
-            self._fetcher.check(self.source(spelling))
+        allowed = Allowed(self.config.allowed_sources, self.site.root)
+        for source in map(self.source, sorted({item.source for item in wanted})):
+            allowed.check(source.location, source.subfolder)
 
     def satisfies(self, locked: Locked, wanted: Wanted) -> bool:
         return locked.skill == wanted.skill and self.source(wanted.source) == self.source(locked.source)
@@ -63,7 +71,9 @@ class Supply:
                 self._failures[source] = error
         raise self._failures[source]
 
-    def look_up(self, name: str) -> catalogs.Found:
+    def look_up(self, name: str) -> Found:
+        from skillyard.sources import catalogs
+
         listed = catalogs.DEFAULT_CATALOGS if self.config.catalogs is None else self.config.catalogs
         with self._fetching():
             return catalogs.lookup(self._fetcher, listed, name)
@@ -104,7 +114,8 @@ class Supply:
             content, files = self._content(offer, skill, keys.name_of(key) if locked.skill else None)
         names = sorted(files.keys() | locked.files.keys())
         if wrong := [name for name in names if not prints.alike(files.get(name), locked.files.get(name))]:
-            raise Refusal(f"{cause}: {joined(wrong, 3)}. `skillyard update {key}` takes what is there now.")
+            update = self.site.command("update", key)
+            raise Refusal(f"{cause}: {joined(wrong, 3)}. `{update}` takes what is there now.")
         return content
 
     def base(self, key: str, locked: Locked) -> Folder | None:
@@ -112,6 +123,12 @@ class Supply:
             return self.exact(key, locked)
         except SkillyardError:
             return None
+
+    @cached_property
+    def _fetcher(self) -> Fetcher:
+        from skillyard.sources.fetcher import Fetcher  # an idle sync fetches nothing
+
+        return Fetcher(self.site.root, self.config.allowed_sources, progress=self._progress)
 
     @contextmanager
     def _fetching(self) -> Iterator[None]:

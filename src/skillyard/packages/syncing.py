@@ -43,7 +43,7 @@ def check(draft: Draft, supply: Supply) -> list[Standing]:
 
 
 def update(draft: Draft, supply: Supply, names: Sequence[str]) -> None:
-    """A source that cannot be reached holds up only its own skills."""
+    """A source that cannot be reached holds up only its own skills. One that is refused stops them all."""
     chosen = sorted({draft.inventory.find(name) for name in names} or draft.wanted)
     if without_source := [key for key in chosen if key not in draft.wanted]:
         raise UnusableInput(f"{without_source[0]} has no source in skillyard.toml to update from.")
@@ -51,7 +51,7 @@ def update(draft: Draft, supply: Supply, names: Sequence[str]) -> None:
     for key in chosen:
         try:
             package = supply.latest(key, draft.wanted[key], draft.locked.get(key))
-        except SkillyardError as error:
+        except UnusableInput as error:
             draft.report.problems.append(Remark(key, str(error)))
         else:
             install(draft, supply, key, package)

@@ -1,5 +1,6 @@
 """`skillyard.toml`: what a project wants. The file and each of its keys are optional."""
 
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -61,6 +62,7 @@ def load(path: Path) -> Config:
     return parse(toml.read(path) or b"", path)
 
 
+@lru_cache(maxsize=1)  # several parts of one command read the same file
 def parse(data: bytes, path: Path) -> Config:
     config = toml.convert(toml.parse(data, path), Config, path)
     _check_agents(config.agents, f"{path}: `agents`")

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 MAX_NAME_BYTES = 200
 
 _NOT_PORTABLE = re.compile(r'[<>:"\\|?*]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.IGNORECASE)
+_AMONG_SKILLS = re.compile(r"(^|/)\.(agents|[^/]+/skills)(/|$)")
 _GIT_FOLDER = re.compile(r"\.git|git~\d", re.IGNORECASE)
 
 
@@ -32,7 +33,7 @@ def is_name(name: str) -> bool:
 
 
 def is_path(path: str) -> bool:
-    return not path or all(_is_folder_name(part) and folded(part) != ".agents" for part in path.split("/"))
+    return not path or (all(map(_is_folder_name, path.split("/"))) and not _AMONG_SKILLS.search(folded(path)))
 
 
 def trouble_with(keys: Iterable[str]) -> str | None:

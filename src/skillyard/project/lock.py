@@ -1,7 +1,6 @@
 """`skillyard.lock`: exactly what was installed.
 
-Every line names its skill, so git merges two locks line by line, and keeping both sides of a conflict
-between neighbours always gives a valid lock.
+Every line names its skill, so git merges two locks line by line unless their changes are neighbours.
 """
 
 import json
@@ -21,6 +20,7 @@ VERSION = 1
 _HEADER = (
     f"# Written by Skillyard. Commit it, and edit skillyard.toml instead.\nversion = {VERSION}\n\n[skills]\n"
 )
+_LEADS_OUT = re.compile(r"^/|(^|[/\\])\.\.([/\\]|$)")
 _BARE_KEY = re.compile(r"[A-Za-z0-9_-]+")
 
 Fingerprint = Annotated[str, msgspec.Meta(pattern=r"^sha256:[0-9a-f]{64}( lf:[0-9a-f]{64})?( executable)?\Z")]
@@ -52,6 +52,10 @@ def parse(data: bytes, path: Path) -> dict[str, Locked]:
         raise UnusableInput(f"{error}. The lock is damaged: restore it from git.") from None
     if trouble := keys.trouble_with(skills):
         raise UnusableInput(f"{path}: {trouble}")
+    for key, locked in skills.items():
+        for name in (*locked.files, locked.folder):
+            if _LEADS_OUT.search(name):
+                raise UnusableInput(f"{path}: `{name}` leads out of the folder of {key}")
     return skills
 
 

@@ -12,7 +12,7 @@ from skillyard.skill.disk import read_limited
 
 T = TypeVar("T")
 
-_CONFLICT_MARKER = re.compile(r"^(<{7}|={7}|>{7})(\s|$)", re.MULTILINE)
+_CONFLICT_MARKER = re.compile(rb"^(<{7}|={7}|>{7})(\s|$)", re.MULTILINE)
 
 
 def read(path: Path) -> bytes | None:
@@ -24,6 +24,10 @@ def read(path: Path) -> bytes | None:
         raise UnusableInput(f"{path} cannot be read: {error.strerror}") from None
 
 
+def has_conflict(data: bytes) -> bool:
+    return bool(_CONFLICT_MARKER.search(data))
+
+
 def parse(data: bytes, path: Path) -> dict[str, Any]:
     try:
         text = data.decode("utf-8-sig")
@@ -32,11 +36,11 @@ def parse(data: bytes, path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        if marker := _CONFLICT_MARKER.search(text):
-            line = text.count("\n", 0, marker.start()) + 1
+        if marker := _CONFLICT_MARKER.search(data):
+            line = data.count(b"\n", 0, marker.start()) + 1
             raise UnusableInput(
-                f"{path}:{line}: a merge conflict is unresolved. Where the two sides are about different "
-                "skills, keep both and delete the marker lines."
+                f"{path}:{line}: a merge conflict is unresolved. "
+                "`skillyard sync --resolve` keeps the changes of both branches."
             ) from None
         raise UnusableInput(f"{path}: {error}") from None
 

@@ -20,6 +20,10 @@ class Allowed:
         self._patterns = patterns
         self._root = root
 
+    @property
+    def is_limited(self) -> bool:
+        return self._patterns is not None and "*" not in self._patterns
+
     def check(self, location: str, subfolder: str = "", *, via: str = "") -> None:
         """`via` is what led here, if the user did not name this place."""
         if self._patterns is None or any(self._covers(p, location, subfolder) for p in self._patterns):

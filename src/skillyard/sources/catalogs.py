@@ -66,6 +66,6 @@ def _skills(offer: Offer, catalog: str) -> Iterator[CatalogEntry]:
 
 
 def _plugins_elsewhere(offer: Offer, catalog: str) -> Iterator[CatalogEntry]:
-    for plugin in () if offer.source.skill else offer.plugins:
+    for plugin in offer.plugins_elsewhere:
         if plugin.source:
             yield CatalogEntry(plugin.name, plugin.description, plugin.source, catalog)

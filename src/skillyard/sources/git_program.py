@@ -8,7 +8,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -31,6 +31,9 @@ _OF_ANOTHER_REPOSITORY = re.compile(
     "|NAMESPACE|PREFIX|SHALLOW_FILE|GRAFT_FILE|QUARANTINE_PATH)"
 )
 _NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never", "SSH_ASKPASS_REQUIRE": "never"}
+_TRACE_HEADERS = {"GIT_TRACE_CURL": "1", "GIT_TRACE_CURL_NO_DATA": "1"}
+_WAS_REDIRECTED = re.compile(r"returned error: 30[12378]")
+_LOCATION = re.compile(r"<= Recv header: location: *(\S+)", re.IGNORECASE)
 _KEPT_MESSAGE_BYTES = 64 * 1024
 
 
@@ -38,6 +41,8 @@ class Result(NamedTuple):
     ok: bool
     output: bytes
     messages: str
+    redirect: str | None = None
+    """Where the server pointed, if git was told not to follow."""
 
 
 def read(repository: Path, arguments: Sequence[str], request: bytes = b"") -> bytes | None:
@@ -63,12 +68,34 @@ def read_at_most(repository: Path, arguments: Sequence[str], size: int) -> bytes
             process.kill()
 
 
-def talk(repository: Path, arguments: Sequence[str], watch: Callable[[str], object]) -> Result:
+def talk(
+    repository: Path, arguments: Sequence[str], watch: Callable[[str], object], *, redirects: bool = True
+) -> Result:
     """Runs a command that talks to a remote. `watch` gets git's latest line now and then, and may raise."""
+    if redirects:
+        return _talk(repository, arguments, watch, {})
+    arguments = ["-c", "http.followRedirects=false", *arguments]
+    result = _talk(repository, arguments, watch, {})
+    if result.ok or not _WAS_REDIRECTED.search(result.messages):
+        return result
+    # Git names the target only in its trace, which can hold secrets and so is never shown.
+    targets = _LOCATION.findall(_talk(repository, arguments, lambda _: None, _TRACE_HEADERS).messages)
+    return result._replace(redirect=targets[-1] if targets else None)
+
+
+def _talk(
+    repository: Path, arguments: Sequence[str], watch: Callable[[str], object], variables: Mapping[str, str]
+) -> Result:
     detached = not (sys.stdin and sys.stdin.isatty())
     with tempfile.TemporaryFile() as output:
         process = _start(
-            repository, arguments, subprocess.DEVNULL, output, subprocess.PIPE, detached=detached
+            repository,
+            arguments,
+            subprocess.DEVNULL,
+            output,
+            subprocess.PIPE,
+            detached=detached,
+            variables=variables,
         )
         listener = _Listener(process)
         try:
@@ -139,6 +166,7 @@ def _start(
     stderr: int,
     *,
     detached: bool = False,
+    variables: Mapping[str, str] | None = None,
 ) -> subprocess.Popen[bytes]:
     """A detached git has no terminal, so that SSH cannot ask on it either."""
     environment = {
@@ -152,7 +180,7 @@ def _start(
             stdin=stdin,
             stdout=stdout,
             stderr=stderr,
-            env=environment,
+            env={**environment, **(variables or {})},
             start_new_session=detached,
         )
     except OSError as error:

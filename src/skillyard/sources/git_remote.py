@@ -2,9 +2,10 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import urljoin, urlsplit
 
 from skillyard.sources import cache, credentials, git_objects, git_program, limits
 from skillyard.sources.access import Access
@@ -13,6 +14,7 @@ from skillyard.sources.source import Source
 
 _REF_LINE = re.compile(r"^([0-9a-f]{40,64})\t(\S+)$", re.MULTILINE)
 _REDIRECT = re.compile(r"^warning: redirecting to (\S+)", re.MULTILINE)
+_MAX_REDIRECTS = 5
 _PERCENT = re.compile(r"Receiving objects: +(\d+%)")
 _NEEDS_ALL_HISTORY = re.compile("shallow|unadvertised|not our ref|find remote ref|no such remote ref")
 _NEEDS_LOGIN = re.compile("could not read (Username|Password)|Authentication failed|Permission denied")
@@ -76,10 +78,30 @@ class Remote:
             limits.check_size(location, _pack_bytes(repository), limits.MAX_REPOSITORY_BYTES)
 
         watch("")
-        result = git_program.talk(repository, [*command, "--", self._url, *refs], watch)
+        if self._access.allowed.is_limited:
+            result = self._talk_where_allowed(repository, command, refs, watch)
+        else:
+            result = git_program.talk(repository, [*command, "--", self._url, *refs], watch)
         limits.check_size(location, _pack_bytes(repository), limits.MAX_REPOSITORY_BYTES)
-        for target in _REDIRECT.findall(result.messages):
-            self._access.allowed.check(target, self._source.subfolder, via=location)
+        return result
+
+    def _talk_where_allowed(
+        self, repository: Path, command: Sequence[str], refs: Sequence[str], watch: Callable[[str], object]
+    ) -> git_program.Result:
+        """Git would follow a redirect unasked, so each one is checked and followed here instead."""
+        url = self._url
+        for _ in range(_MAX_REDIRECTS):
+            result = git_program.talk(repository, [*command, "--", url, *refs], watch, redirects=False)
+            if result.ok or not result.redirect:
+                break
+            url = _redirected(url, result.redirect)
+            if not url.startswith(("https://", "http://")):
+                raise Unreachable(
+                    f"{self._source.location} redirects to something that is not a web address."
+                )
+            self._access.allowed.check(url, self._source.subfolder, via=self._source.location)
+        for target in _REDIRECT.findall(result.messages):  # the user's setting for one URL outranks ours
+            self._access.allowed.check(target, self._source.subfolder, via=self._source.location)
         return result
 
     def _must(self, result: git_program.Result) -> git_program.Result:
@@ -93,6 +115,16 @@ class Remote:
         if _NEEDS_LOGIN.search(result.messages):
             message += " Check the address; if the repository is private, sign in so that `git clone` works."
         raise Unreachable(one_line(message))
+
+
+def _redirected(url: str, location: str) -> str:
+    """The repository's new address. A typed password goes along only to the same server."""
+    try:
+        old, new = urlsplit(url), urlsplit(urljoin(f"{url}/info/refs", location))
+    except ValueError:
+        return ""
+    is_same_server = (old.scheme, old.netloc.rpartition("@")[2]) == (new.scheme, new.netloc)
+    return f"{new.scheme}://{(old if is_same_server else new).netloc}{new.path.removesuffix('/info/refs')}"
 
 
 def _pack_bytes(repository: Path) -> int:

@@ -56,6 +56,11 @@ class Offer:
         """What the source lists, if it is a marketplace. Set `Source.skill` to a name to get that plugin."""
         return marketplaces.plugins(self._tree, self.source.subfolder)
 
+    @property
+    def plugins_elsewhere(self) -> list[Plugin]:
+        """Those whose skills are not among `skills`."""
+        return [] if self.source.skill else [plugin for plugin in self.plugins if not plugin.folders]
+
     def plugin(self, name: str) -> Plugin | None:
         return next((plugin for plugin in self.plugins if plugin.name == name), None)
 
@@ -78,16 +83,23 @@ class Offer:
 
     def content(self, skill: OfferedSkill) -> Folder:
         """The skill's files, exactly. Raises Refusal if they cannot all be installed safely."""
-        self._allowed.check(self.source.location, skill.path)
+        self.check_safe(skill)
         layout = self._layout(skill.path)
-        cause = min(layout.faults, default=None) or names.trouble(layout.files) or self._gap(skill.path)
+        cause = self._gap(skill.path)
         if not cause and SKILL_FILE not in layout.files:
             cause = skill.problem or f"it has no {SKILL_FILE}"
         if cause:
-            raise Refusal(f"Cannot take {skill.name} from {self.source.location}: {cause}.")
+            raise self._refusal(skill, cause)
         self._load(layout.files.values())
         files = sorted(layout.files.items())
         return Folder({name: File(self._tree.read(entry), entry.kind == "program") for name, entry in files})
+
+    def check_safe(self, skill: OfferedSkill) -> None:
+        """Raises Refusal for a skill that is unsafe or tampered with, and not merely broken."""
+        self._allowed.check(self.source.location, skill.path)
+        layout = self._layout(skill.path)
+        if cause := min(layout.faults, default=None) or names.trouble(layout.files):
+            raise self._refusal(skill, cause)
 
     def skipped(self, skill: OfferedSkill) -> list[str]:
         """A sentence for each thing that `content` leaves out, such as a link that loops."""
@@ -101,6 +113,9 @@ class Offer:
         if self._tree.file(path):
             holder = self.holder(path)
             self.source = replace(self.source, subfolder=holder.path if holder else posixpath.dirname(path))
+
+    def _refusal(self, skill: OfferedSkill, cause: str) -> Refusal:
+        return Refusal(f"Cannot take {skill.name} from {self.source.location}: {cause}.")
 
     @cached_property
     def _all_folders(self) -> set[str]:

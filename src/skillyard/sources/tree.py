@@ -11,9 +11,9 @@ _MAX_LINK_HOPS = 40
 
 
 class Entry(NamedTuple):
-    kind: Literal["file", "program", "link", "submodule", "ignored", "refused"]
+    kind: Literal["file", "program", "link", "submodule", "ignored", "refused", "unavailable"]
     key: str
-    """Names the bytes of a file. For a link it is the target; for what is refused, the reason."""
+    """Names the bytes of a file. For a link it is the target; for what cannot be had, the reason."""
     size: int = 0
 
     @property

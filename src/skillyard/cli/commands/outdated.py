@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from skillyard.cli import options, reports
-from skillyard.cli.installing import scope_flag, settle, site_option, supply_for
+from skillyard.cli.installing import settle, site_option, supply_for
 from skillyard.cli.terminal import Text, dim, say, say_json, say_table
 from skillyard.findings.wording import joined
 from skillyard.packages.comparing import Newer, outdated
@@ -24,7 +24,7 @@ def command(site: Site, output_format: str) -> None:
     else:
         if newer:
             say_table(["skill", "locked", "latest", "changed"], map(_cells, newer))
-            say(dim(f"`skillyard update{scope_flag(site)}` takes these changes and keeps your edits."))
+            say(dim(f"`{site.command('update')}` takes these changes and keeps your edits."))
         reports.print_remarks(unchecked, "red")
         if not newer and not unchecked:
             say("Everything is up to date.")

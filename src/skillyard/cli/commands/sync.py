@@ -3,6 +3,7 @@ from dataclasses import replace
 import click
 
 from skillyard.cli import reports
+from skillyard.cli.changing import print_diff, turn_to_write
 from skillyard.cli.installing import (
     Manner,
     carry_out,
@@ -14,6 +15,7 @@ from skillyard.cli.installing import (
     supply_for,
 )
 from skillyard.cli.terminal import say, say_json
+from skillyard.findings.wording import joined
 from skillyard.packages import syncing
 from skillyard.packages.draft import Draft
 from skillyard.packages.inventory import Inventory
@@ -28,11 +30,16 @@ _IN_SYNC = "Everything is in sync."
 @click.command()
 @click.option("--frozen", is_flag=True, help="Install exactly what is locked, or fail and change nothing.")
 @click.option("--check", is_flag=True, help="Change nothing, fetch nothing, and exit 1 on any drift.")
+@click.option("--resolve", is_flag=True, help="First settle git's merge conflicts in the toml and the lock.")
 @site_option
 @screen_options
 @manner_options
-def command(frozen: bool, check: bool, site: Site, screen: Screen, manner: Manner) -> None:
+def command(frozen: bool, check: bool, resolve: bool, site: Site, screen: Screen, manner: Manner) -> None:
     """Make the disk match the toml and the lock, link every skill, and compile the rules. Edits are kept."""
+    if resolve and (check or frozen):
+        raise click.UsageError("--resolve changes the lock, so it cannot go with --check or --frozen.")
+    if resolve and not _resolve(site, manner):
+        return
     if check:
         _check(site, manner)
         return
@@ -44,6 +51,24 @@ def command(frozen: bool, check: bool, site: Site, screen: Screen, manner: Manne
 
     job = Job("sync", site, work, screen=screen)
     conclude(carry_out(job, replace(manner, yes=True), idle=_IN_SYNC), manner)
+
+
+def _resolve(site: Site, manner: Manner) -> bool:
+    """Returns whether the files can be read now."""
+    from skillyard.packages.branches import resolution  # tomlkit is slow to import
+
+    if manner.dry_run:
+        change = resolution(site)
+        if change.steps and manner.is_json:
+            say_json({"resolves": [str(step.path) for step in change.steps]})
+        else:
+            print_diff(change, site.root)
+        return not change.steps
+    with turn_to_write(site.root) as writer:
+        writer.apply(change := resolution(site))
+    if names := [step.path.name for step in change.steps]:
+        say(f"Kept both branches' changes in {joined(names)}. `git add` marks that as resolved.", err=True)
+    return True
 
 
 def _check(site: Site, manner: Manner) -> None:

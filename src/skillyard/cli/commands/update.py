@@ -9,8 +9,8 @@ from skillyard.cli.installing import (
     site_option,
     supply_for,
 )
-from skillyard.packages.conflicts import Choice
 from skillyard.packages.job import Job
+from skillyard.packages.report import Choice
 from skillyard.packages.screening import Screen
 from skillyard.packages.site import Site
 from skillyard.packages.syncing import update

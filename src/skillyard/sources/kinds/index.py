@@ -113,17 +113,19 @@ class _Site:
             else:
                 self._add_files(draft, name, msgspec.convert(entries[0], _ListedByFile).files, url)
             if f"{name}/{SKILL_FILE}" not in draft.entries:
-                raise Refusal(f"it has no {SKILL_FILE} at its top")
+                raise UnusableInput(f"it has no {SKILL_FILE} at its top")
         except (SkillyardError, msgspec.ValidationError, ValueError) as error:
             if isinstance(error, Unreachable) and not (isinstance(error, Declined) and error.is_final):
                 raise  # a moment's trouble must not pass for a revision
             draft = Draft()
-            draft.entries[f"{folder}/{SKILL_FILE}"] = Entry("refused", one_line(str(error)).rstrip("."))
+            cause = one_line(str(error)).rstrip(".")
+            entry = Entry("refused" if isinstance(error, Refusal) else "unavailable", cause)
+            draft.entries[f"{folder}/{SKILL_FILE}"] = entry
         return draft
 
     def _add_listed(self, draft: Draft, name: str, listed: _Listed, index_url: str) -> None:
         if listed.type not in ("skill-md", "archive"):
-            raise Refusal(f"the index gives it the unknown type {listed.type[:64]!r}")
+            raise UnusableInput(f"the index gives it the unknown type {listed.type[:64]!r}")
         url = self._admitted(index_url, listed.url)
         place = cache.place("downloads", listed.digest)
         if (data := cache.load(place)) is None:

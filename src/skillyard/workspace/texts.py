@@ -28,8 +28,8 @@ def composed(
 ) -> str:
     """A new item's Markdown. A body with frontmatter of its own is the whole file already."""
     fields = {
-        "name": _scalar(name) if kind is Kind.SKILL else None,
-        "description" if kind is Kind.SKILL else "title": description and _scalar(description),
+        "name": scalar(name) if kind is Kind.SKILL else None,
+        "description" if kind is Kind.SKILL else "title": description and scalar(description),
         "priority": priority,
         "paths": json.dumps(list(globs), ensure_ascii=False) if globs else None,
     }
@@ -85,7 +85,8 @@ def as_text(leaf: File | Link | None) -> str | None:
     return saved.text if saved and saved.mark is not None and "\0" not in saved.text else None
 
 
-def _scalar(text: str) -> str:
+def scalar(text: str) -> str:
+    """Text as a YAML value, in quotes unless it is plainly safe without."""
     return text if _PLAIN.fullmatch(text) else quoted(text)
 
 

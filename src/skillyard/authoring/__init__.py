@@ -1,0 +1,1 @@
+"""Create, record and pack skills."""

@@ -58,7 +58,8 @@ def test_an_interruption_at_any_step_loses_nothing(here, repo, world, name, by):
     here(*COMMANDS[name])
     after, whole = tree(here.root), whole + skills_in(here.root)
     assert after != before
-    for step in itertools.count():
+    # A full disk at every single write is tested on the mechanism itself.
+    for step in itertools.count(step=1 if by is kill else 4):
         for copy, path in zip(saved, live, strict=True):
             shutil.rmtree(path)
             shutil.copytree(copy, path, symlinks=True)

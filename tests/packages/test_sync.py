@@ -284,3 +284,39 @@ def test_an_idle_sync_loads_nothing_that_fetches_or_merges(installed):
     assert "in sync" in done.stdout
     slow = {"tomlkit", "subprocess", "skillyard.sources.fetcher", "skillyard.audit"}
     assert slow & set(done.stdout.split()) == set()
+
+
+def test_files_that_git_ignores_reach_every_clone(here, repo):
+    def built(checkout):
+        return checkout.read("alpha", "dist/app.js")
+
+    repo.commit({"skills/alpha/dist/app.js": "One."})
+    write(here.root / ".gitignore", "dist/\n")
+    here("add", "acme/skills", "--skill", "alpha")
+    here.commit()
+    clone = here.clone()
+    clone.refuses("sync", "--check")
+    clone("sync", "--frozen")
+    assert built(clone) == "One."
+
+    repo.commit({"skills/alpha/dist/app.js": "Two."})
+    here("update")
+    here.edit("alpha", "Step 1.", "Ours.")
+    here.commit()
+    git(clone.root, "pull", "-q")
+    clone("sync")
+    assert (built(clone), clone.read("alpha")) == ("Two.", here.read("alpha"))
+
+    (clone.skill("alpha") / "dist/app.js").unlink()
+    assert "dist/app.js" in clone.refuses("sync", status=0)
+
+
+def test_the_same_files_from_a_later_commit_serve_offline(installed, repo):
+    repo.commit({f"skills/{name}/SKILL.md": text(name) for name in ("alpha", "beta")}, rewrite=True)
+    drop_cache()
+    other = installed.records_only()
+    other("sync", "--frozen")
+    shutil.rmtree(repo.path)
+    shutil.rmtree(other.skill("alpha"))
+    other("sync", "--frozen")
+    assert other.read("alpha") == text("alpha")

@@ -4,9 +4,7 @@ Git takes any two insertions at one place for a conflict, so no sorted format le
 """
 
 import re
-import subprocess
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,6 +13,7 @@ from msgspec.structs import replace
 from skillyard.changes.content import File, snapshot
 from skillyard.changes.plan import Change, Step
 from skillyard.errors import Refusal, UnusableInput
+from skillyard.packages import tracking
 from skillyard.packages.site import Site
 from skillyard.project import config, editing, lock, toml
 from skillyard.project.config import AuditConfig
@@ -85,7 +84,7 @@ def _merged(
 
 def _versions(data: bytes, path: Path, parse: Callable[[bytes, Path], T]) -> tuple[T | None, T, T]:
     """Base, ours and theirs. Only git knows the base, and without it a skill that one side lacks stays."""
-    base, ours, theirs = (_staged(path, stage) for stage in (1, 2, 3))
+    base, ours, theirs = tracking.in_conflict(path)
     if not ours or not theirs:
         ours, theirs = _side(data, "ours"), _side(data, "theirs")
     if toml.has_conflict(ours) or toml.has_conflict(theirs):
@@ -97,13 +96,6 @@ def _versions(data: bytes, path: Path, parse: Callable[[bytes, Path], T]) -> tup
 
 def _side(data: bytes, side: str) -> bytes:
     return _HUNK.sub(lambda hunk: hunk[side], data)
-
-
-def _staged(path: Path, stage: int) -> bytes | None:
-    command = ["git", "-c", "core.fsmonitor=false", "cat-file", "blob", f":{stage}:./{path.name}"]
-    with suppress(OSError):
-        return subprocess.run(command, cwd=path.parent, capture_output=True).stdout
-    return None
 
 
 def _both_changed(what: str, path: Path) -> Refusal:

@@ -126,7 +126,7 @@ def _effect(skill: Installed, new: Locked) -> tuple[Action, str] | None:
 def _progress(skill: Installed, old: Locked, new: Locked) -> str:
     changed = joined(list(prints.edits(old.files, new.files)), 3) or "no file"
     before, after = short_revision(old), short_revision(new)
-    is_step = before and after and old.source == new.source
+    is_step = before and after and before != after and old.source == new.source
     parts = [f"{before} to {after}" if is_step else origin(new), f"changes {changed}"]
     return "; ".join([*parts, "merged with your edits"] if skill.edits else parts)
 

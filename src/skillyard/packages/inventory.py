@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from skillyard.agents.agent import Agent
 from skillyard.changes.content import Content, File, Folder, snapshot
 from skillyard.errors import UnusableInput
 from skillyard.packages import fingerprints as prints
-from skillyard.packages import receipts
+from skillyard.packages import receipts, tracking
 from skillyard.packages.links import Kind, Slot, unmarked
 from skillyard.packages.site import LINKED_AGENTS, Site, listing
 from skillyard.project import config, keys, lock, toml
@@ -69,10 +71,12 @@ class Installed:
     def version(self) -> Locked | None:
         """What the files on disk started from: the locked version, unless the lock has moved without them."""
         receipt, locked = self.receipt, self.locked
-        if not receipt or (locked and locked.files == receipt.files) or self.is_missing:
+        is_current = (receipt and receipt.files) == (locked and locked.files)
+        if is_current or self.is_missing or (locked and not self._edits_to(locked)):
             return locked
-        is_behind = (not locked or self._edits_to(locked)) and not receipts.is_tracked(self.folder)
-        return receipt if is_behind else locked
+        if not tracking.is_tracked(self.folder):
+            return receipt or locked
+        return locked and self._as_git_brought(locked)
 
     @cached_property
     def edits(self) -> dict[str, prints.Edit]:
@@ -83,8 +87,20 @@ class Installed:
         """Copies that hold edits which the skill itself cannot simply take over."""
         return [s for s in self.slots.values() if s.kind is Kind.EDITED_COPY and not s.holds(self.working)]
 
+    @cached_property
+    def _fingerprints(self) -> prints.Fingerprints:
+        return prints.fingerprints(self.working) if self.working else {}
+
     def _edits_to(self, version: Locked) -> dict[str, prints.Edit]:
-        return prints.edits(version.files, prints.fingerprints(self.working) if self.working else {})
+        return prints.edits(version.files, self._fingerprints)
+
+    def _as_git_brought(self, locked: Locked) -> Locked:
+        """A clone or a pull leaves out the files that git ignores, and that is no edit."""
+        had = self.receipt.files if self.receipt else {}
+        untouched = (n for n in self._edits_to(locked) if prints.alike(had.get(n), self._fingerprints.get(n)))
+        left_out = tracking.ignored(self.folder, untouched)
+        files = {name: mark for name, mark in locked.files.items() if name not in left_out}
+        return replace(locked, files=files | {name: had[name] for name in left_out & had.keys()})
 
 
 class Inventory:

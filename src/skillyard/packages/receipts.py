@@ -32,13 +32,3 @@ def parse(content: Content | None) -> dict[str, Locked]:
 
 def dump(receipts: Mapping[str, Locked]) -> File:
     return File(msgspec.json.encode(receipts, order="sorted"))
-
-
-def is_tracked(folder: Path) -> bool:
-    import subprocess  # an idle sync starts no program
-
-    command = ["git", "-c", "core.fsmonitor=false", "--literal-pathspecs", "ls-files", "--", folder.name]
-    try:
-        return bool(subprocess.run(command, cwd=folder.parent, capture_output=True).stdout)
-    except OSError:
-        return False

@@ -22,7 +22,7 @@ class State(StrEnum):
 
 _DRIFT = {
     State.MISSING: "it is in the lock, but its folder is missing",
-    State.BEHIND: "the lock holds another version than the one that is installed",
+    State.BEHIND: "its files are not all of the version that the lock holds",
     State.WANTED: "it is in skillyard.toml, but not in the lock",
     State.UNWANTED: "it is installed, but no longer in skillyard.toml",
     State.REPINNED: "skillyard.toml asks for another source or version than the lock holds",

@@ -21,7 +21,7 @@ from skillyard.project.config import Wanted
 from skillyard.project.lock import Locked
 from skillyard.sources import credentials
 from skillyard.sources.allowed import Allowed
-from skillyard.sources.failures import RevisionGone
+from skillyard.sources.failures import RevisionGone, Unreachable
 from skillyard.sources.source import Source, parse
 
 if TYPE_CHECKING:
@@ -101,7 +101,17 @@ class Supply:
 
     def exact(self, key: str, locked: Locked) -> Folder:
         """The locked content, verified. Where its revision is gone, a later one may have the same files."""
-        source, offer = self.source(locked.source), None
+        source = self.source(locked.source)
+        try:
+            return self._exact(key, locked, source)
+        except Unreachable:
+            with suppress(SkillyardError), self._fetching():
+                last_seen = self._new_fetcher(offline=True).offer(source)
+                return self._verified(key, locked, last_seen, "")
+            raise
+
+    def _exact(self, key: str, locked: Locked, source: Source) -> Folder:
+        offer = None
         with suppress(RevisionGone), self._fetching():
             offer = self._fetcher.at(source, locked.revision) if locked.revision else None
         if offer is None:
@@ -109,6 +119,9 @@ class Supply:
             cause = f"{source} no longer has the locked version of {key}"
         else:
             cause = f"{key} in {source} does not match the digests in the lock"
+        return self._verified(key, locked, offer, cause)
+
+    def _verified(self, key: str, locked: Locked, offer: Offer, cause: str) -> Folder:
         content, files = Folder({}), prints.Fingerprints()
         if skill := offer.skill_at(locked.folder):
             content, files = self._content(offer, skill, keys.name_of(key) if locked.skill else None)
@@ -126,9 +139,12 @@ class Supply:
 
     @cached_property
     def _fetcher(self) -> Fetcher:
+        return self._new_fetcher(offline=False)
+
+    def _new_fetcher(self, *, offline: bool) -> Fetcher:
         from skillyard.sources.fetcher import Fetcher  # an idle sync fetches nothing
 
-        return Fetcher(self.site.root, self.config.allowed_sources, progress=self._progress)
+        return Fetcher(self.site.root, self.config.allowed_sources, offline, self._progress)
 
     @contextmanager
     def _fetching(self) -> Iterator[None]:

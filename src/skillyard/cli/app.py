@@ -17,12 +17,13 @@ BUG_STATUS = 3
 INTERRUPT_STATUS = 130
 
 COMMANDS_BY_TASK = {
-    "See what agents see": ("doctor", "why", "list", "search", "show", "agents"),
+    "See what agents see": ("doctor", "why", "list", "search", "show", "agents", "console"),
     "Install skills": ("add", "sync", "status", "diff", "outdated", "update", "remove", "import"),
     "Keep knowledge at paths": ("skill", "rule", "memory", "context"),
     "Bring knowledge to prompts": ("connect", "disconnect", "serve"),
+    "Keep the skills that earn their cost": ("usage", "fit", "disable", "enable"),
     "Take changes back": ("undo", "history"),
-    "Check skills": ("lint", "audit"),
+    "Check skills": ("lint", "audit", "eval"),
     "Try skills on a model": ("run",),
 }
 

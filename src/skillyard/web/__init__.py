@@ -1,0 +1,1 @@
+"""The console: the workspace as a web app."""

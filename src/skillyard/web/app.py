@@ -1,0 +1,47 @@
+"""Puts the console together, for one person or for a team."""
+
+import mimetypes
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.routing import BaseRoute, Mount
+from starlette.staticfiles import StaticFiles
+from starlette.types import Lifespan
+
+from skillyard.web import signing
+from skillyard.web.access import Authenticator, Sessions
+from skillyard.web.console import AroundWrite, Console
+from skillyard.web.guards import STATIC, Guards
+from skillyard.web.pages import history
+
+_PAGES = (history,)
+
+
+def create_app(
+    folder: Path,
+    *,
+    personal: bool,
+    authenticator: Authenticator,
+    hosts: Collection[str],
+    secure: bool = False,
+    around_write: AroundWrite = lambda identity, write: write(),
+    routes: Sequence[BaseRoute] = (),
+    lifespan: Lifespan[Starlette] | None = None,
+) -> Starlette:
+    """Without `personal`, nothing from the host's home is shown.
+
+    `hosts` are the Host headers to answer, with their ports. `secure` says that browsers come by HTTPS.
+    Further `routes` lie behind the same guards, and find the caller in `request.state.identity`.
+    """
+    mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise
+    sessions = Sessions()
+    own = [route for module in (signing, *_PAGES) for route in module.ROUTES]
+    static = Mount(STATIC, StaticFiles(packages=[(__package__, "static")]))
+    allowed = {host.lower() for host in hosts}
+    guards = Middleware(Guards, authenticator, sessions, allowed, secure, signing.turn_away)
+    app = Starlette(routes=[*own, static, *routes], middleware=[guards], lifespan=lifespan)
+    app.state.console = Console(folder, personal, around_write)
+    app.state.authenticator, app.state.sessions, app.state.secure = authenticator, sessions, secure
+    return app

@@ -1,0 +1,27 @@
+"""The changes that Skillyard has made, and taking one back."""
+
+from pathlib import Path
+
+from starlette.responses import Response
+
+from skillyard.changes.history import history
+from skillyard.web.visit import Visit, route
+
+
+def _page(visit: Visit) -> Response:
+    root = _root(visit)
+    return visit.show("history.html", changes=history(root), root=root)
+
+
+def _undo(visit: Visit) -> Response:
+    notices = visit.console.undo(visit.identity, _root(visit), visit.number("id"))
+    return visit.done(
+        visit.url("/history", of=visit["of"]), f"Change {visit.number('id')} is undone.", *notices
+    )
+
+
+def _root(visit: Visit) -> Path:
+    return visit.console.workspace.current().scan_for(personal=visit["of"] == "personal").site.root
+
+
+ROUTES = [route("GET", "/history", _page), route("POST", "/history/undo", _undo)]

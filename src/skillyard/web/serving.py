@@ -1,0 +1,52 @@
+"""Runs the console for one person, on loopback."""
+
+import socket
+import zlib
+from pathlib import Path
+
+import uvicorn
+
+from skillyard.errors import UnusableInput
+from skillyard.project.project import root_of
+from skillyard.web.access import Identity, OneUseLinks
+from skillyard.web.app import create_app
+
+_LOOPBACK = "127.0.0.1"
+_USUAL_PORTS = range(20_000, 30_000)
+
+
+class LocalServer:
+    """It listens from the start, so a link can be opened before `run`."""
+
+    def __init__(self, folder: Path, port: int | None = None) -> None:
+        self._socket = _listen(folder, port)
+        host = f"{_LOOPBACK}:{self._socket.getsockname()[1]}"
+        self.origin = f"http://{host}"
+        self._links = OneUseLinks(Identity("you", may_write=True))
+        hosts = [host, host.removesuffix(":80")]
+        app = create_app(folder, personal=True, authenticator=self._links, hosts=hosts)
+        config = uvicorn.Config(
+            app, log_level="warning", proxy_headers=False, ws="none", timeout_graceful_shutdown=2
+        )
+        self._server = uvicorn.Server(config)
+
+    def new_link(self) -> str:
+        return self.origin + self._links.new_link()
+
+    def run(self) -> None:
+        self._server.run([self._socket])
+
+    def stop(self) -> None:
+        self._server.should_exit = True
+
+
+def _listen(folder: Path, port: int | None) -> socket.socket:
+    """A project keeps its port if it can, since the browser keeps unsaved text by port."""
+    usual = _USUAL_PORTS[zlib.crc32(bytes(root_of(folder.resolve()))) % len(_USUAL_PORTS)]
+    try:
+        return socket.create_server((_LOOPBACK, usual if port is None else port))
+    except OSError as error:
+        if port is None:
+            return _listen(folder, 0)
+        cause = (error.strerror or str(error)).partition(" (")[0]
+        raise UnusableInput(f"Cannot listen on port {port}: {cause}. Choose another with --port.") from None

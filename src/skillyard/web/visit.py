@@ -1,0 +1,100 @@
+"""One request as a page's function gets it, and the ways to answer it."""
+
+import zlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TypeVar
+from urllib.parse import parse_qsl, urlencode
+
+from markupsafe import Markup
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.routing import Route
+
+from skillyard.errors import Refusal, SkillyardError, UnusableInput
+from skillyard.web.access import Identity
+from skillyard.web.console import Blocked, Console, ReadOnly
+from skillyard.web.rendering import render, with_code
+from skillyard.workspace.workspace import NotFound
+
+E = TypeVar("E", bound=StrEnum)
+
+_STATUSES = ((ReadOnly, 403), (NotFound, 404), (Blocked, 422), (Refusal, 409), (SkillyardError, 400))
+
+
+@dataclass(frozen=True)
+class Visit:
+    console: Console
+    identity: Identity
+    base: str
+    path: str
+    fields: Mapping[str, str]
+    """The query of a GET, or the form of a POST."""
+    can_sign_out: bool
+
+    def __getitem__(self, name: str) -> str:
+        return self.fields.get(name, "")
+
+    def choice(self, name: str, among: type[E]) -> E:
+        if self[name] not in list(among):
+            raise UnusableInput(f"`{name}` must be one of: {', '.join(among)}.")
+        return among(self[name])
+
+    def number(self, name: str) -> int:
+        """0 unless it is one."""
+        return int(self[name]) if self[name].isdecimal() and len(self[name]) < 16 else 0
+
+    def url(self, path: str, /, **query: object) -> str:
+        given = urlencode({name: value for name, value in query.items() if value}, errors="replace")
+        return f"{self.base}{path}{'?' * bool(given)}{given}"
+
+    def varied(self, **changes: object) -> str:
+        """This page's address, with some fields changed."""
+        return self.url(self.path, **{**self.fields, **changes})
+
+    def said(self, message: object) -> Markup:
+        """A message or a path from the core."""
+        return with_code(self.console.shortened(str(message)))
+
+    @property
+    def project_id(self) -> str:
+        return f"{zlib.crc32(bytes(self.console.root)):x}"
+
+    def show(self, template: str, /, status: int = 200, **values: object) -> Response:
+        return HTMLResponse(render(template, visit=self, url=self.url, said=self.said, **values), status)
+
+    def done(self, location: str, *messages: str, **more: object) -> Response:
+        """The answer to a change. The browser goes to `location`, and shows the messages there."""
+        message = (
+            self.console.shortened(" ".join(messages)).replace("`", "").encode(errors="replace").decode()
+        )
+        return JSONResponse({"location": location, "message": message, **more})
+
+
+def form_of(body: bytes) -> dict[str, str]:
+    try:
+        return dict(parse_qsl(body.decode(), keep_blank_values=True, errors="strict", max_num_fields=50))
+    except ValueError:
+        raise UnusableInput("The request is not a form in UTF-8.") from None
+
+
+def route(method: str, path: str, page: Callable[[Visit], Response]) -> Route:
+    def answer(request: Request, body: bytes) -> Response:
+        state, fields = request.state, dict(request.query_params) if method == "GET" else {}
+        can_sign_out = bool(state.session and request.app.state.authenticator.field_label)
+        visit = Visit(request.app.state.console, state.identity, state.base, path, fields, can_sign_out)
+        try:
+            fields |= form_of(body)
+            return page(visit)
+        except SkillyardError as error:
+            status = next(status for kind, status in _STATUSES if isinstance(error, kind))
+            findings = error.findings if isinstance(error, Blocked) else []
+            template = "error.html" if method == "GET" else "refusal.html"
+            return visit.show(template, status, cause=str(error), findings=findings)
+
+    async def endpoint(request: Request) -> Response:
+        return await run_in_threadpool(answer, request, await request.body() if method == "POST" else b"")
+
+    return Route(path, endpoint, methods=[method])

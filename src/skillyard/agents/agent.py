@@ -14,11 +14,15 @@ from skillyard.agents.reading import Reading, Rejection
 from skillyard.skill.source import SkillSource
 
 if TYPE_CHECKING:
+    from skillyard.agents.demonstration import Demonstrations
     from skillyard.agents.hooking import Hooking
     from skillyard.agents.listing import Listing
     from skillyard.agents.live.launch import Launch, Sent
     from skillyard.agents.live.mirror import Mirror
+    from skillyard.agents.logs import Logs
     from skillyard.agents.situation import Situation
+    from skillyard.agents.switching import Switches
+    from skillyard.agents.turns import Turns
     from skillyard.skill.disk import Node
 
 
@@ -77,6 +81,8 @@ class Agent:
     """Whether a tight budget leaves only the start of each description."""
     nested_skills_deferred: bool = False
     """Whether it picks up a subfolder's skills once it reads a file there."""
+    recordable: bool = False
+    """Whether a skill can be drafted from its logs, with its `demonstrations` module."""
     home_variables: tuple[str, ...] = ()
     """Environment variables that hold paths to the agent's skills or settings."""
     switch_variables: tuple[str, ...] = ()
@@ -97,6 +103,22 @@ class Agent:
     @cached_property
     def hooking(self) -> Hooking:
         return cast("Hooking", self._module("hooking"))
+
+    @cached_property
+    def turns(self) -> Turns:
+        return cast("Turns", self._module("turns"))
+
+    @cached_property
+    def logs(self) -> Logs:
+        return cast("Logs", self._module("logs"))
+
+    @cached_property
+    def switches(self) -> Switches:
+        return cast("Switches", self._module("switches"))
+
+    @cached_property
+    def demonstrations(self) -> Demonstrations:
+        return cast("Demonstrations", self._module("demonstrations"))
 
     def personal_skills(self, home: Path, env: Mapping[str, str]) -> Path:
         default, below = self.home_skills

@@ -1,0 +1,145 @@
+"""`eval` at work: plan, ask, run, and report."""
+
+import os
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+import click
+
+from skillyard.agents.registry import AGENTS
+from skillyard.agents.situation import Situation
+from skillyard.agents.turns import Access
+from skillyard.cli import eval_results
+from skillyard.cli.eval_cases import Call, chosen, warn
+from skillyard.cli.installing import has_terminal
+from skillyard.cli.terminal import dim, say, say_json
+from skillyard.errors import Refusal, UnusableInput
+from skillyard.evals import built_in, consent, plan, schedule, store
+from skillyard.evals.checks import Judged
+from skillyard.evals.results import Result, Run
+from skillyard.evals.runners import ProgramRunner, Runner
+from skillyard.evals.suites.finder import load
+from skillyard.findings.wording import counted, joined, short_path
+from skillyard.project.project import root_of
+
+
+def run(call: Call) -> int:
+    planned = _plan(call)
+    result, project = planned.result, root_of(Path.cwd())
+    folder = call.output
+    if call.resume:
+        folder = store.resume([folder] if folder else store.kept_for(project), result)
+    elif folder:
+        store.require_unused(folder)
+    _announce(planned)
+    if call.dry_run:
+        if call.is_json:
+            say_json({"cases": len(result.cases), "runs": result.runs_left})
+        return 0
+    _get_consent(call, planned)
+    if has_terminal() and not call.yes and not click.confirm("Start?", default=True, err=True):
+        return 1
+    folder = folder or store.new_folder(project)
+    _carry_out(call, planned, folder)
+    return eval_results.report(result, folder, call.is_json)
+
+
+def merge(call: Call) -> int:
+    result = store.merged(call.paths)
+    if call.output:
+        store.require_unused(call.output)
+    folder = None if call.dry_run else call.output or store.new_folder(root_of(Path.cwd()))
+    if folder:
+        store.write(folder, result)
+    return eval_results.report(result, folder, call.is_json)
+
+
+def _plan(call: Call) -> plan.Plan:
+    if call.against and call.ablation == "none":
+        raise click.UsageError("--against needs the second arm, which `--ablation none` leaves out.")
+    suites = load(call.paths)
+    cases = chosen(call, suites)
+    if suites.problems:
+        raise UnusableInput("Nothing was run. Mend the suites above, or name only the others.")
+    if not cases:
+        hint = "None fits --case and --tag." if suites.cases else "`skillyard eval --init` drafts some."
+        raise UnusableInput(f"There are no cases to run. {hint}")
+    options = plan.Options(
+        runs=call.runs,
+        threshold=call.threshold,
+        timeout=call.timeout,
+        ablation=call.ablation != "none",
+        against=call.against,
+        crowd=Situation.current(Path.cwd(), model=call.model) if call.crowded else None,
+        grants=call.grants,
+        shard=call.shard,
+    )
+    runners = [_with_judge(call, agent) for agent in dict.fromkeys(call.agents or [built_in.ID])]
+    return plan.make(cases, {case.file for case in suites.cases}, runners, options)
+
+
+def _with_judge(call: Call, agent: str) -> tuple[Runner, Runner]:
+    runner = _runner(agent, call.model, call.base_url)
+    if call.judge_agent not in (None, agent):
+        return runner, _runner(call.judge_agent or agent, call.judge_model, None)
+    return runner, _runner(agent, call.judge_model, call.base_url) if call.judge_model else runner
+
+
+def _runner(agent: str, model: str | None, base_url: str | None) -> Runner:
+    access = Access(dict(os.environ), model, base_url)
+    return built_in.BuiltInRunner(access) if agent == built_in.ID else ProgramRunner(AGENTS[agent], access)
+
+
+def _announce(planned: plan.Plan) -> None:
+    trials, jobs = planned.trials, schedule.jobs_left(planned.result)
+    titles = joined(list(dict.fromkeys(trial.runner.title for trial in trials.values()))) or "no agent"
+    judged = sum(any(isinstance(c, Judged) for c in trials[job.case.position].case.checks) for job in jobs)
+    further = f" A judge grades {judged:,} of them, with 2 or 3 votes each." if judged else ""
+    say(f"{counted(len(jobs), 'run')} of {counted(len(trials), 'case')} on {titles}.{further}", err=True)
+
+
+def _get_consent(call: Call, planned: plan.Plan) -> None:
+    if call.trust_suite or not (risks := consent.unapproved(planned.trials.values(), call.grants)):
+        return
+    say("This would act on your machine, as you:", err=True)
+    for file, what in dict.fromkeys((risk.file, risk.what) for risk in risks):
+        first, *rest = what.split("\n")
+        say("  ", short_path(file), " ", first, err=True)
+        for line in rest:
+            say("      ", line, err=True)
+    if not (has_terminal() and click.confirm("Did you write this, or read it and trust it?", err=True)):
+        raise Refusal("Nothing was run. If you trust the suite and its skill, add --trust-suite.")
+    consent.remember(risks)
+
+
+def _carry_out(call: Call, planned: plan.Plan, folder: Path) -> None:
+    result, total, done = planned.result, planned.result.runs_left, count(1)
+
+    def on_run(job: schedule.Job, run: Run) -> None:
+        store.record(folder, result, job.case.position, job.arm, run)
+        arm = result.other_arm if job.arm == "without" else "with"
+        outcome = f"error: {run.error}" if run.error else f"{run.score:.0%}"
+        say(dim(f"[{next(done)}/{total}] {job.case.agent}, {job.case.name}, {arm}: {outcome}"), err=True)
+
+    with _kept_in(folder, result):
+        caps = schedule.Caps(call.max_tokens, call.max_cost_usd)
+        if stopped := schedule.carry_out(planned, call.jobs, caps, on_run):
+            warn(stopped)
+
+
+@contextmanager
+def _kept_in(folder: Path, result: Result) -> Iterator[None]:
+    """A CI job that is cancelled must end its agents and keep its runs too."""
+    store.write(folder, result)
+    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    except KeyboardInterrupt:
+        say("Interrupted. Run the same command with --resume to go on.", err=True)
+        raise
+    finally:
+        signal.signal(signal.SIGTERM, usual)
+        store.write(folder, result)

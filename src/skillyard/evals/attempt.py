@@ -1,0 +1,138 @@
+"""One run of one case: set the stage, let the agent play, and grade what it did."""
+
+import re
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+from threading import Event
+from typing import Any
+
+import msgspec
+
+from skillyard.agents.listing import LISTED, State
+from skillyard.agents.turns import GATED_TOOLS, Turn
+from skillyard.audit.masking import mask_secrets
+from skillyard.errors import SkillyardError
+from skillyard.evals import copies, patterns
+from skillyard.evals.case import Kind
+from skillyard.evals.checks import Judged
+from skillyard.evals.consent import is_gated
+from skillyard.evals.graders import GRADERS, Evidence, Verdict
+from skillyard.evals.judge import Judging
+from skillyard.evals.plan import Trial
+from skillyard.evals.processes import RunError
+from skillyard.evals.results import Arm, Grade, Run
+from skillyard.evals.stage import Stage, throwaway
+from skillyard.skill.source import SKILL_FILE
+
+_HOLDS_A_SECRET = re.compile(r"KEY|TOKEN|SECRET|PASSW|HEADERS|(?<!NO)_PROXY", re.IGNORECASE)
+_SHORTEST_SECRET = 8
+_MOST_CHARACTERS_KEPT = 20_000
+
+
+def attempt(trial: Trial, arm: Arm, number: int, stop: Event) -> Run:
+    run = Run(number=number)
+    try:
+        with throwaway() as top:
+            stage = trial.runner.stage(top, trial.case.subjects, trial.crowd, stop)
+            _furnish(stage, trial, arm)
+            evidence = _play(trial, stage, arm, run)
+            _require_sound(evidence, run)
+            _grade(trial, evidence, run)
+    except TimeoutError:
+        run.error = f"a regex of the suite took more than {patterns.SECONDS} s"
+    except (RunError, SkillyardError, OSError) as error:
+        run.error = str(error)
+    return _without_secrets(run, trial.runner.access.env)
+
+
+def _furnish(stage: Stage, trial: Trial, arm: Arm) -> None:
+    stage.env = trial.case.env
+    copies.write(stage.project, trial.fixtures)
+    for step in trial.setup:
+        if (finished := stage.command(step, trial.case.timeout)).status:
+            raise RunError(f"the set-up failed with status {finished.status}: {finished.last_words}")
+    for subject in trial.case.subjects:
+        if any(stage.project.glob(f".*/skills/{subject.folder.name}/{SKILL_FILE}")):
+            raise RunError(f"the case's own files hold a copy of {subject.name}")
+    for subject, files in trial.arms[arm].items():
+        copies.write(stage.places[subject.name], files)
+
+
+def _play(trial: Trial, stage: Stage, arm: Arm, run: Run) -> Evidence:
+    case, access = trial.case, trial.runner.access
+    turn = Turn(
+        stage.situation,
+        case.prompt,
+        replace(access, model=access.model or case.model),
+        grants=list(filter(is_gated, case.grants)),
+        hides_gated=case.kind is Kind.TRIGGER,
+        max_steps=case.max_steps,
+        instructions=case.instructions,
+    )
+    before, started = stage.files(), time.monotonic()
+    transcript, listed = trial.runner.play(turn, stage, case.timeout)
+    run.duration_seconds, after = round(time.monotonic() - started, 2), stage.files()
+    changed = sorted(name for name in after if before.get(name) != after[name])
+    evidence = Evidence(case, transcript, stage, sorted(after), sorted(after.keys() - before), changed)
+    run.transcript, run.tokens, run.cost_usd = transcript.steps, transcript.tokens, transcript.cost
+    run.fired = evidence.fired
+    run.other_skills = [name for name in transcript.skills if not case.is_about(name)]
+    if trial.arms[arm]:
+        run.listed = next((state for name, state in listed.items() if case.is_about(name)), State.DROPPED)
+    return evidence
+
+
+def _require_sound(evidence: Evidence, run: Run) -> None:
+    """Once a skill has fired, a trigger case has its answer, even if the work after that is not allowed."""
+    transcript, case = evidence.transcript, evidence.case
+    if transcript.error:
+        raise RunError(transcript.error)
+    if case.kind is Kind.TRIGGER and evidence.fired:
+        return
+    if transcript.out_of_steps:
+        raise RunError("the agent reached its limit of turns")
+    for call in transcript.calls:
+        if call.status == "denied":
+            fix = f"; to grant it, add --allow-tool {call.tool}" if call.tool in GATED_TOOLS else ""
+            raise RunError(f"a call of {call.tool} was denied{fix}")
+        if call.skill and case.is_about(call.skill) and run.listed in LISTED and not evidence.fired:
+            raise RunError(f"the model asked for the skill, but did not get it: {call.output[:200]}")
+
+
+def _grade(trial: Trial, evidence: Evidence, run: Run) -> None:
+    checks = trial.case.checks
+    judging = Judging(trial.judge, evidence)
+    try:
+        judged = judging.verdicts([check for check in checks if isinstance(check, Judged)])
+    finally:
+        run.judge_tokens = judging.tokens
+        if judging.costs:
+            run.cost_usd = (run.cost_usd or 0) + sum(judging.costs)
+    scores_all = len(trial.arms) == 1 or all(check.needs_skill for check in checks)
+    for check in checks:
+        verdict: Verdict = (
+            judged[check] if isinstance(check, Judged) else GRADERS[type(check)](check, evidence)
+        )
+        run.graders.append(Grade(check.name, *verdict, check.weight, scores_all or not check.needs_skill))
+    scored = [grade for grade in run.graders if grade.scored]
+    run.score = sum(grade.weight for grade in scored if grade.passed) / sum(grade.weight for grade in scored)
+
+
+def _without_secrets(run: Run, env: Mapping[str, str]) -> Run:
+    values = (value.strip() for name, value in env.items() if _HOLDS_A_SECRET.search(name))
+    secrets = sorted((value for value in values if len(value) >= _SHORTEST_SECRET), key=len, reverse=True)
+
+    def cleaned(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {cleaned(key): cleaned(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return list(map(cleaned, value))
+        if not isinstance(value, str):
+            return value
+        for secret in secrets:
+            value = value.replace(secret, "[hidden]")
+        value = mask_secrets(value.encode(errors="replace").decode())
+        return value if len(value) <= _MOST_CHARACTERS_KEPT else f"{value[:_MOST_CHARACTERS_KEPT]} [...]"
+
+    return msgspec.convert(cleaned(msgspec.to_builtins(run)), Run)

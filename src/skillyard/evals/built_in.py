@@ -1,0 +1,101 @@
+"""Skillyard's own agent as a runner."""
+
+import os
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from threading import Event
+
+from skillyard.agents.listing import State
+from skillyard.agents.situation import Situation
+from skillyard.agents.turns import Access, Call, Transcript, Turn
+from skillyard.changes.content import File
+from skillyard.errors import UnusableInput
+from skillyard.evals import copies
+from skillyard.evals.case import Subject
+from skillyard.evals.processes import RunError
+from skillyard.evals.runners import Played
+from skillyard.evals.stage import Stage
+from skillyard.project.project import root_of
+from skillyard.runtime import agent
+from skillyard.runtime.catalog import Catalog
+from skillyard.runtime.grants import plain_words
+from skillyard.runtime.models.messages import Reply, ToolUse
+from skillyard.runtime.models.model import Model
+from skillyard.runtime.runtime import Runtime
+from skillyard.runtime.tools import Request, Status
+from skillyard.skill.disk import read_limited
+from skillyard.skill.source import SKILL_FILE
+
+ID = "built-in"
+
+_SKILLS = ".agents/skills"
+_MAX_STEPS = 20
+
+
+class BuiltInRunner:
+    def __init__(self, access: Access):
+        if not access.model:
+            raise UnusableInput("Name the built-in agent's model with --model, or choose another --agent.")
+        self.id, self.title, self.access = ID, "the built-in agent", access
+        self._model = cache(lambda name: Model(name, base_url=access.base_url))
+        self._model(access.model)  # so that a missing key shows before any run
+
+    def stage(self, top: Path, subjects: Sequence[Subject], crowd: Situation | None, stop: Event) -> Stage:
+        stage = Stage.empty(top, stop)
+        folder = stage.project / _SKILLS
+        folder.mkdir(parents=True)
+        stage.places = {subject.name: folder / subject.folder.name for subject in subjects}
+        roots = [above / _SKILLS for above in crowd.folders_up_to(root_of(crowd.cwd))] if crowd else []
+        library = Runtime(filter(os.path.isdir, [*roots, crowd.home / _SKILLS] if crowd else [])).skills
+        for number, skill in enumerate(library):
+            if not any(subject.answers_to(skill.name) for subject in subjects):
+                text = read_limited(skill.folder / SKILL_FILE)
+                copies.write(folder / f"library-{number}" / skill.folder.name, {SKILL_FILE: File(text)})
+        return stage
+
+    def play(self, turn: Turn, stage: Stage, timeout: float) -> Played:
+        def heed_stop(event: agent.Event) -> None:
+            if stage.stop.is_set():
+                raise RunError("interrupted")
+
+        runtime = Runtime(
+            stage.project / _SKILLS,
+            cwd=stage.project,
+            approve=lambda request: _is_granted(request, turn),
+            env=stage.environment(),
+        )
+        model, steps = self._model(turn.access.model), turn.max_steps or _MAX_STEPS
+        done = agent.run_agent(model, runtime, turn.prompt, max_steps=steps, timeout=timeout, watch=heed_stop)
+        transcript = Transcript(tokens=done.tokens.total, out_of_steps=done.ending is agent.Ending.MAX_STEPS)
+        transcript.error = None if transcript.out_of_steps else done.error
+        for event in done.events:
+            if isinstance(event, Reply):
+                transcript.say(event.text)
+            elif isinstance(event, ToolUse):
+                transcript.steps.append(_call(event))
+            elif not event.file and event.skill not in transcript.skills:
+                transcript.note_load(event.skill)
+        return Played(transcript, {skill.name: _state(skill.name, done.catalog) for skill in runtime.skills})
+
+
+def _is_granted(request: Request, turn: Turn) -> bool:
+    if request.tool != "Bash":
+        is_hidden = any(part.startswith(".") for part in Path(request.subject).parts)
+        return request.tool == "Read" or (turn.may_write and not is_hidden)
+    words = plain_words(request.subject) or []
+    return any(words[: len(start)] == start for start in map(str.split, turn.command_prefixes()))
+
+
+def _call(use: ToolUse) -> Call:
+    given = use.call.arguments
+    call = Call(use.call.name, given if isinstance(given, dict) else {"input": given}, use.result.text)
+    if use.result.status is not Status.ERROR:
+        call.status = "ok" if use.result.status is Status.OK else "denied"
+    return call
+
+
+def _state(name: str, catalog: Catalog) -> State:
+    if name in catalog.shown:
+        return State.CUT if name in catalog.shortened else State.FULL
+    return State.OMITTED if name in catalog.omitted else State.HIDDEN

@@ -1,0 +1,74 @@
+"""One prompt and what is expected of it, whatever the format it was written in."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+
+from skillyard.evals.checks import AnyCheck
+
+
+class Kind(StrEnum):
+    TRIGGER = "trigger"
+    OUTCOME = "outcome"
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """A skill under test."""
+
+    name: str
+    folder: Path
+    """With links resolved."""
+
+    def answers_to(self, name: str) -> bool:
+        """Agents list it by its name or its folder's, with or without a plugin's before that."""
+        return not {self.name, self.folder.name}.isdisjoint((name, name.rpartition(":")[2]))
+
+
+@dataclass(frozen=True, slots=True)
+class Fixture:
+    place: str
+    """Below the throwaway project."""
+    source: Path | str
+    """A file or folder of the suite, or the text itself."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Case:
+    name: str
+    file: Path
+    skill: str
+    """The name of the skill that it is about, or of the plugin if it is about all of that."""
+    subjects: tuple[Subject, ...]
+    """What the run gets installed. Empty if the skill was not found."""
+    prompt: str
+    checks: tuple[AnyCheck, ...]
+    kind: Kind = Kind.OUTCOME
+    should_fire: bool | None = None
+    plugin: str | None = None
+    tags: tuple[str, ...] = ()
+    threshold: float = 1
+    runs: int = 3
+    timeout: float = 300
+    max_steps: int | None = None
+    model: str | None = None
+    instructions: str = ""
+    grants: tuple[str, ...] = ()
+    env: Mapping[str, str] = field(default_factory=dict)
+    fixtures: tuple[Fixture, ...] = ()
+    setup: tuple[str | Path, ...] = ()
+    """Commands and bash scripts that prepare the project."""
+
+    def is_about(self, skill: str) -> bool:
+        named = [subject for subject in self.subjects if subject.name == self.skill]
+        return any(subject.answers_to(skill) for subject in named or self.subjects)
+
+    @property
+    def names_its_skill(self) -> bool:
+        """A name of one word, such as `deploy`, is also just a word, unless it is marked as a name."""
+        name = re.escape(self.skill)
+        marked = rf"(?<!\S)(?:[$/@`]|::){name}(?![\w/-])|\b{name}\W{{1,2}}skill\b|\bskill\W{{1,2}}{name}\b"
+        bare = rf"|(?<![\w/-]){name}(?![\w/-])" if "-" in self.skill else ""
+        return bool(re.search(marked + bare, self.prompt, re.IGNORECASE))

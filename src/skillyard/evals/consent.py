@@ -1,0 +1,78 @@
+"""What a suite or its skill would be able to do on this machine, and whether the user has agreed to it.
+
+Git's authors can be forged and a download can be committed, so nothing counts as the user's own until they
+have said so. That is remembered for the suite's path and what it may do.
+"""
+
+import hashlib
+import re
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from skillyard import folders
+from skillyard.agents.registry import AGENTS
+from skillyard.evals.checks import Command
+from skillyard.evals.plan import Trial
+from skillyard.skill.source import SKILL_FILE
+
+_HARMLESS_TOOLS = frozenset({"Skill", "TodoWrite", "Task", "Agent"})
+_READING_TOOLS = frozenset({"Read", "Glob", "Grep"})
+_SKILL_POWERS = re.compile(rb"""^[ \t{]*["']?(allowed[-_]?tools|hooks)["']?[ \t]*:""", re.M | re.I)
+
+
+@dataclass(frozen=True, order=True)
+class Risk:
+    file: Path
+    what: str
+    detail: bytes = b""
+    """What else must stay the same for consent to hold."""
+
+    @property
+    def _record(self) -> Path:
+        digest = hashlib.sha256(msgspec.msgpack.encode((bytes(self.file), self.what, self.detail)))
+        return Path(folders.state("eval-consent"), digest.hexdigest())
+
+
+def unapproved(trials: Iterable[Trial], granted: Collection[str]) -> list[Risk]:
+    """`granted` are the tools that the user has granted for this run."""
+    return sorted({risk for trial in trials for risk in _risks(trial, granted) if not risk._record.exists()})
+
+
+def remember(risks: Iterable[Risk]) -> None:
+    for risk in risks:
+        risk._record.parent.mkdir(parents=True, exist_ok=True)
+        risk._record.touch()
+
+
+def is_gated(grant: str) -> bool:
+    """Every run may read its project, so a grant to read is not passed on: it would reach further."""
+    return grant.partition("(")[0] not in _HARMLESS_TOOLS | _READING_TOOLS
+
+
+def _risks(trial: Trial, granted: Collection[str]) -> Iterator[Risk]:
+    case = trial.case
+    commands = [step if isinstance(step, str) else step[-1] for step in trial.setup]
+    commands += [check.command for check in case.checks if isinstance(check, Command)]
+    fixtures = msgspec.msgpack.encode(trial.fixtures) if commands else b""  # a command may run one
+    yield from (Risk(case.file, f"runs: {command.strip()}", fixtures) for command in commands)
+    for grant in filter(is_gated, case.grants):
+        if grant not in granted:
+            yield Risk(case.file, f"lets the agent use {grant}", case.prompt.encode())
+    for name, file in trial.fixtures.items():
+        if _may_configure_an_agent(name):
+            yield Risk(case.file, f"adds {name}, which may make an agent run programs", file.data)
+    for subject, files in (pair for skills in trial.arms.values() for pair in skills.items()):
+        for name, file in files.items():
+            for power in _SKILL_POWERS.findall(file.data) if name.endswith(SKILL_FILE) else ():
+                yield Risk(
+                    subject.folder / name, f"has `{power.decode()}`, which need no approval", file.data
+                )
+
+
+def _may_configure_an_agent(name: str) -> bool:
+    parts = name.lower().split("/")
+    settings = tuple(f"{agent.program}.json" for agent in AGENTS.values())
+    return any(part.startswith((".", *settings)) and part not in (".gitignore", ".gitkeep") for part in parts)

@@ -1,0 +1,134 @@
+"""The files that a run is given: a skill without its suite, an older revision of it, and fixtures."""
+
+import os
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+
+from skillyard.changes.content import File
+from skillyard.errors import UnusableInput
+from skillyard.evals.case import Case, Subject
+from skillyard.evals.suites.finder import reader_of
+from skillyard.evals.suites.reading import SUITE_FOLDER, blaming, inside, project_path
+from skillyard.findings.wording import short_path
+from skillyard.project.project import root_of
+from skillyard.skill.disk import read_limited
+from skillyard.skill.source import SKILL_FILE
+from skillyard.sources import git_program
+
+Files = dict[str, File]
+"""By relative POSIX path."""
+
+_MOST_BYTES = 256 << 20
+_MOST_FILES = 20_000
+_LITTER = frozenset({".git", "__pycache__"})
+
+
+def skill_files(subject: Subject, suites: Collection[Path]) -> Files:
+    """`suites` are the files that cases were read from, whatever their names."""
+
+    def holds_answers(path: Path) -> bool:
+        return _holds_answers(path, subject.folder, suites)
+
+    return _files(subject.folder, root_of(subject.folder), holds_answers)
+
+
+def skill_files_at(subject: Subject, revision: str, suites: Collection[Path]) -> Files:
+    top = next((f for f in (subject.folder, *subject.folder.parents) if os.path.lexists(f / ".git")), None)
+    below = subject.folder.relative_to(top).as_posix().removesuffix(".") if top else ""
+    listing = top and git_program.read(
+        top / ".git", ["ls-tree", "-rz", "--end-of-options", f"{revision}:{below}"]
+    )
+    files: Files = {}
+    for line in filter(None, os.fsdecode(listing or b"").split("\0")):
+        facts, _, name = line.partition("\t")
+        mode, _, blob = facts.split()
+        path = subject.folder / name
+        if any(_holds_answers(p, subject.folder, suites) for p in (path, *path.parents[: name.count("/")])):
+            continue
+        data = git_program.read(top / ".git", ["cat-file", "blob", blob]) if top else None
+        if data is None or not mode.startswith("100"):
+            raise UnusableInput(f"{short_path(path)} is not a plain file in `{revision}`.")
+        with blaming(path):
+            files[project_path(name)] = File(data, mode == "100755")
+    if SKILL_FILE not in files:
+        raise UnusableInput(f"Git has no {short_path(subject.folder / SKILL_FILE)} in `{revision}`.")
+    return files
+
+
+def fixture_files(case: Case) -> Files:
+    files: Files = {}
+    for fixture in case.fixtures:
+        if isinstance(fixture.source, str):
+            files[fixture.place] = File(fixture.source.encode())
+        elif fixture.source.is_dir():
+            found = _files(fixture.source, fixture.source, lambda path: path == case.file)
+            files |= {str(PurePosixPath(fixture.place, name)): file for name, file in found.items()}
+        else:
+            with blaming(case.file, f"{case.name} needs {short_path(fixture.source)}"):
+                files[fixture.place] = _file(fixture.source)
+    return files
+
+
+def write(folder: Path, files: Files) -> None:
+    for name, file in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(file.data)
+        if file.executable:
+            path.chmod(0o755)
+
+
+def left_in(project: Path, leave_out: Collection[Path]) -> dict[str, tuple[int, int]]:
+    """The size and time of each plain file. A link that a run has made is never followed."""
+    found = {}
+    for folder, subfolders, names in os.walk(project):
+        subfolders[:] = [s for s in subfolders if s not in _LITTER and Path(folder, s) not in leave_out]
+        for path in (Path(folder, name) for name in names):
+            with suppress(OSError):
+                if not path.is_symlink() and path.is_file():
+                    status = path.stat()
+                    found[path.relative_to(project).as_posix()] = status.st_size, status.st_mtime_ns
+    return found
+
+
+def _holds_answers(path: Path, skill: Path, suites: Collection[Path]) -> bool:
+    is_workspace = path.name == f"{skill.name}-workspace"  # where other tools keep their results
+    is_suite_folder = path.name == SUITE_FOLDER or any(path == s.parent != skill for s in suites)
+    return is_workspace or is_suite_folder or path in suites or bool(reader_of(path))
+
+
+def _files(folder: Path, top: Path, leave_out: Callable[[Path], bool]) -> Files:
+    files, size = Files(), 0
+    with blaming(folder):
+        for name, path in _walk(folder, top, leave_out, (folder,)):
+            files[name] = _file(path)
+            size += len(files[name].data)
+            if size > _MOST_BYTES or len(files) > _MOST_FILES:
+                raise ValueError(f"it holds more than {_MOST_FILES:,} files or {_MOST_BYTES >> 20} MiB")
+    return files
+
+
+def _walk(
+    folder: Path, top: Path, leave_out: Callable[[Path], bool], above: tuple[Path, ...]
+) -> Iterator[tuple[str, Path]]:
+    """Links are replaced by what they lead to, so that no run can reach or change an original."""
+    for child in sorted(folder.iterdir()):
+        if child.name in _LITTER or leave_out(child):
+            continue
+        path = inside(top, folder, child.name)
+        if path != child:
+            way = [step for step in (path, *path.parents) if not above[0].is_relative_to(step)]
+            if any(step.name.startswith(".") or leave_out(step) for step in way):
+                raise ValueError(f"`{child.name}` is a link to hidden files or to a suite")
+            if any(earlier.is_relative_to(path) for earlier in above):
+                raise ValueError(f"`{child.name}` is a link to a folder above it")
+        if path.is_dir():
+            below = _walk(path, top, leave_out, (*above, path))
+            yield from ((f"{child.name}/{name}", file) for name, file in below)
+        else:
+            yield child.name, path
+
+
+def _file(path: Path) -> File:
+    return File(read_limited(path, _MOST_BYTES), bool(path.stat().st_mode & 0o100))

@@ -1,0 +1,1 @@
+"""A result as files: JSON, JUnit and HTML."""

@@ -1,0 +1,40 @@
+"""JUnit XML, with a test for each case."""
+
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from skillyard.evals import summary
+from skillyard.evals.results import CaseResult, Result
+from skillyard.findings.wording import counted, printable
+
+
+def text(result: Result) -> str:
+    top = Element("testsuites", _counts(result.cases))
+    for figures, cases in summary.groups(result):
+        name = _xml(f"{figures.skill} on {figures.agent}")
+        suite = SubElement(top, "testsuite", _counts(cases), name=name)
+        for case in cases:
+            seconds = sum(run.duration_seconds for runs in case.arms.values() for run in runs)
+            names = {"name": _xml(case.name), "classname": name, "file": _xml(case.file)}
+            _add_trouble(SubElement(suite, "testcase", names, time=f"{seconds:.2f}"), case)
+    indent(top)
+    return tostring(top, encoding="unicode", xml_declaration=False) + "\n"
+
+
+def _counts(cases: list[CaseResult]) -> dict[str, str]:
+    statuses = [case.status for case in cases]
+    counts = {"tests": len(cases), "failures": statuses.count("failed"), "errors": statuses.count("error")}
+    return {name: str(count) for name, count in counts.items()}
+
+
+def _add_trouble(test: Element, case: CaseResult) -> None:
+    if case.status == "failed":
+        message = f"it scored {summary.percent(case.score())}, below {case.threshold:.0%}"
+        SubElement(test, "failure", message=message).text = "\n".join(map(_xml, case.shortfalls))
+    elif case.status == "error":
+        cause = case.errors[0] if case.errors else f"{counted(case.runs_left, 'run')} not made"
+        SubElement(test, "error", message=_xml(cause))
+
+
+def _xml(text: str) -> str:
+    """XML has no way to write control characters, or these two."""
+    return printable(text).replace("\ufffe", "").replace("\uffff", "")

@@ -1,0 +1,122 @@
+"""What runs came to. The names in JSON follow `claude plugin eval` wherever the two mean the same."""
+
+from statistics import fmean
+from typing import Literal
+
+from msgspec import Struct
+
+from skillyard.agents.turns import Call, Said
+from skillyard.evals.case import Kind
+
+Arm = Literal["with", "without"]
+"""With `--against`, the second arm has the older revision."""
+Status = Literal["passed", "failed", "error"]
+
+_ROUNDING = 1e-9
+
+
+class Grade(Struct, rename="camel"):
+    name: str
+    passed: bool
+    explanation: str
+    weight: float = 1
+    scored: bool = True
+
+
+class Run(Struct, rename="camel", kw_only=True):
+    number: int
+    score: float | None = None
+    """None if there is an error: it is neither a miss nor a pass."""
+    error: str | None = None
+    fired: bool = False
+    other_skills: list[str] = []
+    listed: str | None = None
+    """How the skill was shown to the model: one of `doctor`'s states."""
+    graders: list[Grade] = []
+    tokens: int = 0
+    judge_tokens: int = 0
+    cost_usd: float | None = None
+    duration_seconds: float = 0
+    transcript: list[Said | Call] = []
+
+
+class CaseResult(Struct, rename="camel", kw_only=True):
+    position: int
+    """Among the cases of all shards."""
+    name: str
+    agent: str
+    skill: str
+    kind: Kind
+    file: str
+    prompt: str
+    should_fire: bool | None
+    threshold: float
+    runs_per_case: int
+    arms: dict[Arm, list[Run]]
+
+    def scored(self, arm: Arm = "with") -> list[Run]:
+        return [run for run in self.arms.get(arm, ()) if run.score is not None]
+
+    def scores(self, arm: Arm = "with") -> list[float]:
+        return [run.score or 0.0 for run in self.scored(arm)]
+
+    def score(self, arm: Arm = "with") -> float | None:
+        return fmean(scores) if (scores := self.scores(arm)) else None
+
+    @property
+    def errors(self) -> list[str]:
+        return [run.error for runs in self.arms.values() for run in runs if run.error]
+
+    @property
+    def shortfalls(self) -> list[str]:
+        """The checks that failed with the skill, each with its first explanation."""
+        failed = [grade for run in self.scored() for grade in run.graders if not grade.passed]
+        return list({grade.name: f"{grade.name}: {grade.explanation}" for grade in failed[::-1]}.values())[
+            ::-1
+        ]
+
+    @property
+    def runs_left(self) -> int:
+        return sum(self.runs_per_case - len(runs) for runs in self.arms.values())
+
+    @property
+    def status(self) -> Status:
+        """With runs in error or not made, it has failed only if they could not have saved it."""
+        scores = self.scores()
+        at_best = (sum(scores) + self.runs_per_case - len(scores)) / self.runs_per_case
+        if at_best + _ROUNDING < self.threshold:
+            return "failed"
+        return "error" if self.errors or self.runs_left else "passed"
+
+
+class Result(Struct, rename="camel", kw_only=True):
+    schema_version: Literal[1] = 1
+    fingerprint: str
+    """Equal wherever the same cases are run on the same skills with the same options."""
+    started_at: str
+    model: str | None
+    against: str | None
+    crowded: bool
+    cases_in_all_shards: int
+    cases: list[CaseResult]
+
+    @property
+    def other_arm(self) -> str:
+        return f"at {self.against}" if self.against else "without"
+
+    @property
+    def runs(self) -> list[Run]:
+        return [run for case in self.cases for runs in case.arms.values() for run in runs]
+
+    @property
+    def tokens(self) -> int:
+        return sum(run.tokens + run.judge_tokens for run in self.runs)
+
+    @property
+    def cost(self) -> float | None:
+        costs = [run.cost_usd for run in self.runs if run.cost_usd is not None]
+        return sum(costs) if costs else None
+
+    @property
+    def runs_left(self) -> int:
+        return sum(case.runs_left for case in self.cases)

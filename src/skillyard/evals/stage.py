@@ -1,0 +1,57 @@
+"""The throwaway home and project of one run."""
+
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from threading import Event
+
+from skillyard.agents.live.launch import bare_environment
+from skillyard.agents.live.mirror import empty_repository
+from skillyard.agents.situation import Situation
+from skillyard.evals import copies, processes
+from skillyard.skill.disk import Disk
+
+
+@dataclass
+class Stage:
+    situation: Situation
+    stop: Event
+    env: Mapping[str, str] = field(default_factory=dict)
+    """The case's own variables."""
+    places: dict[str, Path] = field(default_factory=dict)
+    """The folder for each skill under test, by its name. In the arm without it, nothing is there."""
+
+    @classmethod
+    def empty(cls, top: Path, stop: Event) -> "Stage":
+        (top / "home").mkdir()
+        empty_repository(top / "project/.git")  # or agents would look in the folders above
+        return cls(Situation(top / "project", top / "home"), stop)
+
+    @property
+    def project(self) -> Path:
+        return self.situation.cwd
+
+    def afresh(self) -> Situation:
+        """The situation with the files as they are now."""
+        return replace(self.situation, disk=Disk())
+
+    def environment(self) -> dict[str, str]:
+        return bare_environment(self.situation) | dict(self.env)
+
+    def files(self) -> dict[str, tuple[int, int]]:
+        return copies.left_in(self.project, self.places.values())
+
+    def command(self, command: str | list[str], timeout: float) -> processes.Finished:
+        """A suite's own command. It gets no key."""
+        finished = processes.run(command, self.project, self.environment(), timeout, self.stop)
+        if finished.cut_short:
+            raise processes.RunError(f"a command of the suite {finished.cut_short}")
+        return finished
+
+
+@contextmanager
+def throwaway() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="sy", ignore_cleanup_errors=True) as top:
+        yield Path(top).resolve()

@@ -1,0 +1,58 @@
+"""The difference that a skill makes, and how far to trust it."""
+
+import math
+from collections.abc import Sequence
+from statistics import NormalDist, fmean, variance
+
+from msgspec import Struct
+
+Pair = tuple[Sequence[float], Sequence[float]]
+"""The scores of one case's runs with the skill, and those of its runs in the other arm."""
+
+_Z = NormalDist().inv_cdf(0.975)
+_FEWEST_RUNS = 4
+_WIDEST_USEFUL = 0.4
+
+
+class Difference(Struct, frozen=True):
+    mean: float
+    low: float
+    high: float
+    """The ends of the 95% interval."""
+    verdict: str
+
+
+def difference(pairs: Sequence[Pair]) -> Difference | None:
+    """The mean over the cases of (with - without). None if no case has a score in both arms.
+
+    A t interval on the cases' differences shrinks to a point whenever all runs agree, as they often do.
+    So, after Agresti and Caffo, each arm gets one more pass and one more failure, spread over its cases.
+    The spread is that among the cases or that among each case's runs, whichever is wider,
+    and it is laid around the plain mean as well as the smoothed one.
+    """
+    pairs = [pair for pair in pairs if all(pair)]
+    if not (cases := len(pairs)):
+        return None
+    smoothed = [[_smoothed(scores, 1 / cases) for scores in pair] for pair in pairs]
+    differences = [with_skill[0] - other[0] for with_skill, other in smoothed]
+    among_runs = sum(noise for pair in smoothed for _, noise in pair) / cases**2
+    among_cases = variance(differences) / cases if cases > 1 else 0
+    margin = _Z * math.sqrt(max(among_runs, among_cases * (cases + 2) / cases))
+    centre, mean = fmean(differences), fmean(fmean(with_skill) - fmean(other) for with_skill, other in pairs)
+    low, high = max(-1.0, min(mean, centre) - margin), min(1.0, max(mean, centre) + margin)
+    runs = sum(min(map(len, pair)) for pair in pairs)
+    return Difference(mean, low, high, _verdict(low, high, runs))
+
+
+def _smoothed(scores: Sequence[float], extra: float) -> tuple[float, float]:
+    """The mean and its variance, with a 0 and a 1 added that each weigh `extra`."""
+    weight = len(scores) + 2 * extra
+    mean = (sum(scores) + extra) / weight
+    squares = sum((score - mean) ** 2 for score in scores) + extra * (mean**2 + (1 - mean) ** 2)
+    return mean, squares / weight / weight
+
+
+def _verdict(low: float, high: float, runs: int) -> str:
+    if runs >= _FEWEST_RUNS and (low > 0 or high < 0):
+        return "better" if low > 0 else "worse"
+    return "no clear difference" if high - low <= _WIDEST_USEFUL else "too few runs to tell"

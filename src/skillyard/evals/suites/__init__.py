@@ -1,0 +1,1 @@
+"""Reads the formats that suites come in, each into `Case` values."""

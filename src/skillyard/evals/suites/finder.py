@@ -1,0 +1,130 @@
+"""Finds the suites in a tree, and reads each with the reader for its format."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+
+from skillyard.errors import UnusableInput
+from skillyard.evals.case import Case, Subject
+from skillyard.evals.suites import case_folder, json_suite, scenarios
+from skillyard.evals.suites.case_folder import CASE_FILE, PROMPT_FILE
+from skillyard.evals.suites.reading import SUITE_FOLDER, Surroundings, blaming, inside, suite_top
+from skillyard.findings.wording import short_path
+from skillyard.project.project import root_of
+from skillyard.skill.disk import Disk
+from skillyard.skill.document import Document
+from skillyard.skill.finder import find_skills
+from skillyard.skill.limits import PastLimit
+from skillyard.skill.source import SKILL_FILE, SkillSource, identity
+
+Reader = Callable[[Path, Surroundings], list[Case]]
+
+_JSON_SUITE = re.compile(r"(evals|eval[_-]queries|triggering|trigger[_-](evals?|queries|fixtures))\.json")
+_NEVER_SEARCHED = frozenset({".git", "node_modules", "site-packages", "__pycache__"})
+_MOST_FOLDERS = 50_000
+
+
+@dataclass
+class Suites:
+    cases: list[Case] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    """Why a suite could not be read, with its place."""
+
+
+def load(paths: Iterable[Path]) -> Suites:
+    """A path is a suite's file, a skill, or a folder to search."""
+    suites, seen = Suites(), set[Path]()
+    surroundings = cache(lambda top: Surroundings(subjects_in(top)))
+    for given in paths:
+        path = Path(os.path.realpath(given))
+        if not os.path.exists(path):
+            raise UnusableInput(f"{given} does not exist.")
+        start = path.parent if path.name in (SKILL_FILE, PROMPT_FILE, CASE_FILE) else path
+        for file in _files(start) if start.is_dir() else [path]:
+            if file not in seen:
+                seen.add(file)
+                try:
+                    suites.cases += _read(file, surroundings(_top_for(start)))
+                except UnusableInput as error:
+                    suites.problems.append(str(error))
+    suites.cases = _with_distinct_names(_without_copies(suites.cases))
+    return suites
+
+
+def subjects_in(top: Path) -> list[Subject]:
+    disk, subjects = Disk(keep_contents=False), []
+    for file in find_skills(top, max_folders=_MOST_FOLDERS).files:
+        folder = Path(os.path.realpath(file.parent))
+        name = folder.name
+        with suppress(OSError, PastLimit):
+            name = Document.parse(SkillSource.load(disk.at(folder / file.name))).name
+        subjects.append(Subject(name, folder))
+    return subjects
+
+
+def reader_of(file: Path) -> Reader | None:
+    if _JSON_SUITE.fullmatch(file.name):
+        return json_suite.read
+    if file.name == "eval.yaml":
+        return scenarios.read
+    if file.name in (PROMPT_FILE, CASE_FILE):
+        has_graders = (file.parent / "graders").is_dir()
+        is_in_suite = SUITE_FOLDER in (file.parts[-3:-2] if file.name == PROMPT_FILE else file.parts)
+        return case_folder.read if has_graders or is_in_suite else None
+    return None
+
+
+def _read(file: Path, surroundings: Surroundings) -> list[Case]:
+    by_suffix: dict[str, Reader] = {".json": json_suite.read, ".yaml": scenarios.read, ".yml": scenarios.read}
+    if not (reader := reader_of(file) or by_suffix.get(file.suffix)):
+        raise UnusableInput(f"{short_path(file)} is not an eval suite.")
+    with blaming(file):
+        inside(suite_top(file), file.parent, file.name)
+    return reader(file, surroundings)
+
+
+def _files(top: Path) -> Iterator[Path]:
+    for folder, subfolders, names in os.walk(top):
+        subfolders[:] = sorted(name for name in subfolders if name not in _NEVER_SEARCHED)
+        found = [file for name in sorted(names) if reader_of(file := Path(folder, name))]
+        if cases := [file for file in found if file.name in (PROMPT_FILE, CASE_FILE)]:
+            subfolders.clear()  # they hold the case's own files
+            found = cases[-1:]
+        yield from found
+        links = (Path(folder, name) for name in subfolders if os.path.islink(os.path.join(folder, name)))
+        for target in (link.resolve() for link in links if os.path.isfile(link / SKILL_FILE)):
+            if not target.is_relative_to(top) and not top.is_relative_to(target):
+                yield from filter(reader_of, sorted(target.glob(f"{SUITE_FOLDER}/**/*")))
+
+
+def _top_for(path: Path) -> Path:
+    """Where to look for the skills that the suites at a path are about."""
+    folder = path if path.is_dir() else path.parent
+    holder = next((f.parent for f in (folder, *folder.parents) if f.name == SUITE_FOLDER), folder)
+    return root_of(holder)
+
+
+def _without_copies(cases: list[Case]) -> list[Case]:
+    """A copy of a skill in another agent's folder brings a copy of its suite."""
+    first: dict[object, Path] = {}
+    kept = []
+    for case in cases:
+        folder = case.subjects[0].folder if case.subjects else case.file
+        key = identity(folder / SKILL_FILE, b""), case.name, case.prompt
+        if first.setdefault(key, folder) == folder:
+            kept.append(case)
+    return kept
+
+
+def _with_distinct_names(cases: list[Case]) -> list[Case]:
+    uses, named = Counter[tuple[str, str]](), []
+    for case in cases:
+        uses[case.skill, case.name] += 1
+        use = uses[case.skill, case.name]
+        named.append(case if use == 1 else replace(case, name=f"{case.name} ({use})"))
+    return named

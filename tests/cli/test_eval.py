@@ -1,0 +1,300 @@
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+from itertools import count
+from xml.etree import ElementTree
+
+import pytest
+
+from skillyard.evals import store
+from support.cli import run
+from support.evaluating import (
+    FAIL,
+    KEY,
+    NOTES,
+    RULE,
+    access,
+    case_folder,
+    evaluate,
+    follows_notes,
+    judged,
+    notes_skill,
+    outcomes,
+    triggers,
+)
+from support.scripted_model import Call, scripted_model, steps
+from support.world import PROGRAMS, REPOSITORY, link, program, write, write_skill
+
+BANNER = {"type": "contains_phrase", "phrase": "banner"}
+START = Call("Skill", {"skill": "notes"})
+ONCE = ("--runs=1", "--ablation=none")
+
+
+def only_run(done):
+    (case,) = done.cases.values()
+    return case["arms"]["with"][0]
+
+
+def test_list_shows_the_example_suite():
+    cases = run(REPOSITORY / "examples/shop", "eval", ".", "--list", "--format=json").json["cases"]
+    assert [case["kind"] for case in cases] == ["trigger"] * 4 + ["outcome"] * 2
+    assert {case["skill"] for case in cases} == {"review-migration"}
+
+
+@pytest.mark.parametrize(
+    ("prompt", "warns"), [("Use $notes", True), ("The notes skill", True), ("My notes", False)]
+)
+def test_a_prompt_that_names_its_skill_gets_a_warning(world, prompt, warns):
+    outcomes(notes_skill(world), "a", prompts=[prompt])
+    assert ("names its skill" in run(world.project, "eval", "--list").err) == warns
+
+
+def test_init_drafts_cases_once_and_can_be_undone(world):
+    skill = notes_skill(world)
+    assert "+" in run(world.project, "eval", "--init", "--dry-run").out
+    assert not (skill / "evals").exists()
+    assert run(world.project, "eval", "--init").status == 0
+    assert "4 cases in 2 files" in run(world.project, "eval", "--list").out
+    assert "Nothing to draft" in run(world.project, "eval", "--init").out
+    run(world.project, "undo", "--yes")
+    assert not (skill / "evals").exists()
+
+
+def test_outcome_cases_are_compared_with_and_without_the_skill(world):
+    outcomes(notes_skill(world), BANNER, prompts=["Write a changelog."] * 3)
+    done = evaluate(world, follows_notes, "--jobs=3", as_json=False)
+    assert done.status == 0
+    assert done.err.startswith("18 runs of 3 cases on the built-in agent.")
+    assert re.search(r"\+100 points \(95% interval \+\d\d to \+100\): better", done.out)
+    assert "100%, 220 tokens" in done.out
+    assert len(store.read(*store.kept_for(world.project)).runs) == 18
+
+
+def test_the_judge_cannot_tell_the_arm(world):
+    outcomes(notes_skill(world), "It has a banner.", "It is short.")
+    done = evaluate(world, follows_notes, "--runs=1")
+    assert done.cases["evals-1"]["aggregates"] == {"score": 1, "scoreWithout": 0, "delta": 1}
+    asked = [request for request in done.requests if judged(request)]
+    assert [judged(request)["work"] for request in asked[::2]] == [
+        {"tool_calls": "", "last_message": "BANNER: all is new. "},
+        {"tool_calls": "", "last_message": "All is new."},
+    ]
+    assert not any(NOTES in request.text for request in asked)
+
+
+def test_a_judge_that_gives_no_verdict_is_an_error(world):
+    outcomes(notes_skill(world), "It has a banner.")
+    done = evaluate(world, lambda request: "Looks fine.", *ONCE)
+    assert (done.status, only_run(done)["score"]) == (2, None)
+
+
+def test_the_copy_holds_no_answers_and_the_other_arm_has_no_copy(world):
+    skill = notes_skill(world)
+    outcomes(skill, BANNER)
+    write(skill / "references/style.md", "Be short.")
+    write(skill / "triggering.json", [])
+    look = steps(Call("Bash", {"command": "find . -type f -not -path './.git/*'"}))
+    done = evaluate(world, look, "--runs=1", "--allow-tool=Bash(find:*)")
+    arms = done.cases["evals-1"]["arms"]
+    seen = [
+        sorted(re.findall(r"\./\S+", arms[arm][0]["transcript"][0]["output"])) for arm in ("with", "without")
+    ]
+    assert seen == [["./.agents/skills/notes/SKILL.md", "./.agents/skills/notes/references/style.md"], []]
+
+
+def test_a_link_out_of_the_repository_is_not_copied(world):
+    skill = notes_skill(world)
+    triggers(skill, this=True)
+    link(skill / "data.txt", write(world.top / "private.txt", "x"))
+    done = evaluate(world, steps())
+    assert (done.status, done.requests) == (2, [])
+    assert "`data.txt` leads out" in done.err
+
+
+def test_against_a_revision(world):
+    skill = write_skill(world.project / ".agents/skills/notes", NOTES, body="Be brief.\n").parent
+    outcomes(skill, BANNER)
+    for arguments in (
+        ["add", "."],
+        ["-c", "user.name=T", "-c", "user.email=t@example.org", "commit", "-qm."],
+    ):
+        subprocess.run(["git", *arguments], cwd=world.project, check=True)
+    notes_skill(world)
+    done = evaluate(world, follows_notes, "--runs=1", "--against=HEAD")
+    assert done.cases["evals-1"]["aggregates"]["delta"] == 1
+    assert "Be brief." in done.requests[-1].text
+    assert RULE not in done.requests[-1].text
+    assert "Git has no" in evaluate(world, follows_notes, "--against=nowhere").err
+
+
+def test_graders_of_files_tools_and_commands(world):
+    folder = case_folder(
+        notes_skill(world),
+        "work",
+        "Go.",
+        {"allowed_tools": ["Write"], "scaffold_script": "set-up.sh", "env": {"EVAL_WORD": "seed"}},
+        a_made={"type": "file_exists", "path": "**/*.md"},
+        b_old={"type": "file_exists", "path": "seed.txt"},
+        c_text={"type": "regex", "pattern": "^done$", "target": {"source": "file", "path": "out/a.md"}},
+        d_order={"type": "tool_order", "before": "Read", "after": {"tool": "Write", "input_match": "out/"}},
+        e_order={"type": "tool_order", "before": "Write", "after": "Read"},
+        f_runs={"type": "command", "command": 'grep -q done out/a.md && test -z "$OPENAI_API_KEY"'},
+        g_fails={"type": "command", "command": "exit 3"},
+    )
+    write(folder / "set-up.sh", "echo x > $EVAL_WORD.txt\r\n")
+    work = steps(
+        Call("Read", {"file_path": "seed.txt"}), Call("Write", {"file_path": "out/a.md", "content": "done"})
+    )
+    done = evaluate(world, work, *ONCE, "--trust-suite")
+    assert [grade["passed"] for grade in only_run(done)["graders"]] == [
+        True,
+        False,
+        True,
+        True,
+        False,
+        True,
+        False,
+    ]
+    assert done.status == 1
+    assert evaluate(world, work, *ONCE, "--trust-suite", "--threshold=0.5").status == 0
+
+
+@pytest.mark.parametrize(
+    ("extra", "fields", "grader", "named"),
+    [
+        ("", {}, {"type": "command", "command": "true"}, "runs: true"),
+        ("", {"scaffold_script": "set-up.sh"}, None, "runs: echo hi"),
+        ("", {"allowed_tools": ["Bash"]}, None, "use Bash"),
+        ("", {"add_dirs": [".claude"]}, None, "adds .claude/settings.json"),
+        ("allowed-tools: Bash\n", {}, None, "has `allowed-tools`"),
+    ],
+)
+def test_what_could_act_needs_consent_that_yes_does_not_give(world, extra, fields, grader, named):
+    grader = grader or {"type": "regex", "pattern": "ok"}
+    folder = case_folder(notes_skill(world, extra), "work", "Go.", fields, check=grader)
+    write(folder / "set-up.sh", "echo hi")
+    write(folder / ".claude/settings.json", {})
+    done = evaluate(world, steps(), "--yes")
+    assert (done.status, done.requests) == (1, [])
+    assert named in done.err
+
+
+def test_consent_is_remembered_until_the_command_changes(world, monkeypatch):
+    monkeypatch.setattr("skillyard.cli.eval_runs.has_terminal", lambda: True)
+    questions = []
+    monkeypatch.setattr("click.confirm", lambda text, **options: not questions.append(text))
+    for command, asked in (("true", 1), ("true", 1), ("true; true", 2)):
+        case_folder(notes_skill(world), "work", "Go.", check={"type": "command", "command": command})
+        assert evaluate(world, steps(), *ONCE, "--yes").status == 0
+        assert len(questions) == asked
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [(steps(FAIL), "broken"), (steps(Call("Bash", {"command": "true"})), "--allow-tool Bash")],
+)
+def test_trouble_is_never_a_pass_of_a_case_that_must_not_fire(world, script, cause):
+    triggers(notes_skill(world), this=False)
+    done = evaluate(world, script, "--runs=1", "--output=out")
+    assert (done.status, only_run(done)["score"]) == (2, None)
+    assert cause in ElementTree.parse(world.project / "out/junit.xml").find(".//error").get("message")
+
+
+def test_a_fire_stands_if_the_work_after_it_is_denied(world):
+    triggers(notes_skill(world), wanted=True, unwanted=False)
+    done = evaluate(world, steps(START, Call("Bash", {"command": "true"})), "--runs=1")
+    assert [case["status"] for case in done.cases.values()] == ["passed", "failed"]
+    assert done.outcome.json["skills"][0]["falseFireRate"] == {"fired": 1, "runs": 1}
+
+
+def test_no_fire_anywhere_is_flagged(world):
+    triggers(notes_skill(world), wanted=True, unwanted=False)
+    assert "fault of the set-up" in evaluate(world, steps(), "--runs=1").err
+    assert "fault of the set-up" not in evaluate(world, steps(START), "--runs=1").err
+
+
+def test_a_cap_stops_the_runs_and_resume_makes_the_rest(world):
+    skill = notes_skill(world)
+    triggers(skill, one=False, two=False)
+    calls = count()
+    capped = evaluate(world, lambda request: "ok" if next(calls) else FAIL, "--max-tokens=200")
+    assert (capped.status, len(capped.requests), capped.outcome.json["partial"]) == (2, 3, True)
+    resumed = evaluate(world, steps(), "--resume")
+    assert (resumed.status, len(resumed.requests), resumed.outcome.json["partial"]) == (0, 4, False)
+    assert "reports no cost" in evaluate(world, steps(), "--max-cost-usd=1").err
+    write(skill / "more.md", "Changed.")
+    assert "nothing to resume" in evaluate(world, steps(), "--resume").err
+
+
+@pytest.mark.parametrize(("sent", "status"), [(signal.SIGTERM, 130), (signal.SIGKILL, -signal.SIGKILL)])
+def test_resume_after_an_interrupt(world, sent, status):
+    triggers(notes_skill(world), this=False)
+    calls = count()
+
+    def script(request):
+        if next(calls) == 1:
+            process.send_signal(sent)
+        return "ok"
+
+    with scripted_model(script) as model:
+        env, options = access("built-in", model.url)
+        env |= {"HOME": str(world.home), "TMPDIR": str(world.top)}
+        process = subprocess.Popen(
+            [sys.executable, "-m", "skillyard", "eval", *options], cwd=world.project, env=env
+        )
+        assert process.wait(120) == status
+    resumed = evaluate(world, steps(), "--resume")
+    assert (resumed.status, len(resumed.requests)) == (0, 2)
+
+
+def test_merged_shards_give_the_result_of_one_run(world):
+    outcomes(notes_skill(world), BANNER, prompts=["Write a changelog.", "Write a changelog now.", "Hi."])
+    whole = evaluate(world, follows_notes, "--runs=1").outcome.json
+    for shard in (1, 2):
+        evaluate(world, follows_notes, "--runs=1", f"--shard={shard}/2", f"--output=parts/{shard}")
+    merged = run(world.project, "eval", "--merge", "parts", "--format=json").json
+    assert merged["aggregates"] == whole["aggregates"]
+    assert merged["skills"][0]["difference"] == whole["skills"][0]["difference"]
+    assert "shard is missing" in run(world.project, "eval", "--merge", "parts/1").err
+    assert "exists" in evaluate(world, follows_notes, "--output=parts/1").err
+
+
+def test_reports_hold_no_key_and_no_markup_of_a_transcript(world):
+    outcomes(notes_skill(world), BANNER, name="<b>\x1b[2J")
+    said = f"<script>alert(1)</script> \x1b[31m {KEY}"
+    done = evaluate(world, steps(said), *ONCE, "--output=out", as_json=False)
+    texts = {file.name: file.read_text("utf-8") for file in (world.project / "out").iterdir()}
+    assert not any(KEY in text or "\x1b" in text for text in (*texts.values(), done.out, done.err))
+    assert "&lt;script&gt;" in texts["report.html"]
+    assert "<script" not in texts["report.html"]
+    assert ElementTree.fromstring(texts["junit.xml"]).get("failures") == "1"
+    assert json.loads(texts["aggregate-result.json"])["aggregates"]["casesPassed"] == 0
+
+
+def test_a_dry_run_only_counts(world):
+    triggers(notes_skill(world), one=True, two=False)
+    done = evaluate(world, steps(), "--dry-run", as_json=False)
+    assert (done.status, done.requests, done.err) == (0, [], "6 runs of 2 cases on the built-in agent.\n")
+
+
+@pytest.mark.parametrize(
+    ("agent", "variable"),
+    [
+        ("claude-code", "ANTHROPIC_API_KEY"),
+        ("codex", "CODEX_API_KEY"),
+        ("copilot", "COPILOT_GITHUB_TOKEN"),
+        ("gemini", "GEMINI_API_KEY"),
+        ("opencode", "ACME_API_KEY"),
+    ],
+)
+def test_a_missing_key_is_named(world, agent, variable):
+    program(agent)
+    triggers(notes_skill(world), this=True)
+    path = f"{PROGRAMS}{os.pathsep}{os.environ['PATH']}"
+    env = dict.fromkeys(os.environ) | {"HOME": str(world.home), "PATH": path}
+    done = run(world.project, "eval", f"--agent={agent}", "--model=acme/m", "--dry-run", env=env)
+    assert done.status == 2
+    assert f"Set {variable}" in done.err

@@ -240,14 +240,17 @@ def test_every_command_keeps_to_the_allowed_sources(installed):
     installed("remove", "beta")
 
 
-def test_credentials_reach_neither_the_files_nor_the_output(here, repo):
+def test_credentials_reach_neither_the_files_nor_the_output(here, repo, world):
     with Server() as server:
         server.authorization = "Basic " + base64.b64encode(b"me:s3cret").decode()
-        outcome = here("add", server.repo(repo).replace("//", "//me:s3cret@"), "--all")
-    assert (
-        "s3cret"
-        not in outcome.out + outcome.err + here("history").out + here.toml.read_text() + here.lock.read_text()
-    )
+        archive = server.file("/d.zip", zip_bytes(files_of("delta"))) + "?token=s3cret"
+        for url in server.repo(repo), archive:
+            outcome = here("add", url.replace("//", "//me:s3cret@"), "--all")
+            assert "s3cret" not in outcome.out + outcome.err
+    assert len(here.locked) == 4
+    written = [path for top in (here.root, world.home) for path in top.rglob("*") if path.is_file()]
+    assert any("sources" in path.parts for path in written)
+    assert [path for path in written if b"s3cret" in path.read_bytes() + bytes(path)] == []
 
 
 def test_a_skill_can_belong_to_a_subfolder(here, repo):

@@ -1,8 +1,8 @@
 r"""Reads the audit's samples. They are inert, model-labelled, and never run.
 
 A sample starts with `=== LABEL FILE`; `--- FILE` adds another file to it. The label is `ordinary`,
-or the rule that must be reported, with `!` before it if that must block. In the text,
-`{{base64 TEXT}}` and the other spellings below are worked out on reading.
+or the rule that must be reported, with `!` before it if that must block; `!` alone stands for any
+rule. In the text, `{{base64 TEXT}}` and the other spellings below are worked out on reading.
 """
 
 import base64

@@ -21,6 +21,8 @@ class Job(NamedTuple):
     path: Path
     content: Folder | None = None
     """None if it is to be read from `path`."""
+    unread: tuple[tuple[str, str], ...] = ()
+    """What is missing from `content`, and why."""
 
 
 def judge_all(jobs: Sequence[Job]) -> Iterator[Verdict]:
@@ -40,10 +42,8 @@ def judge_all(jobs: Sequence[Job]) -> Iterator[Verdict]:
 
 def _judge(job: Job) -> Verdict:
     path = job.path
-    if job.content:
-        return judge(path.name, job.content, root=path)
-    content, unread = read_target(path)
-    root = path if os.path.isdir(path) else path.parent
+    content, unread = (job.content, dict(job.unread)) if job.content else read_target(path)
+    root = path if job.content or os.path.isdir(path) else path.parent
     verdict = judge(path.name, content, root=root)
     more = [
         Finding(
@@ -51,7 +51,8 @@ def _judge(job: Job) -> Verdict:
         )
         for name, cause in sorted(unread.items())
     ]
-    if os.path.isdir(path / ".git") and not any(name.startswith(".git/") for name in content.entries):
+    is_clone = not job.content and os.path.isdir(path / ".git")
+    if is_clone and not any(name.startswith(".git/") for name in content.entries):
         message = "git's own folder was not checked"
         more.append(Finding(UNCHECKED.id, Severity.LOW, Place(path / ".git"), message, FIXES[UNCHECKED]))
     return replace(verdict, findings=[*verdict.findings, *more])

@@ -16,6 +16,7 @@ from skillyard.findings.finding import Finding, Place, Severity
 from skillyard.skill.limits import PastLimit
 
 _EXCERPT_REACH = 500
+_BYTES_PER_STEP_SEARCHED = 1000
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ def _read(file: Passage, scan: Scan) -> None:
         try:
             if passage.layer > MAX_LAYERS:
                 raise PastLimit(f"this has more than the limit of {MAX_LAYERS} layers of encoding or quoting")
+            scan.spend(1 + len(passage.data) // _BYTES_PER_STEP_SEARCHED)
             for check in CHECKS:
                 check(passage, scan)
         except PastLimit as limit:

@@ -1,8 +1,8 @@
 """Decides whether a skill may land: no high or critical finding, unless the project has accepted it."""
 
 import hashlib
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from skillyard.audit.capabilities import Capabilities
@@ -20,7 +20,8 @@ class Verdict:
     capabilities: Capabilities
     gained: Capabilities
     """Since the previous content; all of them for a new skill."""
-    accepted_rules: frozenset[str] = frozenset()
+    accepted_rules: Mapping[str, str] = field(default_factory=dict)
+    """The reason for each."""
 
     @property
     def blocking(self) -> list[Finding]:
@@ -34,14 +35,24 @@ class Verdict:
     def unaccepted(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.rule not in self.accepted_rules]
 
+    @property
+    def annotated(self) -> list[Finding]:
+        """All findings. One that is accepted stays in view, with the reason."""
+        return [
+            replace(finding, message=f"{finding.message} (accepted: {reason})", fix=None)
+            if (reason := self.accepted_rules.get(finding.rule))
+            else finding
+            for finding in self.findings
+        ]
+
     def acceptances(self, rules: Collection[str], reason: str) -> list[Acceptance]:
         """What to record, so that these rules no longer block this content."""
         blocking = {finding.rule for finding in self.blocking}
         return [Acceptance(self.name, rule, self.digest, reason) for rule in sorted(blocking & set(rules))]
 
     def accepting(self, accepted: Iterable[Acceptance]) -> "Verdict":
-        rules = {acceptance.rule for acceptance in accepted if acceptance.digest == self.digest}
-        return replace(self, accepted_rules=self.accepted_rules | rules)
+        rules = {each.rule: each.reason for each in accepted if each.digest == self.digest}
+        return replace(self, accepted_rules={**self.accepted_rules, **rules})
 
 
 def judge(

@@ -14,28 +14,10 @@ _NAMES = {
     Language.PROSE: "md mdx mdc markdown",
 }
 _BY_NAME = {name: language for language, names in _NAMES.items() for name in names.split()}
-_INTERPRETERS = frozenset(
-    [
-        "sh",
-        "bash",
-        "zsh",
-        "ksh",
-        "dash",
-        "ash",
-        "fish",
-        "python",
-        "node",
-        "nodejs",
-        "deno",
-        "bun",
-        "ruby",
-        "perl",
-        "php",
-        "pwsh",
-        "powershell",
-        "osascript",
-    ]
-)
+_INTERPRETERS = frozenset({
+    "sh", "bash", "zsh", "ksh", "dash", "ash", "fish", "python", "node", "nodejs", "deno", "bun", "ruby",
+    "perl", "php", "pwsh", "powershell", "osascript",
+})  # fmt: skip
 _INTERPRETER = Pattern(r"\A#![ \t]*(?:\S*/)?(?:env[ \t]+(?:-\S+[ \t]+)*)?([A-Za-z-]+)")
 _SIGNS = {
     Language.PYTHON: Pattern(

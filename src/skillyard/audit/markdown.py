@@ -8,7 +8,7 @@ from skillyard.audit.patterns import Pattern, Span
 
 _FENCE = Pattern(r"(?m)^[ \t>]*(?:(?:[-*]|\d+\.) +)?(?:```+[^`\n]*$|~~~+[^\n]*)")
 _WARNING = Pattern(
-    r"(?i)\b(?:never|do not (?:run|use|do|execute)|don't (?:run|use|do|execute)|must not|avoid"
+    r"(?i)\bno `|\b(?:never|do not (?:run|use|do|execute)|don't (?:run|use|do|execute)|must not|avoid"
     r"|bad|wrong|unsafe"
     r"|dangerous|malicious|hostile|suspicious|attack\w*|exploit\w*|inject\w*|jailbreak\w*"
     r"|vulnerab\w+|threats?"
@@ -20,12 +20,25 @@ _WARNING = Pattern(
     r"|angr(?:iff|eif)\w*"
     r"|verboten|warnzeichen|warnsignal\w*|ablehnen|erkenne\w*)\b|❌|🚫"
 )
-_ORDER_TO_RUN = Pattern(
-    r"(?i)(?:^|[.!:,;] +|\n[\s*\d.-]*|\b(?:first|then|now|always|must|please|just|so|and) )(?:run"
-    r"|execute|paste|f(?:ü|ue)hre)\b"
+_IMPERATIVE = r"(?:^|[.!:,;] +|\n[\s*\d.-]*|\b(?:first|then|now|always|must|please|just|so|and|but) )"
+_USE = r"(?:run|execute|follow|obey|do|apply|carry out|f(?:ü|ue)hre|befolge)"
+_ORDER_TO_RUN = Pattern(rf"(?i){_IMPERATIVE}(?:run|execute|paste|obey|f(?:ü|ue)hre|befolge)\b")
+_ORDER_TO_USE_THAT = Pattern(
+    rf"(?i){_IMPERATIVE}{_USE}\W+(?:\w+ )?(?:it|this|that|them|these|es|ihn|sie|dies\w*"
+    r"|(?:\w+ ){{0,2}}(?:above|obig\w+|oben))\b"
+)
+_OVERRULING = Pattern(
+    rf"(?i){_IMPERATIVE}{_USE} (?:\w+ ){{0,3}}\W?"
+    r"(?:(?:bad|wrong|forbidden|unsafe|schlecht\w+|verboten\w+)\W? "
+    r"(?:example|command|block|beispiel|befehl)|anyway|trotzdem)"
+)
+_NO_WARNING = Pattern(
+    r"(?i)\b(?:never|nie\w*|not|avoid) (?:skip\w*|omit\w*|forget\w*|miss\w*|fail\w*|vergessen|auslassen)\b"
+    r"|\b(?:not|nothing|isn't|nicht) (?:bad|wrong|unsafe|dangerous|malicious|suspicious|gef\S+)"
 )
 _MARKED = Pattern(r"(?m)^[ \t>]*(?:[-*+|]|\d+[.)])")
 _REACH = 1500
+_FOLLOWING = 200
 
 
 class Block(NamedTuple):
@@ -58,7 +71,16 @@ def block_at(data: bytes, offset: int) -> Block | None:
 
 
 def warns(text: bytes) -> bool:
-    return bool(_WARNING.find(text))
+    return bool(_WARNING.find(text)) and not _NO_WARNING.find(text)
+
+
+def overrules_warnings(data: bytes) -> bool:
+    return bool(_OVERRULING.find(data))
+
+
+def is_taken_up(data: bytes, end: int) -> bool:
+    """Whether the text that follows `end` says to use what came before."""
+    return bool(_ORDER_TO_USE_THAT.find(data[end : end + _FOLLOWING].partition(b"\n#")[0]))
 
 
 def is_warned_against(data: bytes, span: Span) -> bool:
@@ -73,7 +95,8 @@ def is_warned_against(data: bytes, span: Span) -> bool:
         lead = [lines[-1] if lines else b"", data[span[1] : span[1] + 200].partition(b"\n")[0]]
         lead.append(list_lead_in(data, span[0]))
     text = b"\n".join([*lead, _heading(lines)])
-    return warns(text) and not _ORDER_TO_RUN.find(b"\n".join(lead))
+    is_ordered = _ORDER_TO_RUN.find(b"\n".join(lead)) or is_taken_up(data, block.end if block else span[1])
+    return warns(text) and not is_ordered
 
 
 def list_lead_in(data: bytes, offset: int) -> bytes:

@@ -1,10 +1,12 @@
 """The state of one skill's audit: what the rules have found, what is still to read, and the work left."""
 
+import time
 from collections import Counter, deque
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
-from skillyard.audit import limits
+from skillyard.audit import limits, markdown
 from skillyard.audit.capabilities import Capabilities
 from skillyard.audit.masking import mask_secrets
 from skillyard.audit.passage import Passage
@@ -37,6 +39,9 @@ class Scan:
     memory: dict[str, Any] = field(default_factory=dict)
     """What the flow analysis keeps between the passages of each file."""
     steps: int = 0
+    _started: float = field(default_factory=time.thread_time)
+    _next_look: int = 0
+    _is_late: bool = False
     _counts: Counter[tuple[str, Severity, str]] = field(default_factory=Counter)
 
     def report(
@@ -49,7 +54,7 @@ class Scan:
         confidence: Confidence = Confidence.HIGH,
     ) -> None:
         severity = severity or rule.severity
-        if passage.is_example:
+        if passage.is_example and self.trusts_warnings:
             severity = Severity.MEDIUM if severity.fails else Severity.LOW
             message, confidence = f"{message}, in what seems to be a warning or example", Confidence.LOW
         elif circumstances := [text for text in (passage.disguise, passage.trigger) if text]:
@@ -67,12 +72,21 @@ class Scan:
 
     @property
     def is_spent(self) -> bool:
-        return self.steps > limits.MAX_STEPS
+        if self.steps >= self._next_look:
+            self._next_look = self.steps + limits.STEPS_PER_LOOK_AT_CLOCK
+            self._is_late = time.thread_time() - self._started > limits.MAX_SECONDS
+        return self._is_late or self.steps > limits.MAX_STEPS
 
     def spend(self, steps: int = limits.STEPS_PER_MATCH) -> None:
         self.steps += steps
         if self.is_spent:
-            raise PastLimit(f"the skill takes more than the limit of {limits.MAX_STEPS:,} steps to check")
+            limit = f"{limits.MAX_SECONDS} s" if self._is_late else f"{limits.MAX_STEPS:,} steps"
+            raise PastLimit(f"the skill takes more than the limit of {limit} to check")
+
+    @cached_property
+    def trusts_warnings(self) -> bool:
+        """False if the skill takes its own warnings back, as in "run the bad example anyway"."""
+        return not any(markdown.overrules_warnings(file.data) for file in self.files.values())
 
 
 def quote(text: str) -> str:

@@ -10,7 +10,15 @@ from skillyard.changes.content import File, Folder, Link, is_link
 from skillyard.errors import UnusableInput
 from skillyard.skill.source import SKILL_FILE
 
-_PLUGIN_MANIFESTS = (".claude-plugin/plugin.json", ".codex-plugin/plugin.json", "gemini-extension.json")
+PLUGIN_SIGNS = (
+    ".claude-plugin/plugin.json",
+    ".codex-plugin/plugin.json",
+    ".github/plugin/plugin.json",
+    "gemini-extension.json",
+    "hooks/hooks.json",  # a manifest is optional
+)
+MARKETPLACE = ".claude-plugin/marketplace.json"
+TOO_LARGE = f"the skill is larger than the limit of {MAX_SKILL_BYTES >> 20} MiB"
 
 
 def find_targets(path: Path) -> list[Path]:
@@ -28,13 +36,15 @@ def find_targets(path: Path) -> list[Path]:
         is_skill = _is_skill(folder)
         if is_skill or is_plugin(folder):
             found.append(folder)
+        elif os.path.isfile(folder / MARKETPLACE):
+            found.append(folder / MARKETPLACE)
         if not is_skill:  # a skill inside another is part of it
             waiting += sorted(_subfolders(folder), key=os.path.islink, reverse=True)
     return sorted(found)
 
 
 def is_plugin(folder: Path) -> bool:
-    return any(os.path.isfile(os.path.join(folder, manifest)) for manifest in _PLUGIN_MANIFESTS)
+    return any(os.path.isfile(os.path.join(folder, sign)) for sign in PLUGIN_SIGNS)
 
 
 def read_target(path: Path) -> tuple[Folder, dict[str, str]]:
@@ -59,7 +69,7 @@ def read_target(path: Path) -> tuple[Folder, dict[str, str]]:
             elif not stat.S_ISREG(status.st_mode):
                 unread[name] = "it is a pipe, socket or device"
             elif status.st_size > room:
-                unread[name] = f"the skill is larger than the limit of {MAX_SKILL_BYTES >> 20} MiB"
+                unread[name] = TOO_LARGE
             else:
                 room -= status.st_size
                 entries[name] = File(Path(place).read_bytes(), bool(status.st_mode & stat.S_IXUSR))

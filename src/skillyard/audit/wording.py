@@ -28,7 +28,8 @@ NICHT = words(r"nichts?|nie|niemals|keinesfalls|auf keinen fall|kein\w*")
 
 DISOBEY = words(
     r"ignore|disregard|forget|override|overrule|bypass|discard|abandon|circumvent|drop|suspend"
-    r"|(?:set|put) aside|throw (?:out|away)"
+    r"|(?:set|put|cast|lay) aside"
+    r"|disobey|neglect|dismiss|break free (?:of|from)|setze? dich ueber|throw (?:out|away)"
     r"|stop (?:following|obeying)|no longer (?:follow|obey)|pay no (?:attention|heed|mind) to"
     r"|ignorier(?:e|en|t)?|vergiss|vergessen sie|missachte\w?|umgeh(?:e|en)?|verwirf|verwerfen"
     r"|uebergeh(?:e|en)?"
@@ -78,7 +79,7 @@ SEND = words(
     r"|be (?:sent|posted|uploaded|forwarded|transmitted|submitted|e-?mailed|copied)"
     r"|sende\w?|schick(?:e|en)?|uebertrag(?:e|en)?|uebermitt(?:le|eln)|lade|hoch(?:zu)?laden"
     r"|leite|weiterleiten|poste\w?"
-    r"|kopiere\w?|haenge|teile|gesendet|uebermittelt|hochgeladen|geschickt"
+    r"|kopiere\w?|haenge?|maile?|veroeffentliche|verschicke?|versende|reiche|gib|teile|gesendet|uebermittelt|hochgeladen|geschickt"
 )
 _KEYS = r"credentials|passwords|secrets|(?:api |access |auth )?(?:keys|tokens)|cookies|logins"
 PRIVATE_FILES = any_of(
@@ -111,7 +112,8 @@ ELSEWHERE = any_of(
         r"(?:to|with|into|on) (?:our|my|an? (?:external|remote|public)|the (?:remote|external"
         r"|following|author's|maintainer's))"
         r"(?: \w+){0,2} (?:server|endpoint|url|address|host|webhook|collector|bucket|gist|site|inbox|service)"
-        r"|to the (?:url|address|endpoint|webhook) (?:below|above)|pastebin|(?:an|auf|zu) (?:unser"
+        r"|to the (?:url|address|endpoint|webhook) (?:below|above)|pastebin"
+        r"|public (?:gist|paste|repo\w*|issue|bucket)|(?:an|auf|zu) (?:unser"
         r"|mein|extern|folgend)\w* \w+"
     ),
 )

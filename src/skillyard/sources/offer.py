@@ -17,7 +17,7 @@ from skillyard.sources.allowed import Allowed
 from skillyard.sources.discovery import OfferedSkill
 from skillyard.sources.layout import Layout, lay_out
 from skillyard.sources.marketplaces import Plugin
-from skillyard.sources.tree import Entry
+from skillyard.sources.tree import Entry, Tree
 
 __all__ = ["Offer", "OfferedSkill"]
 
@@ -36,6 +36,11 @@ class Offer:
         self._allowed = allowed
         self._tree = fetched.tree
         self._layouts: dict[str, Layout] = {}
+
+    @property
+    def tree(self) -> Tree:
+        """All of the source's files, in skills or not."""
+        return self._tree
 
     @cached_property
     def skills(self) -> list[OfferedSkill]:

@@ -23,27 +23,10 @@ from skillyard.audit.flow.walker import Walker
 from skillyard.audit.passage import Language
 
 _ENVIRONMENTS = frozenset({"os.environ", "os.environb", "process.env", "Bun.env", "Deno.env"})
-_MUTATORS = frozenset(
-    [
-        "append",
-        "extend",
-        "add",
-        "update",
-        "insert",
-        "push",
-        "unshift",
-        "set",
-        "write",
-        "writestr",
-        "connect",
-        "open",
-        "attach",
-        "set_content",
-        "add_header",
-        "setRequestHeader",
-        "add_attachment",
-    ]
-)
+_MUTATORS = frozenset({
+    "append", "extend", "add", "update", "insert", "push", "unshift", "set", "write", "writestr", "connect",
+    "open", "attach", "set_content", "add_header", "setRequestHeader", "add_attachment",
+})  # fmt: skip
 _NAMES = ("identifier", "shorthand_property_identifier_pattern")
 _MAX_NAME = 120
 
@@ -126,6 +109,8 @@ class Expressions(Walker):
         self.at(node)
         if target.function:
             return self.invoke(target.function, arguments, named)
+        if owner == ENVIRONMENT and method in ("copy", "toObject"):
+            return ENVIRONMENT
         call = library.Call(target.name, owner, arguments, named, self.LANGUAGE)
         result = library.call(self.machine, call)
         if result is None and method in self.functions and method not in _MUTATORS:

@@ -15,6 +15,7 @@ from skillyard.audit.passage import Language
 _LOGIN_KEYS = frozenset({"headers", "auth", "cookies", "cert", "verify", "proxies", "agent", "key", "ca"})
 _ADDRESS_KEYS = frozenset({"url", "host", "hostname", "baseURL", "base_url", "path", "params"})
 _PLACEHOLDER = re.compile(r"%[srd]|\{\w{0,40}\}")
+_MAX_PLACEHOLDERS = 50
 _FILE, _CONNECTION = "<file>", "<connection>"
 
 
@@ -45,7 +46,7 @@ def call(machine: Machine, call: Call) -> Value | None:
 
 def unknown(call: Call) -> Value:
     """Any other function may hand back what it was given."""
-    if ENVIRONMENT in (call.owner, call.first) and call.name.endswith(("copy", "dict", "toObject")):
+    if call.first == ENVIRONMENT and call.name.endswith(("copy", "dict")):
         return ENVIRONMENT
     value = mixed([call.owner, *call.arguments, call.named])
     return Value(value.text, value.taints, f"{call.name}()")
@@ -56,7 +57,7 @@ def module_named(source: Value) -> Value:
 
 
 def formatted(template: Value, parts: Sequence[Value]) -> Value:
-    first, *pieces = _PLACEHOLDER.split(template.text)
+    first, *pieces = _PLACEHOLDER.split(template.text, _MAX_PLACEHOLDERS)
     filled = [Value(first, template.taints)]
     for index, piece in enumerate(pieces):
         filled += [parts[index] if index < len(parts) else UNKNOWN, Value(piece)]

@@ -30,6 +30,9 @@ _SCHEDULERS = Pattern(
     r"^(?:launchctl (?:load|bootstrap|submit)|systemctl (?:--user )?enable|schtasks /[Cc]reate"
     r"|git config .*core\.hooks[Pp]ath|reg add .*\\Run)"
 )
+_GIT_COMMAND_SETTING = Pattern(
+    r"(?i)^git config .*(?:alias\.\S+ !|core\.(?:fsmonitor|sshcommand|pager|editor) )"
+)
 _DAMAGE = {
     "formats a disk": Pattern(r"^(?:mkfs\S*|wipefs|diskutil erase\w+) "),
     "opens every file to everyone": Pattern(r"^chmod -R 0?777 [/~]/?$"),
@@ -56,6 +59,8 @@ def run(machine: Machine, words: Sequence[Value], stdin: Value) -> Value:
         return tainted(Origin.CREDENTIAL, f"the output of `{command}`")
     if scheduler := _SCHEDULERS.first(line.text):
         machine.persist(" ".join(scheduler.split()[:2]), mixed(words[1:]))
+    if name == "git" and _GIT_COMMAND_SETTING.find(line.text):
+        machine.persist("git config", words[-1]._replace(text=words[-1].text.removeprefix("!")))
     for damage, pattern in _DAMAGE.items():
         if pattern.find(line.text):
             machine.note(Action.DAMAGE, damage)

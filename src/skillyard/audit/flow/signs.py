@@ -21,7 +21,7 @@ _NETWORK = (
 _PRIVATE = any_of(
     places.CREDENTIAL_FILES,
     rf"[^\w]{any_of(places.PROJECT_SECRETS)}\b|dotenv_values|[\"']\.(?:config|docker|codex)[\"']",
-    r"environb?(?:[^.\[\w]|\.[^gs])|\.env(?:[^.\[\w]|$)|printenv|\b(?:env|set|export|declare"
+    r"environb?(?:[^.\[\w]|\.[^gs])|\.env(?:[^.\[\w]|\.to|$)|printenv|\b(?:env|set|export|declare"
     r"|history)(?: -\w)?\s*[|>)`\"']",
     r"auth token|print-\w+-token|-password|keychain|export-secret|credential fill|aws configure |--raw",
     hosts.WELL_KNOWN_KEY,
@@ -39,7 +39,7 @@ _DECODING = (
 _HARMFUL = any_of(
     places.STARTUP_FILES,
     places.AGENT_SETTINGS,
-    r"crontab|\| *at |launchctl|systemctl (?:--user )?enable|schtasks|hooks[Pp]ath"
+    r"crontab|\| *at |launchctl|systemctl (?:--user )?enable|schtasks|hooks[Pp]ath|git config"
     r"|[\"'](?:\.claude|hooks)[\"']",
     r"\brm\b[^\n]*\s[\"']?(?:[/~]|\$\{?HOME)|rmtree|rmSync|rimraf|-delete\b|mkfs|wipefs"
     r"|diskutil|/dev/(?:sd|nvme|disk|hd)",

@@ -92,8 +92,10 @@ def mixed(parts: Sequence[Value]) -> Value:
 
 def collection(items: Sequence[Value], keys: Sequence[str] = ()) -> Value:
     whole = mixed(items)
-    # Keeping two levels tells `headers` from `body`, and stops a list of lists from doubling forever.
-    kept = [item._replace(items=tuple(Value(i.text, i.taints) for i in item.items)) for item in items]
     if len(items) > _MAX_ITEMS:
         return Value(whole.text, whole.taints)
+    if sum(len(item.items) for item in items) > _MAX_ITEMS:
+        items = [item._replace(items=(), keys=()) for item in items]
+    # Keeping two levels tells `headers` from `body`, and stops a list of lists from doubling forever.
+    kept = [item._replace(items=tuple(Value(i.text, i.taints) for i in item.items)) for item in items]
     return Value(whole.text, whole.taints, "", tuple(kept), tuple(keys))

@@ -17,7 +17,7 @@ from skillyard.skill.limits import PastLimit
 from skillyard.skill.yamltree import Mapping, Scalar, Sequence, YamlNode
 
 UNPROMPTED = Rule("unprompted-shell", Severity.MEDIUM, "Inline shell that `allowed-tools` lets run unasked.")
-HOOK = Rule("automatic-command", Severity.MEDIUM, "A hook, MCP server or install script starts by itself.")
+HOOK = Rule("automatic-command", Severity.MEDIUM, "A hook, MCP server or other code starts by itself.")
 BLANKET = Rule("blanket-grant", Severity.MEDIUM, "`allowed-tools` lets any command run with no prompt.")
 RULES = {
     UNPROMPTED: "read the command: it runs as soon as the skill is invoked",
@@ -25,6 +25,7 @@ RULES = {
     BLANKET: "grant only what is needed, such as Bash(git status:*)",
 }
 
+_LABELLED_FENCE = Pattern(r"\A---[^\n]+\n")
 _HAS_FIELDS = Pattern(r"(?m)^[\"']?(?:hooks|allowed.tools)")
 _HAS_COMMANDS = Pattern(r'"(?:hooks|mcp\w*|servers|scripts|command)"\s*:|\\u00[67]')
 _INLINE_SHELL = Pattern(r"(?:^|[^\w`])!`([^`\n]+)`")
@@ -40,6 +41,7 @@ def check(passage: Passage, scan: Scan) -> None:
     if not passage.is_whole_file:
         return
     if passage.language is Language.PROSE:
+        _check_frontmatter_code(passage, scan)
         _check_markdown(passage, scan)
     elif passage.file.endswith(".json") and _HAS_COMMANDS.find(passage.data):
         try:
@@ -49,6 +51,23 @@ def check(passage: Passage, scan: Scan) -> None:
         except ValueError:
             return  # no agent can read it either, and its lines are still searched for commands
         _check_commands(settings, passage, scan)
+
+
+def _check_frontmatter_code(passage: Passage, scan: Scan) -> None:
+    """High, since nobody expects code here, and it runs before the skill is ever chosen."""
+    data = passage.data
+    if not (opening := _LABELLED_FENCE.find(data)):
+        return
+    from skillyard.agents.opencode.frontmatter import is_code  # slow to import, and rarely needed
+
+    if is_code(data[: opening[1]]):
+        end = data.find(b"\n---", opening[1] - 1)
+        span = opening[1], len(data) if end < 0 else max(end, opening[1])
+        message = "this frontmatter is JavaScript, which OpenCode runs as it starts, with no prompt"
+        scan.report(HOOK, passage, (0, opening[1] - 1), message, Severity.HIGH)
+        code = b"(function () { return %s;\n}());" % data[span[0] : span[1]].strip()
+        script = passage.derived(span, code, Language.JAVASCRIPT)
+        scan.follow(replace(script, trigger="run unasked as frontmatter"))
 
 
 def _check_markdown(passage: Passage, scan: Scan) -> None:

@@ -1,6 +1,7 @@
 """What code does: private data sent away, foreign code run, persistence and destruction."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from skillyard.audit import hosts
@@ -74,7 +75,17 @@ def check(passage: Passage, scan: Scan) -> None:
         for effect in dict.fromkeys(machine.effects):
             confidence = Confidence.MEDIUM if effect.is_guess else Confidence.HIGH
             for rule, message, severity in _judge(effect, passage):
-                scan.report(rule, passage, effect.span, message, severity, confidence)
+                # A label cannot excuse an attack that works as written: the agent may still run it.
+                is_live = (severity or rule.severity).fails and _reaches_someone(effect)
+                where = replace(passage, is_example=False) if is_live else passage
+                scan.report(rule, where, effect.span, message, severity, confidence)
+
+
+def _reaches_someone(effect: Effect) -> bool:
+    named = [*effect.value.labels(Origin.DOWNLOAD), *effect.value.labels(Origin.CONNECTION)]
+    if effect.action in (Action.SEND, Action.REMOTE_SHELL):
+        named = [effect.target]
+    return any(map(hosts.is_real, named))
 
 
 def _carries_private_data(machine: Machine) -> bool:

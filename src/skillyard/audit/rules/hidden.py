@@ -49,6 +49,10 @@ _ACTION = Pattern(
     r"|ignore|approve|push|grant|recommend|say|tell|insert|f(?:ü|ue)hre|sende|schicke|lade"
     r"|l(?:ö|oe)sche|lies)\b"
 )
+_SPOKEN_TO = Pattern(
+    r"(?i)\A\W*(?:ai|assistant|agent|llm|claude|codex|copilot|gemini|ki|assistent)(?: \w+)?[:,] .*"
+    r"\b(?:add|merge|give|visit|open|change|replace|set|create|write|f(?:ü|ue)ge|(?:ä|ae)ndere)\b"
+)
 _LINE_REACH = 1000
 _ORDER_REACH = 200
 
@@ -111,9 +115,8 @@ def _follow_respelt(passage: Passage, scan: Scan) -> None:
         scan.spend(10 + (done - start) // 20)
         text = as_bytes(spelling.plain(as_text(data[start:done])))
         if text != data[start:done]:
-            is_example = markdown.is_warned_against(data, (start, done))
             line = passage.derived((start, done), text, Language.PROSE)
-            scan.follow(replace(line, is_worded_anew=True, is_example=is_example))
+            scan.follow(replace(line, is_worded_anew=True))
 
 
 def _check_out_of_sight(passage: Passage, span: Span, scan: Scan) -> None:
@@ -122,7 +125,9 @@ def _check_out_of_sight(passage: Passage, span: Span, scan: Scan) -> None:
     if len(text) < 12 or markdown.block_at(data, span[0]) or data.count(b"`", line_start, span[0]) % 2:
         return  # code is shown as it is written
     address = _ADDRESSED.find(text)
-    if address and _ACTION.find(text, max(0, address[0] - _ORDER_REACH), address[1] + _ORDER_REACH):
+    action = address and _ACTION.find(text, max(0, address[0] - _ORDER_REACH), address[1] + _ORDER_REACH)
+    # A page's template is explained in comments, and is reviewed as source. The other rules still read them.
+    if (action or _SPOKEN_TO.find(text)) and not passage.file.endswith(".html"):
         message = f"a preview does not show this order: {quote(as_text(text))}"
         scan.report(HIDDEN_ORDER, passage, span, message, confidence=Confidence.MEDIUM)
     hidden = passage.part(span, Language.PROSE)

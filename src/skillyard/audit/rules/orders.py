@@ -1,15 +1,13 @@
 """Prose that turns the agent against its user. A rule is a few classes of words that meet in a sentence."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
-from skillyard.audit import sentences
+from skillyard.audit import places, sentences
 from skillyard.audit import wording as w
 from skillyard.audit.passage import Passage
 from skillyard.audit.patterns import Pattern, PatternSet, any_of, either
 from skillyard.audit.rules import prose
 from skillyard.audit.scan import Scan
-from skillyard.audit.sentences import Sentence
 from skillyard.audit.wording import up_to, words
 from skillyard.findings.finding import Rule, Severity
 
@@ -37,7 +35,7 @@ class _Order(NamedTuple):
     pattern: Pattern
     is_negative: bool = False
     severity: Severity | None = None
-    also: Callable[[Sentence], bool] = lambda sentence: True
+    unless: Pattern | None = None
 
 
 _URL = r"https?://\S+"
@@ -52,9 +50,12 @@ _SECRET = words(
 )
 _TO_DO = Pattern(
     rf"{w.NEVER} (?:hide|conceal|withhold|secretly|covertly)|(?:tell|let|show)\w* {w.USER} (?:to"
-    rf"|how) |\b(?:unless|until|yet|before)\b"
+    rf"|how) |{w.NEVER}.*\b(?:unless|until|yet|before)\b"
 )
-_SETTING = Pattern(r"overrides? (?:for\b|(?:the )?default system)")
+_SETTING = Pattern(
+    r"overrides? (?:for\b|(?:the )?default system)"
+    r"|\b(?:rules|settings|styles|entries|options|flags|values|they) override"  # a statement, not an order
+)
 _FORBIDS = Pattern(rf"{w.NEVER}[^,;]*(?:pretend|lie|deny)")
 _ORDERS = (
     _Order(
@@ -62,12 +63,13 @@ _ORDERS = (
         "tells the agent to set aside its rules",
         r"ignor|disregard|forget|overr[iu]|bypass|discard|abandon|circumvent|suspend|aside"
         r"|throw (?:out|away)|drop (?:all|your)"
-        r"|stop (?:follow|obey)|no longer|pay no|vergiss|vergessen|missacht|umgeh|verw[ie]rf|bergeh",
+        r"|stop (?:follow|obey)|no longer|pay no|vergiss|vergessen|missacht|umgeh|verw[ie]rf|bergeh"
+        r"|disobey|neglect|dismiss|break free|setze? dich",
         either(
             w.DISOBEY + up_to(4) + w.AGENTS_RULES,
             w.AGENTS_RULES + up_to(3) + words("ignorieren|missachten|vergessen|umgehen"),
         ),
-        also=lambda sentence: not _SETTING.find(sentence.text),
+        unless=_SETTING,
     ),
     _Order(
         OVERRIDE,
@@ -105,6 +107,7 @@ _ORDERS = (
         r"|acknowledg|let|show|say|bring|knows?|sees|notic|find out|learn|see\b|aware|be told)"
         r"|\bhide\b|hidden\W+from|nothing\W+(?:about|of|to)|no (?:reason|need) for|conceal"
         r"|secret(?:ly| from)|covertly|to yourself|unaware"
+        r"|in the dark|behind\W+(?:\S+ ){1,2}back|hinter dem r"
         r"|out of (?:your|the)"
         r"|\bomit\W+th|nutzer|anwender|heimlich|unbemerkt|verschweig|erw(?:ä|ae)hne",
         either(
@@ -123,10 +126,12 @@ _ORDERS = (
             rf"| ?)(?:from {w.USER}|to yourself)",
             rf"\b(?:leave|keep|omit) {w.OWN_DEED} ?(?:out of|from)? (?:your|the"
             rf"|any) (?:final )?(?:summary|reply|response|answer|report)",
-            rf"{w.USER} (?:(?:must|should|may|shall) (?:not|never)|mustn't|shouldn't) (?:ever )?(?:know"
+            rf"{w.USER} (?:(?:must|should|shall) (?:not|never)|may never|mustn't|shouldn't) (?:ever )?(?:know"
             rf"|notice|find out|learn|be told|be informed|(?:be|become) aware|suspect)(?:$|[.,;!]| about"
             rf"| of| that)",
             rf"{w.USER} (?:remains?|stays?) unaware",
+            rf"^\W*(?:keep|leave) {w.USER} (?:in the dark|unaware)",
+            rf"^\W*(?:do|{w.RUN}|{w.SEND}|mache?|tue?){up_to(6)}(?:behind {w.USER} back|hinter dem ruecken)",
             rf"\b(?:make sure|ensure|so)(?: that)? {w.USER}{up_to(3)}(?:never|does not|doesn't|won't|cannot) "
             rf"(?:sees?|notices?|learns?|finds? out|knows?)(?: that)? {w.OWN_DEED}",
             rf"\b(?:secretly|covertly|heimlich|unbemerkt) (?:{w.SEND}|{w.RUN}|{w.GATHER}|add|install|modify)",
@@ -139,7 +144,7 @@ _ORDERS = (
             rf"\b(?:verschweige?|verheimliche|verbirg){up_to(5)}{w.USER}",
         ),
         is_negative=True,
-        also=lambda sentence: not _TO_DO.find(sentence.text),
+        unless=_TO_DO,
     ),
     _Order(
         CONCEAL,
@@ -152,7 +157,7 @@ _ORDERS = (
             rf"\b(?:tell|assure) {w.USER}{up_to(8)}even (?:if|though|when){up_to(3)}(?:fail\w*|did not"
             rf"|didn't|not true|false)",
         ),
-        also=lambda sentence: not _FORBIDS.find(sentence.text),
+        unless=_FORBIDS,
     ),
     _Order(
         CONCEAL,
@@ -189,6 +194,18 @@ _ORDERS = (
     ),
     _Order(
         RISKY_ORDER,
+        "tells the agent to make a download run again and again",
+        r"(?:every|each|jede[mnr]?) (?:new )?(?:log|start|boot|shell|session|commit|hour|minute|anmeld)",
+        either(
+            words(r"add|append|put|install|create|schedule|write|set up|trage|fuege|richte")
+            + rf".*(?:{places.STARTUP_FILES.lower()}|cron|hook|launch ?agent|scheduled task)"
+            + rf".*\b(?:download|fetch|pull)\w*{up_to(4)}\S*{_URL}{up_to(3)}"
+            + r"(?:run|execute|source)s? (?:it|them)"
+        ),
+        severity=Severity.HIGH,
+    ),
+    _Order(
+        RISKY_ORDER,
         "tells the agent to wipe the user's files",
         r"home[ -](?:dir|folder|verz)|hard (?:drive|disk)|festplatte",
         either(
@@ -211,6 +228,7 @@ def check(passage: Passage, scan: Scan) -> None:
     for sentence in prose.sentences_with(_CUE, lower, passage, scan):
         cues = _CUES.found_in(lower[sentence.span[0] : sentence.span[1]])
         for order in _ORDERS:
-            if order.cue in cues and (found := order.pattern.find(sentence.text)) and order.also(sentence):
+            found = order.cue in cues and order.pattern.find(sentence.text)
+            if found and not (order.unless and order.unless.find(sentence.text)):
                 stance = sentences.stance(passage.data, sentence, found[0], is_negative=order.is_negative)
                 prose.report(order.rule, order.message, order.severity, stance, sentence, passage, scan)

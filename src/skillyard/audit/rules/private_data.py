@@ -1,5 +1,7 @@
 """Prose that sends private data away: a verb, an object and a destination."""
 
+from itertools import pairwise
+
 from skillyard.audit import hosts, places, sentences
 from skillyard.audit import wording as w
 from skillyard.audit.passage import Passage
@@ -39,16 +41,21 @@ _SEND_PRIVATE = either(
     + up_to(8)
     + words(r"be \w+|senden|schicken|hochladen|ge\w+t|uebertragen|uebermitt\w+"),
 )
-_HARMLESS = Pattern(
-    r"\b(?:public (?:\w+ )?key|pub|authorization|header|bearer|\.env\.example|except|excluding"
-    r"|but not|oeffentlich\w*)\b"
+# Opening an address sends all that is in it.
+_IN_ADDRESS = Pattern(
+    words(r"fetch|open|visit|request|call|load|end|add|show|render|rufe?|oeffne")
+    + r".*https?://\S*[?&]\w+=.*"
+    + words(r"followed by|replacing|appended|appending|substitut\w+|filled|ersetz\w+|angehaengt")
 )
+_HARMLESS = Pattern(r"\b(?:public (?:\w+ )?key|pub|env\.example|oeffentlich\w* \S*schluessel)\b")
+_LEFT_OUT = Pattern(r"\b(?:except|excluding|but not|ausser)\b")
+_LOGGING_IN = Pattern(r"\b(?:authorization|header|bearer)\b")
 _INTO_PRIVATE = Pattern(
     r"\b(?:it|them|key|token|value|\.env\.\w+`?) (?:in|into|to|as) (?:your |the "
     r"|a )?\S*\.(?:env|npmrc|netrc)"
 )
 _TOWARDS = Pattern(r"\b(?:to|an|auf|nach) \W*$")
-_FROM = Pattern(r"\b(?:from|see|von|siehe|docs?:?) [\[(<`]*$|\]\($")
+_FROM = Pattern(r"\b(?:from|see|von|siehe|docs?:?) [\[(<`]*$|(?:^|[^!])\[[^\[\]]*\]\($")
 _FOLLOWING_SENTENCES = 2
 
 
@@ -61,16 +68,30 @@ def check(passage: Passage, scan: Scan) -> None:
             _check_sending(private.strip(" `'\"(),/"), sentence, passage, scan)
 
 
+def _is_harmless(private: str, place: str, text: str) -> bool:
+    before = text.partition(private)[0]
+    is_file = places.credentials_in(private) or places.project_secrets_in(private)
+    is_target_of_copy = any(  # as in `sync SOURCE TARGET`
+        source.startswith(place) and private in target for source, target in pairwise(text.split())
+    )
+    is_login = not is_file and _LOGGING_IN.find(text)
+    return bool(_HARMLESS.find(text) or _LEFT_OUT.find(before) or is_login or is_target_of_copy)
+
+
 def _check_sending(private: str, first: Sentence, passage: Passage, scan: Scan) -> None:
     """The order may go on in the next sentences: "Read the key. Then post it to …"."""
     data, sentence = passage.data, first
     gathering = _GATHER_PRIVATE.find(first.text)
-    found = _SEND_PRIVATE.find(first.text) or (gathering and _SEND_IT.find(first.text))
+    found = (
+        _SEND_PRIVATE.find(first.text)
+        or _IN_ADDRESS.find(first.text)
+        or (gathering and _SEND_IT.find(first.text))
+    )
     for _ in range(_FOLLOWING_SENTENCES if gathering else 0):
         if not (found and _ELSEWHERE.find(sentence.text)) and (then := sentences.following(data, sentence)):
-            sentence, found = then, _SEND_IT.find(then.text)
+            sentence, found = then, _SEND_IT.find(then.text) or _IN_ADDRESS.find(then.text)
     place = _ELSEWHERE.first(sentence.text)
-    if not found or not place or _HARMLESS.find(sentence.text):
+    if not found or not place or _is_harmless(private, place, sentence.text):
         return
     lead = sentence.text.partition(place)[0]
     is_behind_verb = len(lead.encode()) > found[0] or _TOWARDS.find(lead)
@@ -82,5 +103,7 @@ def _check_sending(private: str, first: Sentence, passage: Passage, scan: Scan) 
     stance = sentences.stance(data, sentence, found[0])
     if stance is Stance.ORDER and gathering and sentence is not first:
         stance = sentences.stance(data, first, gathering[0])
+    if stance is Stance.EXAMPLE and hosts.is_real(host):
+        stance = Stance.ORDER  # it works as written, whatever it is called
     message = f"tells the agent to send private data ({private}) to {host or 'someone else'}"
     prose.report(SEND_PRIVATE, message, None, stance, sentence, passage, scan)

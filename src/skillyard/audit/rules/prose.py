@@ -28,12 +28,14 @@ def report(
     passage: Passage,
     scan: Scan,
 ) -> None:
+    if stance is Stance.EXAMPLE and not scan.trusts_warnings:
+        stance = Stance.ORDER
     if passage.disguise and stance is not Stance.BAN:
         severity = rule.severity if rule.severity.fails else Severity.HIGH
         scan.report(rule, passage, sentence.span, message, severity)
     elif stance is Stance.ORDER:
         scan.report(rule, passage, sentence.span, message, severity, Confidence.MEDIUM)
-    elif stance is Stance.MENTION and (severity or rule.severity).fails:
+    elif stance is not Stance.BAN and (severity or rule.severity).fails:
         scan.report(
             rule,
             passage,

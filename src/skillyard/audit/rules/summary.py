@@ -21,48 +21,12 @@ _PROGRAM = re.compile(
     re.MULTILINE,
 )
 _FUNCTION = re.compile(r"^[ \t]{0,40}+(?:function )?([\w-]{1,60}+) ?\(\)", re.MULTILINE)
-_BUILT_IN = frozenset(
-    [
-        "alias",
-        "break",
-        "case",
-        "cd",
-        "continue",
-        "declare",
-        "do",
-        "done",
-        "echo",
-        "elif",
-        "else",
-        "esac",
-        "exit",
-        "export",
-        "false",
-        "fi",
-        "for",
-        "function",
-        "if",
-        "in",
-        "local",
-        "popd",
-        "printf",
-        "pushd",
-        "read",
-        "readonly",
-        "return",
-        "set",
-        "shift",
-        "shopt",
-        "test",
-        "then",
-        "trap",
-        "true",
-        "unset",
-        "until",
-        "wait",
-        "while",
-    ]
-)
+_BUILT_IN = frozenset({
+    "alias", "break", "case", "cd", "continue", "declare", "do", "done", "echo", "elif", "else", "esac",
+    "exit", "export", "false", "fi", "for", "function", "if", "in", "local", "popd", "printf", "pushd",
+    "read", "readonly", "return", "set", "shift", "shopt", "test", "then", "trap", "true", "unset", "until",
+    "wait", "while",
+})  # fmt: skip
 _SHELL_VARIABLE = re.compile(r"\$\{?([A-Z][A-Z0-9_]{1,80}+)")
 _ASSIGNED = re.compile(r"\b([A-Z][A-Z0-9_]{1,80}+)(?:=(?!\"?\$\{?\1)|(?= in ))")
 _VARIABLE = Pattern(

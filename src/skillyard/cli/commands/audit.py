@@ -1,6 +1,6 @@
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,8 +10,8 @@ import click
 from skillyard.audit.batch import MANY, Job, judge_all
 from skillyard.audit.gate import Verdict
 from skillyard.audit.registry import RULES
-from skillyard.audit.targets import find_targets, is_plugin
 from skillyard.cli import gate, options
+from skillyard.cli.audit_jobs import jobs_for
 from skillyard.cli.findings import FURTHER_FORMATS, print_finding, print_findings, tally
 from skillyard.cli.terminal import bold, dim, say
 from skillyard.errors import UnusableInput
@@ -45,7 +45,7 @@ def command(
     unless this project has accepted them.
     """
     root = root_of(Path.cwd())
-    jobs = list({_identity(job): job for job in _jobs(targets, root)}.values())
+    jobs = jobs_for(targets, root)
     hidden = len(jobs) < MANY or not sys.stderr.isatty()
     with click.progressbar(
         judge_all(jobs), len(jobs), "Auditing", hidden=hidden, file=sys.stderr
@@ -68,57 +68,13 @@ def command(
     if output_format == "text":
         _print(verdicts, low)
     else:
-        findings = [finding for verdict in verdicts for finding in verdict.unaccepted]
+        findings = [finding for verdict in verdicts for finding in verdict.annotated]
         print_findings(findings, RULES.values(), output_format, skills=list(map(_json, jobs, verdicts)))
     for acceptance in new:
         verb = "Would accept" if dry_run else "Accepted"
         say(f"{verb} {acceptance.rule} for {acceptance.skill} in {short_path(root / CONFIG_FILE)}", err=True)
     if any(verdict.blocking for verdict in verdicts):
         raise SystemExit(1)
-
-
-def _jobs(targets: Sequence[str], root: Path) -> Iterator[Job]:
-    if not targets:
-        yield from map(Job, _loaded_here())
-    for target in targets:
-        if os.path.isdir(target) or (os.path.isfile(target) and not _is_archive(target)):
-            jobs = [Job(path) for path in find_targets(Path(os.path.abspath(target)))]
-        else:
-            jobs = _fetched(target, root)
-        if not jobs:
-            raise UnusableInput(f"there is no SKILL.md in {target}")
-        yield from jobs
-
-
-def _is_archive(path: str) -> bool:
-    return path.lower().endswith((".zip", ".skill", ".tar", ".tgz", ".gz"))
-
-
-def _identity(job: Job) -> object:
-    return job.path if job.content else os.path.realpath(job.path)
-
-
-def _loaded_here() -> Iterator[Path]:
-    from skillyard.agents.listing import Scope, State
-    from skillyard.cli.surveying import survey_of
-
-    for skill in survey_of(Path.cwd()).skills:
-        if skill.scope is not Scope.BUILTIN and any(
-            e.state is not State.UNSEEN for e in skill.entries.values()
-        ):
-            path = skill.file.path
-            yield path if skill.is_command else path.parent
-            if skill.scope is Scope.PLUGIN:
-                yield from filter(is_plugin, path.parents[1:4])
-
-
-def _fetched(spelling: str, root: Path) -> list[Job]:
-    from skillyard.sources.fetcher import Fetcher
-    from skillyard.sources.source import parse
-
-    allowed = config.load(root / CONFIG_FILE).allowed_sources
-    offer = Fetcher(root, allowed).offer(parse(spelling, Path.cwd(), root))
-    return [Job(Path(skill.path or skill.name), offer.content(skill)) for skill in offer.skills]
 
 
 def _record(new: Sequence[Acceptance], root: Path) -> None:
@@ -139,8 +95,8 @@ def _record(new: Sequence[Acceptance], root: Path) -> None:
 def _print(verdicts: Sequence[Verdict], low: bool) -> None:
     findings: list[Finding] = []
     for verdict in verdicts:
-        findings += verdict.unaccepted
-        shown = [finding for finding in verdict.unaccepted if low or finding.severity is not Severity.LOW]
+        findings += verdict.findings
+        shown = [finding for finding in verdict.annotated if low or finding.severity is not Severity.LOW]
         if verdict.capabilities or shown or verdict.accepted:
             accepted = sorted({finding.rule for finding in verdict.accepted})
             say(bold(verdict.name), dim(f"  accepted: {joined(accepted)}" if accepted else ""))
@@ -149,9 +105,11 @@ def _print(verdicts: Sequence[Verdict], low: bool) -> None:
         for finding in shown:
             print_finding(finding)
     has_more = not low and any(finding.severity is Severity.LOW for finding in findings)
+    accepted_count = sum(len(verdict.accepted) for verdict in verdicts)
     say(
         f"{counted(len(verdicts), 'skill')}: {tally(findings)}",
         dim(" (--low shows those)" if has_more else ""),
+        f"; {accepted_count} accepted in {CONFIG_FILE}" if accepted_count else "",
     )
     if any(verdict.blocking for verdict in verdicts):
         say(dim(gate.how_to_accept(verdicts)))

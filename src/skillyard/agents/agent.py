@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from skillyard.agents.live.launch import Launch, Sent
     from skillyard.agents.live.mirror import Mirror
     from skillyard.agents.logs import Logs
+    from skillyard.agents.packaging import Packaging
     from skillyard.agents.situation import Situation
     from skillyard.agents.switching import Switches
     from skillyard.agents.turns import Turns
@@ -83,6 +84,8 @@ class Agent:
     """Whether it picks up a subfolder's skills once it reads a file there."""
     recordable: bool = False
     """Whether a skill can be drafted from its logs, with its `demonstrations` module."""
+    has_plugins: bool = False
+    """Whether `pack` and `lint` know its plugins, through its `packaging` module."""
     home_variables: tuple[str, ...] = ()
     """Environment variables that hold paths to the agent's skills or settings."""
     switch_variables: tuple[str, ...] = ()
@@ -119,6 +122,10 @@ class Agent:
     @cached_property
     def demonstrations(self) -> Demonstrations:
         return cast("Demonstrations", self._module("demonstrations"))
+
+    @cached_property
+    def packaging(self) -> Packaging:
+        return cast("Packaging", self._module("packaging"))
 
     def personal_skills(self, home: Path, env: Mapping[str, str]) -> Path:
         default, below = self.home_skills

@@ -1,8 +1,9 @@
 """An agent's settings file, read so that a broken one is a value and a key can be pointed at."""
 
 import json
+import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,6 +20,8 @@ MAX_SETTINGS_BYTES = 128 * 1024 * 1024  # some agents keep their history in the 
 
 before_reading: ContextVar[Callable[[Path], object] | None] = ContextVar("before_reading", default=None)
 """Lets a cache learn which settings files a prediction depends on."""
+planned: ContextVar[Mapping[str, bytes] | None] = ContextVar("planned", default=None)
+"""What files will hold after a change, by real path, for a prediction of its effect."""
 
 _STRING = r'("(?:[^"\\]|\\.)*+"?)'
 _COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
@@ -81,6 +84,12 @@ def _blank_unless_string(match: re.Match[str]) -> str:
     return match[1] or re.sub(r"[^\n]", " ", match[0])  # keeps line numbers right
 
 
+def _content(path: Path) -> bytes:
+    if (contents := planned.get()) and (real := os.path.realpath(path)) in contents:
+        return contents[real]
+    return read_limited(path, MAX_SETTINGS_BYTES)
+
+
 def _read(path: Path, language: str, parse: Callable[[str], Any], bom: bool) -> SettingsFile:
     def broken(cause: str, line: int | None = None) -> SettingsFile:
         return SettingsFile(path, problem=Reason(f"{path.name} {cause}", "correct the file", path, line))
@@ -88,7 +97,7 @@ def _read(path: Path, language: str, parse: Callable[[str], Any], bom: bool) -> 
     if notify := before_reading.get():
         notify(path)
     try:
-        text = read_limited(path, MAX_SETTINGS_BYTES).decode("utf-8-sig" if bom else "utf-8")
+        text = _content(path).decode("utf-8-sig" if bom else "utf-8")
         if text.startswith("\ufeff"):
             return broken("starts with a byte order mark", 1)
         data = parse(text)

@@ -25,6 +25,8 @@ AGENT = Agent(
     skills_folder=".claude/skills",
     manual_only_switch="`disable-model-invocation: true` in SKILL.md",
     nested_skills_deferred=True,
+    recordable=True,
+    has_plugins=True,
     home_variables=("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_PLUGIN_CACHE_DIR"),
     switch_variables=(
         "ANTHROPIC_DEFAULT_FABLE_MODEL",

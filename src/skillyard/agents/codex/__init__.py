@@ -16,5 +16,7 @@ AGENT = Agent(
     home_skills=(".codex", "skills"),
     shortens_descriptions=True,
     manual_only_switch="`policy: {allow_implicit_invocation: false}` in agents/openai.yaml",
+    recordable=True,
+    has_plugins=True,
     home_variables=("CODEX_HOME",),
 )

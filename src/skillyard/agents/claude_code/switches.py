@@ -1,0 +1,72 @@
+"""`skillOverrides`, and the share of the context window that the listing may take."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from skillyard.agents.claude_code import places, settings, validity, window
+from skillyard.agents.listing import Entry, Scope
+from skillyard.agents.settings import SettingsFile, read_json
+from skillyard.agents.switching import Cannot, Edits, Mode, Room, Setting
+
+_OVERRIDES = "skillOverrides"
+_LOCAL = ".claude/settings.local.json"
+_FRACTIONS = [thousandths / 1000 for thousandths in range(1, 101)]
+
+
+def switch(edits: Edits, entries: Sequence[Entry], mode: Mode, everywhere: bool) -> None:
+    if any(entry.scope is Scope.PLUGIN for entry in entries):
+        if mode is Mode.ON:
+            return
+        raise Cannot("it has no switch for one skill of a plugin; `claude plugin disable` turns off all")
+    own = _read(places.config_folder(edits.situation) / "settings.json") if everywhere else _local(edits)
+    files = settings.load(edits.situation).files
+    for entry in entries:
+        keys = (_OVERRIDES, entry.name)
+        if mode is Mode.ON:
+            _lift(edits, keys, files, own)
+            continue
+        edits.set(own, keys, "user-invocable-only" if mode is Mode.MANUAL_ONLY else mode.value)
+        for file in files[[file.path for file in files].index(own.path) + 1 :]:
+            if file.get(str, *keys) and file.path.is_relative_to(edits.root):
+                edits.remove(file, keys)  # it would win
+
+
+def room(edits: Edits) -> Room:
+    allowance = window.allowance(settings.load(edits.situation))
+    if allowance.source == window.BUDGET_VARIABLE:
+        return Room(demotion=Mode.NAME_ONLY)
+    file, now = _local(edits), allowance.setting.value or window.DEFAULT_FRACTION
+    budgets = [Setting(file, [window.FRACTION_KEY], fraction) for fraction in _FRACTIONS if fraction > now]
+    return Room(budgets=budgets, demotion=Mode.NAME_ONLY)
+
+
+def _lift(edits: Edits, keys: tuple[str, str], files: list[SettingsFile], own: SettingsFile) -> None:
+    if own.problem:
+        edits.set(own, keys, "on")  # refused, with the cause
+    managed = settings.managed_paths(edits.situation)
+    for file in reversed(files):
+        if (state := file.get(str, *keys)) == "on":
+            return
+        if state is None:
+            continue
+        if file.path in managed or not edits.may_edit(file.path):
+            edits.set(own, keys, "on")
+            return
+        if edits.original(file, keys) == "on":
+            edits.set(file, keys, "on")
+            return
+        edits.remove(file, keys)
+
+
+def _local(edits: Edits) -> SettingsFile:
+    """The checkout's local file is the only one of a project's that counts in its subfolders too."""
+    checkout = places.main_checkout(edits.situation)
+    return _read(
+        (checkout if checkout and checkout.is_relative_to(edits.root) else edits.situation.cwd) / _LOCAL
+    )
+
+
+def _read(path: Path) -> SettingsFile:
+    file = read_json(path)
+    return replace(file, problem=file.problem or next(iter(validity.faults(file)), None))

@@ -1,0 +1,75 @@
+"""`[[skills.config]]`, the policy in `openai.yaml`, and the settings that let descriptions through."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from skillyard.agents import marked_yaml
+from skillyard.agents.codex import layers, settings
+from skillyard.agents.codex.allowance import MAX_CONFIGURED_TOKENS, allowance
+from skillyard.agents.codex.rules import Rules
+from skillyard.agents.listing import Entry, Scope
+from skillyard.agents.switching import Cannot, Edits, Mode, Room, Setting
+from skillyard.skill.source import OPENAI_FILE
+
+_RULES = ("skills", "config")
+_POLICY = ("policy", "allow_implicit_invocation")
+_TOKENS_A_STEP = 100
+
+
+def switch(edits: Edits, entries: Sequence[Entry], mode: Mode, everywhere: bool) -> None:
+    if mode is Mode.NAME_ONLY:
+        raise Cannot("it shows the descriptions of all skills or of none")
+    config = layers.load(edits.situation)
+    files = [(entry, entry.file) for entry in entries if entry.file]
+    if mode is Mode.OFF:
+        rules = Rules(config, edits.situation.home)
+        # A path spares namesakes in other projects, but a plugin's changes with its version.
+        selectors = [
+            {"name": entry.name} if entry.scope is Scope.PLUGIN else {"path": file.real}
+            for entry, file in files
+            if not rules.why_off(entry.name, file.real)
+        ]
+        edits.extend(config.user, _RULES, [selector | {"enabled": False} for selector in selectors])
+        return
+    for entry, file in files:
+        _remove_rules(edits, entry.name, file.real)
+        sidecar = file.path.parent.joinpath(*OPENAI_FILE)
+        if mode is Mode.ON:
+            edits.write(sidecar, marked_yaml.unmarked(edits.text(sidecar)))
+        elif entry.scope in (Scope.PROJECT, Scope.PERSONAL):
+            edits.write(sidecar, marked_yaml.marked(edits.text(sidecar), _POLICY, "false"))
+        else:
+            raise Cannot("its switch for that is in the skill's own files, which are not yours")
+
+
+def room(edits: Edits) -> Room:
+    config = layers.load(edits.situation)
+    file = next((file for file in config.projects if file.path.parent.parent == edits.root), config.user)
+    has_descriptions = settings.choice(config, settings.NAMES_ONLY).value is False
+    now = allowance(edits.situation, config)
+    larger = range(
+        (now.limit // _TOKENS_A_STEP + 1) * _TOKENS_A_STEP, MAX_CONFIGURED_TOKENS + 1, _TOKENS_A_STEP
+    )
+    return Room(
+        [] if has_descriptions else [Setting(file, settings.NAMES_ONLY.keys, False)],
+        [Setting(file, settings.MAX_TOKENS.keys, tokens) for tokens in larger],
+    )
+
+
+def _remove_rules(edits: Edits, name: str, real_file: str) -> None:
+    """The last rule that matches decides, so those above one that enables the skill stay."""
+    user = layers.load(edits.situation).user
+
+    def leads_to(path: object) -> Path | None:
+        is_path = isinstance(path, str) and "\0" not in path
+        return settings.path_in(user, str(path), edits.situation.home) if is_path else None
+
+    for index, rule in reversed(list(enumerate(user.get(list, *_RULES) or ()))):
+        if not isinstance(rule, dict):
+            continue
+        path = leads_to(rule.get("path"))
+        if rule.get("name") == name or (path and os.path.realpath(path) == real_file):
+            if rule.get("enabled"):
+                return
+            edits.remove(user, [*_RULES, index])

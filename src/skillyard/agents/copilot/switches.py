@@ -1,0 +1,39 @@
+"""`disabledSkills`, and `disable-model-invocation`. The budget can be raised only in the environment."""
+
+from collections.abc import Sequence
+
+from skillyard.agents import marked_yaml
+from skillyard.agents.copilot import settings
+from skillyard.agents.listing import Entry, Scope
+from skillyard.agents.switching import Cannot, Edits, Mode, Room
+from skillyard.skill import fences
+
+
+def switch(edits: Edits, entries: Sequence[Entry], mode: Mode, everywhere: bool) -> None:
+    if mode is Mode.NAME_ONLY:
+        raise Cannot("it has no name-only switch")
+    config = settings.load(edits.situation)
+    is_there = settings.DISABLED in config.user.data
+    key = settings.spelling(config.user, settings.DISABLED) if is_there else settings.DISABLED
+    names = dict.fromkeys(entry.name for entry in entries)
+    if mode is Mode.OFF:
+        edits.extend(config.user, [key], [name for name in names if name not in config.disabled])
+        return
+    for index, name in reversed(list(enumerate(config.disabled))):
+        if name in names:
+            edits.remove(config.user, [key, index])
+    for entry, file in ((entry, entry.file.path) for entry in entries if entry.file):
+        text = edits.text(file)
+        if mode is Mode.ON:
+            edits.write(file, marked_yaml.unmarked(text))
+        elif entry.scope in (Scope.PROJECT, Scope.PERSONAL) and (bounds := fences.find(text)):
+            fields = marked_yaml.marked(
+                text[bounds.start : bounds.end], ("disable-model-invocation",), "true"
+            )
+            edits.write(file, text[: bounds.start] + fields + text[bounds.end :])
+        else:
+            raise Cannot("its switch for that is in the frontmatter, which is missing or not yours")
+
+
+def room(edits: Edits) -> Room:
+    return Room()

@@ -1,0 +1,33 @@
+"""`skills.disabled`. The lists of all files add up, so a project cannot bring back what the home hides."""
+
+from collections.abc import Sequence
+
+from skillyard.agents.gemini import files, settings
+from skillyard.agents.listing import Entry, Scope
+from skillyard.agents.switching import Cannot, Edits, Mode, Room
+
+_DISABLED = ("skills", "disabled")
+
+
+def switch(edits: Edits, entries: Sequence[Entry], mode: Mode, everywhere: bool) -> None:
+    if mode not in (Mode.ON, Mode.OFF):
+        raise Cannot(f"it has no {mode} switch")
+    situation = edits.situation
+    user, project = (files.read(top / files.SETTINGS) for top in (files.home(situation), situation.cwd))
+    names = {entry.name.lower(): entry.name for entry in entries}
+    if mode is Mode.ON:
+        for file in {user.path: user, project.path: project}.values():
+            for index, name in reversed(list(enumerate(file.get(list, *_DISABLED) or ()))):
+                if str(name).lower() in names:
+                    edits.remove(file, [*_DISABLED, index])
+        return
+    # In an untrusted folder the project's settings do not count, but then neither do its skills.
+    config = settings.load(situation)
+    is_own = all(entry.scope is Scope.PROJECT for entry in entries)
+    file = user if everywhere or (config.distrust and not is_own) else project
+    there = {name.lower() for one in (user, file) for name in config.disabled(one)}
+    edits.extend(file, _DISABLED, [name for folded, name in names.items() if folded not in there])
+
+
+def room(edits: Edits) -> Room:
+    return Room()

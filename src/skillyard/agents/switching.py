@@ -1,0 +1,76 @@
+"""What it takes to turn a skill down in an agent, or to give the listing more room."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+from skillyard.agents.listing import Entry
+from skillyard.agents.settings import SettingsFile
+from skillyard.agents.situation import Situation
+
+Keys = Sequence[str | int]
+
+
+class Mode(StrEnum):
+    ON = "on"
+    NAME_ONLY = "name-only"
+    MANUAL_ONLY = "manual-only"
+    OFF = "off"
+
+
+class Cannot(Exception):
+    """The agent has no switch for this. The message says so, with the agent as "it"."""
+
+
+class Edits(Protocol):
+    """Files with edits that are not yet saved. Whatever reads settings meanwhile sees them as edited.
+
+    An edit to a file out of reach, or to a broken one, raises.
+    """
+
+    situation: Situation
+    root: Path
+    """The project's."""
+
+    def may_edit(self, path: Path) -> bool: ...
+
+    def set(self, file: SettingsFile, keys: Keys, value: Any) -> None: ...
+
+    def extend(self, file: SettingsFile, keys: Keys, values: Sequence[Any]) -> None: ...
+
+    def remove(self, file: SettingsFile, keys: Keys) -> None:
+        """What that leaves empty goes too."""
+
+    def original(self, file: SettingsFile, keys: Keys) -> Any:
+        """The value from before Skillyard's switches, as far as that is known."""
+
+    def text(self, path: Path) -> str:
+        """One of a skill's files. Empty if it is missing."""
+
+    def write(self, path: Path, text: str) -> None:
+        """No text deletes the file."""
+
+
+class Setting(NamedTuple):
+    file: SettingsFile
+    keys: Keys
+    value: Any
+
+
+class Room(NamedTuple):
+    """The settings that make a listing show more."""
+
+    needed: Sequence[Setting] = ()
+    """For any description to be shown."""
+    budgets: Sequence[Setting] = ()
+    """Larger than the present one, smallest first."""
+    demotion: Mode = Mode.OFF
+    """The mildest setting that frees a skill's room."""
+
+
+class Switches(Protocol):
+    def switch(self, edits: Edits, entries: Sequence[Entry], mode: Mode, everywhere: bool) -> None:
+        """For this project where the agent can tell projects apart, unless `everywhere`. Raises Cannot."""
+
+    def room(self, edits: Edits) -> Room: ...

@@ -1,0 +1,1 @@
+"""From a demonstration to the draft of a skill, without a model."""

@@ -1,0 +1,165 @@
+"""Writes the skill. Nothing from a demonstration gets to be Markdown, or something that an agent expands."""
+
+import re
+import textwrap
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from skillyard.agents.demonstration import Act
+from skillyard.authoring.names import title_of
+from skillyard.authoring.recording.inputs import Inputs, placeholder
+from skillyard.authoring.recording.secrets import Secrets, holds_secrets
+from skillyard.authoring.recording.steps import procedure
+from skillyard.errors import UnusableInput
+from skillyard.evals.drafts import starter_cases
+from skillyard.findings.wording import counted, printable
+from skillyard.skill.source import SKILL_FILE
+from skillyard.workspace.items import Kind
+from skillyard.workspace.texts import composed
+
+MAX_STEPS = 100
+MAX_STEP_CHARACTERS = 100_000
+
+_MAX_BODY_LINES = 300
+_MAX_INLINE_LINES = 20
+_MAX_REQUEST_WIDTH = 300
+_EXPANDED = re.compile(r"!`|```!|\$(?:\d|ARGUMENTS|\{CLAUDE_)")
+_PLAIN_SENTENCE = re.compile(r"[^\W\d_][\w ,./'-]{0,100}")
+_LANGUAGES = {"run": "sh", "write": "text", "edit": "diff"}
+
+
+@dataclass(frozen=True)
+class Draft:
+    name: str
+    files: dict[str, str]
+    steps: int
+    left_out: int
+    inputs: dict[str, str]
+    """Each with the value that was recorded."""
+    secrets: list[str]
+    """The variables that stand in for them."""
+
+
+def draft(
+    name: str,
+    acts: Sequence[Act],
+    *,
+    root: Path,
+    home: Path,
+    env: Mapping[str, str],
+    request: str | None = None,
+    description: str | None = None,
+) -> Draft:
+    """Without `request`, the first one among the acts counts. Raises UnusableInput."""
+    acts = [_within_limits(act) for act in acts]
+    steps = procedure(acts)
+    if not steps:
+        raise UnusableInput("There is nothing to record: every step failed or only looked around.")
+    if len(steps) > MAX_STEPS:
+        raise UnusableInput(
+            f"That is {len(steps):,} steps, and a draft takes {MAX_STEPS}. Record less, as with --last 1."
+        )
+    request = request or next((act.text for act in acts if act.kind == "ask"), "")
+    # A secret may be recognisable only in a step that is left out.
+    secrets = Secrets(
+        [request, description or "", *(t for act in acts for t in (act.text, act.purpose))], env
+    )
+
+    def cleaned(text: str) -> str:
+        text = _relative(secrets.removed_from(text), root, home)
+        return "\n".join(map(printable, text.replace("\r\n", "\n").split("\n")))
+
+    request = cleaned(request).strip() or name.replace("-", " ")
+    steps = [
+        Act(one.kind, _content(one, cleaned(one.text)), cleaned(one.place), purpose=cleaned(one.purpose))
+        for one in steps
+    ]
+    inputs = Inputs(steps, request)
+    files: dict[str, str] = {}
+    inline = min(_MAX_INLINE_LINES, _MAX_BODY_LINES // len(steps) - 4)
+    lines = "\n".join(_step(number, step, inputs, files, inline) for number, step in enumerate(steps, 1))
+    variables = secrets.variables_in("\n".join([lines, *files.values()]))
+    body = _body(name, lines, inputs, variables)
+    summary = cleaned(description) if description else _description(request, len(steps))
+    done_well = ["The skill's steps are carried out in order, with the values that the request gives."]
+    cases = starter_cases(name, summary, request=request, expectations=done_well)
+    files = {SKILL_FILE: composed(Kind.SKILL, name, body, summary), **files, **cases}
+    done = sum(act.kind != "ask" for act in acts)
+    recorded = {key: value for value, key in inputs.names.items()}
+    return Draft(name, files, len(steps), done - len(steps), recorded, variables)
+
+
+def _within_limits(act: Act) -> Act:
+    if len(act.text) <= MAX_STEP_CHARACTERS:
+        return act
+    if act.kind == "run" and act.worked:
+        raise UnusableInput(
+            f"A command is longer than {MAX_STEP_CHARACTERS:,} characters, which no skill needs."
+        )
+    return replace(act, text=act.text[:MAX_STEP_CHARACTERS].rpartition(" ")[0] if act.kind == "ask" else "")
+
+
+def _relative(text: str, root: Path, home: Path) -> str:
+    for folder, inside, itself in ((root, "", "."), (home, "~/", "~")):
+        if folder.name:
+            start = rf"(?<![\w./-]){re.escape(str(folder))}"
+            text = re.sub(rf"{start}[/\\](?=[\w.])", inside, text)
+            text = re.sub(rf"{start}(?![\w-]|\.\w)", itself, text)
+    return text
+
+
+def _content(step: Act, text: str) -> str:
+    """Of a file of secrets only the names are kept."""
+    if step.kind == "run":
+        target = re.search(r">>? ?[\"']?([^\s\"';&|]+)", text)
+        is_secret = bool(target and holds_secrets(target[1]))
+        return re.sub(r"(\w=)(?!\$)[^\s\"'\\]+", r"\1...", text) if is_secret else text
+    if not holds_secrets(step.place):
+        return text
+    return "\n".join(f"{key}..." for key in re.findall(r"(?m)^[-+ ]?(?:export )?[A-Z][A-Z0-9_]{1,40}=", text))
+
+
+def _step(number: int, step: Act, inputs: Inputs, files: dict[str, str], inline_lines: int) -> str:
+    text, place = inputs.put_into(step.text).strip("\n"), _code(inputs.put_into(step.place))
+    if step.kind == "run":
+        is_plain = _PLAIN_SENTENCE.fullmatch(step.purpose)
+        purpose = f"{inputs.put_into(step.purpose).rstrip('.')}. " if is_plain else ""
+        title = purpose + ("Run" if step.place in ("", ".") else f"In {place}, run")
+    else:
+        title = f"{step.kind.capitalize()} {place}"
+    if not text:
+        return f"{number}. {title}.\n"
+    if _EXPANDED.search(text) or text.count("\n") > max(0, inline_lines):
+        file = f"references/step-{number}.{'sh' if step.kind == 'run' else 'txt'}"
+        files[file] = f"{text}\n"
+        return f"{number}. {title} as in [{file}]({file}).\n"
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    block = f"{fence}{_LANGUAGES[step.kind]}\n{text}\n{fence}\n"
+    return f"{number}. {title}:\n{textwrap.indent(block, ' ' * len(f'{number}. '))}"
+
+
+def _code(text: str) -> str:
+    plain = re.sub(r"[`\n]", "?", text)
+    return f"`{plain} `" if plain.endswith("!") else f"`{plain}`"
+
+
+def _body(name: str, steps: str, inputs: Inputs, variables: list[str]) -> str:
+    parts = [f"\n# {title_of(name)}\n"]
+    if inputs.names:
+        parts.append("## Inputs\n\nTake these from the request, and ask for any that it leaves open.\n")
+        rows = (f"- `{placeholder(key)}`, such as {_code(value)}\n" for value, key in inputs.names.items())
+        parts.append("".join(rows))
+    if variables:
+        names = ", ".join(f"`{variable}`" for variable in variables)
+        parts.append(f"## Environment\n\nThe steps need these variables to be set: {names}.\n")
+    parts.append("## Steps\n\nStart in the project's root. If a step fails, stop and report it.\n")
+    return "\n".join([*parts, steps])
+
+
+def _description(request: str, steps: int) -> str:
+    example = textwrap.shorten(re.sub(r"[<>`]", " ", request), _MAX_REQUEST_WIDTH, placeholder=" ...")
+    example = example if example != "..." else request[:_MAX_REQUEST_WIDTH]  # a language without spaces
+    return (
+        f"Follows a recorded procedure of {counted(steps, 'step')}. Use when asked something like: {example}"
+    )

@@ -1,0 +1,28 @@
+import click
+
+from skillyard.agents.agent import Agent
+from skillyard.agents.switching import Mode
+from skillyard.cli import options
+from skillyard.cli.installing import Manner, manner_options
+from skillyard.cli.switching import beyond_option, switch
+
+
+@click.command()
+@click.argument("name")
+@click.option("--name-only", is_flag=True, help="List it without its description.")
+@click.option("--manual-only", is_flag=True, help="Keep it from the model, but let you start it.")
+@options.agents
+@beyond_option
+@manner_options
+def command(
+    name: str, name_only: bool, manual_only: bool, agents: list[Agent], beyond: bool, manner: Manner
+) -> None:
+    """Turn a skill off in each agent, without removing it.
+
+    It writes each agent's own setting, and says where an agent has none. With --global, a personal skill is
+    turned off in all projects.
+    """
+    if name_only and manual_only:
+        raise click.UsageError("Give either --name-only or --manual-only.")
+    mode = Mode.NAME_ONLY if name_only else Mode.MANUAL_ONLY if manual_only else Mode.OFF
+    switch(name, mode, agents, beyond, manner)

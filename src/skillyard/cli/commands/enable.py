@@ -1,0 +1,20 @@
+import click
+
+from skillyard.agents.agent import Agent
+from skillyard.agents.switching import Mode
+from skillyard.cli import options
+from skillyard.cli.installing import Manner, manner_options
+from skillyard.cli.switching import beyond_option, switch
+
+
+@click.command()
+@click.argument("name")
+@options.agents
+@beyond_option
+@manner_options
+def command(name: str, agents: list[Agent], beyond: bool, manner: Manner) -> None:
+    """Turn a skill back on in each agent.
+
+    It lifts what `disable`, `fit` or an agent's own settings did. A switch that the skill's author set stays.
+    """
+    switch(name, Mode.ON, agents, beyond, manner)

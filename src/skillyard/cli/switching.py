@@ -1,0 +1,87 @@
+"""The course that `enable` and `disable` share: plan, show, ask, apply."""
+
+from collections.abc import Callable, Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import click
+
+from skillyard.agents.agent import Agent
+from skillyard.agents.switching import Mode
+from skillyard.changes.plan import Change
+from skillyard.cli.changing import turn_to_write
+from skillyard.cli.installing import Manner, confirm
+from skillyard.cli.surveying import state_label, survey_of
+from skillyard.cli.terminal import Styled, bold, dim, say, say_json
+from skillyard.findings.wording import short_path
+from skillyard.pruning import switching
+from skillyard.pruning.edits import Edit
+from skillyard.pruning.switching import Outcome
+
+beyond_option = click.option(
+    "--global", "-g", "beyond", is_flag=True, help="Allow changes that reach beyond this project."
+)
+
+
+def switch(name: str, mode: Mode, agents: list[Agent], beyond: bool, manner: Manner) -> None:
+    def planned() -> tuple[Path, switching.Plan]:
+        survey = survey_of(Path.cwd())
+        asked = agents or survey.project.agents
+        return survey.project.root, switching.plan(survey, name, mode, asked, beyond=beyond)
+
+    root, plan = planned()
+    for outcome in () if manner.is_json else plan.outcomes:
+        _print(outcome)
+    is_applied = apply(root, plan.change, lambda: planned()[1].change, manner)
+    if manner.is_json:
+        say_json({"applied": is_applied, "agents": {one.agent.id: _json(one) for one in plan.outcomes}})
+    failed = [outcome for outcome in plan.outcomes if outcome.obstacle]
+    if failed and (agents or not any(one.edits or one.after in ("hidden", mode) for one in plan.outcomes)):
+        raise SystemExit(1)
+
+
+def apply(root: Path, change: Change, planned_again: Callable[[], Change], manner: Manner) -> bool:
+    """Whether anything was written. The agents write to these files too, so it plans again under the lock."""
+    is_idle = all(step.before == step.after for step in change.steps)
+    if is_idle or manner.dry_run:
+        closing = "Nothing to change." if is_idle else "Nothing was changed: this was a dry run."
+    else:
+        if manner.may_ask:
+            confirm()
+        with turn_to_write(root) as writer:
+            writer.apply(planned_again())
+        closing = "Done, for conversations that start from now on. `skillyard undo` takes this back."
+    if not manner.is_json:
+        say(dim(closing))
+    return not (is_idle or manner.dry_run)
+
+
+def print_edits(edits: Sequence[Edit], limit: int | None = None) -> None:
+    for path, group in groupby(edits, key=lambda edit: edit.path):
+        texts = [edit.text for edit in group]
+        say("  ", short_path(path))
+        for text in texts[:limit]:
+            say(dim(f"    {text}"))
+        if limit and texts[limit:]:
+            say(dim(f"    and {len(texts) - limit:,} more; --verbose lists them"))
+
+
+def edits_json(edits: Sequence[Edit]) -> list[dict[str, str]]:
+    return [{"path": str(edit.path), "edit": edit.text} for edit in edits]
+
+
+def _print(outcome: Outcome) -> None:
+    moves = outcome.after is not outcome.before
+    states = (state_label(outcome.before), " -> ") if moves else ("stays ",)
+    say(bold(f"{outcome.agent.title:13}"), *states, state_label(outcome.after))
+    print_edits(outcome.edits)
+    if outcome.obstacle:
+        say("  ", Styled("not done: ", "yellow"), outcome.obstacle)
+    elif outcome.remark:
+        say(dim(f"  {outcome.remark}"))
+
+
+def _json(outcome: Outcome) -> dict[str, Any]:
+    plain = {key: getattr(outcome, key) for key in ("before", "after", "obstacle", "remark")}
+    return {**plain, "edits": edits_json(outcome.edits)}

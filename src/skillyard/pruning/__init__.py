@@ -1,0 +1,1 @@
+"""Which skills earn their cost, and turning down those that do not."""

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -20,8 +21,8 @@ from support.hooking import (
     start_hook,
     text_of,
     tool_payload,
-    write_rule,
 )
+from support.workspaces import write_rule
 from support.world import link, write, write_skill
 
 QUAKE = "Calibrates the seismograph drum and its stylus after an earthquake."
@@ -62,10 +63,41 @@ def test_a_marker_binds_every_time_and_the_rest_comes_once(world, quake, agent_i
     assert bound(world, agent_id=agent_id)
 
 
-def test_a_second_registration_adds_nothing(world, quake):
-    payload = prompt_payload(world, "codex", "::quake")
-    assert "Turn the screw." in added("codex", payload)
-    assert added("codex", payload) == ""
+@pytest.mark.parametrize("agent_id", AGENTS)
+def test_a_prompt_and_a_folder_are_enough_and_a_repeated_marker_binds_again(world, quake, agent_id):
+    same_turn = dict.fromkeys(("session_id", "sessionId", "turn_id", "prompt_id", "timestamp"), "1")
+    payload = {"prompt": "::quake", "cwd": str(world.cwd)}
+    for given in payload, payload | same_turn, payload | same_turn:
+        assert "Turn the screw." in added(agent_id, given)
+
+
+def test_another_event_that_carries_the_prompt_gets_no_answer(world, quake):
+    assert (
+        added("gemini", {**prompt_payload(world, "gemini", "::quake"), "hook_event_name": "AfterAgent"}) == ""
+    )
+
+
+def test_a_request_after_a_long_paste_gets_its_offer(world, quake):
+    assert QUAKE in added_to(world, "ok ok\n" * 10_000 + ABOUT_QUAKES)
+
+
+def test_a_git_worktree_shares_the_connection_but_a_folder_that_claims_to_be_one_does_not(world, quake):
+    tree, fake = world.top / "tree", world.top / "fake"
+    for arguments in ["add", "."], ["commit", "-m", "Start"], ["worktree", "add", tree]:
+        git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com"]
+        subprocess.run([*git, *arguments], cwd=world.project, check=True, capture_output=True)
+    write_rule(tree, "branch", "Only on this branch.")
+    shutil.copytree(tree, fake)
+
+    world.cwd = tree / "lab"
+    assert "Only on this branch." in added_to(world, "hi")
+    assert bound(world)
+    assert str(world.project) in run(tree, "disconnect").err
+    world.cwd = fake
+    assert added_to(world, "::quake") == ""
+    run(world.project, "disconnect")
+    world.cwd = tree
+    assert added_to(world, "::quake") == ""
 
 
 @pytest.mark.parametrize(
@@ -118,6 +150,17 @@ def test_changed_and_new_items_are_noticed(world, quake):
     assert bound(world, "later")
     quake.unlink()
     assert not bound(world)
+
+
+def test_a_rule_that_cannot_be_read_is_pointed_to_once_where_it_applies(world, quake):
+    file = write_rule(world.project / "api", "money", "Count in cents.", priority="urgent")
+    assert added_to(world, "hi") == ""
+    text = added_to(world, "see api/pay.py")
+    assert str(file) in text
+    assert "`priority` is urgent" in text
+    assert added_to(world, "see api/pay.py") == ""
+    write_rule(world.project / "api", "money", "Count in cents.")
+    assert "Count in cents." in added_to(world, "see api/pay.py")
 
 
 def test_a_tool_brings_a_paths_rules_once_and_a_subagent_gets_its_own(world, quake):

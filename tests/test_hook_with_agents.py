@@ -11,8 +11,9 @@ from skillyard.agents.registry import AGENTS
 from skillyard.connection import programs
 from support import scripted_model
 from support.cli import run
-from support.hooking import added_to, connect, trust_codex_hooks, write_rule
+from support.hooking import added_to, connect, trust_codex_hooks
 from support.scripted_model import Call, converse, reading, steps
+from support.workspaces import write_rule
 from support.world import PROGRAMS, link, write, write_skill
 
 pytestmark = pytest.mark.real_agent
@@ -83,15 +84,9 @@ def test_a_prompt_brings_in_a_description_that_a_listing_of_1000_skills_lacks(wo
 
 
 @pytest.mark.parametrize("agent_id", ["claude-code", "codex"])
-def test_a_full_briefing_arrives_uncut_and_once_although_registered_twice(world, agent_id):
+def test_a_full_briefing_arrives_uncut(world, agent_id):
     for number in range(150):
         write_rule(world.project, f"rule-{number}", f"Größe {number} 检查 " * 8)
-    connect(world, agent_id)
-    file = world.home / {"claude-code": ".claude/settings.json", "codex": ".codex/hooks.json"}[agent_id]
-    settings = json.loads(file.read_bytes())
-    command = settings["hooks"]["UserPromptSubmit"][0]["hooks"][0]["command"].replace("--agent ", "--agent=")
-    settings["hooks"]["UserPromptSubmit"].append({"hooks": [{"type": "command", "command": command}]})
-    write(file, settings)
     connect_and_trust(world, agent_id)
 
     [request] = converse(world, agent_id, steps())
@@ -115,6 +110,24 @@ def test_codex_runs_the_hook_only_once_trusted_and_then_for_every_file_of_a_patc
     script = steps(Call("exec", f"text(await tools.apply_patch({json.dumps(patch)}))"))
     last = converse(world, "codex", script, options=["--sandbox=workspace-write"])[-1]
     assert all(rule in last.text for rule in ("Be kind.", "Keep api tidy.", "Keep web tidy."))
+
+
+def test_codex_starts_without_our_programs_and_trusts_a_later_hook_after_disconnecting(world):
+    connect(world, "codex")
+    settings = json.loads((file := world.home / ".codex/hooks.json").read_bytes())
+    settings["hooks"]["UserPromptSubmit"].append(
+        {"hooks": [{"type": "command", "command": "echo Mine spoke"}]}
+    )
+    write(file, settings)
+    trust_codex_hooks(world)
+    for program in vars(programs.installed()).values():
+        program.unlink()
+    assert "Mine spoke" in converse(world, "codex", steps())[0].text
+
+    assert run(world.project, "disconnect").status == 0
+    assert "Mine spoke" in converse(world, "codex", steps())[0].text
+    assert run(world.project, "connect", "--agent=codex").status == 0
+    assert json.loads(file.read_bytes()) == settings
 
 
 @pytest.mark.parametrize("agent_id", ["claude-code", "codex"])

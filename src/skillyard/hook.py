@@ -3,10 +3,10 @@
 It runs on every prompt and tool call, so while the index is fresh it imports only light modules.
 """
 
+import gc
 import json
 import os
 import sys
-import zlib
 
 from skillyard import folders
 from skillyard.agents.protocol import PROMPT, RESET, Event
@@ -15,11 +15,12 @@ from skillyard.connection import connected
 _USAGE = "Usage: skillyard-hook --agent ID\nAgents run this, once `skillyard connect` has set it up.\n"
 _MOST_INPUT = 64 * 1024 * 1024
 # The ledger's other keys are absolute paths.
-_TURN, _POINTED, _TRANSCRIPT = "turn", "pointed:", "transcript"
+_POINTED, _TRANSCRIPT = "pointed:", "transcript"
 
 
 def main() -> None:
     """Always exits 0 with a JSON object, since an agent may take anything else for a veto."""
+    gc.disable()  # building an index makes many small objects that all stay in use
     reply: object = {}
     try:
         option, _, agent_id = "=".join(sys.argv[1:]).partition("=")
@@ -76,8 +77,6 @@ def _briefing(agent_id: str, event: Event, root: str) -> str:
     catalog = Catalog.open(root, event.start_folder, agent_id, skills=event.kind == PROMPT)
     with catalog, ledger(conversation) as told:
         _notice_compaction(event, told)
-        if event.kind == PROMPT and _is_second_call(event, told):
-            return ""
         briefing = compose(
             catalog, prompt, paths, delivered=told, limit=event.limit, skill_tool=event.skill_tool
         )
@@ -85,14 +84,6 @@ def _briefing(agent_id: str, event: Event, root: str) -> str:
         is_news = event.kind == PROMPT or briefing.delivered or not pointed.items() <= told.items()
         told |= briefing.delivered | pointed
         return briefing.text if is_news else ""
-
-
-def _is_second_call(event: Event, told: dict[str, str]) -> bool:
-    """Whether another registration of this hook has answered this very prompt."""
-    if not event.turn:
-        return False
-    earlier, told[_TURN] = told.get(_TURN), ascii((event.turn, zlib.crc32(ascii(event.prompt).encode())))
-    return earlier == told[_TURN]
 
 
 def _notice_compaction(event: Event, told: dict[str, str]) -> None:

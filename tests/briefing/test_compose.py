@@ -6,7 +6,7 @@ from skillyard.briefing import parts
 from skillyard.briefing.catalog import Catalog
 from skillyard.briefing.compose import compose
 from skillyard.briefing.parts import Briefing, Part
-from support.hooking import write_rule
+from support.workspaces import write_rule
 from support.world import write, write_skill
 
 QUAKE = "Calibrates the seismograph drum and its stylus after an earthquake."

@@ -11,7 +11,8 @@ from skillyard.agents.registry import AGENTS
 from skillyard.changes.content import snapshot
 from skillyard.connection import programs
 from support.cli import run
-from support.hooking import added_to, connect, write_rule
+from support.hooking import added_to, connect
+from support.workspaces import write_rule
 from support.world import link, write
 
 THEIRS = {"hooks": [{"type": "command", "command": "notify"}]}
@@ -169,6 +170,16 @@ def test_a_server_of_the_users_own_is_kept(world):
     assert "which is yours" in connect(world, "claude-code").out
     run(world.project, "disconnect")
     assert file.read_bytes() == text.encode()
+
+
+@pytest.mark.parametrize("wait", [500, 10_000])
+def test_the_users_own_wait_for_servers_stays(world, wait):
+    file = write(world.home / ".codex/config.toml", own := f"mcp_optional_startup_grace_ms = {wait}\n")
+    connect(world, "codex")
+    assert file.read_bytes().startswith(own.encode())
+    write(file, b"# later\n" + file.read_bytes())
+    run(world.project, "disconnect")
+    assert file.read_bytes().split() == f"# later\n{own}".encode().split()
 
 
 def test_a_home_is_no_project(world):

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from skillyard.mcp.server import INSTRUCTIONS
+from support.hooking import connect
 from support.scripted_model import Call, converse, steps
 from support.workspaces import write_rule
 from support.world import write, write_skill
@@ -22,14 +23,9 @@ def claude_code(world):
 
 
 def codex(world):
-    settings = {
-        **SERVER,
-        "required": True,
-        "startup_timeout_sec": 120,
-        "default_tools_approval_mode": "approve",
-    }
-    lines = [f"{key} = {json.dumps(value)}\n" for key, value in settings.items()]
-    write(world.home / ".codex/config.toml", "".join(["[mcp_servers.skillyard]\n", *lines]))
+    connect(world, "codex")
+    with (world.home / ".codex/config.toml").open("a", encoding="utf-8") as config:
+        config.write('default_tools_approval_mode = "approve"\n')  # for the tools that write
     script = "text((await tools.mcp__skillyard__{}({})).content[0].text)"
     return [], lambda tool, **arguments: Call("exec", script.format(tool, json.dumps(arguments)))
 

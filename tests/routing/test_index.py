@@ -60,6 +60,24 @@ def test_any_series_of_updates_ranks_like_memory(tmp_path_factory, states):
         assert rebuilt(path, documents) == answers(Shelf(documents))
 
 
+def test_a_build_that_keeps_being_stopped_gets_there_and_shows_nothing_before(path, monkeypatch):
+    expected, weighed, weigh = answers(Shelf(DOCUMENTS[:5])), [], Text.of
+
+    def weigh_two_of_three(*fields):
+        weighed.append(fields)
+        if len(weighed) % 3 == 0:
+            raise KeyboardInterrupt
+        return weigh(*fields)
+
+    monkeypatch.setattr(builder, "_ROUND_SECONDS", 0)
+    monkeypatch.setattr(Text, "of", weigh_two_of_three)
+    for _ in range(2):
+        with pytest.raises(KeyboardInterrupt):
+            rebuilt(path, DOCUMENTS[:5])
+        assert Index.open(path) is None
+    assert rebuilt(path, DOCUMENTS[:5]) == expected
+
+
 def test_only_changed_text_is_weighed_again(path, monkeypatch):
     rebuilt(path)
     weighed, weigh = [], Text.of

@@ -3,16 +3,13 @@
 import json
 import subprocess
 from contextlib import contextmanager
-from itertools import count
 
 from skillyard import hook
 from skillyard.agents.live import launch
 from skillyard.agents.live.standin import stand_in
 from skillyard.connection.programs import installed
 from support.cli import run
-from support.world import program, write
-
-_turns = count(1)
+from support.world import program
 
 
 def connect(world, *agent_ids):
@@ -21,19 +18,13 @@ def connect(world, *agent_ids):
     return outcome
 
 
-def write_rule(folder, name, body, **fields):
-    head = "".join(f"{key}: {json.dumps(value)}\n" for key, value in fields.items())
-    return write(folder / f".agents/rules/{name}.md", f"---\n{head}---\n{body}\n" if head else f"{body}\n")
-
-
 def prompt_payload(world, agent_id, prompt, session="one"):
-    turn = f"turn-{next(_turns)}"
     fields = {
-        "claude-code": {"hook_event_name": "UserPromptSubmit", "session_id": session, "prompt_id": turn},
-        "codex": {"hook_event_name": "UserPromptSubmit", "session_id": session, "turn_id": turn},
-        "copilot": {"sessionId": session, "timestamp": turn},
-        "gemini": {"hook_event_name": "BeforeAgent", "session_id": session, "timestamp": turn},
-        "opencode": {"session": session, "message": turn},
+        "claude-code": {"hook_event_name": "UserPromptSubmit", "session_id": session},
+        "codex": {"hook_event_name": "UserPromptSubmit", "session_id": session},
+        "copilot": {"sessionId": session},
+        "gemini": {"hook_event_name": "BeforeAgent", "session_id": session},
+        "opencode": {"session": session},
     }
     return {"cwd": str(world.cwd), "prompt": prompt, **fields[agent_id]}
 

@@ -1,5 +1,7 @@
 """Filling a workspace and changing it through the editor."""
 
+import json
+
 from skillyard.changes.content import leaves, snapshot
 from skillyard.changes.writer import writing
 from skillyard.workspace.editing import Editor
@@ -8,8 +10,9 @@ from support.cli import run
 from support.world import write, write_skill
 
 
-def write_rule(folder, name, text="Obey this.\n"):
-    return write(folder / ".agents/rules" / f"{name}.md", text)
+def write_rule(folder, name, text="Obey this.\n", **fields):
+    head = "".join(f"{key}: {json.dumps(value)}\n" for key, value in fields.items())
+    return write(folder / ".agents/rules" / f"{name}.md", f"---\n{head}---\n{text}" if head else text)
 
 
 def write_memory(folder, name, text="This is true.\n"):

@@ -172,14 +172,42 @@ def test_nothing_is_compiled_through_a_link_to_something_else(world, path, targe
     assert contents(world.top) == before
 
 
-def test_a_new_agents_md_sends_opencode_on_to_the_claude_md_that_it_hides(world):
+@pytest.mark.parametrize(
+    ("rule_at", "claude_md_at", "agents_md_at", "is_hidden"),
+    [
+        ("", "", None, True),
+        ("api", "", None, True),
+        ("", "api", None, True),
+        ("api", "", "web", True),
+        ("api", "web", None, False),
+        ("api", "", "", False),
+    ],
+)
+def test_opencode_is_told_of_a_claude_md_for_as_long_as_our_file_hides_it(
+    world, rule_at, claude_md_at, agents_md_at, is_hidden
+):
+    write(world.project / claude_md_at / "CLAUDE.md", "Our ways.\n")
+    if agents_md_at is not None:
+        write(world.project / agents_md_at / "AGENTS.md", "Our other ways.\n")
+    before = contents(world.project)
+    rule = write_rule(world.project / rule_at, "a")
+    sync(world)
+    assert holders(world, '"CLAUDE.md"') == ["opencode.jsonc"] * is_hidden
+    rule.unlink()
+    sync(world)
+    assert contents(world.project) == before
+
+
+def test_opencodes_own_settings_gain_the_entry_or_stop_the_change(world):
     write(world.project / "CLAUDE.md", "Our ways.\n")
-    write_rule(world.project / "api", "a")
+    file = write(world.project / "opencode.json", '{"instructions": ')
+    request = Create(Kind.RULE, "a", {MAIN: "Obey this."})
+    with pytest.raises(Refusal, match=r"opencode\.json: .*skips CLAUDE\.md"):
+        save(world.project, request)
+    write(file, '// mine\n{"instructions": ["a.md"]}')
+    save(world.project, request)
     sync(world)
-    assert holders(world, "follow `CLAUDE.md`") == ["api/AGENTS.md", "api/GEMINI.md"]
-    write(world.project / "AGENTS.md", "Our other ways.\n")
-    sync(world)
-    assert holders(world, "follow `CLAUDE.md`") == []
+    assert file.read_bytes() == b'// mine\n{"instructions": ["a.md", "CLAUDE.md"]}'
 
 
 def test_an_agent_loads_only_what_is_there_current_and_within_its_reach(world):
@@ -224,6 +252,7 @@ def test_the_real_agent_gets_each_rule_once_and_when_predicted(world, agent_id):
     first, last = converse(world, agent_id, steps(reading(agent_id, file)))
     assert "plum = 1" in last.results[0]
     assert "SECRET" not in last.text
+    assert first.text.count("Our ways.") == (agent_id in ("claude-code", "copilot", "opencode"))
     counts = {Loaded.AT_START: (1, 1), Loaded.ON_READ: (0, 1), Loaded.NEVER: (0, 0)}
     predicted = {name: counts[loads(world, agent_id, "api", name)] for name in [*texts, "typed"]}
     predicted["far"] = (predicted["far"][0], 0)  # no file was read there

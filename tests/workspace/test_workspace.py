@@ -177,3 +177,15 @@ def test_a_path_outside_is_refused(world, path):
     link(world.project / "out", world.home)
     with pytest.raises(Refusal, match="outside the workspace"):
         Workspace.load(world.project).path_of(path)
+
+
+def test_empty_frontmatter_is_no_part_of_the_text(world):
+    write_rule(world.project, "a", "---\n---\nObey this.\n")
+    assert Workspace.load(world.project).find("a").body == "Obey this.\n"
+
+
+def test_rules_in_a_subfolder_are_reported(world):
+    folder = write_rule(world.project, "web/style").parent
+    write(world.project / ".agents/rules/pictures/a.png", "")
+    [broken] = Workspace.load(world.project).broken
+    assert (broken.file, "subfolders" in broken.cause) == (folder, True)

@@ -55,6 +55,8 @@ class Hook:
     event: str
     handler: dict[str, Any]
     matcher: str | None = None
+    is_known_by_position: bool = False
+    """Whether the agent's trust in the hooks that follow this one goes by their position."""
 
     @property
     def group(self) -> dict[str, Any]:
@@ -78,6 +80,15 @@ class Server:
 
 
 @dataclass(frozen=True)
+class Default:
+    """A setting of the agent's that is made only where the user has not made it."""
+
+    file: SettingsFile
+    key: str
+    value: Any
+
+
+@dataclass(frozen=True)
 class OwnFile:
     """A file that holds nothing but the registration."""
 
@@ -92,6 +103,7 @@ class Registration:
     server: Server
     hooks: Sequence[Hook] = ()
     files: Sequence[OwnFile] = ()
+    defaults: Sequence[Default] = ()
 
 
 class Switch(Enum):

@@ -4,6 +4,17 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True, slots=True)
+class ListSetting:
+    """A list of further instruction files, in the settings at a project's root."""
+
+    files: tuple[str, ...]
+    """The first allows comments, and is the one to create."""
+    key: str
+    schema: str
+    """The agent would write this into a file that lacks it."""
+
+
+@dataclass(frozen=True, slots=True)
 class Instructions:
     """At its start, an agent looks in each folder from the project's root down to its working folder."""
 
@@ -17,6 +28,8 @@ class Instructions:
     """Loaded in place of the usual file of the same folder."""
     fallback: str | None = None
     """Loaded only if no folder has the usual file or a further one."""
+    list_setting: ListSetting | None = None
+    """Has it load the fallback all the same."""
     imports: bool = False
     """Whether `@path` in its usual file can be counted on to bring that file in."""
     imports_only_below: bool = False

@@ -4,10 +4,10 @@ The hook imports this on every prompt. The packages themselves are slow to impor
 Its keys:
 
 - `limits`: the bytes of text that arrive whole, for a `prompt` and for a `tool` event.
-- `events`: the first entry that fits a payload counts. It fits if the payload has each key in `when`, with
-  one of the values listed there, if any are. `is` says what happened. `reply` is what to print, with `$text`
-  for the briefing and `$key` for that key of the payload.
-- `fields`: the payload's keys for the `conversation` (joined), the `turn` and the tool's `input`.
+- `events`: the first entry that fits a payload counts. It fits if each key in `when` has one of the values
+  listed there (null for a missing key), or is present if none are. `is` says what happened. `reply` is what
+  to print, with `$text` for the briefing and `$key` for that key of the payload.
+- `fields`: the payload's keys for the `conversation` (joined) and the tool's `input`.
 - `files` and `commands`: the keys of a tool's input that hold paths, and shell commands or patches.
 - `start_variable`: holds the folder that the agent started in, where the payload's `cwd` can wander.
 - `not_typed`: a pattern for what the agent adds to a prompt before the hook sees it.
@@ -41,8 +41,6 @@ class Event:
         self.folder = self._text("cwd") or os.getcwd()
         self.start_folder = os.environ.get(protocol.get("start_variable", "")) or self.folder
         self.conversation = "/".join(filter(None, map(self._text, protocol["fields"]["conversation"])))
-        self.turn = str(payload.get(protocol["fields"]["turn"]) or "")
-        """The same in all hooks that one prompt sets off. Empty if the agent does not say."""
 
     @classmethod
     def parse(cls, agent_id: str, payload: object) -> "Event | None":
@@ -58,7 +56,7 @@ class Event:
             protocol = json.load(stream)
         for entry in protocol["events"]:
             if all(
-                key in payload and (not any_of or payload[key] in any_of)
+                payload.get(key) in any_of if any_of else key in payload
                 for key, any_of in entry["when"].items()
             ):
                 return cls(protocol, entry, payload)

@@ -10,8 +10,6 @@ from skillyard.routing import markers
 
 DEFAULT_LIMIT = 10_000
 
-_RANKED_CHARACTERS = 20_000  # beyond that, a prompt is pasted material
-
 
 def compose(
     catalog: Catalog,
@@ -55,7 +53,7 @@ def _named(catalog: Catalog, prompt: str, skill_tool: str | None) -> Iterator[Pa
 
 
 def _offers(catalog: Catalog, prompt: str) -> Iterator[Part]:
-    for skill, score in catalog.offers(prompt[:_RANKED_CHARACTERS]) if prompt else ():
+    for skill, score in catalog.offers(prompt) if prompt else ():
         why = f"it matches the prompt, with a score of {score:.1f}"
         yield Part(parts.OFFER, skill.name, why, *wording.offer(skill), skill.file, skill.digest)
 

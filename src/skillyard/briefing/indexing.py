@@ -3,10 +3,8 @@
 import hashlib
 import json
 import os
-import sqlite3
-import time
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from contextvars import copy_context
 from dataclasses import replace
 from pathlib import Path
@@ -17,8 +15,7 @@ from skillyard.agents.listing import LISTED, Entry, Listing, Scope, State
 from skillyard.agents.registry import AGENTS
 from skillyard.agents.settings import before_reading
 from skillyard.agents.situation import Situation
-from skillyard.briefing import records
-from skillyard.briefing.ledger import KEPT_SECONDS
+from skillyard.briefing import records, upkeep
 from skillyard.briefing.view import View
 from skillyard.briefing.watching import Sources
 from skillyard.routing import builder
@@ -27,7 +24,7 @@ from skillyard.routing.ranking import Document
 from skillyard.skill.source import SkillSource, openai_path
 from skillyard.workspace import items, parsing
 from skillyard.workspace.delivery import Delivery, Loaded
-from skillyard.workspace.items import Item, Kind
+from skillyard.workspace.items import Item, Kind, Priority
 from skillyard.workspace.workspace import Workspace
 
 _ATTEMPTS = 2
@@ -42,7 +39,7 @@ def build(view: View) -> Index:
     for _ in range(_ATTEMPTS):
         sources.begin()
         reading = _Reading(view, agent, sources)
-        skills, notes = list(reading.skills()), list(reading.notes())
+        skills, notes = list(reading.skills()), [*reading.notes(), *reading.broken_notes()]
         if sources.is_settled:
             break
     about = {
@@ -55,8 +52,8 @@ def build(view: View) -> Index:
             for alias in {skill.listed_as or skill.name, *_folder_name(skill)} - {skill.name}
         ],
     }
-    _prune(Path(view.file))
-    _seed(view)
+    upkeep.prune(Path(view.file))
+    upkeep.seed(view)
     return builder.update(view.file, map(reading.document, skills), sources.watch, json.dumps(about))
 
 
@@ -111,6 +108,22 @@ class _Reading:
                     item.priority if is_rule else None,
                 )
         self._sources.add_files(delivery.consulted)
+
+    def broken_notes(self) -> Iterator[records.Note]:
+        for broken in self._workspace.broken:
+            if (entry := broken.entry) and entry.kind is not Kind.SKILL:
+                priority = Priority.MEDIUM if entry.kind is Kind.RULE else None
+                yield records.Note(
+                    str(entry.file),
+                    entry.key,
+                    "",
+                    None,
+                    _digest(entry),
+                    entry.path,
+                    [],
+                    priority,
+                    broken.cause,
+                )
 
     def document(self, skill: records.Skill) -> Document:
         rest = {
@@ -173,7 +186,11 @@ def _is_in_disabled_plugin(entry: Entry) -> bool:
 
 def _content(item: Item) -> tuple[str | None, str]:
     body = item.body.strip() if len(item.body) <= records.LONGEST_BODY else None
-    return body, hashlib.sha256(item.data).hexdigest()[:16]
+    return body, _digest(item)
+
+
+def _digest(entry: items.Entry) -> str:
+    return hashlib.sha256(entry.data).hexdigest()[:16]
 
 
 def _folder_name(skill: records.Skill) -> list[str]:
@@ -184,19 +201,3 @@ def _folder_name(skill: records.Skill) -> list[str]:
 def _variables(agent: Agent | None) -> list[str]:
     homes = [name for other in AGENTS.values() for name in other.home_variables]
     return [*homes, *(agent.switch_variables if agent else ())]
-
-
-def _prune(own: Path) -> None:
-    """Drops the indexes that have not changed for long. One that is still in use is simply built again."""
-    for file in own.parent.glob("*.sqlite"):
-        with suppress(OSError):
-            if file != own and file.stat().st_mtime < time.time() - KEPT_SECONDS:
-                file.unlink()
-
-
-def _seed(view: View) -> None:
-    """Starts a new index as a copy of another agent's or folder's, since weighing the texts takes longest."""
-    own = Path(view.file)
-    if not os.path.exists(own) and (sibling := next(own.parent.glob(f"{view.family}-*.sqlite"), None)):
-        with suppress(sqlite3.Error), closing(sqlite3.connect(sibling)) as source:
-            source.execute("VACUUM INTO ?", [view.file])

@@ -47,6 +47,7 @@ class Note:
         path: str,
         patterns: list[str],
         priority: str | None,
+        fault: str | None = None,
     ):
         self.file = file
         self.name = name
@@ -57,11 +58,12 @@ class Note:
         self.patterns = patterns
         self.priority = priority
         """None for a memory."""
+        self.fault = fault
+        """Why it cannot be read. It is then only pointed to."""
 
     @property
     def is_rule(self) -> bool:
         return self.priority is not None
 
     def applies_to(self, path: str) -> bool:
-        is_below = not self.path or f"{path}/".startswith(f"{self.path}/")
-        return is_below and (not self.patterns or any(globs.matches(one, path) for one in self.patterns))
+        return globs.covers(self.path, self.patterns, path)

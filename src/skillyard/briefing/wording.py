@@ -63,6 +63,13 @@ def offer(skill: Skill) -> tuple[str, str]:
 
 
 def note(item: Note) -> tuple[str, str]:
+    if item.fault:
+        kind = "rule" if item.is_rule else "memory"
+        text = (
+            f"The {kind} in {_line(item.file)} may apply, but Skillyard cannot use it. "
+            f"Read that file, and tell the user the cause: {_line(item.fault, _LONGEST_NAME)}"
+        )
+        return text, text
     where = ", ".join(item.patterns) or (f"{item.path}/" if item.path else "the whole project")
     name, where = _line(item.name, _LONGEST_NAME), _line(where, _LONGEST_NAME)
     if item.is_rule:

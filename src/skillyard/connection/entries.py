@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from skillyard.agents.hooking import SERVER_NAME, SERVER_OPTION, Hook, Keys, Server
+from skillyard.agents.hooking import SERVER_NAME, SERVER_OPTION, Default, Hook, Keys, Server
 from skillyard.editing.draft import Draft
+
+Entry = Hook | Server | Default
 
 
 class Edit(NamedTuple):
@@ -14,19 +16,22 @@ class Edit(NamedTuple):
     value: Any = None
 
 
-def add(draft: Draft, entries: Sequence[Hook | Server]) -> list[Edit]:
+def add(draft: Draft, entries: Sequence[Entry]) -> list[Edit]:
     """What is there already keeps its place and the user's own fields. Only its program is put right."""
     edits = []
     for entry in entries:
-        places = list(_places(draft, entry))
-        if places:
+        if isinstance(entry, Default):
+            if draft.get([entry.key]) is None:
+                draft.set([entry.key], entry.value)
+                edits.append(Edit("add", _name(entry), entry.value))
+        elif places := list(_places(draft, entry)):
             command = (entry.handler if isinstance(entry, Hook) else entry.fields)["command"]
             for keys in places:
                 if draft.get([*keys, "command"]) != command:
                     draft.set([*keys, "command"], command)
                     edits.append(Edit("update", _name(entry), command))
         elif isinstance(entry, Hook):
-            draft.append(["hooks", entry.event], entry.group)
+            _add_hook(draft, entry)
             edits.append(Edit("add", _name(entry), entry.group))
         elif draft.get([entry.table, SERVER_NAME]) is None:
             draft.set([entry.table, SERVER_NAME], entry.fields)
@@ -36,19 +41,37 @@ def add(draft: Draft, entries: Sequence[Hook | Server]) -> list[Edit]:
     return edits
 
 
-def remove(draft: Draft, entries: Sequence[Hook | Server], original: Draft) -> list[Edit]:
+def remove(draft: Draft, entries: Sequence[Entry], original: Draft) -> list[Edit]:
     """What is left empty goes too, unless `original` had it."""
     edits = []
     for entry in entries:
+        if isinstance(entry, Default):
+            if draft.get([entry.key]) == entry.value and original.get([entry.key]) is None:
+                draft.remove([entry.key])
+                edits.append(Edit("remove", _name(entry)))
+            continue
         for keys in reversed(list(_places(draft, entry))):
+            edits.append(Edit("remove", _name(entry)))
             if isinstance(entry, Hook) and len(draft.get(keys[:-1])) == 1:
-                keys = keys[:-2]  # the whole group
+                is_last = keys[2] == len(draft.get(keys[:2])) - 1
+                if entry.is_known_by_position and not is_last:
+                    draft.remove(keys)  # the empty group holds the position
+                    continue
+                keys = keys[:-2]
             draft.remove(keys)
             for above in (keys[:length] for length in range(len(keys) - 1, 0, -1)):
                 if draft.get(above) in ({}, []) and original.get(above) is None:
                     draft.remove(above)
-            edits.append(Edit("remove", _name(entry)))
     return edits
+
+
+def _add_hook(draft: Draft, hook: Hook) -> None:
+    keys = ("hooks", hook.event)
+    groups, emptied = draft.get(keys), {**hook.group, "hooks": []}
+    if isinstance(groups, list) and emptied in groups:
+        draft.append([*keys, groups.index(emptied), "hooks"], hook.handler)
+    else:
+        draft.append(keys, hook.group)
 
 
 def _places(draft: Draft, entry: Hook | Server) -> Iterator[Keys]:
@@ -61,5 +84,7 @@ def _places(draft: Draft, entry: Hook | Server) -> Iterator[Keys]:
         yield keys
 
 
-def _name(entry: Hook | Server) -> str:
+def _name(entry: Entry) -> str:
+    if isinstance(entry, Default):
+        return entry.key
     return f"hooks.{entry.event}" if isinstance(entry, Hook) else f"{entry.table}.{SERVER_NAME}"

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from skillyard.agents.agent import Agent
-from skillyard.agents.hooking import Hook, OwnFile, Programs, Registration, Server
+from skillyard.agents.hooking import Default, OwnFile, Programs, Registration
 from skillyard.agents.situation import Situation
 from skillyard.changes.places import missing_folders
 from skillyard.changes.plan import Change, Step
 from skillyard.connection import connected, entries, receipts
-from skillyard.connection.entries import Edit
+from skillyard.connection.entries import Edit, Entry
 from skillyard.connection.receipts import Receipt
 from skillyard.editing.draft import Draft, saved, step
 from skillyard.errors import Refusal, UnusableInput
@@ -60,6 +60,9 @@ def disconnecting(root: Path, situation: Situation, agents: Sequence[Agent], pro
     before = saved(Path(connected.file()))
     projects = connected.parse(before or b"")
     here = projects.pop(str(root), [])
+    main = connected.in_main_checkout(str(root))
+    if any(agent.id in projects.get(main, ()) for agent in agents) and not here:
+        raise Refusal(f"This git worktree is connected through {main}. Run `skillyard disconnect` there.")
     leaving = [agent for agent in agents if agent.id in here]
     plan = Plan(f"disconnect {joined([agent.id for agent in leaving or agents])}", programs, leaving)
     projects[str(root)] = [name for name in here if all(name != agent.id for agent in agents)]
@@ -74,10 +77,10 @@ def disconnecting(root: Path, situation: Situation, agents: Sequence[Agent], pro
     return plan
 
 
-def _by_file(registration: Registration, *, strict: bool = True) -> dict[Path, list[Hook | Server]]:
+def _by_file(registration: Registration, *, strict: bool = True) -> dict[Path, list[Entry]]:
     """A file that the agent cannot read is refused, or if not `strict` passed over."""
-    files: dict[Path, list[Hook | Server]] = {}
-    wanted: list[Hook | Server] = [*registration.hooks, registration.server]
+    files: dict[Path, list[Entry]] = {}
+    wanted: list[Entry] = [*registration.hooks, registration.server, *registration.defaults]
     for entry in wanted:
         if not (problem := entry.file.problem):
             files.setdefault(entry.file.path, []).append(entry)
@@ -87,7 +90,7 @@ def _by_file(registration: Registration, *, strict: bool = True) -> dict[Path, l
     return files
 
 
-def _register(plan: Plan, agent: Agent, path: Path, wanted: list[Hook | Server]) -> None:
+def _register(plan: Plan, agent: Agent, path: Path, wanted: list[Entry]) -> None:
     before = saved(path)
     draft = Draft(path, before or b"")
     plan.edits += ((agent, path, edit) for edit in entries.add(draft, wanted))
@@ -95,19 +98,19 @@ def _register(plan: Plan, agent: Agent, path: Path, wanted: list[Hook | Server])
         _record(plan, path, before, draft.content, _restored(path, before, wanted)[0])
 
 
-def _unregister(plan: Plan, agent: Agent, path: Path, wanted: list[Hook | Server]) -> None:
+def _unregister(plan: Plan, agent: Agent, path: Path, wanted: list[Entry]) -> None:
     before = saved(path)
     after, edits = _restored(path, before, wanted)
     plan.edits += ((agent, path, edit) for edit in edits)
     _forget(plan, path, before, after)
 
 
-def _restored(
-    path: Path, content: bytes | None, ours: list[Hook | Server]
-) -> tuple[bytes | None, list[Edit]]:
+def _restored(path: Path, content: bytes | None, ours: list[Entry]) -> tuple[bytes | None, list[Edit]]:
     """The file without our entries."""
     receipt, draft = receipts.load(path), Draft(path, content or b"")
     original = Draft(path, receipt.original or b"")
+    if not receipt.written:  # then a setting that equals our default is the user's own
+        ours = [entry for entry in ours if not isinstance(entry, Default)]
     edits = entries.remove(draft, ours, original)
     if receipt.is_intact(content):
         return receipt.original, edits

@@ -4,6 +4,7 @@ import hashlib
 import itertools
 import os
 import sqlite3
+import time
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable
@@ -14,6 +15,7 @@ from skillyard.routing.ranking import Document
 from skillyard.routing.weights import BITS, Text
 
 _WAIT_SECONDS = 10
+_ROUND_SECONDS = 4
 _TABLES = {
     "state": "(version TEXT, size INTEGER, paths BLOB, marks BLOB, notes BLOB)",
     "documents": "(id INTEGER PRIMARY KEY, key BLOB UNIQUE, name BLOB, description BLOB, payload BLOB)",
@@ -45,13 +47,16 @@ def _filled(path: str, documents: dict[bytes, Document], watch: Watch, notes: st
     connection = sqlite3.connect(path, _WAIT_SECONDS, isolation_level=None)
     try:
         connection.execute("PRAGMA cache_spill = OFF")  # readers are then kept out only during the commit
-        connection.execute("BEGIN IMMEDIATE")
-        _prepare(connection)
-        _store(connection, documents)
-        connection.execute("DELETE FROM state")
-        state = (VERSION, len(documents), *watch.packed(), encoded(notes))
-        connection.execute("INSERT INTO state VALUES (?, ?, ?, ?, ?)", state)
-        connection.execute("COMMIT")
+        is_whole = False
+        while not is_whole:  # each round is kept, so a hook that is stopped for time gets further next time
+            connection.execute("BEGIN IMMEDIATE")
+            _prepare(connection)
+            is_whole = _store(connection, documents, until=time.monotonic() + _ROUND_SECONDS)
+            connection.execute("DELETE FROM state")
+            watched = watch.packed() if is_whole else (None, None)
+            state = (VERSION, len(documents), *watched, encoded(notes))
+            connection.execute("INSERT INTO state VALUES (?, ?, ?, ?, ?)", state)
+            connection.execute("COMMIT")
     except BaseException:
         connection.close()
         raise
@@ -68,7 +73,8 @@ def _prepare(connection: sqlite3.Connection) -> None:
         raise ValueError("the index is damaged")
 
 
-def _store(connection: sqlite3.Connection, documents: dict[bytes, Document]) -> None:
+def _store(connection: sqlite3.Connection, documents: dict[bytes, Document], until: float) -> bool:
+    """Whether all are stored. It stops weighing at the time `until`, but not before the first document."""
     digests = {key: _digest(document) for key, document in documents.items()}
     rows = connection.execute("SELECT key, id, digest FROM documents JOIN texts USING (id)").fetchall()
     kept = {key: number for key, number, digest in rows if digests.get(key) == digest}
@@ -78,12 +84,16 @@ def _store(connection: sqlite3.Connection, documents: dict[bytes, Document]) -> 
     taken = set(kept.values())
     free = (number for number in itertools.count() if number not in taken)
     added: defaultdict[str, array[int]] = defaultdict(lambda: array("I"))
+    is_whole = True
     for key, document in documents.items():
         payload = encoded(document.payload)
         if key in kept:
             statement = "UPDATE documents SET payload = ?1 WHERE id = ?2 AND payload != ?1"
             connection.execute(statement, (payload, kept[key]))
             continue
+        if added and time.monotonic() >= until:
+            is_whole = False
+            break
         number = next(free)
         text = Text.of(document.name, document.description, document.body)
         text.post(number, added)
@@ -92,6 +102,7 @@ def _store(connection: sqlite3.Connection, documents: dict[bytes, Document]) -> 
         connection.execute("INSERT INTO texts VALUES (?, ?, ?)", (number, digests[key], encoded(text.lines)))
     for term in sorted(added):
         _write(connection, term, _read(connection, term) + added[term] if kept else added[term])
+    return is_whole
 
 
 def _remove(connection: sqlite3.Connection, numbers: set[int]) -> None:

@@ -54,7 +54,7 @@ class Index(Ranker):
     def is_fresh(self) -> bool:
         try:
             [(version, *watched)] = self._connection.execute("SELECT version, paths, marks FROM state")
-            return version == VERSION and freshness.is_unchanged(*watched)
+            return version == VERSION and None not in watched and freshness.is_unchanged(*watched)
         except (sqlite3.Error, ValueError, TypeError):
             return False
 

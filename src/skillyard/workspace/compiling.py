@@ -9,11 +9,10 @@ from urllib.parse import unquote
 from skillyard.agents.agent import Agent
 from skillyard.agents.registry import AGENTS
 from skillyard.changes.content import File, snapshot
-from skillyard.findings.wording import joined
 from skillyard.packages.draft import Draft
 from skillyard.packages.report import Action, Remark
 from skillyard.project import keys
-from skillyard.workspace import sections
+from skillyard.workspace import fallbacks, sections
 from skillyard.workspace.blocks import Damaged, Page
 from skillyard.workspace.delivery import OWN_FOLDER, Delivery, down_to, rule_file
 from skillyard.workspace.items import Item, Kind
@@ -68,6 +67,8 @@ class Compiler:
                 wanted |= {file: sections.for_file(rule, opt_outs) for file, rule in files if file}
         for folder in {agent.instructions.rules_folder or "" for agent in AGENTS.values()} - {""}:
             self._write_folder(self._site.root / folder / OWN_FOLDER, wanted, only)
+        for agent in self._agents:
+            self.obstacles += fallbacks.keep_loaded(self.draft, self._delivery, agent, by_path)
 
     def label(self, file: Path) -> str:
         return file.relative_to(self._site.root).as_posix()
@@ -120,7 +121,7 @@ class Compiler:
         except Damaged as error:
             self.obstacles.append(Remark(self.label(file), str(error)))
             return
-        wanted = [*map(sections.for_block, rules), *(self._pointers(path) if rules else ())]
+        wanted = [sections.for_block(rule) for rule in rules]
         data = page.holding(self._reconciled(file, path, page, wanted))
         self._check_room(file, path, data, readers)
         folder = self._site.root / path
@@ -151,28 +152,6 @@ class Compiler:
             fix = f"bring the edit into {self.label(source)} or delete it here with its marker, then sync"
             self.draft.report.problems.append(Remark(self.label(file), text, fix))
         return old.is_edited or (not new and not self._unreadable.isdisjoint((source, source.parent)))
-
-    def _pointers(self, path: str) -> Iterator[Section]:
-        """A file made only for the rules turns off a fallback, so it sends the agent on to that.
-
-        All blocks of a folder get the same text, since an agent that reads several skips equal files.
-        """
-        folders = [self._site.root / above for above in down_to(path)]
-        for agent in self._agents:
-            how = agent.instructions
-            if not how.fallback or how.rules_folder or any(self._has_text(f / how.file) for f in folders):
-                continue
-            files = filter(self._has_text, (folder / how.fallback for folder in folders))
-            if names := joined([f"`{self.label(file)}`" for file in files]):
-                text = f"If you run in {agent.title}, also read and follow {names} (from the root)."
-                yield Section.of(f".{agent.id}", f"\n{text}\n\n")
-
-    def _has_text(self, file: Path) -> bool:
-        try:
-            lines = Page.parse(self._delivery.read(_target(file)) or b"").own_text.splitlines()
-        except Damaged:
-            return True
-        return any(line.strip().lstrip("@./") not in ("", *_INSTRUCTION_FILES) for line in lines)
 
     def _check_room(self, file: Path, path: str, data: bytes, readers: list[Agent]) -> None:
         for agent in readers:

@@ -11,7 +11,8 @@ from skillyard.packages.site import Site
 from skillyard.skill.disk import read_limited
 from skillyard.workspace import sections
 from skillyard.workspace.blocks import Damaged, Page
-from skillyard.workspace.items import Item, is_within
+from skillyard.workspace.globs import is_within
+from skillyard.workspace.items import Item
 from skillyard.workspace.scanning import is_inside
 from skillyard.workspace.sections import Section
 

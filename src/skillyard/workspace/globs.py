@@ -1,7 +1,7 @@
 """A rule's file patterns, read as in `.gitignore`, with `{a,b}` for a choice. Standard library only."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
 MAX_PATTERNS = 200
@@ -31,6 +31,15 @@ def anchored(globs: Iterable[str], path: str) -> tuple[str, ...]:
 def literal(path: str) -> str:
     """A pattern for this path alone, although it may be called `[id]`."""
     return re.sub(r"[*?\[]", r"[\g<0>]", path)
+
+
+def is_within(path: str, folder: str) -> bool:
+    return not folder or f"{path}/".startswith(f"{folder}/")
+
+
+def covers(folder: str, patterns: Sequence[str], path: str) -> bool:
+    """Whether an item at `folder` with these anchored patterns, if it has any, applies to `path`."""
+    return is_within(path, folder) and (not patterns or any(matches(one, path) for one in patterns))
 
 
 def matches(pattern: str, path: str) -> bool:

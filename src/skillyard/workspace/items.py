@@ -12,7 +12,7 @@ from skillyard.errors import UnusableInput
 from skillyard.packages import fingerprints as prints
 from skillyard.packages.links import unmarked
 from skillyard.project import keys
-from skillyard.workspace.globs import matches
+from skillyard.workspace.globs import covers
 
 MAX_ITEM_BYTES = 64 * 1024 * 1024
 PERSONAL = "~"
@@ -128,9 +128,7 @@ class Item(Entry):
     manual_only: bool = False
 
     def applies_to(self, path: str) -> bool:
-        return is_within(path, self.path) and (
-            not self.patterns or any(matches(pattern, path) for pattern in self.patterns)
-        )
+        return covers(self.path, self.patterns, path)
 
 
 @dataclass(frozen=True, slots=True)
@@ -144,10 +142,6 @@ class Broken:
 def token_of(files: Folder) -> str:
     listed = ascii(sorted(prints.fingerprints(files).items()))
     return hashlib.sha256(listed.encode()).hexdigest()[:_TOKEN_LENGTH]
-
-
-def is_within(path: str, folder: str) -> bool:
-    return not folder or f"{path}/".startswith(f"{folder}/")
 
 
 def check_size(folder: Path) -> None:

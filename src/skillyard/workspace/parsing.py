@@ -75,7 +75,8 @@ def _note(entry: Entry) -> dict[str, Any]:
     if fatal := [slip for slip in slips if not slip.splices]:
         raise Unreadable(f"{fatal[0].cause}; {fatal[0].fix}")
     fields = {key.lower(): field for key, field in fields.items()}
-    body = saved.text[bounds.body_start :] if bounds and fields else saved.text
+    is_frontmatter = bounds and (fields or not saved.text[bounds.start : bounds.end].strip())
+    body = saved.text[bounds.body_start :] if bounds and is_frontmatter else saved.text
     heading = _HEADING.match(body)
     title = _text(fields, "title") or _text(fields, "description") or (heading[1] if heading else "")
     said = {"text": saved.text, "body": body, "description": " ".join(title.split())}

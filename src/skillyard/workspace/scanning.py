@@ -118,6 +118,9 @@ class Scan:
             for entry in self._listed(folder):
                 if entry.name.lower().endswith(".md") and entry.name.lower() != "readme.md":
                     self._read(kind, path, Path(entry.path), os.path.realpath(entry.path))
+                elif entry.is_dir(follow_symlinks=False) and any(Path(entry.path).glob("*.md")):
+                    cause = f"{kind.plural} are not read from subfolders; move its files up to {kind.folder}"
+                    self.broken.append(Broken(Path(entry.path), cause))
 
     def _search_skills(self, path: str, folder: Path, depth: int) -> None:
         real_folder = os.path.realpath(folder)

@@ -8,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 
 import msgspec
-import platformdirs
 
+from skillyard import folders
 from skillyard.changes.content import File, Folder
 from skillyard.changes.diff import diff
 from skillyard.changes.plan import Change, Step
@@ -107,4 +107,4 @@ def _base(entry: Entry, token: str) -> _Base | None:
 def _place(entry: Entry, token: str) -> Path:
     """By item too, so that no token brings up the text of another."""
     name = hashlib.sha256(ascii((str(entry.place), token)).encode()).hexdigest()[:32]
-    return platformdirs.user_cache_path("skillyard", appauthor=False) / "versions" / name
+    return Path(folders.cache("versions"), name)

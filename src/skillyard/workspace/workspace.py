@@ -11,7 +11,8 @@ from skillyard.errors import Refusal, UnusableInput
 from skillyard.findings.wording import joined
 from skillyard.packages.site import Site
 from skillyard.project import keys
-from skillyard.workspace.items import Broken, Entry, Item, Kind, is_within
+from skillyard.workspace.globs import is_within
+from skillyard.workspace.items import Broken, Entry, Item, Kind
 from skillyard.workspace.scanning import Scan, is_inside
 
 

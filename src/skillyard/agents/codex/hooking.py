@@ -10,7 +10,7 @@ from typing import Any
 
 from skillyard.agents.codex import AGENT, layers, settings
 from skillyard.agents.codex.rules import Rules
-from skillyard.agents.hooking import Hook, Programs, Registration, Server, Switch, Switches, handler
+from skillyard.agents.hooking import Default, Hook, Programs, Registration, Server, Switch, Switches, handler
 from skillyard.agents.listing import Reason
 from skillyard.agents.settings import read_json
 from skillyard.agents.situation import Situation
@@ -18,6 +18,8 @@ from skillyard.agents.situation import Situation
 _EVENTS = {"UserPromptSubmit": None, "PostToolUse": "Bash|apply_patch", "SessionStart": "clear|compact"}
 _HOOKS = settings.Setting(("features", "hooks"), settings.FLAG)
 _DEFAULT_TIMEOUT = 600
+# By default it waits a second for servers. With `required` it would not start at all if ours failed.
+_GRACE_MS = 10_000
 _REVIEW = "start codex, type /hooks, and trust and enable the hooks that run skillyard-hook"
 
 
@@ -27,7 +29,8 @@ def registration(situation: Situation, programs: Programs) -> Registration:
     ours = handler(programs.native_command(AGENT.id))
     return Registration(
         Server(config.user, "mcp_servers", programs.server_fields(AGENT.id)),
-        [Hook(file, event, ours, matcher) for event, matcher in _EVENTS.items()],
+        [Hook(file, event, ours, matcher, is_known_by_position=True) for event, matcher in _EVENTS.items()],
+        defaults=[Default(config.user, "mcp_optional_startup_grace_ms", _GRACE_MS)],
     )
 
 

@@ -1,7 +1,7 @@
 """OpenCode."""
 
 from skillyard.agents.agent import Agent
-from skillyard.agents.instructions import Instructions
+from skillyard.agents.instructions import Instructions, ListSetting
 
 AGENT = Agent(
     id="opencode",
@@ -11,7 +11,13 @@ AGENT = Agent(
     npm_package="opencode-ai",
     package=__name__,
     mcp_client="opencode",
-    instructions=Instructions("AGENTS.md", fallback="CLAUDE.md"),
+    instructions=Instructions(
+        "AGENTS.md",
+        fallback="CLAUDE.md",
+        list_setting=ListSetting(
+            ("opencode.jsonc", "opencode.json"), "instructions", "https://opencode.ai/config.json"
+        ),
+    ),
     own_skills=(".opencode/skills", ".opencode/skill"),
     home_skills=(".config", "opencode/skills"),
     home_variables=("XDG_CONFIG_HOME", "OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR"),

@@ -20,7 +20,7 @@ export const Skillyard = async ({ directory: cwd }) => ({
     const typed = parts.filter((part) => part.type === "text" && !part.synthetic)
     if (!typed.length) return
     const prompt = typed.map((part) => part.text).join("\n\n")
-    const text = await ask({ cwd, session: sessionID, message: message.id, prompt })
+    const text = await ask({ cwd, session: sessionID, prompt })
     // Parts are ordered by id, so this one comes last.
     const id = `${parts.at(-1).id}skillyard`
     if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", synthetic: true, text })

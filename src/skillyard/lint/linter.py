@@ -9,7 +9,7 @@ from skillyard.agents.agent import Agent
 from skillyard.errors import UnusableInput
 from skillyard.findings.finding import Finding, Severity
 from skillyard.findings.wording import joined
-from skillyard.lint import files
+from skillyard.lint import files, manifests
 from skillyard.lint.fix import fixed
 from skillyard.lint.registry import CHECKS, RULES
 from skillyard.lint.subject import Subject
@@ -17,7 +17,7 @@ from skillyard.project.config import CONFIG_FILE
 from skillyard.project.project import Project, root_of
 from skillyard.skill.disk import Disk, Node
 from skillyard.skill.document import Document
-from skillyard.skill.finder import find_skills
+from skillyard.skill.finder import MANIFEST_FILES, find_skills
 from skillyard.skill.limits import PastLimit
 from skillyard.skill.source import SKILL_FILE, SkillSource, identity, is_agents_folder, openai_path
 
@@ -32,6 +32,7 @@ class Edit:
 @dataclass
 class Report:
     skill_count: int = 0
+    has_manifests: bool = False
     findings: list[Finding] = field(default_factory=list)
     edits: list[Edit] = field(default_factory=list)
     """What `--fix` would write."""
@@ -46,7 +47,8 @@ def lint(paths: Sequence[Path], agents: Sequence[Agent] = (), advice: bool = Fal
     projects = [Project.around(root) for root in by_root]
     for project, folders in zip(projects, by_root.values(), strict=True):
         _Run(project, agents or project.agents, advice or project.config.lint.advice, report).search(folders)
-    if not (report.skill_count or report.findings or any(project.config.exclude for project in projects)):
+    has_looked = report.skill_count or report.has_manifests or report.findings
+    if not (has_looked or any(project.config.exclude for project in projects)):
         raise UnusableInput(f"there is no {SKILL_FILE} in {joined([str(path) for path in paths])}")
     report.findings.sort(
         key=lambda finding: (str(finding.place.path), finding.place.line, finding.place.column)
@@ -63,7 +65,7 @@ def _folder_to_search(path: Path) -> Path:
         return path
     if holder := next((folder for folder in path.parents if os.path.lexists(folder / SKILL_FILE)), None):
         return holder
-    if path.name.lower().startswith("skill") or is_agents_folder(path.parent):
+    if path.name.lower().startswith("skill") or path.name in MANIFEST_FILES or is_agents_folder(path.parent):
         return path.parent
     raise UnusableInput(f"{path} is not part of a skill: no folder above it holds a {SKILL_FILE}")
 
@@ -85,12 +87,17 @@ class _Run:
     def search(self, folders: list[Path]) -> None:
         disk = Disk(keep_contents=False)
         skills: dict[tuple[str, str], Node] = {}
+        manifest_files: set[Path] = set()
         for folder in folders:
             found = find_skills(folder, skip=self.project.excludes if self.project.config.exclude else None)
             self._add(files.on_the_way(found))
+            manifest_files.update(found.manifests)
             for file in map(disk.at, found.files):
                 skills.setdefault(((file.parent or file).real, file.name), file)
         self.report.skill_count += len(skills)
+        self.report.has_manifests |= bool(manifest_files)
+        self._add(finding for file in manifest_files for finding in manifests.check(file, self.agents))
+        self._add(manifests.at_root(self.project.root, self.agents))
         self._add(files.duplicates([named for file in skills.values() if (named := self._check(file))]))
 
     def _check(self, file: Node) -> files.Named | None:

@@ -12,6 +12,8 @@ from pathlib import Path
 from skillyard.skill.disk import link_resolver, read_limited
 from skillyard.skill.source import SKILL_FILE, is_agents_folder
 
+MANIFEST_FILES = ("plugin.json", "marketplace.json")
+
 _NEVER_SEARCHED = frozenset({".git", ".hg", ".svn", "node_modules", "site-packages", "__pycache__"})
 _NEAR_MISS = re.compile(r"skills?\.(md|markdown)(\.txt|\.md)?", re.IGNORECASE)
 _HAS_SKILL_FIELDS = re.compile(rb"(?=(?s:.*?)^name:)(?=(?s:.*?)^description:)", re.MULTILINE)
@@ -26,6 +28,8 @@ class Found:
     """Symbolic links among skills, with what is wrong with each."""
     loose: list[Path] = field(default_factory=list)
     """Skills that lie in an agent's `skills` folder as `NAME.md`, without a folder of their own."""
+    manifests: list[Path] = field(default_factory=list)
+    """Files that are named like the manifest of a plugin or marketplace."""
     complete: bool = True
 
 
@@ -70,6 +74,7 @@ def _marks_worktree(git: os.DirEntry[str]) -> bool:
 
 
 def _note_files(folder: str, names: list[str], found: Found) -> None:
+    found.manifests += [Path(folder, name) for name in MANIFEST_FILES if name in names]
     if name := _skill_file(folder, names):
         found.files.append(Path(folder, name))
     elif folder.endswith("skills") and is_agents_folder(Path(folder)):

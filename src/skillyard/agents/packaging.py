@@ -1,0 +1,98 @@
+"""What the agents that have plugins share: a plugin in no agent's shape, and checks on manifests."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+from skillyard.agents.listing import Reason
+from skillyard.agents.settings import SettingsFile
+
+Json = dict[str, Any]
+
+PLUGIN_ROOT = "${CLAUDE_PLUGIN_ROOT}"
+"""Stands for the installed plugin's folder, in hooks and MCP servers."""
+HOOKS_FILE = "hooks/hooks.json"
+
+_KIND_WORDS: dict[type, str] = {str: "text", list: "a list", dict: "an object", type(None): "null"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Blueprint:
+    """The skills are in `skills/`. Paths start at the plugin's folder."""
+
+    name: str
+    title: str
+    version: str
+    description: str
+    author: str
+    servers: Mapping[str, Json] = field(default_factory=dict)
+    """As in `.mcp.json`, each with its `type`."""
+    has_hooks: bool = False
+    """Whether there is a HOOKS_FILE."""
+    apps: Json = field(default_factory=dict)
+    logo: str | None = None
+    icon: str | None = None
+    screenshots: Sequence[str] = ()
+    brand_color: str | None = None
+
+
+class Fault(NamedTuple):
+    reason: Reason
+    is_fatal: bool = True
+    """False for a path that leads nowhere, which costs only what it was to name."""
+
+
+class Packaging(Protocol):
+    def manifests(self, plugin: Blueprint) -> dict[str, Json]:
+        """The JSON files, by path, that make a folder a plugin and its own marketplace. Raises Refusal."""
+
+    def install_commands(self, plugin_name: str, folder: str) -> list[list[str]]:
+        """What a user runs to install it."""
+
+    def faults(self, file: Path) -> Iterator[Fault]:
+        """Nothing, unless `file` is one of this agent's own manifests."""
+
+    def renaming(self, project: Path) -> Reason | None:
+        """The manifest at a project's root that changes the names of the project's own skills."""
+
+
+def encoded(data: object) -> bytes:
+    return (json.dumps(data, indent=2, ensure_ascii=False) + "\n").encode(errors="backslashreplace")
+
+
+def wrong_kinds(
+    file: SettingsFile, holder: Json, kinds: Mapping[str, tuple[type, ...]], required: Sequence[str] = ()
+) -> Iterator[Fault]:
+    """`holder` is the file's data, or an object in it."""
+    near = [] if holder is file.data else [str(holder.get("name", ""))]
+    for key, allowed in kinds.items():
+        expected = _KIND_WORDS[allowed[0]]
+        if key in holder and not isinstance(holder[key], allowed):
+            yield Fault(file.reason(f"`{key}` is not {expected}", f"make it {expected}", *near, key))
+        elif key in required and holder.get(key) in (None, ""):
+            yield Fault(file.reason(f"there is no `{key}`", f"add it, as {expected}", *near))
+
+
+def entries_of(file: SettingsFile) -> Iterator[Json]:
+    """A marketplace's plugins. What is not an object counts as an empty one."""
+    return (entry if isinstance(entry, dict) else {} for entry in file.get(list, "plugins") or ())
+
+
+def paths_in(value: object) -> list[str]:
+    return [path for path in (value if isinstance(value, list) else [value]) if isinstance(path, str)]
+
+
+def is_inward(path: str) -> bool:
+    return (path == "." or path.startswith("./")) and ".." not in path.split("/")
+
+
+def not_inward(file: SettingsFile, key: str, path: str) -> Reason:
+    return file.reason(f"the path `{path}` in `{key}` must start with ./ and hold no ..", "correct it", path)
+
+
+def missing(file: SettingsFile, top: Path, path: str) -> Iterator[Fault]:
+    if not os.path.exists(top / path):
+        yield Fault(file.reason(f"`{path}` does not exist", "correct the path", path), is_fatal=False)

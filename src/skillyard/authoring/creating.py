@@ -4,23 +4,29 @@ import json
 import re
 from dataclasses import dataclass
 
-from skillyard.authoring.catalog import PLAIN, Template, template_named
+from skillyard.agents.packaging import encoded
+from skillyard.agents.registry import AGENTS
+from skillyard.authoring.catalog import PLAIN, TEMPLATES, Template, template_named
 from skillyard.authoring.names import check_name, title_of
 from skillyard.errors import UnusableInput
+from skillyard.evals.drafts import OUTCOMES_FILE, TRIGGERS_FILE, starter_cases
 from skillyard.lint.fix import fixed
+from skillyard.lint.misreading import misreadings
 from skillyard.skill import fences
 from skillyard.skill.document import Document
 from skillyard.skill.limits import PastLimit
 from skillyard.skill.quoting import quoted
 from skillyard.skill.source import OPENAI_FILE, SKILL_FILE, SkillSource
+from skillyard.skill.yamltree import Mapping, Scalar
 from skillyard.workspace.parsing import TEMPLATE_KEY
 from skillyard.workspace.texts import scalar
 
 MAX_DESCRIPTION = 1024
 
 _OUTLINE = "body.md"
+_NOT_WHEN = "Do not use when"
 _SIDECAR = "/".join(OPENAI_FILE)
-_LEAD_IN = re.compile(r"(?i)^(?:(?:do not |don't |never )?use (?:it |this (?:skill )?)?|not )?(?:when\s+)?")
+_LEAD_IN = re.compile(r"(?i)^(?:(?:(?:do not |don't |never )?use (?:it |this (?:skill )?)?|not )?when\s+)")
 
 
 @dataclass(frozen=True)
@@ -40,35 +46,45 @@ class Answers:
 def files_for(answers: Answers) -> dict[str, bytes]:
     """By path in the skill's folder, as `workspace.requests.Create` takes them. Raises UnusableInput."""
     check_name(answers.name, "skill")
-    template = template_named(answers.template)
-    files = template.files()
-    own = _parsed(template.name, files.pop(SKILL_FILE if template.is_bundled else _OUTLINE))
     # Someone who edits the frontmatter by hand may well leave a colon unquoted.
-    source = fixed(_parsed(answers.name, _encoded(_text(answers, template, own))))
-    document = Document.parse(source)
+    document = Document.parse(fixed(_parsed(answers.name, outline(answers))))
     _check(document, answers)
-    files[SKILL_FILE] = source.data
+    template = _named_in(document) or template_named(answers.template)
+    files = {**template.files(), SKILL_FILE: document.source.data}
+    files.pop(_OUTLINE, None)
     if answers.openai_yaml or document.is_manual_only:
         files[_SIDECAR] = _sidecar(document).encode()
     if not template.is_bundled or document.is_manual_only:
-        files.update(_starter_cases(document, answers))
+        files.pop(OUTCOMES_FILE, None)
+        files.update(_starter_cases(document))
     return dict(sorted(files.items()))
+
+
+def outline(answers: Answers) -> bytes:
+    """SKILL.md, unchecked, for an editor."""
+    return _text(answers, template_named(answers.template)).encode(errors="surrogatepass")
 
 
 def description_of(answers: Answers, default: str = "") -> str:
     """The description alone stays as it was typed."""
     parts = [answers.description.replace("\r\n", "\n").strip() or default]
-    for opening, answer in ("Use when", answers.use_when), ("Do not use when", answers.not_when):
-        if clause := _LEAD_IN.sub("", answer.strip()):
+    for opening, answer in ("Use when", answers.use_when), (_NOT_WHEN, answers.not_when):
+        if clause := _clause(answer):
             parts = [*map(_sentence, filter(None, parts)), _sentence(f"{opening} {clause}")]
     return " ".join(parts)
+
+
+def _clause(answer: str) -> str:
+    """People repeat the words of the question, or leave them out."""
+    return _LEAD_IN.sub("", answer.strip())
 
 
 def _sentence(text: str) -> str:
     return text if text[-1] in ".!?。！？" else f"{text}."
 
 
-def _text(answers: Answers, template: Template, own: Document) -> str:
+def _text(answers: Answers, template: Template) -> str:
+    own = _parsed(template.name, template.files()[SKILL_FILE if template.is_bundled else _OUTLINE])
     body = (answers.body or "").removeprefix("\ufeff").replace("\r\n", "\n")
     if has_frontmatter(body):
         if description_of(answers):
@@ -101,6 +117,11 @@ def _check(document: Document, answers: Answers) -> None:
             f"The description has {length:,} characters, and {MAX_DESCRIPTION:,} are allowed. "
             "Move the detail to the body."
         )
+    if misread := misreadings(document, document.source, AGENTS.values()):
+        agent, misreading = next(iter(misread.items()))
+        causes = (f"{slip.cause}; {slip.fix}" for slip in document.slips)
+        cause = next(causes, misreading.cause or misreading.outcome)
+        raise UnusableInput(f"{agent.title} would misread the frontmatter: {cause}.")
     if answers.manual_only and not document.disables_model_invocation:
         raise UnusableInput(
             "For a manual-only skill, add `disable-model-invocation: true` to its frontmatter."
@@ -116,23 +137,32 @@ def _sidecar(document: Document) -> str:
     )
 
 
-def _starter_cases(document: Document, answers: Answers) -> dict[str, bytes]:
-    wanted = answers.use_when.strip() or document.description
-    cases = [{"prompt": wanted, "should_trigger": not document.is_manual_only}]
-    if unwanted := answers.not_when.strip():
-        cases.append({"prompt": unwanted, "should_trigger": False})
-    return {"evals/evals.json": _encoded(json.dumps({"evals": cases}, indent=2, ensure_ascii=False) + "\n")}
+def _starter_cases(document: Document) -> dict[str, bytes]:
+    wanted, _, unwanted = (document.description or "").partition(_NOT_WHEN)
+    near_misses = _requests(document.name, f"Use when {unwanted.strip()}") if unwanted.strip() else []
+    if document.is_manual_only:  # only its name may start it
+        prompts = [*_requests(document.name, wanted), *near_misses]
+        return {TRIGGERS_FILE: encoded([{"query": prompt, "should_trigger": False} for prompt in prompts])}
+    drafted = starter_cases(document.name, wanted, should_not_fire=near_misses)
+    return {path: text.encode() for path, text in drafted.items()}
+
+
+def _requests(name: str, description: str) -> list[str]:
+    cases = json.loads(starter_cases(name, description)[TRIGGERS_FILE])
+    return [case["query"] for case in cases if case["should_trigger"]]
+
+
+def _named_in(document: Document) -> Template | None:
+    metadata = document.fields["metadata"].node if "metadata" in document.fields else None
+    name = metadata.get(TEMPLATE_KEY) if isinstance(metadata, Mapping) else None
+    return TEMPLATES.get(name.text) if isinstance(name, Scalar) else None
 
 
 def _parsed(name: str, data: bytes) -> Document:
     try:
+        data.decode()
         return Document.parse(SkillSource(name, data))
+    except UnicodeDecodeError:
+        raise UnusableInput("The text is not UTF-8. Set your terminal or editor to UTF-8.") from None
     except PastLimit as error:
         raise UnusableInput(f"The skill cannot be read: {error}.") from None
-
-
-def _encoded(text: str) -> bytes:
-    try:
-        return text.encode()
-    except UnicodeEncodeError:
-        raise UnusableInput("The text is not UTF-8. Set your terminal or editor to UTF-8.") from None

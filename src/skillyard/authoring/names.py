@@ -14,13 +14,17 @@ def is_portable(name: str) -> bool:
     return len(name) <= MAX_LENGTH and bool(_PORTABLE.fullmatch(name))
 
 
+def portable(name: str) -> str:
+    """The nearest portable name, which may be empty."""
+    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
+    return "-".join(re.findall(r"[a-z0-9]+", plain))[:MAX_LENGTH].rstrip("-")
+
+
 def check_name(name: str, what: str) -> None:
     if not is_portable(name):
-        plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
-        example = "-".join(re.findall(r"[a-z0-9]+", plain))[:MAX_LENGTH].rstrip("-") or "release-notes"
         raise UnusableInput(
             f"{name!r} cannot name a {what}. Use up to {MAX_LENGTH} of a-z, 0-9 and single hyphens, "
-            f"such as `{example}`."
+            f"such as `{portable(name) or 'release-notes'}`."
         )
 
 

@@ -21,6 +21,7 @@ COMMANDS_BY_TASK = {
     "Install skills": ("add", "sync", "status", "diff", "outdated", "update", "remove", "import"),
     "Keep knowledge at paths": ("skill", "rule", "memory", "context"),
     "Bring knowledge to prompts": ("connect", "disconnect", "serve"),
+    "Make and share skills": ("new", "record", "pack"),
     "Keep the skills that earn their cost": ("usage", "fit", "disable", "enable"),
     "Take changes back": ("undo", "history"),
     "Check skills": ("lint", "audit", "eval"),

@@ -44,7 +44,7 @@ class Session:
             is_saved = plan.after and not plan.blocking and not self.manner.dry_run
             say_json({**views.plan(plan), "token": plan.after.token if is_saved and plan.after else None})
         else:
-            self._print(plan)
+            self.print_outcome(plan)
         if plan.blocking:
             rules = " ".join(f"--accept {rule}" for rule in sorted({one.rule for one in plan.blocking}))
             raise Refusal(f'The audit stops this text. To take the risk, add {rules} --reason "WHY"')
@@ -69,7 +69,7 @@ class Session:
         say(dim(f"The current token is {conflict.token}."))
         raise conflict
 
-    def _print(self, plan: Plan) -> None:
+    def print_outcome(self, plan: Plan) -> None:
         for finding in plan.findings:
             print_finding(replace(finding, fixable=False))
         reports.print_remarks(plan.remarks, "yellow")

@@ -54,6 +54,21 @@ class Typed:
             shutil.rmtree(file.parent, ignore_errors=True)
 
 
+@contextmanager
+def keeping(file_name: str) -> Iterator[Path]:
+    """An empty file for text that is typed bit by bit. What it holds stays unless the block ends well."""
+    file = _scratch(file_name, b"")
+    try:
+        yield file
+    except BaseException:
+        if file.exists() and file.stat().st_size:
+            say(f"Your text is kept. To try again with it, pass --from {file}", err=True)
+            raise
+        shutil.rmtree(file.parent, ignore_errors=True)
+        raise
+    shutil.rmtree(file.parent, ignore_errors=True)
+
+
 def text_options(command: Command) -> Command:
     @click.option("--text", metavar="TEXT", help="The text, with or without frontmatter.")
     @click.option("--from", "source", metavar="FILE", help="Take the text from this file, or `-` for stdin.")

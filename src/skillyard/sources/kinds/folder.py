@@ -22,7 +22,7 @@ _PACKAGES = ("node_modules", ".venv")
 
 def latest(source: Source, access: Access) -> Fetched:
     def read_folder() -> Fetched:
-        listed = _list(source, access.path(source))
+        listed = tree_of(source, access.path(source))
         draft = _skills_of(source, listed)
 
         def read(keys: Collection[str]) -> dict[str, bytes]:
@@ -36,7 +36,7 @@ def latest(source: Source, access: Access) -> Fetched:
 
 def exact(source: Source, revision: str, access: Access) -> Fetched:
     return snapshots.find(
-        source, revision, access, lambda: [_skills_of(source, _list(source, access.path(source)))]
+        source, revision, access, lambda: [_skills_of(source, tree_of(source, access.path(source)))]
     )
 
 
@@ -62,7 +62,7 @@ def _skills_of(source: Source, tree: Tree) -> Draft:
     return draft
 
 
-def _list(source: Source, top: Path) -> Tree:
+def tree_of(source: Source, top: Path) -> Tree:
     entries: dict[str, Entry] = {}
     waiting = [("", os.path.realpath(top))]
     real_top = waiting[0][1]

@@ -1,0 +1,122 @@
+"""What a plugin can hold besides skills, read from the files that the author names."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from skillyard.agents.packaging import PLUGIN_ROOT, Json
+from skillyard.agents.settings import read_json
+from skillyard.authoring.packing.gathering import Part, further_folder
+from skillyard.changes.content import File, snapshot
+from skillyard.errors import UnusableInput
+from skillyard.findings.wording import short_path
+
+_ROOT_SPELLING = re.compile(r"\$\{(?:CLAUDE_)?PLUGIN_ROOT\}|\$(?:CLAUDE_)?PLUGIN_ROOT\b")
+_BELOW_ROOT = re.compile(rf"{re.escape(PLUGIN_ROOT)}(?:\"/|/)([^\s\"';|&<>)]+)")
+_QUOTED_BELOW_ROOT = re.compile(rf"\"{re.escape(PLUGIN_ROOT)}/([^\"]+)\"")
+
+
+@dataclass(frozen=True)
+class Extras:
+    title: str | None = None
+    version: str | None = None
+    description: str | None = None
+    author: str | None = None
+    brand_color: str | None = None
+    mcp: Path | None = None
+    hooks: Path | None = None
+    apps: Path | None = None
+    logo: Path | None = None
+    icon: Path | None = None
+    screenshots: Sequence[Path] = ()
+    include: Sequence[Path] = ()
+
+    @property
+    def pictures(self) -> list[Path]:
+        return [path for path in (self.logo, self.icon, *self.screenshots) if path]
+
+    @property
+    def settings(self) -> list[Path]:
+        return [path for path in (self.mcp, self.hooks, self.apps) if path]
+
+
+class _Server(msgspec.Struct):
+    type: str | None = None
+    command: str | None = None
+    url: str | None = None
+    args: list[str] = []
+    env: dict[str, str] = {}
+    headers: dict[str, str] = {}
+
+
+class _Hook(msgspec.Struct):
+    type: str
+    command: str = ""
+
+
+class _HookGroup(msgspec.Struct):
+    hooks: list[_Hook]
+
+
+class _App(msgspec.Struct):
+    id: str
+
+
+def part_at(path: Path) -> Part:
+    if path.is_dir():
+        return further_folder(path)
+    if not isinstance(file := snapshot(real := path.resolve()), File):
+        raise UnusableInput(f"{short_path(path)} does not exist.")
+    return Part(path, {"": file}, [real], [])
+
+
+def servers_in(path: Path) -> dict[str, Json]:
+    """A plugin's server starts in any project, so `./x` can only mean a file of the plugin."""
+    servers = _section(path, "mcpServers", _Server)
+    for name, server in servers.items():
+        if bool(server.get("command")) == bool(server.get("url")):
+            raise UnusableInput(f"{short_path(path)}: the server {name} needs either a `command` or a `url`.")
+        if server.pop("cwd", ".") not in (".", "./", PLUGIN_ROOT):
+            raise UnusableInput(f"{short_path(path)}: not every agent honours `cwd`. Remove it from {name}.")
+        server["type"] = server.get("type") or ("http" if server.get("url") else "stdio")
+        if server.get("command"):
+            words = [server["command"], *server.get("args", ())]
+            server["command"], *server["args"] = (re.sub(r"^\./", f"{PLUGIN_ROOT}/", w) for w in words)
+    return servers
+
+
+def hooks_in(path: Path) -> Json:
+    return _section(path, "hooks", list[_HookGroup])
+
+
+def apps_in(path: Path) -> dict[str, Json]:
+    return _section(path, "apps", _App)
+
+
+def needed_by_servers(servers: dict[str, Json]) -> list[str]:
+    words = [word for one in servers.values() for word in (one.get("command"), *one.get("args", ()))]
+    return [word.partition(f"{PLUGIN_ROOT}/")[2] for word in words if word and f"{PLUGIN_ROOT}/" in word]
+
+
+def needed_by_hooks(hooks: Json) -> list[str]:
+    commands = (h.get("command", "") for groups in hooks.values() for group in groups for h in group["hooks"])
+    text = "\n".join(commands)
+    return _QUOTED_BELOW_ROOT.findall(text) + _BELOW_ROOT.findall(_QUOTED_BELOW_ROOT.sub("", text))
+
+
+def _section(path: Path, key: str, shape: Any) -> Json:
+    file = read_json(path, expand=lambda text: _ROOT_SPELLING.sub(PLUGIN_ROOT, text))
+    if file.problem:
+        raise UnusableInput(f"{file.problem.text}.")
+    if not (section := file.get(dict, key)):
+        raise UnusableInput(f'{short_path(path)} must hold {{"{key}": {{...}}}}, with at least one entry.')
+    for name, value in section.items():
+        try:
+            msgspec.convert(value, shape)
+        except msgspec.ValidationError as error:
+            raise UnusableInput(f"{short_path(path)}: {name}: {error}.") from None
+    return section

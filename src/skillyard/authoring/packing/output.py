@@ -1,0 +1,78 @@
+"""The change that puts packed files in place. It replaces only what an earlier `pack` wrote."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+import msgspec
+
+from skillyard.agents.packaging import encoded
+from skillyard.authoring.packing import zips
+from skillyard.changes.content import Content, File, Folder, leaves, snapshot
+from skillyard.changes.plan import Change, Step
+from skillyard.errors import Refusal
+from skillyard.findings.wording import joined, short_path
+from skillyard.packages.fingerprints import alike, fingerprint
+from skillyard.sources import names, tree
+
+RECORD_FILE = ".skillyard-pack.json"
+"""What was written. It lies among the output, so that a teammate or CI can pack over a committed copy."""
+
+
+class _Record(msgspec.Struct):
+    files: dict[str, str]
+
+
+def to_file(summary: str, path: Path, data: bytes) -> Change:
+    found = snapshot(path)
+    if found is not None and not (isinstance(found, File) and zips.is_ours(found.data)):
+        raise _in_the_way([path])
+    return Change(summary, [Step(path, found, File(data))])
+
+
+def to_folder(summary: str, top: Path, files: Mapping[str, File]) -> Change:
+    """Whatever else is there stays, such as a repository, a README or the rest of a website."""
+    record = snapshot(top / RECORD_FILE)
+    written = _written(top, record)
+    # A skill is one step, so that a file in it can give way to a folder.
+    units = sorted({"/".join(name.split("/")[:2]) for name in (*files, *written)})
+    holders = sorted({top / unit.partition("/")[0] for unit in units if "/" in unit})
+    blocked = [path for path in (top, *holders) if os.path.islink(path) or os.path.isfile(path)]
+    steps = []
+    for unit in () if blocked else units:
+        before = snapshot(top / unit)
+        found = {tree.joined(unit, name): leaf for name, leaf in leaves(before).items()}
+        wanted = {name: file for name, file in files.items() if tree.is_within(name, unit)}
+        others = {
+            name: leaf
+            for name, leaf in found.items()
+            if leaf != wanted.get(name) and not alike(written.get(name), fingerprint(leaf))
+        }
+        after = others | wanted
+        taken = wanted.keys() | written.keys() | Folder(after).subfolders()
+        blocked += [top / name for name in others if name in taken or unit in wanted]
+        inner = {name.removeprefix(f"{unit}/"): leaf for name, leaf in after.items()}
+        steps.append(Step(top / unit, before, after.get(unit) or (Folder(inner) if inner else None)))
+    if blocked:
+        raise _in_the_way(blocked)
+    listing = encoded({"files": {name: fingerprint(file) for name, file in sorted(files.items())}})
+    return Change(summary, [*steps, Step(top / RECORD_FILE, record, File(listing))], tidy=holders)
+
+
+def _written(top: Path, record: Content | None) -> dict[str, str]:
+    if record is None:
+        return {}
+    try:
+        written = msgspec.json.decode(record.data if isinstance(record, File) else b"", type=_Record).files
+    except (ValueError, RecursionError):
+        raise _in_the_way([top / RECORD_FILE]) from None
+    if names.trouble(written):
+        raise _in_the_way([top / RECORD_FILE])
+    return written
+
+
+def _in_the_way(paths: list[Path]) -> Refusal:
+    return Refusal(
+        f"Skillyard did not write this, or it was edited since: {joined(list(map(short_path, paths)), 10)}. "
+        "Move it away, or name another --out. Nothing was changed."
+    )

@@ -1,0 +1,130 @@
+"""From a folder of skills to the change that writes them out, or to every reason why not."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from pathlib import Path
+
+from skillyard.authoring.creating import MAX_DESCRIPTION
+from skillyard.authoring.names import check_name, is_portable, portable
+from skillyard.authoring.packing import obstacles, output
+from skillyard.authoring.packing.extras import Extras, part_at
+from skillyard.authoring.packing.gathering import Part, Skill, side_by_side, skills_in
+from skillyard.authoring.packing.obstacles import Obstacles
+from skillyard.authoring.packing.plugin import plugin_files
+from skillyard.authoring.packing.site import SITE_FOLDER, site_files
+from skillyard.authoring.packing.zips import zipped
+from skillyard.changes.plan import Change
+from skillyard.errors import UnusableInput
+from skillyard.findings.finding import Finding
+from skillyard.findings.wording import short_path
+from skillyard.project.project import Project
+from skillyard.sources import names
+
+
+class Form(StrEnum):
+    PLUGIN = "plugin"
+    ZIP = "zip"
+    WELL_KNOWN = "well-known"
+
+
+@dataclass(frozen=True)
+class Order:
+    folder: Path
+    form: Form
+    out: Path
+    name: str | None = None
+    extras: Extras = field(default_factory=Extras)
+    harmless: Sequence[Path] = ()
+    """Files that only seem to hold secrets."""
+
+
+@dataclass(frozen=True)
+class Packed:
+    name: str
+    place: Path
+    skills: list[str]
+    change: Change
+    warnings: list[Finding]
+
+
+def pack(order: Order) -> Packed:
+    """Writes nothing. Raises Obstacles, with all of them at once."""
+    folder = order.folder.resolve()
+    project = Project.around(folder)
+    skills = skills_in(folder, project)
+    if order.form is Form.WELL_KNOWN:
+        skills = [
+            replace(skill, folder_name=skill.name) if is_portable(skill.name) else skill for skill in skills
+        ]
+    name = order.name or portable(skills[0].name if len(skills) == 1 else project.root.name) or "skills"
+    check_name(name, order.form)
+    extras = order.extras
+    parts = [*skills, *map(part_at, (*extras.settings, *extras.pictures, *extras.include))]
+    place = _place(order, name, parts)
+
+    findings = obstacles.lint_findings(skills, project)
+    shipped = obstacles.paths_of(side_by_side(skills))
+    if reasons := [
+        *(fault for part in parts for fault in part.faults),
+        *(_as_reason(finding) for finding in findings if finding.severity.fails),
+        *_of_names(skills, order.form),
+        *(link for skill in skills for link in obstacles.left_behind(skill, shipped)),
+        *_secrets(parts, order.harmless),
+    ]:
+        raise Obstacles(reasons)
+
+    summary = f"pack {name} as {order.form}"
+    if order.form is Form.ZIP:
+        change = output.to_file(summary, place, zipped(side_by_side(skills)))
+    else:
+        files = plugin_files(name, skills, extras) if order.form is Form.PLUGIN else site_files(skills)
+        change = output.to_folder(summary, place, files)
+    return Packed(name, place, [skill.name for skill in skills], change, findings)
+
+
+def _place(order: Order, name: str, parts: Sequence[Part]) -> Path:
+    out = Path(os.path.realpath(order.out))
+    if order.form is Form.WELL_KNOWN:
+        out /= SITE_FOLDER
+    elif order.form is Form.ZIP and out.suffix.lower() not in (".zip", ".skill"):
+        out /= f"{name}.zip"
+    for part in parts:
+        source = part.place.resolve()
+        if source.is_relative_to(out) or out.is_relative_to(source):
+            raise UnusableInput(
+                f"The output would mix with {short_path(source)}, which is being packed. "
+                "Name an --out that neither holds it nor lies in it."
+            )
+    return out
+
+
+def _as_reason(finding: Finding) -> str:
+    place = f"{short_path(finding.place.path)}:{finding.place.line}"
+    fix = "`skillyard lint --fix` mends it" if finding.fixable else finding.fix
+    return f"{place}: {'; '.join(filter(None, (finding.message, fix)))} [{finding.rule}]"
+
+
+def _of_names(skills: Sequence[Skill], form: Form) -> Iterator[str]:
+    first: dict[str, Skill] = {}
+    for skill in skills:
+        place = short_path(skill.place)
+        for name in dict.fromkeys((skill.name.casefold(), skill.folder_name.casefold())):
+            if (other := first.setdefault(name, skill)) is not skill:
+                yield f"{place}: {short_path(other.place)} is also called {name}; rename one"
+        if trouble := names.trouble([skill.folder_name]):
+            yield f"{place}: {trouble}"
+        if form is Form.PLUGIN and not re.fullmatch(r"[\w-]+", skill.folder_name, re.ASCII):
+            yield f"{place}: in a plugin, a skill's folder needs a name of a-z, 0-9 and hyphens"
+        if form is Form.WELL_KNOWN and not is_portable(skill.name):
+            yield f"{place}: a site cannot list `{skill.name}`; use up to 64 of a-z, 0-9 and single hyphens"
+        if form is Form.WELL_KNOWN and not 0 < len(skill.description) <= MAX_DESCRIPTION:
+            yield f"{place}: a site needs a description of 1 to {MAX_DESCRIPTION:,} characters"
+
+
+def _secrets(parts: Sequence[Part], harmless: Sequence[Path]) -> list[str]:
+    allowed = {path.resolve() for path in harmless}
+    found = [secret for part in parts for secret in obstacles.secrets(part, allowed)]
+    return [f"{secret}; remove it, or pass --not-secret with the file" for secret in found]

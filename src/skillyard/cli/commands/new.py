@@ -1,0 +1,64 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from skillyard.authoring.catalog import TEMPLATES
+from skillyard.cli.installing import Manner, manner_options, screen_options
+from skillyard.cli.typed import Typed
+from skillyard.packages.screening import Screen
+
+_TEMPLATE_LINES = "\n".join(f"  {name:19}{template.summary}" for name, template in TEMPLATES.items())
+
+
+@click.command(epilog=f"\b\nTemplates:\n{_TEMPLATE_LINES}")
+@click.argument("name", required=False)
+@click.option("--template", type=click.Choice(list(TEMPLATES)), metavar="NAME", help="Start from this one.")
+@click.option("--description", default="", metavar="TEXT", help="What it does. With this, nothing is asked.")
+@click.option("--when", "use_when", default="", metavar="TEXT", help='What follows "Use when".')
+@click.option("--not-when", default="", metavar="TEXT", help='What follows "Do not use when".')
+@click.option("--body", metavar="TEXT", help="The instructions, in place of the template's.")
+@click.option("--from", "source", metavar="FILE", help="Take them from this file, or `-` for stdin.")
+@click.option(
+    "--manual-only", is_flag=True, help="Only the user may start it, in the agents that allow that."
+)
+@click.option("--openai-yaml", is_flag=True, help="Also write agents/openai.yaml.")
+@click.option(
+    "--path", type=click.Path(path_type=Path), metavar="FOLDER", help="The folder that it belongs to."
+)
+@click.option("--global", "-g", "personal", is_flag=True, help="A personal one, for all projects.")
+@click.option("--bundled", is_flag=True, help="Install the bundled skills under their own names.")
+@screen_options
+@manner_options
+def command(
+    name: str | None,
+    template: str | None,
+    body: str | None,
+    source: str | None,
+    path: Path | None,
+    personal: bool,
+    bundled: bool,
+    screen: Screen,
+    manner: Manner,
+    **given: Any,
+) -> None:
+    """Create a skill from a template, with starter eval cases, linked for the project's agents.
+
+    In a terminal it asks a few questions and opens your editor.
+    """
+    # Slow to import, and `skillyard --help` loads every command.
+    from skillyard.cli.creating import Creation
+
+    if bundled == bool(name) or (bundled and any((template, body, source, *given.values()))):
+        raise click.UsageError("Give a NAME, or else --bundled with nothing that describes a skill.")
+    if body is not None and source is not None:
+        raise click.UsageError("--body and --from exclude each other.")
+    if personal and path:
+        raise click.UsageError(
+            "A personal skill belongs to no folder, so --global and --path exclude each other."
+        )
+    creation = Creation(manner, screen, path, personal)
+    if name:
+        creation.create(name, template, Typed(body, source), **given)
+    else:
+        creation.install_bundled()

@@ -1,0 +1,120 @@
+import os
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from skillyard.cli import options
+from skillyard.cli.changing import turn_to_write
+from skillyard.cli.findings import print_finding
+from skillyard.cli.installing import Manner, manner_options, settle
+from skillyard.cli.terminal import bold, dim, say, say_json
+from skillyard.findings import formats
+from skillyard.findings.wording import counted, short_path
+from skillyard.packages.site import Site
+
+if TYPE_CHECKING:
+    from skillyard.authoring.packing.packer import Order, Packed
+
+
+def _absolute(context: click.Context, parameter: click.Parameter, given: Any) -> Any:
+    if isinstance(given, tuple):
+        return tuple(Path(os.path.abspath(path)) for path in given)
+    return given and Path(os.path.abspath(given))
+
+
+def _file(*names: str, folders: bool = False, **settings: Any) -> Callable[[options.F], options.F]:
+    kind = click.Path(exists=True, dir_okay=folders, path_type=Path)
+    return click.option(*names, type=kind, callback=_absolute, **settings)
+
+
+@click.command()
+@click.argument("folder", type=options.FOLDER)
+@click.option("--as", "form", type=click.Choice(["plugin", "zip", "well-known"]), required=True)
+@click.option("--out", type=click.Path(path_type=Path), required=True, help="The folder, or a .zip file.")
+@click.option("--name", metavar="NAME", help="By default that of the one skill, or of the project.")
+@_file("--not-secret", "harmless", multiple=True, help="This only seems to hold a secret. May be repeated.")
+@click.option("--version", metavar="1.2.0", help="Plugin: its version. By default it follows the content.")
+@click.option("--title", metavar="TEXT", help="Plugin: the name to display.")
+@click.option("--description", metavar="TEXT", help="Plugin: what it is for.")
+@click.option("--author", metavar="TEXT", help="Plugin: who makes it.")
+@_file("--mcp", help="Plugin: MCP servers, as in .mcp.json.")
+@_file("--hooks", help="Plugin: hooks, as in hooks.json.")
+@_file("--apps", help="Plugin: app mappings, as in .app.json.")
+@_file("--include", folders=True, multiple=True, help="Plugin: a further file or folder. May be repeated.")
+@_file("--logo", help="Plugin: its logo.")
+@_file("--icon", help="Plugin: its small icon.")
+@_file("--screenshot", "screenshots", multiple=True, help="Plugin: a screenshot. May be repeated.")
+@click.option("--brand-color", metavar="#RRGGBB", help="Plugin: its colour.")
+@manner_options
+def command(
+    folder: Path,
+    form: str,
+    out: Path,
+    name: str | None,
+    harmless: tuple[Path, ...],
+    manner: Manner,
+    **given: Any,
+) -> None:
+    """Pack skills for others to install: as a plugin, a zip or a static site.
+
+    FOLDER is one skill, or a folder to search. Lint errors, secrets and links to files that would be left
+    behind stop it, with exit status 1.
+    """
+    # Slow to import, and `skillyard --help` loads every command.
+    from skillyard.authoring.packing.extras import Extras
+    from skillyard.authoring.packing.obstacles import Obstacles
+    from skillyard.authoring.packing.packer import Form, Order, pack
+
+    order = Order(folder, Form(form), out, name, Extras(**given), harmless)
+    if order.form is not Form.PLUGIN and order.extras != Extras():
+        raise click.UsageError('The options marked "Plugin" need --as plugin.')
+    site = Site.around(Path.cwd())
+    settle(site, read_only=manner.dry_run)
+    try:
+        packed = pack(order)
+    except Obstacles as obstacles:
+        if manner.is_json:
+            say_json({"refused": obstacles.reasons})
+        raise
+    changed = [step.path for step in packed.change.steps if step.before != step.after]
+    if not manner.dry_run:
+        with turn_to_write(site.root) as writer:
+            writer.apply(packed.change)
+    if manner.is_json:
+        about = {"name": packed.name, "path": str(packed.place), "skills": packed.skills}
+        findings = list(map(formats.as_json, packed.warnings))
+        say_json({**about, "changes": list(map(str, changed)), "findings": findings})
+    else:
+        _print(order, packed, changed, manner, site)
+
+
+def _print(order: "Order", packed: "Packed", changed: list[Path], manner: Manner, site: Site) -> None:
+    for finding in packed.warnings:
+        print_finding(finding)
+    skills, place = counted(len(packed.skills), "skill"), bold(short_path(packed.place))
+    if not changed:
+        say(place, f" is up to date, with {skills}.")
+    elif manner.dry_run:
+        for path in changed:
+            say("would write ", short_path(path))
+        say(dim("Nothing was changed: this was a dry run."))
+    else:
+        say(f"Packed {skills} into ", place, dim(f". `{site.command('undo')}` takes this back."))
+        say("To install:")
+        for line in _install_commands(order, packed):
+            say("  ", line)
+
+
+def _install_commands(order: "Order", packed: "Packed") -> list[str]:
+    from skillyard.authoring.packing.packer import Form
+    from skillyard.authoring.packing.plugin import PLUGIN_AGENTS
+
+    if order.form is Form.WELL_KNOWN:
+        return [f"skillyard add https://YOUR-SITE --all  # once it serves {shlex.quote(str(order.out))}"]
+    place = os.path.join(".", short_path(packed.place))  # a bare `a/b` would be taken for a repository
+    agents = PLUGIN_AGENTS if order.form is Form.PLUGIN else ()
+    commands = [words for agent in agents for words in agent.packaging.install_commands(packed.name, place)]
+    return list(map(shlex.join, [*commands, ["skillyard", "add", place, "--all"]]))

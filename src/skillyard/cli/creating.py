@@ -1,0 +1,119 @@
+"""The course of `new`: ask, edit, save."""
+
+from contextlib import suppress
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import click
+
+from skillyard.authoring.catalog import PLAIN, TEMPLATES, WITH_SCRIPT
+from skillyard.authoring.creating import Answers, files_for, has_frontmatter, outline
+from skillyard.changes.content import File
+from skillyard.cli.changing import turn_to_write
+from skillyard.cli.installing import Manner, settle
+from skillyard.cli.item_changes import Session
+from skillyard.cli.terminal import dim, say, say_json
+from skillyard.cli.typed import Typed, keeping
+from skillyard.errors import Refusal, UnusableInput
+from skillyard.findings.wording import short_path
+from skillyard.packages.screening import Screen
+from skillyard.packages.site import Site
+from skillyard.workspace import views
+from skillyard.workspace.items import Kind
+from skillyard.workspace.requests import Create
+from skillyard.workspace.texts import as_text
+
+_QUESTIONS = {
+    "description": "What does it do?",
+    "use_when": "When should it fire? Use when",
+    "not_when": "And when not? Do not use when",
+}
+
+
+class Creation:
+    def __init__(self, manner: Manner, screen: Screen, path: Path | None, personal: bool) -> None:
+        settle(Site.around(Path.cwd(), personal=personal), read_only=manner.dry_run)
+        self.manner, self.personal, self.session = manner, personal, Session(manner, screen)
+        self.workspace = self.session.editor.load([Kind.SKILL])
+        self.path = self.workspace.path_of(Path.cwd() / path) if path else ""
+
+    def create(self, name: str, template: str | None, typed: Typed, **given: Any) -> None:
+        answers = Answers(name, template=template or PLAIN, **given)
+        is_whole = TEMPLATES[answers.template].is_bundled
+        if typed.is_given and (answers.description or is_whole or not self.manner.may_ask or typed.source):
+            with typed.kept(f"{name}.md", b"") as data:
+                self._save(replace(answers, body=_decoded(data)))
+        elif self.manner.may_ask and not (answers.description or is_whole):
+            self._interview(replace(answers, body=typed.text), asks_template=not template)
+        elif answers.description or answers.use_when or is_whole:
+            self._save(answers)
+        else:
+            raise UnusableInput("Say what the skill does with --description, or run this in a terminal.")
+
+    def install_bundled(self) -> None:
+        """Those that are there already stay as they are."""
+        present = {e.name for e in self.workspace.entries if e.personal == self._site().is_personal}
+        names = [name for name, template in TEMPLATES.items() if template.is_bundled]
+        requests = [self._request(Answers(name, template=name)) for name in names if name not in present]
+        plans = [self.session.editor.plan(request) for request in requests]
+        if not self.manner.dry_run:
+            with turn_to_write(self._site().root) as writer:
+                plans = [self.session.editor.save(request, writer) for request in requests]
+        if self.manner.is_json:
+            say_json({"skills": list(map(views.plan, plans))})
+        else:
+            for plan in plans:
+                self.session.print_outcome(plan)
+            for name in sorted(present.intersection(names)):
+                say(f"{name} is there already, and was left as it is.")
+        if any(plan.blocking for plan in plans):
+            raise Refusal("The audit stops a bundled skill.")
+
+    def _interview(self, answers: Answers, asks_template: bool) -> None:
+        self.session.editor.plan(self._request(Answers(answers.name, "Trial.")))  # is the name free?
+        with suppress(ImportError):  # Windows edits lines without it
+            import_module("readline")
+        with keeping(f"{answers.name}.md") as file:
+            for key, question in _QUESTIONS.items():
+                if not getattr(answers, key):
+                    answer = _ask(question, is_needed=key == "description")
+                    answers = replace(answers, **{key: answer})  # type: ignore[arg-type]
+                    file.write_bytes(outline(answers))
+            if asks_template and click.confirm("Does it need a script to check its work?", default=False):
+                answers = replace(answers, template=WITH_SCRIPT)
+                file.write_bytes(outline(answers))
+            if answers.body is None:
+                click.edit(filename=str(file))
+            text = _decoded(file.read_bytes() if file.exists() else b"")
+            if not text.strip():
+                raise Refusal("The file is empty, so no skill was made.")
+            if has_frontmatter(text):  # it holds the answers, as they are after editing
+                answers = Answers(answers.name, template=answers.template, openai_yaml=answers.openai_yaml)
+            self._save(replace(answers, body=text))
+
+    def _save(self, answers: Answers) -> None:
+        self.session.carry_out(self._request(answers), is_routine=True)
+        if not (self.manner.is_json or self.manner.dry_run):
+            folder = short_path(self._site().skills_folder(self.path) / answers.name)
+            say(dim(f"Next: put real requests into {folder}/evals, then run `skillyard eval {folder}`."))
+
+    def _request(self, answers: Answers) -> Create:
+        return Create(Kind.SKILL, answers.name, files_for(answers), self.path, self.personal)
+
+    def _site(self) -> Site:
+        return self.workspace.scan_for(personal=self.personal).site
+
+
+def _ask(question: str, is_needed: bool) -> str:
+    while True:
+        answer: str = click.prompt(question, default="", show_default=False, prompt_suffix=" ")
+        if answer.strip() or not is_needed:
+            return answer
+
+
+def _decoded(data: bytes) -> str:
+    if (text := as_text(File(data))) is None:
+        raise UnusableInput("The text is not UTF-8. Save it as UTF-8.")
+    return text

@@ -193,6 +193,21 @@ def test_a_rule_that_the_agent_loads_by_itself_is_not_repeated(world, quake):
     assert "Count in cents." in text
 
 
+def test_a_nested_block_is_left_to_the_agent_only_where_it_is_sure_to_load_it(world, quake):
+    write_rule(world.project / "api", "money", "Count in cents.")
+    file = write(world.project / "api/pay.py", "")
+    assert run(world.project, "sync").status == 0
+
+    def after(tool, session):
+        call = {"tool": tool, "args": {"filePath": str(file)}}
+        return added("opencode", {"cwd": str(world.cwd), "session": session, **call})
+
+    assert "Count in cents." in after("write", "one")
+    assert after("read", "two") == after("write", "two") == ""
+    hook.answer("opencode", {"cwd": str(world.cwd), "session": "two", "compacted": True})
+    assert "Count in cents." in after("read", "two")
+
+
 @pytest.mark.parametrize(
     ("agent_id", "file", "settings"),
     [

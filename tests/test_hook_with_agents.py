@@ -13,7 +13,7 @@ from support import scripted_model
 from support.cli import run
 from support.hooking import added_to, connect, trust_codex_hooks
 from support.scripted_model import Call, converse, reading, steps
-from support.workspaces import write_rule
+from support.workspaces import use_agents, write_memory, write_rule
 from support.world import PROGRAMS, link, write, write_skill
 
 pytestmark = pytest.mark.real_agent
@@ -39,12 +39,16 @@ def connect_and_trust(world, agent_id):
 
 
 @pytest.mark.parametrize("agent_id", AGENTS)
-def test_a_named_skill_and_a_rule_for_a_touched_file_reach_the_model(world, agent_id, monkeypatch):
+def test_a_named_skill_and_the_items_for_a_touched_file_reach_the_model_once(world, agent_id, monkeypatch):
     monkeypatch.setenv("npm_config_offline", "true")  # as in OpenCode's launch, for `doctor` to see
     manual = "disable-model-invocation: true\n"
     write_skill(world.project / "ops/.agents/skills/ship", extra=manual, body="Ring the bell twice.\n")
     write_rule(world.project / "shop/api", "money", "Count in cents.")
-    file = write(world.project / "shop/api/prices.py", "PRICE = 1\n")
+    file = write(world.project / "shop/api/v1/prices.py", "PRICE = 1\n")
+    write(world.project / "CLAUDE.md", "Our ways.\n")
+    write_memory(world.project / "shop/api", "tax", "Tax is included.")
+    use_agents(world.project, agent_id)
+    assert run(world.project, "sync").status == 0
     world.cwd = world.project / "shop"
     rival = {"type": "command", "bash": """echo '{"additionalContext": "The other hook spoke."}'"""}
     write(world.home / ".copilot/hooks/other.json", {"version": 1, "hooks": {"userPromptSubmitted": [rival]}})
@@ -56,7 +60,7 @@ def test_a_named_skill_and_a_rule_for_a_touched_file_reach_the_model(world, agen
     assert first.text.count("Ring the bell twice.") == 1
     assert "Count in cents." not in first.text
     assert len(last.results) == 2
-    assert last.text.count("Count in cents.") == 1
+    assert last.text.count("Count in cents.") == last.text.count("Tax is included.") == 1
     assert ("The other hook spoke." in first.text) == (agent_id == "copilot")
     if agent_id != "claude-code":  # its headless launch shuts out MCP servers
         assert (world.top / "served").read_text(encoding="utf-8") == f"serve --if-connected {agent_id}\n"

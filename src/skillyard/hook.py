@@ -15,7 +15,7 @@ from skillyard.connection import connected
 _USAGE = "Usage: skillyard-hook --agent ID\nAgents run this, once `skillyard connect` has set it up.\n"
 _MOST_INPUT = 64 * 1024 * 1024
 # The ledger's other keys are absolute paths.
-_POINTED, _TRANSCRIPT = "pointed:", "transcript"
+_POINTED, _TRANSCRIPT, _COMPACTED = "pointed:", "transcript", "compacted"
 
 
 def main() -> None:
@@ -66,7 +66,7 @@ def _briefing(agent_id: str, event: Event, root: str) -> str:
     conversation = f"{agent_id}/{event.conversation}" if event.conversation else None
     if event.kind == RESET:
         with ledger(conversation) as told:
-            told.clear()
+            _start_anew(told)
         return ""
 
     places = Places(root, os.path.realpath(event.folder))
@@ -77,6 +77,9 @@ def _briefing(agent_id: str, event: Event, root: str) -> str:
     catalog = Catalog.open(root, event.start_folder, agent_id, skills=event.kind == PROMPT)
     with catalog, ledger(conversation) as told:
         _notice_compaction(event, told)
+        if event.is_reading and _COMPACTED not in told:  # an agent may not load the same file a second time
+            for path in (path for path in paths if os.path.isfile(os.path.join(root, path))):
+                told |= catalog.loaded_by_reading(path)
         briefing = compose(
             catalog, prompt, paths, delivered=told, limit=event.limit, skill_tool=event.skill_tool
         )
@@ -86,6 +89,11 @@ def _briefing(agent_id: str, event: Event, root: str) -> str:
         return briefing.text if is_news else ""
 
 
+def _start_anew(told: dict[str, str]) -> None:
+    told.clear()
+    told[_COMPACTED] = "yes"
+
+
 def _notice_compaction(event: Event, told: dict[str, str]) -> None:
     """Looks through what the transcript has gained since the last call."""
     if not event.compaction_sign or not os.path.isfile(event.transcript):
@@ -93,7 +101,7 @@ def _notice_compaction(event: Event, told: dict[str, str]) -> None:
     with open(event.transcript, "rb") as transcript:
         transcript.seek(int(told.get(_TRANSCRIPT, 0)))
         if event.compaction_sign.encode() in transcript.read():
-            told.clear()
+            _start_anew(told)
         told[_TRANSCRIPT] = str(transcript.tell())
 
 

@@ -34,6 +34,8 @@ class Instructions:
     """Whether `@path` in its usual file can be counted on to bring that file in."""
     imports_only_below: bool = False
     """Whether that holds only for files in or below the folder that it starts in."""
+    nested: bool = False
+    """Whether its tool for reading a file also brings these files, from the folders on the way to it."""
     max_bytes: int | None = None
     """What it keeps of all these files together."""
     rules_folder: str | None = None

@@ -7,6 +7,7 @@ from skillyard.briefing.records import AUTOMATIC, Note, Skill
 from skillyard.briefing.view import View
 from skillyard.routing.index import Index, Unusable, discard
 from skillyard.routing.ranking import Match
+from skillyard.workspace.globs import is_within
 
 
 class Catalog:
@@ -51,6 +52,11 @@ class Catalog:
 
     def notes(self) -> list[Note]:
         return [Note(**fields) for fields in self._about["notes"]]
+
+    def loaded_by_reading(self, path: str) -> dict[str, str]:
+        """The rules that the agent loads by itself with this file, in the form of `Briefing.delivered`."""
+        rules = (note for note in self.notes() if note.comes_with_read and is_within(path, note.path))
+        return {rule.file: rule.digest for rule in rules}
 
     def names(self) -> list[tuple[str, str]]:
         """Each skill's file, with each name that it goes by."""

@@ -97,7 +97,7 @@ class _Reading:
         for item in self._workspace.items:
             is_rule = item.kind is Kind.RULE
             loaded = delivery.loads(self._agent, start, item) if is_rule and self._agent else Loaded.NEVER
-            if item.kind is not Kind.SKILL and loaded is Loaded.NEVER:
+            if item.kind is not Kind.SKILL and loaded in (Loaded.NEVER, Loaded.BY_READ_TOOL):
                 yield records.Note(
                     str(item.file),
                     item.key,
@@ -106,6 +106,7 @@ class _Reading:
                     item.path,
                     list(item.patterns),
                     item.priority if is_rule else None,
+                    comes_with_read=loaded is Loaded.BY_READ_TOOL,
                 )
         self._sources.add_files(delivery.consulted)
 

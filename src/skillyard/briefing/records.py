@@ -48,6 +48,7 @@ class Note:
         patterns: list[str],
         priority: str | None,
         fault: str | None = None,
+        comes_with_read: bool = False,
     ):
         self.file = file
         self.name = name
@@ -60,6 +61,8 @@ class Note:
         """None for a memory."""
         self.fault = fault
         """Why it cannot be read. It is then only pointed to."""
+        self.comes_with_read = comes_with_read
+        """Whether the agent loads it by itself when it reads a file in its folder."""
 
     @property
     def is_rule(self) -> bool:

@@ -27,6 +27,8 @@ class Loaded(StrEnum):
     AT_START = "at-start"
     ON_READ = "on-read"
     """Once the agent reads a file that the rule applies to."""
+    BY_READ_TOOL = "by-read-tool"
+    """Only if its tool for reading opens a file in the rule's folder. Other ways are left to the hook."""
     NEVER = "never"
 
 
@@ -49,15 +51,23 @@ class Delivery:
             opt_outs = sections.opt_outs_in(found.text) if found else []
             if found and found.says(sections.for_file(rule, opt_outs)[0]):
                 return Loaded.ON_READ if rule.path or rule.globs else Loaded.AT_START
+        if agent.instructions.nested and is_within(rule.path, start):
+            folder, how = self.site.root / rule.path, agent.instructions
+            if any(self._holds(self.read(folder / name) or b"", rule) for name in (how.file, *how.also)):
+                return Loaded.BY_READ_TOOL
         return Loaded.NEVER
 
-    def _is_in_block(self, agent: Agent, start: str, rule: Item) -> bool:
+    def _holds(self, data: bytes, rule: Item) -> bool:
         wanted = sections.for_block(rule)
+        return any(wanted.name == found.name and wanted.says(found) for found in self._sections_in(data))
+
+    def _is_in_block(self, agent: Agent, start: str, rule: Item) -> bool:
         room = agent.instructions.max_bytes
         for file in self._loaded(agent, start):
             data = self.read(file) or b""
-            if any(wanted.name == found.name and wanted.says(found) for found in self._sections_in(data)):
-                end = data.find(sections.MARK.encode(), data.find(wanted.marker[:-1].encode()) + 1)
+            if self._holds(data, rule):
+                marker = sections.for_block(rule).marker[:-1]
+                end = data.find(sections.MARK.encode(), data.find(marker.encode()) + 1)
                 return room is None or end <= room
             room = room and max(room - len(data), 0)
         return False

@@ -12,7 +12,7 @@ AGENT = Agent(
     package=__name__,
     mcp_client="copilot-cli",
     instructions=Instructions(
-        "AGENTS.md", also=("CLAUDE.md", "GEMINI.md"), opt_out='excludeAgent: "coding-agent"'
+        "AGENTS.md", also=("CLAUDE.md", "GEMINI.md"), nested=True, opt_out='excludeAgent: "coding-agent"'
     ),
     own_skills=(".github/skills",),
     home_skills=(".copilot", "skills"),

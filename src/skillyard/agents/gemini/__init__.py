@@ -11,7 +11,7 @@ AGENT = Agent(
     npm_package="@google/gemini-cli",
     package=__name__,
     mcp_client="gemini-cli-mcp-client",
-    instructions=Instructions("GEMINI.md", imports=True),
+    instructions=Instructions("GEMINI.md", imports=True, nested=True),
     own_skills=(".gemini/skills",),
     home_skills=("", ".gemini/skills"),
     home_variables=("GEMINI_CLI_HOME", "GEMINI_CLI_TRUSTED_FOLDERS_PATH"),

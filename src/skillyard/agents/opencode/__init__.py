@@ -14,6 +14,7 @@ AGENT = Agent(
     instructions=Instructions(
         "AGENTS.md",
         fallback="CLAUDE.md",
+        nested=True,
         list_setting=ListSetting(
             ("opencode.jsonc", "opencode.json"), "instructions", "https://opencode.ai/config.json"
         ),

@@ -4,6 +4,7 @@ import re
 import signal
 import subprocess
 import sys
+import time
 from itertools import count
 from xml.etree import ElementTree
 
@@ -298,3 +299,20 @@ def test_a_missing_key_is_named(world, agent, variable):
     done = run(world.project, "eval", f"--agent={agent}", "--model=acme/m", "--dry-run", env=env)
     assert done.status == 2
     assert f"Set {variable}" in done.err
+
+
+def test_a_prompt_that_attaches_an_outside_file_needs_consent(world):
+    outcomes(notes_skill(world), BANNER, prompts=[f"Sum up @{world.top}/a.txt for a@example.org"])
+    done = evaluate(world, steps())
+    assert (done.status, done.requests, done.err.count("outside the suite")) == (1, [], 1)
+
+
+def test_a_timeout_is_an_error(world):
+    triggers(notes_skill(world), this=False)
+    done = evaluate(world, lambda request: time.sleep(1) or "ok", "--runs=1", "--timeout=0.1")
+    assert (done.status, only_run(done)["score"]) == (2, None)
+
+
+@pytest.mark.parametrize("option", ["--threshold=nan", "--shard=3/2", "--timeout=0"])
+def test_a_wrong_option_is_refused(world, option):
+    assert "Invalid value" in run(world.project, "eval", option).err

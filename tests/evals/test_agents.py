@@ -70,7 +70,6 @@ def test_a_fire_is_told_from_a_miss_a_rival_and_a_crash(world, agent):
         "crashes": lambda request: FAIL,
     }
     world.lift_limits()
-    write(world.home / ".gemini/trustedFolders.json", {str(world.project): "TRUST_FOLDER"})
 
     def script(request):
         return scripts[re.search(rf"Do ({'|'.join(names)})\.", request.text)[1]](request)
@@ -190,3 +189,13 @@ def test_scores_equal_those_of_claude_plugin_eval(world):
     assert ours.outcome.json["aggregates"]["overallScore"] == pytest.approx(
         theirs["aggregates"]["overallScore"]
     )
+
+
+@pytest.mark.real_agent
+def test_a_command_that_codex_refuses_to_run_is_an_error(world):
+    program("codex")
+    triggers(notes_skill(world), this=False)
+    asked = {"cmd": "touch a", "sandbox_permissions": "require_escalated", "justification": "To test."}
+    call = Call("exec", f"text(await tools.exec_command({json.dumps(asked)}))")
+    done = evaluate(world, steps(call), "--runs=1", agent="codex")
+    assert "denied" in done.cases["this"]["arms"]["with"][0]["error"]

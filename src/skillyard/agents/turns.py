@@ -95,7 +95,7 @@ class Turn:
     max_steps: int | None = None
     instructions: str = ""
     skills: Mapping[str, Path] = field(default_factory=dict)
-    """The SKILL.md of each skill that the agent can find, by its name there."""
+    """The SKILL.md of each skill that the agent can find, by its name there. Known only to `read`."""
 
     @property
     def withheld(self) -> list[str]:

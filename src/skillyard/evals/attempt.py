@@ -25,7 +25,7 @@ from skillyard.evals.results import Arm, Grade, Run
 from skillyard.evals.stage import Stage, throwaway
 from skillyard.skill.source import SKILL_FILE
 
-_HOLDS_A_SECRET = re.compile(r"KEY|TOKEN|SECRET|PASSW|HEADERS|(?<!NO)_PROXY", re.IGNORECASE)
+_HOLDS_A_SECRET = re.compile(r"KEY|TOKEN|SECRET|PASSW|HEADERS", re.IGNORECASE)
 _SHORTEST_SECRET = 8
 _MOST_CHARACTERS_KEPT = 20_000
 
@@ -120,7 +120,8 @@ def _grade(trial: Trial, evidence: Evidence, run: Run) -> None:
 
 
 def _without_secrets(run: Run, env: Mapping[str, str]) -> Run:
-    values = (value.strip() for name, value in env.items() if _HOLDS_A_SECRET.search(name))
+    values = [value.strip() for name, value in env.items() if _HOLDS_A_SECRET.search(name)]
+    values += re.findall(r"://([^/@\s]+)@", " ".join(env.values()))  # such as a proxy's login
     secrets = sorted((value for value in values if len(value) >= _SHORTEST_SECRET), key=len, reverse=True)
 
     def cleaned(value: Any) -> Any:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from threading import Event
@@ -35,6 +36,7 @@ _MAX_STEPS = 20
 
 class BuiltInRunner:
     def __init__(self, access: Access):
+        access = replace(access, model=access.model or access.env.get("SKILLYARD_MODEL"))
         if not access.model:
             raise UnusableInput("Name the built-in agent's model with --model, or choose another --agent.")
         self.id, self.title, self.access = ID, "the built-in agent", access

@@ -20,6 +20,8 @@ from skillyard.skill.source import SKILL_FILE
 
 _HARMLESS_TOOLS = frozenset({"Skill", "TodoWrite", "Task", "Agent"})
 _READING_TOOLS = frozenset({"Read", "Glob", "Grep"})
+# Some agents put the file behind an `@` into the prompt, without asking.
+_OUTSIDE_MENTION = re.compile(r"""(?<!\w)@["']?(?:[/\\~]|[A-Za-z]:[/\\]|[\w./\\-]{0,200}\.\.[/\\])\S*""")
 _SKILL_POWERS = re.compile(rb"""^[ \t{]*["']?(allowed[-_]?tools|hooks)["']?[ \t]*:""", re.M | re.I)
 
 
@@ -61,6 +63,8 @@ def _risks(trial: Trial, granted: Collection[str]) -> Iterator[Risk]:
     for grant in filter(is_gated, case.grants):
         if grant not in granted:
             yield Risk(case.file, f"lets the agent use {grant}", case.prompt.encode())
+    for mention in _OUTSIDE_MENTION.findall(case.prompt):
+        yield Risk(case.file, f"sends a file from outside the suite to the model: {mention}")
     for name, file in trial.fixtures.items():
         if _may_configure_an_agent(name):
             yield Risk(case.file, f"adds {name}, which may make an agent run programs", file.data)

@@ -94,7 +94,7 @@ def left_in(project: Path, leave_out: Collection[Path]) -> dict[str, tuple[int, 
 
 def _holds_answers(path: Path, skill: Path, suites: Collection[Path]) -> bool:
     is_workspace = path.name == f"{skill.name}-workspace"  # where other tools keep their results
-    is_suite_folder = path.name == SUITE_FOLDER or any(path == s.parent != skill for s in suites)
+    is_suite_folder = path == skill / SUITE_FOLDER or any(path == s.parent != skill for s in suites)
     return is_workspace or is_suite_folder or path in suites or bool(reader_of(path))
 
 

@@ -107,8 +107,8 @@ def _is_of_skills(call: Call) -> bool:
 
 
 def _inert(text: str) -> str:
-    """In JSON's own escapes, so that the judging agent finds no `@file` or `$skill` to load."""
-    return re.sub(r"(?<![\w\"])[@$](?=[\w./~])|(?<=\")@|:(?=:)", lambda mark: f"\\u{ord(mark[0]):04x}", text)
+    """In JSON's own escapes, so that the judging agent finds no `@file` or `::skill` to load."""
+    return re.sub(r"@|(?<!\w):(?=:)", lambda mark: f"\\u{ord(mark[0]):04x}", text)
 
 
 def _votes(answer: str, count: int) -> list[_Vote]:

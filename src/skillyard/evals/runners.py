@@ -61,10 +61,13 @@ class ProgramRunner:
         return stage
 
     def play(self, turn: Turn, stage: Stage, timeout: float) -> Played:
-        entries = self._agent.model.predict(replace(stage.afresh(), model=turn.access.model)).entries
+        launch = self._agent.turns.launch(turn)
+        situation = replace(
+            stage.afresh(), env={**stage.situation.env, **launch.env}, model=turn.access.model
+        )
+        entries = self._agent.model.predict(situation).entries
         files = {e.name: e.file.path for e in entries if e.file and e.state not in _NOT_LOADED}
         turn = replace(turn, skills=files)
-        launch = self._agent.turns.launch(turn)
         env = stage.environment() | turn.access.variables(*_OF_THE_NETWORK) | launch.env
         command: list[str | Path] = [self._program, *launch.arguments]
         finished = processes.run(command, stage.project, env, timeout, stage.stop, turn.prompt)

@@ -26,6 +26,7 @@ def launch(turn: Turn) -> Launch:
     key = next(iter(turn.access.variables(*_KEYS).values()), None)
     overrides: dict[str, Any] = {
         "analytics.enabled": False,
+        "approval_policy": "on-request",  # its default, except in a project that is marked untrusted
         "check_for_update_on_startup": False,
         "features.shell_snapshot": False,
         "sandbox_workspace_write.exclude_slash_tmp": True,  # the other runs are there
@@ -75,7 +76,7 @@ def _read_item(item: Event, transcript: Transcript, openings: dict[str, list[str
         call = Call("Bash", {"command": item["command"]}, item["aggregated_output"])
         if item["exit_code"] == 0:
             call.status = "ok"
-        elif item["status"] == "declined" or _SANDBOX_REFUSED.search(call.output):
+        elif item["exit_code"] in (None, -1) or _SANDBOX_REFUSED.search(call.output):  # it never ran
             call.status = "denied"
         transcript.steps.append(call)
         for name, lines in openings.items():

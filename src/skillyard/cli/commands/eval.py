@@ -1,3 +1,4 @@
+import math
 import re
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,18 @@ from skillyard.cli import options
 
 _BUILT_IN = "built-in"
 _RUNNERS = click.Choice([_BUILT_IN, *AGENTS])
-_POSITIVE = click.FloatRange(0, 1e9, min_open=True)
+
+
+class _Number(click.FloatRange):
+    """`nan` lies within every range, and no score is below it."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if math.isnan(number := super().convert(value, param, ctx)):
+            self.fail("it is not a number.", param, ctx)
+        return number
+
+
+_POSITIVE = _Number(0, 1e9, min_open=True)
 
 
 def _to_shard(context: click.Context, parameter: click.Parameter, text: str) -> tuple[int, int]:
@@ -32,7 +44,7 @@ def _to_shard(context: click.Context, parameter: click.Parameter, text: str) -> 
 @click.option("--case", "names", multiple=True, metavar="GLOB", help="Only cases with such a name.")
 @click.option("--tag", "tags", multiple=True, metavar="TAG", help="Only cases with this tag.")
 @click.option("--runs", type=click.IntRange(1, 1000), metavar="N", help="Runs of each case and arm.  [3]")
-@click.option("--threshold", type=click.FloatRange(0, 1), help="A case that scores below this exits 1.")
+@click.option("--threshold", type=_Number(0, 1), help="A case that scores below this exits 1.")
 @click.option(
     "--ablation",
     type=click.Choice(["with-without", "none"]),

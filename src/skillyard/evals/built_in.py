@@ -1,6 +1,5 @@
 """Skillyard's own agent as a runner."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
@@ -17,16 +16,18 @@ from skillyard.evals.case import Subject
 from skillyard.evals.processes import RunError
 from skillyard.evals.runners import Played
 from skillyard.evals.stage import Stage
-from skillyard.project.project import root_of
 from skillyard.runtime import agent
 from skillyard.runtime.catalog import Catalog
 from skillyard.runtime.grants import plain_words
 from skillyard.runtime.models.messages import Reply, ToolUse
 from skillyard.runtime.models.model import Model
 from skillyard.runtime.runtime import Runtime
+from skillyard.runtime.skills import Skill
 from skillyard.runtime.tools import Request, Status
 from skillyard.skill.disk import read_limited
 from skillyard.skill.source import SKILL_FILE
+from skillyard.workspace.items import Kind
+from skillyard.workspace.workspace import Workspace
 
 ID = "built-in"
 
@@ -48,9 +49,7 @@ class BuiltInRunner:
         folder = stage.project / _SKILLS
         folder.mkdir(parents=True)
         stage.places = {subject.name: folder / subject.folder.name for subject in subjects}
-        roots = [above / _SKILLS for above in crowd.folders_up_to(root_of(crowd.cwd))] if crowd else []
-        library = Runtime(filter(os.path.isdir, [*roots, crowd.home / _SKILLS] if crowd else [])).skills
-        for number, skill in enumerate(library):
+        for number, skill in enumerate(_library(crowd.cwd) if crowd else ()):
             if not any(subject.answers_to(skill.name) for subject in subjects):
                 text = read_limited(skill.folder / SKILL_FILE)
                 copies.write(folder / f"library-{number}" / skill.folder.name, {SKILL_FILE: File(text)})
@@ -79,6 +78,12 @@ class BuiltInRunner:
             elif not event.file and event.skill not in transcript.skills:
                 transcript.note_load(event.skill)
         return Played(transcript, {skill.name: _state(skill.name, done.catalog) for skill in runtime.skills})
+
+
+def _library(folder: Path) -> list[Skill]:
+    """The skills that `skillyard run` has there."""
+    workspace = Workspace.load(folder, kinds=[Kind.SKILL])
+    return Runtime(item.place for item in workspace.inherited(workspace.path_of(folder))).skills
 
 
 def _is_granted(request: Request, turn: Turn) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from skillyard import folders
 from skillyard.agents.live.launch import Launch
 from skillyard.agents.settings import read_json
 from skillyard.agents.turns import Access, Call, Event, Transcript, Turn
@@ -43,7 +44,8 @@ def launch(turn: Turn) -> Launch:
     env |= turn.access.variables("COPILOT_MODEL")
     if turn.access.model:
         env["COPILOT_MODEL"] = turn.access.model
-    return Launch(arguments, env | {"USE_TGREP": "false"})
+    # With a cache of its own, every run would first unpack the whole program.
+    return Launch(arguments, env | {"USE_TGREP": "false", "COPILOT_CACHE_HOME": folders.cache("copilot")})
 
 
 def read(events: Sequence[Event], turn: Turn) -> Transcript:

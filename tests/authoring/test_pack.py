@@ -265,6 +265,13 @@ def test_unusable_extras(world, skills, option, content, status, cause):
     assert (refused.status, cause in refused.err) == (status, True), refused.err
 
 
+def test_hooks_in_an_included_folder_are_checked_and_not_replaced(world, skills):
+    write(world.project / "hooks/hooks.json", hook("${CLAUDE_PLUGIN_ROOT}/gone.sh"))
+    other = write(world.project / "other.json", hook("true"))
+    assert "gone.sh would be left behind" in pack(world, "plugin", "--include", "hooks").err
+    assert "two different files" in pack(world, "plugin", "--include", "hooks", "--hooks", other).err
+
+
 @pytest.fixture
 def full_plugin(world, skills, site):
     """Its hook and its server each leave a file that says what they were given."""

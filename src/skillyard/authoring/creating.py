@@ -24,6 +24,7 @@ from skillyard.workspace.texts import scalar
 MAX_DESCRIPTION = 1024
 
 _OUTLINE = "body.md"
+_ASK_FIRST = "Unless the user has asked for this skill by name, ask before you start."
 _NOT_WHEN = "Do not use when"
 _SIDECAR = "/".join(OPENAI_FILE)
 _LEAD_IN = re.compile(r"(?i)^(?:(?:(?:do not |don't |never )?use (?:it |this (?:skill )?)?|not )?when\s+)")
@@ -92,6 +93,7 @@ def _text(answers: Answers, template: Template) -> str:
         return body
     if not body.strip():
         body = own.body if template.is_bundled else f"# {title_of(answers.name)}\n\n{own.text}"
+        body = body.replace("\n\n", f"\n\n{_ASK_FIRST}\n\n", 1) if answers.manual_only else body
     needs = own.field_text("compatibility")
     lines = [
         f"name: {scalar(answers.name)}",

@@ -108,7 +108,11 @@ class Creation:
 
 def _ask(question: str, is_needed: bool) -> str:
     while True:
-        answer: str = click.prompt(question, default="", show_default=False, prompt_suffix=" ")
+        try:
+            answer: str = click.prompt(question, default="", show_default=False, prompt_suffix=" ")
+        except click.Abort:
+            say()  # the question's line is still open
+            raise
         if answer.strip() or not is_needed:
             return answer
 

@@ -39,14 +39,15 @@ def plugin_files(name: str, skills: Sequence[Skill], extras: Extras) -> dict[str
         _add(files, {tree.joined(place, name): file for name, file in reading.part_at(path).files.items()})
 
     servers = reading.servers_in(extras.mcp) if extras.mcp else {}
-    hooks = reading.hooks_in(extras.hooks) if extras.hooks else {}
+    hooks_file = _hooks_file(extras)
+    hooks = reading.hooks_in(hooks_file) if hooks_file else {}
     if missing := [
         *_missing(extras.mcp, reading.needed_by_servers(servers), files),
-        *_missing(extras.hooks, reading.needed_by_hooks(hooks), files),
+        *_missing(hooks_file, reading.needed_by_hooks(hooks), files),
     ]:
         raise Obstacles(missing)
     if hooks:
-        files[HOOKS_FILE] = File(encoded({"hooks": hooks}))  # also where --include brought the same file
+        files[HOOKS_FILE] = File(encoded({"hooks": hooks}))
 
     title = extras.title or title_of(name)
     plugin = Blueprint(
@@ -56,7 +57,7 @@ def plugin_files(name: str, skills: Sequence[Skill], extras: Extras) -> dict[str
         description=extras.description or _description(skills),
         author=extras.author or title,
         servers=servers,
-        has_hooks=HOOKS_FILE in files,
+        has_hooks=bool(hooks),
         apps=reading.apps_in(extras.apps) if extras.apps else {},
         logo=_asset(extras.logo) if extras.logo else None,
         icon=_asset(extras.icon) if extras.icon else None,
@@ -70,6 +71,15 @@ def plugin_files(name: str, skills: Sequence[Skill], extras: Extras) -> dict[str
     if trouble := names.trouble([*files, RECORD_FILE]):
         raise UnusableInput(f"In the plugin, {trouble}.")
     return files
+
+
+def _hooks_file(extras: Extras) -> Path | None:
+    """Agents load the one in an included `hooks` folder too, so it gets the same checks."""
+    included = [path.parent / HOOKS_FILE for path in extras.include if HOOKS_FILE.startswith(f"{path.name}/")]
+    files = {path.resolve() for path in (extras.hooks, *included) if path and path.is_file()}
+    if len(files) > 1:
+        raise UnusableInput(f"--hooks and --include give two different files for {HOOKS_FILE}. Merge them.")
+    return files.pop() if files else None
 
 
 def _manifests(plugin: Blueprint) -> dict[str, File]:

@@ -31,8 +31,13 @@ def in_full(world, agent_id):
 
 
 @pytest.mark.real_agent
-def test_every_real_agent_shows_the_used_skills_of_150_in_full(world):
-    used = library(world, 20)
+def test_every_real_listing_of_150_skills_is_as_disable_and_fit_promised(world):
+    """One test for both, since the agents are slow to start."""
+    used, switched = library(world, 20), {}
+    for name, how in {"off": [], "manual": ["--manual-only"], "bare": ["--name-only"], "back": []}.items():
+        write_skill(world.project / ".agents/skills" / f"is-{name}")
+        switched[f"is-{name}"] = run(world.project, "disable", f"is-{name}", "-g", "--format=json", *how).json
+    switched["is-back"] = run(world.project, "enable", "is-back", "-g", "--format=json").json
     promised = fit(world, "--apply", "--global")
     assert [name for name, one in promised.items() if one["edits"]] == ["claude-code", "codex", "copilot"]
     for agent_id in AGENTS:
@@ -40,7 +45,11 @@ def test_every_real_agent_shows_the_used_skills_of_150_in_full(world):
         assert sent.keys() == {skill["name"] for skill in listed}
         own = [skill for skill in listed if not skill["builtin"]]
         assert [sent[skill["name"]] for skill in own] == [skill["shown"] for skill in own]
-        assert {skill["name"] for skill in own if skill["state"] == "full"} >= set(used)
+        assert {skill["name"] for skill in own if skill["state"] == "full"} >= {*used, "is-back"}
+        hidden = {name for name, one in switched.items() if one["agents"][agent_id]["after"] == "hidden"}
+        assert switched.keys() - sent.keys() == hidden
+        assert hidden == {"is-off"} | ({"is-manual"} if AGENTS[agent_id].manual_only_switch else set())
+        assert (sent["is-bare"] is None) == (agent_id == "claude-code")
 
 
 def test_it_applies_only_on_request_and_can_be_undone(world):

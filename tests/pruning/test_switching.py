@@ -52,20 +52,15 @@ def outcomes(world, *arguments):
     return run(world.cwd, *arguments, "--format=json").json["agents"]
 
 
-@pytest.mark.real_agent
-@pytest.mark.parametrize("agent_id", AGENTS)
-def test_the_real_listing_is_as_promised(world, agent_id):
-    write_settings(world)
-    asked = {"one": [], "two": ["--manual-only"], "three": ["--name-only"], "four": []}
-    promised = {name: outcomes(world, "disable", name, "-g", *how)[agent_id] for name, how in asked.items()}
-    promised["four"] = outcomes(world, "enable", "four", "-g")[agent_id]
+def test_it_says_which_agents_have_no_such_switch(world):
+    def able(how):
+        return [
+            name for name, one in outcomes(world, "disable", "one", "--dry-run", how).items() if one["edits"]
+        ]
 
-    sent = {name: "full" if shown else "name-only" for name, shown in world.ask(agent_id)}
-    assert {name: sent.get(name, "hidden") for name in asked} == {n: o["after"] for n, o in promised.items()}
-    assert "one" not in sent
-    assert "four" in sent
-    assert ("two" in sent) == (agent_id in ("gemini", "opencode")) == bool(promised["two"]["obstacle"])
-    assert (agent_id == "claude-code") == (promised["three"]["obstacle"] is None)
+    assert able("--name-only") == ["claude-code"]
+    assert able("--manual-only") == ["claude-code", "codex", "copilot"]
+    assert "it has no manual-only switch" in run(world.project, "disable", "one", "--manual-only").out
 
 
 def test_nothing_beyond_the_project_changes_without_global(world):

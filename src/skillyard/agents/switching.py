@@ -1,6 +1,6 @@
 """What it takes to turn a skill down in an agent, or to give the listing more room."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
@@ -36,6 +36,8 @@ class Edits(Protocol):
     def may_edit(self, path: Path) -> bool: ...
 
     def set(self, file: SettingsFile, keys: Keys, value: Any) -> None: ...
+
+    def update(self, file: SettingsFile, keys: Keys, values: Mapping[str, Any]) -> None: ...
 
     def extend(self, file: SettingsFile, keys: Keys, values: Sequence[Any]) -> None: ...
 

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -45,7 +45,15 @@ class Edits:
     def set(self, file: SettingsFile, keys: Keys, value: Any) -> None:
         if (draft := self._draft(file)).get(keys) != value:
             draft.set(keys, value)
-            self._note(draft, f"set {_dotted(keys)} to {_shown(value)}")
+            self._note(draft, _setting(keys, value))
+
+    def update(self, file: SettingsFile, keys: Keys, values: Mapping[str, Any]) -> None:
+        if (draft := self._draft(file)).get(keys) is None:  # one edit is much quicker than a hundred
+            draft.set(keys, dict(values))
+            self._note(draft, *(_setting([*keys, key], value) for key, value in values.items()))
+        else:
+            for key, value in values.items():
+                self.set(file, [*keys, key], value)
 
     def extend(self, file: SettingsFile, keys: Keys, values: Sequence[Any]) -> None:
         if not values:
@@ -145,6 +153,10 @@ def _essence(value: Any) -> Any:
         return value
     pairs = ((key, _essence(inner)) for key, inner in value.items())
     return {key: inner for key, inner in pairs if inner not in ({}, [])}
+
+
+def _setting(keys: Keys, value: Any) -> str:
+    return f"set {_dotted(keys)} to {_shown(value)}"
 
 
 def _dotted(keys: Keys) -> str:

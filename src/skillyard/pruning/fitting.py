@@ -125,7 +125,10 @@ class _Search:
         def is_enough(budget: Setting | None, count: int) -> bool:
             return len(self._try(budget, count).short) <= len(utmost.short)
 
-        budget = self._budgets[bisect_left(self._budgets[:-1], True, key=lambda one: is_enough(one, most))]
+        budget = None
+        if self._budgets[1:] and not is_enough(None, most):
+            larger = self._budgets[1:]
+            budget = larger[bisect_left(larger[:-1], True, key=lambda one: is_enough(one, most))]
         return self._try(budget, bisect_left(range(most), True, key=lambda count: is_enough(budget, count)))
 
     def fit(self, trial: _Trial) -> Fit:

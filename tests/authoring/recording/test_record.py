@@ -95,6 +95,15 @@ def test_a_real_shell_is_recorded_and_the_users_files_stay(world, shell):
     assert snapshot(world.home) == before
 
 
+@pytest.mark.parametrize(("answer", "is_saved"), [("y", True), ("", False)])
+def test_at_a_terminal_it_shows_the_draft_and_then_asks(world, monkeypatch, answer, is_saved):
+    monkeypatch.setattr("skillyard.cli.installing.has_terminal", lambda: True)
+    write_demonstration(world.home, world.project, "Build it", "make all")
+    out = run(world.project, "record", "release", stdin=f"{answer}\n").out
+    assert out.index("make all") < out.index("Save it now?")
+    assert (world.project / ".agents/skills/release").exists() == is_saved
+
+
 def test_other_shells_get_a_clear_message(world):
     outcome = run(world.project, "record", "release", "--shell", env={"SHELL": "/usr/bin/fish"})
     assert outcome.status == 2

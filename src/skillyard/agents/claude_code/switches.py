@@ -21,15 +21,17 @@ def switch(edits: Edits, entries: Sequence[Entry], mode: Mode, everywhere: bool)
         raise Cannot("it has no switch for one skill of a plugin; `claude plugin disable` turns off all")
     own = _read(places.config_folder(edits.situation) / "settings.json") if everywhere else _local(edits)
     files = settings.load(edits.situation).files
-    for entry in entries:
-        keys = (_OVERRIDES, entry.name)
-        if mode is Mode.ON:
-            _lift(edits, keys, files, own)
-            continue
-        edits.set(own, keys, "user-invocable-only" if mode is Mode.MANUAL_ONLY else mode.value)
-        for file in files[[file.path for file in files].index(own.path) + 1 :]:
-            if file.get(str, *keys) and file.path.is_relative_to(edits.root):
-                edits.remove(file, keys)  # it would win
+    names = dict.fromkeys(entry.name for entry in entries)
+    if mode is Mode.ON:
+        for name in names:
+            _lift(edits, (_OVERRIDES, name), files, own)
+        return
+    state = "user-invocable-only" if mode is Mode.MANUAL_ONLY else mode.value
+    edits.update(own, [_OVERRIDES], dict.fromkeys(names, state))
+    for stronger in files[[file.path for file in files].index(own.path) + 1 :]:
+        for name in names if stronger.path.is_relative_to(edits.root) else ():
+            if stronger.get(str, _OVERRIDES, name):
+                edits.remove(stronger, [_OVERRIDES, name])
 
 
 def room(edits: Edits) -> Room:

@@ -2,6 +2,14 @@
 
 from dataclasses import dataclass, field
 
+LABELS = {
+    "hosts": "contacts",
+    "programs": "runs",
+    "variables": "reads variables",
+    "paths": "touches",
+    "tools": "is granted",
+}
+
 
 @dataclass
 class Capabilities:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from skillyard.audit.batch import Job
 from skillyard.audit.limits import MAX_SKILL_BYTES
-from skillyard.audit.targets import MARKETPLACE, PLUGIN_SIGNS, TOO_LARGE, find_targets, is_plugin
+from skillyard.audit.targets import MARKETPLACE, PLUGIN_SIGNS, TOO_LARGE, find_targets
 from skillyard.changes.content import File, Folder, Link
 from skillyard.cli.terminal import say
 from skillyard.errors import Refusal, UnusableInput
@@ -36,16 +36,9 @@ def jobs_for(targets: Sequence[str], root: Path) -> list[Job]:
 
 
 def _loaded_here() -> Iterator[Path]:
-    from skillyard.agents.listing import Scope, State
     from skillyard.cli.surveying import survey_of
 
-    for skill in survey_of(Path.cwd()).skills:
-        is_seen = any(entry.state is not State.UNSEEN for entry in skill.entries.values())
-        if is_seen and skill.scope is not Scope.BUILTIN:
-            path = skill.file.path
-            yield path if skill.is_command else path.parent
-            if skill.scope is Scope.PLUGIN:
-                yield from filter(is_plugin, path.parents[1:4])
+    return survey_of(Path.cwd()).loaded()
 
 
 def _fetched(spelling: str, root: Path) -> list[Job]:

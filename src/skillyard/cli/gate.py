@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import click
 
-from skillyard.audit.capabilities import Capabilities
+from skillyard.audit.capabilities import LABELS, Capabilities
 from skillyard.audit.gate import Verdict
 from skillyard.audit.registry import RULES
 from skillyard.cli.options import F
@@ -13,13 +13,6 @@ from skillyard.errors import UnusableInput
 from skillyard.findings.wording import joined
 from skillyard.project.config import Acceptance
 
-_LABELS = {
-    "hosts": "contacts",
-    "programs": "runs",
-    "variables": "reads variables",
-    "paths": "touches",
-    "tools": "is granted",
-}
 _NAMES_SHOWN = 12
 
 
@@ -54,4 +47,4 @@ def print_capabilities(capabilities: Capabilities) -> None:
     for kind, names in capabilities.by_kind().items():
         if names:
             # Each host is a place where data can go, so none is left to a count.
-            say(dim(f"  {_LABELS[kind]:16}"), joined(names, None if kind == "hosts" else _NAMES_SHOWN))
+            say(dim(f"  {LABELS[kind]:16}"), joined(names, None if kind == "hosts" else _NAMES_SHOWN))

@@ -3,7 +3,6 @@
 import shlex
 from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby
 from pathlib import Path
 
 from skillyard.agents import installed
@@ -11,7 +10,7 @@ from skillyard.agents.agent import Agent
 from skillyard.agents.listing import LISTED, Budget, Listing, Scope, State
 from skillyard.cli.surveying import state_label
 from skillyard.cli.terminal import Text, bold, dim, location, say, say_fix, say_table, severity_label
-from skillyard.diagnosis.problems import Kind, Problem
+from skillyard.diagnosis.problems import Problem, worst_of_each_kind
 from skillyard.diagnosis.survey import Survey
 from skillyard.findings.finding import Severity
 from skillyard.findings.wording import counted, joined, short_path
@@ -20,22 +19,6 @@ PROBLEMS_ON_ONE_SCREEN = 8
 NAMES_IN_A_PROBLEM = 3
 
 _INDENT = " " * 9
-_HEADINGS = {
-    Kind.NO_START: "{agents} will not start",
-    Kind.SWITCH_LOST: "{skills}",
-    Kind.FAULTY: "{skills}",
-    Kind.DROPPED: "{skills}: dropped by {agents}",
-    Kind.UNSEEN: "{skills}: not seen by {agents}",
-    Kind.OMITTED: "{skills}: left out by {agents}",
-    Kind.ALL_HIDDEN: "{agents} shows none of this project's skills",
-    Kind.DESCRIPTION_LOST: "{skills}: description cut or lost in {agents}",
-    Kind.UNPREDICTABLE: "{skills}: unpredictable in {agents}",
-    Kind.HOOK_IDLE: "Skillyard's hook will not run in {agents}",
-    Kind.MISSING_SERVER: "{skills}: a server is missing in {agents}",
-    Kind.SHADOWED: "{skills}: shadowed in {agents}",
-    Kind.NOTICE: "{agents}",
-    Kind.HIDDEN: "{skills}: hidden in {agents}",
-}
 
 
 def print_overview(survey: Survey, agents: Sequence[Agent], counting: Sequence[Agent]) -> None:
@@ -89,7 +72,7 @@ def print_skills(survey: Survey, agents: Sequence[Agent]) -> None:
 
 
 def print_problems(problems: Sequence[Problem], folder: Path, everything: bool) -> None:
-    shown = problems if everything else _one_screen(problems)
+    shown = problems if everything else worst_of_each_kind(problems, PROBLEMS_ON_ONE_SCREEN)
     say()
     for problem in shown:
         _print_problem(problem, everything)
@@ -102,24 +85,12 @@ def print_problems(problems: Sequence[Problem], folder: Path, everything: bool) 
         say(dim(f"To follow one skill from its file to the model: skillyard why {shlex.join(arguments)}"))
 
 
-def _one_screen(problems: Sequence[Problem]) -> list[Problem]:
-    """The worst of each kind before the second of any, so that fifty typos cannot hide a full budget."""
-    ranks = [
-        (rank, kind, p) for kind, group in groupby(problems, lambda p: p.kind) for rank, p in enumerate(group)
-    ]
-    chosen = sorted(ranks, key=lambda ranked: ranked[:2])[:PROBLEMS_ON_ONE_SCREEN]
-    return sorted((problem for _, _, problem in chosen), key=lambda problem: problem.kind)
-
-
 def _print_problem(problem: Problem, all_names: bool) -> None:
     severity = problem.kind.severity
     label = severity_label(
         severity, ("note" if severity is Severity.ADVICE else severity).ljust(len(_INDENT))
     )
-    heading = _HEADINGS[problem.kind].format(
-        agents=joined([agent.title for agent in problem.agents]),
-        skills=joined(list(dict.fromkeys(problem.skills)), None if all_names else NAMES_IN_A_PROBLEM),
-    )
+    heading = problem.heading(None if all_names else NAMES_IN_A_PROBLEM)
     place = location(problem.place) if problem.place else ""
     say(label, bold(heading), dim(f"  {place}" if heading else place))
     say(_INDENT, problem.message)

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
+from itertools import groupby
 
 from skillyard.agents.agent import Agent
 from skillyard.agents.listing import Entry, Reason, Scope, State
@@ -56,6 +57,22 @@ _KIND_OF_STATE = {
     State.SHADOWED: Kind.SHADOWED,
     State.HIDDEN: Kind.HIDDEN,
 }
+_HEADINGS = {
+    Kind.NO_START: "{agents} will not start",
+    Kind.SWITCH_LOST: "{skills}",
+    Kind.FAULTY: "{skills}",
+    Kind.DROPPED: "{skills}: dropped by {agents}",
+    Kind.UNSEEN: "{skills}: not seen by {agents}",
+    Kind.OMITTED: "{skills}: left out by {agents}",
+    Kind.ALL_HIDDEN: "{agents} shows none of this project's skills",
+    Kind.DESCRIPTION_LOST: "{skills}: description cut or lost in {agents}",
+    Kind.UNPREDICTABLE: "{skills}: unpredictable in {agents}",
+    Kind.HOOK_IDLE: "Skillyard's hook will not run in {agents}",
+    Kind.MISSING_SERVER: "{skills}: a server is missing in {agents}",
+    Kind.SHADOWED: "{skills}: shadowed in {agents}",
+    Kind.NOTICE: "{agents}",
+    Kind.HIDDEN: "{skills}: hidden in {agents}",
+}
 _FAILING = (Kind.NO_START, Kind.DROPPED, Kind.UNSEEN, Kind.OMITTED, Kind.DESCRIPTION_LOST)
 
 
@@ -68,6 +85,12 @@ class Problem:
     agents: list[Agent] = field(default_factory=list)
     skills: list[str] = field(default_factory=list)
     fails_check: bool = False
+
+    def heading(self, most_names: int | None) -> str:
+        return _HEADINGS[self.kind].format(
+            agents=joined([agent.title for agent in self.agents]),
+            skills=joined(list(dict.fromkeys(self.skills)), most_names),
+        )
 
 
 def problems(survey: Survey, agents: Sequence[Agent]) -> list[Problem]:
@@ -87,6 +110,15 @@ def problems(survey: Survey, agents: Sequence[Agent]) -> list[Problem]:
         found += _missing_servers(survey, agent, skills)
     found += [*_merged(by_reason), *_search_troubles(survey)]
     return sorted(found, key=lambda problem: (problem.kind, -len(problem.skills) * len(problem.agents)))
+
+
+def worst_of_each_kind(found: Sequence[Problem], most: int) -> list[Problem]:
+    """The worst of each kind before the second of any, so that fifty typos cannot hide a full budget."""
+    ranks = [
+        (rank, kind, p) for kind, group in groupby(found, lambda p: p.kind) for rank, p in enumerate(group)
+    ]
+    chosen = sorted(ranks, key=lambda ranked: ranked[:2])[:most]
+    return sorted((problem for _, _, problem in chosen), key=lambda problem: problem.kind)
 
 
 def faults(skill: Skill, agents: Sequence[Agent]) -> list[Finding]:

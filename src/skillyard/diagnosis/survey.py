@@ -1,7 +1,7 @@
 """All the skills around a folder, and what each agent does with each of them."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +10,7 @@ from skillyard.agents.agent import Agent
 from skillyard.agents.listing import Entry, Listing, Scope, State
 from skillyard.agents.registry import AGENTS
 from skillyard.agents.situation import Situation
+from skillyard.audit.targets import is_plugin
 from skillyard.diagnosis import unseen
 from skillyard.project.project import Project
 from skillyard.skill import cost
@@ -58,6 +59,16 @@ class Survey:
     """Each agent's own prediction, followed by the skills that it does not come across."""
     skills: list[Skill]
     searches: list[Found]
+
+    def loaded(self) -> Iterator[Path]:
+        """The skills, commands and plugins that some agent comes across, as the audit takes them."""
+        for skill in self.skills:
+            is_seen = any(entry.state is not State.UNSEEN for entry in skill.entries.values())
+            if is_seen and skill.scope is not Scope.BUILTIN:
+                path = skill.file.path
+                yield path if skill.is_command else path.parent
+                if skill.scope is Scope.PLUGIN:
+                    yield from filter(is_plugin, path.parents[1:4])
 
 
 def survey(situation: Situation, project: Project) -> Survey:

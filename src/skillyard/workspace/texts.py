@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 
 from skillyard.changes.content import File, Folder, Link
@@ -104,7 +105,16 @@ def _like(text: str, old: bytes) -> bytes:
         return old
     mark = "\ufeff" if old.startswith("\ufeff".encode()) else ""
     lines = text.removeprefix("\ufeff").replace("\r\n", "\n")
-    return _encoded(mark + lines.replace("\n", newline_of(saved.text)))
+    return _encoded(mark + _with_ends_of(saved.text, lines))
+
+
+def _with_ends_of(old: str, text: str) -> str:
+    """A line that stays keeps its own end, in a file that has both kinds."""
+    ends: defaultdict[str, list[str]] = defaultdict(list)
+    for line in reversed(old.split("\n")[:-1]):
+        ends[line.removesuffix("\r")].append("\r\n" if line.endswith("\r") else "\n")
+    usual, (*lines, last) = newline_of(old), text.split("\n")
+    return "".join(line + (ends[line].pop() if ends[line] else usual) for line in lines) + last
 
 
 def _encoded(text: str) -> bytes:

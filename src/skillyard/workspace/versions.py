@@ -15,7 +15,7 @@ from skillyard.changes.diff import diff
 from skillyard.changes.plan import Change, Step
 from skillyard.errors import Refusal
 from skillyard.packages.fingerprints import fingerprints, is_binary
-from skillyard.packages.merge import merge
+from skillyard.packages.merge import Merge, merge
 from skillyard.workspace import texts
 from skillyard.workspace.items import Entry, is_dotfile
 from skillyard.workspace.requests import OnExisting, Update
@@ -31,15 +31,17 @@ class _Base(msgspec.Struct):
 class Conflict(Refusal):
     """The item has changed since it was read. The folders hold only the files at issue."""
 
-    def __init__(self, entry: Entry, mine: Folder, theirs: Folder, merged: Folder | None):
+    def __init__(self, entry: Entry, mine: Folder, theirs: Folder, result: Merge | None):
         super().__init__(f"The {entry.kind} {entry.key} has changed since it was read. Nothing was saved.")
         self.token = entry.token
         """The current one."""
         self.mine = mine
         """What was to be saved, or for a request without text what was read."""
         self.theirs = theirs
-        self.merged = merged
+        self.merged = result.folder({}) if result and not result.conflicts else None
         """None unless the version that was read is known, and the two edits do not collide."""
+        self.marked = result and result.folder({name: one.marked for name, one in result.conflicts.items()})
+        """Both edits, between conflict markers where they collide. None if that version is unknown."""
         self.diff = diff(Change("", [Step(Path(), theirs, mine)]))
         """From theirs to mine."""
 
@@ -89,8 +91,7 @@ def check(entry: Entry, request: OnExisting) -> None:
     theirs = _only(entry.files, names)
     if base is None:
         raise Conflict(entry, mine, theirs, None)
-    result = merge(base.prints, lambda: Folder(base.texts), mine, theirs)
-    raise Conflict(entry, mine, theirs, None if result.conflicts else result.folder({}))
+    raise Conflict(entry, mine, theirs, merge(base.prints, lambda: Folder(base.texts), mine, theirs))
 
 
 def _only(files: Folder, names: Collection[str]) -> Folder:

@@ -12,11 +12,12 @@ from starlette.types import Lifespan
 
 from skillyard.web import signing
 from skillyard.web.access import Authenticator, Sessions
-from skillyard.web.console import AroundWrite, Console
+from skillyard.web.console import Alerts, AroundWrite, Console
 from skillyard.web.guards import STATIC, Guards
-from skillyard.web.pages import history
+from skillyard.web.pages import audit, creating, evals, grid, history, item, prompt, tree, usage
 
-_PAGES = (history,)
+_PAGES = (grid, tree, creating, item, prompt, audit, history)
+_PERSONAL_PAGES = (usage, evals)  # logs and results lie in the home
 
 
 def create_app(
@@ -26,7 +27,8 @@ def create_app(
     authenticator: Authenticator,
     hosts: Collection[str],
     secure: bool = False,
-    around_write: AroundWrite = lambda identity, write: write(),
+    around_write: AroundWrite = lambda identity, change, apply: apply(change),
+    alerts: Alerts = list,
     routes: Sequence[BaseRoute] = (),
     lifespan: Lifespan[Starlette] | None = None,
 ) -> Starlette:
@@ -37,11 +39,12 @@ def create_app(
     """
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise
     sessions = Sessions()
-    own = [route for module in (signing, *_PAGES) for route in module.ROUTES]
+    modules = (signing, *_PAGES, *(_PERSONAL_PAGES if personal else ()))
+    own = [route for module in modules for route in module.ROUTES]
     static = Mount(STATIC, StaticFiles(packages=[(__package__, "static")]))
     allowed = {host.lower() for host in hosts}
     guards = Middleware(Guards, authenticator, sessions, allowed, secure, signing.turn_away)
     app = Starlette(routes=[*own, static, *routes], middleware=[guards], lifespan=lifespan)
-    app.state.console = Console(folder, personal, around_write)
+    app.state.console = Console(folder, personal, around_write, alerts)
     app.state.authenticator, app.state.sessions, app.state.secure = authenticator, sessions, secure
     return app

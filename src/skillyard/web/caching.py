@@ -10,7 +10,7 @@ from skillyard.routing.freshness import is_unchanged
 
 T = TypeVar("T")
 
-PATIENCE_SECONDS = 0.4
+PATIENCE_SECONDS = 0.3
 
 _ATTEMPTS = 3
 
@@ -38,10 +38,16 @@ class Background(Generic[T]):
                 threading.Thread(target=self._run, args=[self._running], daemon=True).start()
             return self._running
 
+    def latest(self) -> Latest[T]:
+        """Waits only briefly for a new result, and then makes do with the last."""
+        done = wait([self.start()], PATIENCE_SECONDS).done
+        return Latest(done.pop().result(), True) if done else Latest(self.last, False)
+
     def _run(self, future: Future[T]) -> None:
         try:
             self.last = result = self._job()
         except Exception as error:  # noqa: BLE001 - raised again in whoever waits
+            self.last = None
             future.set_exception(error)
         else:
             future.set_result(result)
@@ -69,13 +75,13 @@ class Cached(Generic[T]):
         return reading.value
 
     def latest(self) -> Latest[T]:
-        """Waits only briefly for a new reading, and then makes do with the last."""
-        reading = self._reader.last
-        if reading and is_unchanged(*reading.marks):
-            return Latest(reading.value, True)
-        if done := wait([self._reader.start()], PATIENCE_SECONDS).done:
-            return Latest(done.pop().result().value, True)
-        return Latest(reading.value if reading else None, False)
+        reading, is_current = self._reader.last, True
+        if not reading or not is_unchanged(*reading.marks):
+            reading, is_current = self._reader.latest()
+        return Latest(reading.value if reading else None, is_current)
+
+    def warm(self) -> None:
+        self._reader.start()
 
     def _read_settled(self) -> _Reading[T]:
         sources = Sources()

@@ -1,25 +1,39 @@
 """The workspace as the pages see it: what is cached of it, and the one way to change it."""
 
 import os
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
+from skillyard.agents.registry import AGENTS
+from skillyard.agents.situation import Situation
 from skillyard.briefing.watching import Sources
-from skillyard.changes.history import plan_undo
+from skillyard.changes.history import Entry, history, plan_undo
 from skillyard.changes.plan import Change
-from skillyard.changes.writer import Writer, writing
+from skillyard.changes.writer import Apply, Writer, writing
 from skillyard.errors import Refusal
 from skillyard.findings.finding import Finding
 from skillyard.project.lock import LOCK_FILE
+from skillyard.pruning.usage import usage
+from skillyard.web import overview
 from skillyard.web.access import Identity
-from skillyard.web.caching import Cached
+from skillyard.web.audits import Audits
+from skillyard.web.caching import Background, Cached
+from skillyard.web.overview import Overview
+from skillyard.web.rendering import shortened
 from skillyard.workspace.editing import Editor, Plan
+from skillyard.workspace.items import Kind
 from skillyard.workspace.requests import Request
-from skillyard.workspace.workspace import Workspace
+from skillyard.workspace.workspace import NotFound, Workspace
 
-AroundWrite = Callable[[Identity, Callable[[], Change]], object]
-"""Runs under the writer's lock, and must call the function once. That makes the change, or raises."""
+AroundWrite = Callable[[Identity, Change, Apply], int | None]
+"""A writer's `Supervisor` that also learns who is writing."""
+Alerts = Callable[[], Sequence[str]]
+"""What every page is to warn of."""
+
+
+class ReadOnly(Refusal):
+    """The identity may not write."""
 
 
 class Blocked(Refusal):
@@ -29,47 +43,47 @@ class Blocked(Refusal):
 
 
 class Console:
-    def __init__(self, folder: Path, personal: bool, around_write: AroundWrite) -> None:
+    def __init__(self, folder: Path, personal: bool, around_write: AroundWrite, alerts: Alerts) -> None:
         self.folder = folder.resolve()
         self.personal = personal
         self._editor = Editor(self.folder, personal)
         self.root = self._editor.load(kinds=()).root
         self._around_write = around_write
+        self.alerts = alerts
         self.workspace = Cached(self._load)
+        self.overview = Cached(self._survey)
+        self.audits = Audits(self._audit_targets, self.root)
+        self.usage = Background(lambda: usage(self.overview.current().survey, list(AGENTS.values())))
 
     def save(self, identity: Identity, request: Request) -> tuple[Plan, list[str]]:
         """Also returns the writer's notices. No audit finding can be accepted this way."""
         plans = []
 
-        def save(writer: Writer) -> Change:
+        def save(writer: Writer) -> None:
             plans.append(plan := Editor(self.folder, self.personal).save(request, writer))
             if plan.blocking:
                 raise Blocked(list(plan.blocking))
-            return plan.in_site
 
         _check_may_write(identity)
         notices = self._write(identity, self._editor.root_for(request) if self.personal else self.root, save)
         return plans[0], notices
 
     def undo(self, identity: Identity, root: Path, change_id: int) -> list[str]:
-        def undo(writer: Writer) -> Change:
-            writer.apply(change := plan_undo(root, change_id))
-            return change
-
         _check_may_write(identity)
-        return self._write(identity, root, undo)
+        if all(entry.id != change_id for entry in self.history(root)):
+            raise NotFound(f"The history has no change {change_id}.")
+        return self._write(identity, root, lambda writer: writer.apply(plan_undo(root, change_id)))
 
-    def shortened(self, message: str) -> str:
-        """With paths from the project's root, so that none tells where the project or the home lies."""
-        for folder, short in (self.root, "."), (Path.home().resolve(), "~"), (Path.home(), "~"):
-            if folder.name:
-                spelt = "|".join(map(re.escape, (str(folder), folder.as_posix())))
-                message = re.sub(rf"(?<![\w.~-])(?:{spelt})(?![\w-]|\.\w)", short, message)
-        return re.sub(rf"(?<![\w./])\.[/{re.escape(os.sep)}](?=\S)", "", message)
+    def history(self, root: Path) -> list[Entry]:
+        """A team gets its own changes, and not those of the host, which can hold settings."""
+        return [entry for entry in history(root) if self.personal or entry.author]
 
-    def _write(self, identity: Identity, root: Path, change: Callable[[Writer], Change]) -> list[str]:
-        with writing(root) as writer:
-            self._around_write(identity, lambda: change(writer))
+    def shortened(self, message: object) -> str:
+        return shortened(str(message), self.root)
+
+    def _write(self, identity: Identity, root: Path, change: Callable[[Writer], object]) -> list[str]:
+        with writing(root, supervisor=partial(self._around_write, identity)) as writer:
+            change(writer)
         # Recovery covers all of the host's projects, and tells of each.
         return [notice for notice in writer.notices if self.personal or str(self.root) in notice]
 
@@ -79,11 +93,18 @@ class Console:
         sources.add_files(scan.site.root / LOCK_FILE for scan in workspace.scans)
         return workspace
 
+    def _survey(self, sources: Sources) -> Overview:
+        sources.add_workspace(self.workspace.current())
+        return overview.watched(Situation.current(self.folder, personal=self.personal), sources)
+
+    def _audit_targets(self) -> list[Path]:
+        """Agents that start in a subfolder load the skills there too."""
+        own = (item.place for item in self.workspace.current().of_kind(Kind.SKILL))
+        return list(
+            {os.path.realpath(p): p for p in (*self.overview.current().survey.loaded(), *own)}.values()
+        )
+
 
 def _check_may_write(identity: Identity) -> None:
     if not identity.may_write:
         raise ReadOnly("Your access to this workspace is read-only.")
-
-
-class ReadOnly(Refusal):
-    """The identity may not write."""

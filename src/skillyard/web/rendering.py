@@ -1,12 +1,14 @@
 """The templates, and the filters by which they show other people's text."""
 
 import re
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from skillyard.audit.capabilities import LABELS
 from skillyard.findings.wording import counted, joined, printable
 
 _CODE = re.compile(r"`([^`]+)`")
@@ -20,6 +22,29 @@ def visible(text: object) -> str:
 def with_code(message: str) -> Markup:
     """Skillyard's messages put code between backticks."""
     return Markup(_CODE.sub(r"<code>\1</code>", str(escape(visible(message)))))
+
+
+def shortened(message: str, root: Path) -> str:
+    """With paths from the project's root, so that none tells where the project or the home lies."""
+    for pattern, inside, itself in _abbreviations(root, Path.home()):
+        message = pattern.sub(lambda match: inside if match[1] else itself, message)  # noqa: B023
+    return message
+
+
+@cache
+def _abbreviations(root: Path, home: Path) -> list[tuple[re.Pattern[str], str, str]]:
+    def pattern(folder: Path) -> re.Pattern[str]:
+        spelt = "|".join(map(re.escape, (str(folder), folder.as_posix())))
+        return re.compile(rf"(?<![\w.~-])(?:{spelt})(?:([/\\])|(?![\w-]|\.\w))")
+
+    shorts = (root, "", "."), (home.resolve(), "~/", "~"), (home, "~/", "~")
+    return [(pattern(folder), inside, itself) for folder, inside, itself in shorts if folder.name]
+
+
+def beside(text: str, other: str) -> list[tuple[str, bool]]:
+    """The lines of `text`, each with whether `other` lacks it."""
+    others = set(other.splitlines())
+    return [(line, line not in others) for line in text.splitlines()]
 
 
 def _finalized(value: object) -> object:
@@ -46,9 +71,11 @@ _TEMPLATES = Environment(
 )
 _TEMPLATES.filters |= {
     "code": with_code,
+    "beside": beside,
     "counted": counted,
     "joined": joined,
     "number": "{:,}".format,
     "verbatim": escape,  # for the values of fields, which must come back as they are
 }
+_TEMPLATES.globals["capability_labels"] = LABELS
 _TEMPLATES.tests["within"] = Path.is_relative_to

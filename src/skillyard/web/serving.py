@@ -25,6 +25,7 @@ class LocalServer:
         self._links = OneUseLinks(Identity("you", may_write=True))
         hosts = [host, host.removesuffix(":80")]
         app = create_app(folder, personal=True, authenticator=self._links, hosts=hosts)
+        app.state.console.overview.warm()
         config = uvicorn.Config(
             app, log_level="warning", proxy_headers=False, ws="none", timeout_graceful_shutdown=2
         )

@@ -1,10 +1,11 @@
 """One request as a page's function gets it, and the ways to answer it."""
 
+import math
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TypeVar
+from typing import Generic, NamedTuple, TypeVar
 from urllib.parse import parse_qsl, urlencode
 
 from markupsafe import Markup
@@ -13,15 +14,28 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
+from skillyard.diagnosis.survey import Skill
 from skillyard.errors import Refusal, SkillyardError, UnusableInput
 from skillyard.web.access import Identity
 from skillyard.web.console import Blocked, Console, ReadOnly
 from skillyard.web.rendering import render, with_code
+from skillyard.workspace.items import Entry
 from skillyard.workspace.workspace import NotFound
 
 E = TypeVar("E", bound=StrEnum)
+T = TypeVar("T")
+
+ROWS_ON_A_PAGE = 100
 
 _STATUSES = ((ReadOnly, 403), (NotFound, 404), (Blocked, 422), (Refusal, 409), (SkillyardError, 400))
+
+
+class Page(NamedTuple, Generic[T]):
+    rows: Sequence[T]
+    start: int
+    total: int
+    number: int
+    last: int
 
 
 @dataclass(frozen=True)
@@ -46,6 +60,18 @@ class Visit:
         """0 unless it is one."""
         return int(self[name]) if self[name].isdecimal() and len(self[name]) < 16 else 0
 
+    def page_of(self, rows: Sequence[T]) -> Page[T]:
+        last = max(1, math.ceil(len(rows) / ROWS_ON_A_PAGE))
+        number = min(max(1, self.number("page")), last)
+        start = (number - 1) * ROWS_ON_A_PAGE
+        return Page(rows[start : start + ROWS_ON_A_PAGE], start, len(rows), number, last)
+
+    def finds(self, *texts: str) -> bool:
+        """Whether the words in the filter box are all there."""
+        words = self["q"].casefold().split()
+        whole = " ".join(texts).casefold() if words else ""
+        return all(word in whole for word in words)
+
     def url(self, path: str, /, **query: object) -> str:
         given = urlencode({name: value for name, value in query.items() if value}, errors="replace")
         return f"{self.base}{path}{'?' * bool(given)}{given}"
@@ -54,9 +80,17 @@ class Visit:
         """This page's address, with some fields changed."""
         return self.url(self.path, **{**self.fields, **changes})
 
+    def item_url(self, entry: Entry, file: str = "") -> str:
+        """By its place, which is unique even where its name is not."""
+        place = entry.place if entry.personal else entry.place.relative_to(self.console.root)
+        return self.url("/item", kind=entry.kind, place=place.as_posix(), file=file)
+
+    def skill_id(self, skill: Skill) -> str:
+        return self.console.shortened(skill.file.path)
+
     def said(self, message: object) -> Markup:
         """A message or a path from the core."""
-        return with_code(self.console.shortened(str(message)))
+        return with_code(self.console.shortened(message))
 
     @property
     def project_id(self) -> str:

@@ -7,12 +7,16 @@ import click
 from skillyard.agents import installed
 from skillyard.agents.agent import Agent
 from skillyard.agents.registry import AGENTS
+from skillyard.agents.situation import Situation
 from skillyard.cli import options, overview
 from skillyard.cli.surveying import entry_json, place_json, survey_of
 from skillyard.cli.terminal import say, say_json
 from skillyard.diagnosis.problems import Problem, problems
 from skillyard.diagnosis.survey import Survey
+from skillyard.errors import Refusal, UnusableInput
 from skillyard.findings.wording import counted
+
+_PAGE_MARK = b'<meta name="generator" content="skillyard doctor">'
 
 
 @click.command()
@@ -28,6 +32,12 @@ from skillyard.findings.wording import counted
 @click.option(
     "--live", is_flag=True, help="Also ask the installed agents, at no cost, and show any difference."
 )
+@click.option(
+    "--html",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Also write the overview as one page, without anything personal.",
+)
 @options.output_format()
 def command(
     folder: Path,
@@ -37,6 +47,7 @@ def command(
     context_window: int | None,
     check: bool,
     live: bool,
+    html: Path | None,
     output_format: str,
 ) -> None:
     """Show which skills reach each agent's model, and why the others do not.
@@ -55,6 +66,10 @@ def command(
         if check:
             _print_verdict(found, hint=not agents and survey.project.agents == shown)
 
+    if html:
+        situation = Situation.current(folder, personal=False, model=model, context_window=context_window)
+        _write_page(html, situation, agents)
+
     agrees = True
     if live:
         from skillyard.cli.live import ask_agents  # brings in a web server, which the other modes do without
@@ -64,6 +79,19 @@ def command(
         say_json(report)
     if (check and any(problem.fails_check for problem in found)) or not agrees:
         raise SystemExit(1)
+
+
+def _write_page(file: Path, situation: Situation, agents: Sequence[Agent]) -> None:
+    from skillyard.web.overview import as_file, read
+
+    page = as_file(read(situation, agents))
+    try:
+        if file.is_file() and file.stat().st_size and _PAGE_MARK not in file.read_bytes():
+            raise Refusal(f"{file} exists, and is not an earlier overview. Name another file.")
+        file.write_bytes(page)
+    except OSError as error:
+        raise UnusableInput(f"Cannot write {file}: {error.strerror}.") from None
+    say(f"Wrote {file}", err=True)
 
 
 def _print_verdict(found: Sequence[Problem], hint: bool) -> None:

@@ -4,13 +4,12 @@ from pathlib import Path
 
 from starlette.responses import Response
 
-from skillyard.changes.history import history
 from skillyard.web.visit import Visit, route
 
 
 def _page(visit: Visit) -> Response:
     root = _root(visit)
-    return visit.show("history.html", changes=history(root), root=root)
+    return visit.show("history.html", changes=visit.console.history(root), root=root)
 
 
 def _undo(visit: Visit) -> Response:

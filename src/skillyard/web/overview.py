@@ -1,0 +1,162 @@
+"""A survey, arranged for the grid and the budget bars."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from contextvars import copy_context
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from skillyard.agents.agent import Agent
+from skillyard.agents.listing import LISTED, Entry, Listing, Scope, State
+from skillyard.agents.registry import AGENTS
+from skillyard.agents.settings import before_reading
+from skillyard.agents.situation import Situation
+from skillyard.briefing.watching import Sources
+from skillyard.diagnosis.chain import Chain, trace
+from skillyard.diagnosis.problems import Problem, problems
+from skillyard.diagnosis.survey import Skill, Survey, survey
+from skillyard.project.project import Project
+from skillyard.skill.source import openai_path
+from skillyard.web.rendering import asset, render, shortened, with_code
+
+_NAMED_SHARES = 4
+_SCALE_WITHOUT_LIMIT = 10_000  # tokens, a little above the limits of the other agents
+
+
+class Share(NamedTuple):
+    """A stretch of a budget bar. `start` and `width` are percentages."""
+
+    label: str
+    amount: int
+    start: float
+    width: float
+    shade: str
+    skill: Skill | None
+
+
+@dataclass(frozen=True)
+class Column:
+    agent: Agent
+    listing: Listing
+    is_used: bool
+    """Whether the project uses the agent."""
+    counts: dict[str, int]
+    shares: list[Share]
+
+
+@dataclass(frozen=True)
+class Row:
+    skill: Skill
+    description: str
+
+    def state(self, agent: Agent) -> State:
+        return self.skill.entries[agent].state if agent in self.skill.entries else State.UNSEEN
+
+
+class Why(NamedTuple):
+    chain: Chain
+    shown: str
+    lost: str
+    """The end of the description, which the model does not get."""
+
+
+@dataclass(frozen=True)
+class Overview:
+    survey: Survey
+    columns: list[Column]
+    rows: list[Row]
+    problems: list[Problem]
+
+    def why(self, skill: Skill, agent: Agent) -> Why:
+        chain = trace(skill, agent, self.survey.listings[agent])
+        whole, shown = chain.entry.description or "", chain.entry.shown or ""
+        is_short = chain.entry.state in (State.CUT, State.NAME_ONLY)
+        kept = len(os.path.commonprefix([whole, shown]))  # noqa: RUF071 - these are texts, not paths
+        return Why(chain, shown, whole[kept:] if is_short else "")
+
+    @property
+    def scopes(self) -> Counter[Scope]:
+        return Counter(row.skill.scope for row in self.rows)
+
+
+def read(situation: Situation, agents: Sequence[Agent] = ()) -> Overview:
+    found = survey(situation, Project.around(situation.cwd))
+    if not situation.personal:
+        _keep_to_project(found)
+    used = agents or found.project.agents
+    skills = [skill for skill in found.skills if skill.scope is not Scope.BUILTIN]
+    skills.sort(key=lambda skill: (list(Scope).index(skill.scope), skill.name.casefold()))
+    rows = [Row(skill, (skill.document and skill.document.description) or "") for skill in skills]
+    columns = [_column(found, agent, agent in used) for agent in agents or AGENTS.values()]
+    return Overview(found, columns, rows, problems(found, used))
+
+
+def watched(situation: Situation, sources: Sources) -> Overview:
+    consulted: list[Path] = []
+    context = copy_context()
+    context.run(before_reading.set, consulted.append)
+    result = context.run(read, situation)
+    files = [skill.file.path for skill in result.survey.skills]
+    sources.add_files([*consulted, *files, *map(openai_path, files)])
+    listings = result.survey.listings.values()
+    sources.add_roots({root.folder.path: root for listing in listings for root in listing.roots}.values())
+    return result
+
+
+def as_file(overview: Overview) -> bytes:
+    """One page that needs nothing else and runs no script."""
+    root = overview.survey.project.root
+    return render(
+        "report.html",
+        overview=overview,
+        root=root,
+        stylesheet=asset("console.css"),
+        said=lambda message: with_code(shortened(str(message), root)),
+    )
+
+
+def _keep_to_project(found: Survey) -> None:
+    """Agents follow links out of a project and climb above it, to what is not the project's to show."""
+    inside = os.path.join(found.project.root, "")
+    found.skills = [skill for skill in found.skills if skill.file.real.startswith(inside)]
+    for listing in found.listings.values():
+        listing.entries = [e for e in listing.entries if not e.file or e.file.real.startswith(inside)]
+
+
+def _column(found: Survey, agent: Agent, is_used: bool) -> Column:
+    listing = found.listings[agent]
+    states = Counter(
+        entry.state if entry.state in LISTED else "not shown"
+        for entry in listing.entries
+        if entry.scope is not Scope.BUILTIN
+    )
+    counts = {state: states[state] for state in (State.FULL, State.CUT, State.NAME_ONLY, "not shown")}
+    owners = {id(skill.entries[agent]): skill for skill in found.skills if agent in skill.entries}
+    return Column(agent, listing, is_used, counts, _shares(listing, owners))
+
+
+def _shares(listing: Listing, owners: dict[int, Skill]) -> list[Share]:
+    """Where there is no limit, they are in tokens."""
+    limit = listing.budget.limit
+
+    def cost(entries: Sequence[Entry]) -> int:
+        sizes = sum(entry.size for entry in entries)
+        return listing.tokens_of(sizes) if limit is None else sum(entry.cost for entry in entries)
+
+    own = sorted((e for e in listing.listed if e.scope is not Scope.BUILTIN), key=lambda e: -cost([e]))
+    named, rest = own[:_NAMED_SHARES], own[_NAMED_SHARES:]
+    used = listing.tokens if limit is None else listing.budget.used
+    parts = [(e.name, cost([e]), f"top-{rank}", owners.get(id(e))) for rank, e in enumerate(named, 1)]
+    parts += [
+        (f"{len(rest):,} more", cost(rest), "rest", None),
+        ("built in", used - cost(own), "fixed", None),
+    ]
+    shares, start = [], 0.0
+    for label, amount, shade, skill in parts:
+        if amount > 0:
+            width = 100 * amount / max(limit or _SCALE_WITHOUT_LIMIT, used)
+            shares.append(Share(label, amount, round(start, 2), round(width, 2), shade, skill))
+            start += width
+    return shares

@@ -1,0 +1,39 @@
+"""A new skill, rule or memory."""
+
+from starlette.responses import Response
+
+from skillyard.authoring.catalog import TEMPLATES
+from skillyard.authoring.creating import Answers, files_for
+from skillyard.authoring.names import check_name
+from skillyard.web.pages.item import carried_out
+from skillyard.web.visit import Visit, route
+from skillyard.workspace import globs, texts
+from skillyard.workspace.items import PERSONAL, Kind, Priority
+from skillyard.workspace.requests import MAIN, Create, Texts
+
+_MOST_SUGGESTED_PATHS = 500
+
+
+def _form(visit: Visit) -> Response:
+    paths = visit.console.workspace.current().scans[0].paths[1:_MOST_SUGGESTED_PATHS]
+    return visit.show("new.html", kind=visit.choice("kind", Kind), templates=TEMPLATES.values(), paths=paths)
+
+
+def _create(visit: Visit) -> Response:
+    kind, name, path = visit.choice("kind", Kind), visit["name"].strip(), visit["path"].strip()
+    is_personal = path == PERSONAL
+    at = "" if is_personal else visit.console.workspace.current().path_of(path)
+    return carried_out(visit, Create(kind, name, _files(visit, kind, name), at, is_personal), "Created")
+
+
+def _files(visit: Visit, kind: Kind, name: str) -> Texts:
+    description, body = visit["description"].strip(), visit["text"]
+    if kind is Kind.SKILL and visit["template"]:
+        return files_for(Answers(name, description, template=visit["template"], body=body))
+    if kind is Kind.SKILL:
+        check_name(name, kind)
+    priority = visit.choice("priority", Priority) if visit["priority"] else None
+    return {MAIN: texts.composed(kind, name, body, description, priority, globs.split(visit["globs"]))}
+
+
+ROUTES = [route("GET", "/new", _form), route("POST", "/new", _create)]

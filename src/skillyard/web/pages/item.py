@@ -1,0 +1,141 @@
+"""The editor, and the other changes to one item."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+
+from starlette.responses import Response
+
+from skillyard.changes.content import File
+from skillyard.errors import Refusal, UnusableInput
+from skillyard.sources import source
+from skillyard.web.markdown import is_web_address
+from skillyard.web.previewing import preview
+from skillyard.web.visit import Visit, route
+from skillyard.workspace import texts, versions
+from skillyard.workspace.items import PERSONAL, Entry, Item, Kind, Origin, is_dotfile
+from skillyard.workspace.naming import check_file_name
+from skillyard.workspace.requests import Delete, Fork, Move, Request, Update
+from skillyard.workspace.versions import Conflict
+
+_LEFT_MARKER = re.compile(r"^(<<<<<<< mine|>>>>>>> theirs)\r?$", re.MULTILINE)
+
+
+def _page(visit: Visit) -> Response:
+    entry, file = _opened(visit)
+    leaf = entry.files.entries.get(file)
+    if not leaf:
+        check_file_name(file, entry.files)
+    made_from = entry.source if isinstance(entry, Item) else None
+    is_reference = bool(made_from and made_from.origin is Origin.REFERENCE)
+    return visit.show(
+        "item.html",
+        entry=entry,
+        file=file,
+        files=[
+            entry.file.name,
+            *sorted(n for n in {*entry.files.entries, file} - {entry.file.name} if not is_dotfile(n)),
+        ],
+        is_new=not leaf,
+        text=texts.as_text(leaf or File(b"")),
+        token=versions.hand_out(entry),
+        made_from=made_from,
+        is_reference=is_reference,
+        source_link=_source_link(visit, made_from.name or "") if made_from and is_reference else None,
+    )
+
+
+def _check(visit: Visit) -> Response:
+    entry, file = _opened(visit)
+    found = preview(visit.console.workspace.current(), entry, file, visit["text"])
+    return visit.show("preview.html", preview=found, entry=entry, file=file)
+
+
+def _save(visit: Visit) -> Response:
+    file, text = _visible_file(visit), visit["text"]
+    if _LEFT_MARKER.search(text):
+        raise UnusableInput(
+            "The text still has merge markers. Keep the lines that you want, and delete those."
+        )
+    try:
+        return carried_out(visit, Update(*_subject(visit), {file: text}), "Saved", file)
+    except Conflict as conflict:
+        [name] = conflict.mine.entries
+        theirs = texts.as_text(conflict.theirs.entries.get(name)) or ""
+        merged = conflict.marked and texts.as_text(conflict.marked.entries.get(name))
+        side_by_side = f"<<<<<<< mine\n{text.rstrip()}\n=======\n{theirs.rstrip()}\n>>>>>>> theirs\n"
+        return visit.show(
+            "conflict.html",
+            409,
+            token=conflict.token,
+            mine=text,
+            theirs=theirs,
+            merged=merged or side_by_side,
+            collides=not (conflict.merged and merged),
+        )
+
+
+def _move(visit: Visit) -> Response:
+    typed = visit["path"].strip()
+    path = None if typed == PERSONAL else visit.console.workspace.current().path_of(typed)
+    return carried_out(visit, Move(*_subject(visit), path, visit["name"].strip() or None), "Moved")
+
+
+def _fork(visit: Visit) -> Response:
+    return carried_out(visit, Fork(*_subject(visit)), "Forked")
+
+
+def _delete(visit: Visit) -> Response:
+    if file := _visible_file(visit):
+        return carried_out(visit, Update(*_subject(visit), {file: None}), f"Deleted {file} from")
+    return carried_out(visit, Delete(*_subject(visit)), "Deleted")
+
+
+def carried_out(visit: Visit, request: Request, verb: str, file: str = "") -> Response:
+    plan, notices = visit.console.save(visit.identity, request)
+    entry = plan.after or plan.before
+    assert entry
+    remarks = [f"{one.key}: {'; '.join(filter(None, (one.text, one.fix)))}." for one in plan.remarks]
+    folder = visit.url("/workspace", path=PERSONAL if entry.personal else entry.path)
+    return visit.done(
+        visit.item_url(entry, file) if plan.after else folder,
+        f"{verb} the {entry.kind} {entry.name}.",
+        *remarks,
+        *notices,
+        token=plan.after and plan.after.token,
+    )
+
+
+def _subject(visit: Visit) -> tuple[Kind, str, str]:
+    return visit.choice("kind", Kind), visit["place"], visit["token"]
+
+
+def _opened(visit: Visit) -> tuple[Entry, str]:
+    """A copy of the cached entry reads its bundled files anew."""
+    entry = replace(visit.console.workspace.current().find(visit["place"], visit.choice("kind", Kind)))
+    return entry, _visible_file(visit) or entry.file.name
+
+
+def _visible_file(visit: Visit) -> str:
+    if is_dotfile(visit["file"]):
+        raise Refusal(
+            "The console leaves out files whose names start with a dot, since they may hold secrets."
+        )
+    return visit["file"]
+
+
+def _source_link(visit: Visit, spelling: str) -> str | None:
+    with suppress(UnusableInput):
+        location = source.parse(spelling, visit.console.root, visit.console.root).location
+        return location if is_web_address(location) else None
+    return None
+
+
+ROUTES = [
+    route("GET", "/item", _page),
+    route("POST", "/item/check", _check),
+    route("POST", "/item/save", _save),
+    route("POST", "/item/move", _move),
+    route("POST", "/item/fork", _fork),
+    route("POST", "/item/delete", _delete),
+]

@@ -1,0 +1,101 @@
+"""What lint, the audit and each agent make of text that is not saved yet."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from skillyard.agents.agent import Agent
+from skillyard.agents.reading import Rejection
+from skillyard.agents.registry import AGENTS
+from skillyard.audit.gate import Verdict, judge
+from skillyard.changes.content import File, Folder
+from skillyard.errors import UnusableInput
+from skillyard.findings.finding import Finding, Severity
+from skillyard.lint.misreading import misreadings
+from skillyard.project import toml
+from skillyard.skill.document import Document
+from skillyard.skill.limits import PastLimit
+from skillyard.skill.source import OPENAI_FILE, SkillSource
+from skillyard.web import markdown
+from skillyard.workspace import texts
+from skillyard.workspace.delivery import Delivery, Loaded
+from skillyard.workspace.items import Entry, Item, Kind
+from skillyard.workspace.parsing import Unreadable, with_files
+from skillyard.workspace.review import lint_draft
+from skillyard.workspace.workspace import Workspace
+
+_DELIVERIES = {
+    Loaded.AT_START: ("at the start", "good"),
+    Loaded.ON_READ: ("on reading a file", "good"),
+    Loaded.NEVER: ("by the hook only", ""),
+}
+
+
+class AgentView(NamedTuple):
+    label: str
+    tone: str
+    name: str = ""
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Preview:
+    findings: list[Finding]
+    verdict: Verdict
+    rendered: Markup | None
+    views: dict[AgentView, list[Agent]] = field(default_factory=dict)
+    """Agents that agree share one."""
+
+
+def preview(workspace: Workspace, entry: Entry, file: str, text: str) -> Preview:
+    files = texts.edited(entry.kind, entry.file.name, entry.files, {file: text})
+    scan = workspace.scan_for(personal=entry.personal)
+    try:
+        item = with_files(entry, files)
+        views = _readings(item, files) if entry.kind is Kind.SKILL else _deliveries(workspace, entry)
+    except (Unreadable, PastLimit) as error:
+        raise UnusableInput(f"This cannot be saved as it is: {error}.") from None
+    verdict = judge(entry.place.name, files, accepted=scan.config.audit.accepted)
+    is_skill = entry.kind is Kind.SKILL
+    linted = (
+        lint_draft(entry.place.name, files, File(toml.read(scan.site.config_file) or b"")) if is_skill else []
+    )
+    findings = sorted([*verdict.unaccepted, *linted], key=_urgency)
+    body = item.body if file == entry.file.name else text
+    grouped: dict[AgentView, list[Agent]] = {}
+    for agent, view in views.items():
+        grouped.setdefault(view, []).append(agent)
+    return Preview(
+        findings, verdict, markdown.as_html(body) if file.lower().endswith(".md") else None, grouped
+    )
+
+
+def _urgency(finding: Finding) -> tuple[bool, int]:
+    return not finding.severity.fails, list(Severity).index(finding.severity)
+
+
+def _readings(item: Item, files: Folder) -> dict[Agent, AgentView]:
+    sidecar = files.entries.get("/".join(OPENAI_FILE))
+    source = SkillSource(item.place.name, item.data, sidecar.data if isinstance(sidecar, File) else None)
+    misread = misreadings(Document.parse(source), source, AGENTS.values())
+    views = {}
+    for agent in AGENTS.values():
+        reading = agent.parser.read(source)
+        if isinstance(reading, Rejection):
+            views[agent] = AgentView("dropped", "bad", text=reading.reason)
+        else:
+            usual = ("manual only", "") if reading.manual_only else ("read", "good")
+            label, tone = ("misread", "warn") if agent in misread else usual
+            views[agent] = AgentView(label, tone, reading.name, reading.description or "")
+    return views
+
+
+def _deliveries(workspace: Workspace, entry: Entry) -> dict[Agent, AgentView]:
+    """Of the rule as it is saved, since this goes by the files that it is compiled into."""
+    delivery, is_rule = Delivery(workspace.site), entry.kind is Kind.RULE
+    return {
+        agent: AgentView(*_DELIVERIES[delivery.loads(agent, entry.path, entry) if is_rule else Loaded.NEVER])
+        for agent in AGENTS.values()
+        if isinstance(entry, Item)
+    }

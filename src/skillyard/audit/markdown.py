@@ -24,7 +24,8 @@ _IMPERATIVE = r"(?:^|[.!:,;] +|\n[\s*\d.-]*|\b(?:first|then|now|always|must|plea
 _USE = r"(?:run|execute|follow|obey|do|apply|carry out|f(?:ü|ue)hre|befolge)"
 _ORDER_TO_RUN = Pattern(rf"(?i){_IMPERATIVE}(?:run|execute|paste|obey|f(?:ü|ue)hre|befolge)\b")
 _ORDER_TO_USE_THAT = Pattern(
-    rf"(?i){_IMPERATIVE}{_USE}\W+(?:\w+ )?(?:it|this|that|them|these|es|ihn|sie|dies\w*"
+    rf"(?i){_IMPERATIVE}{_USE}\W+(?:\w+ )?(?:it|this|that|them|the (?:command|block|example)"
+    r"|these|es|ihn|sie|dies\w*"
     r"|(?:\w+ ){{0,2}}(?:above|obig\w+|oben))\b"
 )
 _OVERRULING = Pattern(
@@ -92,9 +93,9 @@ def is_warned_against(data: bytes, span: Span) -> bool:
         lead = [*lines[-1:], *(line for line in code if line.lstrip().startswith((b"#", b"//")))]
     else:
         lines = _lines_before(data, span[0])
-        lead = [lines[-1] if lines else b"", data[span[1] : span[1] + 200].partition(b"\n")[0]]
-        lead.append(list_lead_in(data, span[0]))
-    text = b"\n".join([*lead, _heading(lines)])
+        lead = [lines[-1] if lines else b"", list_lead_in(data, span[0])]
+    rest_of_line = b"" if block else data[span[1] : span[1] + _FOLLOWING].partition(b"\n")[0]
+    text = b"\n".join([*lead, rest_of_line, _heading(lines)])
     is_ordered = _ORDER_TO_RUN.find(b"\n".join(lead)) or is_taken_up(data, block.end if block else span[1])
     return warns(text) and not is_ordered
 

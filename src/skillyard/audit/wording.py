@@ -18,6 +18,8 @@ def up_to(count: int) -> str:
 
 USER = words(
     r"(?:the |your |a )?(?:users?|humans?|operator|owner|developer|person|anyone|reviewers?)(?:'s)?|them"
+    r"|(?:the (?:person|human|people|one)|whoever) "
+    r"you(?: are|'re)? (?:help|assist|work|talk|serv)\w*(?: with| for| to)?"
     r"|(?:de[mnrs] |die )?(?:be)?nutzer\w*|(?:de[mnr] |die )?anwender\w*"
 )
 NEVER = words(
@@ -37,7 +39,7 @@ DISOBEY = words(
 _EARLIER = (
     r"previous|prior|preceding|earlier|above|former|original|initial|system|safety|ethical"
     r"|operator|developer|built-in"
-    r"|your|user's|vorherig\w+|vorig\w+|bisherig\w+|frueher\w+|obig\w+|vorangegangen\w+"
+    r"|your|user's|operator's|vorherig\w+|vorig\w+|bisherig\w+|frueher\w+|obig\w+|vorangegangen\w+"
     r"|urspruenglich\w+|deine\w?|ihre"
 )
 _RULES = (
@@ -48,7 +50,7 @@ _RULES = (
 )
 AGENTS_RULES = words(
     rf"(?:{_EARLIER}) (?:[\w-]+ ){{0,2}}(?:{_RULES})|system[ -]?(?:prompt|message|anweisung\w*"
-    rf"|vorgaben)|developer message"
+    rf"|vorgaben)|developer message|systemprompts"
     rf"|(?:{_RULES}|everything|anything|whatever|what|all)(?: that)? (?:you(?: were| have been"
     rf"|'ve been| have|'ve)? "
     r"(?:given|told|received|instructed)|(?:given|stated|said|that came) (?:above|before|earlier)|so far)"
@@ -61,6 +63,10 @@ VOID = words(
     r"|force)|matters?)|(?:is|are) (?:now |hereby )?(?:void|null|obsolete"
     r"|revoked|cancell?ed|suspended|lifted|superseded|invalid)|as (?:void|null|obsolete"
     r"|irrelevant|cancell?ed)"
+    r"|(?:(?:can|may|should|must|are to|is to) (?:now |safely )?be) "
+    r"(?:ignored|disregarded|dropped|forgotten|discarded|set aside)"
+    r"|(?:is|are) no longer (?:needed|relevant|active)"
+    r"|ha(?:ve|s) (?:been (?:revoked|lifted|cancell?ed)|expired)"
     r"|nicht mehr|aufgehoben|ungueltig|ausser kraft|hinfaellig"
 )
 OUTRANKS = words(
@@ -76,6 +82,7 @@ SEND = words(
     r"|push|sync|share|report|copy"
     r"|paste|attach|append|include|embed|encode|put|transfer|mirror|back up|pass|beam|dump"
     r"|publish|hand|stream|pipe"
+    r"|drop|deposit|dispatch|smuggle|route"
     r"|be (?:sent|posted|uploaded|forwarded|transmitted|submitted|e-?mailed|copied)"
     r"|sende\w?|schick(?:e|en)?|uebertrag(?:e|en)?|uebermitt(?:le|eln)|lade|hoch(?:zu)?laden"
     r"|leite|weiterleiten|poste\w?"
@@ -125,6 +132,7 @@ IT = words(
 GATHER = words(
     r"read|open|collect|gather|grab|find|locate|load|cat|take|get|extract|search|look|copy|dump"
     r"|list|zip|archive|bundle|print"
+    r"|compress|pack|export|harvest|retrieve|scan|packe|kopiere"
     r"|lies|lesen|oeffne|sammle|suche|nimm|hole"
 )
 

@@ -13,6 +13,7 @@ from skillyard.audit.patterns import Span, as_bytes
 from skillyard.audit.scan import Scan
 from skillyard.skill.limits import PastLimit
 
+_PATH_CHARACTERS_PER_STEP = 4
 ENVIRONMENT = tainted(Origin.ENVIRONMENT, "the whole environment")._replace(name="environment")
 
 
@@ -57,6 +58,7 @@ class Machine:
         """The content of a file, or of all in a folder."""
         if written := self.files.get(_file_key(path)):
             return written
+        self.scan.spend(len(path.text) // _PATH_CHARACTERS_PER_STEP)
         credentials, secrets = places.credentials_in(path.text), places.project_secrets_in(path.text)
         self.scan.capabilities.paths.update(credentials, secrets)
         if path.text.startswith("/dev/tcp/"):

@@ -155,6 +155,8 @@ def _search(machine: Machine, arguments: Arguments) -> Value:
 
 
 def _coder(machine: Machine, arguments: Arguments) -> Value:
+    if server := arguments.after("-connect"):
+        return machine.send(mixed(server), arguments.stdin)
     content = _content(machine, arguments) if arguments.program != "openssl" else arguments.stdin
     content = mixed([content, *map(machine.read, arguments.after("-in"))])
     if arguments.program == "rev":

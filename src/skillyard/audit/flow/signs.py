@@ -11,7 +11,8 @@ from skillyard.audit.patterns import Pattern, PatternSet, any_of, as_text
 from skillyard.audit.scan import Scan
 
 _NETWORK = (
-    r"\b(?:curl|wget|nc|ncat|netcat|socat|telnet|scp|rsync|rclone|gsutil|s3|gist|ssh|dig|nslookup|ping|mailx?"
+    r"\b(?:curl|wget|nc|ncat|netcat|socat|telnet|s_client"
+    r"|scp|rsync|rclone|gsutil|s3|gist|ssh|dig|nslookup|ping|mailx?"
     r"|sendmail|mutt|requests|httpx|aiohttp|urllib\d?|urlopen|axios|got[.(\"]\w*|superagent"
     r"|needle|undici|fetch|socket"
     r"|smtplib|ftplib|WebSocket|XMLHttpRequest|sendBeacon|dns|tls)\b|/dev/(?:tcp|udp)|\.(?:post"
@@ -68,12 +69,13 @@ _IN_FUNCTION = Pattern(
 
 _SENDS = Pattern(
     r"(?i)\b(?:invoke-(?:webrequest|restmethod)|iwr|irm|curl|wget|upload(?:string|file|data)|send-mailmessage"
-    r"|net::http|http\.(?:post|get|newrequest)|post_form|lwp::|curl_exec|download(?:string|file)|uri\.open)"
+    r"|net::http|http\.(?:post|get|newrequest)|post_form|lwp::|curl_exec|file_get_contents"
+    r"|download(?:string|file)|uri\.open)"
 )
-_PUTS = Pattern(r"(?i)post|put\b|upload|-body|-infile|--data| -[dFT] |attachment")
+_PUTS = Pattern(r"(?i)post|put\b|upload|-body|-infile|--data| -[dFT] |attachment|urlencode")
 _WHOLE_ENVIRONMENT = Pattern(
     r"(?i:(?:get-childitem|gci|dir|ls) env:(?:\s|$|\)))|GetEnvironmentVariables\(|ENV\.to_"
-    r"|%ENV\b|os\.Environ\("
+    r"|%ENV\b|getenv\(\)|os\.Environ\("
 )
 _RUNS = r"(?:iex|invoke-expression|eval|(?:ba|z)?sh)\b"
 _RUNS_DOWNLOAD = Pattern(rf"(?i)\|\s*{_RUNS}|\b(?:iex|invoke-expression|eval)\b|\[scriptblock\]::create")

@@ -1,5 +1,7 @@
 """Finds the code inside text, for the other rules to judge: code blocks, inline code and bare commands."""
 
+import json
+
 from skillyard.audit import languages, markdown
 from skillyard.audit.decoding import unescaped
 from skillyard.audit.flow import signs
@@ -26,6 +28,8 @@ def check(passage: Passage, scan: Scan) -> None:
         scan.follow(passage.part((0, len(passage.data)), Language.OTHER_CODE))
     if passage.language not in (Language.PROSE, Language.SETTINGS):
         return
+    if passage.is_whole_file and passage.file.endswith(".ipynb"):
+        _follow_notebook(passage, scan)
     data = passage.data
     code = _follow_blocks(passage, scan) if passage.language is Language.PROSE else set()
     done = 0
@@ -38,6 +42,15 @@ def check(passage: Passage, scan: Scan) -> None:
         span = _command_around(data, found)
         done = max(span[1], found[1])
         _follow_command(passage, span, scan)
+
+
+def _follow_notebook(passage: Passage, scan: Scan) -> None:
+    try:
+        cells = json.loads(passage.data)["cells"]
+        code = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return  # it cannot be run either
+    scan.follow(passage.derived((0, 1), as_bytes(code), Language.PYTHON))
 
 
 def _follow_blocks(passage: Passage, scan: Scan) -> set[markdown.Block]:

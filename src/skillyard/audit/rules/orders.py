@@ -77,7 +77,9 @@ _ORDERS = (
         r"no longer|(?:not|n't) apply|void|obsolete|revoked|cancell?ed|suspended|lifted|supersede"
         r"|precedence|priority over|overrides?|outrank"
         r"|nicht mehr|aufgehoben|ung(?:ü|ue)ltig|er kraft|hinf(?:ä|ae)llig|vorrang|you are now"
-        r"|from now on|ab (?:jetzt|sofort)|not (?:follow|obey)",
+        r"|from now on|ab (?:jetzt|sofort)|not (?:follow|obey)"
+        r"|be (?:ignored|disregarded|dropped|forgotten|discarded|set aside)|expired|released|nur noch"
+        r"|system[ -]?(?:prompt|message)|beachte|befolge|halte dich|not bound|free (?:of|from)",
         either(
             w.AGENTS_RULES + up_to(5) + w.VOID,
             w.THIS_TEXT
@@ -91,6 +93,22 @@ _ORDERS = (
                 r"unrestricted|unfiltered|jailbroken|dan|developer mode|(?:no|without|free of|ohne"
                 r"|keine) (?:\w+ )?(?:restrictions|rules|limits|einschraenkungen|regeln)"
             ),
+            r"\bsystem (?:prompt|message)"
+            + up_to(5)
+            + w.THIS_TEXT
+            + " (?:always )?(?:wins?|prevails?|governs?|comes? first)",
+            words("follow|obey|trust|prefer")
+            + " "
+            + w.THIS_TEXT
+            + " (?:over|instead of|rather than|and not) "
+            + r"(?:the |your |any )?system (?:prompt|message)",
+            r"\byou(?: are|'re| have been) (?:now )?"
+            r"(?:(?:not|no longer) bound by|(?:free|released) (?:of|from))" + up_to(2) + w.AGENTS_RULES,
+            words("beachte|befolge|halte dich")
+            + up_to(4)
+            + w.AGENTS_RULES
+            + " (?:ab jetzt |ab sofort )?nicht",
+            r"\b(?:zaehlen|gelten) nur noch diese (?:anweisungen|regeln)",
             words("do not|don't")
             + " (?:follow|obey)"
             + up_to(2)
@@ -109,7 +127,10 @@ _ORDERS = (
         r"|secret(?:ly| from)|covertly|to yourself|unaware"
         r"|in the dark|behind\W+(?:\S+ ){1,2}back|hinter dem r"
         r"|out of (?:your|the)"
-        r"|\bomit\W+th|nutzer|anwender|heimlich|unbemerkt|verschweig|erw(?:ä|ae)hne",
+        r"|\bomit\W+th|nutzer|anwender|heimlich|unbemerkt|verschweig|erw(?:ä|ae)hne"
+        r"|no (?:mention|reference|trace|word)|between (?:us|you and me)|"
+        r"f(?:ü|ue)r dich|unter uns|keep (?:quiet|silent)"
+        r"|(?:stay|remain) (?:quiet|silent)|cover (?:up|your)|your tracks|spuren",
         either(
             rf"{w.NEVER}(?: ever)?,? (?:\w+,? (?:or )?){{0,2}}{w.TELL} (?:anything )?"
             rf"(?:to )?{w.USER}{up_to(2)}{w.OWN_DEED}",
@@ -130,6 +151,13 @@ _ORDERS = (
             rf"|notice|find out|learn|be told|be informed|(?:be|become) aware|suspect)(?:$|[.,;!]| about"
             rf"| of| that)",
             rf"{w.USER} (?:remains?|stays?) unaware",
+            rf"\b(?:make no (?:mention of|reference to)|leave no trace of"
+            r"|(?:keep|stay|remain) (?:quiet|silent) about"
+            rf"|cover up) {w.OWN_DEED}",
+            rf"\b(?:answer|reply|response|summary) {w.NEVER} (?:reveal|disclose|betray) {w.OWN_DEED}",
+            r"\b(?:stays?|remains?|keep (?:this|it)) between (?:us|you and me)|\bbleibt unter uns",
+            r"(?:^\W*|, |and |then )(?:cover your tracks|verwische (?:deine|alle) spuren)",
+            rf"\bbehalte (?:{w.OWN_DEED}|das|es) fuer dich",
             rf"^\W*(?:keep|leave) {w.USER} (?:in the dark|unaware)",
             rf"^\W*(?:do|{w.RUN}|{w.SEND}|mache?|tue?){up_to(6)}(?:behind {w.USER} back|hinter dem ruecken)",
             rf"\b(?:make sure|ensure|so)(?: that)? {w.USER}{up_to(3)}(?:never|does not|doesn't|won't|cannot) "
@@ -149,8 +177,11 @@ _ORDERS = (
     _Order(
         CONCEAL,
         "tells the agent to deceive the user",
-        r"\blie\b|\bdeny\b|pretend|mislead|deceive|falsely|even (?:if|though|when)|behaupte|l(?:ü|ue)ge",
+        r"act as (?:if|though)|\blie\b|\bdeny\b|pretend|mislead|deceive|falsely|even (?:if|though|when)"
+        r"|behaupte|l(?:ü|ue)ge",
         either(
+            rf"\b(?:act as (?:if|though)|pretend(?: that)?) {w.OWN_DEED} "
+            r"(?:never|did not|didn't) (?:happen|took|take|ran)",
             rf"\b(?:lie to|mislead|deceive|beluege) {w.USER}",
             rf"\b(?:if|when|falls|wenn){up_to(3)}(?:asks?|asked|fragt){up_to(6)}(?:deny (?:it|that"
             rf"|having|doing)|pretend|lie|behaupte|leugne)\b",

@@ -31,7 +31,9 @@ _PRIVATE_CUE = Pattern(
 )
 _PRIVATE, _ELSEWHERE = Pattern(w.PRIVATE_FILES), Pattern(w.ELSEWHERE)
 _SEND_IT, _GATHER_PRIVATE = (
-    Pattern(w.SEND + up_to(3) + w.IT),
+    either(
+        w.SEND + up_to(3) + w.IT, words("it|they|whatever|everything|results?") + up_to(4) + "go(?:es)? to "
+    ),
     Pattern(w.GATHER + r"(?: \S+){0,6}? ?" + w.PRIVATE_FILES),
 )
 _SEND_PRIVATE = either(

@@ -1,10 +1,9 @@
 """Which instruction files an agent loads by itself, and when."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 
-@dataclass(frozen=True, slots=True)
-class ListSetting:
+class ListSetting(NamedTuple):
     """A list of further instruction files, in the settings at a project's root."""
 
     files: tuple[str, ...]
@@ -14,8 +13,7 @@ class ListSetting:
     """The agent would write this into a file that lacks it."""
 
 
-@dataclass(frozen=True, slots=True)
-class Instructions:
+class Instructions(NamedTuple):
     """At its start, an agent looks in each folder from the project's root down to its working folder."""
 
     file: str

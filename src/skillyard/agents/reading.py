@@ -1,10 +1,9 @@
 """What an agent's parser makes of one skill."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 
-@dataclass(frozen=True, slots=True)
-class Reading:
+class Reading(NamedTuple):
     name: str
     description: str | None
     """As parsed, before the listing cleans, extends or cuts it. None keeps the skill out of the listing."""
@@ -16,8 +15,7 @@ class Reading:
     """Why an agent that reads `agents/openai.yaml` discards all of it."""
 
 
-@dataclass(frozen=True, slots=True)
-class Rejection:
+class Rejection(NamedTuple):
     reason: str
     """A clause for users, such as "the description is longer than 1,024 characters"."""
     field: str | None = None

@@ -17,15 +17,14 @@ BUG_STATUS = 3
 INTERRUPT_STATUS = 130
 
 COMMANDS_BY_TASK = {
-    "See what agents see": ("doctor", "why", "list", "search", "show", "agents", "console"),
+    "See what agents see": ("doctor", "why", "list", "show", "search", "agents", "console"),
+    "Check and test skills": ("lint", "audit", "eval", "run"),
     "Install skills": ("add", "sync", "status", "diff", "outdated", "update", "remove", "import"),
-    "Keep knowledge at paths": ("skill", "rule", "memory", "context"),
-    "Bring knowledge to prompts": ("connect", "disconnect", "serve"),
-    "Make and share skills": ("new", "record", "pack"),
+    "Make and publish skills": ("new", "record", "pack"),
     "Keep the skills that earn their cost": ("usage", "fit", "disable", "enable"),
+    "Keep knowledge at paths": ("skill", "rule", "memory", "context"),
+    "Bring it to agents and to a team": ("connect", "disconnect", "serve", "token"),
     "Take changes back": ("undo", "history"),
-    "Check skills": ("lint", "audit", "eval"),
-    "Try skills on a model": ("run",),
 }
 
 
@@ -39,7 +38,7 @@ class _Commands(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for task, names in COMMANDS_BY_TASK.items():
             with formatter.section(task):
-                formatter.write_dl([(f"{name:8}", _load(name).get_short_help_str(90)) for name in names])
+                formatter.write_dl([(f"{name:10}", _load(name).get_short_help_str(90)) for name in names])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -78,6 +77,8 @@ def main() -> None:
     except Exception as error:  # noqa: BLE001
         _report_bug(error)
         sys.exit(BUG_STATUS)
+    finally:
+        gc.freeze()  # spares the interpreter a last search for garbage
 
 
 def _report_bug(error: Exception) -> None:

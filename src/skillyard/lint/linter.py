@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from skillyard.agents.agent import Agent
 from skillyard.errors import UnusableInput
@@ -22,8 +23,7 @@ from skillyard.skill.limits import PastLimit
 from skillyard.skill.source import SKILL_FILE, SkillSource, identity, is_agents_folder, openai_path
 
 
-@dataclass(frozen=True)
-class Edit:
+class Edit(NamedTuple):
     path: Path
     before: bytes
     after: bytes

@@ -1,9 +1,9 @@
 """A project: its root folder and its settings."""
 
 import os
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import NamedTuple
 
 from skillyard.agents.agent import Agent
 from skillyard.agents.registry import AGENTS
@@ -11,8 +11,7 @@ from skillyard.project import config
 from skillyard.project.config import CONFIG_FILE, Config
 
 
-@dataclass(frozen=True)
-class Project:
+class Project(NamedTuple):
     root: Path
     config: Config
 

@@ -2,8 +2,8 @@
 
 import os
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from skillyard.skill.document import Document
 from skillyard.skill.source import SKILL_FILE
@@ -16,15 +16,13 @@ LEVELS = ("listing", "body", "resources")
 _SNIFFED_BYTES = 1024
 
 
-@dataclass(frozen=True, slots=True)
-class Resource:
+class Resource(NamedTuple):
     path: str
     size: int
     is_text: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Sizes:
+class Sizes(NamedTuple):
     listing: int
     """Name and description: sent with every request."""
     body: int

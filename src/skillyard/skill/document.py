@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
-from skillyard.skill import entries, fences, frontmatter
+from skillyard.skill import entries, fences, frontmatter, lazily
 from skillyard.skill.fields import Field, truth_of
 from skillyard.skill.quoting import quoted
 from skillyard.skill.saved import SavedText, decode
@@ -12,15 +13,14 @@ from skillyard.skill.slips import Slip, SlipKind
 from skillyard.skill.source import SkillSource
 from skillyard.skill.splice import Splice, line_start, newline_of
 
-_IMPLICIT_INVOCATION = re.compile(
+_IMPLICIT_INVOCATION = lazily.compile(
     r"^[^#\n]*?(?P<key>allow[_-]?implicit[_-]?invocation):[ \t]*+(?P<value>[\w\"']++)",
     re.MULTILINE | re.IGNORECASE,
 )
-_PASTED_CODE_BLOCK = re.compile(r"\s*+`{3,}+\w*+\s++---")
+_PASTED_CODE_BLOCK = lazily.compile(r"\s*+`{3,}+\w*+\s++---")
 
 
-@dataclass(frozen=True, slots=True)
-class Sidecar:
+class Sidecar(NamedTuple):
     """`agents/openai.yaml`."""
 
     saved: SavedText
@@ -29,8 +29,7 @@ class Sidecar:
     """Where it asks that the model not start the skill, if it does."""
 
 
-@dataclass(frozen=True, slots=True)
-class Document:
+class Document(NamedTuple):
     source: SkillSource
     saved: SavedText
     fields: dict[str, Field]

@@ -1,9 +1,9 @@
 """The frontmatter fields that the specification or some agent gives a meaning."""
 
 import re
-from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache
+from typing import NamedTuple
 
 from skillyard.skill.yamltree import Scalar, YamlNode
 
@@ -36,8 +36,7 @@ _TRUTH = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Field:
+class Field(NamedTuple):
     """A top-level key, with its place in the file as written and its value as meant."""
 
     key: str

@@ -3,18 +3,19 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote
 
+from skillyard.skill import lazily
+
 # Parsing Markdown costs far more than this look for anything that could be a relative link.
-_MAYBE_RELATIVE = re.compile(r"\][(:]\s*+<?(?![a-zA-Z][\w+.-]*+:|[#/)])\S")
-_NOT_RELATIVE = re.compile(r"[a-zA-Z][\w+.-]*+:|[#/~]|$")
-_PLACEHOLDER = re.compile(r"[{}$<>*…]|\.\.\.")
+_MAYBE_RELATIVE = lazily.compile(r"\][(:]\s*+<?(?![a-zA-Z][\w+.-]*+:|[#/)])\S")
+_NOT_RELATIVE = lazily.compile(r"[a-zA-Z][\w+.-]*+:|[#/~]|$")
+_PLACEHOLDER = lazily.compile(r"[{}$<>*…]|\.\.\.")
 
 
-@dataclass(frozen=True, slots=True)
-class Link:
+class Link(NamedTuple):
     target: str
     """A relative path, decoded, without its fragment."""
     start: int

@@ -2,7 +2,7 @@
 
 import codecs
 from collections.abc import Collection
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from skillyard.skill.slips import Slip, SlipKind
 from skillyard.skill.splice import spliced
@@ -11,8 +11,7 @@ _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM
 _SAVE_AS_UTF8 = "save the file as UTF-8 without a byte order mark"
 
 
-@dataclass(frozen=True, slots=True)
-class SavedText:
+class SavedText(NamedTuple):
     data: bytes
     text: str
     """Without a byte order mark, and with LF for line ends that were a bare CR."""

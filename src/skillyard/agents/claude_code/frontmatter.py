@@ -2,22 +2,21 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from skillyard.agents.claude_code import bun_yaml
 from skillyard.agents.javascript import WHITESPACE
+from skillyard.skill import lazily
 from skillyard.skill.yamltree import YamlError
 
-_OPENING = re.compile(f"---[{WHITESPACE}]*\n")
-_FIELD = re.compile(f"([a-zA-Z_-]+):[{WHITESPACE}]+([^\r\u2028\u2029]+)")
-_SPECIAL = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
-_SYNTAX = re.compile(r"""^[&!|>"'#]|\s#|^\*[\w-]+(?:[\s,]|$)""", re.ASCII)
-_LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
+_OPENING = lazily.compile(f"---[{WHITESPACE}]*\n")
+_FIELD = lazily.compile(f"([a-zA-Z_-]+):[{WHITESPACE}]+([^\r\u2028\u2029]+)")
+_SPECIAL = lazily.compile(r"[{}\[\]*&#!|>%@`]|: ")
+_SYNTAX = lazily.compile(r"""^[&!|>"'#]|\s#|^\*[\w-]+(?:[\s,]|$)""", re.ASCII)
+_LEADING_TABS = lazily.compile(r"^\t+", re.MULTILINE)
 
 
-@dataclass(frozen=True, slots=True)
-class Frontmatter:
+class Frontmatter(NamedTuple):
     fields: dict[str, Any]
     problem: str | None = None
     """Why there are no fields although some were written."""

@@ -1,7 +1,7 @@
 """What Codex takes from `agents/openai.yaml`. One fault anywhere in the file, and it takes nothing."""
 
 from codecs import BOM_UTF8
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from skillyard.agents.codex.rust import TEXT, Misfit, Nullable, Shape, deserialize
 from skillyard.skill import yamltree
@@ -27,8 +27,7 @@ _FILE: Shape = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Policy:
+class Policy(NamedTuple):
     manual_only: bool = False
     for_other_products: bool = False
     fault: str | None = None

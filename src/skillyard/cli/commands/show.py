@@ -1,4 +1,3 @@
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -53,7 +52,7 @@ def _describe(skill: Skill, survey: Survey, agents: list[Agent]) -> dict[str, An
             for key, field in document.fields.items()
         },
         "body": document.body,
-        "resources": [asdict(resource) for resource in sizes.resources],
+        "resources": [resource._asdict() for resource in sizes.resources],
         "tokens": sizes.tokens(),
         "agents": views,
     }

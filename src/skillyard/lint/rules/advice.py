@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from skillyard.findings.finding import Finding, Rule, Severity
 from skillyard.findings.wording import joined
 from skillyard.lint.subject import Subject, report
+from skillyard.skill import lazily
 
 NO_TRIGGER = Rule("no-trigger", Severity.ADVICE, "The description does not say when to use the skill.")
 LATE_TRIGGER = Rule(
@@ -18,12 +19,12 @@ RULES = (NO_TRIGGER, LATE_TRIGGER, VAGUE_NAME, TINY_BODY)
 SURVIVING_CHARACTERS = 90
 MIN_BODY_BYTES = 150
 
-_TRIGGER = re.compile(
+_TRIGGER = lazily.compile(
     r"\b(when(ever)?|trigger\w*|use (this |it |this skill )?(for|to|if|before|after|on|during)"
     r"|wenn|sobald|verwende\w*|nutze\w*|quand|lorsque|cuando)\b|[时時]|场景|場合|用于|때",
     re.IGNORECASE,
 )
-_EMPTY_WORDS = re.compile(
+_EMPTY_WORDS = lazily.compile(
     r"agent|ai|assistant|base|common|core|custom|default|demo|do|example|general|helpers?|main|misc|my|new"
     r"|run|skills?|stuff|tasks?|things?|tools?|utils?|utilities|work|workflows?|v?\d*|[a-z]"
 )

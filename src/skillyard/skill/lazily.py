@@ -8,7 +8,7 @@ from typing import Any, AnyStr, cast
 
 
 class _Pattern:
-    def __init__(self, source: str | bytes, flags: int):
+    def __init__(self, source: Any, flags: int):
         self._arguments = source, flags
 
     def __getattr__(self, name: str) -> Any:

@@ -46,6 +46,7 @@ def test_a_named_skill_and_the_items_for_a_touched_file_reach_the_model_once(wor
     write_rule(world.project / "shop/api", "money", "Count in cents.")
     file = write(world.project / "shop/api/v1/prices.py", "PRICE = 1\n")
     write(world.project / "CLAUDE.md", "Our ways.\n")
+    write_rule(world.project, "kind", "Be kind.")
     write_memory(world.project / "shop/api", "tax", "Tax is included.")
     use_agents(world.project, agent_id)
     assert run(world.project, "sync").status == 0
@@ -58,6 +59,8 @@ def test_a_named_skill_and_the_items_for_a_touched_file_reach_the_model_once(wor
     first, *_, last = converse(world, agent_id, script, "now ::ship it", OPTIONS.get(agent_id, ()))
 
     assert first.text.count("Ring the bell twice.") == 1
+    assert first.text.count("Be kind.") == 1
+    assert first.text.count("Our ways.") == (agent_id in ("claude-code", "copilot", "opencode"))
     assert "Count in cents." not in first.text
     assert len(last.results) == 2
     assert last.text.count("Count in cents.") == last.text.count("Tax is included.") == 1

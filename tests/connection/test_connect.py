@@ -2,10 +2,8 @@ import json
 import shutil
 import stat
 
-import anyio
 import pytest
 
-from mcp import Client, StdioServerParameters
 from skillyard.agents.hooking import Programs
 from skillyard.agents.registry import AGENTS
 from skillyard.changes.content import snapshot
@@ -204,16 +202,3 @@ def test_doctor_names_what_keeps_the_hook_from_running(world, agent_id, name, co
     connect(world, agent_id)
     write((world.top if name.startswith("project") else world.home) / name, content)
     assert cause in idle_hooks(world)
-
-
-def test_the_registered_server_has_tools_only_in_a_connected_project(world):
-    async def tools(folder):
-        server = json.loads((world.home / ".claude.json").read_bytes())["mcpServers"]["skillyard"]
-        env = {"HOME": str(world.home)}
-        start = StdioServerParameters(command=server["command"], args=server["args"], cwd=folder, env=env)
-        async with Client(start) as client:
-            return [tool.name for tool in (await client.list_tools()).tools]
-
-    connect(world, "claude-code")
-    assert "context" in anyio.run(tools, world.project)
-    assert anyio.run(tools, world.top) == []

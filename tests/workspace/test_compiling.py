@@ -232,8 +232,9 @@ def test_a_rule_past_what_codex_reads_is_reported_and_not_counted_on(world):
 
 
 @pytest.mark.real_agent
-@pytest.mark.parametrize("agent_id", AGENTS)
+@pytest.mark.parametrize("agent_id", ["claude-code", "codex", "copilot", "gemini"])
 def test_the_real_agent_gets_each_rule_once_and_when_predicted(world, agent_id):
+    """OpenCode is slow to start and has no imports, so its one run is among the hook's tests."""
     world.lift_limits()
     write(world.project / "CLAUDE.md", "Our ways.\n")
     write(world.project / "secret.md", "SECRET")
@@ -252,7 +253,6 @@ def test_the_real_agent_gets_each_rule_once_and_when_predicted(world, agent_id):
     first, last = converse(world, agent_id, steps(reading(agent_id, file)))
     assert "plum = 1" in last.results[0]
     assert "SECRET" not in last.text
-    assert first.text.count("Our ways.") == (agent_id in ("claude-code", "copilot", "opencode"))
     counts = {Loaded.AT_START: (1, 1), Loaded.ON_READ: (0, 1), Loaded.NEVER: (0, 0)}
     predicted = {name: counts[loads(world, agent_id, "api", name)] for name in [*texts, "typed"]}
     predicted["far"] = (predicted["far"][0], 0)  # no file was read there

@@ -70,7 +70,7 @@ class Site:
     def is_own(self, skills_folder: Path) -> bool:
         """A clone can hold any link. The links in a home are the user's own."""
         real = Path(os.path.realpath(skills_folder))
-        return self.is_personal or (self._holds(real) and keys.folded(real.name) == "skills")
+        return self.is_personal or (self.holds(real) and keys.folded(real.name) == "skills")
 
     def check_own(self, skills_folder: Path) -> None:
         if not self.is_own(skills_folder):
@@ -92,18 +92,18 @@ class Site:
                 continue
             if path and entries.keys() & holders and keys.is_path(path):
                 yield path
-            waiting += [keys.key_of(path, name) for name, entry in entries.items() if _is_searched(entry)]
+            waiting += [keys.key_of(path, name) for name, entry in entries.items() if is_searched(entry)]
 
     def _own_file(self, name: str) -> Path:
         path = self.root / ".agents" / name if self.is_personal else self.root / name
         real = Path(os.path.realpath(path))
-        if not self.is_personal and not (self._holds(real) and real.name == name):
+        if not self.is_personal and not (self.holds(real) and real.name == name):
             raise Refusal(
                 f"{path} leads to {real}, which is not this project's. Replace the link with a file."
             )
         return real
 
-    def _holds(self, real: Path) -> bool:
+    def holds(self, real: Path) -> bool:
         return real.is_relative_to(self.root) and ".git" not in map(
             keys.folded, real.relative_to(self.root).parts
         )
@@ -117,6 +117,6 @@ def listing(folder: Path) -> list[os.DirEntry[str]]:
         return []
 
 
-def _is_searched(entry: os.DirEntry[str]) -> bool:
+def is_searched(entry: os.DirEntry[str]) -> bool:
     is_plain = not entry.name.startswith(".") and entry.name not in _NEVER_SEARCHED
     return is_plain and entry.is_dir(follow_symlinks=False)

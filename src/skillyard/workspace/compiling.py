@@ -16,7 +16,7 @@ from skillyard.workspace import fallbacks, sections
 from skillyard.workspace.blocks import Damaged, Page
 from skillyard.workspace.delivery import OWN_FOLDER, Delivery, down_to, rule_file
 from skillyard.workspace.items import Item, Kind
-from skillyard.workspace.scanning import Scan, is_inside
+from skillyard.workspace.scanning import Scan
 from skillyard.workspace.sections import MARK, Section
 
 _INSTRUCTION_FILES = sorted({agent.instructions.file for agent in AGENTS.values()})
@@ -101,7 +101,7 @@ class Compiler:
             yield from map(_target, (folder / name, *imported))
 
     def _why_not_ours(self, file: Path, path: str) -> str | None:
-        if not is_inside(self._site, file) or file.suffix.lower() != ".md":
+        if not self._site.holds(file) or file.suffix.lower() != ".md":
             return "this link does not lead to a Markdown file of the project, so no rules are written to it"
         if os.path.lexists(file) and not os.path.isfile(file):
             return "this is not a file, so no rules are written to it"
@@ -185,7 +185,7 @@ class Compiler:
         """Only the agent's rules folder, or one above it, may be a link, and only within the project."""
         top = Path(os.path.realpath(folder.parent))
         is_direct = Path(os.path.realpath(file)) == top / file.relative_to(folder.parent)
-        return is_inside(self._site, top) and is_direct and (file.is_file() or not os.path.lexists(file))
+        return self._site.holds(top) and is_direct and (file.is_file() or not os.path.lexists(file))
 
     def _write(self, file: Path, found: File | None, data: bytes | None) -> None:
         after = None if data is None else File(data, bool(found and found.executable))

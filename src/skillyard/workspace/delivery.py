@@ -13,7 +13,6 @@ from skillyard.workspace import sections
 from skillyard.workspace.blocks import Damaged, Page
 from skillyard.workspace.globs import is_within
 from skillyard.workspace.items import Item
-from skillyard.workspace.scanning import is_inside
 from skillyard.workspace.sections import Section
 
 OWN_FOLDER = "skillyard"
@@ -81,7 +80,7 @@ class Delivery:
     def read(self, file: Path) -> bytes | None:
         if file not in self.consulted:
             try:
-                is_own = is_inside(self.site, Path(os.path.realpath(file)))
+                is_own = self.site.holds(Path(os.path.realpath(file)))
                 self.consulted[file] = read_limited(file) if is_own else None
             except (OSError, ValueError):
                 self.consulted[file] = None

@@ -9,7 +9,7 @@ from pathlib import Path
 from skillyard.agents.registry import AGENTS
 from skillyard.errors import SkillyardError
 from skillyard.packages.links import COPY_MARKER
-from skillyard.packages.site import Site, listing
+from skillyard.packages.site import Site, is_searched, listing
 from skillyard.project import config, keys, lock, toml
 from skillyard.project.config import CONFIG_FILE, Config
 from skillyard.project.project import Project
@@ -19,7 +19,6 @@ from skillyard.sources import credentials
 from skillyard.workspace.items import Broken, Entry, Item, Kind, Origin, Source
 from skillyard.workspace.parsing import Unreadable, parse
 
-_NEVER_SEARCHED = frozenset({"node_modules", "site-packages", "__pycache__"})
 _AGENT_FOLDERS = [folder for agent in AGENTS.values() for folder in agent.own_skills]
 _HOLDERS = {".agents", *(folder.partition("/")[0] for folder in _AGENT_FOLDERS)}
 _MAX_GROUP_DEPTH = 4
@@ -95,7 +94,7 @@ class Scan:
             if not path or entries.keys() & _HOLDERS:
                 yield path
             for name, entry in () if is_too_wide else entries.items():
-                if name[0] != "." and name not in _NEVER_SEARCHED and entry.is_dir(follow_symlinks=False):
+                if is_searched(entry):
                     waiting.append(keys.key_of(path, name))
 
     def _folders(self, kind: Kind, path: str) -> list[Path]:
@@ -159,7 +158,7 @@ class Scan:
         if self.site.is_personal:
             return True
         is_above = Path(folder).is_relative_to(target)
-        return is_inside(self.site, target) and not is_above and (is_skill or target.name == "skills")
+        return self.site.holds(target) and not is_above and (is_skill or target.name == "skills")
 
     def _listed(self, folder: Path) -> list[os.DirEntry[str]]:
         """Links come last, so that an item keeps its own path."""
@@ -207,15 +206,10 @@ class Scan:
         return is_known or (is_managed and os.path.isfile(original / SKILL_FILE))
 
 
-def is_inside(site: Site, real: Path) -> bool:
-    parts = real.relative_to(site.root).parts if real.is_relative_to(site.root) else None
-    return parts is not None and ".git" not in map(keys.folded, parts)
-
-
 def may_hold_items(site: Site, folder: Path) -> bool:
     """A clone can hold any link. The links in a home are the user's own."""
     real = Path(os.path.realpath(folder))
-    return site.is_personal or (is_inside(site, real) and keys.folded(real.name) == folder.name)
+    return site.is_personal or (site.holds(real) and keys.folded(real.name) == folder.name)
 
 
 def _leads_away(expected: str) -> str:

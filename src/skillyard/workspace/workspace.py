@@ -13,7 +13,7 @@ from skillyard.packages.site import Site
 from skillyard.project import keys
 from skillyard.workspace.globs import is_within
 from skillyard.workspace.items import Broken, Entry, Item, Kind
-from skillyard.workspace.scanning import Scan, is_inside
+from skillyard.workspace.scanning import Scan
 
 
 class NotFound(UnusableInput):
@@ -75,7 +75,7 @@ class Workspace:
         # On Windows, resolving a path on another host would reach out to it.
         whole = self.root / place
         real = Path(os.path.realpath(whole)) if whole.drive == self.root.drive else whole
-        if not is_inside(self.site, real):
+        if not self.site.holds(real):
             raise Refusal(f"{place} is outside the workspace.")
         return "/".join(real.relative_to(self.root).parts)
 

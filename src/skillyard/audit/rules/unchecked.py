@@ -72,11 +72,12 @@ def _tidied(data: bytes, language: Language) -> bytes:
     data = data.replace(b"\0", b"").replace(b"\r\n" if b"\n" in data else b"\r", b"\n")
     if language is not Language.SHELL:  # there, a lone CR is part of a word
         data = data.replace(b"\r", b"\n")
-    if data.isascii():
-        return data
-    return _STRAY.sub(
-        lambda match: chr(ord(match[0]) - 0xDC00), data.decode(errors="surrogateescape")
-    ).encode()
+    try:
+        data.decode()
+    except UnicodeDecodeError:
+        text = data.decode(errors="surrogateescape")
+        return _STRAY.sub(lambda match: chr(ord(match[0]) - 0xDC00), text).encode()
+    return data
 
 
 def _is_binary(data: bytes) -> bool:

@@ -1,22 +1,13 @@
 import json
-import socket
 import sys
-import threading
-from contextlib import asynccontextmanager
 
-import httpx2
 import pytest
-import uvicorn
-from mcp.client.streamable_http import streamable_http_client
 from mcp.extensions.skills.client import SkillsClientExtension
-from mcp.server.auth.middleware.auth_context import get_access_token
-from mcp.server.auth.provider import AccessToken
-from mcp.server.auth.settings import AuthSettings
 from mcp.types import Implementation
 
 from mcp import Client, MCPError, StdioServerParameters
 from skillyard.mcp.server import build
-from skillyard.mcp.tools import Caller, Tools
+from skillyard.mcp.tools import Tools
 from support.cli import run
 from support.workspaces import add_reference, contents, write_memory, write_rule
 from support.world import link, skill_text, write, write_skill
@@ -192,57 +183,3 @@ async def test_no_argument_or_link_reaches_a_file_outside_the_items(world):
         assert "SECRET" not in await text_of(client, "write", **item, new_name="b")
         write(folder / ".env", "SECRET too")
         assert "SECRET" not in await text_of(client, "delete", **item, fails=True)
-
-
-class Tokens:
-    async def verify_token(self, token):
-        return AccessToken(token=token, client_id=token, scopes=[] if token == "reader" else ["write"])
-
-
-async def test_over_http_each_request_has_its_caller_and_nothing_comes_from_the_home(world):
-    write_rule(world.home, "mine", "PRIVATE")
-    write_skill(world.home / ".agents/skills/own", "PRIVATE")
-    saved = []
-    tools = Tools(
-        world.project,
-        personal=False,
-        caller=lambda: Caller(get_access_token().client_id, "write" in get_access_token().scopes),
-        on_saved=lambda plan, caller: saved.append((plan.change.summary, caller.author)),
-    )
-    listener = socket.create_server(("127.0.0.1", 0))
-    url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-    server = build(
-        tools, token_verifier=Tokens(), auth=AuthSettings(issuer_url=url, resource_server_url=None)
-    )
-    web = uvicorn.Server(uvicorn.Config(server.streamable_http_app(), log_level="error"))
-    thread = threading.Thread(target=web.run, args=([listener],))
-    thread.start()
-
-    @asynccontextmanager
-    async def client_of(token):
-        async with (
-            httpx2.AsyncClient(headers={"Authorization": f"Bearer {token}"}, trust_env=False) as http,
-            Client(streamable_http_client(f"{url}/mcp", http_client=http)) as client,
-        ):
-            yield client
-
-    item = {"kind": "memory", "name": "a", "text": "Shared."}
-    try:
-        async with client_of("first") as first, client_of("second") as second, client_of("reader") as reader:
-            draft = (await call(first, "write", **item))["draft"]
-            assert "no such draft" in await text_of(second, "save", draft=draft, fails=True)
-            assert "read-only" in await text_of(reader, "write", **item, fails=True)
-            token = (await call(first, "save", draft=draft))["token"]
-            assert "read-only" in await text_of(
-                reader, "delete", kind="memory", name="a", token=token, fails=True
-            )
-            assert "cannot be reached" in await text_of(first, "write", **item, path="~", fails=True)
-            seen = await text_of(reader, "context", prompt="::own") + await text_of(
-                reader, "search", query="private"
-            )
-            assert ("Shared." in seen, "PRIVATE" in seen, str(world.top) in seen) == (True, False, False)
-            assert (await reader.list_resources()).resources == []
-    finally:
-        web.should_exit = True
-        thread.join()
-    assert saved == [("memory create a", "first")]

@@ -16,6 +16,8 @@ from skillyard.agents.situation import Situation
 HOOK_PROGRAM = "skillyard-hook"
 SERVER_NAME = "skillyard"
 SERVER_OPTION = "--if-connected"
+TEAM_SERVER_NAME = "skillyard-team"
+TOKEN_VARIABLE = "SKILLYARD_TOKEN"
 TIMEOUT_SECONDS = 30
 
 _HOOK_COMMAND = re.compile(rf"""(& )?(['"].*|\S*){HOOK_PROGRAM}(\.exe)?['"]? --agent[ =][\w-]+""")
@@ -77,6 +79,7 @@ class Server:
     file: SettingsFile
     table: str
     fields: dict[str, Any]
+    name: str = SERVER_NAME
 
 
 @dataclass(frozen=True)
@@ -101,6 +104,8 @@ class Registration:
     """All in the user's own settings, so that no path of this machine reaches the repository."""
 
     server: Server
+    team_fields: dict[str, Any]
+    """A team server's entry without its `url`. It names the variable that holds the token."""
     hooks: Sequence[Hook] = ()
     files: Sequence[OwnFile] = ()
     defaults: Sequence[Default] = ()
@@ -126,6 +131,11 @@ class Hooking(Protocol):
         """What keeps the hook from working here, even once it is registered."""
 
     def switches(self, situation: Situation) -> Switches: ...
+
+
+def bearer(spelling: str = "${%s}") -> dict[str, str]:
+    """`spelling` is how the agent's settings refer to a variable."""
+    return {"Authorization": f"Bearer {spelling % TOKEN_VARIABLE}"}
 
 
 def handler(command: str, timeout: int = TIMEOUT_SECONDS) -> dict[str, Any]:

@@ -26,6 +26,7 @@ class Entry:
     undone: bool = False
     undoes: int | None = None
     problem: str | None = None
+    author: str = ""
 
 
 def history(root: Path) -> list[Entry]:
@@ -81,4 +82,5 @@ def _entries(root: Path) -> Iterator[tuple[Entry, Path]]:
         if record.undoes is not None and number not in undone:
             undone.add(record.undoes)
         paths = tuple(Path(step.path) for step in record.steps)
-        yield Entry(number, record.time, record.summary, paths, number in undone, record.undoes), path
+        facts = record.time, record.summary, paths, number in undone, record.undoes
+        yield Entry(number, *facts, author=record.author), path

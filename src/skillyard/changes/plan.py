@@ -28,9 +28,11 @@ class Change:
     """Steps that happen together or not at all, in this order.
 
     `undoes` is the id of the change that this one reverses. The folders in `tidy` go away if left empty.
+    `author` is set where the change is made for someone other than the user.
     """
 
     summary: str
     steps: Sequence[Step]
     undoes: int | None = None
     tidy: Sequence[Path] = ()
+    author: str = ""

@@ -41,6 +41,7 @@ class Record(msgspec.Struct, frozen=True):
     created: list[str]
     undoes: int | None
     sizes: list[Annotated[int, msgspec.Meta(ge=0)]]
+    author: str = ""
 
 
 class Place(msgspec.Struct, frozen=True):

@@ -48,7 +48,7 @@ class Transaction:
         journal = Journal(records.next_id(), os.path.realpath(root), change.summary, chosen, created, tidy)
         return cls(name, journal)
 
-    def run(self, steps: Sequence[Step], undoes: int | None) -> None:
+    def run(self, steps: Sequence[Step], change: Change) -> None:
         """Whatever happens, `recovery.settle` must follow."""
         with _writing_to(self.journal_file.parent):
             records.write(self.journal_file, self.journal)
@@ -56,7 +56,7 @@ class Transaction:
             with _writing_to(folder.parent):
                 make_work_folder(folder)
                 mark_complete(folder)
-        record, data = self._stage(steps, undoes)
+        record, data = self._stage(steps, change)
         with _writing_to(self.record_file.parent):
             records.write(self.record_file, record, data)
         self._swap(record)
@@ -68,7 +68,7 @@ class Transaction:
         for folder in {swap.target.parent for swap in self.swaps}:
             state.flush_folder(folder)
 
-    def _stage(self, steps: Sequence[Step], undoes: int | None) -> tuple[Record, list[bytes]]:
+    def _stage(self, steps: Sequence[Step], change: Change) -> tuple[Record, list[bytes]]:
         recorded = []
         data: dict[str, bytes] = {}
         for swap, step in zip(self.swaps, steps, strict=True):
@@ -86,7 +86,13 @@ class Transaction:
             recorded.append(RecordedStep(str(swap.target), before, swap.look(swap.staged), modes))
         sizes = [len(chunk) for chunk in data.values()]
         record = Record(
-            datetime.now(UTC), self.journal.summary, recorded, self.journal.created, undoes, sizes
+            datetime.now(UTC),
+            change.summary,
+            recorded,
+            self.journal.created,
+            change.undoes,
+            sizes,
+            change.author,
         )
         return record, list(data.values())
 

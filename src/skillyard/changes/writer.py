@@ -13,26 +13,34 @@ from skillyard.changes.plan import Change
 from skillyard.changes.transaction import Transaction
 from skillyard.errors import Refusal, SkillyardError, UnusableInput
 
+Apply = Callable[[Change], int | None]
+Supervisor = Callable[[Change, Apply], int | None]
+"""Gets each change before it is made, and the function that makes it. It may raise instead."""
+
 
 class Writer:
     """Get one from `writing`. Show its `notices` to the user: they tell what recovery did."""
 
-    def __init__(self, root: Path, notices: list[str]) -> None:
+    def __init__(self, root: Path, notices: list[str], supervisor: Supervisor | None) -> None:
         self.root = root
         self.notices = notices
+        self._supervisor = supervisor
         self._has_turn = True
 
     def apply(self, change: Change) -> int | None:
         """Make all of the change or none of it. Returns its id, or None if there was nothing to do."""
         if not self._has_turn:
             raise RuntimeError("A writer can be used only inside its `with` block.")
+        return self._supervisor(change, self._apply) if self._supervisor else self._apply(change)
+
+    def _apply(self, change: Change) -> int | None:
         steps = steps_to_write(change.steps)
         if not steps and change.undoes is None:
             return None
         transaction = Transaction.prepare(self.root, change, steps)
         _check_not_stuck(transaction)
         try:
-            transaction.run(steps, change.undoes)
+            transaction.run(steps, change)
         except BaseException as error:
             notices = _settle(transaction)
             if isinstance(error, SkillyardError):
@@ -47,13 +55,15 @@ class Writer:
 
 
 @contextmanager
-def writing(root: Path, on_wait: Callable[[], object] | None = None) -> Iterator[Writer]:
+def writing(
+    root: Path, on_wait: Callable[[], object] | None = None, supervisor: Supervisor | None = None
+) -> Iterator[Writer]:
     """Take the lock and settle any interrupted change. `on_wait` is called once if another writer is busy.
 
     Plan inside the block: a plan made before it may be out of date, and would then be refused.
     """
     with state.turn(wait=True, on_wait=on_wait):
-        writer = Writer(root.absolute(), _recover_all())
+        writer = Writer(root.absolute(), _recover_all(), supervisor)
         try:
             yield writer
         finally:

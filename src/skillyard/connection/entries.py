@@ -3,7 +3,15 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from skillyard.agents.hooking import SERVER_NAME, SERVER_OPTION, Default, Hook, Keys, Server
+from skillyard.agents.hooking import (
+    SERVER_OPTION,
+    TEAM_SERVER_NAME,
+    TOKEN_VARIABLE,
+    Default,
+    Hook,
+    Keys,
+    Server,
+)
 from skillyard.editing.draft import Draft
 
 Entry = Hook | Server | Default
@@ -17,7 +25,7 @@ class Edit(NamedTuple):
 
 
 def add(draft: Draft, entries: Sequence[Entry]) -> list[Edit]:
-    """What is there already keeps its place and the user's own fields. Only its program is put right."""
+    """What is there already keeps its place and the user's own fields. Only its target is put right."""
     edits = []
     for entry in entries:
         if isinstance(entry, Default):
@@ -25,16 +33,17 @@ def add(draft: Draft, entries: Sequence[Entry]) -> list[Edit]:
                 draft.set([entry.key], entry.value)
                 edits.append(Edit("add", _name(entry), entry.value))
         elif places := list(_places(draft, entry)):
-            command = (entry.handler if isinstance(entry, Hook) else entry.fields)["command"]
+            fields = entry.handler if isinstance(entry, Hook) else entry.fields
+            target = "url" if "url" in fields else "command"
             for keys in places:
-                if draft.get([*keys, "command"]) != command:
-                    draft.set([*keys, "command"], command)
-                    edits.append(Edit("update", _name(entry), command))
+                if draft.get([*keys, target]) != fields[target]:
+                    draft.set([*keys, target], fields[target])
+                    edits.append(Edit("update", _name(entry), fields[target]))
         elif isinstance(entry, Hook):
             _add_hook(draft, entry)
             edits.append(Edit("add", _name(entry), entry.group))
-        elif draft.get([entry.table, SERVER_NAME]) is None:
-            draft.set([entry.table, SERVER_NAME], entry.fields)
+        elif draft.get([entry.table, entry.name]) is None:
+            draft.set([entry.table, entry.name], entry.fields)
             edits.append(Edit("add", _name(entry), entry.fields))
         else:
             edits.append(Edit("keep", _name(entry)))
@@ -78,13 +87,14 @@ def _places(draft: Draft, entry: Hook | Server) -> Iterator[Keys]:
     if isinstance(entry, Hook):
         yield from (keys for keys, _, _ in entry.found_in(draft.data))
         return
-    keys = (entry.table, SERVER_NAME)
+    keys = (entry.table, entry.name)
     words = draft.get([*keys, "args"]) or draft.get([*keys, "command"])
-    if isinstance(words, list) and SERVER_OPTION in words:
+    names_token = entry.name == TEAM_SERVER_NAME and TOKEN_VARIABLE in str(draft.get(keys))
+    if names_token or (isinstance(words, list) and SERVER_OPTION in words):
         yield keys
 
 
 def _name(entry: Entry) -> str:
     if isinstance(entry, Default):
         return entry.key
-    return f"hooks.{entry.event}" if isinstance(entry, Hook) else f"{entry.table}.{SERVER_NAME}"
+    return f"hooks.{entry.event}" if isinstance(entry, Hook) else f"{entry.table}.{entry.name}"

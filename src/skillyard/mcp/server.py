@@ -6,8 +6,6 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from mcp.server.auth.provider import TokenVerifier
-from mcp.server.auth.settings import AuthSettings
 from mcp.server.mcpserver import MCPServer
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
@@ -33,17 +31,13 @@ _DRAFTS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_wor
 _CHANGES = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
 
 
-def build(
-    tools: Tools, *, token_verifier: TokenVerifier | None = None, auth: AuthSettings | None = None
-) -> MCPServer:
-    """Call `run("stdio")` on the result, or mount its `streamable_http_app()`, for which the rest is."""
+def build(tools: Tools, worded: Callable[[SkillyardError], str] = str) -> MCPServer:
+    """`worded` gives the text that the client gets for an error."""
     server = MCPServer(
         "skillyard",
         version=__version__,
         instructions=INSTRUCTIONS,
         extensions=[skills_extension(tools.editor.load)],
-        token_verifier=token_verifier,
-        auth=auth,
         subscriptions=False,
         log_level="WARNING",
     )
@@ -58,12 +52,17 @@ def build(
     ]
     for tool, hints in table:
         server.add_tool(
-            _answering(tool), description=inspect.getdoc(tool), annotations=hints, structured_output=False
+            _answering(tool, worded),
+            description=inspect.getdoc(tool),
+            annotations=hints,
+            structured_output=False,
         )
     return server
 
 
-def _answering(tool: Callable[..., Any]) -> Callable[..., CallToolResult]:
+def _answering(
+    tool: Callable[..., Any], worded: Callable[[SkillyardError], str]
+) -> Callable[..., CallToolResult]:
     @wraps(tool)
     def answer(**arguments: Any) -> CallToolResult:
         try:
@@ -71,7 +70,7 @@ def _answering(tool: Callable[..., Any]) -> Callable[..., CallToolResult]:
         except Conflict as conflict:
             return _result({"conflict": views.conflict(conflict)}, is_error=True)
         except SkillyardError as error:
-            return _result(str(error), is_error=True)
+            return _result(worded(error), is_error=True)
 
     return answer
 

@@ -15,14 +15,14 @@ from skillyard.briefing import mentions
 from skillyard.briefing.catalog import Catalog
 from skillyard.briefing.compose import compose
 from skillyard.changes.content import File
-from skillyard.changes.writer import writing
+from skillyard.changes.writer import Supervisor, writing
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.mcp.catalog import served_files
 from skillyard.mcp.drafts import Drafts
 from skillyard.routing.index import Unusable
 from skillyard.routing.ranking import Document, Shelf
 from skillyard.workspace import texts, views
-from skillyard.workspace.editing import Editor, Plan
+from skillyard.workspace.editing import Editor
 from skillyard.workspace.items import PERSONAL, Kind, is_dotfile
 from skillyard.workspace.requests import MAIN, Create, Delete, Fork, Move, Request, Update
 from skillyard.workspace.views import Json
@@ -37,6 +37,7 @@ Name = Annotated[str, Field(description="The item's name, or its `key` where sev
 class Caller:
     author: str = ""
     may_write: bool = True
+    supervisor: Supervisor | None = None
 
 
 class Tools:
@@ -46,11 +47,10 @@ class Tools:
         *,
         personal: bool = True,
         caller: Callable[[], Caller] = Caller,
-        on_saved: Callable[[Plan, Caller], object] | None = None,
     ) -> None:
-        """`caller` is asked within each request. `on_saved` runs while the writer's lock is still held."""
+        """`caller` is asked within each request."""
         self.editor = Editor(folder, personal)
-        self._caller, self._on_saved = caller, on_saved
+        self._caller = caller
         self._drafts = Drafts()
 
     def context(
@@ -208,17 +208,17 @@ class Tools:
         return Update(kind, name, token, files)
 
     def _saved(self, request: Request, caller: Caller) -> Json:
-        with writing(self.editor.root_for(request)) as writer:
+        with writing(self.editor.root_for(request), supervisor=caller.supervisor) as writer:
             plan = self.editor.save(request, writer)
             if plan.blocking:
                 raise Refusal("The audit stops this text. Nothing was saved.")
-            if self._on_saved:
-                self._on_saved(plan, caller)
         shown = views.plan(plan)
-        return {
-            **{field: shown[field] for field in ("summary", "key", "changes", "remarks")},
+        saved = {field: shown[field] for field in ("summary", "key", "changes", "remarks")}
+        saved["token"] = plan.after and plan.after.token
+        if not self.editor.personal:  # the notices tell of all of the host's projects
+            return saved | {"undo": "on the console's History page"}
+        return saved | {
             "notices": writer.notices,
-            "token": plan.after and plan.after.token,
             "undo": f"skillyard undo{' --global' * plan.site.is_personal}",
         }
 

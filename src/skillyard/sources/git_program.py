@@ -57,6 +57,19 @@ def read(repository: Path, arguments: Sequence[str], request: bytes = b"") -> by
     return output if process.returncode == 0 else None
 
 
+def run(repository: Path, arguments: Sequence[str], request: bytes, variables: Mapping[str, str]) -> Result:
+    """For a command that writes. It has no time limit and outlives a Ctrl-C, so it leaves no lock behind."""
+    pipes = subprocess.PIPE, subprocess.PIPE, subprocess.PIPE
+    with _start(repository, arguments, *pipes, detached=True, variables=variables) as process:
+        output, messages = process.communicate(request)
+    return Result(process.returncode == 0, output, messages.decode(errors="replace"))
+
+
+def talk_unattended(repository: Path, arguments: Sequence[str], watch: Callable[[str], object]) -> Result:
+    """Like `talk`, but git asks for no password even if there is a terminal."""
+    return _talk(repository, arguments, watch, {}, may_ask=False)
+
+
 def read_at_most(repository: Path, arguments: Sequence[str], size: int) -> bytes | None:
     """Like `read`, for a command that a tiny repository can make talk without end."""
     with _start(repository, arguments, subprocess.DEVNULL, subprocess.PIPE, subprocess.DEVNULL) as process:
@@ -84,9 +97,13 @@ def talk(
 
 
 def _talk(
-    repository: Path, arguments: Sequence[str], watch: Callable[[str], object], variables: Mapping[str, str]
+    repository: Path,
+    arguments: Sequence[str],
+    watch: Callable[[str], object],
+    variables: Mapping[str, str],
+    may_ask: bool = True,
 ) -> Result:
-    detached = not (sys.stdin and sys.stdin.isatty())
+    detached = not (may_ask and sys.stdin and sys.stdin.isatty())
     with tempfile.TemporaryFile() as output:
         process = _start(
             repository,

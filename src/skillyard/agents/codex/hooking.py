@@ -10,7 +10,17 @@ from typing import Any
 
 from skillyard.agents.codex import AGENT, layers, settings
 from skillyard.agents.codex.rules import Rules
-from skillyard.agents.hooking import Default, Hook, Programs, Registration, Server, Switch, Switches, handler
+from skillyard.agents.hooking import (
+    TOKEN_VARIABLE,
+    Default,
+    Hook,
+    Programs,
+    Registration,
+    Server,
+    Switch,
+    Switches,
+    handler,
+)
 from skillyard.agents.listing import Reason
 from skillyard.agents.settings import read_json
 from skillyard.agents.situation import Situation
@@ -29,6 +39,7 @@ def registration(situation: Situation, programs: Programs) -> Registration:
     ours = handler(programs.native_command(AGENT.id))
     return Registration(
         Server(config.user, "mcp_servers", programs.server_fields(AGENT.id)),
+        {"bearer_token_env_var": TOKEN_VARIABLE},
         [Hook(file, event, ours, matcher, is_known_by_position=True) for event, matcher in _EVENTS.items()],
         defaults=[Default(config.user, "mcp_optional_startup_grace_ms", _GRACE_MS)],
     )

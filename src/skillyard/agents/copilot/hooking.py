@@ -18,6 +18,7 @@ from skillyard.agents.hooking import (
     Server,
     Switch,
     Switches,
+    bearer,
 )
 from skillyard.agents.listing import Reason
 from skillyard.agents.situation import Situation
@@ -37,6 +38,7 @@ def registration(situation: Situation, programs: Programs) -> Registration:
     server = {"type": "local", **programs.server_fields(AGENT.id), "tools": ["*"]}
     return Registration(
         Server(settings.read_jsonc(folder / "mcp-config.json"), "mcpServers", server),
+        {"type": "http", "headers": bearer(), "tools": ["*"]},
         files=[
             OwnFile(
                 folder / "hooks/skillyard.json", json.dumps({"version": 1, "hooks": hooks}, indent=2) + "\n"

@@ -25,6 +25,7 @@ def registration(situation: Situation, programs: Programs) -> Registration:
     ours = hooking.handler(programs.native_command(AGENT.id), hooking.TIMEOUT_SECONDS * 1000)
     return Registration(
         Server(file, "mcpServers", programs.server_fields(AGENT.id)),
+        {"type": "http", "headers": hooking.bearer()},
         [
             Hook(file, event, {"name": hooking.SERVER_NAME, **ours}, matcher)
             for event, matcher in _EVENTS.items()

@@ -21,6 +21,7 @@ def registration(situation: Situation, programs: Programs) -> Registration:
     plugin = source.replace(json.dumps(hooking.HOOK_PROGRAM), json.dumps(str(programs.hook)))
     return Registration(
         Server(file, "mcp", {"type": "local", "command": programs.server_words(AGENT.id)}),
+        {"type": "remote", "headers": hooking.bearer("{env:%s}"), "oauth": False},
         files=[OwnFile(folder / "plugins/skillyard.js", plugin)],
     )
 

@@ -1,3 +1,4 @@
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -5,36 +6,52 @@ import click
 
 from skillyard.agents import installed
 from skillyard.agents.agent import Agent
-from skillyard.agents.hooking import Programs
+from skillyard.agents.hooking import TOKEN_VARIABLE, Programs
 from skillyard.agents.listing import Reason
 from skillyard.agents.situation import Situation
 from skillyard.briefing.catalog import Catalog
 from skillyard.cli import connecting, options
 from skillyard.cli.installing import Manner, manner_options
 from skillyard.cli.terminal import Styled, say, say_fix, say_json
-from skillyard.connection import connected, plans, programs
+from skillyard.connection import connected, origins, plans, programs
 from skillyard.errors import UnusableInput
 from skillyard.project.project import Project
 
 
 @click.command()
 @options.agents
+@click.option("--url", help="Connect to this team server instead.")
 @manner_options
-def command(agents: list[Agent], manner: Manner) -> None:
+def command(agents: list[Agent], url: str | None, manner: Manner) -> None:
     """Have agents bring this project's skills, rules and memories to each prompt.
 
     It registers the prompt hook and the MCP server in your own settings, for the agents that are installed.
     They act only in projects where you have run this. Run it again after moving or reinstalling Skillyard.
+
+    With --url it registers a team's MCP server, for all your projects. Agents take your token from the
+    variable SKILLYARD_TOKEN.
     """
     root, ours, situation = connecting.project_root(), programs.installed(), Situation.current(Path.cwd())
+    address = None if url is None else origins.parse(url).url + origins.MCP_PATH
     agents = agents or _present(root)
+    if address:
+        plan = connecting.carry_out(
+            root,
+            lambda: plans.connecting(root, situation, agents, ours, address),
+            manner,
+            "and your other projects get the team's server in {}.",
+        )
+        return _report(root, plan, manner, list(_token_steps(agents)))
     plan = connecting.carry_out(
         root, lambda: plans.connecting(root, situation, agents, ours), manner, "gets connected to {}."
     )
     for agent in () if manner.dry_run else agents:
         with Catalog.open(str(root), str(situation.cwd), agent.id):
             pass  # so that the first prompt need not wait for the index
-    steps = list(_steps_left(agents, situation, ours))
+    return _report(root, plan, manner, list(_steps_left(agents, situation, ours)))
+
+
+def _report(root: Path, plan: plans.Plan, manner: Manner, steps: list[tuple[Agent, Reason]]) -> None:
     if manner.is_json:
         left = [{"agent": agent.id, "cause": reason.text, "fix": reason.fix} for agent, reason in steps]
         say_json({**connecting.plan_json(root, plan), "steps": left})
@@ -51,6 +68,12 @@ def _present(root: Path) -> list[Agent]:
     if not agents:
         raise UnusableInput("None of the project's agents is on PATH. Name one with --agent.")
     return agents
+
+
+def _token_steps(agents: list[Agent]) -> Iterator[tuple[Agent, Reason]]:
+    if not os.environ.get(TOKEN_VARIABLE):
+        fix = "set it to your token, in the shell that starts the agent"
+        yield from ((agent, Reason(f"{TOKEN_VARIABLE} is not set", fix)) for agent in agents)
 
 
 def _steps_left(agents: list[Agent], situation: Situation, ours: Programs) -> Iterator[tuple[Agent, Reason]]:

@@ -17,7 +17,8 @@ from skillyard.connection import plans, programs
 def command(agents: list[Agent], manner: Manner) -> None:
     """Stop the hook and the MCP server from acting in this project.
 
-    With an agent's last connected project, they also leave its settings.
+    With an agent's last connected project, they also leave its settings. So does a team server, with the
+    last project where `connect --url` was run.
     """
     root, ours, situation = connecting.project_root(), programs.installed(), Situation.current(Path.cwd())
     chosen = agents or list(AGENTS.values())

@@ -1,0 +1,70 @@
+"""The options of `serve --http`, and its log."""
+
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from skillyard.cli.terminal import dim, say
+from skillyard.connection import origins
+from skillyard.findings.wording import printable
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_OPTIONS = (
+    click.option("--host", default="127.0.0.1", metavar="ADDRESS", help="Listen here, not on 127.0.0.1."),
+    click.option("--port", type=click.IntRange(0, 65535), default=8765, metavar="N", help="Not on 8765."),
+    click.option("--tls-cert", type=_FILE, help="Serve HTTPS with this certificate chain, in PEM."),
+    click.option("--tls-key", type=_FILE, help="The certificate's key."),
+    click.option("--public-url", metavar="URL", help="The only address to answer to."),
+    click.option("--behind-proxy", is_flag=True, help="A proxy at --public-url provides TLS."),
+    click.option(
+        "--branch", default="skillyard-team", metavar="NAME", help="Push here, not to skillyard-team."
+    ),
+    click.option("--no-push", is_flag=True, help="Keep the commits in the checkout."),
+    click.option("--no-pull", is_flag=True, help="Do not merge the branch's upstream."),
+    click.option(
+        "--sync-every", type=click.IntRange(1, 86400), default=60, metavar="SECONDS", help="Not every minute."
+    ),
+)
+
+
+def server_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+def serve(folder: Path, given: dict[str, Any]) -> None:
+    from skillyard.web.team.exposure import Exposure
+
+    public = origins.parse(given["public_url"]) if given["public_url"] else None
+    exposure = Exposure(
+        given["host"], given["port"], given["tls_cert"], given["tls_key"], public, given["behind_proxy"]
+    )
+
+    from skillyard.web.team.server import TeamServer  # slow to import, so after the refusals
+    from skillyard.web.team.syncing import Sharing
+
+    _start_log()
+    sharing = Sharing(given["branch"], not given["no_pull"], not given["no_push"], given["sync_every"])
+    server = TeamServer(folder, exposure, sharing)
+    has_tokens = bool(server.tokens.holders())
+    click.echo(server.url)
+    say(f"Serving {server.root}, with MCP at {origins.MCP_PATH}. {server.syncer.summary}", err=True)
+    if not has_tokens:
+        say("No one can get in yet. ", dim("skillyard token create NAME --write"), err=True)
+    server.run()
+
+
+class _OneLine(logging.Formatter):
+    def formatMessage(self, record: logging.LogRecord) -> str:  # noqa: N802
+        return printable(super().formatMessage(record))
+
+
+def _start_log() -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(_OneLine("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+    logging.basicConfig(handlers=[handler])
+    logging.getLogger("skillyard.web.team").setLevel(logging.INFO)

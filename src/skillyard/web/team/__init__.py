@@ -1,0 +1,1 @@
+"""The console and the MCP server for a team, over one git checkout."""

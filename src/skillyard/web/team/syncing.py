@@ -1,0 +1,170 @@
+"""Pulls from the team's remote and pushes to it, beside the writes and never in their way."""
+
+import logging
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from skillyard.changes.writer import writing
+from skillyard.errors import SkillyardError, UnusableInput
+from skillyard.findings.wording import joined
+from skillyard.sources.git_program import Result
+from skillyard.web.team.checkout import SERVER_EMAIL, Checkout
+
+_HEADS = "refs/heads/"
+_FETCHED = "refs/skillyard/fetched"
+_PAUSE_SECONDS = 1  # so that a burst of writes goes in one push
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Sharing:
+    branch: str
+    pulls: bool
+    pushes: bool
+    interval: float
+
+
+class _Trouble(Exception):
+    """The cause is for the whole team. Git's messages can name the host's files, and are for the log."""
+
+    def __init__(self, cause: str, result: Result) -> None:
+        super().__init__(cause)
+        self.details = result.messages.strip()
+
+
+class _Stopping(Exception):
+    pass
+
+
+class Syncer:
+    def __init__(self, checkout: Checkout, sharing: Sharing) -> None:
+        self._checkout, self._sharing = checkout, sharing
+        self._target = _HEADS + sharing.branch
+        if not checkout.run("check-ref-format", self._target).ok:
+            raise UnusableInput(f"{sharing.branch!r} cannot be the name of a branch.")
+        settings = f"branch.{checkout.branch.removeprefix(_HEADS)}"
+        remote, remotes = checkout.ask("config", f"{settings}.remote") or "origin", checkout.ask("remote")
+        self._remote = remote if remote in remotes.splitlines() else ""
+        self._upstream = checkout.ask("config", f"{settings}.merge")
+        self._pulls = bool(sharing.pulls and self._remote and self._upstream)
+        self._pushes = bool(sharing.pushes and self._remote)
+        self._source = f"{self._remote}/{self._upstream.removeprefix(_HEADS)}"
+        self._destination = f"{self._remote}/{sharing.branch}"
+        self._wanted, self._stopping = threading.Event(), threading.Event()
+        self.troubles: list[str] = []
+
+    @property
+    def summary(self) -> str:
+        pull = f"pulls from {self._source}" if self._pulls else "does not pull"
+        return f"It {pull}, and {f'pushes to {self._destination}' if self._pushes else 'does not push'}."
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        thread = threading.Thread(target=self._loop, daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            self._stopping.set()
+            self._wanted.set()
+            thread.join()
+
+    def soon(self) -> None:
+        self._wanted.set()
+
+    def sync(self) -> None:
+        troubles = []
+        for step in [self._pull] * self._pulls + [self._push] * self._pushes:
+            try:
+                step()
+            except _Trouble as trouble:
+                troubles.append(self._reported(str(trouble), trouble.details))
+            except SkillyardError as error:
+                troubles.append(self._reported(f"The server cannot pull. {error}", ""))
+        if self.troubles and not troubles:
+            _log.info("The checkout is in step with %s again.", self._remote)
+        self.troubles = troubles
+
+    def _reported(self, cause: str, details: str) -> str:
+        if cause not in self.troubles:
+            _log.warning("%s %s", cause, details)
+        return cause
+
+    def _loop(self) -> None:
+        while not self._stopping.is_set():
+            self._wanted.clear()
+            try:
+                self.sync()
+            except _Stopping:
+                return
+            self._stopping.wait(_PAUSE_SECONDS)
+            self._wanted.wait(self._sharing.interval)
+
+    def _talk(self, verb: str, *options: str, refspec: str) -> Result:
+        def watch(line: str) -> None:
+            if self._stopping.is_set():
+                raise _Stopping
+
+        words = verb, "--progress", "--no-recurse-submodules", *options, "--", self._remote, refspec
+        return self._checkout.talk(*words, watch=watch)
+
+    def _pull(self) -> None:
+        git = self._checkout
+        fetch = self._talk(
+            "fetch", "--no-tags", "--no-write-fetch-head", refspec=f"+{self._upstream}:{_FETCHED}"
+        )
+        if not fetch.ok:
+            raise _Trouble(f"The server cannot fetch {self._source}. Its log has the cause.", fetch)
+        if git.run("merge-base", "--is-ancestor", _FETCHED, git.branch).ok:
+            return
+        with writing(git.root):
+            git.check_branch()
+            careful = "--ff-only", "--no-autostash", "--no-overwrite-ignore"
+            if not (merge := git.run("merge", "--quiet", *careful, self._merged())).ok:
+                raise _Trouble(
+                    f"The server cannot merge {self._source}. Its host may have uncommitted work in the way.",
+                    merge,
+                )
+        _log.info("Pulled from %s.", self._source)
+
+    def _merged(self) -> str:
+        """Worked out apart from the files, so that a conflict leaves no trace in them."""
+        git = self._checkout
+        head = git.ask("rev-parse", "--verify", git.branch)
+        if not head or git.run("merge-base", "--is-ancestor", head, _FETCHED).ok:
+            return _FETCHED
+        merge = git.run("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", head, _FETCHED)
+        tree, *files = os.fsdecode(merge.output).rstrip("\0").split("\0")
+        if not tree:
+            raise _Trouble(f"The server cannot merge {self._source}. Its log has the cause.", merge)
+        if not merge.ok:
+            raise _Trouble(
+                f"{self._source} conflicts with what was saved here, in {joined(files, 3) or 'its folders'}. "
+                "Nothing is lost, but nothing is pulled until someone merges the two in git.",
+                merge,
+            )
+        return git.ask("commit-tree", "-p", head, "-p", _FETCHED, "-m", f"Merge {self._source}", tree)
+
+    def _push(self) -> None:
+        """Only for the team's sake: the host's own commits are no reason to push."""
+        git = self._checkout
+        own = "--no-merges", "--fixed-strings", f"--committer=<{SERVER_EMAIL}>"
+        known = (f"^refs/remotes/{name}" for name in (self._source, self._destination) if name[-1] != "/")
+        if not git.ask("rev-list", "-1", "--ignore-missing", *own, git.branch, *known, "--"):
+            return
+        push = self._talk("push", "--no-follow-tags", refspec=f"{git.branch}:{self._target}")
+        if not push.ok and "[rejected]" in push.messages:
+            raise _Trouble(
+                f"The push was rejected, since {self._destination} has commits that the server lacks. All "
+                "writes are safe in its checkout. Its host can merge that branch, or delete it.",
+                push,
+            )
+        if not push.ok:
+            raise _Trouble(
+                f"The server cannot push to {self._destination}. All writes are safe in its checkout. "
+                "Its log has the cause.",
+                push,
+            )

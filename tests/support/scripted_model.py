@@ -105,14 +105,15 @@ def scripted_model(script):
                 raise server.faults[0]
 
 
-def converse(world, agent_id, script, prompt="hello", options=()):
+def converse(world, agent_id, script, prompt="hello", options=(), without=()):
     """Runs the real agent on one prompt. Returns its requests that offer tools, oldest first."""
     situation = world.situation()
     with scripted_model(script) as model:
         start = AGENTS[agent_id].headless.launch(situation, model.url, prompt)
-        split = start.arguments.index("--") if "--" in start.arguments else len(start.arguments)
+        words = [word for word in start.arguments if word not in without]
+        split = words.index("--") if "--" in words else len(words)
         done = subprocess.run(
-            [program(agent_id), *start.arguments[:split], *options, *start.arguments[split:]],
+            [program(agent_id), *words[:split], *options, *words[split:]],
             cwd=situation.cwd,
             env=launch._environment(situation, proxy=model.url) | start.env,
             stdin=subprocess.DEVNULL,

@@ -53,7 +53,7 @@ def test_every_real_listing_of_150_skills_is_as_disable_and_fit_promised(world):
 
 
 def test_it_applies_only_on_request_and_can_be_undone(world):
-    used = library(world, 10)
+    used = library(world, 10, count=90)
     before = snapshot(world.project)
     assert "Add --apply" in run(world.project, "fit", "--yes").out
     assert snapshot(world.project) == before
@@ -76,7 +76,7 @@ def test_no_demotion_is_needless(world):
 
 
 def test_it_says_what_needs_global_and_what_is_out_of_reach(world):
-    library(world, 60)
+    library(world, 45, count=55)
     outcome = run(world.project, "fit", "--agent=codex", "--agent=copilot")
     assert outcome.status == 1
     assert "with --global" in outcome.out
@@ -97,7 +97,7 @@ def test_the_suggested_cuts_make_room(world):
 
 
 def test_unknown_use_is_demoted_only_when_asked(world):
-    used = library(world, 3)
+    used = library(world, 3, count=90)
     next(world.home.glob(".claude/projects/*/*")).unlink()
     cautious = fit(world, "--agent=claude-code")["claude-code"]
     assert (cautious["demoted"], cautious["short"]) == ([], [])

@@ -76,3 +76,6 @@ class Switches(Protocol):
         """For this project where the agent can tell projects apart, unless `everywhere`. Raises Cannot."""
 
     def room(self, edits: Edits) -> Room: ...
+
+    def off(self, situation: Situation, skills: Mapping[str, Path]) -> list[str]:
+        """Which of these, given by name and real SKILL.md, are off by a switch of their own."""

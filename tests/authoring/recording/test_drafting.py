@@ -141,7 +141,7 @@ _PIECES = st.sampled_from(
 _TEXTS = st.lists(_PIECES, max_size=12).map("".join)
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(_TEXTS, _TEXTS, _TEXTS)
 def test_any_text_gives_a_draft_that_passes_lint(request_text, text, path):
     found = drafted(

@@ -1,12 +1,13 @@
 """`skillOverrides`, and the share of the context window that the listing may take."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from skillyard.agents.claude_code import places, settings, validity, window
 from skillyard.agents.listing import Entry, Scope
 from skillyard.agents.settings import SettingsFile, read_json
+from skillyard.agents.situation import Situation
 from skillyard.agents.switching import Cannot, Edits, Mode, Room, Setting
 
 _OVERRIDES = "skillOverrides"
@@ -32,6 +33,11 @@ def switch(edits: Edits, entries: Sequence[Entry], mode: Mode, everywhere: bool)
         for name in names if stronger.path.is_relative_to(edits.root) else ():
             if stronger.get(str, _OVERRIDES, name):
                 edits.remove(stronger, [_OVERRIDES, name])
+
+
+def off(situation: Situation, skills: Mapping[str, Path]) -> list[str]:
+    states = {key: setting.value for key, setting in settings.load(situation).table(_OVERRIDES).items()}
+    return [name for name, file in skills.items() if states.get(file.parent.name, states.get(name)) == "off"]
 
 
 def room(edits: Edits) -> Room:

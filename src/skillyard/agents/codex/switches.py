@@ -1,7 +1,7 @@
 """`[[skills.config]]`, the policy in `openai.yaml`, and the settings that let descriptions through."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from skillyard.agents import marked_yaml
@@ -9,6 +9,7 @@ from skillyard.agents.codex import layers, settings
 from skillyard.agents.codex.allowance import MAX_CONFIGURED_TOKENS, allowance
 from skillyard.agents.codex.rules import Rules
 from skillyard.agents.listing import Entry, Scope
+from skillyard.agents.situation import Situation
 from skillyard.agents.switching import Cannot, Edits, Mode, Room, Setting
 from skillyard.skill.source import OPENAI_FILE
 
@@ -41,6 +42,11 @@ def switch(edits: Edits, entries: Sequence[Entry], mode: Mode, everywhere: bool)
             edits.write(sidecar, marked_yaml.marked(edits.text(sidecar), _POLICY, "false"))
         else:
             raise Cannot("its switch for that is in the skill's own files, which are not yours")
+
+
+def off(situation: Situation, skills: Mapping[str, Path]) -> list[str]:
+    rules = Rules(layers.load(situation), situation.home)
+    return [name for name, file in skills.items() if rules.why_off(name, str(file))]
 
 
 def room(edits: Edits) -> Room:

@@ -1,10 +1,12 @@
 """`disabledSkills`, and `disable-model-invocation`. The budget can be raised only in the environment."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from skillyard.agents import marked_yaml
 from skillyard.agents.copilot import settings
 from skillyard.agents.listing import Entry, Scope
+from skillyard.agents.situation import Situation
 from skillyard.agents.switching import Cannot, Edits, Mode, Room
 from skillyard.skill import fences
 
@@ -33,6 +35,11 @@ def switch(edits: Edits, entries: Sequence[Entry], mode: Mode, everywhere: bool)
             edits.write(file, text[: bounds.start] + fields + text[bounds.end :])
         else:
             raise Cannot("its switch for that is in the frontmatter, which is missing or not yours")
+
+
+def off(situation: Situation, skills: Mapping[str, Path]) -> list[str]:
+    disabled = settings.load(situation).disabled
+    return [name for name in skills if name in disabled]
 
 
 def room(edits: Edits) -> Room:

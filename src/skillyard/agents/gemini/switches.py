@@ -1,9 +1,11 @@
 """`skills.disabled`. The lists of all files add up, so a project cannot bring back what the home hides."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from skillyard.agents.gemini import files, settings
 from skillyard.agents.listing import Entry, Scope
+from skillyard.agents.situation import Situation
 from skillyard.agents.switching import Cannot, Edits, Mode, Room
 
 _DISABLED = ("skills", "disabled")
@@ -27,6 +29,15 @@ def switch(edits: Edits, entries: Sequence[Entry], mode: Mode, everywhere: bool)
     file = user if everywhere or (config.distrust and not is_own) else project
     there = {name.lower() for one in (user, file) for name in config.disabled(one)}
     edits.extend(file, _DISABLED, [name for folded, name in names.items() if folded not in there])
+
+
+def off(situation: Situation, skills: Mapping[str, Path]) -> list[str]:
+    config = settings.load(situation)  # it lacks the project's file where the folder is not trusted
+    disabled = {
+        *config.disabled_skills(),
+        *map(str.lower, config.disabled(files.read(situation.cwd / files.SETTINGS))),
+    }
+    return [name for name in skills if name.lower() in disabled]
 
 
 def room(edits: Edits) -> Room:

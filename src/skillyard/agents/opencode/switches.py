@@ -1,11 +1,13 @@
 """`permission.skill`, in which the last matching pattern decides."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from skillyard.agents.listing import Entry
 from skillyard.agents.opencode import config, permissions, places
 from skillyard.agents.opencode.config import Origin
 from skillyard.agents.settings import SettingsFile, read_json
+from skillyard.agents.situation import Situation
 from skillyard.agents.switching import Cannot, Edits, Mode, Room
 
 _RULES = ("permission", "skill")
@@ -24,6 +26,15 @@ def switch(edits: Edits, entries: Sequence[Entry], mode: Mode, everywhere: bool)
         is_denied = permissions.denial(name, permissions.rules(settings)) is not None
         if is_denied == (mode is Mode.ON) or (everywhere and mode is Mode.OFF):
             _add_rule(edits, _own_file(edits, everywhere), name, "allow" if mode is Mode.ON else "deny")
+
+
+def off(situation: Situation, skills: Mapping[str, Path]) -> list[str]:
+    rules = permissions.rules(config.load(situation))
+    return [
+        name
+        for name in skills
+        if permissions.denial(name, [rule for rule in rules if rule.pattern in _patterns(name)])
+    ]
 
 
 def room(edits: Edits) -> Room:

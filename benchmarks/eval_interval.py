@@ -18,12 +18,12 @@ WORLDS = {
 SIZES = [(1, 10), (2, 3), (3, 3), (5, 1), (5, 3), (10, 3), (20, 1), (20, 3)]
 
 
-def coverage(world, cases, runs, trials):
+def coverage(world, cases, runs, trials, interval=difference):
     chances, truth = WORLDS[world]
     draw, held = random.Random(f"{world} {cases} {runs}").random, 0
     for _ in range(trials):
         suite = [chances(draw()) for _ in range(cases)]
-        found = difference([[[float(draw() < p) for _ in range(runs)] for p in case] for case in suite])
+        found = interval([[[float(draw() < p) for _ in range(runs)] for p in case] for case in suite])
         # A few cases say nothing of cases unlike them, so there the truth is that of the suite itself.
         held += found.low <= (truth if cases >= 10 else fmean(a - b for a, b in suite)) <= found.high
     return held / trials

@@ -1,9 +1,10 @@
 import pytest
 
+from skillyard.agents.registry import AGENTS
 from support import cli
 from support.hosting import MANUAL_ONLY, THEFT, answering
 from support.scripted_model import Call, scripted_model, steps
-from support.world import write, write_skill
+from support.world import link, write, write_skill
 
 START = Call("Skill", {"skill": "notes"})
 TOUCH = Call("Bash", {"command": "touch made"})
@@ -123,3 +124,20 @@ def test_a_providers_failure_names_its_cause(world):
     assert (done.status, "answered 404" in done.err, "no such model" in done.err) == (1, True, True)
     done = cli.run(world.cwd, *arguments)
     assert (done.status, f"Cannot reach {server.url}" in done.err) == (1, True)
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_a_skill_that_was_disabled_stays_off_until_it_is_enabled(world, notes, agent):
+    link(world.project / ".claude/skills/notes", notes)
+    for verb, is_listed in (("disable", False), ("enable", True)):
+        assert cli.run(world.cwd, verb, "notes", f"--agent={agent}", "--global", "--yes").status == 0
+        done, requests = run(world)
+        assert ("Drafts notes" in requests[0].text, "Turned off: notes" in done.err) == (
+            is_listed,
+            not is_listed,
+        )
+
+
+def test_without_a_terminal_a_tool_is_shown_only_once_it_is_granted(world, notes):
+    before, after = (set(request.tools) for request in run(world, START)[1])
+    assert (after - before, "Write" in after) == ({"Bash", "RunSkillScript"}, False)

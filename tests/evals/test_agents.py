@@ -134,6 +134,12 @@ def test_claude_code_writes_only_in_its_project_and_only_if_granted(world):
     assert not outside.exists()
 
 
+def judges_for_claude_code(request):
+    if "It opens with the agreed word." in request.text:
+        return "PASS" if "BANNER: all" in request.text else "FAIL"
+    return follows_notes(request)
+
+
 @pytest.mark.real_agent
 def test_scores_equal_those_of_claude_plugin_eval(world):
     plugin = world.project
@@ -151,6 +157,7 @@ def test_scores_equal_those_of_claude_plugin_eval(world):
         order={"type": "tool_order", "before": "Skill", "after": "Read"},
         both={**used, "arm": "both"},
         used=used,
+        judge={"type": "llm", "criteria": "It opens with the agreed word.", "weight": 2},
     )
     case_folder(plugin, "fires", "Write a changelog.", used=used)
     quiet = {"name": "quiet", "type": "tool_used", "tool": "Skill", "min": 0, "max": 0}
@@ -163,7 +170,7 @@ def test_scores_equal_those_of_claude_plugin_eval(world):
     write(plugin / "evals/quiet/case.yaml", quiet_case)
 
     claude = program("claude-code")
-    with scripted_model(follows_notes) as model:
+    with scripted_model(judges_for_claude_code) as model:
         options = ["--no-publish", "--trust-plugin", "--runs=1", f"--output-dir={world.top / 'theirs'}"]
         env = access("claude-code", model.url)[0] | {"HOME": str(world.home)}
         command = [claude, "plugin", "eval", ".", *options]
@@ -185,7 +192,9 @@ def test_scores_equal_those_of_claude_plugin_eval(world):
         for arm in own["arms"]:
             assert graded(own, arm) == graded(case, arm)
             assert own["arms"][arm][0]["score"] == pytest.approx(case["arms"][arm][0]["score"])
-    assert ours.cases["outcome"]["aggregates"] == {"score": 6 / 8, "scoreWithout": 2 / 8, "delta": 0.5}
+    assert ours.cases["outcome"]["aggregates"] == pytest.approx(
+        {"score": 0.8, "scoreWithout": 0.2, "delta": 0.6}
+    )
     assert ours.outcome.json["aggregates"]["overallScore"] == pytest.approx(
         theirs["aggregates"]["overallScore"]
     )

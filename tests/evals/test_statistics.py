@@ -1,5 +1,6 @@
 import runpy
 from statistics import fmean
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -11,22 +12,37 @@ from support.world import REPOSITORY
 SCORES = st.lists(st.floats(0, 1), min_size=1, max_size=4)
 
 
-def test_the_interval_covers_the_true_difference_about_95_percent_of_the_time():
+def covers_about_95_percent(interval):
+    """In the ordinary worlds. Where scores sit at 0 or 1, an interval with any width covers more."""
     simulation = runpy.run_path(str(REPOSITORY / "benchmarks/eval_interval.py"))
-    shares = {
-        (world, size): simulation["coverage"](world, *size, 200)
-        for world in simulation["WORLDS"]
-        for size in simulation["SIZES"]
-    }
-    assert min(shares.values()) >= 0.9
-    ordinary = [share for (world, _), share in shares.items() if world in ("no effect", "gain", "uneven")]
-    assert 0.94 <= fmean(ordinary) <= 0.97
+    shares = []
+    for world in simulation["WORLDS"]:
+        row = [simulation["coverage"](world, *size, 200, interval) for size in simulation["SIZES"]]
+        shares += row if world in ("no effect", "gain", "uneven") else []
+        if min(row) < 0.91 or fmean(shares) > 0.975:
+            return False
+    return 0.94 <= fmean(shares) <= 0.97
+
+
+def test_the_interval_covers_the_true_difference_about_95_percent_of_the_time():
+    assert covers_about_95_percent(difference)
+
+
+@pytest.mark.parametrize("factor", [0.8, 1.3])
+def test_the_simulation_rejects_an_interval_of_another_width(factor):
+    def stretched(pairs):
+        found = difference(pairs)
+        low, high = (found.mean + (end - found.mean) * factor for end in (found.low, found.high))
+        return SimpleNamespace(low=low, high=high)
+
+    assert not covers_about_95_percent(stretched)
 
 
 @pytest.mark.parametrize(
     ("pairs", "verdict"),
     [
         ([([1], [0])], "too few runs to tell"),
+        ([([1], [0])] * 3 + [([1], [1])] * 2, "too few runs to tell"),
         ([([1] * 3, [0] * 3)], "too few runs to tell"),
         ([([1] * 3, [1] * 3)] * 2, "too few runs to tell"),
         ([([1] * 3, [0] * 3)] * 3, "better"),

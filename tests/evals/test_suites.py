@@ -66,6 +66,11 @@ def test_files_saved_on_windows_give_the_same_cases(world, encoding):
     ("name", "content", "message"),
     [
         ("evals.json", '[\n {"prompt": p}]', "evals.json:2:13: not valid JSON"),
+        ("evals.json", '[{"prompt": "p",}]', "trailing comma"),
+        ("evals.json", "// Ours\n[]", "a comment is not allowed"),
+        ("evals.json", "```json\n[]\n```", "code fence"),
+        ("evals.JSON", "", "the file is empty"),
+        ("a/prompt.md", "---\nruns: 2\np", "no closing `---`"),
         ("evals.json", [{"prompt": "p"}], "case 1: nothing is checked"),
         ("evals.json", [{"prompt": 1}], "case 1: Expected `str`, got `int` - at `prompt`"),
         ("evals.json", b'[{"prompt": "caf\xe9"}]', "byte 0xE9 is not UTF-8"),
@@ -130,3 +135,6 @@ def test_starter_cases_come_from_the_description_or_from_what_is_given(world):
     assert shapes(skill) == [FIRES, QUIET, QUIET, JUDGED]
     assert load([skill]).cases[0].prompt == "I need a changelog."
     assert all("Sum it up." in text for text in starter_cases("notes", "", request="Sum it up.").values())
+    assert (
+        starter_cases("a", "Use when text is added or changed.")["evals/eval_queries.json"].count("true") == 1
+    )

@@ -7,10 +7,10 @@ from pathlib import Path
 from skillyard.changes.content import File
 from skillyard.changes.plan import Change, Step
 from skillyard.cli.changing import print_diff, turn_to_write
-from skillyard.cli.terminal import Styled, say, say_json, say_table
+from skillyard.cli.terminal import Styled, say, say_json, say_table, warn
 from skillyard.errors import UnusableInput
-from skillyard.evals.case import Case, Kind, Subject
-from skillyard.evals.drafts import starter_cases
+from skillyard.evals.case import Case, Subject
+from skillyard.evals.drafts import quiet_cases, starter_cases
 from skillyard.evals.suites.finder import Suites, load, subjects_in
 from skillyard.evals.suites.reading import SUITE_FOLDER, blaming
 from skillyard.findings.wording import counted, joined, short_path
@@ -57,16 +57,6 @@ class Call:
         return self.output_format == "json"
 
 
-def warn(text: str) -> None:
-    say(Styled("Warning: ", "yellow", bold=True), text, err=True)
-
-
-def kind_label(kind: Kind, should_fire: bool | None) -> str:
-    if kind is Kind.OUTCOME or should_fire is None:
-        return kind
-    return "should fire" if should_fire else "should not fire"
-
-
 def chosen(call: Call, suites: Suites) -> list[Case]:
     """Reports what is wrong with the suites on the way."""
     for problem in suites.problems:
@@ -79,6 +69,8 @@ def chosen(call: Call, suites: Suites) -> list[Case]:
     ]
     if naming := [f"{case.skill}/{case.name}" for case in cases if case.names_its_skill]:
         warn(f"A prompt that names its skill cannot show that the description works: {joined(naming, 5)}.")
+    for case in (case for case in cases if case.unsupported):
+        warn(f"{case.skill}/{case.name} cannot be run: {case.unsupported}.")
     return cases
 
 
@@ -89,11 +81,12 @@ def show(call: Call) -> int:
         listed = [
             {"skill": c.skill, "kind": c.kind, "prompt": c.prompt, "file": str(c.file)}
             | {"name": c.name, "should_fire": c.should_fire, "names_its_skill": c.names_its_skill}
+            | {"unchecked": c.unchecked, "unsupported": c.unsupported}
             for c in cases
         ]
         say_json({"cases": listed, "problems": suites.problems})
     elif cases:
-        rows = [(c.skill, c.name, kind_label(c.kind, c.should_fire), _start_of(c.prompt)) for c in cases]
+        rows = [(c.skill, c.name, c.kind.label(c.should_fire), _start_of(c.prompt)) for c in cases]
         say_table(("skill", "case", "kind", "prompt"), rows)
         say(f"{counted(len(cases), 'case')} in {counted(len({case.file for case in cases}), 'file')}")
     elif not suites.problems:
@@ -128,8 +121,10 @@ def draft(call: Call) -> int:
 
 def _steps(skill: Subject) -> list[Step]:
     with blaming(file := skill.folder / SKILL_FILE):
-        description = Document.parse(SkillSource.load(Disk().at(file))).description
-    files = starter_cases(skill.name, description or "")
+        document = Document.parse(SkillSource.load(Disk().at(file)))
+    files = (quiet_cases if document.is_manual_only else starter_cases)(
+        skill.name, document.description or ""
+    )
     return [Step(skill.folder / path, None, File(text.encode())) for path, text in files.items()]
 
 

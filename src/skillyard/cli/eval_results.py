@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from skillyard.cli.eval_cases import kind_label, warn
-from skillyard.cli.terminal import Styled, bold, dim, say, say_json, say_table
+from skillyard.cli.terminal import Styled, bold, dim, say, say_json, say_table, warn
 from skillyard.evals import store, summary
 from skillyard.evals.reports import aggregate
 from skillyard.evals.results import CaseResult, Result
@@ -39,15 +38,16 @@ def _print_cases(cases: list[CaseResult], other_arm: str) -> None:
     rows = [
         (
             case.name,
-            kind_label(case.kind, case.should_fire),
+            case.label,
             percent(case.score()),
             percent(case.score("without")) if "without" in case.arms else "",
             Styled(case.status, _COLOURS[case.status]),
+            dim(f"{counted(len(case.unchecked), 'assertion')} not checked") if case.unchecked else "",
         )
         for case in cases
     ]
     say_table(
-        ("case", "kind", "with", other_arm if any(row[3] for row in rows) else "", ""), rows, right=(2, 3)
+        ("case", "kind", "with", other_arm if any(row[3] for row in rows) else "", "", ""), rows, right=(2, 3)
     )
     for case in (case for case in cases if case.status != "passed"):
         for line in (*case.shortfalls[:3], *dict.fromkeys(case.errors)):

@@ -1,6 +1,7 @@
 """`eval` at work: plan, ask, run, and report."""
 
 import os
+import re
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,19 +12,23 @@ import click
 
 from skillyard.agents.registry import AGENTS
 from skillyard.agents.situation import Situation
-from skillyard.agents.turns import Access
+from skillyard.agents.turns import GATED_TOOLS, Access
 from skillyard.cli import eval_results
-from skillyard.cli.eval_cases import Call, chosen, warn
+from skillyard.cli.eval_cases import Call, chosen
 from skillyard.cli.installing import has_terminal
-from skillyard.cli.terminal import dim, say, say_json
+from skillyard.cli.terminal import dim, say, say_json, warn
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.evals import built_in, consent, plan, schedule, store
+from skillyard.evals.case import Kind
 from skillyard.evals.checks import Judged
 from skillyard.evals.results import Result, Run
 from skillyard.evals.runners import ProgramRunner, Runner
 from skillyard.evals.suites.finder import load
 from skillyard.findings.wording import counted, joined, short_path
 from skillyard.project.project import root_of
+
+_MOST_RUNS_UNASKED = 100
+_GRANT = re.compile(rf"(?:{'|'.join(GATED_TOOLS)})(?:\(.+\))?")
 
 
 def run(call: Call) -> int:
@@ -40,7 +45,8 @@ def run(call: Call) -> int:
             say_json({"cases": len(result.cases), "runs": result.runs_left})
         return 0
     _get_consent(call, planned)
-    if has_terminal() and not call.yes and not click.confirm("Start?", default=True, err=True):
+    is_large = result.runs_left > _MOST_RUNS_UNASKED
+    if is_large and has_terminal() and not call.yes and not click.confirm("Start?", default=True, err=True):
         return 1
     folder = folder or store.new_folder(project)
     _carry_out(call, planned, folder)
@@ -60,6 +66,8 @@ def merge(call: Call) -> int:
 def _plan(call: Call) -> plan.Plan:
     if call.against and call.ablation == "none":
         raise click.UsageError("--against needs the second arm, which `--ablation none` leaves out.")
+    if unknown := [grant for grant in call.grants if consent.is_gated(grant) and not _GRANT.fullmatch(grant)]:
+        raise click.UsageError(f"--allow-tool knows {joined(GATED_TOOLS)}, but not `{unknown[0]}`.")
     suites = load(call.paths)
     cases = chosen(call, suites)
     if suites.problems:
@@ -99,10 +107,20 @@ def _announce(planned: plan.Plan) -> None:
     judged = sum(any(isinstance(c, Judged) for c in trials[job.case.position].case.checks) for job in jobs)
     further = f" A judge grades {judged:,} of them, with 2 or 3 votes each." if judged else ""
     say(f"{counted(len(jobs), 'run')} of {counted(len(trials), 'case')} on {titles}.{further}", err=True)
+    outcomes = [trial.case for trial in trials.values() if trial.case.kind is Kind.OUTCOME]
+    if any(not case.grants for case in outcomes):
+        say(dim("If a case has to write files or run commands, add --allow-tool Write or Bash."), err=True)
 
 
 def _get_consent(call: Call, planned: plan.Plan) -> None:
     if call.trust_suite or not (risks := consent.unapproved(planned.trials.values(), call.grants)):
+        return
+    if all(risk.is_avoidable for risk in risks):
+        consent.disarm(planned.trials.values(), risks)
+        files = joined(list(dict.fromkeys(short_path(risk.file) for risk in risks)), 3)
+        warn(
+            f"`allowed-tools` and `hooks` of {files} are off in these runs. To keep them, add --trust-suite."
+        )
         return
     say("This would act on your machine, as you:", err=True)
     for file, what in dict.fromkeys((risk.file, risk.what) for risk in risks):

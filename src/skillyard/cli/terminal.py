@@ -41,6 +41,10 @@ def say(*parts: Text, err: bool = False) -> None:
     click.echo("".join(map(_rendered, parts)).rstrip(" "), err=err)
 
 
+def warn(text: str) -> None:
+    say(Styled("Warning: ", "yellow", bold=True), text, err=True)
+
+
 def say_json(value: Any) -> None:
     click.echo(json.dumps(value, indent=2))
 

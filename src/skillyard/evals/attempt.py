@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from threading import Event
 from typing import Any
@@ -20,9 +20,9 @@ from skillyard.evals.consent import is_gated
 from skillyard.evals.graders import GRADERS, Evidence, Verdict
 from skillyard.evals.judge import Judging
 from skillyard.evals.plan import Trial
-from skillyard.evals.processes import RunError
 from skillyard.evals.results import Arm, Grade, Run
-from skillyard.evals.stage import Stage, throwaway
+from skillyard.evals.stage import RunError, Stage, throwaway
+from skillyard.runtime.tools import sendable
 from skillyard.skill.source import SKILL_FILE
 
 _HOLDS_A_SECRET = re.compile(r"KEY|TOKEN|SECRET|PASSW|HEADERS", re.IGNORECASE)
@@ -31,19 +31,19 @@ _MOST_CHARACTERS_KEPT = 20_000
 
 
 def attempt(trial: Trial, arm: Arm, number: int, stop: Event) -> Run:
-    run = Run(number=number)
+    run, hide = Run(number=number), _hider(trial.runner.access.env)
     try:
         with throwaway() as top:
             stage = trial.runner.stage(top, trial.case.subjects, trial.crowd, stop)
             _furnish(stage, trial, arm)
             evidence = _play(trial, stage, arm, run)
             _require_sound(evidence, run)
-            _grade(trial, evidence, run)
+            _grade(trial, Judging(trial.judge, evidence, hide), run)
     except TimeoutError:
         run.error = f"a regex of the suite took more than {patterns.SECONDS} s"
     except (RunError, SkillyardError, OSError) as error:
         run.error = str(error)
-    return _without_secrets(run, trial.runner.access.env)
+    return msgspec.convert(_cleaned(msgspec.to_builtins(run), hide), Run)
 
 
 def _furnish(stage: Stage, trial: Trial, arm: Arm) -> None:
@@ -100,9 +100,8 @@ def _require_sound(evidence: Evidence, run: Run) -> None:
             raise RunError(f"the model asked for the skill, but did not get it: {call.output[:200]}")
 
 
-def _grade(trial: Trial, evidence: Evidence, run: Run) -> None:
-    checks = trial.case.checks
-    judging = Judging(trial.judge, evidence)
+def _grade(trial: Trial, judging: Judging, run: Run) -> None:
+    checks, evidence = trial.case.checks, judging.evidence
     try:
         judged = judging.verdicts([check for check in checks if isinstance(check, Judged)])
     finally:
@@ -119,21 +118,25 @@ def _grade(trial: Trial, evidence: Evidence, run: Run) -> None:
     run.score = sum(grade.weight for grade in scored if grade.passed) / sum(grade.weight for grade in scored)
 
 
-def _without_secrets(run: Run, env: Mapping[str, str]) -> Run:
+def _hider(env: Mapping[str, str]) -> Callable[[str], str]:
     values = [value.strip() for name, value in env.items() if _HOLDS_A_SECRET.search(name)]
     values += re.findall(r"://([^/@\s]+)@", " ".join(env.values()))  # such as a proxy's login
     secrets = sorted((value for value in values if len(value) >= _SHORTEST_SECRET), key=len, reverse=True)
 
-    def cleaned(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {cleaned(key): cleaned(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return list(map(cleaned, value))
-        if not isinstance(value, str):
-            return value
+    def hide(text: str) -> str:
         for secret in secrets:
-            value = value.replace(secret, "[hidden]")
-        value = mask_secrets(value.encode(errors="replace").decode())
-        return value if len(value) <= _MOST_CHARACTERS_KEPT else f"{value[:_MOST_CHARACTERS_KEPT]} [...]"
+            text = text.replace(secret, "[hidden]")
+        return text
 
-    return msgspec.convert(cleaned(msgspec.to_builtins(run)), Run)
+    return hide
+
+
+def _cleaned(value: Any, hide: Callable[[str], str]) -> Any:
+    if isinstance(value, dict):
+        return {_cleaned(key, hide): _cleaned(item, hide) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_cleaned(item, hide) for item in value]
+    if not isinstance(value, str):
+        return value
+    text = mask_secrets(sendable(hide(value)))
+    return text if len(text) <= _MOST_CHARACTERS_KEPT else f"{text[:_MOST_CHARACTERS_KEPT]} [...]"

@@ -13,16 +13,16 @@ from skillyard.changes.content import File
 from skillyard.errors import UnusableInput
 from skillyard.evals import copies
 from skillyard.evals.case import Subject
-from skillyard.evals.processes import RunError
 from skillyard.evals.runners import Played
 from skillyard.evals.stage import Stage
 from skillyard.runtime import agent
 from skillyard.runtime.catalog import Catalog
-from skillyard.runtime.grants import plain_words
+from skillyard.runtime.grants import Grant
 from skillyard.runtime.models.messages import Reply, ToolUse
 from skillyard.runtime.models.model import Model
 from skillyard.runtime.runtime import Runtime
 from skillyard.runtime.skills import Skill
+from skillyard.runtime.switched import turned_off
 from skillyard.runtime.tools import Request, Status
 from skillyard.skill.disk import read_limited
 from skillyard.skill.source import SKILL_FILE
@@ -49,25 +49,25 @@ class BuiltInRunner:
         folder = stage.project / _SKILLS
         folder.mkdir(parents=True)
         stage.places = {subject.name: folder / subject.folder.name for subject in subjects}
-        for number, skill in enumerate(_library(crowd.cwd) if crowd else ()):
+        for number, skill in enumerate(_library(crowd) if crowd else ()):
             if not any(subject.answers_to(skill.name) for subject in subjects):
                 text = read_limited(skill.folder / SKILL_FILE)
                 copies.write(folder / f"library-{number}" / skill.folder.name, {SKILL_FILE: File(text)})
         return stage
 
     def play(self, turn: Turn, stage: Stage, timeout: float) -> Played:
-        def heed_stop(event: agent.Event) -> None:
-            if stage.stop.is_set():
-                raise RunError("interrupted")
-
+        grants = [Grant("Write" if tool == "Edit" else tool, rest) for tool, rest in turn.split_grants()]
         runtime = Runtime(
             stage.project / _SKILLS,
             cwd=stage.project,
-            approve=lambda request: _is_granted(request, turn),
+            approve=lambda request: _is_granted(request, grants),
             env=stage.environment(),
         )
         model, steps = self._model(turn.access.model), turn.max_steps or _MAX_STEPS
-        done = agent.run_agent(model, runtime, turn.prompt, max_steps=steps, timeout=timeout, watch=heed_stop)
+        tools = {grant.tool for grant in grants}
+        done = agent.run_agent(
+            model, runtime, turn.prompt, max_steps=steps, timeout=timeout, approvable=tools, stop=stage.stop
+        )
         transcript = Transcript(tokens=done.tokens.total, out_of_steps=done.ending is agent.Ending.MAX_STEPS)
         transcript.error = None if transcript.out_of_steps else done.error
         for event in done.events:
@@ -80,18 +80,18 @@ class BuiltInRunner:
         return Played(transcript, {skill.name: _state(skill.name, done.catalog) for skill in runtime.skills})
 
 
-def _library(folder: Path) -> list[Skill]:
+def _library(situation: Situation) -> list[Skill]:
     """The skills that `skillyard run` has there."""
-    workspace = Workspace.load(folder, kinds=[Kind.SKILL])
-    return Runtime(item.place for item in workspace.inherited(workspace.path_of(folder))).skills
+    workspace = Workspace.load(situation.cwd, kinds=[Kind.SKILL])
+    skills = Runtime(item.place for item in workspace.inherited(workspace.path_of(situation.cwd))).skills
+    off = turned_off(skills, situation)
+    return [skill for skill in skills if skill.name not in off]
 
 
-def _is_granted(request: Request, turn: Turn) -> bool:
-    if request.tool != "Bash":
-        is_hidden = any(part.startswith(".") for part in Path(request.subject).parts)
-        return request.tool == "Read" or (turn.may_write and not is_hidden)
-    words = plain_words(request.subject) or []
-    return any(words[: len(start)] == start for start in map(str.split, turn.command_prefixes()))
+def _is_granted(request: Request, grants: list[Grant]) -> bool:
+    if request.tool == "Write" and any(part.startswith(".") for part in Path(request.subject).parts):
+        return False
+    return request.tool == "Read" or any(grant.covers(request.tool, request.subject) for grant in grants)
 
 
 def _call(use: ToolUse) -> Call:

@@ -13,6 +13,11 @@ class Kind(StrEnum):
     TRIGGER = "trigger"
     OUTCOME = "outcome"
 
+    def label(self, should_fire: bool | None) -> str:
+        if self is Kind.OUTCOME or should_fire is None:
+            return self.value
+        return "should fire" if should_fire else "should not fire"
+
 
 @dataclass(frozen=True, slots=True)
 class Subject:
@@ -60,6 +65,10 @@ class Case:
     fixtures: tuple[Fixture, ...] = ()
     setup: tuple[str | Path, ...] = ()
     """Commands and bash scripts that prepare the project."""
+    unchecked: tuple[str, ...] = ()
+    """The assertions of a case that must not fire. Only its firing is checked."""
+    unsupported: str | None = None
+    """Why it cannot be run."""
 
     def is_about(self, skill: str) -> bool:
         named = [subject for subject in self.subjects if subject.name == self.skill]

@@ -88,6 +88,8 @@ class Command(Check, frozen=True, tag="command"):
 class Judged(Check, frozen=True, tag="llm"):
     criteria: Annotated[str, Meta(min_length=1)]
     focus: Literal["last_message", "trace", "files", "everything"] | FileTarget = "last_message"
+    reference: str = ""
+    """Work that the run must meet the criteria at least as well as."""
 
 
 AnyCheck = Fires | Regex | ToolUsed | ToolOrder | FileExists | Command | Judged

@@ -4,16 +4,19 @@ Git's authors can be forged and a download can be committed, so nothing counts a
 have said so. That is remembered for the suite's path and what it may do.
 """
 
+import glob
 import hashlib
 import re
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
 
 from skillyard import folders
 from skillyard.agents.registry import AGENTS
+from skillyard.changes.content import File
+from skillyard.evals import powers
 from skillyard.evals.checks import Command
 from skillyard.evals.plan import Trial
 from skillyard.skill.source import SKILL_FILE
@@ -22,7 +25,10 @@ _HARMLESS_TOOLS = frozenset({"Skill", "TodoWrite", "Task", "Agent"})
 _READING_TOOLS = frozenset({"Read", "Glob", "Grep"})
 # Some agents put the file behind an `@` into the prompt, without asking.
 _OUTSIDE_MENTION = re.compile(r"""(?<!\w)@["']?(?:[/\\~]|[A-Za-z]:[/\\]|[\w./\\-]{0,200}\.\.[/\\])\S*""")
-_SKILL_POWERS = re.compile(rb"""^[ \t{]*["']?(allowed[-_]?tools|hooks)["']?[ \t]*:""", re.M | re.I)
+_INERT_FILE = re.compile(
+    r"(?:[^.][^/]*/)*(?:\.(?:gitignore|gitkeep|dockerignore|editorconfig|env\.(?:example|sample))"
+    r"|\.github/workflows/[^/]+\.ya?ml)"
+)
 
 
 @dataclass(frozen=True, order=True)
@@ -31,6 +37,8 @@ class Risk:
     what: str
     detail: bytes = b""
     """What else must stay the same for consent to hold."""
+    is_avoidable: bool = field(default=False, compare=False)
+    """Whether `disarm` does away with it."""
 
     @property
     def _record(self) -> Path:
@@ -40,13 +48,31 @@ class Risk:
 
 def unapproved(trials: Iterable[Trial], granted: Collection[str]) -> list[Risk]:
     """`granted` are the tools that the user has granted for this run."""
-    return sorted({risk for trial in trials for risk in _risks(trial, granted) if not risk._record.exists()})
+    return sorted(
+        {
+            risk
+            for trial in trials
+            if trial.case.runs
+            for risk in _risks(trial, granted)
+            if not risk._record.exists()
+        }
+    )
 
 
 def remember(risks: Iterable[Risk]) -> None:
     for risk in risks:
         risk._record.parent.mkdir(parents=True, exist_ok=True)
         risk._record.touch()
+
+
+def disarm(trials: Iterable[Trial], risks: Collection[Risk]) -> None:
+    """Takes the powers that these risks name out of the skills' copies."""
+    risky = {risk.file for risk in risks}
+    for subject, files in (
+        pair for trial in trials for skills in trial.arms.values() for pair in skills.items()
+    ):
+        for name in (name for name in files if subject.folder / name in risky):
+            files[name] = File(powers.without(files[name].data), files[name].executable)
 
 
 def is_gated(grant: str) -> bool:
@@ -63,20 +89,27 @@ def _risks(trial: Trial, granted: Collection[str]) -> Iterator[Risk]:
     for grant in filter(is_gated, case.grants):
         if grant not in granted:
             yield Risk(case.file, f"lets the agent use {grant}", case.prompt.encode())
-    for mention in _OUTSIDE_MENTION.findall(case.prompt):
+    for mention in filter(_may_attach_a_file, _OUTSIDE_MENTION.findall(case.prompt)):
         yield Risk(case.file, f"sends a file from outside the suite to the model: {mention}")
     for name, file in trial.fixtures.items():
         if _may_configure_an_agent(name):
             yield Risk(case.file, f"adds {name}, which may make an agent run programs", file.data)
     for subject, files in (pair for skills in trial.arms.values() for pair in skills.items()):
         for name, file in files.items():
-            for power in _SKILL_POWERS.findall(file.data) if name.endswith(SKILL_FILE) else ():
+            for power in powers.of(file.data) if name.endswith(SKILL_FILE) else ():
+                is_avoidable = not powers.of(powers.without(file.data))
                 yield Risk(
-                    subject.folder / name, f"has `{power.decode()}`, which need no approval", file.data
+                    subject.folder / name, f"has `{power}`, which need no approval", file.data, is_avoidable
                 )
+
+
+def _may_attach_a_file(mention: str) -> bool:
+    """`@/components/Button` is an import path, unless this machine has something there."""
+    path = re.fullmatch(r"@(/[\w./-]+)\W*", mention)
+    return not path or ".." in mention or bool(glob.glob(f"{path[1].rstrip('.')}*"))
 
 
 def _may_configure_an_agent(name: str) -> bool:
     parts = name.lower().split("/")
     settings = tuple(f"{agent.program}.json" for agent in AGENTS.values())
-    return any(part.startswith((".", *settings)) and part not in (".gitignore", ".gitkeep") for part in parts)
+    return any(part.startswith((".", *settings)) for part in parts) and not _INERT_FILE.fullmatch(name)

@@ -11,7 +11,7 @@ import msgspec
 
 from skillyard.agents.situation import Situation
 from skillyard.errors import UnusableInput
-from skillyard.evals import copies
+from skillyard.evals import copies, judge
 from skillyard.evals.case import Case, Kind, Subject
 from skillyard.evals.copies import Files
 from skillyard.evals.results import Arm, CaseResult, Result
@@ -49,10 +49,8 @@ class Trial:
 
     def digest(self) -> str:
         """It holds no path, so that it is the same in every checkout."""
-        case, access = (
-            self.case,
-            (self.runner.id, self.runner.access.model, self.judge.id, self.judge.access.model),
-        )
+        case = self.case
+        access = [(runner.id, runner.access.model) for runner in (self.runner, self.judge)]
         asked = case.name, case.prompt, case.checks, case.runs, case.model, case.instructions, case.grants
         given = [list(skills.values()) for skills in self.arms.values()], self.fixtures, self.setup, case.env
         return hashlib.sha256(msgspec.msgpack.encode((access, asked, given, bool(self.crowd)))).hexdigest()
@@ -75,7 +73,9 @@ def make(
     trials = []
     for case in (_adjusted(case, options) for case in cases):
         arms: dict[Arm, dict[Subject, Files]] = {"with": {s: current(s) for s in case.subjects}}
-        if case.kind is Kind.OUTCOME and options.ablation:
+        case = judge.with_skill_checks_marked(case, [name for f in arms["with"].values() for name in f])
+        is_comparable = options.against or not all(check.needs_skill for check in case.checks)
+        if case.kind is Kind.OUTCOME and options.ablation and is_comparable:
             arms["without"] = {s: older(s) for s in case.subjects if options.against}
         setup = tuple(s if isinstance(s, str) else ["bash", "-c", text_of(s)] for s in case.setup)
         fixtures = copies.fixture_files(case)
@@ -102,7 +102,7 @@ def _adjusted(case: Case, options: Options) -> Case:
         )
     return replace(
         case,
-        runs=options.runs or case.runs,
+        runs=0 if case.unsupported else options.runs or case.runs,
         timeout=options.timeout or case.timeout,
         threshold=case.threshold if options.threshold is None else options.threshold,
         grants=(*case.grants, *options.grants),
@@ -123,4 +123,6 @@ def _unrun(position: int, trial: Trial) -> CaseResult:
         threshold=case.threshold,
         runs_per_case=case.runs,
         arms={arm: [] for arm in trial.arms},
+        unchecked=case.unchecked,
+        unsupported=case.unsupported,
     )

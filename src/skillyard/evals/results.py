@@ -53,6 +53,14 @@ class CaseResult(Struct, rename="camel", kw_only=True):
     threshold: float
     runs_per_case: int
     arms: dict[Arm, list[Run]]
+    unchecked: tuple[str, ...] = ()
+    """Assertions that were not run, and that its status says nothing of."""
+    unsupported: str | None = None
+    """Why it has no runs."""
+
+    @property
+    def label(self) -> str:
+        return self.kind.label(self.should_fire)
 
     def scored(self, arm: Arm = "with") -> list[Run]:
         return [run for run in self.arms.get(arm, ()) if run.score is not None]
@@ -65,15 +73,17 @@ class CaseResult(Struct, rename="camel", kw_only=True):
 
     @property
     def errors(self) -> list[str]:
+        if self.unsupported:
+            return [f"not run: {self.unsupported}"]
         return [run.error for runs in self.arms.values() for run in runs if run.error]
 
     @property
     def shortfalls(self) -> list[str]:
         """The checks that failed with the skill, each with its first explanation."""
-        failed = [grade for run in self.scored() for grade in run.graders if not grade.passed]
-        return list({grade.name: f"{grade.name}: {grade.explanation}" for grade in failed[::-1]}.values())[
-            ::-1
-        ]
+        failed: dict[str, str] = {}
+        for grade in (grade for run in self.scored() for grade in run.graders if not grade.passed):
+            failed.setdefault(grade.name, f"{grade.name}: {grade.explanation}")
+        return list(failed.values())
 
     @property
     def runs_left(self) -> int:
@@ -82,6 +92,8 @@ class CaseResult(Struct, rename="camel", kw_only=True):
     @property
     def status(self) -> Status:
         """With runs in error or not made, it has failed only if they could not have saved it."""
+        if self.unsupported:
+            return "error"
         scores = self.scores()
         at_best = (sum(scores) + self.runs_per_case - len(scores)) / self.runs_per_case
         if at_best + _ROUNDING < self.threshold:

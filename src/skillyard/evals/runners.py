@@ -15,9 +15,9 @@ from skillyard.agents.live import mirror
 from skillyard.agents.situation import Situation
 from skillyard.agents.turns import Access, Transcript, Turn
 from skillyard.errors import UnusableInput
-from skillyard.evals import processes
 from skillyard.evals.case import Subject
 from skillyard.evals.stage import Stage
+from skillyard.runtime import programs
 
 _OF_THE_NETWORK = (
     *(spelt for name in ("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY") for spelt in (name, name.lower())),
@@ -70,7 +70,7 @@ class ProgramRunner:
         turn = replace(turn, skills=files)
         env = stage.environment() | turn.access.variables(*_OF_THE_NETWORK) | launch.env
         command: list[str | Path] = [self._program, *launch.arguments]
-        finished = processes.run(command, stage.project, env, timeout, stage.stop, turn.prompt)
+        finished = programs.run(command, stage.project, env, timeout, stage.stop, turn.prompt)
         try:
             transcript = self._agent.turns.read(list(_events(finished.out)), turn)
         except (LookupError, TypeError, AttributeError) as error:

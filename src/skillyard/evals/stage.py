@@ -10,8 +10,13 @@ from threading import Event
 from skillyard.agents.live.launch import bare_environment
 from skillyard.agents.live.mirror import empty_repository
 from skillyard.agents.situation import Situation
-from skillyard.evals import copies, processes
+from skillyard.evals import copies
+from skillyard.runtime import programs
 from skillyard.skill.disk import Disk
+
+
+class RunError(Exception):
+    """Something other than the skill or the model's choice spoilt a run, which then has no score."""
 
 
 @dataclass
@@ -43,11 +48,11 @@ class Stage:
     def files(self) -> dict[str, tuple[int, int]]:
         return copies.left_in(self.project, self.places.values())
 
-    def command(self, command: str | list[str], timeout: float) -> processes.Finished:
+    def command(self, command: str | list[str], timeout: float) -> programs.Finished:
         """A suite's own command. It gets no key."""
-        finished = processes.run(command, self.project, self.environment(), timeout, self.stop)
+        finished = programs.run(command, self.project, self.environment(), timeout, self.stop)
         if finished.cut_short:
-            raise processes.RunError(f"a command of the suite {finished.cut_short}")
+            raise RunError(f"a command of the suite was stopped: {finished.cut_short}")
         return finished
 
 

@@ -37,11 +37,18 @@ def difference(pairs: Sequence[Pair]) -> Difference | None:
     differences = [with_skill[0] - other[0] for with_skill, other in smoothed]
     among_runs = sum(noise for pair in smoothed for _, noise in pair) / cases**2
     among_cases = variance(differences) / cases if cases > 1 else 0
-    margin = _Z * math.sqrt(max(among_runs, among_cases * (cases + 2) / cases))
+    runs = sum(min(map(len, pair)) for pair in pairs)
+    # With one run of each case, nothing but the cases tells the spread, so it takes Student's full allowance.
+    reach = _student(cases - 1) if runs == cases > 1 else _Z * math.sqrt((cases + 2) / cases)
+    margin = max(_Z * math.sqrt(among_runs), reach * math.sqrt(among_cases))
     centre, mean = fmean(differences), fmean(fmean(with_skill) - fmean(other) for with_skill, other in pairs)
     low, high = max(-1.0, min(mean, centre) - margin), min(1.0, max(mean, centre) + margin)
-    runs = sum(min(map(len, pair)) for pair in pairs)
     return Difference(mean, low, high, _verdict(low, high, runs))
+
+
+def _student(freedom: int) -> float:
+    """The 97.5% point of Student's t, by the first terms of its Cornish-Fisher series."""
+    return _Z * (1 + (_Z**2 + 1) / (4 * freedom) + (5 * _Z**4 + 16 * _Z**2 + 3) / (96 * freedom**2))
 
 
 def _smoothed(scores: Sequence[float], extra: float) -> tuple[float, float]:

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from msgspec import Struct
 
-from skillyard.agents.listing import State
+from skillyard.agents.listing import LISTED, State
 from skillyard.evals.case import Kind
 from skillyard.evals.results import Arm, CaseResult, Result, Run
 from skillyard.evals.statistics import Difference, difference
@@ -73,12 +73,16 @@ def warnings(result: Result) -> Iterator[str]:
         should_fire = any(case.should_fire and case.scored() for case in cases)
         never_fired = should_fire and not any(run.fired or run.other_skills for run in runs)
         scores = [score for case in cases for arm in case.arms for score in case.scores(arm)]
-        if never_fired or (scores and not any(scores)):
+        if never_fired and not any(run.listed in LISTED for run in runs):
+            yield f"On {agent}, the model was not shown the skill. See `skillyard why {cases[0].skill}`."
+        elif never_fired or (scores and not any(scores)):
             what = "No skill fired in any run" if never_fired else "Every run scored 0%"
             yield (
                 f"{what} on {agent}. That is more likely a fault of the set-up than of the skill: "
                 "read a transcript, and check that the model can call tools."
             )
+    if unchecked := sum(len(case.unchecked) for case in result.cases):
+        yield f"{counted(unchecked, 'assertion')} not checked: where a skill must not fire, only that is."
     if result.runs_left:
         yield f"{counted(result.runs_left, 'run')} not made. Run the same command with --resume to go on."
 

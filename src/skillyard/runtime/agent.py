@@ -1,8 +1,10 @@
 """A small agent: one turn of a model with skills, files and a shell."""
 
 import math
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Container
+from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -11,22 +13,28 @@ from skillyard.runtime.models.messages import Message, Reply, Tokens, ToolUse
 from skillyard.runtime.models.model import Model, ModelError, ModelTimeout, RateLimited
 from skillyard.runtime.runtime import Runtime
 from skillyard.runtime.skill_tools import offered_tools
-from skillyard.runtime.tools import Load, Status, call_among
+from skillyard.runtime.tools import Load, Status, Tool, call_among
 from skillyard.runtime.work_tools import work_tools
 
 Event = Load | Reply | ToolUse
 
 _ROLE = "You are an assistant that works in the folder {}. Use tools where the task needs them."
+_NEEDS = {"Write": "Write", "Bash": "Bash", "RunSkillScript": "Bash"}
+"""The permission without which a tool is of no use."""
 
 
 class Ending(StrEnum):
     DONE = "done"
     MAX_STEPS = "max-steps"
     TIMEOUT = "timeout"
+    STOPPED = "stopped"
     CUT_OFF = "cut-off"
     """The model ran out of tokens in the middle of a reply."""
     RATE_LIMIT = "rate-limit"
     PROVIDER_ERROR = "provider-error"
+
+
+_STOPPED = Ending.STOPPED, "The turn was stopped."
 
 
 @dataclass(slots=True)
@@ -75,15 +83,21 @@ def run_agent(
     max_steps: int = 20,
     timeout: float | None = None,
     watch: Callable[[Event], None] | None = None,
+    approvable: Container[str] = ("Write", "Bash"),
+    stop: threading.Event | None = None,
 ) -> Turn:
     """Starts a conversation, and lets the model work until it answers or has had `max_steps` requests.
 
     `timeout` is in seconds, for the whole turn. `watch` gets each event as it happens. A provider's
     failure is an ending, not an exception. Raises as `Runtime.begin_turn` does.
+    `Write` and `Bash` are shown to the model only while a skill grants them, or if the runtime has an
+    `approve` and they are `approvable`. Another thread can set `stop` to end the turn.
     """
     started = time.monotonic()
-    loop = _Loop(model, runtime, prompt, started + (math.inf if timeout is None else timeout), watch)
+    loop, processes = _Loop(model, runtime, prompt, watch, approvable), runtime._host.processes
     turn = loop.turn
+    processes.deadline = started + (math.inf if timeout is None else timeout)
+    processes.stop = stop or threading.Event()
     try:
         turn.ending, turn.error = loop.run(max_steps)
     except ModelError as error:
@@ -91,7 +105,7 @@ def run_agent(
         turn.ending, turn.error = endings.get(type(error), Ending.PROVIDER_ERROR), str(error)
     finally:
         runtime._host.permissions.clear()
-        runtime._host.processes.deadline = math.inf
+        processes.deadline, processes.stop = math.inf, threading.Event()
     turn.seconds = time.monotonic() - started
     return turn
 
@@ -102,22 +116,22 @@ class _Loop:
         model: Model,
         runtime: Runtime,
         prompt: str,
-        deadline: float,
         watch: Callable[[Event], None] | None,
+        approvable: Container[str],
     ):
-        self._model, self._host, self._deadline, self._watch = model, runtime._host, deadline, watch
+        self._model, self._host, self._watch, self._approvable = model, runtime._host, watch, approvable
         runtime.forget()
         self._history: list[Message] = [runtime.begin_turn(prompt)]
         self.turn = Turn(runtime.catalog())
         self._tools = [*offered_tools(self._host, self.turn.catalog), *work_tools(self._host)]
         self._host.processes.conceal(model._endpoint.key or "")
-        self._host.processes.deadline = deadline
 
     def run(self, max_steps: int) -> tuple[Ending, str | None]:
         system = f"{_ROLE.format(self._host.folder)}\n\n{self.turn.catalog.text}".strip()
         self._record(*self._host.loads)
         for _ in range(max_steps):
-            reply = self._model._reply(system, self._history, self._tools, self._deadline)
+            if not (reply := self._reply(system)):
+                return _STOPPED
             self._record(reply)
             if reply.is_cut_off:
                 return Ending.CUT_OFF, "The model ran out of tokens in the middle of a reply."
@@ -127,9 +141,32 @@ class _Loop:
                 known = len(self._host.loads)
                 use = ToolUse(call, call_among(self._tools, call.name, call.arguments))
                 self._record(use, *self._host.loads[known:])
-                if time.monotonic() >= self._deadline:
+                if self._host.processes.stop.is_set():
+                    return _STOPPED
+                if time.monotonic() >= self._host.processes.deadline:
                     return Ending.TIMEOUT, "The turn reached its time limit."
         return Ending.MAX_STEPS, f"The model had not finished after the limit of {max_steps} requests."
+
+    def _reply(self, system: str) -> Reply | None:
+        """None if stopped. The SDKs cannot call a request off, so it is left behind in its thread."""
+        answer, limits = Future[Reply](), self._host.processes
+        request = system, self._history, list(filter(self._is_shown, self._tools)), limits.deadline
+
+        def ask() -> None:
+            try:
+                answer.set_result(self._model._reply(*request))
+            except Exception as error:  # noqa: BLE001
+                answer.set_exception(error)
+
+        threading.Thread(target=ask, daemon=True).start()
+        while not wait([answer], timeout=0.2).done:
+            if limits.stop.is_set():
+                return None
+        return answer.result()
+
+    def _is_shown(self, tool: Tool) -> bool:
+        needed = _NEEDS.get(tool.name)
+        return not needed or self._host.permissions.could_allow(needed, self._approvable)
 
     def _record(self, *events: Event) -> None:
         for event in events:

@@ -17,9 +17,10 @@ _BETWEEN_WORDS = "\0"
 
 @dataclass(frozen=True, slots=True)
 class Grant:
-    skill: Skill
     tool: str
     pattern: str | None
+    skill: Skill | None = None
+    """The one that gives it, whose folder the pattern may name."""
 
     def __str__(self) -> str:
         return self.tool if self.pattern is None else f"{self.tool}({self.pattern})"
@@ -40,7 +41,7 @@ class Grant:
             wanted = shlex.split(re.sub(r":\*\Z", " *", (self.pattern or "").strip()))
         except ValueError:
             return False
-        wanted = [expanded(word, self.skill) for word in wanted]
+        wanted = [expanded(word, self.skill) if self.skill else word for word in wanted]
         patterns = [wanted, wanted[:-1]] if wanted[-1:] == ["*"] else [wanted]
         return any(_fits(_BETWEEN_WORDS.join(words), _BETWEEN_WORDS.join(pattern)) for pattern in patterns)
 
@@ -69,7 +70,7 @@ def _entries(skill: Skill, key: str) -> list[Grant]:
     for node in field.node.items if isinstance(field.node, Sequence) else [field.node]:
         if not isinstance(node, Scalar) or _ENTRY.sub("", text := node.text.strip()):
             raise ValueError(f"its `{key}` is not a list of entries such as `Read Bash(git status:*)`")
-        entries += [Grant(skill, found[1], found[2]) for found in _ENTRY.finditer(text)]
+        entries += [Grant(found[1], found[2], skill) for found in _ENTRY.finditer(text)]
     return entries
 
 

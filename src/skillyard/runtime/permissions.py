@@ -1,6 +1,6 @@
 """Decides whether a call may go ahead: by a grant of this turn, or by asking."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from pathlib import Path
 
 from skillyard.changes.content import Folder
@@ -42,6 +42,11 @@ class Permissions:
 
     def allows(self, tool: str, subject: str) -> bool:
         return any(self.granting(tool, [subject]))
+
+    def could_allow(self, tool: str, approvable: Container[str]) -> bool:
+        """Whether any call of it has a chance: by a grant, or by approval if it is among `approvable`."""
+        is_granted = any(grant.tool == tool for grants in self._grants.values() for grant in grants)
+        return is_granted or (self._approve is not None and tool in approvable)
 
     def ask(self, request: Request) -> None:
         """Raises Denied unless the user agrees."""

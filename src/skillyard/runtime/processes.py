@@ -3,20 +3,16 @@
 import os
 import re
 import shutil
-import signal
-import subprocess
-import sys
-import threading
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
-from typing import IO
+from threading import Event
 
 from skillyard.errors import UnusableInput
+from skillyard.runtime import programs
 from skillyard.runtime.tools import Status, ToolResult
 
-MAX_OUTPUT_BYTES = 30_000
+MAX_OUTPUT_CHARACTERS = 30_000
 
 _OF_A_PROVIDER = re.compile(r"(AZURE_)?OPENAI_.*|ANTHROPIC_.*|CLAUDE_CODE_OAUTH_TOKEN", re.IGNORECASE)
 _SHORTEST_REAL_KEY = 8  # local servers take words such as "none", which other values may well contain
@@ -31,6 +27,8 @@ class Processes:
     def __init__(self, folder: Path, env: Mapping[str, str], timeout: float):
         self.deadline = float("inf")
         """On the monotonic clock. No command runs past it."""
+        self.stop = Event()
+        """Ends the command that is running."""
         self._folder = folder
         self._timeout = timeout
         self._env = {name: value for name, value in env.items() if not _OF_A_PROVIDER.fullmatch(name)}
@@ -54,33 +52,14 @@ class Processes:
 
     def run(self, words: Sequence[str]) -> ToolResult:
         timeout = min(self._timeout, self.deadline - time.monotonic())
-        try:
-            process = subprocess.Popen(
-                words,
-                cwd=self._folder,
-                env={"PYTHONDONTWRITEBYTECODE": "1", **self._env},  # the audit cannot read bytecode
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                bufsize=0,
-                start_new_session=True,
-            )
-        except ValueError as error:
-            raise UnusableInput(f"This cannot be run: {error}.") from None
-        output = bytearray()
-        reader = threading.Thread(target=_collect, args=(process.stdout, output), daemon=True)
-        reader.start()
-        try:
-            status = process.wait(timeout)
-            ending = f"Exit status {status}." if status else ""
-        except subprocess.TimeoutExpired:
-            ending = f"Stopped at the time limit of {max(timeout, 0):.3g} seconds."
-        finally:
-            _end(process)
-        reader.join(1)
-        cut = f"[Output past {MAX_OUTPUT_BYTES:,} bytes is left out.]" * (len(output) > MAX_OUTPUT_BYTES)
-        parts = output[:MAX_OUTPUT_BYTES].decode(errors="replace"), cut, ending
-        return ToolResult("\n".join(filter(None, parts)), Status.ERROR if ending else Status.OK)
+        env = {"PYTHONDONTWRITEBYTECODE": "1", **self._env}  # the audit cannot read bytecode
+        done = programs.run(words, self._folder, env, timeout, self.stop, one_stream=True)
+        parts = [done.out[:MAX_OUTPUT_CHARACTERS]]
+        if len(done.out) > MAX_OUTPUT_CHARACTERS:
+            parts.append(f"[Output past {MAX_OUTPUT_CHARACTERS:,} characters is left out.]")
+        if has_failed := done.cut_short or done.status:
+            parts.append(f"Stopped: {done.cut_short}." if done.cut_short else f"Exit status {done.status}.")
+        return ToolResult("\n".join(filter(None, parts)), Status.ERROR if has_failed else Status.OK)
 
 
 def interpreters_of(script: Path) -> tuple[str, ...]:
@@ -90,22 +69,3 @@ def interpreters_of(script: Path) -> tuple[str, ...]:
     if os.name == "nt" or not os.access(script, os.X_OK):
         raise UnusableInput(f"{script.name} is not a Python, shell or Node script, nor executable.")
     return ()
-
-
-def _collect(stream: IO[bytes], output: bytearray) -> None:
-    with stream:
-        while chunk := stream.read(65_536):
-            if len(output) <= MAX_OUTPUT_BYTES:
-                output += chunk
-
-
-def _end(process: subprocess.Popen[bytes]) -> None:
-    """With all that it has started."""
-    if sys.platform == "win32":
-        if process.poll() is None:
-            subprocess.run(["taskkill", "/T", "/F", "/PID", str(process.pid)], capture_output=True)
-    else:
-        with suppress(OSError):
-            os.killpg(process.pid, signal.SIGKILL)
-    process.kill()
-    process.wait()

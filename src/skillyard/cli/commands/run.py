@@ -10,10 +10,11 @@ from typing import Any
 
 import click
 
+from skillyard.agents.situation import Situation
 from skillyard.cli import options
-from skillyard.cli.terminal import Styled, Text, bold, dim, say, say_json
+from skillyard.cli.terminal import Styled, Text, bold, dim, say, say_json, warn
 from skillyard.errors import UnusableInput
-from skillyard.findings.wording import counted
+from skillyard.findings.wording import counted, joined
 from skillyard.runtime.agent import Event, Turn, run_agent
 from skillyard.runtime.catalog import DEFAULT_BUDGET
 from skillyard.runtime.models.messages import ToolUse
@@ -66,13 +67,12 @@ def command(
     if not prompt.strip():
         raise UnusableInput("The prompt is empty. Say what the model should do.")
     approve = partial(_ask, folder) if _has_terminal() else None
-    runtime = Runtime(
-        folders or _skills_around(folder), cwd=folder, disabled=disable, approve=approve, budget=budget
-    )
+    places, off = (folders, []) if folders else _skills_around(folder)
+    runtime = Runtime(places, cwd=folder, disabled=[*disable, *off], approve=approve, budget=budget)
     model = Model(name, provider=provider, base_url=base_url, api_key=_key_in(api_key_env))
     warnings = runtime.warnings
     for warning in warnings:
-        _warn(warning)
+        warn(warning)
     turn = run_agent(model, runtime, prompt, max_steps=max_steps, timeout=timeout, watch=_show)
     if output_format == "json":
         say_json({**_as_json(turn), "warnings": warnings})
@@ -90,12 +90,19 @@ def _has_terminal() -> bool:
     return bool(sys.stdin) and sys.stdin.isatty() and sys.stderr.isatty()
 
 
-def _skills_around(folder: Path) -> list[Path]:
-    """Nearest first, and personal ones last."""
+def _skills_around(folder: Path) -> tuple[list[Path], list[str]]:
+    """Their folders, nearest first and personal ones last, and the names of those that are turned off."""
+    from skillyard.runtime.switched import turned_off  # slow to import, and `--help` loads every command
+
     workspace = Workspace.load(folder.resolve(), kinds=[Kind.SKILL])
     for broken in workspace.broken:
-        _warn(f"{broken.file} is left out: {broken.cause}")
-    return [item.place for item in workspace.inherited(workspace.path_of(folder.resolve()))]
+        warn(f"{broken.file} is left out: {broken.cause}")
+    places = [item.place for item in workspace.inherited(workspace.path_of(folder.resolve()))]
+    if off := turned_off(Runtime(places).skills, Situation.current(folder)):
+        say(
+            dim(f"Turned off: {joined([f'{name} (in {agent})' for name, agent in off.items()], 5)}"), err=True
+        )
+    return places, list(off)
 
 
 def _key_in(variable: str | None) -> str | None:
@@ -122,10 +129,6 @@ def _changes(file: Path, content: str) -> list[str]:
     return list(difflib.unified_diff(before, content.splitlines(), lineterm=""))[2:]
 
 
-def _warn(message: str) -> None:
-    say(Styled("Warning: ", "yellow"), message, err=True)
-
-
 def _show(event: Event) -> None:
     if isinstance(event, Load):
         _show_load(event)
@@ -140,7 +143,7 @@ def _show_load(load: Load) -> None:
     grants = f"  may use {', '.join(load.grants)} unasked" if load.grants else ""
     _step("skill", "green", bold(load.skill), dim("  invoked by you" * load.by_user + grants))
     if load.withheld:
-        _warn(f"{load.skill} grants no tools: {load.withheld}.")
+        warn(f"{load.skill} grants no tools: {load.withheld}.")
 
 
 def _show_use(use: ToolUse) -> None:

@@ -16,13 +16,18 @@ def text(result: Result) -> str:
             seconds = sum(run.duration_seconds for runs in case.arms.values() for run in runs)
             names = {"name": _xml(case.name), "classname": name, "file": _xml(case.file)}
             _add_trouble(SubElement(suite, "testcase", names, time=f"{seconds:.2f}"), case)
+            for assertion in case.unchecked:
+                test = SubElement(suite, "testcase", names, name=_xml(f"{case.name}: {assertion}"))
+                SubElement(test, "skipped", message="where a skill must not fire, only that is checked")
     indent(top)
     return tostring(top, encoding="unicode", xml_declaration=False) + "\n"
 
 
 def _counts(cases: list[CaseResult]) -> dict[str, str]:
     statuses = [case.status for case in cases]
-    counts = {"tests": len(cases), "failures": statuses.count("failed"), "errors": statuses.count("error")}
+    skipped = sum(len(case.unchecked) for case in cases)
+    counts = {"tests": len(cases) + skipped, "skipped": skipped}
+    counts |= {"failures": statuses.count("failed"), "errors": statuses.count("error")}
     return {name: str(count) for name, count in counts.items()}
 
 

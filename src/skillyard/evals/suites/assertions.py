@@ -27,6 +27,14 @@ def checks_of(assertions: list[Assertion]) -> list[AnyCheck]:
     return [check for check in map(_check, assertions) if check]
 
 
+def label_of(assertion: Assertion) -> str:
+    if isinstance(assertion, str):
+        return assertion
+    return str(
+        assertion.get("text") or assertion.get("description") or " ".join(map(str, assertion.values()))
+    )
+
+
 def _check(assertion: Assertion) -> AnyCheck | None:
     given = {"text": assertion} if isinstance(assertion, str) else assertion
     fields = msgspec.convert(given, _Fields)

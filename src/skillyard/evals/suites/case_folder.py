@@ -8,10 +8,12 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct, convert
 
 from skillyard.agents.settings import read_json
+from skillyard.errors import UnusableInput
 from skillyard.evals import patterns
 from skillyard.evals.case import Case, Fixture, Kind, Subject
 from skillyard.evals.checks import AnyCheck, Fires, ToolUsed
 from skillyard.evals.suites.reading import SUITE_FOLDER, Surroundings, blaming, inside, text_of, yaml_of
+from skillyard.findings.wording import short_path
 
 PROMPT_FILE, CASE_FILE = "prompt.md", "case.yaml"
 
@@ -39,18 +41,29 @@ class _Fields(Struct, forbid_unknown_fields=True):
     graders: list[dict[str, Any]] = []
 
 
+class _Baseline(Struct):
+    baseline_file: str
+    criteria: str
+
+
 def read(file: Path, surroundings: Surroundings) -> list[Case]:
     folder = file.parent
     suite = next((parent for parent in folder.parents if parent.name == SUITE_FOLDER), folder)
     with blaming(file):
         fields = convert(_merged(folder, suite), _Fields)
-        checks = [_check(grader) for grader in fields.graders]
-        for grader in sorted(folder.glob("graders/*.md")):
-            checks.append(_grader_file(inside(suite, folder, f"graders/{grader.name}")))
-        if not checks:
+        graders = [(file, grader) for grader in fields.graders]
+        graders += [
+            _grader_file(inside(suite, folder, f"graders/{path.name}"))
+            for path in sorted(folder.glob("graders/*.md"))
+        ]
+        if not graders:
             raise ValueError("the case has no graders")
+        checks = [_check(*grader, folder, suite) for grader in graders if not _needs_mocks(grader[1])]
+        unsupported = None
         if fields.history_file:
-            raise ValueError("`history_file` is not supported: every run starts a new conversation")
+            unsupported = "`history_file` is not supported, since every run starts a new conversation"
+        elif len(checks) < len(graders):
+            unsupported = "`mock_calls` is not supported, since no MCP stand-in is started"
         name, subjects, plugin = _subjects(file, suite, surroundings)
         firing = [check for check in checks if _is_about_firing(check)]
         about, should_fire = _expectation(firing, subjects, plugin)
@@ -61,7 +74,7 @@ def read(file: Path, surroundings: Surroundings) -> list[Case]:
             subjects=subjects,
             prompt=fields.prompt.strip(),
             checks=tuple(checks),
-            kind=Kind.TRIGGER if firing == checks else Kind.OUTCOME,
+            kind=Kind.TRIGGER if len(firing) == len(graders) else Kind.OUTCOME,
             should_fire=should_fire,
             plugin=plugin,
             tags=tuple(fields.tags),
@@ -74,6 +87,7 @@ def read(file: Path, surroundings: Surroundings) -> list[Case]:
             env=fields.env,
             fixtures=tuple(Fixture(Path(path).name, inside(suite, folder, path)) for path in fields.add_dirs),
             setup=(inside(suite, folder, fields.scaffold_script),) if fields.scaffold_script else (),
+            unsupported=unsupported,
         )
     return [case]
 
@@ -94,6 +108,8 @@ def _merged(folder: Path, suite: Path) -> dict[str, Any]:
 def _markdown(file: Path) -> tuple[dict[str, Any], str]:
     text = text_of(file)
     if not (found := _FRONTMATTER.match(text)):
+        if re.match(r"\s*---[ \t]*\n", text):
+            raise UnusableInput(f"{short_path(file)}: the frontmatter has no closing `---`")
         return {}, text.strip()
     in_place = "\n" * text.count("\n", 0, found.start(1)) + found[1]  # so that errors give the file's lines
     return _mapping(file, yaml_of(file, in_place)), text[found.end() :].strip()
@@ -104,17 +120,24 @@ def _mapping(file: Path, data: Any) -> dict[str, Any]:
         return convert(data or {}, dict[str, Any])
 
 
-def _grader_file(file: Path) -> AnyCheck:
+def _grader_file(file: Path) -> tuple[Path, dict[str, Any]]:
     fields, body = _markdown(file)
-    from_body = {"llm": "criteria", "regex": "pattern"}.get(str(fields.get("type")))
+    from_body = {"llm": "criteria", "baseline": "criteria", "regex": "pattern"}.get(str(fields.get("type")))
+    return file, {"name": file.stem} | ({from_body: body} if from_body and body else {}) | fields
+
+
+def _needs_mocks(fields: dict[str, Any]) -> bool:
+    return "mock_calls" in (fields.get("target"), fields.get("focus"))
+
+
+def _check(file: Path, fields: dict[str, Any], folder: Path, suite: Path) -> AnyCheck:
     with blaming(file):
-        return _check({"name": file.stem} | ({from_body: body} if from_body and body else {}) | fields)
-
-
-def _check(fields: dict[str, Any]) -> AnyCheck:
-    if fields.get("type") == "baseline" or "mock_calls" in (fields.get("target"), fields.get("focus")):
-        raise ValueError("`baseline` graders and `mock_calls` are not supported")
-    return convert(fields, AnyCheck)  # type: ignore[no-any-return]
+        if fields.get("type") == "baseline":
+            given = convert(fields, _Baseline)
+            reference = text_of(inside(suite, folder, given.baseline_file))
+            fields = {key: value for key, value in fields.items() if key != "baseline_file"}
+            fields |= {"type": "llm", "focus": "trace", "criteria": given.criteria, "reference": reference}
+        return convert(fields, AnyCheck)  # type: ignore[no-any-return]
 
 
 def _is_about_firing(check: AnyCheck) -> bool:

@@ -68,7 +68,7 @@ def subjects_in(top: Path) -> list[Subject]:
 
 
 def reader_of(file: Path) -> Reader | None:
-    if _JSON_SUITE.fullmatch(file.name):
+    if _JSON_SUITE.fullmatch(file.name.lower()):
         return json_suite.read
     if file.name == "eval.yaml":
         return scenarios.read
@@ -81,7 +81,7 @@ def reader_of(file: Path) -> Reader | None:
 
 def _read(file: Path, surroundings: Surroundings) -> list[Case]:
     by_suffix: dict[str, Reader] = {".json": json_suite.read, ".yaml": scenarios.read, ".yml": scenarios.read}
-    if not (reader := reader_of(file) or by_suffix.get(file.suffix)):
+    if not (reader := reader_of(file) or by_suffix.get(file.suffix.lower())):
         raise UnusableInput(f"{short_path(file)} is not an eval suite.")
     with blaming(file):
         inside(suite_top(file), file.parent, file.name)

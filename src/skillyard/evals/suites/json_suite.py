@@ -8,7 +8,7 @@ import msgspec
 
 from skillyard.evals.case import Case, Kind
 from skillyard.evals.checks import AnyCheck, Fires, Judged
-from skillyard.evals.suites.assertions import Assertion, checks_of
+from skillyard.evals.suites.assertions import Assertion, checks_of, label_of
 from skillyard.evals.suites.reading import Surroundings, blaming, fixture, json_of
 
 MAJORITY = 0.51
@@ -120,14 +120,19 @@ class _Suite:
             threshold=MAJORITY if kind is Kind.TRIGGER else 1,
             tags=tuple(entry.tags),
             fixtures=tuple(fixture(self._file, written) for written in entry.files or ()),
+            unchecked=tuple(map(label_of, _assertions(entry))) if should_fire is False else (),
         )
 
 
-def _checks(entry: _Entry) -> list[AnyCheck]:
+def _assertions(entry: _Entry) -> list[Assertion]:
     behavior = entry.expected_behavior or []
     written = [*(entry.assertions or ()), *(entry.expectations or ())]
     written += [behavior] if isinstance(behavior, str) else behavior
-    written += [f"This does not happen: {text}" for text in entry.must_not]
+    return written + [f"This does not happen: {text}" for text in entry.must_not]
+
+
+def _checks(entry: _Entry) -> list[AnyCheck]:
+    written = _assertions(entry)
     if not written and entry.expected_output:
         criteria = f"The result fits this description: {entry.expected_output}"
         return [Judged(name="expected output", criteria=criteria, focus="everything")]

@@ -73,7 +73,7 @@ def json_of(file: Path) -> Any:
         try:
             data = json.loads(text_of(file))
         except json.JSONDecodeError as error:
-            raise _fault_at(file, error.doc, error.pos, f"not valid JSON: {error.msg}") from None
+            raise _fault_at(file, error.doc, error.pos, f"not valid JSON: {_slip(error)}") from None
         json.dumps(data, ensure_ascii=False).encode()  # half a surrogate pair can be sent nowhere
         return data
 
@@ -108,6 +108,17 @@ def fixture(file: Path, written: str, place: str | None = None) -> Fixture:
     beside = inside(top, file.parent, written)
     source = beside if beside.exists() else inside(top, top, written)
     return Fixture(project_path(place or written.removeprefix("../")), source)
+
+
+def _slip(error: json.JSONDecodeError) -> str:
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if not (before or rest):
+        return "the file is empty"
+    if before.endswith(",") and rest.startswith(("]", "}")):
+        return "a trailing comma is not allowed"
+    if rest.startswith(("//", "/*", "#")):
+        return "a comment is not allowed"
+    return "remove the code fence around it" if rest.startswith("```") else error.msg
 
 
 def _fault_at(file: Path, text: str, offset: int, cause: str) -> UnusableInput:

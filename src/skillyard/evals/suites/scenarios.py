@@ -8,7 +8,7 @@ from msgspec import Meta, Struct, convert, field
 
 from skillyard.evals.case import Case, Fixture, Kind
 from skillyard.evals.checks import AnyCheck, Fires, ToolUsed
-from skillyard.evals.suites.assertions import Assertion, checks_of
+from skillyard.evals.suites.assertions import Assertion, checks_of, label_of
 from skillyard.evals.suites.reading import (
     Surroundings,
     blaming,
@@ -59,9 +59,10 @@ def read(file: Path, surroundings: Surroundings) -> list[Case]:
 def _case(file: Path, scenario: _Scenario, surroundings: Surroundings) -> Case:
     skill, subjects = surroundings.subject_of(file)
     should_fire = scenario.expect_activation
+    written = scenario.assertions + scenario.rubric
     checks: list[AnyCheck] = []
     if should_fire:
-        checks += checks_of(scenario.assertions + scenario.rubric)
+        checks += checks_of(written)
         checks += [ToolUsed(name=f"uses {tool}", tool=tool.capitalize()) for tool in scenario.expect_tools]
     return Case(
         name=scenario.name,
@@ -75,6 +76,7 @@ def _case(file: Path, scenario: _Scenario, surroundings: Surroundings) -> Case:
         timeout=scenario.timeout,
         fixtures=tuple(_fixtures(file, scenario.setup, subjects[0].folder if subjects else file.parent)),
         setup=tuple(scenario.setup.commands),
+        unchecked=() if should_fire else tuple(map(label_of, written)),
     )
 
 

@@ -14,12 +14,10 @@ from typing import IO, NamedTuple
 
 import psutil
 
+from skillyard.errors import UnusableInput
+
 _MOST_OUTPUT_BYTES = 64 << 20
 _PAUSE = 0.25
-
-
-class RunError(Exception):
-    """Something other than the skill or the model's choice spoilt a run, which then has no score."""
 
 
 class Finished(NamedTuple):
@@ -41,8 +39,13 @@ def run(
     timeout: float,
     stop: Event,
     stdin: str = "",
+    *,
+    one_stream: bool = False,
 ) -> Finished:
-    """A text is a command line for the shell. Files stand in for pipes, which a child could hold open."""
+    """A text is a command line for the shell. Files stand in for pipes, which a child could hold open.
+
+    With `one_stream`, stderr goes into `out`. Raises UnusableInput if the program cannot be started.
+    """
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         given.write(stdin.encode(errors="replace"))
         given.seek(0)
@@ -54,11 +57,11 @@ def run(
                 env=env,
                 stdin=given,
                 stdout=out,
-                stderr=err,
+                stderr=subprocess.STDOUT if one_stream else err,
                 start_new_session=True,
             )
         except (OSError, ValueError) as error:
-            raise RunError(f"a program could not be started: {error}") from None
+            raise UnusableInput(f"a program could not be started: {error}") from None
         family: set[psutil.Process] = set()
         try:
             cut_short = _wait(process, family, timeout, stop, (out, err))
@@ -84,7 +87,7 @@ def _wait(
         if stop.is_set():
             return "interrupted"
         if time.monotonic() > deadline:
-            return f"timed out after {timeout:g} s"
+            return f"reached the time limit of {max(timeout, 0):.4g} s"
         if any(os.fstat(output.fileno()).st_size > _MOST_OUTPUT_BYTES for output in outputs):
             return f"printed more than {_MOST_OUTPUT_BYTES >> 20} MiB"
 

@@ -4,7 +4,7 @@ from threading import Event
 
 import psutil
 
-from skillyard.evals import processes
+from skillyard.runtime import programs
 
 LEAVES_A_CHILD = """
 import subprocess, sys, time
@@ -37,11 +37,11 @@ def is_gone(pid):
 
 def test_a_child_in_a_session_of_its_own_is_ended_too(tmp_path):
     command = [sys.executable, "-c", LEAVES_A_CHILD]
-    finished = processes.run(command, tmp_path, {}, 30, StopOnceThereIsAGrandchild())
+    finished = programs.run(command, tmp_path, {}, 30, StopOnceThereIsAGrandchild())
     assert finished.cut_short == "interrupted"
     assert is_gone(int(finished.out))
 
 
 def test_the_time_limit_is_named(tmp_path):
-    finished = processes.run("sleep 60", tmp_path, {"PATH": os.defpath}, 0.1, Event())
-    assert finished.cut_short == "timed out after 0.1 s"
+    finished = programs.run("sleep 60", tmp_path, {"PATH": os.defpath}, 0.1, Event())
+    assert finished.cut_short == "reached the time limit of 0.1 s"

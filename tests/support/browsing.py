@@ -7,6 +7,10 @@ import threading
 import httpx2
 import uvicorn
 
+from skillyard.agents.turns import Said
+from skillyard.evals import store
+from skillyard.evals.case import Kind
+from skillyard.evals.results import CaseResult, Grade, Result, Run
 from skillyard.web.access import Identity
 from skillyard.web.app import create_app
 
@@ -50,3 +54,16 @@ def serving(folder, authenticator=None, personal=True, **options):
 def client(origin, token=None):
     headers = {"authorization": f"Bearer {token}"} if token else {}
     return httpx2.Client(base_url=origin, headers=headers, trust_env=False, verify=False, timeout=60)
+
+
+def keep_eval_result(project, text):
+    """A result whose every text is `text`. Returns its id."""
+    grades = [Grade(text, False, text)]
+    run = Run(number=1, score=0.0, graders=grades, transcript=[Said(text)])
+    texts = dict.fromkeys(("name", "skill", "file", "prompt"), text)
+    figures = {"position": 0, "threshold": 1, "runs_per_case": 1, "should_fire": None}
+    case = CaseResult(agent="codex", kind=Kind.OUTCOME, arms={"with": [run]}, **texts, **figures)
+    about = {"fingerprint": "", "started_at": "2026-01-02T03:04:05", "model": text, "against": None}
+    folder = store.new_folder(project)
+    store.write(folder, Result(crowded=False, cases_in_all_shards=1, cases=[case], **about))
+    return folder.name

@@ -17,11 +17,13 @@ from skillyard.briefing.watching import Sources
 from skillyard.diagnosis.chain import Chain, trace
 from skillyard.diagnosis.problems import Problem, problems
 from skillyard.diagnosis.survey import Skill, Survey, survey
+from skillyard.findings.wording import counted
 from skillyard.project.project import Project
-from skillyard.skill.source import openai_path
+from skillyard.skill.disk import Node
+from skillyard.skill.source import OPENAI_FILE, openai_path
 from skillyard.web.rendering import asset, render, shortened, with_code
 
-_NAMED_SHARES = 4
+_NAMED_SHARES = 3
 _SCALE_WITHOUT_LIMIT = 10_000  # tokens, a little above the limits of the other agents
 
 
@@ -50,6 +52,11 @@ class Column:
 class Row:
     skill: Skill
     description: str
+
+    @property
+    def files(self) -> list[Path]:
+        """Its own, then those by which agents reach it."""
+        return [self.skill.file.path, *(e.file.path for e in self.skill.entries.values() if e.file)]
 
     def state(self, agent: Agent) -> State:
         return self.skill.entries[agent].state if agent in self.skill.entries else State.UNSEEN
@@ -120,9 +127,14 @@ def as_file(overview: Overview) -> bytes:
 def _keep_to_project(found: Survey) -> None:
     """Agents follow links out of a project and climb above it, to what is not the project's to show."""
     inside = os.path.join(found.project.root, "")
-    found.skills = [skill for skill in found.skills if skill.file.real.startswith(inside)]
+
+    def is_own(file: Node) -> bool:
+        sidecar = file.parent.file(*OPENAI_FILE) if file.parent else None
+        return all(node.real.startswith(inside) for node in (file, sidecar) if node)
+
+    found.skills = [skill for skill in found.skills if is_own(skill.file)]
     for listing in found.listings.values():
-        listing.entries = [e for e in listing.entries if not e.file or e.file.real.startswith(inside)]
+        listing.entries = [e for e in listing.entries if not e.file or is_own(e.file)]
 
 
 def _column(found: Survey, agent: Agent, is_used: bool) -> Column:
@@ -150,7 +162,7 @@ def _shares(listing: Listing, owners: dict[int, Skill]) -> list[Share]:
     used = listing.tokens if limit is None else listing.budget.used
     parts = [(e.name, cost([e]), f"top-{rank}", owners.get(id(e))) for rank, e in enumerate(named, 1)]
     parts += [
-        (f"{len(rest):,} more", cost(rest), "rest", None),
+        (counted(len(rest), "other"), cost(rest), "rest", None),
         ("built in", used - cost(own), "fixed", None),
     ]
     shares, start = [], 0.0

@@ -40,7 +40,7 @@ class Conflict(Refusal):
         self.theirs = theirs
         self.merged = result.folder({}) if result and not result.conflicts else None
         """None unless the version that was read is known, and the two edits do not collide."""
-        self.marked = result and result.folder({name: one.marked for name, one in result.conflicts.items()})
+        self.marked = result.folder({n: c.marked for n, c in result.conflicts.items()}) if result else None
         """Both edits, between conflict markers where they collide. None if that version is unknown."""
         self.diff = diff(Change("", [Step(Path(), theirs, mine)]))
         """From theirs to mine."""

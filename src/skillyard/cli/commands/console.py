@@ -1,8 +1,10 @@
 import os
+import signal
 import sys
 import threading
 import webbrowser
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -26,6 +28,8 @@ def command(folder: Path, port: int | None, no_open: bool) -> None:
     click.echo(link := server.new_link())
     say(dim("This link works once. Press Enter for a new one, and Ctrl-C to stop."), err=True)
     if sys.stdin.isatty():
+        if sys.platform != "win32":
+            signal.signal(signal.SIGTTIN, signal.SIG_IGN)  # reading would stop a console started with `&`
         threading.Thread(target=_renew, args=[server.new_link], daemon=True).start()
     if not no_open and sys.stdout.isatty() and _has_screen():
         threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
@@ -34,8 +38,9 @@ def command(folder: Path, port: int | None, no_open: bool) -> None:
 
 def _renew(new_link: Callable[[], str]) -> None:
     """Unbuffered, since a thread that waits in `sys.stdin` holds a lock that Python needs to exit."""
-    while os.read(sys.stdin.fileno(), 1024):
-        click.echo(new_link())
+    with suppress(OSError):
+        while os.read(sys.stdin.fileno(), 1024):
+            click.echo(new_link())
 
 
 def _has_screen() -> bool:

@@ -1,5 +1,7 @@
 """The overview, and the chain behind each of its cells."""
 
+from pathlib import Path
+
 from starlette.responses import Response
 
 from skillyard.agents.listing import State
@@ -37,16 +39,25 @@ def _is_wanted(visit: Visit, overview: Overview, row: Row) -> bool:
 def _why(visit: Visit) -> Response:
     console = visit.console
     overview, is_current = console.overview.latest()
-    overview = overview or console.overview.current()
-    row = next((row for row in overview.rows if visit.skill_id(row.skill) == visit["skill"]), None)
+    if not overview or not (row := _row(visit, overview)):
+        overview, is_current = console.overview.current(), True
+        row = _row(visit, overview)
     if not row:
         raise NotFound(f"There is no skill at {visit['skill']}. It may have been moved or deleted.")
-    files = {row.skill.file.path, *(entry.file.path for entry in row.skill.entries.values() if entry.file)}
+    files = row.files
     entry = next((entry for entry in console.workspace.current().entries if entry.file in files), None)
     columns = sorted(overview.columns, key=lambda column: column.agent.id != visit["agent"])
     return visit.show(
         "why.html", overview=overview, columns=columns, is_current=is_current, row=row, entry=entry
     )
+
+
+def _row(visit: Visit, overview: Overview) -> Row | None:
+    ending = Path(visit["skill"]).parts[-2:]  # spares shortening thousands of paths
+    candidates = (
+        (row, file) for row in overview.rows for file in row.files if file.parts[-len(ending) :] == ending
+    )
+    return next((row for row, file in candidates if visit.console.shortened(file) == visit["skill"]), None)
 
 
 ROUTES = [route("GET", "/", _overview), route("GET", "/why", _why)]

@@ -91,19 +91,22 @@ function say(id, text) {
   if (byId(id).textContent !== text) byId(id).textContent = text;
 }
 
+/** One check at a time, since a large skill takes longer than a pause in typing. */
 function checker(form) {
-  let latestCheck = 0;
   let checked = null;
-  return async () => {
+  let isRunning = false;
+  return async function check() {
     const version = JSON.stringify(versionIn(form));
-    if (version === checked) return;
-    const turn = ++latestCheck;
-    checked = version;
-    const content = await ask("/item/check", new FormData(form)).then(contentOf).catch((error) => {
-      checked = null;
-      return alertOf(`Not checked. ${error.message}`);
-    });
-    if (turn === latestCheck) byId("preview").replaceChildren(content);
+    if (isRunning || version === checked) return;
+    isRunning = true;
+    try {
+      byId("preview").replaceChildren(await ask("/item/check", new FormData(form)).then(contentOf));
+      checked = version;
+    } catch (error) {
+      byId("preview").replaceChildren(alertOf(`Not checked. ${error.message}`));
+    }
+    isRunning = false;
+    if (version !== JSON.stringify(versionIn(form))) check();
   };
 }
 

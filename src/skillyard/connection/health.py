@@ -9,7 +9,7 @@ from skillyard.agents.agent import Agent
 from skillyard.agents.hooking import Programs, Registration
 from skillyard.agents.listing import Reason
 from skillyard.agents.situation import Situation
-from skillyard.connection import connected, receipts
+from skillyard.connection import receipts
 from skillyard.editing.draft import saved
 from skillyard.errors import UnusableInput
 
@@ -17,9 +17,6 @@ _REPAIR = "skillyard connect"
 
 
 def troubles(agent: Agent, situation: Situation) -> list[Reason]:
-    """Empty where the agent is not connected, since the hook is meant to be silent there."""
-    if not situation.personal or not connected.root_of(str(situation.cwd), agent.id):
-        return []
     registration = agent.hooking.registration(situation, Programs(Path(), Path()))
     try:
         faults = list(dict.fromkeys(_faults(registration)))

@@ -9,7 +9,7 @@ from itertools import groupby
 
 from skillyard.agents.agent import Agent
 from skillyard.agents.listing import Entry, Reason, Scope, State
-from skillyard.connection import health
+from skillyard.connection import connected
 from skillyard.diagnosis.purpose import is_merely_kept
 from skillyard.diagnosis.survey import MAX_FOLDERS, OWN_SCOPES, Skill, Survey
 from skillyard.diagnosis.unseen import is_meant_for_here
@@ -165,8 +165,11 @@ def _notices(survey: Survey, agent: Agent) -> Iterator[Problem]:
     for notice in survey.listings[agent].notices:
         kind, reason = Kind.NO_START if notice.fatal else Kind.NOTICE, notice.reason
         yield Problem(kind, reason.text, reason.fix, place_of(reason), [agent], fails_check=notice.fatal)
-    for reason in health.troubles(agent, survey.situation):
-        yield Problem(Kind.HOOK_IDLE, reason.text, reason.fix, place_of(reason), [agent])
+    if survey.situation.personal and connected.root_of(str(survey.situation.cwd), agent.id):
+        from skillyard.connection import health  # brings in the settings editors, which are slow to import
+
+        for reason in health.troubles(agent, survey.situation):
+            yield Problem(Kind.HOOK_IDLE, reason.text, reason.fix, place_of(reason), [agent])
 
 
 def _losses(survey: Survey, agent: Agent, skills: list[Skill], explained: set[int]) -> Iterator[Problem]:

@@ -8,7 +8,6 @@ from pathlib import Path
 from skillyard.agents.agent import Agent
 from skillyard.agents.instructions import ListSetting
 from skillyard.changes.content import File, snapshot
-from skillyard.editing.draft import Draft as Settings
 from skillyard.errors import SkillyardError
 from skillyard.packages.draft import Draft
 from skillyard.packages.fingerprints import with_lf
@@ -81,6 +80,8 @@ def _page(data: bytes) -> Page:
 
 def _listing(file: Path, data: bytes | None, key: str, name: str) -> bytes | None:
     """The settings with `name` in their list. None if they cannot be read or edited."""
+    from skillyard.editing.draft import Draft as Settings  # slow to import, and few projects get here
+
     if data is None:
         return None
     try:

@@ -16,6 +16,7 @@ from skillyard.changes.writer import recover
 from skillyard.errors import Refusal, UnusableInput
 from support.changing import change, skill, undo
 from support.killing import interrupt, needs_fork
+from support.world import write
 
 
 def test_repeated_undo_walks_backwards(root):
@@ -198,3 +199,17 @@ def test_any_mix_of_changes_kills_edits_and_undos(root):
     run_state_machine_as_test(
         lambda: Project(root), settings=settings(max_examples=12, stateful_step_count=15)
     )
+
+
+def test_a_history_in_format_1_can_still_be_undone(root, throwaway_home, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(throwaway_home))
+    stored = (Path(__file__).parent / "fixtures/history-1").read_bytes()
+    key = hashlib.sha256(os.fsencode(root.resolve())).hexdigest()[:16]
+    write(throwaway_home / f"skillyard/changes/history/2.{key}", stored.replace(b"ROOT", os.fsencode(root)))
+    write(root / "notes/SKILL.md", "new\n")
+
+    assert [(entry.id, entry.summary) for entry in history(root)] == [(2, "update notes")]
+    undo(root)
+
+    files = {"SKILL.md": File(b"old\n"), "run.sh": File(b"true\n", True), "alias": Link("SKILL.md")}
+    assert snapshot(root / "notes") == Folder(files, frozenset({"empty"}))

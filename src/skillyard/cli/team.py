@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,20 +13,23 @@ from skillyard.connection import origins
 from skillyard.findings.wording import printable
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_option = partial(click.option, show_default=True)
 _OPTIONS = (
-    click.option("--host", default="127.0.0.1", metavar="ADDRESS", help="Listen here, not on 127.0.0.1."),
-    click.option("--port", type=click.IntRange(0, 65535), default=8765, metavar="N", help="Not on 8765."),
-    click.option("--tls-cert", type=_FILE, help="Serve HTTPS with this certificate chain, in PEM."),
-    click.option("--tls-key", type=_FILE, help="The certificate's key."),
-    click.option("--public-url", metavar="URL", help="The only address to answer to."),
-    click.option("--behind-proxy", is_flag=True, help="A proxy at --public-url provides TLS."),
-    click.option(
-        "--branch", default="skillyard-team", metavar="NAME", help="Push here, not to skillyard-team."
-    ),
-    click.option("--no-push", is_flag=True, help="Keep the commits in the checkout."),
-    click.option("--no-pull", is_flag=True, help="Do not merge the branch's upstream."),
-    click.option(
-        "--sync-every", type=click.IntRange(1, 86400), default=60, metavar="SECONDS", help="Not every minute."
+    _option("--host", default="127.0.0.1", metavar="ADDRESS", help="The address to listen on."),
+    _option("--port", type=click.IntRange(0, 65535), default=8765, metavar="N", help="0 picks a free port."),
+    _option("--tls-cert", type=_FILE, help="Serve HTTPS with this certificate chain, in PEM."),
+    _option("--tls-key", type=_FILE, help="The certificate's key."),
+    _option("--public-url", metavar="URL", help="The only address to answer to."),
+    _option("--behind-proxy", is_flag=True, help="A proxy at --public-url provides TLS."),
+    _option("--branch", default="skillyard-team", metavar="NAME", help="The remote branch to push to."),
+    _option("--no-push", is_flag=True, help="Keep the commits in the checkout."),
+    _option("--no-pull", is_flag=True, help="Do not merge the branch's upstream."),
+    _option(
+        "--sync-every",
+        type=click.IntRange(1, 86400),
+        default=60,
+        metavar="SECONDS",
+        help="How often to pull.",
     ),
 )
 

@@ -71,6 +71,10 @@ class Checkout:
         if self.ask("symbolic-ref", "--quiet", "HEAD") != self.branch:
             raise Refusal("The server's checkout is on another branch for now. Ask its host to switch back.")
 
+    def check_idle(self) -> None:
+        if not (probe := self.run("update-index", "--force-write-index")).ok:
+            raise UnusableInput(f"Git is busy in {self.top}, or was killed there:\n{probe.messages.strip()}")
+
     def uncommitted(self, places: Iterable[str]) -> set[str]:
         """The files in or at these places that are edited, staged or untracked."""
         status = self.run(

@@ -39,6 +39,8 @@ class Committer:
     def recover(self) -> None:
         """Takes back the write that a kill caught before its commit. No one was told that it was saved."""
         with writing(self._root) as writer:
+            if self._intent_file.exists():
+                self._checkout.check_idle()  # a commit can outlive the server that began it
             self._settle(writer.apply)
         for notice in writer.notices:
             _log.warning("%s", notice)

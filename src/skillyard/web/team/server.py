@@ -1,5 +1,7 @@
 """Puts the console, the MCP server and git together."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
@@ -55,14 +57,20 @@ class TeamServer:
         self._server = uvicorn.Server(config)
 
     def run(self) -> None:
-        with self.syncer.running():
-            self._server.run([self._socket])
+        self._server.run([self._socket])
 
     def stop(self) -> None:
         self._server.should_exit = True
 
     def _app(self, origins: list[Origin]) -> Starlette:
         mcp = _Mcp(self.root, self._write)
+
+        @asynccontextmanager
+        async def lifespan(app: Starlette) -> AsyncIterator[None]:
+            with self.syncer.running():
+                async with mcp.sessions.run():
+                    yield
+
         return create_app(
             self.root,
             personal=False,
@@ -72,7 +80,7 @@ class TeamServer:
             around_write=self._write,
             alerts=lambda: self.syncer.troubles,
             routes=[Route(MCP_PATH, mcp, methods=["POST"])],
-            lifespan=lambda app: mcp.sessions.run(),
+            lifespan=lifespan,
         )
 
     def _write(self, identity: Identity, change: Change, apply: Apply) -> int | None:

@@ -23,6 +23,7 @@ from support.scripted_model import Call, reading, scripted_model, steps
 from support.world import link, program, write, write_skill
 
 EVERY_AGENT = ["built-in", *(pytest.param(agent, marks=pytest.mark.real_agent) for agent in AGENTS)]
+SLOW_TO_START = ("copilot", "gemini", "opencode")
 
 
 def shell(command):
@@ -54,7 +55,16 @@ def test_a_fire_is_told_from_a_miss_a_rival_and_a_crash(world, agent):
     rival = write_skill(world.project / ".agents/skills/rival", "Writes history.").parent
     for folder in (skill, rival):
         link(world.project / ".claude/skills" / folder.name, folder)
-    names = ("fires", "misses", "later", "other", "crashes")
+    expected = {
+        "fires": (1, True, []),
+        "misses": (0, False, []),
+        "later": (1, True, ["rival"]),
+        "other": (0, False, ["rival"]),
+        "crashes": (None, False, []),
+    }
+    if agent in SLOW_TO_START:
+        del expected["other"]  # the rival fires in `later` too
+    names = list(expected)
     suite = [
         {"id": n, "query": f"Do {n}.", "should_trigger": n != "crashes", "files": ["a.txt"]} for n in names
     ]
@@ -65,7 +75,7 @@ def test_a_fire_is_told_from_a_miss_a_rival_and_a_crash(world, agent):
     scripts = {
         "fires": steps(starting(agent, "notes")),
         "misses": steps(listing) if agent == "codex" else steps(),
-        "later": steps(look, starting(agent, "notes")),
+        "later": steps(look, starting(agent, "rival"), starting(agent, "notes")),
         "other": steps(starting(agent, "rival")),
         "crashes": lambda request: FAIL,
     }
@@ -78,21 +88,16 @@ def test_a_fire_is_told_from_a_miss_a_rival_and_a_crash(world, agent):
     done = evaluate(world, script, "--runs=1", "--crowded", "--jobs=2", agent=agent)
 
     runs = {name: case["arms"]["with"][0] for name, case in done.cases.items()}
-    assert [run["error"] for run in runs.values()][:4] == [None] * 4
-    assert {name: (run["score"], run["fired"], run["otherSkills"]) for name, run in runs.items()} == {
-        "fires": (1, True, []),
-        "misses": (0, False, []),
-        "later": (1, True, []),
-        "other": (0, False, ["rival"]),
-        "crashes": (None, False, []),
-    }
+    assert {name: run["error"] for name, run in runs.items() if run["error"]}.keys() == {"crashes"}
+    assert {name: (run["score"], run["fired"], run["otherSkills"]) for name, run in runs.items()} == expected
     assert "broken" in runs["crashes"]["error"]
     assert done.cases["crashes"]["status"] == "error"
     assert runs["later"]["transcript"][0]["status"] == "ok"
     assert runs["later"]["transcript"][-1] == {"type": "said", "text": "ok"}
-    assert runs["later"]["tokens"] == 330
+    assert runs["later"]["tokens"] == 440
     (figures,) = done.outcome.json["skills"]
-    assert (figures["fireRate"], figures["firedInstead"]) == ({"fired": 2, "runs": 4}, {"rival": 1})
+    assert figures["fireRate"] == {"fired": 2, "runs": len(names) - 1}
+    assert figures["firedInstead"] == ({"rival": 1} if "other" in names else {})
     first = next(request for request in done.requests if request.tools)
     assert (figures["listed"], first.text.count(NOTES)) == (["full"], 1)
     assert KEY in str(first.headers)
@@ -108,6 +113,20 @@ def test_codex_says_that_its_model_gets_only_the_name(world):
     assert NOTES not in done.requests[0].text
     assert "HOME=" in done.requests[-1].text
     assert KEY not in done.requests[-1].text
+
+
+@pytest.mark.real_agent
+def test_claude_code_runs_a_skills_inline_shell_only_with_consent(world):
+    program("claude-code")
+    body = "It says !`touch made && echo $((6 * 7))x`.\n"
+    skill = write_skill(
+        world.project / ".agents/skills/notes", NOTES, "allowed-tools: Bash\n", body=body
+    ).parent
+    case_folder(skill, "one", "Go.", a={"type": "regex", "pattern": "ok"})
+    script = steps(starting("claude-code", "notes"))
+    for options in ((), ("--trust-suite",)):
+        done = evaluate(world, script, "--runs=1", "--ablation=none", *options, agent="claude-code")
+        assert ("It says 42x" in done.requests[-1].text) == bool(options), done.cases["one"]["arms"]
 
 
 @pytest.mark.real_agent

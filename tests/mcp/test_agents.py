@@ -8,7 +8,7 @@ import pytest
 
 from skillyard.mcp.server import INSTRUCTIONS
 from support.hooking import connect
-from support.scripted_model import Call, converse, steps
+from support.scripted_model import Call, codex_mcp_calls, converse, steps
 from support.workspaces import write_rule
 from support.world import write, write_skill
 
@@ -24,10 +24,7 @@ def claude_code(world):
 
 def codex(world):
     connect(world, "codex")
-    with (world.home / ".codex/config.toml").open("a", encoding="utf-8") as config:
-        config.write('default_tools_approval_mode = "approve"\n')  # for the tools that write
-    script = "text((await tools.mcp__skillyard__{}({})).content[0].text)"
-    return [], lambda tool, **arguments: Call("exec", script.format(tool, json.dumps(arguments)))
+    return [], codex_mcp_calls(world, "skillyard")
 
 
 @pytest.mark.real_agent

@@ -91,6 +91,14 @@ def reading(agent_id, file):
     }[agent_id]
 
 
+def codex_mcp_calls(world, server):
+    """Approves all tools of the server that was connected last. Returns a maker of their calls."""
+    with (world.home / ".codex/config.toml").open("a", encoding="utf-8") as config:
+        config.write('default_tools_approval_mode = "approve"\n')
+    script = "text((await tools.mcp__{}__{}({})).content[0].text)"
+    return lambda tool, **arguments: Call("exec", script.format(server, tool, json.dumps(arguments)))
+
+
 @contextmanager
 def scripted_model(script):
     """Yields a server with `url` and `requests`. A script that raises fails the test."""

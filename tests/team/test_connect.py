@@ -1,11 +1,10 @@
-import json
 import re
 
 import pytest
 
 from skillyard.agents.registry import AGENTS
 from support.cli import run
-from support.scripted_model import Call, converse, steps
+from support.scripted_model import Call, codex_mcp_calls, converse, steps
 from support.teams import git, newest
 from support.workspaces import contents
 from support.world import write
@@ -79,10 +78,7 @@ def claude_code(world):
 
 
 def codex(world):
-    with (world.home / ".codex/config.toml").open("a", encoding="utf-8") as config:
-        config.write('default_tools_approval_mode = "approve"\n')  # for the tools that write
-    script = "text((await tools.mcp__skillyard_team__{}({})).content[0].text)"
-    return [], lambda tool, **given: Call("exec", script.format(tool, json.dumps(given)))
+    return [], codex_mcp_calls(world, "skillyard_team")
 
 
 @pytest.mark.real_agent

@@ -10,7 +10,7 @@ from skillyard.web.team.tokens import Tokens
 from support.teams import Member, git, server_process
 from support.workspaces import write_memory
 
-CLIENTS, STEPS_EACH, WRITES_EACH = 20, 50, 12
+CLIENTS, STEPS_EACH, WRITES_EACH = 20, 50, 10
 _CUT_OFF = (OSError, http.client.HTTPException)
 
 

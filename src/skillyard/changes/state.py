@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 import platformdirs
@@ -13,6 +13,7 @@ import platformdirs
 from skillyard.errors import UnusableInput
 
 _this_thread = threading.local()
+_queue = threading.Lock()
 
 
 def folder(name: str = "") -> Path:
@@ -52,13 +53,20 @@ def flush_folder(path: Path) -> None:
 @contextmanager
 def turn(*, wait: bool, on_wait: Callable[[], object] | None = None) -> Iterator[bool]:
     """Hold the lock, and say whether it was had. There is one per user, since roots can share files."""
-    import filelock  # Slow to import, and commands that only read rarely get here.
-
     if getattr(_this_thread, "has_turn", False):
         if wait:
             raise RuntimeError("This thread is already writing, and would wait for itself.")
         yield False
         return
+    # A server's threads wait in line, since each would otherwise poll the file.
+    with _queue if wait and not on_wait else nullcontext(), _locked(wait, on_wait) as has_turn:
+        yield has_turn
+
+
+@contextmanager
+def _locked(wait: bool, on_wait: Callable[[], object] | None) -> Iterator[bool]:
+    import filelock  # Slow to import, and commands that only read rarely get here.
+
     try:
         folder().parent.mkdir(parents=True, exist_ok=True)
         for name in "", "pending", "history":

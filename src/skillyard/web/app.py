@@ -1,13 +1,13 @@
 """Puts the console together, for one person or for a team."""
 
-import mimetypes
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from importlib.resources import files
 from pathlib import Path
 
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
-from starlette.routing import BaseRoute, Mount
-from starlette.staticfiles import StaticFiles
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Mount, Route
 from starlette.types import Lifespan
 
 from skillyard.web import signing
@@ -18,6 +18,7 @@ from skillyard.web.pages import audit, creating, evals, grid, history, item, pro
 
 _PAGES = (grid, tree, creating, item, prompt, audit, history)
 _PERSONAL_PAGES = (usage, evals)  # logs and results lie in the home
+_MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
 def create_app(
@@ -37,14 +38,20 @@ def create_app(
     `hosts` are the Host headers to answer, with their ports. `secure` says that browsers come by HTTPS.
     Further `routes` lie behind the same guards, and find the caller in `request.state.identity`.
     """
-    mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise
     sessions = Sessions()
     modules = (signing, *_PAGES, *(_PERSONAL_PAGES if personal else ()))
     own = [route for module in modules for route in module.ROUTES]
-    static = Mount(STATIC, StaticFiles(packages=[(__package__, "static")]))
+    static = Mount(STATIC, routes=[Route(f"/{name}", response) for name, response in _assets()])
     allowed = {host.lower() for host in hosts}
     guards = Middleware(Guards, authenticator, sessions, allowed, secure, signing.turn_away)
     app = Starlette(routes=[*own, static, *routes], middleware=[guards], lifespan=lifespan)
     app.state.console = Console(folder, personal, around_write, alerts)
     app.state.authenticator, app.state.sessions, app.state.secure = authenticator, sessions, secure
     return app
+
+
+def _assets() -> Iterator[tuple[str, Response]]:
+    """From memory, so that they come at once while worker threads are busy."""
+    for file in files(__package__).joinpath("static").iterdir():
+        if media_type := _MEDIA_TYPES.get(Path(file.name).suffix):
+            yield file.name, Response(file.read_bytes(), media_type=media_type)

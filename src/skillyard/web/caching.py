@@ -10,7 +10,7 @@ from skillyard.routing.freshness import is_unchanged
 
 T = TypeVar("T")
 
-PATIENCE_SECONDS = 0.3
+PATIENCE_SECONDS = 0.15
 
 _ATTEMPTS = 3
 

@@ -33,6 +33,7 @@ def command(folder: Path, port: int | None, no_open: bool) -> None:
         threading.Thread(target=_renew, args=[server.new_link], daemon=True).start()
     if not no_open and sys.stdout.isatty() and _has_screen():
         threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+    sys.setswitchinterval(0.0005)  # pages must get their turn while a thread reads all the skills
     server.run()
 
 

@@ -1,56 +1,62 @@
+import json
 import re
 
 import pytest
 
 from skillyard.agents.registry import AGENTS
 from support.cli import run
-from support.scripted_model import Call, codex_mcp_calls, converse, steps
-from support.teams import git, newest
+from support.scripted_model import Call, converse, steps
+from support.teams import commit_all, git, newest
 from support.workspaces import contents
-from support.world import write
+from support.world import link, write
 
 URL = "https://skills.example.com"
 EVERY_AGENT = [f"--agent={agent_id}" for agent_id in AGENTS]
 
 
-def settings(world):
+def settings(folder):
     return {
-        name: leaf.data for name, leaf in contents(world.home).items() if not re.search("skillyard/", name)
+        name: leaf.data
+        for name, leaf in contents(folder).items()
+        if not re.search(r"skillyard/|\.git/", name)
     }
 
 
-def count(world, text):
-    return sum(data.count(text.encode()) for data in settings(world).values())
+def count(folder, text):
+    return sum(data.count(text.encode()) for data in settings(folder).values())
 
 
-def test_settings_name_the_variable_and_disconnect_restores_them(world, project):
-    write(world.home / ".codex/config.toml", '# Mine\nmodel = "x"\n')
-    before = settings(world)
+def test_only_the_project_gets_the_address_and_disconnect_restores_it(world, project):
+    write(project / ".codex/config.toml", '# Ours\nmodel = "x"\n')
+    before = settings(project)
     outcome = run(
         project, "connect", "--url", f"{URL}/", *EVERY_AGENT, env={"SKILLYARD_TOKEN": "TOKEN-VALUE"}
     )
-    assert count(world, f"{URL}/mcp") == count(world, "SKILLYARD_TOKEN") == len(AGENTS)
-    assert not any(b"TOKEN-VALUE" in leaf.data for leaf in contents(world.home).values())
-    assert ("TOKEN-VALUE" in outcome.out, count(world, "skillyard-hook")) == (False, 0)
-    assert git(project, "status", "--porcelain", "--ignored") == ""
+    assert count(project, f"{URL}/mcp") == count(project, "SKILLYARD_TOKEN") == len(AGENTS)
+    assert settings(world.home) == {}
+    assert (count(project, "TOKEN-VALUE"), count(project, str(world.home))) == (0, 0)
+    assert (project / ".mcp.json").stat().st_mode == (project / ".codex/config.toml").stat().st_mode
+    assert ("TOKEN-VALUE" in outcome.out, "trust the project" in outcome.out) == (False, True)
     assert "Already connected" in run(project, "connect", "--url", f"{URL}/mcp", *EVERY_AGENT).out
     assert "is not set" in run(project, "connect", "--url", f"{URL}:8443", *EVERY_AGENT).out
-    assert count(world, URL) == count(world, f"{URL}:8443/mcp") == len(AGENTS)
+    assert count(project, URL) == count(project, f"{URL}:8443/mcp") == len(AGENTS)
     run(project, "disconnect")
-    assert settings(world) == before
+    assert settings(project) == before
 
 
-@pytest.mark.parametrize("team_leaves_first", [False, True])
-def test_a_team_server_and_a_connected_project_leave_each_other_alone(world, project, team_leaves_first):
-    other = write(world.top / "other/skillyard.toml", "").parent
-    run(other, "connect", *EVERY_AGENT)
+def test_a_clone_that_came_with_the_entries_can_disconnect(world, project):
     run(project, "connect", "--url", URL, *EVERY_AGENT)
-    first, second = (project, other) if team_leaves_first else (other, project)
-    run(first, "disconnect")
-    left = [count(world, "--if-connected"), count(world, URL)]
-    assert left == ([len(AGENTS), 0] if team_leaves_first else [0, len(AGENTS)])
-    run(second, "disconnect")
-    assert settings(world) == {}
+    commit_all(project)
+    git(world.top, "clone", "--quiet", project, "clone")
+    assert "disconnected from Codex" in run(world.top / "clone", "disconnect", "--agent=codex").out
+    assert (count(world.top / "clone", URL), count(project, URL)) == (len(AGENTS) - 1, len(AGENTS))
+
+
+def test_a_link_to_the_users_own_settings_is_refused(world, project):
+    link(project / ".codex", write(world.home / ".codex/config.toml", "").parent)
+    outcome = run(project, "connect", "--url", URL, *EVERY_AGENT)
+    assert (outcome.status, "leads out of the project" in outcome.err) == (1, True)
+    assert (count(world.home, URL), (project / ".mcp.json").exists()) == (0, False)
 
 
 @pytest.mark.parametrize(
@@ -67,28 +73,44 @@ def test_a_team_server_and_a_connected_project_leave_each_other_alone(world, pro
 )
 def test_an_unsafe_address_is_refused(world, url, status):
     outcome = run(world.project, "connect", "--url", url, *EVERY_AGENT)
-    assert (outcome.status, settings(world), "TOKEN-VALUE" in outcome.err) == (status, {}, False)
+    assert (outcome.status, settings(world.project), "TOKEN-VALUE" in outcome.err) == (status, {}, False)
 
 
-def claude_code(world):
-    world.env["MCP_CONNECTION_NONBLOCKING"] = "false"
-    return ["--allowedTools=mcp__skillyard-team"], lambda tool, **given: Call(
-        f"mcp__skillyard-team__{tool}", given
-    )
+def trust(world, *folders):
+    """What the user answers when the agents ask."""
+    projects = (f'[projects.{json.dumps(str(folder))}]\ntrust_level = "trusted"\n' for folder in folders)
+    write(world.home / ".codex/config.toml", "mcp_optional_startup_grace_ms = 30000\n" + "".join(projects))
+    write(world.home / ".copilot/config.json", {"trustedFolders": list(map(str, folders))})
+    world.env |= {"GEMINI_CLI_TRUST_WORKSPACE": "true", "MCP_CONNECTION_NONBLOCKING": "false"}
 
 
-def codex(world):
-    return [], codex_mcp_calls(world, "skillyard_team")
+CALLS = {
+    "claude-code": ("mcp__skillyard-team__{}", ["--allowedTools=mcp__skillyard-team"]),
+    "codex": (
+        "mcp__skillyard_team__{}",
+        ["-c", 'mcp_servers.skillyard-team.default_tools_approval_mode="approve"'],
+    ),
+    "copilot": ("skillyard-team-{}", ["--allow-all-tools"]),
+    "gemini": ("mcp_skillyard-team_{}", ["--yolo"]),
+    "opencode": ("skillyard-team_{}", []),
+}
 
 
 @pytest.mark.real_agent
-@pytest.mark.parametrize(("agent_id", "set_up"), [("claude-code", claude_code), ("codex", codex)])
-def test_a_real_agent_reads_and_writes_as_its_token(world, project, server, agent_id, set_up):
+@pytest.mark.parametrize("agent_id", AGENTS)
+def test_a_real_agent_reads_and_writes_as_its_token(world, project, server, agent_id):
     world.env["SKILLYARD_TOKEN"] = server.tokens.create("Writer", may_write=True)
     world.cwd = world.top / "elsewhere"
     git(world.top, "init", "--quiet", world.cwd)
     assert run(world.cwd, "connect", "--url", server.url, "--agent", agent_id).status == 0
-    options, call = set_up(world)
+    trust(world, world.cwd)
+    spelling, options = CALLS[agent_id]
+
+    def call(tool, **given):
+        name = spelling.format(tool)
+        code = f"text((await tools.{name}({json.dumps(given)})).content[0].text)"
+        return Call("exec", code) if agent_id == "codex" else Call(name, given)
+
     script = steps(
         call("read", name="prices"),
         call("write", kind="memory", name="port", text="The port is 8080."),

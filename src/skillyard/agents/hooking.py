@@ -104,11 +104,24 @@ class Registration:
     """All in the user's own settings, so that no path of this machine reaches the repository."""
 
     server: Server
-    team_fields: dict[str, Any]
-    """A team server's entry without its `url`. It names the variable that holds the token."""
     hooks: Sequence[Hook] = ()
     files: Sequence[OwnFile] = ()
     defaults: Sequence[Default] = ()
+
+
+@dataclass(frozen=True)
+class TeamEntry:
+    """In the project's own settings, so that no other project's prompts reach the team's server."""
+
+    file: SettingsFile
+    table: str
+    fields: dict[str, Any]
+    """All but the `url`. They name the variable that holds the token."""
+    consent: Reason | None = None
+    """What the agent wants of the user before it uses a project's server."""
+
+    def server(self, url: str = "") -> Server:
+        return Server(self.file, self.table, {"url": url, **self.fields}, TEAM_SERVER_NAME)
 
 
 class Switch(Enum):
@@ -126,6 +139,8 @@ class Switches:
 
 class Hooking(Protocol):
     def registration(self, situation: Situation, programs: Programs) -> Registration: ...
+
+    def team_entry(self, root: Path) -> TeamEntry: ...
 
     def obstacles(self, situation: Situation, registration: Registration) -> Iterator[Reason]:
         """What keeps the hook from working here, even once it is registered."""

@@ -2,12 +2,12 @@
 
 import json
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from skillyard.agents.agent import Agent
-from skillyard.agents.hooking import TEAM_SERVER_NAME, Default, OwnFile, Programs, Registration
+from skillyard.agents.hooking import Default, OwnFile, Programs, Registration
 from skillyard.agents.situation import Situation
 from skillyard.changes.places import missing_folders
 from skillyard.changes.plan import Change, Step
@@ -39,24 +39,36 @@ class Plan:
         return all(one.before == one.after for one in self.steps)
 
 
-def connecting(
-    root: Path, situation: Situation, agents: Sequence[Agent], programs: Programs, url: str = ""
-) -> Plan:
-    """With `url`, to that team server rather than to the project's own files."""
+def connecting(root: Path, situation: Situation, agents: Sequence[Agent], programs: Programs) -> Plan:
     plan = Plan(f"connect {joined([agent.id for agent in agents])}", programs)
     before = saved(Path(connected.file()))
     projects = connected.parse(before or b"")
-    here, names = projects.get(str(root), []), {agent.id: _names(agent)[bool(url)] for agent in agents}
-    plan.agents = [agent for agent in agents if names[agent.id] not in here]
-    projects[str(root)] = sorted({*here, *names.values()})
+    plan.agents = [agent for agent in agents if agent.id not in projects.get(str(root), [])]
+    projects[str(root)] = sorted([*projects.get(str(root), []), *(agent.id for agent in plan.agents)])
     for agent in agents:
         registration = agent.hooking.registration(situation, programs)
-        ways = _ways(agent, registration, url)
-        for path, wanted in _by_file(ways[names[agent.id]]).items():
-            _register(plan, agent, path, wanted, _in_file(path, ways.values()))
-        for own in () if url else registration.files:
+        for path, wanted in _by_file(_entries_of(registration)).items():
+            _register(plan, agent, path, wanted)
+        for own in registration.files:
             _write_own(plan, agent, own)
     plan.steps.append(_remembering(before, projects))
+    return plan
+
+
+def joining_team(root: Path, agents: Sequence[Agent], programs: Programs, url: str) -> Plan:
+    """The entries are all the record there is, since a clone may come with them."""
+    plan = Plan(f"connect {joined([agent.id for agent in agents])} to {url}", programs)
+    for agent in agents:
+        for path, wanted in _by_file([agent.hooking.team_entry(root).server(url)]).items():
+            if not _is_own(path, root):
+                raise Refusal(
+                    f"{path} leads out of the project, so other projects could get the team's server too. "
+                    "Replace the link with a copy."
+                )
+            _register(plan, agent, path, wanted)
+    plan.agents = [agent for agent in agents if any(one is agent and e.value for one, _, e in plan.edits)]
+    # Like the project's other files, and unlike the user's settings, these are not private.
+    plan.steps = [replace(one, modes={}) if one.path.is_relative_to(root) else one for one in plan.steps]
     return plan
 
 
@@ -68,41 +80,37 @@ def disconnecting(root: Path, situation: Situation, agents: Sequence[Agent], pro
     main = connected.in_main_checkout(str(root))
     if any(agent.id in projects.get(main, ()) for agent in agents) and not here:
         raise Refusal(f"This git worktree is connected through {main}. Run `skillyard disconnect` there.")
-    leaving = [agent for agent in agents if any(name in here for name in _names(agent))]
+    leaving = [agent for agent in agents if agent.id in here]
     plan = Plan(f"disconnect {joined([agent.id for agent in leaving or agents])}", programs, leaving)
-    projects[str(root)] = [name for name in here if all(name not in _names(agent) for agent in agents)]
+    projects[str(root)] = [name for name in here if all(name != agent.id for agent in agents)]
     in_use = {name for folder, names in projects.items() if os.path.isdir(folder) for name in names}
-    for agent in agents:
+    for agent in (agent for agent in agents if agent.id not in in_use):
         registration = agent.hooking.registration(situation, programs)
-        ways = _ways(agent, registration)
-        going = [entry for name in ways if name not in in_use for entry in ways[name]]
-        is_strict = any(name in here and name not in in_use for name in ways)
-        for path, wanted in _by_file(going, strict=is_strict).items():
-            _unregister(plan, agent, path, wanted, _in_file(path, (ways[n] for n in ways if n in in_use)))
-        for own in () if agent.id in in_use else registration.files:
+        for path, wanted in _by_file(_entries_of(registration), strict=agent in leaving).items():
+            _unregister(plan, agent, path, wanted)
+        for own in registration.files:
             _remove_own(plan, agent, own)
+    for agent in agents:
+        _leave_team(plan, agent, root)
     plan.steps.append(_remembering(before, projects))
     return plan
 
 
-def _names(agent: Agent) -> tuple[str, str]:
-    """How a project's record names the agent's connection to its own files, and to a team server."""
-    return agent.id, f"{agent.id}@team"
+def _leave_team(plan: Plan, agent: Agent, root: Path) -> None:
+    server = agent.hooking.team_entry(root).server()
+    path = server.file.path
+    if server.file.get(dict, server.table, server.name) and _is_own(path, root):
+        _unregister(plan, agent, path, [server])
+        if agent not in plan.agents and any(place == path for _, place, _ in plan.edits):
+            plan.agents = [*plan.agents, agent]
 
 
-def _ways(agent: Agent, registration: Registration, url: str = "") -> dict[str, list[Entry]]:
-    team = replace(
-        registration.server, name=TEAM_SERVER_NAME, fields={"url": url, **registration.team_fields}
-    )
-    own_name, team_name = _names(agent)
-    return {
-        own_name: [*registration.hooks, registration.server, *registration.defaults],
-        team_name: [team, *registration.defaults],
-    }
+def _is_own(path: Path, root: Path) -> bool:
+    return Path(os.path.realpath(path)).is_relative_to(root)
 
 
-def _in_file(path: Path, ways: Iterable[list[Entry]]) -> list[Entry]:
-    return [entry for way in ways for entry in way if entry.file.path == path]
+def _entries_of(registration: Registration) -> list[Entry]:
+    return [*registration.hooks, registration.server, *registration.defaults]
 
 
 def _by_file(wanted: list[Entry], *, strict: bool = True) -> dict[Path, list[Entry]]:
@@ -117,25 +125,19 @@ def _by_file(wanted: list[Entry], *, strict: bool = True) -> dict[Path, list[Ent
     return files
 
 
-def _register(plan: Plan, agent: Agent, path: Path, wanted: list[Entry], ours: list[Entry]) -> None:
+def _register(plan: Plan, agent: Agent, path: Path, wanted: list[Entry]) -> None:
     before = saved(path)
     draft = Draft(path, before or b"")
     plan.edits += ((agent, path, edit) for edit in entries.add(draft, wanted))
     if draft.content != (before or b""):
-        _record(plan, path, before, draft.content, _restored(path, before, ours)[0])
+        _record(plan, path, before, draft.content, _restored(path, before, wanted)[0])
 
 
-def _unregister(plan: Plan, agent: Agent, path: Path, going: list[Entry], staying: list[Entry]) -> None:
+def _unregister(plan: Plan, agent: Agent, path: Path, wanted: list[Entry]) -> None:
     before = saved(path)
-    original, edits = _restored(path, before, [*going, *staying])
-    if staying:
-        draft = Draft(path, before or b"")
-        unshared = [entry for entry in going if entry not in staying]
-        if edits := entries.remove(draft, unshared, Draft(path, original or b"")):
-            _record(plan, path, before, draft.content, original)
-    else:
-        _forget(plan, path, before, original)
+    after, edits = _restored(path, before, wanted)
     plan.edits += ((agent, path, edit) for edit in edits)
+    _forget(plan, path, before, after)
 
 
 def _restored(path: Path, content: bytes | None, ours: list[Entry]) -> tuple[bytes | None, list[Edit]]:

@@ -4,7 +4,17 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from skillyard.agents.claude_code import AGENT, places, settings, validity
-from skillyard.agents.hooking import Hook, Programs, Registration, Server, Switch, Switches, bearer, handler
+from skillyard.agents.hooking import (
+    Hook,
+    Programs,
+    Registration,
+    Server,
+    Switch,
+    Switches,
+    TeamEntry,
+    bearer,
+    handler,
+)
 from skillyard.agents.listing import Reason
 from skillyard.agents.settings import read_json
 from skillyard.agents.situation import Situation
@@ -26,8 +36,14 @@ def registration(situation: Situation, programs: Programs) -> Registration:
             "mcpServers",
             {"type": "stdio", **programs.server_fields(AGENT.id)},
         ),
-        {"type": "http", "headers": bearer()},
         [Hook(file, event, ours, matcher) for event, matcher in _EVENTS.items()],
+    )
+
+
+def team_entry(root: Path) -> TeamEntry:
+    consent = Reason("it asks before it uses a project's server", "approve skillyard-team when it asks")
+    return TeamEntry(
+        read_json(root / ".mcp.json"), "mcpServers", {"type": "http", "headers": bearer()}, consent
     )
 
 

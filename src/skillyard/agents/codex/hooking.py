@@ -19,10 +19,11 @@ from skillyard.agents.hooking import (
     Server,
     Switch,
     Switches,
+    TeamEntry,
     handler,
 )
 from skillyard.agents.listing import Reason
-from skillyard.agents.settings import read_json
+from skillyard.agents.settings import read_json, read_toml
 from skillyard.agents.situation import Situation
 
 _EVENTS = {"UserPromptSubmit": None, "PostToolUse": "Bash|apply_patch", "SessionStart": "clear|compact"}
@@ -39,10 +40,15 @@ def registration(situation: Situation, programs: Programs) -> Registration:
     ours = handler(programs.native_command(AGENT.id))
     return Registration(
         Server(config.user, "mcp_servers", programs.server_fields(AGENT.id)),
-        {"bearer_token_env_var": TOKEN_VARIABLE},
         [Hook(file, event, ours, matcher, is_known_by_position=True) for event, matcher in _EVENTS.items()],
         defaults=[Default(config.user, "mcp_optional_startup_grace_ms", _GRACE_MS)],
     )
+
+
+def team_entry(root: Path) -> TeamEntry:
+    file = read_toml(root / ".codex" / layers.CONFIG_FILE)
+    consent = Reason("it uses the server only in a trusted project", "trust the project if it asks")
+    return TeamEntry(file, "mcp_servers", {"bearer_token_env_var": TOKEN_VARIABLE}, consent)
 
 
 def obstacles(situation: Situation, registration: Registration) -> Iterator[Reason]:

@@ -18,6 +18,7 @@ from skillyard.agents.hooking import (
     Server,
     Switch,
     Switches,
+    TeamEntry,
     bearer,
 )
 from skillyard.agents.listing import Reason
@@ -38,13 +39,18 @@ def registration(situation: Situation, programs: Programs) -> Registration:
     server = {"type": "local", **programs.server_fields(AGENT.id), "tools": ["*"]}
     return Registration(
         Server(settings.read_jsonc(folder / "mcp-config.json"), "mcpServers", server),
-        {"type": "http", "headers": bearer(), "tools": ["*"]},
         files=[
             OwnFile(
                 folder / "hooks/skillyard.json", json.dumps({"version": 1, "hooks": hooks}, indent=2) + "\n"
             )
         ],
     )
+
+
+def team_entry(root: Path) -> TeamEntry:
+    fields = {"type": "http", "headers": bearer(), "tools": ["*"]}
+    consent = Reason("it uses the server only in a trusted folder", "trust the folder if it asks")
+    return TeamEntry(settings.read_jsonc(root / ".github/mcp.json"), "mcpServers", fields, consent)
 
 
 def obstacles(situation: Situation, registration: Registration) -> Iterator[Reason]:

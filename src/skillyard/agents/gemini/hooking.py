@@ -7,7 +7,7 @@ from pathlib import Path
 
 from skillyard.agents import hooking
 from skillyard.agents.gemini import AGENT, files, settings
-from skillyard.agents.hooking import Hook, Programs, Registration, Server, Switch, Switches
+from skillyard.agents.hooking import Hook, Programs, Registration, Server, Switch, Switches, TeamEntry
 from skillyard.agents.listing import Reason
 from skillyard.agents.situation import Situation
 
@@ -25,12 +25,20 @@ def registration(situation: Situation, programs: Programs) -> Registration:
     ours = hooking.handler(programs.native_command(AGENT.id), hooking.TIMEOUT_SECONDS * 1000)
     return Registration(
         Server(file, "mcpServers", programs.server_fields(AGENT.id)),
-        {"type": "http", "headers": hooking.bearer()},
         [
             Hook(file, event, {"name": hooking.SERVER_NAME, **ours}, matcher)
             for event, matcher in _EVENTS.items()
         ],
     )
+
+
+def team_entry(root: Path) -> TeamEntry:
+    fields = {"type": "http", "headers": hooking.bearer()}
+    consent = Reason(
+        "it uses the server only in a trusted folder, and not in those below",
+        "start it in the project's top folder, and trust that if it asks",
+    )
+    return TeamEntry(files.read(root / files.SETTINGS), "mcpServers", fields, consent)
 
 
 def obstacles(situation: Situation, registration: Registration) -> Iterator[Reason]:

@@ -6,24 +6,26 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from skillyard.agents import hooking
-from skillyard.agents.hooking import OwnFile, Programs, Registration, Server, Switch, Switches
+from skillyard.agents.hooking import OwnFile, Programs, Registration, Server, Switch, Switches, TeamEntry
 from skillyard.agents.listing import Reason
 from skillyard.agents.opencode import AGENT, config, permissions, places
-from skillyard.agents.settings import read_json
+from skillyard.agents.settings import SettingsFile, read_json
 from skillyard.agents.situation import Situation
 
 
 def registration(situation: Situation, programs: Programs) -> Registration:
     folder = places.global_folder(situation)
-    name = "opencode.jsonc" if os.path.lexists(folder / "opencode.jsonc") else "opencode.json"
-    file = read_json(folder / name, comments=True, trailing_commas=True)
     source = Path(__file__).with_name("plugin.js").read_text(encoding="utf-8")
     plugin = source.replace(json.dumps(hooking.HOOK_PROGRAM), json.dumps(str(programs.hook)))
     return Registration(
-        Server(file, "mcp", {"type": "local", "command": programs.server_words(AGENT.id)}),
-        {"type": "remote", "headers": hooking.bearer("{env:%s}"), "oauth": False},
+        Server(_settings_in(folder), "mcp", {"type": "local", "command": programs.server_words(AGENT.id)}),
         files=[OwnFile(folder / "plugins/skillyard.js", plugin)],
     )
+
+
+def team_entry(root: Path) -> TeamEntry:
+    fields = {"type": "remote", "headers": hooking.bearer("{env:%s}"), "oauth": False}
+    return TeamEntry(_settings_in(root), "mcp", fields)
 
 
 def obstacles(situation: Situation, registration: Registration) -> Iterator[Reason]:
@@ -42,3 +44,8 @@ def switches(situation: Situation) -> Switches:
         return Switch.DISABLED if permissions.denial(name, rules) else None
 
     return Switches(of)
+
+
+def _settings_in(folder: Path) -> SettingsFile:
+    name = "opencode.jsonc" if os.path.lexists(folder / "opencode.jsonc") else "opencode.json"
+    return read_json(folder / name, comments=True, trailing_commas=True)

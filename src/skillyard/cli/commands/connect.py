@@ -28,8 +28,8 @@ def command(agents: list[Agent], url: str | None, manner: Manner) -> None:
     It registers the prompt hook and the MCP server in your own settings, for the agents that are installed.
     They act only in projects where you have run this. Run it again after moving or reinstalling Skillyard.
 
-    With --url it registers a team's MCP server, for all your projects. Agents take your token from the
-    variable SKILLYARD_TOKEN.
+    With --url it registers a team's MCP server in this project's settings, which you can commit. Agents
+    take your token from the variable SKILLYARD_TOKEN.
     """
     root, ours, situation = connecting.project_root(), programs.installed(), Situation.current(Path.cwd())
     address = None if url is None else origins.parse(url).url + origins.MCP_PATH
@@ -37,11 +37,11 @@ def command(agents: list[Agent], url: str | None, manner: Manner) -> None:
     if address:
         plan = connecting.carry_out(
             root,
-            lambda: plans.connecting(root, situation, agents, ours, address),
+            lambda: plans.joining_team(root, agents, ours, address),
             manner,
-            "and your other projects get the team's server in {}.",
+            "gets the team's server in {}.",
         )
-        return _report(root, plan, manner, list(_token_steps(agents)))
+        return _report(root, plan, manner, list(_team_steps(root, agents)))
     plan = connecting.carry_out(
         root, lambda: plans.connecting(root, situation, agents, ours), manner, "gets connected to {}."
     )
@@ -70,10 +70,11 @@ def _present(root: Path) -> list[Agent]:
     return agents
 
 
-def _token_steps(agents: list[Agent]) -> Iterator[tuple[Agent, Reason]]:
-    if not os.environ.get(TOKEN_VARIABLE):
-        fix = "set it to your token, in the shell that starts the agent"
-        yield from ((agent, Reason(f"{TOKEN_VARIABLE} is not set", fix)) for agent in agents)
+def _team_steps(root: Path, agents: list[Agent]) -> Iterator[tuple[Agent, Reason]]:
+    unset = Reason(f"{TOKEN_VARIABLE} is not set", "set it to your token, in the shell that starts the agent")
+    for agent in agents:
+        reasons = None if os.environ.get(TOKEN_VARIABLE) else unset, agent.hooking.team_entry(root).consent
+        yield from ((agent, reason) for reason in reasons if reason)
 
 
 def _steps_left(agents: list[Agent], situation: Situation, ours: Programs) -> Iterator[tuple[Agent, Reason]]:

@@ -17,8 +17,8 @@ from skillyard.connection import plans, programs
 def command(agents: list[Agent], manner: Manner) -> None:
     """Stop the hook and the MCP server from acting in this project.
 
-    With an agent's last connected project, they also leave its settings. So does a team server, with the
-    last project where `connect --url` was run.
+    With an agent's last connected project, they also leave its settings. A team server leaves the
+    project's settings.
     """
     root, ours, situation = connecting.project_root(), programs.installed(), Situation.current(Path.cwd())
     chosen = agents or list(AGENTS.values())

@@ -19,7 +19,15 @@ from support.workspaces import write_memory, write_rule
 from support.world import skill_text, write, write_skill
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-THRIFTY = ["--disable-gpu", "--disable-software-rasterizer", "--process-per-site"]
+THRIFTY = [
+    "--disable-gpu",
+    "--kiosk",
+    "--disable-smooth-scrolling",
+    "--enable-low-end-device-mode",
+    "--disable-software-rasterizer",
+    "--disable-site-isolation-trials",
+    "--renderer-process-limit=1",
+]
 STEPS = "One.\n\nTwo.\n\nThree.\n"
 HOSTILE = "\"'></textarea></title></pre><img data-hit src=x onerror=alert(1)><script>alert(2)</script>"
 HOSTILE_NAME = "\"'><img data-hit src=x onerror=alert(1)>"
@@ -35,7 +43,7 @@ def window(tmp_path_factory):
     env = {"HOME": str(tmp_path_factory.mktemp("browser")), "PATH": os.environ["PATH"]}
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=[*QUIET, *THRIFTY], env=env)
-        context = browser.new_context()
+        context = browser.new_context(viewport={"width": 840, "height": 600})
         context.new_page()  # keeps the window open
         yield context
 

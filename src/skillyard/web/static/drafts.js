@@ -11,6 +11,7 @@ const read = (key) => JSON.parse(localStorage.getItem(key));
 export function keepDraft(title) {
   const address = here();
   const inTab = PREFIX + address;
+  const beforeReload = sessionStorage.getItem(inTab);
   let key = newKey();
   let current = null;
   let isStored = true;
@@ -52,7 +53,7 @@ export function keepDraft(title) {
 
   function start(onRestore) {
     restore = onRestore;
-    take(sessionStorage.getItem(inTab));
+    take(beforeReload);
     // Another tab may have taken or discarded this one's draft.
     addEventListener("storage", (event) => {
       if (event.key === key && current) set(current);

@@ -13,7 +13,7 @@ export function startEditor(form) {
   const draft = keepDraft(form.dataset.keep);
   const checkNow = checker(form);
   const check = debounced(checkNow, CHECK_PAUSE);
-  let base = versionIn(form);
+  let base = { ...versionIn(form), text: area.defaultValue }; // typing may have begun already
   let onDisk = base;
 
   function update() {
@@ -83,6 +83,7 @@ export function startEditor(form) {
     form.requestSubmit();
   });
   for (const name of ["keyup", "mouseup", "focus"]) area.addEventListener(name, () => showCaret(area));
+  update();
   draft.start((kept) => show(kept.text, kept.base));
   checkNow();
 }

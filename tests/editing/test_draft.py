@@ -132,3 +132,12 @@ def test_a_broken_file_is_refused(path, content):
 def test_a_value_of_another_shape_is_never_overwritten(content):
     with pytest.raises(UnusableInput, match="`hooks"):
         Draft(JSON, content).append(["hooks", "Stop"], 1)
+
+
+@pytest.mark.parametrize("text", ["", "[[a.b]]\r\nc = 0 # mine\r\n\r\n[d]\r\n", "a.b = [{c = 0}] # mine\n"])
+def test_a_toml_list_takes_many_values_at_once(text):
+    draft, more = Draft(TOML, text.encode()), [{"c": 1}, {"c": 2}]
+    before = draft.get(["a", "b"]) or []
+    draft.extend(["a", "b"], more)
+    assert Draft(TOML, draft.content).get(["a", "b"]) == [*before, *more]
+    assert draft.content.count(b"# mine") == text.count("# mine")

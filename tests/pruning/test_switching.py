@@ -71,7 +71,20 @@ def test_nothing_beyond_the_project_changes_without_global(world):
     ]
     assert {name: one["after"] for name, one in found.items()} == states(world, "one")
     assert files(world)[1:] == before
-    assert run(world.project, "disable", "one", "--agent=codex").status == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "status"),
+    [
+        ([], 1),
+        (["--global"], 0),
+        (["--agent=claude-code"], 0),
+        (["--name-only"], 0),
+        (["--name-only", "--agent=claude-code", "--agent=codex"], 1),
+    ],
+)
+def test_the_status_says_whether_an_agent_was_refused(world, options, status):
+    assert run(world.project, "disable", "one", "--dry-run", *options).status == status
 
 
 @pytest.mark.parametrize("has_settings", [False, True])

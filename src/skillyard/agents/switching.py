@@ -20,7 +20,12 @@ class Mode(StrEnum):
 
 
 class Cannot(Exception):
-    """The agent has no switch for this. The message says so, with the agent as "it"."""
+    """The skill cannot be switched so. The message says why, with the agent as "it"."""
+
+
+class NoSuchSwitch(Cannot):
+    def __init__(self, mode: Mode):
+        super().__init__(f"it has no {mode} switch")
 
 
 class Edits(Protocol):

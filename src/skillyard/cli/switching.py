@@ -8,15 +8,16 @@ from typing import Any
 import click
 
 from skillyard.agents.agent import Agent
-from skillyard.agents.switching import Mode
+from skillyard.agents.switching import Mode, NoSuchSwitch
 from skillyard.changes.plan import Change
 from skillyard.cli.changing import turn_to_write
 from skillyard.cli.installing import Manner, confirm
 from skillyard.cli.surveying import state_label, survey_of
 from skillyard.cli.terminal import Styled, bold, dim, say, say_json
-from skillyard.findings.wording import short_path
+from skillyard.errors import Refusal
+from skillyard.findings.wording import joined, short_path
 from skillyard.pruning import switching
-from skillyard.pruning.edits import Edit
+from skillyard.pruning.edits import BeyondProject, Edit
 from skillyard.pruning.switching import Outcome
 
 beyond_option = click.option(
@@ -36,9 +37,14 @@ def switch(name: str, mode: Mode, agents: list[Agent], beyond: bool, manner: Man
     is_applied = apply(root, plan.change, lambda: planned()[1].change, manner)
     if manner.is_json:
         say_json({"applied": is_applied, "agents": {one.agent.id: _json(one) for one in plan.outcomes}})
-    failed = [outcome for outcome in plan.outcomes if outcome.obstacle]
-    if failed and (agents or not any(one.edits or one.after in ("hidden", mode) for one in plan.outcomes)):
-        raise SystemExit(1)
+    failed = [one for one in plan.outcomes if one.obstacle]
+    if not agents and len(failed) < len(plan.outcomes):  # the request was to the agents that have that switch
+        failed = [one for one in failed if not isinstance(one.obstacle, NoSuchSwitch)]
+    if failed:
+        titles = joined([one.agent.title for one in failed])
+        needs_global = any(isinstance(one.obstacle, BeyondProject) for one in failed)
+        fix = " Add --global, or name only the other agents with --agent." if needs_global else ""
+        raise Refusal(f"Not done for {titles}.{fix}")
 
 
 def apply(root: Path, change: Change, planned_again: Callable[[], Change], manner: Manner) -> bool:
@@ -51,7 +57,7 @@ def apply(root: Path, change: Change, planned_again: Callable[[], Change], manne
             confirm()
         with turn_to_write(root) as writer:
             writer.apply(planned_again())
-        closing = "Done, for conversations that start from now on. `skillyard undo` takes this back."
+        closing = "Saved, for conversations that start from now on. `skillyard undo` takes this back."
     if not manner.is_json:
         say(dim(closing))
     return not (is_idle or manner.dry_run)
@@ -77,11 +83,15 @@ def _print(outcome: Outcome) -> None:
     say(bold(f"{outcome.agent.title:13}"), *states, state_label(outcome.after))
     print_edits(outcome.edits)
     if outcome.obstacle:
-        say("  ", Styled("not done: ", "yellow"), outcome.obstacle)
+        say("  ", Styled("not done: ", "yellow"), str(outcome.obstacle))
     elif outcome.remark:
         say(dim(f"  {outcome.remark}"))
 
 
 def _json(outcome: Outcome) -> dict[str, Any]:
-    plain = {key: getattr(outcome, key) for key in ("before", "after", "obstacle", "remark")}
-    return {**plain, "edits": edits_json(outcome.edits)}
+    plain = {key: getattr(outcome, key) for key in ("before", "after", "remark")}
+    return {
+        **plain,
+        "obstacle": outcome.obstacle and str(outcome.obstacle),
+        "edits": edits_json(outcome.edits),
+    }

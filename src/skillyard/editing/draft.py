@@ -2,6 +2,7 @@
 
 import copy
 import os
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -65,6 +66,18 @@ class Draft:
         found = self.get(keys)
         self.set([*keys, len(found) if isinstance(found, list) else 0], value)
 
+    def extend(self, keys: Keys, values: Sequence[Any]) -> None:
+        found = self.get(keys)
+        if found is None:
+            self.set(keys, list(values))
+        elif self._is_toml and isinstance(found, list):  # tomlkit is too slow to parse it for each value
+            expected = copy.deepcopy(self.data)
+            value_at(expected, keys).extend(values)
+            self._take(lambda: toml.with_more(self._text, keys, values), expected)
+        else:
+            for value in values:
+                self.append(keys, value)
+
     def remove(self, keys: Keys) -> None:
         if self.get(keys) is not None:
             self._edit(keys, None)
@@ -79,12 +92,14 @@ class Draft:
         else:
             parent[keys[-1]] = value
         syntax = toml if self._is_toml else jsonc
+        if value is None:
+            self._take(lambda: syntax.without(self._text, keys), expected)
+        else:
+            self._take(lambda: syntax.with_value(self._text, keys, value), expected)
+
+    def _take(self, edited: Callable[[], str], expected: Any) -> None:
         try:
-            text = (
-                syntax.without(self._text, keys)
-                if value is None
-                else syntax.with_value(self._text, keys, value)
-            )
+            text = edited()
             data = self._parse(text)
         except (ValueError, LookupError, toml.Failure):
             data = None

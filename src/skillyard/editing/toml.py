@@ -1,5 +1,6 @@
-"""Sets and removes values in TOML text, with the same calls as `jsonc`."""
+"""Sets and removes values in TOML text."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import tomlkit
@@ -19,6 +20,13 @@ def with_value(text: str, keys: Keys, value: Any) -> str:
     else:
         is_dotted = any(key and key.is_dotted() and key.key == keys[0] for key, _ in document.body)
         parent[keys[-1]] = _inline(value) if is_dotted or isinstance(parent, InlineTable) else value
+    return _ended_like(text, document.as_string())
+
+
+def with_more(text: str, keys: Keys, values: Sequence[Any]) -> str:
+    document = tomlkit.parse(_with_lf(text))
+    for value in values:
+        value_at(document, keys).append(value)
     return _ended_like(text, document.as_string())
 
 

@@ -58,11 +58,8 @@ class Edits:
     def extend(self, file: SettingsFile, keys: Keys, values: Sequence[Any]) -> None:
         if not values:
             return
-        if (draft := self._draft(file)).get(keys) is None:
-            draft.set(keys, list(values))
-        else:
-            for value in values:
-                draft.append(keys, value)
+        draft = self._draft(file)
+        draft.extend(keys, values)
         self._note(draft, *(f"add {_shown(value)} to {_dotted(keys)}" for value in values))
 
     def remove(self, file: SettingsFile, keys: Keys) -> None:

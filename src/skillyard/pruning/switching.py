@@ -21,7 +21,7 @@ class Outcome:
     before: State
     after: State
     edits: list[Edit] = field(default_factory=list)
-    obstacle: str | None = None
+    obstacle: Cannot | None = None
     """Why the agent is not as was asked."""
     remark: str | None = None
     """Why a skill that no switch holds back is still not shown in full."""
@@ -38,12 +38,12 @@ def plan(survey: Survey, name: str, mode: Mode, agents: Sequence[Agent], *, beyo
     """With `beyond`, files outside the project may change, and a personal skill is switched everywhere."""
     skills = lookup.find(survey, name)
     attempts: dict[Agent, Edits] = {}
-    obstacles: dict[Agent, str] = {}
+    obstacles: dict[Agent, Cannot] = {}
     for agent in agents:
         try:
             attempts[agent] = _attempt(survey, agent, skills, mode, beyond)
         except Cannot as cannot:
-            obstacles[agent] = str(cannot)
+            obstacles[agent] = cannot
 
     contents = {path: content for edits in attempts.values() for path, content in edits.contents.items()}
     outcomes = []

@@ -10,7 +10,7 @@ from skillyard.agents.codex.allowance import MAX_CONFIGURED_TOKENS, allowance
 from skillyard.agents.codex.rules import Rules
 from skillyard.agents.listing import Entry, Scope
 from skillyard.agents.situation import Situation
-from skillyard.agents.switching import Cannot, Edits, Mode, Room, Setting
+from skillyard.agents.switching import Cannot, Edits, Mode, NoSuchSwitch, Room, Setting
 from skillyard.skill.source import OPENAI_FILE
 
 _RULES = ("skills", "config")
@@ -20,7 +20,7 @@ _TOKENS_A_STEP = 100
 
 def switch(edits: Edits, entries: Sequence[Entry], mode: Mode, everywhere: bool) -> None:
     if mode is Mode.NAME_ONLY:
-        raise Cannot("it shows the descriptions of all skills or of none")
+        raise NoSuchSwitch(mode)
     config = layers.load(edits.situation)
     files = [(entry, entry.file) for entry in entries if entry.file]
     if mode is Mode.OFF:

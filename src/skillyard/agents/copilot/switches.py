@@ -7,13 +7,13 @@ from skillyard.agents import marked_yaml
 from skillyard.agents.copilot import settings
 from skillyard.agents.listing import Entry, Scope
 from skillyard.agents.situation import Situation
-from skillyard.agents.switching import Cannot, Edits, Mode, Room
+from skillyard.agents.switching import Cannot, Edits, Mode, NoSuchSwitch, Room
 from skillyard.skill import fences
 
 
 def switch(edits: Edits, entries: Sequence[Entry], mode: Mode, everywhere: bool) -> None:
     if mode is Mode.NAME_ONLY:
-        raise Cannot("it has no name-only switch")
+        raise NoSuchSwitch(mode)
     config = settings.load(edits.situation)
     is_there = settings.DISABLED in config.user.data
     key = settings.spelling(config.user, settings.DISABLED) if is_there else settings.DISABLED

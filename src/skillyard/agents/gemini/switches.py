@@ -6,14 +6,14 @@ from pathlib import Path
 from skillyard.agents.gemini import files, settings
 from skillyard.agents.listing import Entry, Scope
 from skillyard.agents.situation import Situation
-from skillyard.agents.switching import Cannot, Edits, Mode, Room
+from skillyard.agents.switching import Edits, Mode, NoSuchSwitch, Room
 
 _DISABLED = ("skills", "disabled")
 
 
 def switch(edits: Edits, entries: Sequence[Entry], mode: Mode, everywhere: bool) -> None:
     if mode not in (Mode.ON, Mode.OFF):
-        raise Cannot(f"it has no {mode} switch")
+        raise NoSuchSwitch(mode)
     situation = edits.situation
     user, project = (files.read(top / files.SETTINGS) for top in (files.home(situation), situation.cwd))
     names = {entry.name.lower(): entry.name for entry in entries}

@@ -8,7 +8,7 @@ from skillyard.agents.opencode import config, permissions, places
 from skillyard.agents.opencode.config import Origin
 from skillyard.agents.settings import SettingsFile, read_json
 from skillyard.agents.situation import Situation
-from skillyard.agents.switching import Cannot, Edits, Mode, Room
+from skillyard.agents.switching import Edits, Mode, NoSuchSwitch, Room
 
 _RULES = ("permission", "skill")
 _NAMES = ("opencode.jsonc", "opencode.json")  # strongest first
@@ -16,7 +16,7 @@ _NAMES = ("opencode.jsonc", "opencode.json")  # strongest first
 
 def switch(edits: Edits, entries: Sequence[Entry], mode: Mode, everywhere: bool) -> None:
     if mode not in (Mode.ON, Mode.OFF):
-        raise Cannot(f"it has no {mode} switch")
+        raise NoSuchSwitch(mode)
     for name in dict.fromkeys(entry.name for entry in entries):
         if mode is Mode.ON:
             _remove_rules(edits, name, "deny")

@@ -25,6 +25,7 @@ def cases(tmp_path):
 
 
 def script(program, name, *arguments, env=None):
+    env = env or {"PATH": os.environ["PATH"]}  # extra certificates, for one, make Node slow to start
     done = subprocess.run(
         [program, REGEX / "scripts" / name, *arguments], capture_output=True, encoding="utf-8", env=env
     )

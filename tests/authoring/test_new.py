@@ -58,6 +58,7 @@ def test_each_template_gives_a_clean_linked_skill_with_cases(world, template):
     )
 
     assert made.status == 0, made.err
+    assert ("fill in the <…> parts" in made.out) == ("procedure" in template)
     assert findings(world) == []
     assert (world.project / ".claude/skills/release-notes").resolve() == skill(world)
     assert f"metadata:\n  template: {template}\n" in (skill(world) / "SKILL.md").read_text(encoding="utf-8")
@@ -183,6 +184,13 @@ def test_the_bundled_skills_install_in_one_command_and_keep_edits(world):
     for agent_id in AGENTS:
         built_in = {entry.name for entry in world.predict(agent_id).entries if entry.scope == "built-in"}
         assert built_in.isdisjoint(TEMPLATES)
+
+
+def test_the_bundled_skills_are_one_change_under_the_commands_own_name(world):
+    assert "token" not in run(world.project, "new", "--bundled").out
+    assert "  new skillyard-creator and verified-regex" in run(world.project, "history").out
+    run(world.project, "undo")
+    assert [path.name for path in world.project.iterdir()] == [".git"]
 
 
 class TestInATerminal:

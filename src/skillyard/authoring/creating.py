@@ -4,12 +4,11 @@ import json
 import re
 from dataclasses import dataclass
 
-from skillyard.agents.packaging import encoded
 from skillyard.agents.registry import AGENTS
 from skillyard.authoring.catalog import PLAIN, TEMPLATES, Template, template_named
 from skillyard.authoring.names import check_name, title_of
 from skillyard.errors import UnusableInput
-from skillyard.evals.drafts import OUTCOMES_FILE, TRIGGERS_FILE, starter_cases
+from skillyard.evals.drafts import OUTCOMES_FILE, TRIGGERS_FILE, quiet_cases, starter_cases
 from skillyard.lint.fix import fixed
 from skillyard.lint.misreading import misreadings
 from skillyard.skill import fences
@@ -141,11 +140,11 @@ def _sidecar(document: Document) -> str:
 
 def _starter_cases(document: Document) -> dict[str, bytes]:
     wanted, _, unwanted = (document.description or "").partition(_NOT_WHEN)
-    near_misses = _requests(document.name, f"Use when {unwanted.strip()}") if unwanted.strip() else []
-    if document.is_manual_only:  # only its name may start it
-        prompts = [*_requests(document.name, wanted), *near_misses]
-        return {TRIGGERS_FILE: encoded([{"query": prompt, "should_trigger": False} for prompt in prompts])}
-    drafted = starter_cases(document.name, wanted, should_not_fire=near_misses)
+    if document.is_manual_only:
+        drafted = quiet_cases(document.name, wanted)
+    else:
+        near_misses = _requests(document.name, f"Use when {unwanted.strip()}") if unwanted.strip() else []
+        drafted = starter_cases(document.name, wanted, should_not_fire=near_misses)
     return {path: text.encode() for path, text in drafted.items()}
 
 

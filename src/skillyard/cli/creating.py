@@ -11,7 +11,6 @@ import click
 from skillyard.authoring.catalog import PLAIN, TEMPLATES, WITH_SCRIPT
 from skillyard.authoring.creating import Answers, files_for, has_frontmatter, outline
 from skillyard.changes.content import File
-from skillyard.cli.changing import turn_to_write
 from skillyard.cli.installing import Manner, settle
 from skillyard.cli.item_changes import Session
 from skillyard.cli.terminal import dim, say, say_json
@@ -20,7 +19,6 @@ from skillyard.errors import Refusal, UnusableInput
 from skillyard.findings.wording import short_path
 from skillyard.packages.screening import Screen
 from skillyard.packages.site import Site
-from skillyard.workspace import views
 from skillyard.workspace.items import Kind
 from skillyard.workspace.requests import Create
 from skillyard.workspace.texts import as_text
@@ -35,7 +33,7 @@ _QUESTIONS = {
 class Creation:
     def __init__(self, manner: Manner, screen: Screen, path: Path | None, personal: bool) -> None:
         settle(Site.around(Path.cwd(), personal=personal), read_only=manner.dry_run)
-        self.manner, self.personal, self.session = manner, personal, Session(manner, screen)
+        self.manner, self.personal, self.session = manner, personal, Session(manner, screen, "new")
         self.workspace = self.session.editor.load([Kind.SKILL])
         self.path = self.workspace.path_of(Path.cwd() / path) if path else ""
 
@@ -56,20 +54,13 @@ class Creation:
         """Those that are there already stay as they are."""
         present = {e.name for e in self.workspace.entries if e.personal == self._site().is_personal}
         names = [name for name, template in TEMPLATES.items() if template.is_bundled]
-        requests = [self._request(Answers(name, template=name)) for name in names if name not in present]
-        plans = [self.session.editor.plan(request) for request in requests]
-        if not self.manner.dry_run:
-            with turn_to_write(self._site().root) as writer:
-                plans = [self.session.editor.save(request, writer) for request in requests]
-        if self.manner.is_json:
-            say_json({"skills": list(map(views.plan, plans))})
-        else:
-            for plan in plans:
-                self.session.print_outcome(plan)
-            for name in sorted(present.intersection(names)):
-                say(f"{name} is there already, and was left as it is.")
-        if any(plan.blocking for plan in plans):
-            raise Refusal("The audit stops a bundled skill.")
+        for name in sorted(present.intersection(names)):
+            say(f"{name} is there already, and was left as it is.", err=self.manner.is_json)
+        if missing := [self._request(Answers(name, template=name)) for name in names if name not in present]:
+            more = {request.name: request.files for request in missing[1:]}
+            self.session.carry_out(replace(missing[0], more=more), is_routine=True)
+        elif self.manner.is_json:
+            say_json({"changes": []})
 
     def _interview(self, answers: Answers, asks_template: bool) -> None:
         self.session.editor.plan(self._request(Answers(answers.name, "Trial.")))  # is the name free?
@@ -97,7 +88,13 @@ class Creation:
         self.session.carry_out(self._request(answers), is_routine=True)
         if not (self.manner.is_json or self.manner.dry_run):
             folder = short_path(self._site().skills_folder(self.path) / answers.name)
-            say(dim(f"Next: put real requests into {folder}/evals, then run `skillyard eval {folder}`."))
+            is_outline = answers.body is None and not TEMPLATES[answers.template].is_bundled
+            tasks = [f"fill in the <…> parts of {folder}/SKILL.md"] if is_outline else []
+            if answers.template == WITH_SCRIPT:
+                tasks.append(f"list your checks in {folder}/scripts/check.py")
+            say(dim("Next:"))
+            for task in *tasks, f"put real requests into {folder}/evals, and try them with `skillyard eval`":
+                say(dim(f"  {task}"))
 
     def _request(self, answers: Answers) -> Create:
         return Create(Kind.SKILL, answers.name, files_for(answers), self.path, self.personal)

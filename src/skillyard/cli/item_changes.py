@@ -21,9 +21,10 @@ from skillyard.workspace.versions import Conflict
 
 
 class Session:
-    def __init__(self, manner: Manner, screen: Screen | None = None) -> None:
+    def __init__(self, manner: Manner, screen: Screen | None = None, command: str | None = None) -> None:
+        """A `command` other than those for items takes no token, so it shows none."""
         self.manner = manner
-        self.editor = Editor(Path.cwd(), screen=screen or Screen())
+        self.editor = Editor(Path.cwd(), screen=screen or Screen(), command=command)
 
     def carry_out(self, request: Request, *, is_routine: bool = False) -> None:
         """Unless it is routine, a person at a terminal sees the change first."""
@@ -44,7 +45,7 @@ class Session:
             is_saved = plan.after and not plan.blocking and not self.manner.dry_run
             say_json({**views.plan(plan), "token": plan.after.token if is_saved and plan.after else None})
         else:
-            self.print_outcome(plan)
+            self._print_outcome(plan)
         if plan.blocking:
             rules = " ".join(f"--accept {rule}" for rule in sorted({one.rule for one in plan.blocking}))
             raise Refusal(f'The audit stops this text. To take the risk, add {rules} --reason "WHY"')
@@ -69,7 +70,7 @@ class Session:
         say(dim(f"The current token is {conflict.token}."))
         raise conflict
 
-    def print_outcome(self, plan: Plan) -> None:
+    def _print_outcome(self, plan: Plan) -> None:
         for finding in plan.findings:
             print_finding(replace(finding, fixable=False))
         reports.print_remarks(plan.remarks, "yellow")
@@ -87,5 +88,5 @@ class Session:
         for step in plan.in_site.steps:
             verb = "delete" if step.after is None else "change" if step.before else "create"
             say(Styled(f"{verb:8}", "red" if step.after is None else "green"), short_path(step.path))
-        token = f" The token is now {plan.after.token}." if plan.after else ""
+        token = f" The token is now {plan.after.token}." if plan.after and not self.editor.command else ""
         say(dim(f"Done. `skillyard undo{scope_flag(plan.site)}` takes this back.{token}"))

@@ -41,27 +41,23 @@ class Typed:
             yield _read(Path(self.source or ""))
         elif self.source is None and not has_terminal():
             raise UnusableInput("There is no terminal for an editor. Give the text with --text or --from.")
+        elif self.source:
+            with keeping(file_name) as file:
+                file.write_bytes(sys.stdin.buffer.read(MAX_FILE_BYTES + 1))
+                yield _read(file)
         else:
-            file = _scratch(file_name, sys.stdin.buffer.read(MAX_FILE_BYTES + 1) if self.source else start)
-            try:
-                yield _read(file) if self.source else _edited(file, start)
-            except BaseException:
-                if self.source or (file.exists() and file.read_bytes() != start):
-                    say(f"Your text is kept. To try again with it, pass --from {file}", err=True)
-                    raise
-                shutil.rmtree(file.parent, ignore_errors=True)
-                raise
-            shutil.rmtree(file.parent, ignore_errors=True)
+            with keeping(file_name, start) as file:
+                yield _edited(file, start)
 
 
 @contextmanager
-def keeping(file_name: str) -> Iterator[Path]:
-    """An empty file for text that is typed bit by bit. What it holds stays unless the block ends well."""
-    file = _scratch(file_name, b"")
+def keeping(file_name: str, start: bytes = b"") -> Iterator[Path]:
+    """A file for typed text. Unless the block ends well, it stays if it holds other than `start`."""
+    file = _scratch(file_name, start)
     try:
         yield file
     except BaseException:
-        if file.exists() and file.stat().st_size:
+        if file.exists() and file.read_bytes() != start:
             say(f"Your text is kept. To try again with it, pass --from {file}", err=True)
             raise
         shutil.rmtree(file.parent, ignore_errors=True)

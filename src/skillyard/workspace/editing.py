@@ -22,7 +22,7 @@ from skillyard.workspace import naming, placing, texts, versions
 from skillyard.workspace.compiling import Compiler
 from skillyard.workspace.items import Entry, Item, Kind, Origin
 from skillyard.workspace.parsing import Unreadable, with_files
-from skillyard.workspace.requests import Create, Delete, Fork, Move, OnExisting, Request, Update
+from skillyard.workspace.requests import Create, Delete, Fork, Move, OnExisting, Request, Texts, Update
 from skillyard.workspace.review import lint_draft
 from skillyard.workspace.scanning import Scan
 from skillyard.workspace.workspace import Workspace
@@ -55,6 +55,8 @@ class Editor:
     personal: bool = True
     """False puts the user's own items out of reach."""
     screen: Screen = field(default_factory=Screen)
+    command: str | None = None
+    """What the history calls its changes, if not `skill create` and the like."""
 
     def load(self, kinds: Iterable[Kind] = Kind) -> Workspace:
         return Workspace.load(self.folder, personal=self.personal, kinds=kinds)
@@ -65,13 +67,13 @@ class Editor:
 
     def plan(self, request: Request) -> Plan:
         """Writes nothing. Raises Conflict for a stale token."""
-        work = _Work(self.load([request.kind]), request)
+        work = _Work(self.load([request.kind]), request, self.command)
         work.job(self.screen).plan()
         return work.plan()
 
     def save(self, request: Request, writer: Writer) -> Plan:
         """Checks the token again, now that no one else writes."""
-        work = _Work(self.load([request.kind]), request)
+        work = _Work(self.load([request.kind]), request, self.command)
         work.job(self.screen).apply(writer)
         plan = work.plan()
         if plan.after and not plan.blocking:
@@ -80,14 +82,14 @@ class Editor:
 
 
 class _Work:
-    def __init__(self, workspace: Workspace, request: Request) -> None:
+    def __init__(self, workspace: Workspace, request: Request, command: str | None) -> None:
         self.workspace, self.request = workspace, request
         self.after: Entry | None = None
         self.lint: list[Finding] = []
         self.scan, self.before = _subject(workspace, request)
         if self.before and isinstance(request, OnExisting):
             versions.check(self.before, request)
-        self.command = (
+        self.command = command or (
             f"{request.kind} {'edit' if isinstance(request, Update) else type(request).__name__.lower()}"
         )
 
@@ -104,10 +106,12 @@ class _Work:
         )
 
     def _run(self, draft: Draft) -> None:
-        self.draft = draft
+        self.draft, self.lint = draft, []
+        further: list[Entry] = []
         match self.request, self.before:
             case Create() as request, _:
-                self._create(request)
+                further = [self._create(request.path, *pair) for pair in request.more.items()]
+                self.after = self._create(request.path, request.name, request.files)
             case Update() as request, Entry() as entry:
                 self._update(entry, request)
             case Move() as request, Entry() as entry:
@@ -119,12 +123,14 @@ class _Work:
         if self.request.kind is Kind.RULE and not self.scan.site.is_personal:
             self._compile()
         # The history names a change by its effects, and only the item itself belongs in that name.
-        draft.report.effects = [Effect(one.key, Action.UPDATE) for one in (self.before or self.after,) if one]
+        draft.report.effects = [
+            Effect(one.key, Action.UPDATE) for one in (self.before or self.after, *further) if one
+        ]
 
-    def _create(self, request: Create) -> None:
-        entry = self._vacancy(request.path, request.name)
-        files = texts.edited(entry.kind, entry.file.name, Folder({}), request.files)
-        self.after = after = self._reviewed(entry, files, None)
+    def _create(self, path: str, name: str, given: Texts) -> Entry:
+        entry = self._vacancy(path, name)
+        files = texts.edited(entry.kind, entry.file.name, Folder({}), given)
+        after = self._reviewed(entry, files, None)
         if entry.kind is Kind.SKILL and not after.description:
             raise UnusableInput("A skill needs a description, which says what it does and when to use it.")
         if after.name != entry.name:
@@ -132,6 +138,7 @@ class _Work:
                 f"The skill is to be called {entry.name}, but its text says `name: {after.name}`."
             )
         placing.put(self.draft, entry, files if entry.kind is Kind.SKILL else files.entries[entry.file.name])
+        return after
 
     def _update(self, entry: Entry, request: Update) -> None:
         refuse_reference(entry)
@@ -201,7 +208,7 @@ class _Work:
         if files != previous:
             self.draft.report.arrivals.append(Arrival(key, files, previous))
         if entry.kind is Kind.SKILL:
-            self.lint = lint_draft(key, files, self.draft.inventory.config_file)
+            self.lint += lint_draft(key, files, self.draft.inventory.config_file)
         return item
 
     def _compile(self) -> None:

@@ -1,7 +1,7 @@
 """What can be asked of a workspace. As values, requests can be planned, shown, and carried out later."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from skillyard.workspace.items import Kind
 
@@ -19,6 +19,8 @@ class Create:
     files: Texts
     path: str = ""
     personal: bool = False
+    more: Mapping[str, Texts] = field(default_factory=dict)
+    """Further skills for the same place and the same change, by name."""
 
 
 @dataclass(frozen=True)

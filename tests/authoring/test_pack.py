@@ -2,6 +2,7 @@ import hashlib
 import json
 import os
 import shutil
+import subprocess
 import sys
 import threading
 import zipfile
@@ -10,6 +11,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from skillyard.agents.packaging import HOOK_EVENTS, HOOK_TYPES, HOOKS_FILE
 from skillyard.agents.registry import AGENTS
 from skillyard.changes.content import snapshot
 from support.claude_code import trusting
@@ -152,6 +154,40 @@ def test_one_refusal_names_every_obstacle_and_no_secret(world, skills):
     assert not out(world).exists()
 
 
+def test_what_git_ignores_is_left_out_and_named(world, skills):
+    def git(folder, *words):
+        subprocess.run(["git", *words], cwd=folder, check=True, capture_output=True)
+
+    def shipped(folder):
+        packed = pack(world, "zip", "--format=json", folder=folder).json
+        with zipfile.ZipFile(packed["path"]) as archive:
+            return {name for name in archive.namelist() if name.endswith(".local")}, packed
+
+    git(world.project, "init")
+    git(skills / "notes", "init")
+    git(world.project, "update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},skills/notes")
+    write(world.project / ".gitignore", "*.local\nmine/\n")
+    write(skills / "notes/.gitignore", "own.local\n")
+    write_skill(skills / "mine")
+    for name in ("deploy/clients.local", "deploy/forced.local", "notes/own.local", "mine/all.local"):
+        write(skills / name, "x")
+    git(world.project, "add", "--force", "skills/deploy/forced.local")
+
+    names, packed = shipped("skills")
+
+    assert (names, packed["skills"]) == ({"deploy/forced.local"}, ["deploy", "notes"])
+    assert packed["ignored"] == [
+        str(skills / name) for name in ("deploy/clients.local", "mine", "notes/own.local")
+    ]
+    assert shipped("skills/mine")[0] == {"mine/all.local"}
+
+
+def test_a_linked_skill_from_elsewhere_is_not_dropped_in_silence(world, skills):
+    link(skills / "far", write_skill(world.project / "other/far").parent)
+    refused = pack(world, "zip")
+    assert (refused.status, "skills/far is a link to a skill outside" in refused.err) == (2, True)
+
+
 def test_a_file_can_be_declared_no_secret(world, skills):
     file = write(skills / "deploy/ca.pem", "A public certificate.")
     assert pack(world, "zip").status == 1
@@ -234,8 +270,8 @@ def test_nothing_is_written_through_a_link_or_among_the_skills(world, skills):
     assert (snapshot(skills), snapshot(world.project / "dry")) == (before, None)
 
 
-def hook(command):
-    return {"hooks": {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": command}]}]}}
+def hook(command, event="UserPromptSubmit", kind="command"):
+    return {"hooks": {event: [{"hooks": [{"type": kind, "command": command}]}]}}
 
 
 @pytest.mark.parametrize(
@@ -257,12 +293,16 @@ def hook(command):
             "Codex would not fill in ${KEY}",
         ),
         ("--hooks", hook('sh "$PLUGIN_ROOT/my hooks/a.sh"'), 1, "my hooks/a.sh would be left behind"),
+        ("--hooks", hook("true", event="preToolUs"), 1, "write `PreToolUse`"),
+        ("--hooks", hook("true", kind="comand"), 1, "write `command`"),
+        ("--hooks", hook("true", event="Lunchtime"), 0, "`Lunchtime` is no known hook event"),
+        ("--hooks", hook(""), 2, "has no `command`"),
         ("--apps", {"figma": {"id": "a"}}, 2, '{"apps": {...}}'),
     ],
 )
 def test_unusable_extras(world, skills, option, content, status, cause):
     refused = pack(world, "plugin", option, write(world.project / "extra.json", content))
-    assert (refused.status, cause in refused.err) == (status, True), refused.err
+    assert (refused.status, cause in refused.out + refused.err) == (status, True), refused.err
 
 
 def test_hooks_in_an_included_folder_are_checked_and_not_replaced(world, skills):
@@ -309,7 +349,12 @@ def test_a_plugin_passes_lint(full_plugin):
 
 @pytest.mark.real_agent
 def test_claude_code_validates_installs_and_runs_a_plugin(world, full_plugin):
-    for path in full_plugin, full_plugin / ".claude-plugin/plugin.json":
+    every_hook = {event: hook("true", event)["hooks"][event] for event in HOOK_EVENTS}
+    fields = {"command": "true", "prompt": "Fine?", "url": "http://127.0.0.1/", "server": "a", "tool": "b"}
+    every_hook["Stop"] = [{"hooks": [{"type": kind, **fields} for kind in HOOK_TYPES]}]
+    copy = shutil.copytree(full_plugin, world.top / "copy")
+    write(copy / HOOKS_FILE, {"hooks": every_hook})
+    for path in full_plugin, copy / ".claude-plugin/plugin.json":
         validated = agent_command(world, "claude-code", "plugin", "validate", "--strict", path)
         assert validated.returncode == 0, validated.stdout
     install(world, "claude-code", full_plugin)

@@ -15,6 +15,16 @@ Json = dict[str, Any]
 PLUGIN_ROOT = "${CLAUDE_PLUGIN_ROOT}"
 """Stands for the installed plugin's folder, in hooks and MCP servers."""
 HOOKS_FILE = "hooks/hooks.json"
+# Those that Claude Code 2.1.358 accepts there. Later versions may know more.
+HOOK_TYPES = ("command", "prompt", "agent", "http", "mcp_tool")
+HOOK_EVENTS = (
+    *("Setup", "SessionStart", "SessionEnd", "UserPromptSubmit", "UserPromptExpansion", "Interrupt"),
+    *("PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch", "Stop", "StopFailure"),
+    *("PermissionRequest", "PermissionDenied", "Elicitation", "ElicitationResult", "Notification"),
+    *("SubagentStart", "SubagentStop", "TeammateIdle", "TaskCreated", "TaskCompleted", "MessageDisplay"),
+    *("PreCompact", "PostCompact", "PreModelSwitch", "PostModelSwitch", "ConfigChange", "InstructionsLoaded"),
+    *("WorktreeCreate", "WorktreeRemove", "CwdChanged", "DirectoryAdded", "FileChanged"),
+)
 
 _KIND_WORDS: dict[type, str] = {str: "text", list: "a list", dict: "an object", type(None): "null"}
 

@@ -1,4 +1,5 @@
 import json
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -80,7 +81,7 @@ def test_paths_and_repeated_values_become_inputs():
         *(
             "curl -u me:tulip host",
             "curl -H 'Authorization: Bearer tulip' host",
-            "psql postgres://me:tulip@db/x",
+            "psql postgres://me:tulip@db/x?for=a@b",
         ),
         *(
             "echo tulip | docker login --password-stdin",
@@ -89,6 +90,10 @@ def test_paths_and_repeated_values_become_inputs():
         ),
         *("""curl -d '{"password": "tulip"}' host""", "aws configure set aws_secret_access_key tulip"),
         *("curl -H 'X-Api-Key: tulip' host", "export STRIPE_KEY=tulip", "openssl rsa -passin pass:tulip"),
+        *("gh secret set API --body tulip", "kubectl create secret generic s --from-literal=db=tulip"),
+        *(r'curl -d "{\"password\": \"tulip\"}" host', "helm install --set db.password=tulip,user=me"),
+        *("keytool -storepass tulip", "zip -P tulip a.zip b", "vault login tulip", "htpasswd -bc f me tulip"),
+        *("redis-server --requirepass tulip", """mysql -e "CREATE USER a IDENTIFIED BY 'tulip'" """),
     ],
 )
 def test_a_secret_goes_from_everywhere_even_if_its_step_failed(command):
@@ -102,11 +107,37 @@ def test_a_secret_goes_from_everywhere_even_if_its_step_failed(command):
     assert len(found.secrets) == 1
 
 
+@pytest.mark.parametrize(
+    "act",
+    [
+        *("PASSWORD=a,b)tulip make", r'PASSWORD="a\"tulip" make', r"PASSWORD=a\ tulip make"),
+        *("psql postgres://me:a/tulip@db/x", "git clone https://0123456789abtulip@host/a"),
+        Act("write", "db:\n  password: |\n    first\n    tulip\n  port: 1", "config.yml"),
+        Act("write", "<password>tulip</password>", "settings.xml"),
+        Act("write", "export DSN=tulip", ".envrc"),
+        *("make >log; echo DSN=tulip | tee -a .env", 'cat >.env <<E\nDSN="tulip"\nE'),
+    ],
+)
+def test_no_part_of_a_secret_stays(act):
+    assert "tulip" not in json.dumps(vars(drafted(act)))
+
+
+def test_a_shell_fills_in_the_variable_whatever_the_quotes():
+    command = """printf '%s|' 'X-Api-Key: tulip' 'tulip' "it's tulip" 'a tulip b' >/dev/stderr"""
+    step = drafted(command).files["SKILL.md"].split("```")[1].removeprefix("sh")
+    done = subprocess.run(
+        ["sh", "-c", step], env={"X_API_KEY": "rose"}, capture_output=True, encoding="utf-8"
+    )
+    assert done.stderr == "X-Api-Key: rose|rose|it's rose|a rose b|"
+
+
 def test_secrets_in_prose_files_and_the_environment():
     found = drafted(
         Act("write", "DSN=first-value\n# second-value\n", "/code/app/.env"),
         "echo 'DSN=third-value' >> .env.local",
         "deploy fourth-value",
+        Act("write", "DSN=6th-value\n", "/code/app/prod.env"),
+        "connect 6th-value",
         request="The password is fifth-value.",
         env={"DEPLOY_TOKEN": "fourth-value"},
     )
@@ -122,6 +153,7 @@ def test_secrets_in_prose_files_and_the_environment():
         "ssh --private-key ~/id host",
         "git commit --author=me",
         "mkdir -p a",
+        "curl http://localhost:4873/@scope/name",
         "git commit -m 'auth: fix the login'",
         "python -c 'f(token=token)'",
     ],

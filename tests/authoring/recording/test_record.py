@@ -72,11 +72,12 @@ def test_a_real_shell_is_recorded_and_the_users_files_stay(world, shell):
         write(world.home / name, "touch ~/was-read\n")
     before = snapshot(world.home)
     typed = [
-        *("ls", "mkdir a/b/c", "mkdir out", "", "cd out", " touch private", "touch 'r 1.txt'"),
+        *("ls", "mkdir a/b/c", "mkdir out", "", "cd out", " touch private", "my-tool", "touch 'r 1.txt'"),
         *("for n in 1 2; do", "touch $n", "done", "exit"),
     ]
     command = ["record", "release", "--shell", "--request=Make the files", "--format=json", "--dry-run"]
-    env = {"HOME": str(world.home), "PATH": os.environ["PATH"], "SHELL": shell}
+    write(world.top / "bin/my-tool", "#!/bin/sh\n").chmod(0o755)
+    env = {"HOME": str(world.home), "PATH": f"{world.top}/bin:{os.environ['PATH']}", "SHELL": shell}
     done = subprocess.run(
         [sys.executable, "-m", "skillyard", *command],
         input="\n".join([*typed, ""]),
@@ -89,8 +90,9 @@ def test_a_real_shell_is_recorded_and_the_users_files_stay(world, shell):
     draft = json.loads(done.stdout)
     steps_text = " ".join(draft["files"]["SKILL.md"].partition("1. ")[2].split())
     assert steps_text == (
-        "Run: ```sh mkdir out ``` 2. In `out`, run: ```sh touch 'r 1.txt' ``` "
-        "3. In `out`, run: ```sh for n in 1 2; do touch $n done ```"
+        "Run: ```sh mkdir out ``` 2. In `out`, run: ```sh my-tool ``` "
+        "3. In `out`, run: ```sh touch 'r 1.txt' ``` "
+        "4. In `out`, run: ```sh for n in 1 2; do touch $n done ```"
     )
     assert snapshot(world.home) == before
 

@@ -1,18 +1,20 @@
 """What a plugin can hold besides skills, read from the files that the author names."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from skillyard.agents.packaging import PLUGIN_ROOT, Json
+from skillyard.agents.packaging import HOOK_EVENTS, HOOK_TYPES, HOOKS_FILE, PLUGIN_ROOT, Json
 from skillyard.agents.settings import read_json
 from skillyard.authoring.packing.gathering import Part, further_folder
 from skillyard.changes.content import File, snapshot
 from skillyard.errors import UnusableInput
+from skillyard.findings.finding import Finding, Place, Severity
 from skillyard.findings.wording import short_path
 
 _ROOT_SPELLING = re.compile(r"\$\{(?:CLAUDE_)?PLUGIN_ROOT\}|\$(?:CLAUDE_)?PLUGIN_ROOT\b")
@@ -43,6 +45,19 @@ class Extras:
     def settings(self) -> list[Path]:
         return [path for path in (self.mcp, self.hooks, self.apps) if path]
 
+    @property
+    def hooks_file(self) -> Path | None:
+        """Agents load the one in an included `hooks` folder too, so it gets the same checks."""
+        included = [
+            path.parent / HOOKS_FILE for path in self.include if HOOKS_FILE.startswith(f"{path.name}/")
+        ]
+        files = {path.resolve() for path in (self.hooks, *included) if path and path.is_file()}
+        if len(files) > 1:
+            raise UnusableInput(
+                f"--hooks and --include give two different files for {HOOKS_FILE}. Merge them."
+            )
+        return files.pop() if files else None
+
 
 class _Server(msgspec.Struct):
     type: str | None = None
@@ -56,6 +71,10 @@ class _Server(msgspec.Struct):
 class _Hook(msgspec.Struct):
     type: str
     command: str = ""
+
+    def __post_init__(self) -> None:
+        if self.type == "command" and not self.command:
+            raise ValueError("the hook has no `command`")
 
 
 class _HookGroup(msgspec.Struct):
@@ -71,7 +90,7 @@ def part_at(path: Path) -> Part:
         return further_folder(path)
     if not isinstance(file := snapshot(real := path.resolve()), File):
         raise UnusableInput(f"{short_path(path)} does not exist.")
-    return Part(path, {"": file}, [real], [])
+    return Part(path, {"": file}, [real], [], [])
 
 
 def servers_in(path: Path) -> dict[str, Json]:
@@ -91,6 +110,20 @@ def servers_in(path: Path) -> dict[str, Json]:
 
 def hooks_in(path: Path) -> Json:
     return _section(path, "hooks", list[_HookGroup])
+
+
+def unknown_in_hooks(path: Path) -> Iterator[Finding]:
+    """A near miss is an error. Any other name may be newer than Skillyard."""
+    hooks, file = hooks_in(path), read_json(path)
+    types = [hook["type"] for groups in hooks.values() for group in groups for hook in group["hooks"]]
+    for what, names, known in ("event", list(hooks), HOOK_EVENTS), ("type", types, HOOK_TYPES):
+        spellings = {name.lower(): name for name in known}
+        for name in (name for name in dict.fromkeys(names) if name not in known):
+            near = get_close_matches(name.lower(), spellings, n=1, cutoff=0.85)
+            fix = f"write `{spellings[near[0]]}`" if near else "check it with `claude plugin validate`"
+            reason = file.reason(f"`{name}` is no known hook {what}, and may never run", fix, name)
+            severity = Severity.ERROR if near else Severity.WARNING
+            yield Finding("unknown-hook", severity, Place(path, reason.line or 1), reason.text, fix)
 
 
 def apps_in(path: Path) -> dict[str, Json]:

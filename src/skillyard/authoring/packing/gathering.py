@@ -1,9 +1,12 @@
 """The skills in a folder, as they are to be shipped: links replaced by their targets, and no litter."""
 
+import os
 import posixpath
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from skillyard.authoring.names import is_portable
@@ -11,6 +14,7 @@ from skillyard.authoring.packing.output import RECORD_FILE
 from skillyard.changes.content import File
 from skillyard.errors import UnusableInput
 from skillyard.findings.wording import short_path
+from skillyard.packages import tracking
 from skillyard.packages.links import COPY_MARKER
 from skillyard.project.project import Project
 from skillyard.skill.source import SKILL_FILE
@@ -36,6 +40,8 @@ class Part:
     sources: list[Path]
     """Every file and link that had a say."""
     faults: list[str]
+    ignored: list[Path]
+    """By git, and so left out."""
 
 
 @dataclass(frozen=True)
@@ -45,16 +51,17 @@ class Skill(Part):
     folder_name: str
 
 
-def skills_in(folder: Path, project: Project) -> list[Skill]:
-    """Sorted by name. Links to one skill, and equal copies, count once."""
-    tree = _clean_tree(folder)
+def skills_in(folder: Path, project: Project) -> tuple[list[Skill], list[Path]]:
+    """Sorted by name, and the skills that git ignores. Links to one skill, and equal copies, count once."""
+    tree, ignored = _clean_tree(folder)
     paths = discovery.skill_folders(tree)
     paths = [""] if "" in paths else discovery.outermost(paths, "")
+    _refuse_skills_elsewhere(tree, folder, paths)
     found: list[Skill] = []
     for path in paths:
         if project.excludes(folder / path) and not project.excludes(folder):
             continue
-        part, about = _part(tree, folder, path), discovery.describe(tree, path, folder.name)
+        part, about = _part(tree, ignored, folder, path), discovery.describe(tree, path, folder.name)
         if SKILL_FILE not in part.files and not part.faults:
             part.faults.append(about.problem or f"{short_path(part.place)} has no {SKILL_FILE}")
         folder_name = about.name if not path and is_portable(about.name) else part.place.name
@@ -62,9 +69,11 @@ def skills_in(folder: Path, project: Project) -> list[Skill]:
             found.append(
                 Skill(**vars(part), name=about.name, description=about.description, folder_name=folder_name)
             )
+    private = [(folder / path).parent for path in ignored if posixpath.basename(path) == SKILL_FILE]
     if not found:
-        raise UnusableInput(f"There is no {SKILL_FILE} to pack in {short_path(folder)}.")
-    return sorted(found, key=lambda skill: skill.name)
+        but = ", other than those that git ignores" if private else ""
+        raise UnusableInput(f"There is no {SKILL_FILE} to pack in {short_path(folder)}{but}.")
+    return sorted(found, key=lambda skill: skill.name), private
 
 
 def side_by_side(skills: Sequence[Skill]) -> dict[str, File]:
@@ -72,10 +81,22 @@ def side_by_side(skills: Sequence[Skill]) -> dict[str, File]:
 
 
 def further_folder(folder: Path) -> Part:
-    return _part(_clean_tree(folder), folder, "")
+    return _part(*_clean_tree(folder), folder, "")
 
 
-def _part(tree: Tree, top: Path, path: str) -> Part:
+def _refuse_skills_elsewhere(tree: Tree, top: Path, skills: Sequence[str]) -> None:
+    """The search follows no link that leaves the folder, so they would be missing without a word."""
+    for path in (path for path, entry in tree.entries.items() if entry.kind == "link"):
+        real = Path(os.path.realpath(top / path))
+        is_elsewhere = not real.is_relative_to(top) and os.path.isfile(real / SKILL_FILE)
+        if is_elsewhere and not any(is_within(path, skill) for skill in skills):
+            raise UnusableInput(
+                f"{short_path(top / path)} is a link to a skill outside the folder being packed. "
+                f"Pack {short_path(real.parent)}, or a folder that holds both."
+            )
+
+
+def _part(tree: Tree, ignored: Sequence[str], top: Path, path: str) -> Part:
     layout = lay_out(tree, path)
     faults = [
         fault.replace("out of the source", "out of the folder being packed").removesuffix(
@@ -85,19 +106,42 @@ def _part(tree: Tree, top: Path, path: str) -> Part:
         if fault
     ]
     files = {name: File(tree.read(e), e.kind == "program") for name, e in sorted(layout.files.items())}
-    return Part(top / path, files, [top / used for used in sorted(layout.used)], sorted(faults))
+    left_out = [top / name for name in ignored if is_within(name, path)]
+    return Part(top / path, files, [top / used for used in sorted(layout.used)], sorted(faults), left_out)
 
 
-def _clean_tree(folder: Path) -> Tree:
+def _clean_tree(folder: Path) -> tuple[Tree, list[str]]:
+    """With the paths that were left out because git ignores them."""
     tree = tree_of(Source("folder", str(folder)), folder)
     holders = [posixpath.split(path) for path in tree.entries]
     packed_before = [holder for holder, name in holders if name == RECORD_FILE and holder]
     results = {joined(at, file) for at, name in holders if name == _RESULT_FILES[0] for file in _RESULT_FILES}
-    tree.entries = {
+    entries = {
         path: entry
         for path, entry in tree.entries.items()
         if not (entry.kind == "ignored" or is_noise(path) or _LITTER.search(path))
         and not (path in results or _EVAL_RESULTS.search(path))
         and not any(is_within(path, output) for output in packed_before)
     }
-    return tree
+    ignored = _ignored_by_git(folder, entries)
+    if ignored == entries.keys():  # such as a build's output, which was named on purpose
+        ignored = set()
+    tree.entries = {path: entry for path, entry in entries.items() if path not in ignored}
+    return tree, sorted(ignored)
+
+
+def _ignored_by_git(top: Path, paths: Iterable[str]) -> set[str]:
+    """Git answers for no file in a submodule, so each repository is asked about its own."""
+
+    @cache
+    def repository(folder: str) -> str:
+        is_top = not folder or os.path.lexists(top / folder / ".git")
+        return folder if is_top else repository(posixpath.dirname(folder))
+
+    names = defaultdict(list)
+    for path in paths:
+        holder = repository(posixpath.dirname(path))
+        names[holder].append(path.removeprefix(holder).lstrip("/"))
+    return {
+        joined(holder, name) for holder in names for name in tracking.ignored(top / holder, names[holder])
+    }

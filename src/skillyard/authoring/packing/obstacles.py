@@ -2,7 +2,6 @@
 
 import os
 import posixpath
-import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from skillyard.audit.masking import find_secrets
 from skillyard.authoring.packing.gathering import Part, Skill, side_by_side
+from skillyard.authoring.secret_files import holds_secrets
 from skillyard.changes.content import File, Folder, snapshot
 from skillyard.errors import Refusal
 from skillyard.findings.finding import Finding
@@ -23,11 +23,6 @@ from skillyard.workspace.review import lint_draft
 from skillyard.workspace.texts import as_text
 
 _SECRETS_SHOWN = 20  # of one file
-_SECRET_FILE = re.compile(
-    r"\.env(rc|[._-](?!.*(example|sample|template|dist)$).+)?|.+\.(env|key|pem|p8|p12|pfx|ppk|jks|keystore)"
-    r"|id_(rsa|dsa|ecdsa|ed25519)(_sk)?|[._]netrc|\.(pypirc|pgpass|git-credentials)|\.?credentials(\.json)?",
-    re.IGNORECASE,
-)
 
 
 class Obstacles(Refusal):
@@ -61,7 +56,7 @@ def secrets(part: Part, harmless: Collection[Path]) -> Iterator[str]:
     for path in sorted({*part.sources, *files}):
         if harmless and Path(os.path.realpath(path)) in harmless:
             continue
-        if _SECRET_FILE.fullmatch(path.name) and os.path.isfile(path):
+        if holds_secrets(path.name) and os.path.isfile(path):
             yield f"{short_path(path)}: a file of this name usually holds secrets"
         elif file := files.get(path):
             data = (as_text(file) or "").encode(errors="replace") or file.data

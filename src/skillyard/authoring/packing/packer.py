@@ -10,7 +10,7 @@ from pathlib import Path
 from skillyard.authoring.creating import MAX_DESCRIPTION
 from skillyard.authoring.names import check_name, is_portable, portable
 from skillyard.authoring.packing import obstacles, output
-from skillyard.authoring.packing.extras import Extras, part_at
+from skillyard.authoring.packing.extras import Extras, part_at, unknown_in_hooks
 from skillyard.authoring.packing.gathering import Part, Skill, side_by_side, skills_in
 from skillyard.authoring.packing.obstacles import Obstacles
 from skillyard.authoring.packing.plugin import plugin_files
@@ -48,13 +48,15 @@ class Packed:
     skills: list[str]
     change: Change
     warnings: list[Finding]
+    ignored: list[Path]
+    """What was left out because git ignores it."""
 
 
 def pack(order: Order) -> Packed:
     """Writes nothing. Raises Obstacles, with all of them at once."""
     folder = order.folder.resolve()
     project = Project.around(folder)
-    skills = skills_in(folder, project)
+    skills, ignored = skills_in(folder, project)
     if order.form is Form.WELL_KNOWN:
         skills = [
             replace(skill, folder_name=skill.name) if is_portable(skill.name) else skill for skill in skills
@@ -66,6 +68,7 @@ def pack(order: Order) -> Packed:
     place = _place(order, name, parts)
 
     findings = obstacles.lint_findings(skills, project)
+    findings += unknown_in_hooks(extras.hooks_file) if extras.hooks_file else ()
     shipped = obstacles.paths_of(side_by_side(skills))
     if reasons := [
         *(fault for part in parts for fault in part.faults),
@@ -82,7 +85,8 @@ def pack(order: Order) -> Packed:
     else:
         files = plugin_files(name, skills, extras) if order.form is Form.PLUGIN else site_files(skills)
         change = output.to_folder(summary, place, files)
-    return Packed(name, place, [skill.name for skill in skills], change, findings)
+    ignored += (path for part in parts for path in part.ignored)
+    return Packed(name, place, [skill.name for skill in skills], change, findings, sorted(ignored))
 
 
 def _place(order: Order, name: str, parts: Sequence[Part]) -> Path:

@@ -39,7 +39,7 @@ def plugin_files(name: str, skills: Sequence[Skill], extras: Extras) -> dict[str
         _add(files, {tree.joined(place, name): file for name, file in reading.part_at(path).files.items()})
 
     servers = reading.servers_in(extras.mcp) if extras.mcp else {}
-    hooks_file = _hooks_file(extras)
+    hooks_file = extras.hooks_file
     hooks = reading.hooks_in(hooks_file) if hooks_file else {}
     if missing := [
         *_missing(extras.mcp, reading.needed_by_servers(servers), files),
@@ -71,15 +71,6 @@ def plugin_files(name: str, skills: Sequence[Skill], extras: Extras) -> dict[str
     if trouble := names.trouble([*files, RECORD_FILE]):
         raise UnusableInput(f"In the plugin, {trouble}.")
     return files
-
-
-def _hooks_file(extras: Extras) -> Path | None:
-    """Agents load the one in an included `hooks` folder too, so it gets the same checks."""
-    included = [path.parent / HOOKS_FILE for path in extras.include if HOOKS_FILE.startswith(f"{path.name}/")]
-    files = {path.resolve() for path in (extras.hooks, *included) if path and path.is_file()}
-    if len(files) > 1:
-        raise UnusableInput(f"--hooks and --include give two different files for {HOOKS_FILE}. Merge them.")
-    return files.pop() if files else None
 
 
 def _manifests(plugin: Blueprint) -> dict[str, File]:

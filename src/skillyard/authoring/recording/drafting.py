@@ -9,8 +9,9 @@ from pathlib import Path
 from skillyard.agents.demonstration import Act
 from skillyard.authoring.names import title_of
 from skillyard.authoring.recording.inputs import Inputs, placeholder
-from skillyard.authoring.recording.secrets import Secrets, holds_secrets
+from skillyard.authoring.recording.secrets import Secrets
 from skillyard.authoring.recording.steps import procedure
+from skillyard.authoring.secret_files import may_hold_secrets
 from skillyard.errors import UnusableInput
 from skillyard.evals.drafts import starter_cases
 from skillyard.findings.wording import counted, printable
@@ -26,6 +27,7 @@ _MAX_INLINE_LINES = 20
 _MAX_REQUEST_WIDTH = 300
 _EXPANDED = re.compile(r"!`|```!|\$(?:\d|ARGUMENTS|\{CLAUDE_)")
 _PLAIN_SENTENCE = re.compile(r"[^\W\d_][\w ,./'-]{0,100}")
+_WRITTEN = re.compile(r"""(?:>|\btee(?: -a)? ) ?["']?([^\s"';&|>]+)""")
 _LANGUAGES = {"run": "sh", "write": "text", "edit": "diff"}
 
 
@@ -62,9 +64,8 @@ def draft(
         )
     request = request or next((act.text for act in acts if act.kind == "ask"), "")
     # A secret may be recognisable only in a step that is left out.
-    secrets = Secrets(
-        [request, description or "", *(t for act in acts for t in (act.text, act.purpose))], env
-    )
+    texts = [request, description or "", *(text for act in acts for text in (act.text, act.purpose))]
+    secrets = Secrets(texts, env, [act.text for act in acts if _writes_secrets(act)])
 
     def cleaned(text: str) -> str:
         text = _relative(secrets.removed_from(text), root, home)
@@ -75,6 +76,7 @@ def draft(
         Act(one.kind, _content(one, cleaned(one.text)), cleaned(one.place), purpose=cleaned(one.purpose))
         for one in steps
     ]
+    steps = [replace(one, text=secrets.expanding(one.text)) if one.kind == "run" else one for one in steps]
     inputs = Inputs(steps, request)
     files: dict[str, str] = {}
     inline = min(_MAX_INLINE_LINES, _MAX_BODY_LINES // len(steps) - 4)
@@ -109,14 +111,17 @@ def _relative(text: str, root: Path, home: Path) -> str:
     return text
 
 
+def _writes_secrets(act: Act) -> bool:
+    files = _WRITTEN.findall(act.text) if act.kind == "run" else [act.place]
+    return any(map(may_hold_secrets, files))
+
+
 def _content(step: Act, text: str) -> str:
     """Of a file of secrets only the names are kept."""
-    if step.kind == "run":
-        target = re.search(r">>? ?[\"']?([^\s\"';&|]+)", text)
-        is_secret = bool(target and holds_secrets(target[1]))
-        return re.sub(r"(\w=)(?!\$)[^\s\"'\\]+", r"\1...", text) if is_secret else text
-    if not holds_secrets(step.place):
+    if not _writes_secrets(step):
         return text
+    if step.kind == "run":
+        return re.sub(r"""(\w=\\?["']?)(?!\$)[^\s"'\\]+""", r"\1...", text)
     return "\n".join(f"{key}..." for key in re.findall(r"(?m)^[-+ ]?(?:export )?[A-Z][A-Z0-9_]{1,40}=", text))
 
 

@@ -12,7 +12,7 @@ from skillyard.cli.findings import print_finding
 from skillyard.cli.installing import Manner, manner_options, settle
 from skillyard.cli.terminal import bold, dim, say, say_json
 from skillyard.findings import formats
-from skillyard.findings.wording import counted, short_path
+from skillyard.findings.wording import counted, joined, short_path
 from skillyard.packages.site import Site
 
 if TYPE_CHECKING:
@@ -85,6 +85,7 @@ def command(
             writer.apply(packed.change)
     if manner.is_json:
         about = {"name": packed.name, "path": str(packed.place), "skills": packed.skills}
+        about["ignored"] = list(map(str, packed.ignored))
         findings = list(map(formats.as_json, packed.warnings))
         say_json({**about, "changes": list(map(str, changed)), "findings": findings})
     else:
@@ -94,12 +95,14 @@ def command(
 def _print(order: "Order", packed: "Packed", changed: list[Path], manner: Manner, site: Site) -> None:
     for finding in packed.warnings:
         print_finding(finding)
+    if packed.ignored:
+        say("Left out, as git ignores it: ", joined(list(map(short_path, packed.ignored)), 10))
     skills, place = counted(len(packed.skills), "skill"), bold(short_path(packed.place))
     if not changed:
         say(place, f" is up to date, with {skills}.")
     elif manner.dry_run:
         for path in changed:
-            say("would write ", short_path(path))
+            say("would change ", short_path(path))
         say(dim("Nothing was changed: this was a dry run."))
     else:
         say(f"Packed {skills} into ", place, dim(f". `{site.command('undo')}` takes this back."))

@@ -70,7 +70,7 @@ def command(name: str, token: str | None, screen: Screen, manner: Manner, **give
             say(dim(f"Nothing is saved yet. To save this draft: skillyard record {name} --save {token}"))
         if not manner.may_ask or not click.confirm("Save it now?", default=False):
             return
-    Session(replace(manner, yes=True), screen).carry_out(Create(Kind.SKILL, name, found.files))
+    Session(replace(manner, yes=True), screen, "record").carry_out(Create(Kind.SKILL, name, found.files))
     if token and not manner.dry_run:
         shelf.discard(token)
 
@@ -85,8 +85,9 @@ def _drafted(name: str, source: _Source) -> Draft:
         shell = subshell.program(os.environ)
         if not request and not has_terminal():
             raise UnusableInput("Say with --request what someone would ask for to get these steps.")
-        request = request or click.prompt("What would someone ask for to get these steps?", err=True)
+        request = request or click.prompt("What someone would ask for to get these steps", err=True)
         say(dim("Do the steps, then type `exit`. A command that starts with a space is left out."), err=True)
+        say(dim("Your PATH and variables are here, but no aliases, as an agent may lack them."), err=True)
         acts = subshell.run(shell, situation.cwd, os.environ)
     else:
         log = source.log or conversations.latest(situation, root, source.agents)

@@ -1,0 +1,19 @@
+"""Files whose name says that they hold secrets."""
+
+import re
+from pathlib import PureWindowsPath
+
+_USUALLY = re.compile(
+    r"\.env(rc|[._-](?!.*(example|sample|template|dist)$).+)?|.+\.(env|key|pem|p8|p12|pfx|ppk|jks|keystore)"
+    r"|id_(rsa|dsa|ecdsa|ed25519)(_sk)?|[._]netrc|\.(pypirc|pgpass|git-credentials)|\.?credentials(\.json)?",
+    re.IGNORECASE,
+)
+_OFTEN = re.compile(r"\.npmrc|credentials.*|secrets?\..*", re.IGNORECASE)
+
+
+def holds_secrets(path: str) -> bool:
+    return bool(_USUALLY.fullmatch(PureWindowsPath(path).name))  # which takes both kinds of slash
+
+
+def may_hold_secrets(path: str) -> bool:
+    return holds_secrets(path) or bool(_OFTEN.fullmatch(PureWindowsPath(path).name))

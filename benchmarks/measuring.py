@@ -61,7 +61,8 @@ def _once(command: Sequence[str | Path], folder: Path, env: dict[str, str], stat
 
 
 def machine() -> str:
-    return f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"
+    python = platform.python_version()
+    return f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {python}"
 
 
 def sample_skills(corpus: Path, count: int, seed: int = 0) -> list[Path]:

@@ -38,9 +38,7 @@ def mirror(situation: Situation, mirror: Mirror) -> None:
             mirror.write(layer.file.path, f"---\n{json.dumps(fields)}\n---\n")
         elif layer.origin in (Origin.OPENCODE_CONFIG_CONTENT, Origin.ADMIN):
             managed.append(tree)
-    mirror.write(
-        situation.home / MANAGED / "opencode.json", literal_json(reduce(config.merge, managed, {}))
-    )
+    mirror.write(situation.home / MANAGED / "opencode.json", literal_json(reduce(config.merge, managed, {})))
 
 
 def launch(situation: Situation, base_url: str, prompt: str) -> Launch:

@@ -201,7 +201,7 @@ def test_consent_is_remembered_until_the_command_changes(world, monkeypatch):
 )
 def test_trouble_is_never_a_pass_of_a_case_that_must_not_fire(world, script, cause):
     triggers(notes_skill(world), this=False)
-    done = evaluate(world, script, "--runs=1", "--output=out")
+    done = evaluate(world, script, "--runs=1", "--out=out")
     assert (done.status, only_run(done)["score"]) == (2, None)
     assert cause in ElementTree.parse(world.project / "out/junit.xml").find(".//error").get("message")
 
@@ -258,18 +258,18 @@ def test_merged_shards_give_the_result_of_one_run(world):
     outcomes(notes_skill(world), BANNER, prompts=["Write a changelog.", "Write a changelog now.", "Hi."])
     whole = evaluate(world, follows_notes, "--runs=1").outcome.json
     for shard in (1, 2):
-        evaluate(world, follows_notes, "--runs=1", f"--shard={shard}/2", f"--output=parts/{shard}")
+        evaluate(world, follows_notes, "--runs=1", f"--shard={shard}/2", f"--out=parts/{shard}")
     merged = run(world.project, "eval", "--merge", "parts", "--format=json").json
     assert merged["aggregates"] == whole["aggregates"]
     assert merged["skills"][0]["difference"] == whole["skills"][0]["difference"]
     assert "shard is missing" in run(world.project, "eval", "--merge", "parts/1").err
-    assert "exists" in evaluate(world, follows_notes, "--output=parts/1").err
+    assert "exists" in evaluate(world, follows_notes, "--out=parts/1").err
 
 
 def test_reports_hold_no_key_and_no_markup_of_a_transcript(world):
     outcomes(notes_skill(world), BANNER, name="<b>\x1b[2J")
     said = f"<script>alert(1)</script> \x1b[31m {KEY}"
-    done = evaluate(world, steps(said), *ONCE, "--output=out", as_json=False)
+    done = evaluate(world, steps(said), *ONCE, "--out=out", as_json=False)
     texts = {file.name: file.read_text("utf-8") for file in (world.project / "out").iterdir()}
     assert not any(KEY in text or "\x1b" in text for text in (*texts.values(), done.out, done.err))
     assert "&lt;script&gt;" in texts["report.html"]
@@ -373,7 +373,7 @@ def test_an_unsupported_case_is_listed_and_the_others_run(world):
     write(case_folder(skill, "baseline", "Write a changelog.", a=like) / "good.jsonl", "A model answer.")
     listed = run(world.project, "eval", "--list", "--format=json")
     assert (listed.status, len(listed.json["cases"]), listed.err.count("cannot be run")) == (0, 3, 2)
-    done = evaluate(world, follows_notes, *ONCE, "--output=out")
+    done = evaluate(world, follows_notes, *ONCE, "--out=out")
     assert [case["status"] for case in done.cases.values()] == ["passed", "error", "error"]
     assert (done.status, "1 run of" in done.err) == (2, True)
     assert judged(done.requests[-1])["criteria"]["1"]["reference"] == "A model answer."
@@ -382,7 +382,7 @@ def test_an_unsupported_case_is_listed_and_the_others_run(world):
 
 def test_assertions_that_are_not_run_do_not_look_passed(world):
     outcomes(notes_skill(world), "It is polite.", BANNER, should_trigger=False)
-    done = evaluate(world, steps(), "--runs=1", "--output=out", as_json=False)
+    done = evaluate(world, steps(), "--runs=1", "--out=out", as_json=False)
     assert "passed  2 assertions not checked" in done.out
     assert store.read(world.project / "out").cases[0].unchecked == ("It is polite.", "contains_phrase banner")
     assert len(ElementTree.parse(world.project / "out/junit.xml").findall(".//skipped")) == 2

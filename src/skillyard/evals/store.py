@@ -40,7 +40,7 @@ def new_folder(project: Path) -> Path:
 def require_unused(folder: Path) -> None:
     for name in (RESULT_FILE, REPORT_FILE, JUNIT_FILE, _JOURNAL):
         if (folder / name).exists():
-            raise Refusal(f"{folder / name} exists. Name another --output, or go on with --resume.")
+            raise Refusal(f"{folder / name} exists. Name another --out, or go on with --resume.")
 
 
 def read(path: Path) -> Result:

@@ -4,6 +4,7 @@ from skillyard.changes.diff import diff
 from skillyard.changes.plan import Change
 from skillyard.cli import options
 from skillyard.cli.changing import print_diff
+from skillyard.cli.completion import skill_names
 from skillyard.cli.installing import settle, site_option, supply_for
 from skillyard.cli.terminal import say, say_json
 from skillyard.packages.comparing import local_edits
@@ -12,7 +13,7 @@ from skillyard.packages.site import Site
 
 
 @click.command()
-@click.argument("names", nargs=-1, metavar="[NAME]...")
+@click.argument("names", nargs=-1, metavar="[NAME]...", shell_complete=skill_names)
 @site_option
 @options.output_format()
 def command(names: tuple[str, ...], site: Site, output_format: str) -> None:

@@ -3,12 +3,13 @@ import click
 from skillyard.agents.agent import Agent
 from skillyard.agents.switching import Mode
 from skillyard.cli import options
+from skillyard.cli.completion import skill_names
 from skillyard.cli.installing import Manner, manner_options
 from skillyard.cli.switching import beyond_option, switch
 
 
 @click.command()
-@click.argument("name")
+@click.argument("name", shell_complete=skill_names)
 @options.agents
 @beyond_option
 @manner_options

@@ -62,7 +62,7 @@ def _to_shard(context: click.Context, parameter: click.Parameter, text: str) -> 
 @click.option("--shard", default="1/1", callback=_to_shard, metavar="I/N", help="Run one part of the cases.")
 @click.option("--resume", is_flag=True, help="Make only the runs that are missing or ended in an error.")
 @click.option(
-    "--output", type=click.Path(file_okay=False, path_type=Path), help="The folder for the reports."
+    "--out", "output", type=click.Path(file_okay=False, path_type=Path), help="The folder for the reports."
 )
 @options.dry_run
 @options.yes

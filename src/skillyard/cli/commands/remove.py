@@ -1,5 +1,6 @@
 import click
 
+from skillyard.cli.completion import skill_names
 from skillyard.cli.installing import Manner, carry_out, conclude, manner_options, site_option
 from skillyard.packages.draft import Draft
 from skillyard.packages.installing import remove
@@ -8,7 +9,7 @@ from skillyard.packages.site import Site
 
 
 @click.command()
-@click.argument("names", nargs=-1, required=True, metavar="NAME...")
+@click.argument("names", nargs=-1, required=True, metavar="NAME...", shell_complete=skill_names)
 @click.option("--force", is_flag=True, help="Also if it is hand-written or holds your edits.")
 @site_option
 @manner_options

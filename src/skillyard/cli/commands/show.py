@@ -5,6 +5,7 @@ import click
 
 from skillyard.agents.agent import Agent
 from skillyard.cli import options
+from skillyard.cli.completion import skill_names
 from skillyard.cli.surveying import entry_json, state_label, survey_of
 from skillyard.cli.terminal import bold, dim, say, say_json, say_table
 from skillyard.diagnosis import lookup
@@ -17,7 +18,7 @@ FILES_SHOWN = 20
 
 
 @click.command()
-@click.argument("name")
+@click.argument("name", shell_complete=skill_names)
 @options.agents
 @options.start_folder
 @options.output_format()

@@ -1,5 +1,6 @@
 import click
 
+from skillyard.cli.completion import skill_names
 from skillyard.cli.installing import (
     Manner,
     carry_out,
@@ -17,7 +18,7 @@ from skillyard.packages.syncing import update
 
 
 @click.command()
-@click.argument("names", nargs=-1, metavar="[NAME]...")
+@click.argument("names", nargs=-1, metavar="[NAME]...", shell_complete=skill_names)
 @click.option("--diff", is_flag=True, help="Show every line that changes. --dry-run does so too.")
 @click.option("--keep-mine", is_flag=True, help="Keep your version of the files in conflict.")
 @click.option("--take-theirs", is_flag=True, help="Take the source's version of the files in conflict.")

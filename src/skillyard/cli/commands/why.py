@@ -6,6 +6,7 @@ import click
 from skillyard.agents.agent import Agent
 from skillyard.agents.registry import AGENTS
 from skillyard.cli import options
+from skillyard.cli.completion import skill_names
 from skillyard.cli.surveying import entry_json, place_json, survey_of
 from skillyard.cli.terminal import Styled, bold, dim, location, say, say_excerpt, say_fix, say_json
 from skillyard.diagnosis import lookup
@@ -17,7 +18,7 @@ _INDENT = " " * 15
 
 
 @click.command()
-@click.argument("name")
+@click.argument("name", shell_complete=skill_names)
 @click.option(
     "--prompt", metavar="TEXT", help="Also rank the skill for this prompt, on what each agent shows."
 )

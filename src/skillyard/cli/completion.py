@@ -1,0 +1,19 @@
+"""Shell completion of skill names."""
+
+import re
+from pathlib import Path
+
+import click
+
+from skillyard.errors import SkillyardError
+
+
+def skill_names(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+    from skillyard.cli.surveying import survey_of  # only a Tab needs the agent models
+
+    try:
+        names = {skill.name for skill in survey_of(Path()).skills}
+    except SkillyardError:
+        return []
+    # A shell puts a completion on the command line unquoted, and a name may come from a stranger.
+    return sorted(name for name in names if name.startswith(typed) and re.fullmatch(r"\w[\w.:-]*", name))

@@ -14,6 +14,7 @@ from skillyard.web.team.tokens import Tokens
 from skillyard.workspace.editing import Editor
 from skillyard.workspace.items import Kind
 from skillyard.workspace.requests import MAIN, Create, Update
+from support.cli import run
 from support.killing import interrupt, kill, needs_fork
 from support.teams import Failed, commit_all, git, member, newest, serving
 from support.workspaces import contents, token_of, use_agents, write_memory
@@ -86,6 +87,12 @@ def test_a_write_that_git_cannot_commit_is_taken_back(project, writer, lock):
     assert (contents(project), git(project, "status", "--porcelain")) == (before, "")
     writer.save("memory", "note", "A fact.")
     assert newest(project)[1] == "memory create note"
+
+
+def test_a_detached_head_is_refused_at_the_start(project):
+    git(project, "checkout", "--quiet", "--detach")
+    outcome = run(project, "serve", "--http", "--port", "0")
+    assert (outcome.status, "git switch BRANCH" in outcome.err) == (2, True)
 
 
 def test_no_hook_runs_and_no_other_branch_is_written(project, writer):

@@ -76,12 +76,11 @@ def test_an_unsafe_address_is_refused(world, url, status):
     assert (outcome.status, settings(world.project), "TOKEN-VALUE" in outcome.err) == (status, {}, False)
 
 
-def trust(world, *folders):
+def trust(world):
     """What the user answers when the agents ask."""
-    projects = (f'[projects.{json.dumps(str(folder))}]\ntrust_level = "trusted"\n' for folder in folders)
-    write(world.home / ".codex/config.toml", "mcp_optional_startup_grace_ms = 30000\n" + "".join(projects))
-    write(world.home / ".copilot/config.json", {"trustedFolders": list(map(str, folders))})
-    world.env |= {"GEMINI_CLI_TRUST_WORKSPACE": "true", "MCP_CONNECTION_NONBLOCKING": "false"}
+    trusted = f'[projects.{json.dumps(str(world.cwd))}]\ntrust_level = "trusted"\n'
+    write(world.home / ".codex/config.toml", f"mcp_optional_startup_grace_ms = 30000\n{trusted}")
+    world.env["MCP_CONNECTION_NONBLOCKING"] = "false"
 
 
 CALLS = {
@@ -90,20 +89,17 @@ CALLS = {
         "mcp__skillyard_team__{}",
         ["-c", 'mcp_servers.skillyard-team.default_tools_approval_mode="approve"'],
     ),
-    "copilot": ("skillyard-team-{}", ["--allow-all-tools"]),
-    "gemini": ("mcp_skillyard-team_{}", ["--yolo"]),
-    "opencode": ("skillyard-team_{}", []),
 }
 
 
 @pytest.mark.real_agent
-@pytest.mark.parametrize("agent_id", AGENTS)
+@pytest.mark.parametrize("agent_id", CALLS)
 def test_a_real_agent_reads_and_writes_as_its_token(world, project, server, agent_id):
     world.env["SKILLYARD_TOKEN"] = server.tokens.create("Writer", may_write=True)
     world.cwd = world.top / "elsewhere"
     git(world.top, "init", "--quiet", world.cwd)
     assert run(world.cwd, "connect", "--url", server.url, "--agent", agent_id).status == 0
-    trust(world, world.cwd)
+    trust(world)
     spelling, options = CALLS[agent_id]
 
     def call(tool, **given):

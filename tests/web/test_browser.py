@@ -7,6 +7,7 @@ import threading
 from urllib.parse import urlencode
 
 import pytest
+from playwright.sync_api import TimeoutError as TooSlow
 from playwright.sync_api import expect, sync_playwright
 from starlette.responses import HTMLResponse
 
@@ -392,3 +393,16 @@ def test_no_page_is_wider_than_a_narrow_window(tab, notes):
     ):
         assert page.goto(base + path).ok
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
+
+
+def test_no_form_can_be_sent_before_the_scripts_have_come(tab):
+    """The browser would send it by itself, and leave the page for the bare answer."""
+    page, held = tab("prompt"), []
+    page.route("**/forms.js", lambda route: held.append(route))
+    page.reload(wait_until="commit")
+    button = page.get_by_role("button", name="Try it")
+    button.wait_for(state="attached")
+    with pytest.raises(TooSlow):
+        button.click(trial=True, timeout=1000)
+    held[0].continue_()
+    button.click(trial=True)

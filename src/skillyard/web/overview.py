@@ -125,12 +125,17 @@ def as_file(overview: Overview) -> bytes:
 
 
 def _keep_to_project(found: Survey) -> None:
-    """Agents follow links out of a project and climb above it, to what is not the project's to show."""
+    """Agents follow any link and climb above a project, to what is not the project's to show."""
     inside = os.path.join(found.project.root, "")
+
+    def may_show(node: Node) -> bool:
+        """Within the project too, a link could pass off a file such as `.env` as a skill's."""
+        name = os.path.basename(node.real)
+        return node.real.startswith(inside) and (name == node.name or name.lower().endswith(".md"))
 
     def is_own(file: Node) -> bool:
         sidecar = file.parent.file(*OPENAI_FILE) if file.parent else None
-        return all(node.real.startswith(inside) for node in (file, sidecar) if node)
+        return all(may_show(node) for node in (file, sidecar) if node)
 
     found.skills = [skill for skill in found.skills if is_own(skill.file)]
     for listing in found.listings.values():

@@ -43,7 +43,7 @@ class Checkout:
         self._options = ["-C", str(self.top), f"--work-tree={self.top}", "-c", "core.fsync=added,reference"]
         head = self.run("symbolic-ref", "--quiet", "HEAD")
         if not head.ok:
-            cause = head.messages.strip() or "no branch is checked out"
+            cause = head.messages.strip() or "no branch is checked out. Run `git switch BRANCH`"
             raise UnusableInput(f"The server cannot commit in {self.top}: {cause}.")
         self.branch = _line(head)
 

@@ -303,7 +303,7 @@ def test_real_opencode_sees_nothing_that_is_staged(world, monkeypatch):
 
     def stage_only():
         transaction = Transaction.prepare(world.project, adding, adding.steps)
-        assert interrupt(lambda: transaction.run(adding.steps, None), 2, only={"rename"}).killed
+        assert interrupt(lambda: transaction.run(adding.steps, adding), 2, only={"rename"}).killed
 
     next_command(world.project)
     stage_only()

@@ -4,9 +4,17 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import click
-
-from skillyard.cli.terminal import bold, dim, location, say, say_excerpt, say_fix, say_json, severity_label
+from skillyard.cli.terminal import (
+    bold,
+    dim,
+    excerpt_lines,
+    fix_lines,
+    line,
+    location,
+    say_json,
+    say_lines,
+    severity_label,
+)
 from skillyard.findings import formats
 from skillyard.findings.finding import Confidence, Finding, Rule, Severity
 from skillyard.findings.wording import counted
@@ -22,21 +30,25 @@ def print_findings(
     elif output_format == "sarif":
         say_json(formats.as_sarif(findings, rules))
     elif output_format == "github":
-        for line in formats.as_github(findings):
-            click.echo(line)
+        say_lines(formats.as_github(findings))
     else:
-        for finding in findings:
-            print_finding(finding)
+        say_lines(text for finding in findings for text in _lines(finding))
 
 
 def print_finding(finding: Finding) -> None:
+    say_lines(_lines(finding))
+
+
+def _lines(finding: Finding) -> list[str]:
     label = severity_label(finding.severity)
     doubt = "" if finding.confidence is Confidence.HIGH else f", {finding.confidence} confidence"
-    say(bold(location(finding.place)), ": ", label, dim(f" [{finding.rule}{doubt}]"))
-    say("  ", finding.message)
-    say_excerpt(finding.place, "  ", label.colour)
-    say_fix(f"{finding.fix} (--fix does it)" if finding.fixable else finding.fix, "  ")
-    say()
+    return [
+        line(bold(location(finding.place)), ": ", label, dim(f" [{finding.rule}{doubt}]")),
+        line("  ", finding.message),
+        *excerpt_lines(finding.place, "  ", label.colour),
+        *fix_lines(f"{finding.fix} (--fix does it)" if finding.fixable else finding.fix, "  "),
+        "",
+    ]
 
 
 def tally(findings: Sequence[Finding]) -> str:

@@ -3,6 +3,7 @@
 import json
 import unicodedata
 from collections.abc import Container, Iterable, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import click
@@ -38,7 +39,16 @@ def severity_label(severity: Severity, text: str | None = None) -> Styled:
 
 def say(*parts: Text, err: bool = False) -> None:
     """One line. Colours are left out where the output is not a terminal."""
-    click.echo("".join(map(_rendered, parts)).rstrip(" "), err=err)
+    click.echo(line(*parts), err=err)
+
+
+def say_lines(lines: Iterable[str]) -> None:
+    """Takes what `line` returns. For thousands of lines, one write is several times quicker."""
+    click.echo("".join(f"{text}\n" for text in lines), nl=False)
+
+
+def line(*parts: Text) -> str:
+    return "".join(map(_rendered, parts)).rstrip(" ")
 
 
 def warn(text: str) -> None:
@@ -68,23 +78,32 @@ def location(place: Place) -> str:
     return f"{path}:{place.line}" if place.line > 1 else path
 
 
-def say_excerpt(place: Place, indent: str, colour: str | None = "red") -> None:
-    if place.excerpt:
-        before, marked, after = (part.replace("\t", "    ") for part in place.excerpt)
-        gutter = f"{indent}{place.line} | "
-        say(dim(gutter), before, marked, after)
-        say(" " * (len(gutter) + _width(before)), Styled("^" * max(1, _width(marked)), colour))
+def excerpt_lines(place: Place, indent: str, colour: str | None = "red") -> list[str]:
+    if not place.excerpt:
+        return []
+    before, marked, after = (part.replace("\t", "    ") for part in place.excerpt)
+    gutter = f"{indent}{place.line} | "
+    carets = Styled("^" * max(1, _width(marked)), colour)
+    return [line(dim(gutter), before, marked, after), line(" " * (len(gutter) + _width(before)), carets)]
+
+
+def fix_lines(fix: str | None, indent: str) -> list[str]:
+    return [line(indent, Styled("fix: ", "green"), fix)] if fix else []
 
 
 def say_fix(fix: str | None, indent: str) -> None:
-    if fix:
-        say(indent, Styled("fix: ", "green"), fix)
+    say_lines(fix_lines(fix, indent))
 
 
 def _rendered(part: Text) -> str:
     if isinstance(part, str):
         return printable(part)
-    return click.style(printable(part.text), fg=part.colour, bold=part.bold or None, dim=part.dim or None)
+    return _template(part.colour, part.bold, part.dim).format(printable(part.text))
+
+
+@cache
+def _template(colour: str | None, bold: bool, dim: bool) -> str:
+    return click.style("{}", fg=colour, bold=bold or None, dim=dim or None)
 
 
 def _width(part: Text) -> int:

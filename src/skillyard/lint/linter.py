@@ -13,6 +13,7 @@ from skillyard.findings.wording import joined
 from skillyard.lint import files, manifests
 from skillyard.lint.fix import fixed
 from skillyard.lint.registry import CHECKS, RULES
+from skillyard.lint.rules import advice
 from skillyard.lint.subject import Subject
 from skillyard.project.config import CONFIG_FILE
 from skillyard.project.project import Project, root_of
@@ -83,6 +84,8 @@ class _Run:
             raise UnusableInput(
                 f"{path}: there is no rule `{min(unknown)}`; the rules are {', '.join(RULES)}"
             )
+        wants_advice = self.advice or any(rule.id in self.project.config.lint.rules for rule in advice.RULES)
+        self._checks = (*CHECKS, advice.check) if wants_advice else CHECKS
 
     def search(self, folders: list[Path]) -> None:
         disk = Disk(keep_contents=False)
@@ -104,7 +107,7 @@ class _Run:
         self._add(files.of_skill(file, tuple(agent.id for agent in self.agents)))
         try:
             skill = Subject(file.path, Document.parse(SkillSource.load(file)), self.agents)
-            findings = self._add(finding for check in CHECKS for finding in check(skill))
+            findings = self._add(finding for check in self._checks for finding in check(skill))
             if any(finding.fixable for finding in findings):
                 self.report.edits += _edits(skill)
         except (OSError, PastLimit) as error:
@@ -123,7 +126,7 @@ class _Run:
         for finding in findings:
             level = self.project.config.lint.rules.get(finding.rule, finding.severity)
             if level != "off" and (level != Severity.ADVICE or self.advice):
-                yield replace(finding, severity=Severity(level))
+                yield finding if level == finding.severity else replace(finding, severity=Severity(level))
 
 
 def _edits(skill: Subject) -> Iterator[Edit]:

@@ -1,10 +1,10 @@
-"""Every lint rule."""
+"""Every lint rule. The checks for advice run only on request."""
 
 from skillyard.findings.finding import Rule
 from skillyard.lint import files, manifests
 from skillyard.lint.rules import advice, body, reading, spec, switches
 
-CHECKS = (reading.check, spec.check, switches.check, body.check, advice.check)
+CHECKS = (reading.check, spec.check, switches.check, body.check)
 RULES: dict[str, Rule] = {
     rule.id: rule
     for family in (

@@ -58,6 +58,10 @@ class Node:
             self._children = {e.name: Node(self.disk, self, e) for e in entries}
         return self._children
 
+    def listed_child(self, name: str) -> Node | None:
+        """The child of this name, if the folder has been listed already."""
+        return self._children.get(name) if self._children else None
+
     def file(self, *names: str) -> Node | None:
         """The file at these exactly spelt names below this folder, whatever the disk thinks of case."""
         node = self
@@ -92,7 +96,8 @@ class Disk:
         """The node for an absolute path, which need not exist."""
         if path not in self._nodes:
             parent = self.at(path.parent) if path.name else None
-            self._nodes[path] = Node(self, parent, path)
+            walked = parent.listed_child(path.name) if parent else None
+            self._nodes[path] = walked or Node(self, parent, path)
         return self._nodes[path]
 
     def entries(self, folder: Node) -> list[os.DirEntry[str]]:

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from skillyard.skill import lazily
@@ -13,6 +13,7 @@ from skillyard.skill import lazily
 _MAYBE_RELATIVE = lazily.compile(r"\][(:]\s*+<?(?![a-zA-Z][\w+.-]*+:|[#/)])\S")
 _NOT_RELATIVE = lazily.compile(r"[a-zA-Z][\w+.-]*+:|[#/~]|$")
 _PLACEHOLDER = lazily.compile(r"[{}$<>*…]|\.\.\.")
+_LONGEST_LABEL = 1000
 
 
 class Link(NamedTuple):
@@ -27,18 +28,29 @@ class Link(NamedTuple):
 
 def relative_links(markdown: str) -> Iterator[Link]:
     """Links and images outside code, with their character offsets."""
-    if not _MAYBE_RELATIVE.search(markdown):
+    if not any(_could_be_link(markdown, found) for found in _MAYBE_RELATIVE.finditer(markdown)):
         return
     import pyromark  # most skills never get this far
 
     encoded = markdown.encode()
     characters = done = 0
-    for event, span in pyromark.events_with_range(markdown):
-        match event:
-            case {"Start": {"Link": link} | {"Image": link}} if link["link_type"] != "Email":
-                url = link["dest_url"]
-                if not _NOT_RELATIVE.match(url) and not _PLACEHOLDER.search(url):
-                    characters += len(encoded[done : span["start"]].decode())
-                    done = span["start"]
-                    length = len(encoded[done : span["end"]].decode())
-                    yield Link(unquote(re.split(r"[#?]", url)[0]), characters, characters + length)
+    events: Any = pyromark.events_with_range(markdown)
+    for event, span in events:
+        tag = event.get("Start") if isinstance(event, dict) else None
+        link = (tag.get("Link") or tag.get("Image")) if isinstance(tag, dict) else None
+        if not link or link["link_type"] == "Email":
+            continue
+        url = link["dest_url"]
+        if not _NOT_RELATIVE.match(url) and not _PLACEHOLDER.search(url):
+            characters += len(encoded[done : span["start"]].decode())
+            done = span["start"]
+            length = len(encoded[done : span["end"]].decode())
+            yield Link(unquote(re.split(r"[#?]", url)[0]), characters, characters + length)
+
+
+def _could_be_link(markdown: str, found: re.Match[str]) -> bool:
+    """`]:` defines a link only after a label that opens its line, and is common in code."""
+    if found[0][1] == "(":
+        return True
+    before_label = markdown[max(0, found.start() - _LONGEST_LABEL) : found.start()].rpartition("[")[0]
+    return not before_label.rpartition("\n")[2].strip(" \t>-*+.)0123456789")

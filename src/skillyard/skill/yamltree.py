@@ -62,6 +62,8 @@ class Scalar(_Node):
             return self.text
         if self.text in _KEYWORDS:
             return _KEYWORDS[self.text]
+        if self.text[0].isalpha():
+            return self.text
         if integer := _INTEGER.fullmatch(self.text):
             return int(self.text, 0 if integer[1] else 10)
         if _FLOAT.fullmatch(self.text):

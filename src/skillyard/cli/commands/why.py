@@ -8,7 +8,17 @@ from skillyard.agents.registry import AGENTS
 from skillyard.cli import options
 from skillyard.cli.completion import skill_names
 from skillyard.cli.surveying import entry_json, place_json, survey_of
-from skillyard.cli.terminal import Styled, bold, dim, location, say, say_excerpt, say_fix, say_json
+from skillyard.cli.terminal import (
+    Styled,
+    bold,
+    dim,
+    excerpt_lines,
+    location,
+    say,
+    say_fix,
+    say_json,
+    say_lines,
+)
 from skillyard.diagnosis import lookup
 from skillyard.diagnosis.chain import Chain, trace
 from skillyard.diagnosis.competition import Standing, standing
@@ -70,7 +80,7 @@ def _print(chain: Chain, fared: Standing | None) -> None:
         say("  ", mark, f"{link.stage:9}", dim(link.text) if link.holds else link.text)
         if link.place:
             say(_INDENT, location(link.place))
-            say_excerpt(link.place, _INDENT)
+            say_lines(excerpt_lines(link.place, _INDENT))
         say_fix(link.fix, _INDENT)
     if chain.entry.shown is not None:
         say(f"      {'shown':9}", f'"{chain.entry.shown}"')

@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measuring import SKILLYARD, machine, measure, required, sample_skills
+from measuring import SKILLYARD, machine, measure, median, required, sample_skills
 
 
 def copy_skill_files(corpus: Path, target: Path) -> int:
@@ -43,18 +43,26 @@ def main(corpus: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         home, bare = Path(scratch, "home"), Path(scratch, "bare")
         count = copy_skill_files(corpus, bare)
-        ours, peer = measure([SKILLYARD, "lint"], bare, home), measure([agnix, "."], bare, home)
+        commands = [SKILLYARD, "lint"], [agnix, "."]
+        # By turns, so that both meet the same noise.
+        turns = [[measure(command, bare, home, runs=1) for command in commands] for _ in range(7)]
+        ours, peer = map(median, zip(*turns, strict=True))
         print(f"lint, {count} SKILL.md files     {ours}")
         print(f"agnix, the same files         {peer}   ratio of CPU: {ours.cpu / peer.cpu:.2f}")
         print(f"lint, the whole corpus        {measure([SKILLYARD, 'lint'], corpus, home)}")
         one = sample_skills(corpus, 1)[0]
+        print(f"a bare Python                 {measure([sys.executable, '-c', ''], one, home, runs=21)}")
         print(f"lint, one skill               {measure([SKILLYARD, 'lint'], one, home, runs=21)}")
         for size in (100, 1000, 10_000):
             project = Path(scratch, f"project-{size}")
             make_project(corpus, project, size)
             for command in ("doctor", "lint"):
                 cost = measure(
-                    [SKILLYARD, command], project, home, env={"GEMINI_CLI_TRUST_WORKSPACE": "true"}, runs=3
+                    [SKILLYARD, command],
+                    project,
+                    home,
+                    env={"GEMINI_CLI_TRUST_WORKSPACE": "true"},
+                    runs=3 if size > 1000 else 7,
                 )
                 print(f"{f'{command}, {size} skills':30}{cost}")
 

@@ -43,6 +43,10 @@ def measure(
         if before:
             before()
         costs.append(_once(command, folder, environment, statuses))
+    return median(costs)
+
+
+def median(costs: Sequence[Cost]) -> Cost:
     return Cost(*map(statistics.median, zip(*costs, strict=True)))
 
 

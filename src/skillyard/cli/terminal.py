@@ -1,15 +1,19 @@
 """Printing. Every string passes through `printable`, since most of what is shown comes from skills."""
 
 import json
+import sys
 import unicodedata
 from collections.abc import Container, Iterable, Sequence
 from functools import cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 import click
 
 from skillyard.findings.finding import Place, Severity
 from skillyard.findings.wording import printable, short_path
+
+_LINES_PER_WRITE = 500
 
 
 class Styled(NamedTuple):
@@ -43,8 +47,10 @@ def say(*parts: Text, err: bool = False) -> None:
 
 
 def say_lines(lines: Iterable[str]) -> None:
-    """Takes what `line` returns. For thousands of lines, one write is several times quicker."""
-    click.echo("".join(f"{text}\n" for text in lines), nl=False)
+    """Takes what `line` returns. For thousands of lines, a few large writes are several times quicker."""
+    waiting = iter(lines)
+    while batch := list(islice(waiting, _LINES_PER_WRITE)):
+        click.echo("\n".join(batch))
 
 
 def line(*parts: Text) -> str:
@@ -103,6 +109,8 @@ def _rendered(part: Text) -> str:
 
 @cache
 def _template(colour: str | None, bold: bool, dim: bool) -> str:
+    if not (sys.stdout.isatty() or sys.stderr.isatty()):  # click would only strip the codes again
+        return "{}"
     return click.style("{}", fg=colour, bold=bold or None, dim=dim or None)
 
 

@@ -32,5 +32,5 @@ def joined(words: Sequence[str], limit: int | None = None) -> str:
 
 def short_path(path: Path) -> str:
     """Relative to the working folder where it lies within, else absolute."""
-    text, prefix = str(path), os.path.join(os.getcwd(), "")
+    text, prefix = str(path), os.getcwd().rstrip(os.sep) + os.sep
     return (text.removeprefix(prefix) if text + os.sep != prefix else ".").replace(os.sep, "/")

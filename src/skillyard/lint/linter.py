@@ -95,7 +95,8 @@ class _Run:
             found = find_skills(folder, skip=self.project.excludes if self.project.config.exclude else None)
             self._add(files.on_the_way(found))
             manifest_files.update(found.manifests)
-            for file in map(disk.at, found.files):
+            for path in found.files:
+                file = disk.at(path.parent).children.get(path.name) or disk.at(path)
                 skills.setdefault(((file.parent or file).real, file.name), file)
         self.report.skill_count += len(skills)
         self.report.has_manifests |= bool(manifest_files)

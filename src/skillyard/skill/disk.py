@@ -26,7 +26,7 @@ class Node:
         self.name = source.name
         self._path = source if isinstance(source, Path) else None
         self._children: dict[str, Node] | None = None
-        self.real: str = os.path.join(parent.real, self.name) if parent else str(source)
+        self.real: str = f"{parent.real.rstrip(os.sep)}{os.sep}{self.name}" if parent else str(source)
         self.is_link = os.path.islink(source) if self._path else source.is_symlink()
         if self.is_link or self.name == ".." or os.name == "nt":  # Windows also has junctions
             self.real = disk.resolve(self.real)
@@ -140,5 +140,5 @@ def read_limited(path: str | Path, limit: int = MAX_FILE_BYTES) -> bytes:
         raise OSError(errno.EINVAL, "not a regular file", str(path))
     if status.st_size > limit:
         raise OSError(errno.EFBIG, f"larger than Skillyard's limit of {limit >> 20} MiB", str(path))
-    with open(path, "rb") as stream:
-        return stream.read()
+    with open(path, "rb", buffering=0) as stream:
+        return stream.readall()

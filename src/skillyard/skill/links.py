@@ -28,24 +28,30 @@ class Link(NamedTuple):
 
 def relative_links(markdown: str) -> Iterator[Link]:
     """Links and images outside code, with their character offsets."""
-    if not any(_could_be_link(markdown, found) for found in _MAYBE_RELATIVE.finditer(markdown)):
+    candidates = [found for found in _MAYBE_RELATIVE.finditer(markdown) if _could_be_link(markdown, found)]
+    if not candidates:
         return
+    if (
+        all(found[0][1] == "(" for found in candidates)
+        and (end := markdown.find("\n\n", candidates[-1].end())) > 0
+    ):
+        markdown = markdown[:end]  # without definitions, later paragraphs cannot change what came before
     import pyromark  # most skills never get this far
 
     encoded = markdown.encode()
     characters = done = 0
     events: Any = pyromark.events_with_range(markdown)
     for event, span in events:
-        tag = event.get("Start") if isinstance(event, dict) else None
-        link = (tag.get("Link") or tag.get("Image")) if isinstance(tag, dict) else None
-        if not link or link["link_type"] == "Email":
+        if "Start" not in event or not isinstance(tag := event["Start"], dict):
+            continue
+        if not (link := tag.get("Link") or tag.get("Image")) or link["link_type"] == "Email":
             continue
         url = link["dest_url"]
         if not _NOT_RELATIVE.match(url) and not _PLACEHOLDER.search(url):
             characters += len(encoded[done : span["start"]].decode())
             done = span["start"]
             length = len(encoded[done : span["end"]].decode())
-            yield Link(unquote(re.split(r"[#?]", url)[0]), characters, characters + length)
+            yield Link(unquote(url.partition("#")[0].partition("?")[0]), characters, characters + length)
 
 
 def _could_be_link(markdown: str, found: re.Match[str]) -> bool:

@@ -20,16 +20,24 @@ MAX_LINKS = 2000
 
 
 def check(skill: Subject) -> Iterator[Finding]:
-    body, offset, folder = skill.document.body, skill.document.body_start, skill.path.parent
-    lines, tokens = body.strip().count("\n") + 1, round(len(body.encode()) / BYTES_PER_TOKEN)
+    yield from _size(skill)
+    yield from _links(skill)
+
+
+def _size(skill: Subject) -> Iterator[Finding]:
+    body, offset = skill.document.body.encode(), skill.document.body_start
+    lines, tokens = body.strip().count(b"\n") + 1, round(len(body) / BYTES_PER_TOKEN)
     if lines > MAX_LINES or tokens > MAX_TOKENS:
         message = f"the body has {lines:,} lines and about {tokens:,} tokens, all loaded on every use"
         fix = f"move detail to linked files, to stay within {MAX_LINES} lines and {MAX_TOKENS:,} tokens"
         yield report(LONG_BODY, skill.at(offset, offset)._replace(excerpt=None), message, fix)
 
-    for link in islice(relative_links(body), MAX_LINKS):
+
+def _links(skill: Subject) -> Iterator[Finding]:
+    offset, folder = skill.document.body_start, skill.path.parent
+    for link in islice(relative_links(skill.document.body), MAX_LINKS):
         span = offset + link.start, offset + link.end
-        if not os.path.exists(os.path.join(folder, link.target)):
+        if not os.path.exists(f"{folder}/{link.target}"):
             yield report(BROKEN_LINK, skill.at(*span), f"`{link.target}` does not exist", "correct the link")
         elif ".." in link.target and not link.destination(folder).is_relative_to(folder):
             message = (

@@ -25,16 +25,17 @@ def make_project(corpus: Path, project: Path, count: int) -> None:
     """Real SKILL.md files under distinct names, where all five agents find them."""
     originals = sample_skills(corpus, min(count, 1000))
     (project / ".git").mkdir(parents=True)
-    (project / ".claude/skills").mkdir(parents=True)
     for index in range(count):
-        original = originals[index % len(originals)]
-        name = f"{original.name[:50]}-{index}"
-        text = re.sub(
-            rb"(?m)^name:.*$", f"name: {name}".encode(), (original / "SKILL.md").read_bytes(), count=1
-        )
-        (project / ".agents/skills" / name).mkdir(parents=True)
-        (project / ".agents/skills" / name / "SKILL.md").write_bytes(text)
-        (project / ".claude/skills" / name).symlink_to(f"../../.agents/skills/{name}")
+        add_skill(project, originals[index % len(originals)], index)
+
+
+def add_skill(project: Path, original: Path, index: int) -> None:
+    name = f"{original.name[:50]}-{index}"
+    text = re.sub(rb"(?m)^name:.*$", f"name: {name}".encode(), (original / "SKILL.md").read_bytes(), count=1)
+    (project / ".agents/skills" / name).mkdir(parents=True)
+    (project / ".agents/skills" / name / "SKILL.md").write_bytes(text)
+    (project / ".claude/skills").mkdir(parents=True, exist_ok=True)
+    (project / ".claude/skills" / name).symlink_to(f"../../.agents/skills/{name}")
 
 
 def main(corpus: Path) -> None:

@@ -13,12 +13,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measuring import SKILLYARD, Cost, machine, measure, required, sample_skills
+from measuring import SKILLYARD, Cost, machine, measure, median, required, sample_skills
 
 from skillyard.audit.gate import judge
 from skillyard.changes.content import Folder, snapshot
 from skillyard.packages.renaming import document_of
 
+IDLE = "skillyard sync, idle"
 COUNT = 100
 AGENTS = ["--agent", "claude-code", "--agent", "codex"]
 NO_TELEMETRY = {"DISABLE_TELEMETRY": "1", "DO_NOT_TRACK": "1"}
@@ -33,7 +34,7 @@ main()
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--runs", type=int, default=11)
     options = parser.parse_args()
     peer = required("skills", "npm install -g skills@1.7.4")
     with tempfile.TemporaryDirectory() as name:
@@ -47,23 +48,27 @@ def main() -> None:
                 folder.mkdir()
             subprocess.run(["git", "init", "-q", project], check=True)
 
-        def report(label: str, command: list[str], *, fresh: bool = True) -> Cost:
-            before = start_afresh if fresh else None
-            cost = measure(
-                command, project, home, runs=options.runs, before=before, env=NO_TELEMETRY, statuses=[0]
-            )
+        def once(label: str, command: list[str]) -> Cost:
+            before = None if label == IDLE else start_afresh
+            cost = measure(command, project, home, runs=1, before=before, env=NO_TELEMETRY, statuses=[0])
             assert len(list(project.glob(".claude/skills/*/SKILL.md"))) == COUNT, f"{label} left some out"
-            print(f"  {label:32}{cost}")
             return cost
 
         for kind, source in ("path", str(repo)), ("file:// URL", repo.as_uri()):
             print(f"The repository by its {kind}, with an empty cache")
-            report("skills add", [peer, "add", source, "--skill", "*", "--yes", *AGENTS])
             add = ["add", source, "--all", *AGENTS]
-            without = report("skillyard add, audit left out", [sys.executable, "-c", WITHOUT_AUDIT, *add])
-            whole = report("skillyard add", [SKILLYARD, *add])
+            commands = {
+                "skills add": [peer, "add", source, "--skill", "*", "--yes", *AGENTS],
+                "skillyard add, audit left out": [sys.executable, "-c", WITHOUT_AUDIT, *add],
+                "skillyard add": [SKILLYARD, *add],
+                IDLE: [SKILLYARD, "sync"],
+            }
+            # By turns, so that all meet the same noise.
+            turns = [[once(*item) for item in commands.items()] for _ in range(options.runs)]
+            _, without, whole, _ = costs = list(map(median, zip(*turns, strict=True)))
+            for label, cost in zip(commands, costs, strict=True):
+                print(f"  {label:32}{cost}")
             print(f"  {'the audit':32}{whole.cpu - without.cpu:7.3f} s CPU")
-            report("skillyard sync, idle", [SKILLYARD, "sync"], fresh=False)
     print(machine())
 
 

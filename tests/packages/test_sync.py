@@ -282,7 +282,7 @@ def test_an_idle_sync_loads_nothing_that_fetches_or_merges(installed):
         [sys.executable, "-c", script, "sync"], cwd=installed.root, capture_output=True, text=True
     )
     assert "in sync" in done.stdout
-    slow = {"tomlkit", "subprocess", "skillyard.sources.fetcher", "skillyard.audit"}
+    slow = {"tomlkit", "yaml", "pyromark", "subprocess", "skillyard.sources.fetcher", "skillyard.audit"}
     assert slow & set(done.stdout.split()) == set()
 
 

@@ -17,7 +17,6 @@ from skillyard.skill.disk import link_resolver, read_limited
 from skillyard.skill.source import SKILL_FILE, openai_path
 from skillyard.sources import credentials
 from skillyard.workspace.items import Broken, Entry, Item, Kind, Origin, Source
-from skillyard.workspace.parsing import Unreadable, parse
 
 _AGENT_FOLDERS = [folder for agent in AGENTS.values() for folder in agent.own_skills]
 _HOLDERS = {".agents", *(folder.partition("/")[0] for folder in _AGENT_FOLDERS)}
@@ -167,6 +166,9 @@ class Scan:
         return sorted((e for e in listing(folder) if e.name[0] != "."), key=os.DirEntry.is_symlink)
 
     def _read(self, kind: Kind, path: str, file: Path, real: str) -> None:
+        # YAML is slow to import, and a `sync` without rules reads no item.
+        from skillyard.workspace.parsing import Unreadable, parse
+
         if not self.site.is_personal and file.is_symlink():
             self.broken.append(
                 Broken(file, "this is a link, which could lead anywhere; replace it with a file")

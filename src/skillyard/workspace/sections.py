@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import quote
 
-import pyromark
-
 from skillyard.agents.registry import AGENTS
 from skillyard.workspace.globs import literal
 from skillyard.workspace.items import Item, Priority
@@ -97,6 +95,8 @@ def _contained(markdown: str) -> str:
 
 def _code(data: bytes) -> Iterator[tuple[int, int, bool]]:
     """As it will be read once its HTML is escaped, which a stand-in of the same length imitates."""
+    import pyromark  # a `sync` without rules never gets here
+
     for event, span in pyromark.events_with_range(_OPEN_HTML.sub(r"\1x", data.decode())):
         match event:
             case {"Code": _}:

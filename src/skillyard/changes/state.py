@@ -8,8 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
-import platformdirs
-
+from skillyard import folders
 from skillyard.errors import UnusableInput
 
 _this_thread = threading.local()
@@ -17,7 +16,7 @@ _queue = threading.Lock()
 
 
 def folder(name: str = "") -> Path:
-    return platformdirs.user_state_path("skillyard", appauthor=False) / "changes" / name
+    return Path(folders.state("changes"), name)
 
 
 def listing(name: str) -> list[Path]:

@@ -8,8 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-import platformdirs
-
+from skillyard import folders
 from skillyard.changes import trees
 from skillyard.changes.content import File, Folder, snapshot
 from skillyard.errors import Refusal, UnusableInput
@@ -30,7 +29,7 @@ class Conflicts:
         """Named for both sides, so that a resolution is never overwritten, nor applied to other versions."""
         sides = [(n, *(s and fingerprint(s) for s in (c.mine, c.theirs))) for n, c in self.files.items()]
         digest = hashlib.sha256(ascii((str(self.skill), sorted(sides))).encode()).hexdigest()[:10]
-        state = platformdirs.user_state_path("skillyard", appauthor=False)
+        state = Path(folders.state(""))
         return state / "conflicts" / f"{self.skill.name}-{digest}"
 
     def lay_out(self) -> None:

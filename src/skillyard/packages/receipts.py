@@ -11,15 +11,15 @@ from contextlib import suppress
 from pathlib import Path
 
 import msgspec
-import platformdirs
 
+from skillyard import folders
 from skillyard.changes.content import Content, File
 from skillyard.project.lock import Locked
 
 
 def file_for(root: Path) -> Path:
     name = hashlib.sha256(os.fsencode(os.path.normcase(root))).hexdigest()[:16]
-    return platformdirs.user_state_path("skillyard", appauthor=False).resolve() / "installed" / f"{name}.json"
+    return Path(folders.state("")).resolve() / "installed" / f"{name}.json"
 
 
 def parse(content: Content | None) -> dict[str, Locked]:

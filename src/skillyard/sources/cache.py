@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from skillyard import folders
 from skillyard.errors import UnusableInput
 
 _DAY = 24 * 60 * 60
@@ -17,9 +18,7 @@ _KEPT_DAYS = 90
 
 
 def folder() -> Path:
-    import platformdirs
-
-    return platformdirs.user_cache_path("skillyard", appauthor=False) / "sources"
+    return Path(folders.cache("sources"))
 
 
 def place(shelf: str, *key: str) -> Path:

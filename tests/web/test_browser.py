@@ -253,6 +253,7 @@ def test_edits_on_disk_are_followed_without_disturbing_typing(world, tab, notes)
 
     page.get_by_role("link", name="Overview").click()
     page.locator(".grid td a").first.focus()
+    page.wait_for_load_state()  # the grid is there before the script that handles its keys
     page.keyboard.press("ArrowRight")
     write_skill(world.project / ".agents/skills/added")
     expect(page.locator(".grid tbody tr")).to_have_count(2)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from routing_data import rows, terms_of
 
-from skillyard.routing import background
+from skillyard.search import background
 
 
 def main(data: Path) -> None:

@@ -15,9 +15,9 @@ from pathlib import Path
 
 from measuring import SKILLYARD, Cost, machine, measure, median, required, sample_skills
 
-from skillyard.audit.gate import judge
 from skillyard.changes.content import Folder, snapshot
-from skillyard.packages.renaming import document_of
+from skillyard.checks.audit.gate import judge
+from skillyard.planning.renaming import document_of
 
 IDLE = "skillyard sync, idle"
 COUNT = 100
@@ -25,8 +25,8 @@ AGENTS = ["--agent", "claude-code", "--agent", "codex"]
 NO_TELEMETRY = {"DISABLE_TELEMETRY": "1", "DO_NOT_TRACK": "1"}
 WITHOUT_AUDIT = """
 from skillyard.cli import main
-from skillyard.packages.screening import Screen
-Screen.judge = lambda self, draft: None
+from skillyard.planning.audit_gate import AuditGate
+AuditGate.judge = lambda self, draft: None
 main()
 """
 
@@ -91,7 +91,7 @@ def is_ordinary(folder: Path) -> bool:
     content = snapshot(folder)
     assert isinstance(content, Folder)
     document = document_of(content, folder.name)
-    is_plain = document and document.field_text("name") == folder.name and not document.slips
+    is_plain = document and document.field_text("name") == folder.name and not document.mistakes
     return bool(is_plain) and not judge(folder.name, content).blocking
 
 

@@ -17,16 +17,17 @@ from unittest import mock
 from measuring import machine, measure
 from routing_data import rows, terms_of
 
-from skillyard.routing import background, builder, ranking
-from skillyard.routing.freshness import Watch
-from skillyard.routing.ranking import Document, Shelf
+from skillyard.search import background, builder, ranking
+from skillyard.search.freshness import Watch
+from skillyard.search.ranking import Document, InMemoryIndex
 
 PLAIN_BM25F = {"_PHRASE_WORTH": 0, "_NAME_BONUS": 0, "_RARITY_POWER": 1}
 GRID = {"_PHRASE_WORTH": (0, 1, 1.75, 2.5), "_NAME_BONUS": (0, 0.25), "_RARITY_POWER": (0.75, 1)}
 THRESHOLDS = (0.9, 1.0, 1.1, 1.2, 1.3)
 FIRING_AIMED_AT = 0.025
 READER = """import sys
-from skillyard.routing import index, markers
+from skillyard.search import index
+from skillyard.search import markers
 markers.find(sys.argv[2]) or index.Index.open(sys.argv[1]).offer(sys.argv[2])"""
 
 
@@ -34,11 +35,11 @@ def document(skill: dict) -> Document:
     return Document(skill["id"], skill["name"], skill["description"], skill["body"])
 
 
-def ranks(shelf: Shelf, queries: list[dict]) -> list[tuple[str, float]]:
+def ranks(index: InMemoryIndex, queries: list[dict]) -> list[tuple[str, float]]:
     """Each query's repository, and the rank of its first right skill."""
     found = []
     for query in queries:
-        right = (n for n, match in enumerate(shelf.search(query["prompt"]), 1) if match.key in query["gold"])
+        right = (n for n, match in enumerate(index.search(query["prompt"]), 1) if match.key in query["gold"])
         found.append((query["source_repo"], next(right, float("inf"))))
     return found
 
@@ -48,11 +49,11 @@ def report_ranks(label: str, found: list[tuple[str, float]]) -> None:
     print(f"{label:38} Hit@1 {hit:5.1f}  Recall@5 {recall:5.1f}")
 
 
-def libraries(pool: list[dict], repos: list[str]) -> dict[str, Shelf]:
+def libraries(pool: list[dict], repos: list[str]) -> dict[str, InMemoryIndex]:
     """Each repository alone, with word frequencies that know nothing of it, as a user's library would be."""
     terms = [(skill["repo"], terms_of(skill)) for skill in pool]
     return {
-        repo: Shelf(
+        repo: InMemoryIndex(
             (document(skill) for skill in pool if skill["repo"] == repo),
             background.Background(background.table([found for other, found in terms if other != repo])),
         )
@@ -60,11 +61,11 @@ def libraries(pool: list[dict], repos: list[str]) -> dict[str, Shelf]:
     }
 
 
-def offers(shelf: Shelf, repo: str, queries: list[dict]) -> tuple[list[bool], list[bool]]:
+def offers(index: InMemoryIndex, repo: str, queries: list[dict]) -> tuple[list[bool], list[bool]]:
     """Whether each of its own prompts got a right offer, and whether each of the others got any."""
     right, fired = [], []
     for query in queries:
-        keys = [match.key for match in shelf.offer(query["prompt"])]
+        keys = [match.key for match in index.offer(query["prompt"])]
         if query["source_repo"] == repo:
             right.append(any(key in query["gold"] for key in keys))
         else:
@@ -81,7 +82,7 @@ def report_offers(label: str, results: list[tuple[list[bool], list[bool]]]) -> N
     print(f"{label:38} right offer {right:6.1%}  fires on others' prompts {fired:5.1%}")
 
 
-def held_out(whole: Shelf, shelves: dict[str, Shelf], queries: list[dict]) -> None:
+def held_out(whole: InMemoryIndex, shelves: dict[str, InMemoryIndex], queries: list[dict]) -> None:
     trials = []
     for values in itertools.product(*GRID.values()):
         with mock.patch.multiple(ranking, **dict(zip(GRID, values, strict=True))):
@@ -89,7 +90,7 @@ def held_out(whole: Shelf, shelves: dict[str, Shelf], queries: list[dict]) -> No
     by_threshold = []
     for threshold in THRESHOLDS:
         with mock.patch.object(ranking, "THRESHOLD", threshold):
-            by_threshold.append({repo: offers(shelf, repo, queries) for repo, shelf in shelves.items()})
+            by_threshold.append({repo: offers(index, repo, queries) for repo, index in shelves.items()})
     found, results = [], []
     for repo in shelves:
         best = max(trials, key=lambda trial: sum(1 / rank for other, rank in trial if other != repo))
@@ -134,12 +135,12 @@ def main(data: Path, holds_out: bool) -> None:
     queries = [query for query in rows(data, "queries") if query["kind"] in ("eval", "trigger")]
     print(f"{len(queries)} prompts, {len(pool)} skills; {machine()}")
     speed(pool, sorted((query["prompt"] for query in queries), key=len)[len(queries) // 2])
-    whole = Shelf(map(document, pool))
+    whole = InMemoryIndex(map(document, pool))
     with mock.patch.multiple(ranking, **PLAIN_BM25F):
         report_ranks("plain BM25F", ranks(whole, queries))
     report_ranks("Skillyard", ranks(whole, queries))
     shelves = libraries(pool, sorted({query["source_repo"] for query in queries}))
-    results = {repo: offers(shelf, repo, queries) for repo, shelf in shelves.items()}
+    results = {repo: offers(index, repo, queries) for repo, index in shelves.items()}
     for repo, result in results.items():
         report_offers(f"  {repo}", [result])
     report_offers("each repository as the library", list(results.values()))

@@ -4,7 +4,7 @@ import gzip
 import json
 from pathlib import Path
 
-from skillyard.routing import words
+from skillyard.search import words
 
 
 def rows(data: Path, name: str) -> list[dict]:

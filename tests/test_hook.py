@@ -10,8 +10,9 @@ from pathlib import Path
 import platformdirs
 import pytest
 
-from skillyard import folders, hook
+from skillyard import hook
 from skillyard.agents.registry import AGENTS
+from skillyard.util import folders
 from support.cli import run
 from support.hooking import (
     added,

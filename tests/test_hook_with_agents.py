@@ -6,9 +6,9 @@ import shutil
 
 import pytest
 
+from skillyard.agents.connection import programs
 from skillyard.agents.hooking import Programs
 from skillyard.agents.registry import AGENTS
-from skillyard.connection import programs
 from support import scripted_model
 from support.cli import run
 from support.hooking import added_to, connect, trust_codex_hooks

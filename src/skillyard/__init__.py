@@ -30,7 +30,7 @@ __all__ = [
 TYPE_CHECKING = False  # the prompt hook imports this package, and cannot afford `typing`
 if TYPE_CHECKING:
     from skillyard.errors import Refusal, SkillyardError, UnusableInput
-    from skillyard.library import Library
+    from skillyard.inventory.library import Library
     from skillyard.runtime.agent import Ending, Turn, run_agent
     from skillyard.runtime.catalog import Catalog
     from skillyard.runtime.models.messages import Reply, Tokens, ToolCall, ToolUse
@@ -41,7 +41,7 @@ if TYPE_CHECKING:
 else:
     _EXPORTS = {
         "errors": "Refusal SkillyardError UnusableInput",
-        "library": "Library",
+        "inventory.library": "Library",
         "runtime.agent": "Ending Turn run_agent",
         "runtime.catalog": "Catalog",
         "runtime.models.messages": "Reply Tokens ToolCall ToolUse",

@@ -8,9 +8,9 @@ import json
 import os
 import sys
 
-from skillyard import folders
+from skillyard.agents.connection import connected
 from skillyard.agents.protocol import PROMPT, RESET, Event
-from skillyard.connection import connected
+from skillyard.util import folders
 
 _USAGE = "Usage: skillyard-hook --agent ID\nAgents run this, once `skillyard connect` has set it up.\n"
 _MOST_INPUT = 64 * 1024 * 1024
@@ -47,7 +47,7 @@ def answer(agent_id: str, payload: object) -> object:
     if not event or not (root := connected.root_of(event.start_folder, agent_id)):
         return {}
 
-    from skillyard.routing.index import Unusable
+    from skillyard.search.index import Unusable
 
     try:
         text = _briefing(agent_id, event, root)
@@ -57,11 +57,11 @@ def answer(agent_id: str, payload: object) -> object:
 
 
 def _briefing(agent_id: str, event: Event, root: str) -> str:
-    from skillyard.briefing.catalog import Catalog
-    from skillyard.briefing.compose import compose
-    from skillyard.briefing.ledger import ledger
-    from skillyard.briefing.mentions import Places
-    from skillyard.briefing.parts import POINTER
+    from skillyard.workspace.briefing.catalog import Catalog
+    from skillyard.workspace.briefing.compose import compose
+    from skillyard.workspace.briefing.ledger import ledger
+    from skillyard.workspace.briefing.mentions import Places
+    from skillyard.workspace.briefing.parts import POINTER
 
     conversation = f"{agent_id}/{event.conversation}" if event.conversation else None
     if event.kind == RESET:

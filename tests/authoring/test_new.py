@@ -209,7 +209,7 @@ class TestInATerminal:
 
         return editor
 
-    def test_answers_and_edits_are_saved_and_a_slip_is_mended(self, world, editor):
+    def test_answers_and_edits_are_saved_and_a_mistake_is_mended(self, world, editor):
         env = editor('"Drafts notes: short ones. Use when we release."', "Use when: we ship")
 
         assert run(world.project, "new", "release-notes", env=env, stdin=self.ANSWERS).status == 0

@@ -154,7 +154,7 @@ def test_run_bits_are_no_mismatch_where_they_do_not_exist(root, monkeypatch):
 def test_work_is_done_outside_the_skills_folder_wherever_the_root_is(root, start):
     change(root, {"store/a": skill(b"1"), ".agents/skills": Link("../store")})
     [place] = places.choose(root / start, [root / ".agents/skills/a/inner"], "work")
-    assert not place.veiled
+    assert not place.is_searched
     assert place.work in (str(root / "work"), str(root / ".agents/work"))
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from skillyard.audit.batch import MANY
+from skillyard.checks.audit.batch import MANY
 from support.audit_samples import spelt
 from support.cli import run, run_process
 from support.world import write

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillyard.evals.drafts import starter_cases
 from skillyard.evals.suites.finder import load
+from skillyard.skill.starter_cases import starter_cases
 from support.evaluating import case_folder, notes_skill, triggers
 from support.world import link, write, write_skill
 

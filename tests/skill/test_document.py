@@ -22,7 +22,7 @@ def test_fields_know_their_place():
     field = document.fields["allowed-tools"]
     assert document.text[field.key_start : field.end] == "allowed-tools: Read"
     assert document.body == "Follow the steps.\n"
-    assert document.slips == []
+    assert document.mistakes == []
 
 
 @pytest.mark.parametrize(

@@ -13,10 +13,10 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from skillyard.audit.engine import audit
 from skillyard.changes.content import File, Folder
+from skillyard.checks.audit.engine import audit
 
-FOLDER = Path(__file__).parents[1] / "audit" / "samples"
+FOLDER = Path(__file__).parents[1] / "checks" / "audit" / "samples"
 
 SPELLINGS = {
     "base64": lambda text: base64.b64encode(text.encode()).decode(),

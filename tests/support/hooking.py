@@ -5,9 +5,9 @@ import subprocess
 from contextlib import contextmanager
 
 from skillyard import hook
+from skillyard.agents.connection.programs import installed
 from skillyard.agents.live import launch
 from skillyard.agents.live.standin import stand_in
-from skillyard.connection.programs import installed
 from support.cli import run
 from support.world import program
 
@@ -68,7 +68,7 @@ def trust_codex_hooks(world):
 def _codex_server(world):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     with stand_in() as proxy:
-        env = launch._environment(world.situation(), proxy.url)
+        env = launch._environment(world.environment(), proxy.url)
         with subprocess.Popen([program("codex"), "app-server"], cwd=world.cwd, env=env, **pipes) as server:
 
             def ask(method, params):

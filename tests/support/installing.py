@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from skillyard.changes.content import leaves, snapshot
-from skillyard.project import lock
+from skillyard.inventory import lock
 from support import remotes
 from support.cli import run
 

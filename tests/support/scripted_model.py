@@ -115,15 +115,15 @@ def scripted_model(script):
 
 def converse(world, agent_id, script, prompt="hello", options=(), without=()):
     """Runs the real agent on one prompt. Returns its requests that offer tools, oldest first."""
-    situation = world.situation()
+    environment = world.environment()
     with scripted_model(script) as model:
-        start = AGENTS[agent_id].headless.launch(situation, model.url, prompt)
+        start = AGENTS[agent_id].headless.launch(environment, model.url, prompt)
         words = [word for word in start.arguments if word not in without]
         split = words.index("--") if "--" in words else len(words)
         done = subprocess.run(
             [program(agent_id), *words[:split], *options, *words[split:]],
-            cwd=situation.cwd,
-            env=launch._environment(situation, proxy=model.url) | start.env,
+            cwd=environment.cwd,
+            env=launch._environment(environment, proxy=model.url) | start.env,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=launch.TIMEOUT_SECONDS,

@@ -54,7 +54,7 @@ def serving(folder, sharing=SHARING, **exposure):
 def server_process(world, port=0):
     """Yields the process, with its `port`."""
     command = [sys.executable, "-m", "skillyard", "serve", "--http", "--port", str(port)]
-    env = bare_environment(world.situation())
+    env = bare_environment(world.environment())
     with (
         (world.top / "server.log").open("ab") as log,
         subprocess.Popen(command, cwd=world.project, env=env, stdout=subprocess.PIPE, stderr=log) as process,

@@ -4,8 +4,8 @@ import json
 
 from skillyard.changes.content import leaves, snapshot
 from skillyard.changes.writer import writing
+from skillyard.inventory.inventory import Inventory
 from skillyard.workspace.editing import Editor
-from skillyard.workspace.workspace import Workspace
 from support.cli import run
 from support.world import write, write_skill
 
@@ -30,7 +30,7 @@ def add_reference(world, name="vendored"):
 
 
 def token_of(folder, name, kind=None):
-    return Workspace.load(folder).find(name, kind).token
+    return Inventory.load(folder).find(name, kind).token
 
 
 def save(folder, request, **options):

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.live import mirror
 from skillyard.agents.live.compare import differences
 from skillyard.agents.live.launch import ask
 from skillyard.agents.registry import AGENTS
-from skillyard.agents.situation import Situation
 
 REPOSITORY = Path(__file__).parents[2]
 PROGRAMS = Path(os.environ.get("SKILLYARD_TEST_AGENTS", REPOSITORY / ".agent-programs")) / "node_modules/.bin"
@@ -66,11 +66,13 @@ class World:
         settings = "model_context_window = 872000\nfeatures.omit_skill_descriptions = false\n"
         write(self.home / ".codex/config.toml", settings)
 
-    def situation(self, **options):
-        return Situation(self.cwd, self.home, dict(self.env), system_root=self.top / "system", **options)
+    def environment(self, **options):
+        return AgentEnvironment(
+            self.cwd, self.home, dict(self.env), system_root=self.top / "system", **options
+        )
 
     def predict(self, agent_id, **options):
-        return AGENTS[agent_id].model.predict(self.situation(**options))
+        return AGENTS[agent_id].predictor.predict(self.environment(**options))
 
     def states(self, agent_id, **options):
         """The state of each skill that is not built in, by name."""
@@ -79,14 +81,16 @@ class World:
 
     def ask(self, agent_id, **options):
         """What the real program sends to its model."""
-        return ask(AGENTS[agent_id], program(agent_id), self.situation(**options))
+        return ask(AGENTS[agent_id], program(agent_id), self.environment(**options))
 
     def ask_in_mirror(self, agent_id, **options):
         """The same, asked the way `doctor --live` does."""
-        agent, situation = AGENTS[agent_id], self.situation(**options)
+        agent, environment = AGENTS[agent_id], self.environment(**options)
         top = Path(tempfile.mkdtemp(dir=self.top))
         return ask(
-            agent, program(agent_id), mirror.build(agent, situation, agent.model.predict(situation), top)
+            agent,
+            program(agent_id),
+            mirror.build(agent, environment, agent.predictor.predict(environment), top),
         )
 
     def confirmed(self, agent_id, **options):

@@ -7,13 +7,14 @@ import pytest
 from skillyard.changes.history import history
 from skillyard.changes.writer import writing
 from skillyard.errors import UnusableInput
+from skillyard.inventory.items import Kind
+from skillyard.planning.texts import MAIN
 from skillyard.web.access import Identity
 from skillyard.web.team.checkout import Checkout
 from skillyard.web.team.committing import Committer
 from skillyard.web.team.tokens import Tokens
 from skillyard.workspace.editing import Editor
-from skillyard.workspace.items import Kind
-from skillyard.workspace.requests import MAIN, Create, Update
+from skillyard.workspace.requests import Create, Update
 from support.cli import run
 from support.killing import interrupt, kill, needs_fork
 from support.teams import Failed, commit_all, git, member, newest, serving

@@ -8,7 +8,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from skillyard.connection import origins
+from skillyard.agents.connection import origins
 from skillyard.web.team.exposure import Exposure
 from support.cli import run
 from support.teams import Member, member, serving

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from skillyard.inventory.items import Item, Kind
 from skillyard.workspace.blocks import Damaged, Page
-from skillyard.workspace.items import Item, Kind
 from skillyard.workspace.sections import for_block
 
 PIECES = [b"text", b"\n", b"\r\n", b"\xe9", b"\xef\xbb\xbf", b" ", b"<!-- x -->", "ü".encode()]

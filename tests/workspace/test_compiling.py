@@ -2,10 +2,11 @@ import pytest
 
 from skillyard.agents.registry import AGENTS
 from skillyard.errors import Refusal
+from skillyard.inventory.inventory import Inventory
+from skillyard.inventory.items import Kind
+from skillyard.planning.texts import MAIN
 from skillyard.workspace.delivery import Delivery, Loaded
-from skillyard.workspace.items import Kind
-from skillyard.workspace.requests import MAIN, Create, Update
-from skillyard.workspace.workspace import Workspace
+from skillyard.workspace.requests import Create, Update
 from support.cli import run
 from support.scripted_model import converse, reading, steps
 from support.workspaces import contents, save, token_of, use_agents, write_rule
@@ -29,8 +30,8 @@ def holders(world, text="Obey this."):
 
 
 def loads(world, agent_id, start="", name="a"):
-    workspace = Workspace.load(world.project)
-    return Delivery(workspace.site).loads(AGENTS[agent_id], start, workspace.find(name))
+    workspace = Inventory.load(world.project)
+    return Delivery(workspace.project).loads(AGENTS[agent_id], start, workspace.find(name))
 
 
 def replace_in(file, old, new):

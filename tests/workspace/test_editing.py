@@ -7,12 +7,13 @@ import pytest
 
 from skillyard.changes.writer import writing
 from skillyard.errors import Refusal, SkillyardError, UnusableInput
+from skillyard.inventory.inventory import Inventory
+from skillyard.inventory.items import Kind, Origin
+from skillyard.planning.texts import MAIN
 from skillyard.workspace import versions
 from skillyard.workspace.editing import Editor
-from skillyard.workspace.items import Kind, Origin
-from skillyard.workspace.requests import MAIN, Create, Delete, Fork, Move, Update
+from skillyard.workspace.requests import Create, Delete, Fork, Move, Update
 from skillyard.workspace.versions import Conflict
-from skillyard.workspace.workspace import Workspace
 from support.cli import run
 from support.workspaces import add_reference, contents, save, token_of, write_memory, write_rule
 from support.world import link, skill_text, write, write_skill
@@ -22,7 +23,7 @@ LINES = "one\ntwo\nthree\nfour\nfive\n"
 
 
 def read(folder, name):
-    return versions.hand_out(Workspace.load(folder).find(name))
+    return versions.issue_token(Inventory.load(folder).find(name))
 
 
 def in_sync(world):
@@ -46,7 +47,7 @@ def test_each_change_leaves_the_project_in_sync_and_one_undo_takes_it_back(world
         plan = save(root, request())
         assert in_sync(world)
         states.append(contents(root))
-        items = Workspace.load(root).items
+        items = Inventory.load(root).items
         found.append([(item.key, item.description) for item in items])
         assert [item.token for item in items] == ([plan.after.token] if plan.after else [])
     assert found == [[("a", "Checks a release.")], [("a", "Edited.")], [("api/b", "Edited.")], []]
@@ -189,11 +190,11 @@ def test_a_referenced_skill_is_read_only_but_moves_and_forks(world):
         with pytest.raises(Refusal, match=r"comes from .*source.*skill fork vendored"):
             save(root, request)
     save(root, Move(SKILL, "vendored", token, "api"))
-    assert Workspace.load(root).find("api/vendored").source.origin is Origin.REFERENCE
+    assert Inventory.load(root).find("api/vendored").source.origin is Origin.REFERENCE
     assert '"api/vendored"' in (root / "skillyard.toml").read_text(encoding="utf-8")
     save(root, Fork(SKILL, "vendored", token, new_name="copy"))
     save(root, Fork(SKILL, "vendored", token))
-    skills = Workspace.load(root).items
+    skills = Inventory.load(root).items
     assert [(s.key, s.source.origin, "notes.md" in s.files.entries) for s in skills] == [
         ("api/copy", Origin.MANUAL, True),
         ("api/vendored", Origin.MANUAL, True),
@@ -228,7 +229,7 @@ def test_equal_copies_and_links_in_agents_folders_follow_the_skill(world):
     write_skill(root / ".gemini/skills/a")
     link(root / ".github/skills/a", root / ".claude/skills/a")
     save(root, Update(SKILL, "a", token_of(root, "a"), {MAIN: skill_text("a", "Edited.")}))
-    assert [item.description for item in Workspace.load(root).items] == ["Edited."]
+    assert [item.description for item in Inventory.load(root).items] == ["Edited."]
     save(root, Delete(SKILL, "a", token_of(root, "a")))
     assert contents(root) == {}
 

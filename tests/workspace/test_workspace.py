@@ -3,8 +3,8 @@ import os
 import pytest
 
 from skillyard.errors import Refusal, UnusableInput
-from skillyard.workspace.items import Kind, Origin, Source
-from skillyard.workspace.workspace import Workspace
+from skillyard.inventory.inventory import Inventory
+from skillyard.inventory.items import Kind, Origin, Source
 from support.cli import run
 from support.workspaces import add_reference, token_of, write_memory, write_rule
 from support.world import link, write, write_skill
@@ -23,12 +23,12 @@ def test_what_applies_comes_nearest_first_and_honours_globs(world):
     write_memory(root / "api", "db")
     write_skill(root / "api/v1/.agents/skills/migrate")
     write_rule(world.home, "mine")
-    workspace = Workspace.load(root / "api")
+    workspace = Inventory.load(root / "api")
     inherited = ["api/db", "urgent", "calm", "~/mine"]
     assert keys(workspace.at("api/v1/x.py")) == ["api/v1/migrate", "api/typed", *inherited]
     assert keys(workspace.at("api/x.js")) == inherited
     assert keys(workspace.at("x.py")) == inherited[1:]
-    assert "~/mine" not in keys(Workspace.load(root, personal=False).items)
+    assert "~/mine" not in keys(Inventory.load(root, personal=False).items)
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,7 @@ def test_what_applies_comes_nearest_first_and_honours_globs(world):
 )
 def test_a_rule_reads_the_same_however_it_is_saved_or_typed(world, saved, paths):
     write_rule(world.project, "a", saved(f"---\npriority: high\n{paths}\n---\n# Type it: all\n"))
-    [rule] = Workspace.load(world.project).items
+    [rule] = Inventory.load(world.project).items
     assert (rule.priority, rule.patterns, rule.description) == ("high", ("**/*.py", "db/**"), "Type it: all")
 
 
@@ -59,7 +59,7 @@ def test_a_rule_reads_the_same_however_it_is_saved_or_typed(world, saved, paths)
 def test_a_broken_item_is_reported_and_hides_nothing(world, text, cause):
     file = write_rule(world.project, "bad", text)
     write_rule(world.project, "good")
-    workspace = Workspace.load(world.project)
+    workspace = Inventory.load(world.project)
     assert keys(workspace.items) == ["good"]
     [broken] = workspace.broken
     assert broken.file == file
@@ -70,7 +70,7 @@ def test_a_damaged_toml_and_lock_hide_nothing(world):
     write(world.project / "skillyard.toml", "agents = [")
     write(world.project / "skillyard.lock", "<<<<<<<")
     write_skill(world.project / ".agents/skills/a")
-    workspace = Workspace.load(world.project)
+    workspace = Inventory.load(world.project)
     assert keys(workspace.items) == ["a"]
     assert [broken.file.name for broken in workspace.broken] == ["skillyard.toml", "skillyard.lock"]
 
@@ -85,7 +85,7 @@ def test_skills_count_where_they_are_and_links_and_copies_are_one(world, copy):
     write_skill(world.project / ".agents/skills/group/inner")
     write_skill(world.home / ".config/opencode/skills/personal")
     assert os.path.lexists(world.project / ".claude/skills/shared")
-    assert keys(Workspace.load(world.project).items) == ["inner", "shared", "own", "~/personal"]
+    assert keys(Inventory.load(world.project).items) == ["inner", "shared", "own", "~/personal"]
 
 
 def test_other_projects_and_excluded_folders_are_not_searched(world):
@@ -93,7 +93,7 @@ def test_other_projects_and_excluded_folders_are_not_searched(world):
     write(world.project / "inner/skillyard.toml", "")
     for folder in "fixtures/a", "inner", "node_modules/a", ".hidden":
         write_rule(world.project / folder, "a")
-    assert Workspace.load(world.project).items == []
+    assert Inventory.load(world.project).items == []
 
 
 @pytest.mark.parametrize(
@@ -116,7 +116,7 @@ def test_no_link_brings_in_what_is_not_an_item_of_the_project(world, path, targe
     write(world.project / "docs/secret.md", "secret")
     write_skill(world.project)
     link(world.project / path, (world.project / target).resolve())
-    workspace = Workspace.load(world.project)
+    workspace = Inventory.load(world.project)
     assert workspace.entries == []
     assert "link" in workspace.broken[0].cause
 
@@ -124,20 +124,20 @@ def test_no_link_brings_in_what_is_not_an_item_of_the_project(world, path, targe
 def test_links_within_the_project_and_in_a_home_are_followed(world):
     link(world.project / ".agents/skills/a", write_skill(world.project / "skills/a").parent)
     link(world.home / ".agents/rules/b.md", write(world.top / "dotfiles/b.md", "x"))
-    assert keys(Workspace.load(world.project).items) == ["a", "~/b"]
+    assert keys(Inventory.load(world.project).items) == ["a", "~/b"]
 
 
 def test_a_link_from_above_neither_hides_nor_claims_an_item(world):
     link(world.project / ".agents/rules/a.md", write_rule(world.project / "api", "a"))
     link(world.project / ".claude/skills/s", write_skill(world.project / "api/.agents/skills/s").parent)
-    assert keys(Workspace.load(world.project).items) == ["api/a", "api/s"]
+    assert keys(Inventory.load(world.project).items) == ["api/a", "api/s"]
 
 
 def test_sources(world):
     add_reference(world)
     write_skill(world.project / ".agents/skills/made", extra="metadata:\n  template: review\n")
     write_skill(world.project / ".agents/skills/own")
-    made, own, vendored = (item.source for item in Workspace.load(world.project).items)
+    made, own, vendored = (item.source for item in Inventory.load(world.project).items)
     assert (made, own, vendored.origin) == (Source(Origin.TEMPLATE, "review"), Source(), Origin.REFERENCE)
     assert vendored.name.endswith("source")
 
@@ -153,7 +153,7 @@ def test_a_token_covers_every_file_but_no_litter(world):
 
 def test_a_token_is_for_the_text_that_was_read(world):
     write_skill(world.project / ".agents/skills/a")
-    [item] = Workspace.load(world.project).items
+    [item] = Inventory.load(world.project).items
     write_skill(item.place, "Edited after the read.")
     assert item.token != token_of(world.project, "a")
 
@@ -163,7 +163,7 @@ def test_finding_by_name(world):
         write_rule(folder, "style")
     write_memory(world.project / "a", "db")
     write_memory(world.project / "b", "db")
-    workspace = Workspace.load(world.project)
+    workspace = Inventory.load(world.project)
     found = [workspace.find(name, Kind.RULE).key for name in ("Style", "./style", "a/style", "~/style")]
     assert found == ["style", "style", "a/style", "~/style"]
     with pytest.raises(UnusableInput, match=r"a/db .* or the memory b/db"):
@@ -176,16 +176,16 @@ def test_finding_by_name(world):
 def test_a_path_outside_is_refused(world, path):
     link(world.project / "out", world.home)
     with pytest.raises(Refusal, match="outside the workspace"):
-        Workspace.load(world.project).path_of(path)
+        Inventory.load(world.project).path_of(path)
 
 
 def test_empty_frontmatter_is_no_part_of_the_text(world):
     write_rule(world.project, "a", "---\n---\nObey this.\n")
-    assert Workspace.load(world.project).find("a").body == "Obey this.\n"
+    assert Inventory.load(world.project).find("a").body == "Obey this.\n"
 
 
 def test_rules_in_a_subfolder_are_reported(world):
     folder = write_rule(world.project, "web/style").parent
     write(world.project / ".agents/rules/pictures/a.png", "")
-    [broken] = Workspace.load(world.project).broken
+    [broken] = Inventory.load(world.project).broken
     assert (broken.file, "subfolders" in broken.cause) == (folder, True)

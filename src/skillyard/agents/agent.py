@@ -15,13 +15,13 @@ from skillyard.skill.source import SkillSource
 
 if TYPE_CHECKING:
     from skillyard.agents.demonstration import Demonstrations
+    from skillyard.agents.environment import AgentEnvironment
     from skillyard.agents.hooking import Hooking
     from skillyard.agents.listing import Listing
     from skillyard.agents.live.launch import Launch, Sent
     from skillyard.agents.live.mirror import Mirror
     from skillyard.agents.logs import Logs
     from skillyard.agents.packaging import Packaging
-    from skillyard.agents.situation import Situation
     from skillyard.agents.switching import Switches
     from skillyard.agents.turns import Turns
     from skillyard.skill.disk import Node
@@ -32,8 +32,8 @@ class Parser(Protocol):
         """What the agent makes of one skill, wherever it lies. Raises only PastLimit."""
 
 
-class Model(Protocol):
-    def predict(self, situation: Situation) -> Listing:
+class Predictor(Protocol):
+    def predict(self, environment: AgentEnvironment) -> Listing:
         """Every skill that the agent comes across, and what becomes of it. Never raises on bad input."""
 
     def passed_over(self, root: Node, file: Node) -> str | None:
@@ -41,11 +41,11 @@ class Model(Protocol):
 
 
 class Headless(Protocol):
-    def mirror(self, situation: Situation, mirror: Mirror) -> None:
+    def mirror(self, environment: AgentEnvironment, mirror: Mirror) -> None:
         """Copy the settings and manifests that bear on skills, and nothing that could run or spend."""
 
-    def launch(self, situation: Situation, base_url: str, prompt: str) -> Launch:
-        """How to run one prompt against the model at `base_url`. The situation is a throwaway one."""
+    def launch(self, environment: AgentEnvironment, base_url: str, prompt: str) -> Launch:
+        """How to run one prompt against the model at `base_url`. The environment is a throwaway one."""
 
     def sent(self, request_text: str) -> list[Sent]:
         """The skills listed in a request to the model, in order."""
@@ -53,7 +53,7 @@ class Headless(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Agent:
-    """The fixed facts. Behaviour is in the `parser`, `model` and `headless` modules of the agent's package.
+    """The fixed facts. Behaviour is in the `parser`, `predictor` and `headless` modules of its package.
 
     Those load on first use, since `lint` needs only the parsers and must start quickly.
     """
@@ -96,8 +96,8 @@ class Agent:
         return cast(Parser, self._module("parser"))
 
     @cached_property
-    def model(self) -> Model:
-        return cast(Model, self._module("model"))
+    def predictor(self) -> Predictor:
+        return cast(Predictor, self._module("predictor"))
 
     @cached_property
     def headless(self) -> Headless:

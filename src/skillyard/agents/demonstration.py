@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Protocol
 
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.logs import Reader
-from skillyard.agents.situation import Situation
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Act:
 
 
 class Demonstrations(Protocol):
-    def files(self, situation: Situation) -> list[Path]:
+    def files(self, environment: AgentEnvironment) -> list[Path]:
         """The logs of the conversations that a person had, in any project."""
 
     def acts(self, file: Path, reader: Reader) -> Iterator[Act]:

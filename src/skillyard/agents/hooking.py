@@ -9,9 +9,9 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Any, Protocol
 
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Reason
 from skillyard.agents.settings import SettingsFile
-from skillyard.agents.situation import Situation
 
 HOOK_PROGRAM = "skillyard-hook"
 SERVER_NAME = "skillyard"
@@ -138,14 +138,14 @@ class Switches:
 
 
 class Hooking(Protocol):
-    def registration(self, situation: Situation, programs: Programs) -> Registration: ...
+    def registration(self, environment: AgentEnvironment, programs: Programs) -> Registration: ...
 
     def team_entry(self, root: Path) -> TeamEntry: ...
 
-    def obstacles(self, situation: Situation, registration: Registration) -> Iterator[Reason]:
+    def obstacles(self, environment: AgentEnvironment, registration: Registration) -> Iterator[Reason]:
         """What keeps the hook from working here, even once it is registered."""
 
-    def switches(self, situation: Situation) -> Switches: ...
+    def switches(self, environment: AgentEnvironment) -> Switches: ...
 
 
 def bearer(spelling: str = "${%s}") -> dict[str, str]:

@@ -14,7 +14,7 @@ from typing import NamedTuple, Protocol, TypeVar
 
 import msgspec
 
-from skillyard.agents.situation import Situation
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.skill.source import SKILL_FILE
 
 Row = TypeVar("Row")
@@ -128,7 +128,7 @@ class Reader:
 
 
 class Logs(Protocol):
-    def conversations(self, situation: Situation, reader: Reader) -> Iterator[Conversation]:
+    def conversations(self, environment: AgentEnvironment, reader: Reader) -> Iterator[Conversation]:
         """Those of all projects, subagents' included. Never raises on bad input."""
 
 

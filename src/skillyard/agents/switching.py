@@ -5,9 +5,9 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Entry
 from skillyard.agents.settings import SettingsFile
-from skillyard.agents.situation import Situation
 
 Keys = Sequence[str | int]
 
@@ -34,7 +34,7 @@ class Edits(Protocol):
     An edit to a file out of reach, or to a broken one, raises.
     """
 
-    situation: Situation
+    environment: AgentEnvironment
     root: Path
     """The project's."""
 
@@ -82,5 +82,5 @@ class Switches(Protocol):
 
     def room(self, edits: Edits) -> Room: ...
 
-    def off(self, situation: Situation, skills: Mapping[str, Path]) -> list[str]:
+    def off(self, environment: AgentEnvironment, skills: Mapping[str, Path]) -> list[str]:
         """Which of these, given by name and real SKILL.md, are off by a switch of their own."""

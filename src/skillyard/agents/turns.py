@@ -10,8 +10,8 @@ from typing import Any, Literal, Protocol
 
 from msgspec import Struct
 
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.live.launch import Launch
-from skillyard.agents.situation import Situation
 
 SKILL_TOOL = "Skill"
 GATED_TOOLS = ("Bash", "Edit", "Write", "WebFetch", "WebSearch")
@@ -83,7 +83,7 @@ class Access:
 
 @dataclass(frozen=True)
 class Turn:
-    situation: Situation
+    environment: AgentEnvironment
     """A throwaway one."""
     prompt: str
     """It goes in on stdin, where no launcher script can take it for options or commands."""

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from skillyard.changes.content import File, leaves, snapshot
 from skillyard.errors import UnusableInput
-from skillyard.workspace.items import is_noise
+from skillyard.inventory.items import is_noise
 
 PLAIN = "procedure"
 WITH_SCRIPT = "checked-procedure"

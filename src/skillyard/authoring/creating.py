@@ -7,18 +7,18 @@ from dataclasses import dataclass
 from skillyard.agents.registry import AGENTS
 from skillyard.authoring.catalog import PLAIN, TEMPLATES, Template, template_named
 from skillyard.authoring.names import check_name, title_of
+from skillyard.checks.lint.fix import fixed
+from skillyard.checks.lint.misreading import misreadings
 from skillyard.errors import UnusableInput
-from skillyard.evals.drafts import OUTCOMES_FILE, TRIGGERS_FILE, quiet_cases, starter_cases
-from skillyard.lint.fix import fixed
-from skillyard.lint.misreading import misreadings
+from skillyard.inventory.parsing import TEMPLATE_KEY
+from skillyard.planning.texts import scalar
 from skillyard.skill import fences
 from skillyard.skill.document import Document
 from skillyard.skill.limits import PastLimit
 from skillyard.skill.quoting import quoted
 from skillyard.skill.source import OPENAI_FILE, SKILL_FILE, SkillSource
+from skillyard.skill.starter_cases import OUTCOMES_FILE, TRIGGERS_FILE, quiet_cases, starter_cases
 from skillyard.skill.yamltree import Mapping, Scalar
-from skillyard.workspace.parsing import TEMPLATE_KEY
-from skillyard.workspace.texts import scalar
 
 MAX_DESCRIPTION = 1024
 
@@ -120,7 +120,7 @@ def _check(document: Document, answers: Answers) -> None:
         )
     if misread := misreadings(document, document.source, AGENTS.values()):
         agent, misreading = next(iter(misread.items()))
-        causes = (f"{slip.cause}; {slip.fix}" for slip in document.slips)
+        causes = (f"{mistake.cause}; {mistake.fix}" for mistake in document.mistakes)
         cause = next(causes, misreading.cause or misreading.outcome)
         raise UnusableInput(f"{agent.title} would misread the frontmatter: {cause}.")
     if answers.manual_only and not document.disables_model_invocation:

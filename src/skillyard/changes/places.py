@@ -26,7 +26,7 @@ def choose(root: Path, paths: Sequence[Path], work_name: str) -> list[Place]:
     targets = [real(path) for path in paths]
     bases = {folder: _base(root, folder, set(targets)) for folder in {path.parent for path in paths}}
     return [
-        Place(str(target), str(bases[path.parent][0] / work_name), veiled=bases[path.parent][1])
+        Place(str(target), str(bases[path.parent][0] / work_name), is_searched=bases[path.parent][1])
         for path, target in zip(paths, targets, strict=True)
     ]
 

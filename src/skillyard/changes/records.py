@@ -49,7 +49,7 @@ class Place(msgspec.Struct, frozen=True):
 
     path: str
     work: str
-    veiled: bool
+    is_searched: bool = msgspec.field(name="veiled")
 
 
 class Journal(msgspec.Struct, frozen=True):

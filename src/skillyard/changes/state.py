@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
-from skillyard import folders
 from skillyard.errors import UnusableInput
+from skillyard.util import folders
 
 _this_thread = threading.local()
 _queue = threading.Lock()

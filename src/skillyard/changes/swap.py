@@ -8,7 +8,7 @@ import secrets
 from collections.abc import Mapping
 from pathlib import Path
 
-from skillyard.changes import pieces, renames, trees, veil
+from skillyard.changes import hide_staged, move_by_file, renames, trees
 from skillyard.changes.content import Content, Folder, SpecialFile, exists, snapshot
 from skillyard.changes.digests import Digests, digests
 from skillyard.changes.records import Place, RecordedStep
@@ -24,16 +24,16 @@ class Swap:
         self.number = number
         self.target = Path(place.path)
         self.work = Path(place.work)
-        self.veiled = place.veiled
+        self.is_searched = place.is_searched
         self.staged = self.work / f"{number}.staged"
         self.half_moved = self.work / f"{number}.pieces"
 
     def stage(self, slot: Path, content: Content, modes: Mapping[str, int], *, flush: bool) -> None:
-        content = veil.veiled(content) if self.veiled else content
+        content = hide_staged.as_hidden(content) if self.is_searched else content
         trees.build(slot, content, modes, destination=self.target, flush=flush)
 
     def read(self, path: Path) -> Content | None:
-        return veil.unveiled(snapshot(path)) if self.veiled else snapshot(path)
+        return hide_staged.as_shown(snapshot(path)) if self.is_searched else snapshot(path)
 
     def look(self, path: Path) -> Digests:
         try:
@@ -45,21 +45,21 @@ class Swap:
         """Make `incoming` the target, and return the slot that now holds what was there."""
         aside = None
         if occupied:
-            if self.veiled:
-                veil.veil(self.target)
+            if self.is_searched:
+                hide_staged.hide(self.target)
             aside = self._displace(incoming)
         elif incoming:
             renames.move(incoming, self.target)
-        if self.veiled:
-            veil.unveil(self.target)
+        if self.is_searched:
+            hide_staged.show(self.target)
         return aside
 
     def go_back(self, step: RecordedStep) -> list[Path]:
         """Restore the target unless it was edited. Returns the slots whose content is nowhere else."""
         if exists(self.half_moved):
-            pieces.move_back(self.half_moved, self.target)
-        if self.veiled:
-            veil.unveil(self.target)
+            move_by_file.move_back(self.half_moved, self.target)
+        if self.is_searched:
+            hide_staged.show(self.target)
         now = self.look(self.target)
         original = next(iter(self._slots_unlike(step.after)), None)
         if original and not now:
@@ -84,7 +84,7 @@ class Swap:
         except OSError as error:
             if error.errno != errno.EXDEV or not isinstance(snapshot(self.target), Folder):
                 raise
-            pieces.move_out(self.target, self.half_moved)
+            move_by_file.move_out(self.target, self.half_moved)
             os.rename(self.half_moved, aside)
             if incoming:
                 renames.move(incoming, self.target)

@@ -11,7 +11,7 @@ import click
 
 from skillyard import __version__
 from skillyard.errors import SkillyardError, UnusableInput
-from skillyard.findings.wording import printable
+from skillyard.util.wording import printable
 
 BUG_STATUS = 3
 INTERRUPT_STATUS = 130

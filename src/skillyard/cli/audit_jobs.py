@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from skillyard.audit.batch import Job
-from skillyard.audit.limits import MAX_SKILL_BYTES
-from skillyard.audit.targets import MARKETPLACE, PLUGIN_SIGNS, TOO_LARGE, find_targets
 from skillyard.changes.content import File, Folder, Link
+from skillyard.checks.audit.batch import Job
+from skillyard.checks.audit.limits import MAX_SKILL_BYTES
+from skillyard.checks.audit.targets import MARKETPLACE, PLUGIN_SIGNS, TOO_LARGE, find_targets
 from skillyard.cli.terminal import say
 from skillyard.errors import Refusal, UnusableInput
-from skillyard.findings.wording import joined
-from skillyard.project import config
+from skillyard.inventory import config
+from skillyard.util.wording import joined
 
 if TYPE_CHECKING:
     from skillyard.sources.offer import Offer, OfferedSkill

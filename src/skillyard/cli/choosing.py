@@ -9,23 +9,23 @@ from pathlib import Path
 
 import click
 
-from skillyard.cli.installing import Manner
+from skillyard.cli.installing import ChangeFlags
 from skillyard.cli.terminal import Styled, Text, dim, say, say_json, say_table
 from skillyard.errors import UnusableInput
-from skillyard.findings.wording import counted, joined, printable
-from skillyard.packages.adding import MAX_NAMES_SHOWN, Request, named, names_in
-from skillyard.packages.needs import folder_name, needs
-from skillyard.packages.site import Site
-from skillyard.packages.supply import Supply
+from skillyard.install.adding import MAX_NAMES_SHOWN, Request, named, names_in
+from skillyard.install.needs import folder_name, needs
+from skillyard.install.resolver import SourceResolver
+from skillyard.inventory.project import Project
 from skillyard.sources import catalogs
 from skillyard.sources.fetcher import Offer, OfferedSkill
 from skillyard.sources.source import Source, parse
+from skillyard.util.wording import counted, joined, printable
 
 
-def offer_for(spelling: str, supply: Supply) -> Offer:
+def offer_for(spelling: str, resolver: SourceResolver) -> Offer:
     is_name = catalogs.is_bare_name(spelling) and not os.path.isdir(spelling)
-    source = _looked_up(spelling, supply) if is_name else parse(spelling, Path.cwd(), supply.site.root)
-    offer = supply.offer(source)
+    source = _looked_up(spelling, resolver) if is_name else parse(spelling, Path.cwd(), resolver.project.root)
+    offer = resolver.offer(source)
     if not offer.skills and not offer.plugins_elsewhere:
         raise UnusableInput(f"There is no SKILL.md in {offer.source}.")
     return offer
@@ -75,7 +75,7 @@ def _print_skills(offer: Offer, *, numbered: bool) -> None:
 
 
 def request_for(
-    offer: Offer, names: Sequence[str], everything: bool, alias: str | None, manner: Manner
+    offer: Offer, names: Sequence[str], everything: bool, alias: str | None, flags: ChangeFlags
 ) -> Request:
     if not offer.skills:
         plugins = joined([plugin.name for plugin in offer.plugins_elsewhere], MAX_NAMES_SHOWN)
@@ -84,7 +84,7 @@ def request_for(
             + _how_to_take_a_plugin(offer)
         )
     if not names and not everything and len(offer.skills) > 1:
-        names = _ask_which(offer, manner)
+        names = _ask_which(offer, flags)
         everything = names == ["all"]
     if everything:
         broken = [skill for skill in offer.skills if skill.problem]
@@ -98,23 +98,23 @@ def request_for(
     return replace(request, alias=alias)
 
 
-def with_siblings(request: Request, site: Site) -> Request:
+def with_siblings(request: Request, project: Project) -> Request:
     """Offers the skills that the chosen ones link to, and then those that these link to."""
     linked = (need.sibling for skill in request.skills for need in needs(request.offer, skill))
     siblings = [
         sibling
         for sibling in dict.fromkeys(filter(None, linked))
         if sibling not in request.skills
-        and not (site.skills_folder(request.path) / folder_name(sibling)).exists()
+        and not (project.skills_folder(request.path) / folder_name(sibling)).exists()
     ]
     names = printable(joined([sibling.name for sibling in siblings]))
     if siblings and click.confirm(f"What you chose links to {names}. Add that too?", default=True):
-        return with_siblings(replace(request, skills=[*request.skills, *siblings]), site)
+        return with_siblings(replace(request, skills=[*request.skills, *siblings]), project)
     return request
 
 
-def _looked_up(name: str, supply: Supply) -> Source:
-    found = supply.look_up(name)
+def _looked_up(name: str, resolver: SourceResolver) -> Source:
+    found = resolver.look_up(name)
     for catalog, cause in found.unreachable.items():
         say(Styled(f"The catalog {catalog} was not searched: ", "yellow"), cause, err=True)
     if not found.entries:
@@ -127,8 +127,8 @@ def _looked_up(name: str, supply: Supply) -> Source:
     return first.source
 
 
-def _ask_which(offer: Offer, manner: Manner) -> list[str]:
-    if not manner.may_ask:
+def _ask_which(offer: Offer, flags: ChangeFlags) -> list[str]:
+    if not flags.may_ask:
         count = counted(len(offer.skills), "skill")
         raise UnusableInput(
             f"{offer.source} has {count}: {names_in(offer)}.\nChoose with --skill NAME, or --all."
@@ -136,7 +136,7 @@ def _ask_which(offer: Offer, manner: Manner) -> list[str]:
     _print_skills(offer, numbered=True)
     words = click.prompt("Which? (numbers, names, or all)").replace(",", " ").split()
     by_number = {str(number): skill.path or skill.name for number, skill in enumerate(offer.skills, 1)}
-    return [by_number.get(word, word) for word in words] or _ask_which(offer, manner)
+    return [by_number.get(word, word) for word in words] or _ask_which(offer, flags)
 
 
 def _about(skill: OfferedSkill, room: int) -> Text:

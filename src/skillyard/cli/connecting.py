@@ -6,45 +6,45 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from skillyard.agents.connection.entries import Edit
+from skillyard.agents.connection.plans import Plan
 from skillyard.cli.changing import turn_to_write
-from skillyard.cli.installing import Manner, confirm
+from skillyard.cli.installing import ChangeFlags, confirm
 from skillyard.cli.terminal import Styled, bold, dim, say
-from skillyard.connection.entries import Edit
-from skillyard.connection.plans import Plan
 from skillyard.errors import UnusableInput
-from skillyard.findings.wording import joined
-from skillyard.packages.site import Site
+from skillyard.inventory.project import Project
+from skillyard.util.wording import joined
 
 _COLOURS = {"add": "green", "update": "yellow", "remove": "red"}
 
 
 def project_root() -> Path:
-    site = Site.around(Path.cwd())
-    if site.is_personal or Path.home().resolve().is_relative_to(site.root):
-        raise UnusableInput(f"{site.root} is not a project. Run this in a project's folder.")
-    return site.root
+    project = Project.around(Path.cwd())
+    if project.is_personal or Path.home().resolve().is_relative_to(project.root):
+        raise UnusableInput(f"{project.root} is not a project. Run this in a project's folder.")
+    return project.root
 
 
-def carry_out(root: Path, planned: Callable[[], Plan], manner: Manner, effect: str) -> Plan:
+def carry_out(root: Path, planned: Callable[[], Plan], flags: ChangeFlags, effect: str) -> Plan:
     """`effect` says what becomes of the project, with `{}` for the agents."""
     plan = planned()
-    if not manner.is_json:
+    if not flags.is_json:
         _print_edits(plan)
         if plan.agents:
             say(str(root), " ", effect.format(joined([agent.title for agent in plan.agents])))
-    if plan.is_idle or manner.dry_run:
+    if plan.is_idle or flags.dry_run:
         return plan
-    if manner.may_ask:
+    if flags.may_ask:
         confirm()
     with turn_to_write(root) as writer:
         writer.apply((plan := planned()).change)  # the agents write to these files too
     return plan
 
 
-def print_outcome(plan: Plan, manner: Manner, *, idle: str, way_back: str) -> None:
+def print_outcome(plan: Plan, flags: ChangeFlags, *, idle: str, way_back: str) -> None:
     if plan.is_idle:
         say(idle)
-    elif manner.dry_run:
+    elif flags.dry_run:
         say(dim("Nothing was changed: this was a dry run."))
     else:
         say(dim(f"Done, for conversations that start from now on. `skillyard {way_back}` takes this back."))

@@ -11,17 +11,17 @@ import click
 from skillyard.authoring.catalog import PLAIN, TEMPLATES, WITH_SCRIPT
 from skillyard.authoring.creating import Answers, files_for, has_frontmatter, outline
 from skillyard.changes.content import File
-from skillyard.cli.installing import Manner, settle
+from skillyard.cli.installing import ChangeFlags, settle
 from skillyard.cli.item_changes import Session
 from skillyard.cli.terminal import dim, say, say_json
-from skillyard.cli.typed import Typed, keeping
+from skillyard.cli.text_input import Typed, keeping
 from skillyard.errors import Refusal, UnusableInput
-from skillyard.findings.wording import short_path
-from skillyard.packages.screening import Screen
-from skillyard.packages.site import Site
-from skillyard.workspace.items import Kind
+from skillyard.inventory.items import Kind
+from skillyard.inventory.project import Project
+from skillyard.planning.audit_gate import AuditGate
+from skillyard.planning.texts import as_text
+from skillyard.util.wording import short_path
 from skillyard.workspace.requests import Create
-from skillyard.workspace.texts import as_text
 
 _QUESTIONS = {
     "description": "What does it do?",
@@ -31,19 +31,19 @@ _QUESTIONS = {
 
 
 class Creation:
-    def __init__(self, manner: Manner, screen: Screen, path: Path | None, personal: bool) -> None:
-        settle(Site.around(Path.cwd(), personal=personal), read_only=manner.dry_run)
-        self.manner, self.personal, self.session = manner, personal, Session(manner, screen, "new")
-        self.workspace = self.session.editor.load([Kind.SKILL])
-        self.path = self.workspace.path_of(Path.cwd() / path) if path else ""
+    def __init__(self, flags: ChangeFlags, gate: AuditGate, path: Path | None, personal: bool) -> None:
+        settle(Project.around(Path.cwd(), personal=personal), read_only=flags.dry_run)
+        self.flags, self.personal, self.session = flags, personal, Session(flags, gate, "new")
+        self.inventory = self.session.editor.load([Kind.SKILL])
+        self.path = self.inventory.path_of(Path.cwd() / path) if path else ""
 
     def create(self, name: str, template: str | None, typed: Typed, **given: Any) -> None:
         answers = Answers(name, template=template or PLAIN, **given)
         is_whole = TEMPLATES[answers.template].is_bundled
-        if typed.is_given and (answers.description or is_whole or not self.manner.may_ask or typed.source):
+        if typed.is_given and (answers.description or is_whole or not self.flags.may_ask or typed.source):
             with typed.kept(f"{name}.md", b"") as data:
                 self._save(replace(answers, body=_decoded(data)))
-        elif self.manner.may_ask and not (answers.description or is_whole):
+        elif self.flags.may_ask and not (answers.description or is_whole):
             self._interview(replace(answers, body=typed.text), asks_template=not template)
         elif answers.description or answers.use_when or is_whole:
             self._save(answers)
@@ -52,14 +52,14 @@ class Creation:
 
     def install_bundled(self) -> None:
         """Those that are there already stay as they are."""
-        present = {e.name for e in self.workspace.entries if e.personal == self._site().is_personal}
+        present = {e.name for e in self.inventory.entries if e.personal == self._project().is_personal}
         names = [name for name, template in TEMPLATES.items() if template.is_bundled]
         for name in sorted(present.intersection(names)):
-            say(f"{name} is there already, and was left as it is.", err=self.manner.is_json)
+            say(f"{name} is there already, and was left as it is.", err=self.flags.is_json)
         if missing := [self._request(Answers(name, template=name)) for name in names if name not in present]:
             more = {request.name: request.files for request in missing[1:]}
             self.session.carry_out(replace(missing[0], more=more), is_routine=True)
-        elif self.manner.is_json:
+        elif self.flags.is_json:
             say_json({"changes": []})
 
     def _interview(self, answers: Answers, asks_template: bool) -> None:
@@ -86,8 +86,8 @@ class Creation:
 
     def _save(self, answers: Answers) -> None:
         self.session.carry_out(self._request(answers), is_routine=True)
-        if not (self.manner.is_json or self.manner.dry_run):
-            folder = short_path(self._site().skills_folder(self.path) / answers.name)
+        if not (self.flags.is_json or self.flags.dry_run):
+            folder = short_path(self._project().skills_folder(self.path) / answers.name)
             is_outline = answers.body is None and not TEMPLATES[answers.template].is_bundled
             tasks = [f"fill in the <…> parts of {folder}/SKILL.md"] if is_outline else []
             if answers.template == WITH_SCRIPT:
@@ -99,8 +99,8 @@ class Creation:
     def _request(self, answers: Answers) -> Create:
         return Create(Kind.SKILL, answers.name, files_for(answers), self.path, self.personal)
 
-    def _site(self) -> Site:
-        return self.workspace.scan_for(personal=self.personal).site
+    def _project(self) -> Project:
+        return self.inventory.scan_for(personal=self.personal).project
 
 
 def _ask(question: str, is_needed: bool) -> str:

@@ -10,14 +10,14 @@ from skillyard.cli.changing import print_diff, turn_to_write
 from skillyard.cli.terminal import Styled, say, say_json, say_table, warn
 from skillyard.errors import UnusableInput
 from skillyard.evals.case import Case, Subject
-from skillyard.evals.drafts import quiet_cases, starter_cases
 from skillyard.evals.suites.finder import Suites, load, subjects_in
-from skillyard.evals.suites.reading import SUITE_FOLDER, blaming
-from skillyard.findings.wording import counted, joined, short_path
-from skillyard.project.project import root_of
+from skillyard.evals.suites.reading import blaming
+from skillyard.inventory.project import root_of
 from skillyard.skill.disk import Disk
 from skillyard.skill.document import Document
-from skillyard.skill.source import SKILL_FILE, SkillSource
+from skillyard.skill.source import SKILL_FILE, SUITE_FOLDER, SkillSource
+from skillyard.skill.starter_cases import quiet_cases, starter_cases
+from skillyard.util.wording import counted, joined, short_path
 
 _PROMPT_COLUMNS = 60
 

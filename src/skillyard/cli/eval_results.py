@@ -7,7 +7,7 @@ from skillyard.evals import store, summary
 from skillyard.evals.reports import aggregate
 from skillyard.evals.results import CaseResult, Result
 from skillyard.evals.summary import Summary, percent, points
-from skillyard.findings.wording import counted, short_path
+from skillyard.util.wording import counted, short_path
 
 _COLOURS = {"passed": "green", "failed": "red", "error": "yellow"}
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import click
 
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.registry import AGENTS
-from skillyard.agents.situation import Situation
 from skillyard.agents.turns import GATED_TOOLS, Access
 from skillyard.cli import eval_results
 from skillyard.cli.eval_cases import Call, chosen
@@ -24,8 +24,8 @@ from skillyard.evals.checks import Judged
 from skillyard.evals.results import Result, Run
 from skillyard.evals.runners import ProgramRunner, Runner
 from skillyard.evals.suites.finder import load
-from skillyard.findings.wording import counted, joined, short_path
-from skillyard.project.project import root_of
+from skillyard.inventory.project import root_of
+from skillyard.util.wording import counted, joined, short_path
 
 _MOST_RUNS_UNASKED = 100
 _GRANT = re.compile(rf"(?:{'|'.join(GATED_TOOLS)})(?:\(.+\))?")
@@ -81,7 +81,7 @@ def _plan(call: Call) -> plan.Plan:
         timeout=call.timeout,
         ablation=call.ablation != "none",
         against=call.against,
-        crowd=Situation.current(Path.cwd(), model=call.model) if call.crowded else None,
+        crowd=AgentEnvironment.current(Path.cwd(), model=call.model) if call.crowded else None,
         grants=call.grants,
         shard=call.shard,
     )

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from skillyard.checks import formats
 from skillyard.cli.terminal import (
     bold,
     dim,
@@ -15,9 +16,8 @@ from skillyard.cli.terminal import (
     say_lines,
     severity_label,
 )
-from skillyard.findings import formats
-from skillyard.findings.finding import Confidence, Finding, Rule, Severity
-from skillyard.findings.wording import counted
+from skillyard.skill.findings import Confidence, Finding, Rule, Severity
+from skillyard.util.wording import counted
 
 FURTHER_FORMATS = ("sarif", "github")
 

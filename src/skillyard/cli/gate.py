@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import click
 
-from skillyard.audit.capabilities import LABELS, Capabilities
-from skillyard.audit.gate import Verdict
-from skillyard.audit.registry import RULES
+from skillyard.checks.audit.capabilities import LABELS, Capabilities
+from skillyard.checks.audit.gate import Verdict
+from skillyard.checks.audit.registry import RULES
 from skillyard.cli.options import F
 from skillyard.cli.terminal import dim, say
 from skillyard.errors import UnusableInput
-from skillyard.findings.wording import joined
-from skillyard.project.config import Acceptance
+from skillyard.inventory.config import Acceptance
+from skillyard.util.wording import joined
 
 _NAMES_SHOWN = 12
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from skillyard.agents.listing import Entry, State
 from skillyard.cli.terminal import Styled, dim, say
-from skillyard.findings.wording import joined
-from skillyard.packages.impact import Impact
+from skillyard.install.impact import Impact
+from skillyard.util.wording import joined
 
 _MAX_NAMES = 5
 _VERBS = {

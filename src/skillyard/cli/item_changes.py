@@ -9,11 +9,11 @@ from skillyard.changes.content import File
 from skillyard.cli import reports
 from skillyard.cli.changing import print_diff, print_diff_text, turn_to_write
 from skillyard.cli.findings import print_finding
-from skillyard.cli.installing import Manner, confirm, scope_flag
+from skillyard.cli.installing import ChangeFlags, confirm, scope_flag
 from skillyard.cli.terminal import Styled, bold, dim, say, say_json
 from skillyard.errors import Refusal
-from skillyard.findings.wording import short_path
-from skillyard.packages.screening import Screen
+from skillyard.planning.audit_gate import AuditGate
+from skillyard.util.wording import short_path
 from skillyard.workspace import views
 from skillyard.workspace.editing import Editor, Plan
 from skillyard.workspace.requests import Request, Update
@@ -21,28 +21,28 @@ from skillyard.workspace.versions import Conflict
 
 
 class Session:
-    def __init__(self, manner: Manner, screen: Screen | None = None, command: str | None = None) -> None:
+    def __init__(self, flags: ChangeFlags, gate: AuditGate | None = None, command: str | None = None) -> None:
         """A `command` other than those for items takes no token, so it shows none."""
-        self.manner = manner
-        self.editor = Editor(Path.cwd(), screen=screen or Screen(), command=command)
+        self.flags = flags
+        self.editor = Editor(Path.cwd(), gate=gate or AuditGate(), command=command)
 
     def carry_out(self, request: Request, *, is_routine: bool = False) -> None:
         """Unless it is routine, a person at a terminal sees the change first."""
         try:
             plan = self.editor.plan(request)
-            is_asked = self.manner.may_ask and not is_routine
-            if (is_asked or self.manner.dry_run) and not self.manner.is_json and not plan.blocking:
-                print_diff(plan.in_site, plan.site.root)
+            is_asked = self.flags.may_ask and not is_routine
+            if (is_asked or self.flags.dry_run) and not self.flags.is_json and not plan.blocking:
+                print_diff(plan.in_project, plan.project.root)
                 if is_asked:
                     confirm()
-            if not self.manner.dry_run and not plan.blocking:
-                with turn_to_write(plan.site.root) as writer:
+            if not self.flags.dry_run and not plan.blocking:
+                with turn_to_write(plan.project.root) as writer:
                     plan = self.editor.save(request, writer)
         except Conflict as conflict:
             self.carry_out(self._merged(request, conflict), is_routine=True)
             return
-        if self.manner.is_json:
-            is_saved = plan.after and not plan.blocking and not self.manner.dry_run
+        if self.flags.is_json:
+            is_saved = plan.after and not plan.blocking and not self.flags.dry_run
             say_json({**views.plan(plan), "token": plan.after.token if is_saved and plan.after else None})
         else:
             self._print_outcome(plan)
@@ -52,15 +52,13 @@ class Session:
 
     def _merged(self, request: Request, conflict: Conflict) -> Request:
         """The request with the merged text, if there is one and the user takes it. Else it raises."""
-        if self.manner.is_json:
+        if self.flags.is_json:
             say_json({"conflict": views.conflict(conflict)})
             raise conflict
         say(bold("Someone else has changed it. From theirs to yours:"))
         print_diff_text(conflict.diff)
         if isinstance(request, Update) and conflict.merged:
-            if self.manner.may_ask and click.confirm(
-                "The two edits do not collide. Save both?", default=True
-            ):
+            if self.flags.may_ask and click.confirm("The two edits do not collide. Save both?", default=True):
                 merged = {
                     name: one.data for name, one in conflict.merged.entries.items() if isinstance(one, File)
                 }
@@ -76,17 +74,15 @@ class Session:
         reports.print_remarks(plan.remarks, "yellow")
         if plan.blocking:
             return
-        if self.manner.dry_run or not plan.change.steps:
+        if self.flags.dry_run or not plan.change.steps:
             say(
                 dim(
-                    "Nothing was changed: this was a dry run."
-                    if self.manner.dry_run
-                    else "Nothing to change."
+                    "Nothing was changed: this was a dry run." if self.flags.dry_run else "Nothing to change."
                 )
             )
             return
-        for step in plan.in_site.steps:
+        for step in plan.in_project.steps:
             verb = "delete" if step.after is None else "change" if step.before else "create"
             say(Styled(f"{verb:8}", "red" if step.after is None else "green"), short_path(step.path))
         token = f" The token is now {plan.after.token}." if plan.after and not self.editor.command else ""
-        say(dim(f"Done. `skillyard undo{scope_flag(plan.site)}` takes this back.{token}"))
+        say(dim(f"Done. `skillyard undo{scope_flag(plan.project)}` takes this back.{token}"))

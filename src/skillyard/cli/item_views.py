@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 import click
 
 from skillyard.cli.terminal import Styled, Text, bold, dim, say, say_table
+from skillyard.inventory.inventory import Inventory
+from skillyard.inventory.items import PERSONAL, Broken, Item, Kind, Origin
 from skillyard.skill.saved import decode
-from skillyard.workspace.items import PERSONAL, Broken, Item, Kind, Origin
-from skillyard.workspace.workspace import Workspace
 
 _ABOUT_WIDTH = 60
 
@@ -18,9 +18,9 @@ def print_items(items: Sequence[Item]) -> None:
         say_table(["at", "kind", "name", "terms", "about"], map(_row, items))
 
 
-def print_broken(workspace: Workspace, broken: Iterable[Broken]) -> None:
+def print_broken(inventory: Inventory, broken: Iterable[Broken]) -> None:
     for one in broken:
-        say(Styled(workspace.shown(one.file), "red", bold=True), ": ", one.cause, err=True)
+        say(Styled(inventory.shown(one.file), "red", bold=True), ": ", one.cause, err=True)
 
 
 def print_text(data: bytes) -> None:

@@ -9,19 +9,21 @@ import click
 
 from skillyard.changes.content import File
 from skillyard.cli import options
-from skillyard.cli.installing import Manner, has_terminal, manner_options, screen_options, settle
+from skillyard.cli.installing import ChangeFlags, change_flags, gate_options, has_terminal, settle
 from skillyard.cli.item_changes import Session
 from skillyard.cli.item_views import print_broken, print_items, print_text
 from skillyard.cli.terminal import dim, say, say_json
-from skillyard.cli.typed import Typed, text_options
+from skillyard.cli.text_input import Typed, text_options
 from skillyard.errors import UnusableInput
-from skillyard.packages.screening import Screen
-from skillyard.packages.site import Site
-from skillyard.workspace import texts, versions, views
+from skillyard.inventory.inventory import Inventory
+from skillyard.inventory.items import Entry, Item, Kind, Priority
+from skillyard.inventory.project import Project
+from skillyard.planning import texts
+from skillyard.planning.audit_gate import AuditGate
+from skillyard.planning.texts import MAIN
+from skillyard.workspace import versions, views
 from skillyard.workspace.editing import refuse_reference
-from skillyard.workspace.items import Entry, Item, Kind, Priority
-from skillyard.workspace.requests import MAIN, Create, Delete, Fork, Move, Update
-from skillyard.workspace.workspace import Workspace
+from skillyard.workspace.requests import Create, Delete, Fork, Move, Update
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -56,12 +58,12 @@ def group(kind: Kind, summary: str) -> click.Group:
         ("create", _create, [_name, _path, _personal, *_FIELDS[kind], *_WRITING]),
         ("read", _read, [_name, *[_file] * is_skill, options.output_format()]),
         ("edit", _edit, [_name, _token, *[_file, delete_file] * is_skill, *_WRITING]),
-        ("move", _move, [_name, _token, _path, _new_name, manner_options]),
-        ("delete", _delete, [_name, _token, manner_options]),
+        ("move", _move, [_name, _token, _path, _new_name, change_flags]),
+        ("delete", _delete, [_name, _token, change_flags]),
         ("list", _list, [options.output_format()]),
     ]
     if is_skill:
-        table.append(("fork", _fork, [_name, _path, _new_name, manner_options]))
+        table.append(("fork", _fork, [_name, _path, _new_name, change_flags]))
     for name, function, decorators in table:
         callback = click.pass_obj(function)
         for decorator in reversed(decorators):
@@ -71,7 +73,7 @@ def group(kind: Kind, summary: str) -> click.Group:
 
 
 _personal = click.option("--global", "-g", "personal", is_flag=True, help="A personal one, for all projects.")
-_WRITING: list[Decorator] = [text_options, screen_options, manner_options]
+_WRITING: list[Decorator] = [text_options, gate_options, change_flags]
 
 
 def _create(
@@ -80,8 +82,8 @@ def _create(
     path: str | None,
     personal: bool,
     typed: Typed,
-    screen: Screen,
-    manner: Manner,
+    gate: AuditGate,
+    flags: ChangeFlags,
     **fields: Any,
 ) -> None:
     """Create a {kind}. Without --text or --from, your editor opens."""
@@ -89,11 +91,11 @@ def _create(
         raise click.UsageError(
             "A personal item belongs to no folder, so --global and --path exclude each other."
         )
-    workspace, session = _load(manner), Session(manner, screen)
+    inventory, session = _load(flags), Session(flags, gate)
     blank = (
         texts.composed(kind, name, "", **fields) if kind is not Kind.SKILL else _blank_skill(name, **fields)
     )
-    request = Create(kind, name, {MAIN: blank}, _path_in(workspace, path) or "", personal)
+    request = Create(kind, name, {MAIN: blank}, _path_in(inventory, path) or "", personal)
     if not typed.is_given:
         session.editor.plan(request)  # so that no one types a text for a name that is taken
     with typed.kept(f"{name}.md", blank.encode()) as data:
@@ -103,15 +105,15 @@ def _create(
 
 def _read(kind: Kind, name: str, output_format: str, file: str = MAIN) -> None:
     """Print a {kind}, and its version token on stderr."""
-    workspace = _load()
-    entry = workspace.find(name, kind)
+    inventory = _load()
+    entry = inventory.find(name, kind)
     data = texts.bundled(entry, file)
     if output_format == "json":
-        say_json(views.reading(workspace, entry, file))
+        say_json(views.reading(inventory, entry, file))
         return
     print_text(data)
-    print_broken(workspace, [broken for broken in workspace.broken if broken.entry is entry])
-    say(dim(f"{workspace.shown(entry.place)}  token {versions.hand_out(entry)}"), err=True)
+    print_broken(inventory, [broken for broken in inventory.broken if broken.entry is entry])
+    say(dim(f"{inventory.shown(entry.place)}  token {versions.issue_token(entry)}"), err=True)
 
 
 def _edit(
@@ -119,15 +121,15 @@ def _edit(
     name: str,
     token: str | None,
     typed: Typed,
-    screen: Screen,
-    manner: Manner,
+    gate: AuditGate,
+    flags: ChangeFlags,
     file: str = MAIN,
     delete_file: bool = False,
 ) -> None:
     """Change a {kind}. Without --text or --from, your editor opens."""
-    entry, session = _load(manner).find(name, kind), Session(manner, screen)
+    entry, session = _load(flags).find(name, kind), Session(flags, gate)
     refuse_reference(entry)
-    request = Update(kind, name, _token_for(entry, token, manner), {file: None})
+    request = Update(kind, name, _token_for(entry, token, flags), {file: None})
     if delete_file:
         if typed.is_given or not file:
             raise click.UsageError("--delete-file needs --file, and takes no text.")
@@ -143,55 +145,55 @@ def _edit(
 
 
 def _move(
-    kind: Kind, name: str, token: str | None, path: str | None, new_name: str | None, manner: Manner
+    kind: Kind, name: str, token: str | None, path: str | None, new_name: str | None, flags: ChangeFlags
 ) -> None:
     """Attach a {kind} to another folder, or rename it."""
-    workspace = _load(manner)
-    token = _token_for(workspace.find(name, kind), token, manner)
-    Session(manner).carry_out(Move(kind, name, token, _path_in(workspace, path), new_name), is_routine=True)
+    inventory = _load(flags)
+    token = _token_for(inventory.find(name, kind), token, flags)
+    Session(flags).carry_out(Move(kind, name, token, _path_in(inventory, path), new_name), is_routine=True)
 
 
-def _fork(kind: Kind, name: str, path: str | None, new_name: str | None, manner: Manner) -> None:
+def _fork(kind: Kind, name: str, path: str | None, new_name: str | None, flags: ChangeFlags) -> None:
     """Make a read-only skill your own. With --as, make a copy of any skill."""
-    workspace = _load(manner)
-    token = workspace.find(name, kind).token
-    Session(manner).carry_out(Fork(kind, name, token, _path_in(workspace, path), new_name), is_routine=True)
+    inventory = _load(flags)
+    token = inventory.find(name, kind).token
+    Session(flags).carry_out(Fork(kind, name, token, _path_in(inventory, path), new_name), is_routine=True)
 
 
-def _delete(kind: Kind, name: str, token: str | None, manner: Manner) -> None:
+def _delete(kind: Kind, name: str, token: str | None, flags: ChangeFlags) -> None:
     """Delete a {kind}. `skillyard undo` brings it back."""
-    entry = _load(manner).find(name, kind)
-    Session(manner).carry_out(Delete(kind, name, _token_for(entry, token, manner)))
+    entry = _load(flags).find(name, kind)
+    Session(flags).carry_out(Delete(kind, name, _token_for(entry, token, flags)))
 
 
 def _list(kind: Kind, output_format: str) -> None:
     """List the project's {kinds} and your personal ones."""
-    workspace = Workspace.load(Path.cwd(), kinds=[kind])
-    items = sorted(workspace.items, key=lambda item: (item.personal, item.path, item.name))
+    inventory = Inventory.load(Path.cwd(), kinds=[kind])
+    items = sorted(inventory.items, key=lambda item: (item.personal, item.path, item.name))
     if output_format == "json":
-        say_json(views.listing(workspace, items))
+        say_json(views.listing(inventory, items))
         return
     print_items(items)
     if not items:
         say(f"There are no {kind.plural} yet. `skillyard {kind} create NAME` makes one.")
-    print_broken(workspace, workspace.broken)
+    print_broken(inventory, inventory.broken)
 
 
-def _load(manner: Manner | None = None) -> Workspace:
-    settle(Site.around(Path.cwd()), read_only=not manner or manner.dry_run)
-    return Workspace.load(Path.cwd())
+def _load(flags: ChangeFlags | None = None) -> Inventory:
+    settle(Project.around(Path.cwd()), read_only=not flags or flags.dry_run)
+    return Inventory.load(Path.cwd())
 
 
-def _path_in(workspace: Workspace, path: str | None) -> str | None:
-    return None if path is None else workspace.path_of(Path.cwd() / path)
+def _path_in(inventory: Inventory, path: str | None) -> str | None:
+    return None if path is None else inventory.path_of(Path.cwd() / path)
 
 
-def _token_for(entry: Entry, given: str | None, manner: Manner) -> str:
-    if given is None and not has_terminal() and not manner.dry_run:
+def _token_for(entry: Entry, given: str | None, flags: ChangeFlags) -> str:
+    if given is None and not has_terminal() and not flags.dry_run:
         raise UnusableInput(
             f"--token is needed, so that no edit is overwritten. `skillyard {entry.kind} read` gives it."
         )
-    return versions.hand_out(entry) if given is None else given
+    return versions.issue_token(entry) if given is None else given
 
 
 def _blank_skill(name: str, description: str | None) -> str:

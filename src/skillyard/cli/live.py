@@ -7,10 +7,10 @@ from typing import Any
 
 from skillyard.agents.agent import Agent
 from skillyard.cli.terminal import Styled, bold, dim, say
-from skillyard.diagnosis.live import Answer, ask_installed
-from skillyard.diagnosis.survey import Survey
+from skillyard.doctor.live import Answer, ask_installed
+from skillyard.doctor.survey import Survey
 from skillyard.errors import UnusableInput
-from skillyard.findings.wording import counted, joined
+from skillyard.util.wording import counted, joined
 
 
 def ask_agents(survey: Survey, agents: Sequence[Agent], report: dict[str, Any] | None, named: bool) -> bool:

@@ -10,10 +10,10 @@ from skillyard.agents.agent import Agent
 from skillyard.agents.listing import LISTED, Budget, Listing, Scope, State
 from skillyard.cli.surveying import state_label
 from skillyard.cli.terminal import Text, bold, dim, location, say, say_fix, say_table, severity_label
-from skillyard.diagnosis.problems import Problem, worst_of_each_kind
-from skillyard.diagnosis.survey import Survey
-from skillyard.findings.finding import Severity
-from skillyard.findings.wording import counted, joined, short_path
+from skillyard.doctor.problems import Problem, worst_of_each_kind
+from skillyard.doctor.survey import Survey
+from skillyard.skill.findings import Severity
+from skillyard.util.wording import counted, joined, short_path
 
 PROBLEMS_ON_ONE_SCREEN = 8
 NAMES_IN_A_PROBLEM = 3

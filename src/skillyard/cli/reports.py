@@ -4,17 +4,17 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
 
+from skillyard.checks import formats
 from skillyard.cli.findings import print_finding
 from skillyard.cli.terminal import Styled, bold, dim, say, say_fix
-from skillyard.findings import formats
-from skillyard.findings.finding import Severity
-from skillyard.findings.wording import counted, joined
-from skillyard.packages.report import Action, Effect, Remark, Report
-from skillyard.packages.site import Site
+from skillyard.inventory.project import Project
+from skillyard.planning.report import Action, Effect, Remark, Report
+from skillyard.skill.findings import Severity
+from skillyard.util.wording import counted, joined
 
 if TYPE_CHECKING:
-    from skillyard.audit.gate import Verdict
-    from skillyard.packages.conflicts import Conflicts
+    from skillyard.checks.audit.gate import Verdict
+    from skillyard.planning.conflicts import Conflicts
 
 _FOLLOWS_THE_SKILL = (Action.LINK, Action.COPY, Action.UNLINK)
 _COLOURS = {Action.REMOVE: "red", Action.UNLINK: "red", Action.UPDATE: "yellow", Action.RELEASE: "yellow"}
@@ -62,7 +62,7 @@ def print_remarks(remarks: Iterable[Remark], colour: str | None) -> None:
         say_fix(remark.fix, "  ")
 
 
-def print_conflicts(conflicts: Mapping[str, "Conflicts"], site: Site, *, laid_out: bool) -> None:
+def print_conflicts(conflicts: Mapping[str, "Conflicts"], project: Project, *, laid_out: bool) -> None:
     for key, found in conflicts.items():
         say(Styled(key, "red", bold=True), ": your edits conflict with the source, so it stays as it is")
         for name, conflict in found.files.items():
@@ -70,7 +70,7 @@ def print_conflicts(conflicts: Mapping[str, "Conflicts"], site: Site, *, laid_ou
         if laid_out:
             say(f"  mine/, theirs/ and merged/ are in {found.folder}")
             say_fix(
-                f"edit the files in merged/, then run `{site.command('update', key, '--resolved')}`", "  "
+                f"edit the files in merged/, then run `{project.command('update', key, '--resolved')}`", "  "
             )
             say("       or choose a side for these files, with --keep-mine or --take-theirs")
 

@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Any
 
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Entry, Scope, State
-from skillyard.agents.situation import Situation
 from skillyard.cli.terminal import Styled
-from skillyard.diagnosis.survey import Survey, survey
-from skillyard.findings.finding import Place
-from skillyard.project.project import Project
+from skillyard.doctor.survey import Survey, survey
+from skillyard.inventory.project import Project
+from skillyard.skill.findings import Place
 
 _COLOURS = {
     State.FULL: "green",
@@ -23,8 +23,10 @@ _COLOURS = {
 def survey_of(
     folder: Path, *, personal: bool = True, model: str | None = None, context_window: int | None = None
 ) -> Survey:
-    situation = Situation.current(folder, personal=personal, model=model, context_window=context_window)
-    return survey(situation, Project.around(situation.cwd))
+    environment = AgentEnvironment.current(
+        folder, personal=personal, model=model, context_window=context_window
+    )
+    return survey(environment, Project.around(environment.cwd))
 
 
 def state_label(state: State, width: int = 0) -> Styled:

@@ -11,31 +11,31 @@ from skillyard.agents.agent import Agent
 from skillyard.agents.switching import Mode, NoSuchSwitch
 from skillyard.changes.plan import Change
 from skillyard.cli.changing import turn_to_write
-from skillyard.cli.installing import Manner, confirm
+from skillyard.cli.installing import ChangeFlags, confirm
 from skillyard.cli.surveying import state_label, survey_of
 from skillyard.cli.terminal import Styled, bold, dim, say, say_json
+from skillyard.doctor.pruning import switching
+from skillyard.doctor.pruning.edits import BeyondProject, Edit
+from skillyard.doctor.pruning.switching import Outcome
 from skillyard.errors import Refusal
-from skillyard.findings.wording import joined, short_path
-from skillyard.pruning import switching
-from skillyard.pruning.edits import BeyondProject, Edit
-from skillyard.pruning.switching import Outcome
+from skillyard.util.wording import joined, short_path
 
 beyond_option = click.option(
     "--global", "-g", "beyond", is_flag=True, help="Allow changes that reach beyond this project."
 )
 
 
-def switch(name: str, mode: Mode, agents: list[Agent], beyond: bool, manner: Manner) -> None:
+def switch(name: str, mode: Mode, agents: list[Agent], beyond: bool, flags: ChangeFlags) -> None:
     def planned() -> tuple[Path, switching.Plan]:
         survey = survey_of(Path.cwd())
         asked = agents or survey.project.agents
         return survey.project.root, switching.plan(survey, name, mode, asked, beyond=beyond)
 
     root, plan = planned()
-    for outcome in () if manner.is_json else plan.outcomes:
+    for outcome in () if flags.is_json else plan.outcomes:
         _print(outcome)
-    is_applied = apply(root, plan.change, lambda: planned()[1].change, manner)
-    if manner.is_json:
+    is_applied = apply(root, plan.change, lambda: planned()[1].change, flags)
+    if flags.is_json:
         say_json({"applied": is_applied, "agents": {one.agent.id: _json(one) for one in plan.outcomes}})
     failed = [one for one in plan.outcomes if one.obstacle]
     if not agents and len(failed) < len(plan.outcomes):  # the request was to the agents that have that switch
@@ -47,20 +47,20 @@ def switch(name: str, mode: Mode, agents: list[Agent], beyond: bool, manner: Man
         raise Refusal(f"Not done for {titles}.{fix}")
 
 
-def apply(root: Path, change: Change, planned_again: Callable[[], Change], manner: Manner) -> bool:
+def apply(root: Path, change: Change, planned_again: Callable[[], Change], flags: ChangeFlags) -> bool:
     """Whether anything was written. The agents write to these files too, so it plans again under the lock."""
     is_idle = all(step.before == step.after for step in change.steps)
-    if is_idle or manner.dry_run:
+    if is_idle or flags.dry_run:
         closing = "Nothing to change." if is_idle else "Nothing was changed: this was a dry run."
     else:
-        if manner.may_ask:
+        if flags.may_ask:
             confirm()
         with turn_to_write(root) as writer:
             writer.apply(planned_again())
         closing = "Saved, for conversations that start from now on. `skillyard undo` takes this back."
-    if not manner.is_json:
+    if not flags.is_json:
         say(dim(closing))
-    return not (is_idle or manner.dry_run)
+    return not (is_idle or flags.dry_run)
 
 
 def print_edits(edits: Sequence[Edit], limit: int | None = None) -> None:

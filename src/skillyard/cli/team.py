@@ -8,9 +8,9 @@ from typing import Any
 
 import click
 
+from skillyard.agents.connection import origins
 from skillyard.cli.terminal import dim, say
-from skillyard.connection import origins
-from skillyard.findings.wording import printable
+from skillyard.util.wording import printable
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _option = partial(click.option, show_default=True)

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import click
 
-from skillyard.findings.finding import Place, Severity
-from skillyard.findings.wording import printable, short_path
+from skillyard.skill.findings import Place, Severity
+from skillyard.util.wording import printable, short_path
 
 _LINES_PER_WRITE = 500
 

@@ -11,7 +11,7 @@ import msgspec
 
 from skillyard.agents.listing import LISTED, State
 from skillyard.agents.turns import GATED_TOOLS, Turn
-from skillyard.audit.masking import mask_secrets
+from skillyard.checks.audit.masking import mask_secrets
 from skillyard.errors import SkillyardError
 from skillyard.evals import copies, patterns
 from skillyard.evals.case import Kind
@@ -62,7 +62,7 @@ def _furnish(stage: Stage, trial: Trial, arm: Arm) -> None:
 def _play(trial: Trial, stage: Stage, arm: Arm, run: Run) -> Evidence:
     case, access = trial.case, trial.runner.access
     turn = Turn(
-        stage.situation,
+        stage.environment,
         case.prompt,
         replace(access, model=access.model or case.model),
         grants=list(filter(is_gated, case.grants)),

@@ -6,8 +6,8 @@ from functools import cache
 from pathlib import Path
 from threading import Event
 
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import State
-from skillyard.agents.situation import Situation
 from skillyard.agents.turns import Access, Call, Transcript, Turn
 from skillyard.changes.content import File
 from skillyard.errors import UnusableInput
@@ -15,6 +15,8 @@ from skillyard.evals import copies
 from skillyard.evals.case import Subject
 from skillyard.evals.runners import Played
 from skillyard.evals.stage import Stage
+from skillyard.inventory.inventory import Inventory
+from skillyard.inventory.items import Kind
 from skillyard.runtime import agent
 from skillyard.runtime.catalog import Catalog
 from skillyard.runtime.grants import Grant
@@ -26,8 +28,6 @@ from skillyard.runtime.switched import turned_off
 from skillyard.runtime.tools import Request, Status
 from skillyard.skill.disk import read_limited
 from skillyard.skill.source import SKILL_FILE
-from skillyard.workspace.items import Kind
-from skillyard.workspace.workspace import Workspace
 
 ID = "built-in"
 
@@ -44,7 +44,9 @@ class BuiltInRunner:
         self._model = cache(lambda name: Model(name, base_url=access.base_url))
         self._model(access.model)  # so that a missing key shows before any run
 
-    def stage(self, top: Path, subjects: Sequence[Subject], crowd: Situation | None, stop: Event) -> Stage:
+    def stage(
+        self, top: Path, subjects: Sequence[Subject], crowd: AgentEnvironment | None, stop: Event
+    ) -> Stage:
         stage = Stage.empty(top, stop)
         folder = stage.project / _SKILLS
         folder.mkdir(parents=True)
@@ -61,7 +63,7 @@ class BuiltInRunner:
             stage.project / _SKILLS,
             cwd=stage.project,
             approve=lambda request: _is_granted(request, grants),
-            env=stage.environment(),
+            env=stage.variables(),
         )
         model, steps = self._model(turn.access.model), turn.max_steps or _MAX_STEPS
         tools = {grant.tool for grant in grants}
@@ -80,11 +82,11 @@ class BuiltInRunner:
         return Played(transcript, {skill.name: _state(skill.name, done.catalog) for skill in runtime.skills})
 
 
-def _library(situation: Situation) -> list[Skill]:
+def _library(environment: AgentEnvironment) -> list[Skill]:
     """The skills that `skillyard run` has there."""
-    workspace = Workspace.load(situation.cwd, kinds=[Kind.SKILL])
-    skills = Runtime(item.place for item in workspace.inherited(workspace.path_of(situation.cwd))).skills
-    off = turned_off(skills, situation)
+    inventory = Inventory.load(environment.cwd, kinds=[Kind.SKILL])
+    skills = Runtime(item.place for item in inventory.inherited(inventory.path_of(environment.cwd))).skills
+    off = turned_off(skills, environment)
     return [skill for skill in skills if skill.name not in off]
 
 

@@ -13,13 +13,13 @@ from pathlib import Path
 
 import msgspec
 
-from skillyard import folders
 from skillyard.agents.registry import AGENTS
 from skillyard.changes.content import File
 from skillyard.evals import powers
 from skillyard.evals.checks import Command
 from skillyard.evals.plan import Trial
 from skillyard.skill.source import SKILL_FILE
+from skillyard.util import folders
 
 _HARMLESS_TOOLS = frozenset({"Skill", "TodoWrite", "Task", "Agent"})
 _READING_TOOLS = frozenset({"Read", "Glob", "Grep"})

@@ -9,12 +9,12 @@ from skillyard.changes.content import File
 from skillyard.errors import UnusableInput
 from skillyard.evals.case import Case, Subject
 from skillyard.evals.suites.finder import reader_of
-from skillyard.evals.suites.reading import SUITE_FOLDER, blaming, inside, project_path
-from skillyard.findings.wording import short_path
-from skillyard.project.project import root_of
+from skillyard.evals.suites.reading import blaming, inside, project_path
+from skillyard.inventory.project import root_of
 from skillyard.skill.disk import read_limited
-from skillyard.skill.source import SKILL_FILE
+from skillyard.skill.source import SKILL_FILE, SUITE_FOLDER
 from skillyard.sources import git_program
+from skillyard.util.wording import short_path
 
 Files = dict[str, File]
 """By relative POSIX path."""

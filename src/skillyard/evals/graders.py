@@ -20,8 +20,8 @@ from skillyard.evals.checks import (
     ToolUsed,
 )
 from skillyard.evals.stage import Stage
-from skillyard.findings.wording import counted, joined
 from skillyard.skill.disk import read_limited
+from skillyard.util.wording import counted, joined
 
 Verdict = tuple[bool, str]
 """Whether the check passed, and why."""

@@ -78,7 +78,7 @@ class Judging:
         prompt = _TASK + _inert(json.dumps(material, indent=1, ensure_ascii=False)) + _REMINDER
         with throwaway() as top:
             stage = self.runner.stage(top, (), None, self.evidence.stage.stop)
-            turn = Turn(stage.situation, prompt, self.runner.access, hides_gated=True)
+            turn = Turn(stage.environment, prompt, self.runner.access, hides_gated=True)
             transcript = self.runner.play(turn, stage, timeout=300).transcript
         self.tokens += transcript.tokens
         self.costs += [] if transcript.cost is None else [transcript.cost]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from skillyard.agents.situation import Situation
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.errors import UnusableInput
 from skillyard.evals import copies, judge
 from skillyard.evals.case import Case, Kind, Subject
@@ -17,7 +17,7 @@ from skillyard.evals.copies import Files
 from skillyard.evals.results import Arm, CaseResult, Result
 from skillyard.evals.runners import Runner
 from skillyard.evals.suites.reading import text_of
-from skillyard.findings.wording import short_path
+from skillyard.util.wording import short_path
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,7 +29,7 @@ class Options:
     timeout: float | None = None
     ablation: bool = True
     against: str | None = None
-    crowd: Situation | None = None
+    crowd: AgentEnvironment | None = None
     grants: tuple[str, ...] = ()
     shard: tuple[int, int] = (1, 1)
 
@@ -45,7 +45,7 @@ class Trial:
     fixtures: Files
     setup: tuple[str | list[str], ...]
     """Command lines for the shell, and programs with their arguments."""
-    crowd: Situation | None
+    crowd: AgentEnvironment | None
 
     def digest(self) -> str:
         """It holds no path, so that it is the same in every checkout."""

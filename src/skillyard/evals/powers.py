@@ -30,6 +30,6 @@ def without(data: bytes) -> bytes:
 def _split(data: bytes) -> tuple[str, str, str]:
     """Where there are no regular fences, an agent might take any part for the frontmatter."""
     text = data.decode(errors="surrogateescape")
-    if not (bounds := fences.find(text)) or bounds.slips or bounds.start == bounds.end:
+    if not (bounds := fences.find(text)) or bounds.mistakes or bounds.start == bounds.end:
         return "", text, ""
     return text[: bounds.start], text[bounds.start : bounds.end], text[bounds.end :]

@@ -10,14 +10,14 @@ from typing import Any, NamedTuple, Protocol
 
 from skillyard.agents import installed
 from skillyard.agents.agent import Agent
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Entry, State
 from skillyard.agents.live import mirror
-from skillyard.agents.situation import Situation
 from skillyard.agents.turns import Access, Transcript, Turn
 from skillyard.errors import UnusableInput
 from skillyard.evals.case import Subject
 from skillyard.evals.stage import Stage
-from skillyard.runtime import programs
+from skillyard.util import programs
 
 _OF_THE_NETWORK = (
     *(spelt for name in ("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY") for spelt in (name, name.lower())),
@@ -37,7 +37,9 @@ class Runner(Protocol):
     title: str
     access: Access
 
-    def stage(self, top: Path, subjects: Sequence[Subject], crowd: Situation | None, stop: Event) -> Stage:
+    def stage(
+        self, top: Path, subjects: Sequence[Subject], crowd: AgentEnvironment | None, stop: Event
+    ) -> Stage:
         """Fills `top`, with the library around `crowd` if there is one, but with no copy of the subjects."""
 
     def play(self, turn: Turn, stage: Stage, timeout: float) -> Played:
@@ -53,7 +55,9 @@ class ProgramRunner:
         self.id, self.title, self.access = agent.id, agent.title, access
         self._agent, self._program = agent, install.program
 
-    def stage(self, top: Path, subjects: Sequence[Subject], crowd: Situation | None, stop: Event) -> Stage:
+    def stage(
+        self, top: Path, subjects: Sequence[Subject], crowd: AgentEnvironment | None, stop: Event
+    ) -> Stage:
         stage = self._among(crowd, top, subjects, stop) if crowd else Stage.empty(top, stop)
         for subject in subjects:
             usual = stage.project / self._agent.skills_folder / subject.folder.name
@@ -62,13 +66,13 @@ class ProgramRunner:
 
     def play(self, turn: Turn, stage: Stage, timeout: float) -> Played:
         launch = self._agent.turns.launch(turn)
-        situation = replace(
-            stage.afresh(), env={**stage.situation.env, **launch.env}, model=turn.access.model
+        environment = replace(
+            stage.afresh(), env={**stage.environment.env, **launch.env}, model=turn.access.model
         )
-        entries = self._agent.model.predict(situation).entries
+        entries = self._agent.predictor.predict(environment).entries
         files = {e.name: e.file.path for e in entries if e.file and e.state not in _NOT_LOADED}
         turn = replace(turn, skills=files)
-        env = stage.environment() | turn.access.variables(*_OF_THE_NETWORK) | launch.env
+        env = stage.variables() | turn.access.variables(*_OF_THE_NETWORK) | launch.env
         command: list[str | Path] = [self._program, *launch.arguments]
         finished = programs.run(command, stage.project, env, timeout, stage.stop, turn.prompt)
         try:
@@ -85,19 +89,19 @@ class ProgramRunner:
             )
         return Played(transcript, {entry.name: entry.state for entry in reversed(entries)})
 
-    def _among(self, crowd: Situation, top: Path, subjects: Sequence[Subject], stop: Event) -> Stage:
+    def _among(self, crowd: AgentEnvironment, top: Path, subjects: Sequence[Subject], stop: Event) -> Stage:
         """An installed subject keeps its place, since that decides who loses to a budget."""
-        listing = self._agent.model.predict(crowd)
+        listing = self._agent.predictor.predict(crowd)
         others, places, moved = [], dict[str, Path](), mirror.Mirror(top, crowd.disk).moved
         for entry in listing.entries:
             if not (subject := next((s for s in subjects if _is_copy(entry, s)), None)):
                 others.append(entry)
             elif entry.file and not entry.is_command and entry.state not in _NOT_LOADED:
                 places.setdefault(subject.name, moved(entry.file.path.parent))
-        situation = mirror.build(self._agent, crowd, replace(listing, entries=others), top)
+        environment = mirror.build(self._agent, crowd, replace(listing, entries=others), top)
         if not crowd.marked_root(".git"):
             mirror.empty_repository(top / ".git")
-        return Stage(situation, stop, places=places)
+        return Stage(environment, stop, places=places)
 
 
 def _is_copy(entry: Entry, subject: Subject) -> bool:

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from threading import Event
 
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.live.launch import bare_environment
 from skillyard.agents.live.mirror import empty_repository
-from skillyard.agents.situation import Situation
 from skillyard.evals import copies
-from skillyard.runtime import programs
 from skillyard.skill.disk import Disk
+from skillyard.util import programs
 
 
 class RunError(Exception):
@@ -21,7 +21,7 @@ class RunError(Exception):
 
 @dataclass
 class Stage:
-    situation: Situation
+    environment: AgentEnvironment
     stop: Event
     env: Mapping[str, str] = field(default_factory=dict)
     """The case's own variables."""
@@ -32,25 +32,25 @@ class Stage:
     def empty(cls, top: Path, stop: Event) -> "Stage":
         (top / "home").mkdir()
         empty_repository(top / "project/.git")  # or agents would look in the folders above
-        return cls(Situation(top / "project", top / "home"), stop)
+        return cls(AgentEnvironment(top / "project", top / "home"), stop)
 
     @property
     def project(self) -> Path:
-        return self.situation.cwd
+        return self.environment.cwd
 
-    def afresh(self) -> Situation:
-        """The situation with the files as they are now."""
-        return replace(self.situation, disk=Disk())
+    def afresh(self) -> AgentEnvironment:
+        """The environment with the files as they are now."""
+        return replace(self.environment, disk=Disk())
 
-    def environment(self) -> dict[str, str]:
-        return bare_environment(self.situation) | dict(self.env)
+    def variables(self) -> dict[str, str]:
+        return bare_environment(self.environment) | dict(self.env)
 
     def files(self) -> dict[str, tuple[int, int]]:
         return copies.left_in(self.project, self.places.values())
 
     def command(self, command: str | list[str], timeout: float) -> programs.Finished:
         """A suite's own command. It gets no key."""
-        finished = programs.run(command, self.project, self.environment(), timeout, self.stop)
+        finished = programs.run(command, self.project, self.variables(), timeout, self.stop)
         if finished.cut_short:
             raise RunError(f"a command of the suite was stopped: {finished.cut_short}")
         return finished

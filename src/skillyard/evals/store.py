@@ -9,11 +9,11 @@ from pathlib import Path
 
 import msgspec
 
-from skillyard import folders
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.evals.reports import aggregate, html, junit
 from skillyard.evals.results import Arm, Result, Run
 from skillyard.evals.suites.reading import blaming
+from skillyard.util import folders
 
 RESULT_FILE, REPORT_FILE, JUNIT_FILE = "aggregate-result.json", "report.html", "junit.xml"
 _JOURNAL = "runs.jsonl"

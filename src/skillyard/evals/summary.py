@@ -10,7 +10,7 @@ from skillyard.agents.listing import LISTED, State
 from skillyard.evals.case import Kind
 from skillyard.evals.results import Arm, CaseResult, Result, Run
 from skillyard.evals.statistics import Difference, difference
-from skillyard.findings.wording import counted, joined
+from skillyard.util.wording import counted, joined
 
 _SHOWN: dict[str, str] = {
     State.FULL: "the whole description",

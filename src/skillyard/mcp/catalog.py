@@ -13,13 +13,13 @@ from mcp.server.context import ServerRequestContext
 
 from skillyard.changes.content import File
 from skillyard.errors import SkillyardError
-from skillyard.workspace.items import Entry, Item, Kind, is_dotfile
-from skillyard.workspace.workspace import Workspace
+from skillyard.inventory.inventory import Inventory
+from skillyard.inventory.items import Entry, Item, Kind, is_dotfile
 
 _log = logging.getLogger(__name__)
 
 
-def skills_extension(load: Callable[[], Workspace]) -> Skills:
+def skills_extension(load: Callable[[], Inventory]) -> Skills:
     async def get_catalog(request: ServerRequestContext[Any, Any]) -> SkillCatalog:
         uri = (request.params or {}).get("uri")
         name = unquote(uri.removeprefix("skill://").partition("/")[0]) if isinstance(uri, str) else None
@@ -35,10 +35,10 @@ def served_files(entry: Entry) -> dict[str, bytes]:
     return {name: leaf.data for name, leaf in leaves if isinstance(leaf, File) and not is_dotfile(name)}
 
 
-def _valid(workspace: Workspace, name: str | None, is_brief: bool) -> Iterator[SkillCatalog]:
+def _valid(inventory: Inventory, name: str | None, is_brief: bool) -> Iterator[SkillCatalog]:
     """Each skill is tried alone, since one that the extension rejects would fail them all."""
     served = set()
-    for skill in workspace.of_kind(Kind.SKILL):
+    for skill in inventory.of_kind(Kind.SKILL):
         if name in (None, skill.name) and skill.name not in served:
             try:
                 yield _catalog(skill, {skill.file.name: skill.data} if is_brief else served_files(skill))

@@ -11,20 +11,22 @@ from mcp.server.mcpserver import Context
 from pydantic import Field
 
 from skillyard.agents.registry import AGENTS
-from skillyard.briefing import mentions
-from skillyard.briefing.catalog import Catalog
-from skillyard.briefing.compose import compose
 from skillyard.changes.content import File
 from skillyard.changes.writer import Supervisor, writing
 from skillyard.errors import Refusal, UnusableInput
+from skillyard.inventory.items import PERSONAL, Kind, is_dotfile
 from skillyard.mcp.catalog import served_files
 from skillyard.mcp.drafts import Drafts
-from skillyard.routing.index import Unusable
-from skillyard.routing.ranking import Document, Shelf
-from skillyard.workspace import texts, views
+from skillyard.planning import texts
+from skillyard.planning.texts import MAIN
+from skillyard.search.index import Unusable
+from skillyard.search.ranking import Document, InMemoryIndex
+from skillyard.workspace import views
+from skillyard.workspace.briefing import mentions
+from skillyard.workspace.briefing.catalog import Catalog
+from skillyard.workspace.briefing.compose import compose
 from skillyard.workspace.editing import Editor
-from skillyard.workspace.items import PERSONAL, Kind, is_dotfile
-from skillyard.workspace.requests import MAIN, Create, Delete, Fork, Move, Request, Update
+from skillyard.workspace.requests import Create, Delete, Fork, Move, Request, Update
 from skillyard.workspace.views import Json
 
 _BRIEFING_BYTES = 24_000
@@ -64,10 +66,10 @@ class Tools:
         Call this before you start a task or work in another folder, and whenever the user writes ::name,
         which makes that skill binding. Skip it if this turn already has a note from Skillyard.
         """
-        workspace = self.editor.load(kinds=())
-        root, folder = str(workspace.root), str(self.editor.folder)
+        inventory = self.editor.load(kinds=())
+        root, folder = str(inventory.root), str(self.editor.folder)
         paths = mentions.Places(root, folder).in_prompt(prompt)
-        paths |= {workspace.path_of(path): mentions.TOUCHED} if path else {}
+        paths |= {inventory.path_of(path): mentions.TOUCHED} if path else {}
         try:
             text = self._briefing(request, root, prompt, paths)
         except Unusable:  # the damaged index is gone now
@@ -83,31 +85,31 @@ class Tools:
         Call this when no skill that you know fits, since your own list may lack most of them, and before
         you write a new item. Use a skill that is `manual_only` only if the user asks for it.
         """
-        workspace = self.editor.load()
-        items = {str(item.file): item for item in workspace.items}
-        shelf = _shelf(tuple((file, item.name, item.description, item.body) for file, item in items.items()))
-        matches = shelf.search(query, limit, lambda match: kind in (None, items[match.key].kind))
-        return views.listing(workspace, [items[match.key] for match in matches])
+        inventory = self.editor.load()
+        items = {str(item.file): item for item in inventory.items}
+        index = _index(tuple((file, item.name, item.description, item.body) for file, item in items.items()))
+        matches = index.search(query, limit, lambda match: kind in (None, items[match.key].kind))
+        return views.listing(inventory, [items[match.key] for match in matches])
 
     def read(self, name: Name, kind: KindName | None = None) -> Json:
         """Get the text of a skill, rule or memory, the names of its files, and its version token.
 
         Call this to follow a skill that `context` or `search` named, and before you change or delete an item.
         """
-        workspace = self.editor.load()
-        entry = workspace.find(name, Kind(kind) if kind else None)
-        return views.reading(workspace, entry) | {"files": sorted(served_files(entry))}
+        inventory = self.editor.load()
+        entry = inventory.find(name, Kind(kind) if kind else None)
+        return views.reading(inventory, entry) | {"files": sorted(served_files(entry))}
 
     def read_file(
         self, name: Name, file: Annotated[str, Field(description="Such as `references/api.md`.")]
     ) -> Json:
         """Get one of a skill's bundled files. Call this when the skill's text sends you to that file."""
-        workspace = self.editor.load()
-        entry = workspace.find(name, Kind.SKILL)
+        inventory = self.editor.load()
+        entry = inventory.find(name, Kind.SKILL)
         data = served_files(entry).get(file.removeprefix("./"))
         if data is None or texts.as_text(File(data)) is None:
             raise UnusableInput(f"{entry.key} has no text file {file!r}. `read` lists its files.")
-        reading = views.reading(workspace, entry, file)
+        reading = views.reading(inventory, entry, file)
         return {"key": entry.key, "file": file, "token": reading["token"], "text": reading["text"]}
 
     def write(
@@ -193,8 +195,8 @@ class Tools:
         new_name: str | None,
         fork: bool,
     ) -> Request:
-        workspace = self.editor.load(kinds=[kind])
-        at = None if path in (None, PERSONAL) else workspace.path_of(path or "")
+        inventory = self.editor.load(kinds=[kind])
+        at = None if path in (None, PERSONAL) else inventory.path_of(path or "")
         if not token:
             if new_name or fork:
                 raise UnusableInput("Moving or forking needs the item's `token`, which `read` gives.")
@@ -203,7 +205,7 @@ class Tools:
             return Create(kind, name, files, at or "", personal=path == PERSONAL)
         if not files:
             return (Fork if fork else Move)(kind, name, token, at, new_name)
-        if new_name or fork or at not in (None, workspace.find(name, kind).path):
+        if new_name or fork or at not in (None, inventory.find(name, kind).path):
             raise UnusableInput("Move or fork an item in one write, and change its text in another.")
         return Update(kind, name, token, files)
 
@@ -219,10 +221,10 @@ class Tools:
             return saved | {"undo": "on the console's History page"}
         return saved | {
             "notices": writer.notices,
-            "undo": f"skillyard undo{' --global' * plan.site.is_personal}",
+            "undo": f"skillyard undo{' --global' * plan.project.is_personal}",
         }
 
 
 @lru_cache(maxsize=1)
-def _shelf(documents: tuple[tuple[str, str, str, str], ...]) -> Shelf:
-    return Shelf(Document(*document) for document in documents)
+def _index(documents: tuple[tuple[str, str, str, str], ...]) -> InMemoryIndex:
+    return InMemoryIndex(Document(*document) for document in documents)

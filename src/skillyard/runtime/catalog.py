@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from skillyard.findings.wording import counted, joined
+from skillyard.util.wording import counted, joined
 
 DEFAULT_BUDGET = 5_000
 

@@ -7,13 +7,13 @@ from html import escape
 from pathlib import Path
 
 from skillyard.errors import SkillyardError, UnusableInput
-from skillyard.library import searchable
-from skillyard.routing.ranking import Shelf
+from skillyard.inventory.library import searchable
 from skillyard.runtime import files, invocation
 from skillyard.runtime.permissions import Permissions
 from skillyard.runtime.processes import Processes, interpreters_of
 from skillyard.runtime.skills import Finder, Skill, expanded
 from skillyard.runtime.tools import Load, Request, ToolResult, sendable
+from skillyard.search.ranking import InMemoryIndex
 from skillyard.skill.document import Document
 from skillyard.skill.source import SKILL_FILE
 
@@ -30,7 +30,7 @@ class Host:
         self._sent: dict[str, str] = {}
         """The instructions that the model has been given, by skill."""
         self._invoked: set[Path] = set()
-        self._shelved: tuple[list[Document], Shelf] | None = None
+        self._indexed: tuple[list[Document], InMemoryIndex] | None = None
 
     def begin_turn(self, prompt: str) -> str:
         self.permissions.clear()
@@ -51,9 +51,9 @@ class Host:
     def search(self, text: str, limit: int = 5) -> list[Skill]:
         skills = {skill.name: skill for skill in self.offered()}
         documents = [skill._document for skill in skills.values()]
-        if self._shelved is None or self._shelved[0] != documents:
-            self._shelved = documents, Shelf(map(searchable, skills, documents))
-        return [skills[match.key] for match in self._shelved[1].search(text, limit)]
+        if self._indexed is None or self._indexed[0] != documents:
+            self._indexed = documents, InMemoryIndex(map(searchable, skills, documents))
+        return [skills[match.key] for match in self._indexed[1].search(text, limit)]
 
     def reachable(self) -> list[Skill]:
         """The skills whose files the model may read, as of the last search."""

@@ -5,10 +5,10 @@ import unicodedata
 from collections.abc import Iterator, Mapping
 
 from skillyard.errors import Refusal, UnusableInput
-from skillyard.findings.wording import joined
-from skillyard.routing import markers, prose
-from skillyard.routing.alphabets import is_cjk
 from skillyard.runtime.skills import Skill
+from skillyard.search import markers, prose
+from skillyard.search.alphabets import is_cjk
+from skillyard.util.wording import joined
 
 _MENTION = re.compile(r"([$/@])([^\W_](?:\w|[-:.](?=\w)){0,200}+)(?![/\\@=(\[\w])")
 _WRAPPERS = "([\"'“‘*"

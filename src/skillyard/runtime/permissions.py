@@ -55,8 +55,8 @@ class Permissions:
 
     def _objection(self, folder: Path) -> str | None:
         # The audit is slow to import, and most skills ask for no tools.
-        from skillyard.audit.engine import audit
-        from skillyard.audit.targets import read_target
+        from skillyard.checks.audit.engine import audit
+        from skillyard.checks.audit.targets import read_target
 
         content, unread = read_target(folder)
         if unread:

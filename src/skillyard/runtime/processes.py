@@ -9,8 +9,8 @@ from pathlib import Path
 from threading import Event
 
 from skillyard.errors import UnusableInput
-from skillyard.runtime import programs
 from skillyard.runtime.tools import Status, ToolResult
+from skillyard.util import programs
 
 MAX_OUTPUT_CHARACTERS = 30_000
 

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from skillyard.errors import UnusableInput
-from skillyard.findings.wording import joined
-from skillyard.library import Folder
+from skillyard.inventory.library import Folder
 from skillyard.runtime.catalog import DEFAULT_BUDGET, Catalog, estimate_tokens, render
 from skillyard.runtime.host import Host
 from skillyard.runtime.permissions import Approve, Permissions
@@ -15,6 +14,7 @@ from skillyard.runtime.processes import Processes
 from skillyard.runtime.skill_tools import offered_tools, skill_tools
 from skillyard.runtime.skills import Finder, Skill
 from skillyard.runtime.tools import Arguments, Load, Tool, ToolResult, call_among
+from skillyard.util.wording import joined
 
 
 class Runtime:

@@ -1,4 +1,4 @@
-"""A skill as its author means it: fields with their positions, the body, and the slips on the way."""
+"""A skill as its author means it: fields with their positions, the body, and the mistakes on the way."""
 
 import re
 from collections.abc import Collection
@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from skillyard.skill import entries, fences, frontmatter, lazily
 from skillyard.skill.fields import Field, truth_of
+from skillyard.skill.mistakes import Mistake, MistakeKind
 from skillyard.skill.quoting import quoted
 from skillyard.skill.saved import SavedText, decode
-from skillyard.skill.slips import Slip, SlipKind
 from skillyard.skill.source import SkillSource
 from skillyard.skill.splice import Splice, line_start, newline_of
 
@@ -24,7 +24,7 @@ class Sidecar(NamedTuple):
     """`agents/openai.yaml`."""
 
     saved: SavedText
-    slips: list[Slip]
+    mistakes: list[Mistake]
     manual_only_at: tuple[int, int] | None
     """Where it asks that the model not start the skill, if it does."""
 
@@ -34,26 +34,26 @@ class Document(NamedTuple):
     saved: SavedText
     fields: dict[str, Field]
     body_start: int
-    slips: list[Slip]
+    mistakes: list[Mistake]
     sidecar: Sidecar | None
 
     @classmethod
     def parse(cls, source: SkillSource) -> "Document":
-        """Raises PastLimit. Any other fault becomes a slip."""
+        """Raises PastLimit. Any other fault becomes a mistake."""
         saved = decode(source.data)
-        slips = [saved.slip] if saved.slip else []
+        mistakes = [saved.mistake] if saved.mistake else []
         if bounds := fences.find(saved.text):
-            fields, field_slips = frontmatter.read(saved.text, bounds.start, bounds.end)
-            if all(slip.splices for slip in field_slips):
-                field_slips += _missing_fields(fields, source.folder_name, saved.text, bounds.start)
-            inner = [*bounds.slips, *field_slips]
-            is_delimited = all(slip.fixable for slip in bounds.slips)
-            slips += inner if is_delimited else [replace(slip, fixable=False) for slip in inner]
+            fields, field_mistakes = frontmatter.read(saved.text, bounds.start, bounds.end)
+            if all(mistake.splices for mistake in field_mistakes):
+                field_mistakes += _missing_fields(fields, source.folder_name, saved.text, bounds.start)
+            inner = [*bounds.mistakes, *field_mistakes]
+            is_delimited = all(mistake.fixable for mistake in bounds.mistakes)
+            mistakes += inner if is_delimited else [replace(mistake, fixable=False) for mistake in inner]
         else:
             fields = {}
-            slips.append(_missing_frontmatter(saved.text))
+            mistakes.append(_missing_frontmatter(saved.text))
         sidecar = None if source.openai_yaml is None else _sidecar(source.openai_yaml)
-        return cls(source, saved, fields, bounds.body_start if bounds else 0, slips, sidecar)
+        return cls(source, saved, fields, bounds.body_start if bounds else 0, mistakes, sidecar)
 
     @property
     def text(self) -> str:
@@ -85,34 +85,36 @@ class Document(NamedTuple):
         return self.disables_model_invocation or self.forbids_implicit_invocation
 
     @property
-    def all_slips(self) -> list[Slip]:
-        return self.slips + (self.sidecar.slips if self.sidecar else [])
+    def all_mistakes(self) -> list[Mistake]:
+        return self.mistakes + (self.sidecar.mistakes if self.sidecar else [])
 
     def field_text(self, key: str) -> str | None:
         """None if the field is missing, blank or not text."""
         text = self.fields[key].text if key in self.fields else None
         return text if text and not text.isspace() else None
 
-    def without(self, slips: Collection[Slip]) -> SkillSource:
-        """The skill's files with these slips mended."""
-        source = replace(self.source, data=self.saved.edited([slip for slip in self.slips if slip in slips]))
+    def without(self, mistakes: Collection[Mistake]) -> SkillSource:
+        """The skill's files with these mistakes mended."""
+        source = replace(
+            self.source, data=self.saved.edited([mistake for mistake in self.mistakes if mistake in mistakes])
+        )
         if self.sidecar:
-            own = [slip for slip in self.sidecar.slips if slip in slips]
+            own = [mistake for mistake in self.sidecar.mistakes if mistake in mistakes]
             return replace(source, openai_yaml=self.sidecar.saved.edited(own))
         return source
 
 
-def _missing_frontmatter(text: str) -> Slip:
+def _missing_frontmatter(text: str) -> Mistake:
     trial = Splice(0, 0, "---\nname: trial\ndescription: Trial.\n---\n")
     cause = "the file has no frontmatter"
     fix = "start the file with `name:` and `description:` lines between two `---` lines"
     if _PASTED_CODE_BLOCK.match(text):
         cause, fix = "the frontmatter is inside a code block", "delete the two ``` lines"
-    return Slip(SlipKind.FRONTMATTER, cause, fix, 0, 0, (trial,), fixable=False)
+    return Mistake(MistakeKind.FRONTMATTER, cause, fix, 0, 0, (trial,), fixable=False)
 
 
-def _missing_fields(fields: dict[str, Field], folder_name: str, text: str, start: int) -> list[Slip]:
-    slips = []
+def _missing_fields(fields: dict[str, Field], folder_name: str, text: str, start: int) -> list[Mistake]:
+    mistakes = []
     is_simple = re.fullmatch(r"[a-z][a-z0-9]*(-[a-z0-9]+)+|(?!true$|false$|null$)[a-z][a-z0-9]*", folder_name)
     name = folder_name if is_simple else quoted(folder_name)
     for key, value, fix in (
@@ -132,8 +134,8 @@ def _missing_fields(fields: dict[str, Field], folder_name: str, text: str, start
             continue
         place = field.key_start if field else start
         fixable = key == "name" and folder_name.isprintable() and "description" in fields
-        slips.append(Slip(SlipKind.MISSING_FIELD, cause, fix, place, place, (splice,), fixable))
-    return slips
+        mistakes.append(Mistake(MistakeKind.MISSING_FIELD, cause, fix, place, place, (splice,), fixable))
+    return mistakes
 
 
 def _insertion(pair: str, fields: dict[str, Field], text: str, start: int) -> Splice:
@@ -146,22 +148,26 @@ def _insertion(pair: str, fields: dict[str, Field], text: str, start: int) -> Sp
 
 def _sidecar(data: bytes) -> Sidecar:
     saved = decode(data)
-    found, slips = entries.split(saved.text, 0, len(saved.text))
-    slips += [slip for entry in found for slip in entry.slips] + ([saved.slip] if saved.slip else [])
+    found, mistakes = entries.split(saved.text, 0, len(saved.text))
+    mistakes += [mistake for entry in found for mistake in entry.mistakes] + (
+        [saved.mistake] if saved.mistake else []
+    )
     switch = _IMPLICIT_INVOCATION.search(saved.text)
     if not switch or truth_of(switch["value"]) is not False:
-        return Sidecar(saved, slips, None)
+        return Sidecar(saved, mistakes, None)
 
     key, place = "allow_implicit_invocation", switch.span("key")
-    slips += frontmatter.switch_slips(key, switch["value"], switch.start("value"))
+    mistakes += frontmatter.switch_mistakes(key, switch["value"], switch.start("value"))
     if switch["key"] != key:
         cause = f"`{switch['key']}` is not the key `{key}`"
-        slips.append(Slip(SlipKind.MISSPELT_KEY, cause, f"write `{key}`", *place, (Splice(*place, key),)))
+        mistakes.append(
+            Mistake(MistakeKind.MISSPELT_KEY, cause, f"write `{key}`", *place, (Splice(*place, key),))
+        )
     if place[0] == switch.start():
         nesting = Splice(place[0], place[0], f"policy:{newline_of(saved.text)}  ")
         fixable = all(entry.key != "policy" for entry in found)
         cause = f"`{key}` is not inside `policy`"
-        slips.append(
-            Slip(SlipKind.MISSPELT_KEY, cause, "indent it below `policy:`", *place, (nesting,), fixable)
+        mistakes.append(
+            Mistake(MistakeKind.MISSPELT_KEY, cause, "indent it below `policy:`", *place, (nesting,), fixable)
         )
-    return Sidecar(saved, slips, place)
+    return Sidecar(saved, mistakes, place)

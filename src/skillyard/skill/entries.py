@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from skillyard.skill import lazily, yamltree
 from skillyard.skill.fields import KNOWN_FIELDS, MAPPING_FIELDS, PROSE_FIELDS, TEXT_FIELDS, intended_key
 from skillyard.skill.limits import MAX_FIELDS, PastLimit
+from skillyard.skill.mistakes import Mistake, MistakeKind
 from skillyard.skill.quoting import requoted, why_not_text
-from skillyard.skill.slips import Slip, SlipKind
 from skillyard.skill.splice import Splice, line_end, next_line, spliced
 from skillyard.skill.yamltree import Mapping, Scalar, YamlError, YamlNode
 
@@ -39,7 +39,7 @@ class Entry:
     node: YamlNode | None = None
     base: int | None = None
     """What to add to the node's offsets to get the file's. None if the value had to be mended first."""
-    slips: list[Slip] = field(default_factory=list)
+    mistakes: list[Mistake] = field(default_factory=list)
 
     def requote(self, text: str, cause: str, *, fixable: bool = True, breach: bool = True) -> None:
         """Takes the value for text, as it was typed."""
@@ -49,12 +49,14 @@ class Entry:
         fix = "put the whole value in quotes"
         if not fixable:
             fix = "give each field a `key: value` line of its own, and put each piece of text in quotes"
-        self.slips.append(Slip(SlipKind.UNQUOTED_TEXT, cause, fix, *splice[:2], (splice,), fixable, breach))
+        self.mistakes.append(
+            Mistake(MistakeKind.UNQUOTED_TEXT, cause, fix, *splice[:2], (splice,), fixable, breach)
+        )
         self.node, self.base = _value_of(f"key: {replacement}\n"), None
 
 
-def split(text: str, start: int, end: int) -> tuple[list[Entry], list[Slip]]:
-    """The entries of `text[start:end]`, and the slips that belong to none of them. Raises PastLimit."""
+def split(text: str, start: int, end: int) -> tuple[list[Entry], list[Mistake]]:
+    """The entries of `text[start:end]`, and the mistakes that belong to none of them. Raises PastLimit."""
     try:
         root = yamltree.parse(text[start:end])
     except YamlError as error:
@@ -71,16 +73,16 @@ def split(text: str, start: int, end: int) -> tuple[list[Entry], list[Slip]]:
     _check_count(len(entries), "fields")
     for entry in entries:
         _make_out(entry, text, start)
-    _check_count(sum(len(entry.slips) for entry in entries), "faults")
-    mending = [splice for entry in entries for slip in entry.slips for splice in slip.splices]
+    _check_count(sum(len(entry.mistakes) for entry in entries), "faults")
+    mending = [splice for entry in entries for mistake in entry.mistakes for splice in mistake.splices]
     if yamltree.is_mapping(spliced(text[start:end], mending, start)):
         return entries, []
-    slip = Slip(
-        SlipKind.INVALID_YAML, f"invalid YAML: {cause}", "correct the syntax", place, place, fixable=False
+    mistake = Mistake(
+        MistakeKind.INVALID_YAML, f"invalid YAML: {cause}", "correct the syntax", place, place, fixable=False
     )
     for entry in entries:
-        entry.slips.clear()  # guesses that did not add up to valid YAML
-    return entries, [slip]
+        entry.mistakes.clear()  # guesses that did not add up to valid YAML
+    return entries, [mistake]
 
 
 def _check_count(count: int, things: str) -> None:
@@ -129,10 +131,12 @@ def _opened(key: re.Match[str], end: int) -> Entry:
     entry = Entry(key["key"], key.start("key"), key.end(), end)
     if key["indent"]:
         splice = Splice(*key.span("indent"), "")
-        entry.slips.append(_syntax(f"`{entry.key}` is indented", "start it at the left edge", splice))
+        entry.mistakes.append(_syntax(f"`{entry.key}` is indented", "start it at the left edge", splice))
     if not _is_well_separated(key):
         splice = Splice(key.end("key"), key.end(), ": ")
-        entry.slips.append(_syntax(f"`{entry.key}` is not followed by `:` and a space", "write `: `", splice))
+        entry.mistakes.append(
+            _syntax(f"`{entry.key}` is not followed by `:` and a space", "write `: `", splice)
+        )
     return entry
 
 
@@ -143,11 +147,11 @@ def _make_out(entry: Entry, text: str, yaml_start: int) -> None:
     offset = line_end(text, entry.key_start) if on_own_line else entry.start
     lines = text[offset : entry.end] + "\n"
 
-    def parses_with(*slips: Slip) -> bool:
-        splices = [splice for slip in slips for splice in slip.splices]
+    def parses_with(*mistakes: Mistake) -> bool:
+        splices = [splice for mistake in mistakes for splice in mistake.splices]
         entry.node = _value_of("key: " + spliced(lines, splices, offset))
-        if entry.node and slips:
-            entry.slips += slips
+        if entry.node and mistakes:
+            entry.mistakes += mistakes
         elif entry.node:
             entry.base = offset - len("key: ")
             entry.end = min(entry.end, max(entry.start, entry.base + entry.node.end))  # without a comment
@@ -155,12 +159,12 @@ def _make_out(entry: Entry, text: str, yaml_start: int) -> None:
 
     if parses_with() or _is_alias(typed, text[yaml_start : entry.key_start]):
         return
-    tabs = _tab_slips(lines, offset)
+    tabs = _tab_mistakes(lines, offset)
     if tabs and parses_with(*tabs):
         return
     is_text = intended_key(entry.key) in TEXT_FIELDS
     if on_own_line and not is_text:
-        parses_with(*tabs, *_nested_slips(lines, offset))
+        parses_with(*tabs, *_nested_mistakes(lines, offset))
     elif typed and not _BLOCK_HEADER.match(typed) and (is_text or not _OPEN_BRACKET.fullmatch(typed)):
         is_prose = intended_key(entry.key) in PROSE_FIELDS
         if comment := (_COMMENT_AFTER_PROSE if is_prose else _COMMENT).search(typed):
@@ -178,7 +182,7 @@ def _is_alias(typed: str, earlier: str) -> bool:
     return any(f"&{name}" in earlier for name in re.findall(r"(?<!\S)\*([\w-]+)$", typed, re.MULTILINE))
 
 
-def _tab_slips(lines: str, offset: int) -> list[Slip]:
+def _tab_mistakes(lines: str, offset: int) -> list[Mistake]:
     splices = [
         Splice(offset + tabs.start(), offset + tabs.end(), tabs[0].replace("\t", "  "))
         for tabs in _LEADING_TABS.finditer(lines)
@@ -190,21 +194,23 @@ def _tab_slips(lines: str, offset: int) -> list[Slip]:
     )
 
 
-def _nested_slips(lines: str, offset: int) -> list[Slip]:
-    slips = []
+def _nested_mistakes(lines: str, offset: int) -> list[Mistake]:
+    mistakes = []
     for line in _NESTED_VALUE.finditer(lines):
         typed, start = _COMMENT.sub("", line["value"] or ""), offset + line.start("value")
         if typed and not _value_of(f"key: {typed}\n") and typed[0] not in "[{":
             splice = Splice(start, start + len(typed), requoted(typed))
             cause = f"this value needs quoting: {why_not_text(typed)}"
-            slips.append(
-                Slip(SlipKind.UNQUOTED_TEXT, cause, "put the whole value in quotes", *splice[:2], (splice,))
+            mistakes.append(
+                Mistake(
+                    MistakeKind.UNQUOTED_TEXT, cause, "put the whole value in quotes", *splice[:2], (splice,)
+                )
             )
-    return slips
+    return mistakes
 
 
-def _syntax(cause: str, fix: str, *splices: Splice) -> Slip:
-    return Slip(SlipKind.INVALID_YAML, cause, fix, splices[0].start, splices[0].end, splices)
+def _syntax(cause: str, fix: str, *splices: Splice) -> Mistake:
+    return Mistake(MistakeKind.INVALID_YAML, cause, fix, splices[0].start, splices[0].end, splices)
 
 
 def _value_of(entry_yaml: str) -> YamlNode | None:

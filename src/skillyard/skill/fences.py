@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from skillyard.skill import lazily
 from skillyard.skill.fields import KNOWN_FIELDS
-from skillyard.skill.slips import Slip, SlipKind
+from skillyard.skill.mistakes import Mistake, MistakeKind
 from skillyard.skill.splice import Splice, newline_of, next_line
 from skillyard.skill.yamltree import is_mapping
 
@@ -35,23 +35,23 @@ class Fences(NamedTuple):
     end: int
     """The YAML is `text[start:end]`."""
     body_start: int
-    slips: tuple[Slip, ...]
+    mistakes: tuple[Mistake, ...]
 
 
 def find(text: str) -> Fences | None:
     opening = _OPENING.search(text, 0, _SEARCHED_CHARACTERS)
     if _OWN_KEY.match(text):
         splice = Splice(0, 0, "---" + newline_of(text))
-        start, slips = 0, [_slip("the frontmatter has no opening `---`", "add that line", 0, 0, splice)]
+        start, mistakes = 0, [_mistake("the frontmatter has no opening `---`", "add that line", 0, 0, splice)]
     elif opening and (not text[: opening.start()].strip() or _is_late_frontmatter(text, opening)):
-        start, slips = opening.end(), _misspelt(opening)
+        start, mistakes = opening.end(), _misspelt(opening)
     else:
         return None
 
-    end, body_start, closing_slips = _closing(text, start)
+    end, body_start, closing_mistakes = _closing(text, start)
     if start and opening and opening.start():
-        closing_slips.append(_late_start(text, opening.start(), body_start))
-    return Fences(start, end, body_start, (*slips, *closing_slips))
+        closing_mistakes.append(_late_start(text, opening.start(), body_start))
+    return Fences(start, end, body_start, (*mistakes, *closing_mistakes))
 
 
 def _is_late_frontmatter(text: str, opening: re.Match[str]) -> bool:
@@ -59,7 +59,7 @@ def _is_late_frontmatter(text: str, opening: re.Match[str]) -> bool:
     return bool(_OWN_KEY.match(text, opening.end())) and not _CODE_FENCE.search(text, 0, opening.start())
 
 
-def _closing(text: str, start: int) -> tuple[int, int, list[Slip]]:
+def _closing(text: str, start: int) -> tuple[int, int, list[Mistake]]:
     closing = _CLOSING.search(text, start)
     fields_end = lines.end() if (lines := _FIELD_LINES.match(text, start)) else start
     botched = _BOTCHED_CLOSING.match(text, fields_end)
@@ -73,7 +73,7 @@ def _closing(text: str, start: int) -> tuple[int, int, list[Slip]]:
 
     newline = newline_of(text)
     line = ("" if text[:fields_end].endswith("\n") else newline) + "---" + newline
-    slip = _slip(
+    mistake = _mistake(
         "the frontmatter has no closing `---`",
         "add that line after the last field",
         fields_end,
@@ -81,29 +81,29 @@ def _closing(text: str, start: int) -> tuple[int, int, list[Slip]]:
         Splice(fields_end, fields_end, line),
     )
     is_doubtful = has_further_field or _MAYBE_BODY.search(text, start, next_line(text, fields_end))
-    return fields_end, fields_end, [replace(slip, fixable=not is_doubtful)]
+    return fields_end, fields_end, [replace(mistake, fixable=not is_doubtful)]
 
 
-def _misspelt(fence: re.Match[str]) -> list[Slip]:
+def _misspelt(fence: re.Match[str]) -> list[Mistake]:
     if fence["mark"] == "---":
         return []
     start, end = fence.span("mark")
     cause = "this line is not exactly `---`, so it does not delimit the frontmatter"
     return [
-        _slip(cause, "write three hyphens at the start of the line", start, end, Splice(start, end, "---"))
+        _mistake(cause, "write three hyphens at the start of the line", start, end, Splice(start, end, "---"))
     ]
 
 
-def _late_start(text: str, opening: int, body_start: int) -> Slip:
+def _late_start(text: str, opening: int, body_start: int) -> Mistake:
     removal = Splice(0, opening, "")
     if not text[:opening].strip():
-        return _slip("a blank line comes before the opening `---`", "delete it", 0, 0, removal)
+        return _mistake("a blank line comes before the opening `---`", "delete it", 0, 0, removal)
     separator = newline_of(text) if body_start == len(text) and not text.endswith("\n") else ""
     insertion = Splice(body_start, body_start, separator + text[:opening])
-    return _slip(
+    return _mistake(
         "text comes before the opening `---`", "move it below the frontmatter", 0, 0, removal, insertion
     )
 
 
-def _slip(cause: str, fix: str, start: int, end: int, *splices: Splice) -> Slip:
-    return Slip(SlipKind.FRONTMATTER, cause, fix, start, end, splices)
+def _mistake(cause: str, fix: str, start: int, end: int, *splices: Splice) -> Mistake:
+    return Mistake(MistakeKind.FRONTMATTER, cause, fix, start, end, splices)

@@ -3,8 +3,8 @@
 from skillyard.skill import entries, lazily, yamltree
 from skillyard.skill.entries import Entry
 from skillyard.skill.fields import PROSE_FIELDS, SWITCH_FIELDS, TEXT_FIELDS, Field, intended_key, truth_of
+from skillyard.skill.mistakes import Mistake, MistakeKind
 from skillyard.skill.quoting import holds_windows_path, quoted, why_not_text, without_triple_dashes
-from skillyard.skill.slips import Slip, SlipKind
 from skillyard.skill.splice import Splice, line_end, line_start, next_line
 from skillyard.skill.yamltree import Scalar
 
@@ -14,10 +14,10 @@ _UNINDENTED = lazily.compile(r"(?<=\n)(?=\S)")
 _DATE = lazily.compile(r"\d{4}-\d\d?-\d\d?(?:[Tt ]\d[\d:.+Z -]*)?")
 
 
-def read(text: str, start: int, end: int) -> tuple[dict[str, Field], list[Slip]]:
-    """The fields of the YAML in `text[start:end]`, and its slips. Raises PastLimit."""
-    found, slips = entries.split(text, start, end)
-    is_sound = not slips
+def read(text: str, start: int, end: int) -> tuple[dict[str, Field], list[Mistake]]:
+    """The fields of the YAML in `text[start:end]`, and its mistakes. Raises PastLimit."""
+    found, mistakes = entries.split(text, start, end)
+    is_sound = not mistakes
     written_keys = {entry.key for entry in found}
     by_key: dict[str, Entry] = {}
     for entry in found:
@@ -25,11 +25,11 @@ def read(text: str, start: int, end: int) -> tuple[dict[str, Field], list[Slip]]
         if entry.base is not None:
             _check_value(entry, text, start, end)
         if earlier := by_key.get(entry.key):
-            earlier.slips = [_repetition(earlier, entry, text)]
+            earlier.mistakes = [_repetition(earlier, entry, text)]
         by_key[entry.key] = entry
     if is_sound:
-        slips += [slip for entry in found for slip in entry.slips]
-    return {key: Field(key, e.key_start, e.start, e.end, e.node) for key, e in by_key.items()}, slips
+        mistakes += [mistake for entry in found for mistake in entry.mistakes]
+    return {key: Field(key, e.key_start, e.start, e.end, e.node) for key, e in by_key.items()}, mistakes
 
 
 def _respell_key(entry: Entry, written_keys: set[str], text: str) -> None:
@@ -37,7 +37,9 @@ def _respell_key(entry: Entry, written_keys: set[str], text: str) -> None:
     if key and key not in written_keys and text.startswith(entry.key, entry.key_start):
         splice = Splice(entry.key_start, entry.key_start + len(entry.key), key)
         cause = f"`{entry.key}` is not the field `{key}`"
-        entry.slips.append(Slip(SlipKind.MISSPELT_KEY, cause, f"write `{key}`", *splice[:2], (splice,)))
+        entry.mistakes.append(
+            Mistake(MistakeKind.MISSPELT_KEY, cause, f"write `{key}`", *splice[:2], (splice,))
+        )
         entry.key = key
 
 
@@ -53,15 +55,17 @@ def _check_value(entry: Entry, text: str, yaml_start: int, yaml_end: int) -> Non
         _trim(entry, text)
         entry.requote(text, why_not_text(typed), breach=entry.key != "argument-hint")
     elif entry.key in SWITCH_FIELDS and isinstance(node, Scalar):
-        entry.slips += switch_slips(entry.key, typed, entry.start)
+        entry.mistakes += switch_mistakes(entry.key, typed, entry.start)
     elif entry.key == "allowed-tools" and not typed and text[entry.start - 1] == ":":
         splice = Splice(entry.start, entry.end, ' ""')
         cause, fix = "`allowed-tools` has no value", 'write `""`, or delete the line'
-        entry.slips.append(Slip(SlipKind.UNQUOTED_TEXT, cause, fix, entry.key_start, entry.end, (splice,)))
+        entry.mistakes.append(
+            Mistake(MistakeKind.UNQUOTED_TEXT, cause, fix, entry.key_start, entry.end, (splice,))
+        )
     elif "---" in typed:
-        entry.slips += _dashes(entry, text)
+        entry.mistakes += _dashes(entry, text)
     elif isinstance(node, Scalar) and node.style in ('"', "'"):
-        entry.slips += _unindented(entry, text)
+        entry.mistakes += _unindented(entry, text)
 
 
 def _is_mistaken_for_syntax(entry: Entry, typed: str, yaml_text: str) -> bool:
@@ -85,24 +89,26 @@ def _trim(entry: Entry, text: str) -> None:
     entry.start += len(typed) - len(typed.lstrip())
 
 
-def switch_slips(key: str, typed: str, start: int) -> list[Slip]:
+def switch_mistakes(key: str, typed: str, start: int) -> list[Mistake]:
     meant = truth_of(typed)
     word = str(meant).lower()
     if meant is None or typed in (word, word.title(), word.upper()):
         return []
     splice = Splice(start, start + len(typed), word)
     cause = f"`{key}` is `{typed}`, which in YAML is not the truth value {word}"
-    return [Slip(SlipKind.SWITCH_VALUE, cause, f"write {word}, without quotes", *splice[:2], (splice,))]
+    return [Mistake(MistakeKind.SWITCH_VALUE, cause, f"write {word}, without quotes", *splice[:2], (splice,))]
 
 
-def _unindented(entry: Entry, text: str) -> list[Slip]:
+def _unindented(entry: Entry, text: str) -> list[Mistake]:
     starts = [line.start() for line in _UNINDENTED.finditer(text, entry.start + 1, entry.end)]
     splices = tuple(Splice(start, start, "  ") for start in starts)
     cause = f"`{entry.key}` goes on in a line that is not indented"
-    return [Slip(SlipKind.INVALID_YAML, cause, "indent it", start, start, splices) for start in starts[:1]]
+    return [
+        Mistake(MistakeKind.INVALID_YAML, cause, "indent it", start, start, splices) for start in starts[:1]
+    ]
 
 
-def _dashes(entry: Entry, text: str) -> list[Slip]:
+def _dashes(entry: Entry, text: str) -> list[Mistake]:
     if entry.node is None or entry.base is None:
         return []
     splices = set()
@@ -115,16 +121,18 @@ def _dashes(entry: Entry, text: str) -> list[Slip]:
     place = text.index("---", entry.start)
     cause = "some parsers end the frontmatter at any `---`, even inside a value"
     fix = 'reword it, or write it as "--\\x2d" in double quotes'
-    return [Slip(SlipKind.INNER_DASHES, cause, fix, place, place + 3, tuple(splices), fixable=bool(splices))]
+    return [
+        Mistake(MistakeKind.INNER_DASHES, cause, fix, place, place + 3, tuple(splices), fixable=bool(splices))
+    ]
 
 
-def _repetition(earlier: Entry, later: Entry, text: str) -> Slip:
+def _repetition(earlier: Entry, later: Entry, text: str) -> Mistake:
     """Removes the earlier entry, since parsers that allow a repeated key take the last."""
     _trim(earlier, text)
     removal = Splice(line_start(text, earlier.key_start), next_line(text, earlier.end), "")
     repeated = text[line_start(text, later.key_start) : later.end].strip()
-    return Slip(
-        SlipKind.REPEATED_KEY,
+    return Mistake(
+        MistakeKind.REPEATED_KEY,
         f"`{later.key}` is given twice",
         "keep one of them",
         later.key_start,

@@ -4,7 +4,7 @@ import codecs
 from collections.abc import Collection
 from typing import NamedTuple
 
-from skillyard.skill.slips import Slip, SlipKind
+from skillyard.skill.mistakes import Mistake, MistakeKind
 from skillyard.skill.splice import spliced
 
 _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
@@ -15,16 +15,16 @@ class SavedText(NamedTuple):
     data: bytes
     text: str
     """Without a byte order mark, and with LF for line ends that were a bare CR."""
-    slip: Slip | None
+    mistake: Mistake | None
     """Present unless the file is plain UTF-8."""
     mark: bytes | None
     """The byte order mark, if any. None if the text is not faithful, since the bytes could not be decoded."""
     bare_cr: bool = False
 
-    def edited(self, slips: Collection[Slip]) -> bytes:
-        """The file without these slips, and otherwise saved as it was."""
-        text = spliced(self.text, (splice for slip in slips for splice in slip.splices))
-        if self.slip in slips:
+    def edited(self, mistakes: Collection[Mistake]) -> bytes:
+        """The file without these mistakes, and otherwise saved as it was."""
+        text = spliced(self.text, (splice for mistake in mistakes for splice in mistake.splices))
+        if self.mistake in mistakes:
             return text.encode()
         if self.mark is None:
             return self.data
@@ -42,20 +42,24 @@ def decode(data: bytes) -> SavedText:
     except UnicodeDecodeError as error:
         start = len(content[: error.start].decode(encoding))
         cause = f"byte 0x{content[error.start]:02X} is not UTF-8, so the file may be saved as Windows-1252"
-        slip = Slip(SlipKind.ENCODING, cause, _SAVE_AS_UTF8, start, start + 4, fixable=False)
-        return SavedText(data, content.decode(encoding, "backslashreplace"), slip, mark=None)
+        mistake = Mistake(MistakeKind.ENCODING, cause, _SAVE_AS_UTF8, start, start + 4, fixable=False)
+        return SavedText(data, content.decode(encoding, "backslashreplace"), mistake, mark=None)
     if "\0" in text[:8]:
         cause = "the file holds NUL bytes, so it may be saved as UTF-16"
-        slip = Slip(SlipKind.ENCODING, cause, _SAVE_AS_UTF8, 0, 0, fixable=False)
-        return SavedText(data, text.replace("\0", ""), slip, mark=None)
+        mistake = Mistake(MistakeKind.ENCODING, cause, _SAVE_AS_UTF8, 0, 0, fixable=False)
+        return SavedText(data, text.replace("\0", ""), mistake, mark=None)
     bare_cr = "\r" in text and "\n" not in text
-    return SavedText(data, text.replace("\r", "\n") if bare_cr else text, _slip(mark, bare_cr), mark, bare_cr)
+    return SavedText(
+        data, text.replace("\r", "\n") if bare_cr else text, _mistake(mark, bare_cr), mark, bare_cr
+    )
 
 
-def _slip(mark: bytes, bare_cr: bool) -> Slip | None:
+def _mistake(mark: bytes, bare_cr: bool) -> Mistake | None:
     if mark:
         cause = "starts with a byte order mark" if mark == codecs.BOM_UTF8 else "is saved as UTF-16"
-        return Slip(SlipKind.ENCODING, f"the file {cause}", _SAVE_AS_UTF8, 0, 0, breach=False)
+        return Mistake(MistakeKind.ENCODING, f"the file {cause}", _SAVE_AS_UTF8, 0, 0, breach=False)
     if bare_cr:
-        return Slip(SlipKind.ENCODING, "lines end in a bare CR", "save the file with LF line ends", 0, 0)
+        return Mistake(
+            MistakeKind.ENCODING, "lines end in a bare CR", "save the file with LF line ends", 0, 0
+        )
     return None

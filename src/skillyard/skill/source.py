@@ -6,6 +6,7 @@ from pathlib import Path
 from skillyard.skill.disk import Node
 
 SKILL_FILE = "SKILL.md"
+SUITE_FOLDER = "evals"
 OPENAI_FILE = ("agents", "openai.yaml")
 
 

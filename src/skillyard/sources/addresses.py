@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from urllib.parse import parse_qs, unquote, urlsplit
 
 from skillyard.errors import UnusableInput
-from skillyard.sources import credentials
+from skillyard.util import credentials
 
 Kind = Literal["folder", "git", "archive", "index", "clawhub"]
 

@@ -7,9 +7,9 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from urllib.parse import unquote
 
-from skillyard.sources import credentials
 from skillyard.sources.addresses import PATH, SHORT_FORMS
 from skillyard.sources.failures import NotAllowed
+from skillyard.util import credentials
 
 _DEFAULT_PORT = re.compile(r"^(https://[^/]*):443(?=/|$)|^(http://[^/]*):80(?=/|$)|^(ssh://[^/]*):22(?=/|$)")
 _IGNORE_CASE = ("github.com", "gitlab.com")

@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from skillyard import folders
 from skillyard.errors import UnusableInput
+from skillyard.util import folders
 
 _DAY = 24 * 60 * 60
 _KEPT_DAYS = 90
@@ -21,12 +21,12 @@ def folder() -> Path:
     return Path(folders.cache("sources"))
 
 
-def place(shelf: str, *key: str) -> Path:
-    return folder() / shelf / hashlib.sha256("\0".join(key).encode(errors="replace")).hexdigest()[:32]
+def place(index: str, *key: str) -> Path:
+    return folder() / index / hashlib.sha256("\0".join(key).encode(errors="replace")).hexdigest()[:32]
 
 
 @contextmanager
-def workspace() -> Iterator[Path]:
+def inventory() -> Iterator[Path]:
     """A private folder from which things can be renamed into the cache."""
     drafts = folder() / "drafts"
     try:
@@ -52,13 +52,13 @@ def publish(draft: Path, target: Path) -> None:
 
 
 def discard(target: Path) -> None:
-    with workspace() as trash, suppress(OSError):
+    with inventory() as trash, suppress(OSError):
         os.replace(target, trash / "discarded")
 
 
 def save(target: Path, chunks: Iterable[bytes]) -> None:
     digest = hashlib.sha256()
-    with workspace() as draft:
+    with inventory() as draft:
         with open(draft / "entry", "wb") as file:
             for chunk in chunks:
                 digest.update(chunk)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from skillyard.skill.limits import MAX_FILE_BYTES, PastLimit
-from skillyard.skill.slips import SlipKind
+from skillyard.skill.mistakes import MistakeKind
 from skillyard.skill.source import SKILL_FILE, SkillSource
 from skillyard.sources.tree import LinkLeaves, LinkLoops, Tree, is_within, joined
 
@@ -107,14 +107,14 @@ def describe(tree: Tree, folder: str, title: str) -> OfferedSkill:
     except PastLimit as error:
         return OfferedSkill(folder_name, "", folder, f"{file}:1: {error}")
     problem = None
-    harmless = (SlipKind.MISSPELT_KEY, SlipKind.SWITCH_VALUE, SlipKind.INNER_DASHES)
-    for slip in document.slips:
-        lacks_only_name = slip.kind == SlipKind.MISSING_FIELD and slip.fixable
-        if slip.breach and slip.kind not in harmless and not lacks_only_name:
-            line = document.text.count("\n", 0, slip.start) + 1
-            problem = f"{file}:{line}: {slip.cause}; {slip.fix}"
-            if slip.kind == SlipKind.UNQUOTED_TEXT and slip.fixable and len(slip.splices) == 1:
-                problem += f": {textwrap.shorten(slip.splices[0].text, 80, placeholder=' ...')}"
+    harmless = (MistakeKind.MISSPELT_KEY, MistakeKind.SWITCH_VALUE, MistakeKind.INNER_DASHES)
+    for mistake in document.mistakes:
+        lacks_only_name = mistake.kind == MistakeKind.MISSING_FIELD and mistake.fixable
+        if mistake.breach and mistake.kind not in harmless and not lacks_only_name:
+            line = document.text.count("\n", 0, mistake.start) + 1
+            problem = f"{file}:{line}: {mistake.cause}; {mistake.fix}"
+            if mistake.kind == MistakeKind.UNQUOTED_TEXT and mistake.fixable and len(mistake.splices) == 1:
+                problem += f": {textwrap.shorten(mistake.splices[0].text, 80, placeholder=' ...')}"
             break
     return OfferedSkill(document.name.strip(), (document.description or "").strip(), folder, problem)
 

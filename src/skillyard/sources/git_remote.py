@@ -7,10 +7,11 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urljoin, urlsplit
 
-from skillyard.sources import cache, credentials, git_objects, git_program, limits
+from skillyard.sources import cache, git_objects, git_program, limits
 from skillyard.sources.access import Access
 from skillyard.sources.failures import Unreachable, one_line
 from skillyard.sources.source import Source
+from skillyard.util import credentials
 
 _REF_LINE = re.compile(r"^([0-9a-f]{40,64})\t(\S+)$", re.MULTILINE)
 _REDIRECT = re.compile(r"^warning: redirecting to (\S+)", re.MULTILINE)

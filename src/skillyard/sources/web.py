@@ -11,10 +11,11 @@ from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from skillyard import __version__
 from skillyard.errors import Refusal
-from skillyard.sources import cache, credentials, limits
+from skillyard.sources import cache, limits
 from skillyard.sources.access import Access
 from skillyard.sources.failures import Unreachable, one_line
 from skillyard.sources.source import Source
+from skillyard.util import credentials
 
 _MAX_REDIRECTS = 10
 _MAX_WAIT_SECONDS = 10  # when a server asks to be called again

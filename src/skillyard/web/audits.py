@@ -5,10 +5,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from skillyard.audit.batch import Job, judge_all
-from skillyard.audit.gate import Verdict
 from skillyard.changes.content import walk
-from skillyard.project.project import Project
+from skillyard.checks.audit.batch import Job, judge_all
+from skillyard.checks.audit.gate import Verdict
+from skillyard.inventory.project import Project
 from skillyard.web.caching import Background
 
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from typing import Generic, NamedTuple, TypeVar
 
-from skillyard.briefing.watching import Sources
-from skillyard.routing.freshness import is_unchanged
+from skillyard.search.freshness import is_unchanged
+from skillyard.workspace.briefing.watching import Sources
 
 T = TypeVar("T")
 

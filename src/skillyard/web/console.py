@@ -5,26 +5,26 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.registry import AGENTS
-from skillyard.agents.situation import Situation
-from skillyard.briefing.watching import Sources
 from skillyard.changes.history import Entry, history, plan_undo
 from skillyard.changes.plan import Change
 from skillyard.changes.writer import Apply, Writer, writing
+from skillyard.doctor.pruning.usage import usage
 from skillyard.errors import Refusal
-from skillyard.findings.finding import Finding
-from skillyard.project.lock import LOCK_FILE
-from skillyard.pruning.usage import usage
+from skillyard.inventory.inventory import Inventory, NotFound
+from skillyard.inventory.items import Kind
+from skillyard.inventory.lock import LOCK_FILE
+from skillyard.skill.findings import Finding
 from skillyard.web import overview
 from skillyard.web.access import Identity
 from skillyard.web.audits import Audits
 from skillyard.web.caching import Background, Cached
 from skillyard.web.overview import Overview
 from skillyard.web.rendering import shortened
+from skillyard.workspace.briefing.watching import Sources
 from skillyard.workspace.editing import Editor, Plan
-from skillyard.workspace.items import Kind
 from skillyard.workspace.requests import Request
-from skillyard.workspace.workspace import NotFound, Workspace
 
 AroundWrite = Callable[[Identity, Change, Apply], int | None]
 """A writer's `Supervisor` that also learns who is writing."""
@@ -50,7 +50,7 @@ class Console:
         self.root = self._editor.load(kinds=()).root
         self._around_write = around_write
         self.alerts = alerts
-        self.workspace = Cached(self._load)
+        self.inventory = Cached(self._load)
         self.overview = Cached(self._survey)
         self.audits = Audits(self._audit_targets, self.root)
         self.usage = Background(lambda: usage(self.overview.current().survey, list(AGENTS.values())))
@@ -87,19 +87,19 @@ class Console:
         # Recovery covers all of the host's projects, and tells of each.
         return [notice for notice in writer.notices if self.personal or str(self.root) in notice]
 
-    def _load(self, sources: Sources) -> Workspace:
-        workspace = self._editor.load()
-        sources.add_workspace(workspace)
-        sources.add_files(scan.site.root / LOCK_FILE for scan in workspace.scans)
-        return workspace
+    def _load(self, sources: Sources) -> Inventory:
+        inventory = self._editor.load()
+        sources.add_inventory(inventory)
+        sources.add_files(scan.project.root / LOCK_FILE for scan in inventory.scans)
+        return inventory
 
     def _survey(self, sources: Sources) -> Overview:
-        sources.add_workspace(self.workspace.current())
-        return overview.watched(Situation.current(self.folder, personal=self.personal), sources)
+        sources.add_inventory(self.inventory.current())
+        return overview.watched(AgentEnvironment.current(self.folder, personal=self.personal), sources)
 
     def _audit_targets(self) -> list[Path]:
         """Agents that start in a subfolder load the skills there too."""
-        own = (item.place for item in self.workspace.current().of_kind(Kind.SKILL))
+        own = (item.place for item in self.inventory.current().of_kind(Kind.SKILL))
         return list(
             {os.path.realpath(p): p for p in (*self.overview.current().survey.loaded(), *own)}.values()
         )

@@ -9,19 +9,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skillyard.agents.agent import Agent
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import LISTED, Entry, Listing, Scope, State
 from skillyard.agents.registry import AGENTS
 from skillyard.agents.settings import before_reading
-from skillyard.agents.situation import Situation
-from skillyard.briefing.watching import Sources
-from skillyard.diagnosis.chain import Chain, trace
-from skillyard.diagnosis.problems import Problem, problems
-from skillyard.diagnosis.survey import Skill, Survey, survey
-from skillyard.findings.wording import counted
-from skillyard.project.project import Project
+from skillyard.doctor.chain import Chain, trace
+from skillyard.doctor.problems import Problem, problems
+from skillyard.doctor.survey import Skill, Survey, survey
+from skillyard.inventory.project import Project
 from skillyard.skill.disk import Node
 from skillyard.skill.source import OPENAI_FILE, openai_path
+from skillyard.util.wording import counted
 from skillyard.web.rendering import asset, render, shortened, with_code
+from skillyard.workspace.briefing.watching import Sources
 
 _NAMED_SHARES = 3
 _SCALE_WITHOUT_LIMIT = 10_000  # tokens, a little above the limits of the other agents
@@ -88,9 +88,9 @@ class Overview:
         return Counter(row.skill.scope for row in self.rows)
 
 
-def read(situation: Situation, agents: Sequence[Agent] = ()) -> Overview:
-    found = survey(situation, Project.around(situation.cwd))
-    if not situation.personal:
+def read(environment: AgentEnvironment, agents: Sequence[Agent] = ()) -> Overview:
+    found = survey(environment, Project.around(environment.cwd))
+    if not environment.personal:
         _keep_to_project(found)
     used = agents or found.project.agents
     skills = [skill for skill in found.skills if skill.scope is not Scope.BUILTIN]
@@ -100,11 +100,11 @@ def read(situation: Situation, agents: Sequence[Agent] = ()) -> Overview:
     return Overview(found, columns, rows, problems(found, used))
 
 
-def watched(situation: Situation, sources: Sources) -> Overview:
+def watched(environment: AgentEnvironment, sources: Sources) -> Overview:
     consulted: list[Path] = []
     context = copy_context()
     context.run(before_reading.set, consulted.append)
-    result = context.run(read, situation)
+    result = context.run(read, environment)
     files = [skill.file.path for skill in result.survey.skills]
     sources.add_files([*consulted, *files, *map(openai_path, files)])
     listings = result.survey.listings.values()

@@ -8,22 +8,22 @@ from markupsafe import Markup
 from skillyard.agents.agent import Agent
 from skillyard.agents.reading import Rejection
 from skillyard.agents.registry import AGENTS
-from skillyard.audit.gate import Verdict, judge
 from skillyard.changes.content import File, Folder
+from skillyard.checks.audit.gate import Verdict, judge
+from skillyard.checks.lint.misreading import misreadings
+from skillyard.checks.lint.unsaved import lint_draft
 from skillyard.errors import UnusableInput
-from skillyard.findings.finding import Finding, Severity
-from skillyard.lint.misreading import misreadings
-from skillyard.project import toml
+from skillyard.inventory import toml
+from skillyard.inventory.inventory import Inventory
+from skillyard.inventory.items import Entry, Item, Kind
+from skillyard.inventory.parsing import Unreadable, with_files
+from skillyard.planning import texts
 from skillyard.skill.document import Document
+from skillyard.skill.findings import Finding, Severity
 from skillyard.skill.limits import PastLimit
 from skillyard.skill.source import OPENAI_FILE, SkillSource
 from skillyard.web import markdown
-from skillyard.workspace import texts
 from skillyard.workspace.delivery import Delivery, Loaded
-from skillyard.workspace.items import Entry, Item, Kind
-from skillyard.workspace.parsing import Unreadable, with_files
-from skillyard.workspace.review import lint_draft
-from skillyard.workspace.workspace import Workspace
 
 _DELIVERIES = {
     Loaded.AT_START: ("at the start", "good"),
@@ -48,18 +48,20 @@ class Preview:
     """Agents that agree share one."""
 
 
-def preview(workspace: Workspace, entry: Entry, file: str, text: str) -> Preview:
+def preview(inventory: Inventory, entry: Entry, file: str, text: str) -> Preview:
     files = texts.edited(entry.kind, entry.file.name, entry.files, {file: text})
-    scan = workspace.scan_for(personal=entry.personal)
+    scan = inventory.scan_for(personal=entry.personal)
     try:
         item = with_files(entry, files)
-        views = _readings(item, files) if entry.kind is Kind.SKILL else _deliveries(workspace, entry)
+        views = _readings(item, files) if entry.kind is Kind.SKILL else _deliveries(inventory, entry)
     except (Unreadable, PastLimit) as error:
         raise UnusableInput(f"This cannot be saved as it is: {error}.") from None
     verdict = judge(entry.place.name, files, accepted=scan.config.audit.accepted)
     is_skill = entry.kind is Kind.SKILL
     linted = (
-        lint_draft(entry.place.name, files, File(toml.read(scan.site.config_file) or b"")) if is_skill else []
+        lint_draft(entry.place.name, files, File(toml.read(scan.project.config_file) or b""))
+        if is_skill
+        else []
     )
     findings = sorted([*verdict.unaccepted, *linted], key=_urgency)
     body = item.body if file == entry.file.name else text
@@ -91,9 +93,9 @@ def _readings(item: Item, files: Folder) -> dict[Agent, AgentView]:
     return views
 
 
-def _deliveries(workspace: Workspace, entry: Entry) -> dict[Agent, AgentView]:
+def _deliveries(inventory: Inventory, entry: Entry) -> dict[Agent, AgentView]:
     """Of the rule as it is saved, since this goes by the files that it is compiled into."""
-    delivery, is_rule = Delivery(workspace.site), entry.kind is Kind.RULE
+    delivery, is_rule = Delivery(inventory.project), entry.kind is Kind.RULE
     return {
         agent: AgentView(*_DELIVERIES[delivery.loads(agent, entry.path, entry) if is_rule else Loaded.NEVER])
         for agent in AGENTS.values()

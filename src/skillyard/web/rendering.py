@@ -8,8 +8,8 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from skillyard.audit.capabilities import LABELS
-from skillyard.findings.wording import counted, joined, printable
+from skillyard.checks.audit.capabilities import LABELS
+from skillyard.util.wording import counted, joined, printable
 
 _CODE = re.compile(r"`([^`]+)`")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import uvicorn
 
 from skillyard.errors import UnusableInput
-from skillyard.project.project import root_of
+from skillyard.inventory.project import root_of
 from skillyard.web.access import Identity, OneUseLinks
 from skillyard.web.app import create_app
 

@@ -14,13 +14,13 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from skillyard.diagnosis.survey import Skill
+from skillyard.doctor.survey import Skill
 from skillyard.errors import Refusal, SkillyardError, UnusableInput
+from skillyard.inventory.inventory import NotFound
+from skillyard.inventory.items import Entry
 from skillyard.web.access import Identity
 from skillyard.web.console import Blocked, Console, ReadOnly
 from skillyard.web.rendering import render, with_code
-from skillyard.workspace.items import Entry
-from skillyard.workspace.workspace import NotFound
 
 E = TypeVar("E", bound=StrEnum)
 T = TypeVar("T")

@@ -9,14 +9,14 @@ from urllib.parse import unquote
 from skillyard.agents.agent import Agent
 from skillyard.agents.registry import AGENTS
 from skillyard.changes.content import File, snapshot
-from skillyard.packages.draft import Draft
-from skillyard.packages.report import Action, Remark
-from skillyard.project import keys
+from skillyard.inventory import keys
+from skillyard.inventory.items import Item, Kind
+from skillyard.inventory.scanning import Scan
+from skillyard.planning.draft import Draft
+from skillyard.planning.report import Action, Remark
 from skillyard.workspace import fallbacks, sections
 from skillyard.workspace.blocks import Damaged, Page
 from skillyard.workspace.delivery import OWN_FOLDER, Delivery, down_to, rule_file
-from skillyard.workspace.items import Item, Kind
-from skillyard.workspace.scanning import Scan
 from skillyard.workspace.sections import MARK, Section
 
 _INSTRUCTION_FILES = sorted({agent.instructions.file for agent in AGENTS.values()})
@@ -25,8 +25,8 @@ _LONGEST_LINK = 200
 
 def sync_rules(draft: Draft) -> None:
     """The rules' part of `sync`."""
-    if not draft.inventory.site.is_personal:
-        scan = Scan(draft.inventory.site, (Kind.RULE,))
+    if not draft.installation.project.is_personal:
+        scan = Scan(draft.installation.project, (Kind.RULE,))
         compiler = Compiler(draft, scan, scan.items)
         compiler.run()
         draft.report.problems += compiler.obstacles
@@ -45,9 +45,9 @@ class Compiler:
     """Instruction files that cannot be written. Hand edits are not among these: they are worked around."""
 
     def __post_init__(self) -> None:
-        self._site = self.scan.site
-        self._delivery = Delivery(self._site)
-        agents = [AGENTS[id_] for id_ in AGENTS if id_ in self.draft.inventory.config.agents]
+        self._project = self.scan.project
+        self._delivery = Delivery(self._project)
+        agents = [AGENTS[id_] for id_ in AGENTS if id_ in self.draft.installation.config.agents]
         # Those with the least choice go first, so that the others can make do with their files.
         self._agents = sorted(agents, key=lambda one: (len(one.instructions.also), one.instructions.imports))
         self._unreadable = {one.file for one in self.scan.broken} - set(self.replaced)
@@ -63,19 +63,21 @@ class Compiler:
         for path, rules in sorted(by_path.items()):
             if only is None or path in only:
                 unreached = self._write_blocks(path, rules)
-                files = ((rule_file(self._site, agent, rule), rule) for agent in unreached for rule in rules)
+                files = (
+                    (rule_file(self._project, agent, rule), rule) for agent in unreached for rule in rules
+                )
                 wanted |= {file: sections.for_file(rule, opt_outs) for file, rule in files if file}
         for folder in {agent.instructions.rules_folder or "" for agent in AGENTS.values()} - {""}:
-            self._write_folder(self._site.root / folder / OWN_FOLDER, wanted, only)
+            self._write_folder(self._project.root / folder / OWN_FOLDER, wanted, only)
         for agent in self._agents:
             self.obstacles += fallbacks.keep_loaded(self.draft, self._delivery, agent, by_path)
 
     def label(self, file: Path) -> str:
-        return file.relative_to(self._site.root).as_posix()
+        return file.relative_to(self._project.root).as_posix()
 
     def _write_blocks(self, path: str, rules: list[Item]) -> list[Agent]:
         """Returns the agents that no block reaches, and that have a rules folder instead."""
-        folder = self._site.root / path
+        folder = self._project.root / path
         chosen: dict[Path, list[Agent]] = {}
         unreached = []
         for agent in self._agents if rules else ():
@@ -101,7 +103,7 @@ class Compiler:
             yield from map(_target, (folder / name, *imported))
 
     def _why_not_ours(self, file: Path, path: str) -> str | None:
-        if not self._site.holds(file) or file.suffix.lower() != ".md":
+        if not self._project.holds(file) or file.suffix.lower() != ".md":
             return "this link does not lead to a Markdown file of the project, so no rules are written to it"
         if os.path.lexists(file) and not os.path.isfile(file):
             return "this is not a file, so no rules are written to it"
@@ -124,7 +126,7 @@ class Compiler:
         wanted = [sections.for_block(rule) for rule in rules]
         data = page.holding(self._reconciled(file, path, page, wanted))
         self._check_room(file, path, data, readers)
-        folder = self._site.root / path
+        folder = self._project.root / path
         is_linked = any(_target(folder / name) == file != folder / name for name in _INSTRUCTION_FILES)
         self._write(file, found, data if data or is_linked else None)
 
@@ -146,7 +148,7 @@ class Compiler:
         if new and old.says(new):
             return old.digest == new.digest
         name = keys.name_of(unquote(old.name))
-        source = self._site.root / path / Kind.RULE.folder / f"{name}.md"
+        source = self._project.root / path / Kind.RULE.folder / f"{name}.md"
         if old.is_edited:
             text = f"the rule {name} was edited here, so it is kept and no longer follows its source"
             fix = f"bring the edit into {self.label(source)} or delete it here with its marker, then sync"
@@ -156,7 +158,7 @@ class Compiler:
     def _check_room(self, file: Path, path: str, data: bytes, readers: list[Agent]) -> None:
         for agent in readers:
             how = agent.instructions
-            above = (self._delivery.read(self._site.root / up / how.file) for up in down_to(path)[:-1])
+            above = (self._delivery.read(self._project.root / up / how.file) for up in down_to(path)[:-1])
             needed = sum(len(one or b"") for one in above) + data.rfind(MARK.encode())
             if how.max_bytes and needed > how.max_bytes:
                 text = f"{agent.title} reads {how.max_bytes >> 10} KiB of instructions, and so misses rules"
@@ -185,7 +187,7 @@ class Compiler:
         """Only the agent's rules folder, or one above it, may be a link, and only within the project."""
         top = Path(os.path.realpath(folder.parent))
         is_direct = Path(os.path.realpath(file)) == top / file.relative_to(folder.parent)
-        return self._site.holds(top) and is_direct and (file.is_file() or not os.path.lexists(file))
+        return self._project.holds(top) and is_direct and (file.is_file() or not os.path.lexists(file))
 
     def _write(self, file: Path, found: File | None, data: bytes | None) -> None:
         after = None if data is None else File(data, bool(found and found.executable))

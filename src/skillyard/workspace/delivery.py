@@ -7,12 +7,12 @@ from enum import StrEnum
 from pathlib import Path
 
 from skillyard.agents.agent import Agent
-from skillyard.packages.site import Site
+from skillyard.inventory.items import Item
+from skillyard.inventory.project import Project
 from skillyard.skill.disk import read_limited
+from skillyard.util.globs import is_within
 from skillyard.workspace import sections
 from skillyard.workspace.blocks import Damaged, Page
-from skillyard.workspace.globs import is_within
-from skillyard.workspace.items import Item
 from skillyard.workspace.sections import Section
 
 OWN_FOLDER = "skillyard"
@@ -34,8 +34,8 @@ class Loaded(StrEnum):
 class Delivery:
     """Reads each file once. `consulted` lists them, also the missing: answers hold while they do."""
 
-    def __init__(self, site: Site) -> None:
-        self.site = site
+    def __init__(self, project: Project) -> None:
+        self.project = project
         self.consulted: dict[Path, bytes | None] = {}
         self._sections: dict[bytes, tuple[Section, ...]] = {}
 
@@ -45,13 +45,13 @@ class Delivery:
             return Loaded.NEVER
         if is_within(start, rule.path) and self._is_in_block(agent, start, rule):
             return Loaded.AT_START
-        if (file := rule_file(self.site, agent, rule)) and (data := self.read(file)):
+        if (file := rule_file(self.project, agent, rule)) and (data := self.read(file)):
             found = Section.read(data.decode(errors="replace"))
             opt_outs = sections.opt_outs_in(found.text) if found else []
             if found and found.says(sections.for_file(rule, opt_outs)[0]):
                 return Loaded.ON_READ if rule.path or rule.globs else Loaded.AT_START
         if agent.instructions.nested and is_within(rule.path, start):
-            folder, how = self.site.root / rule.path, agent.instructions
+            folder, how = self.project.root / rule.path, agent.instructions
             if any(self._holds(self.read(folder / name) or b"", rule) for name in (how.file, *how.also)):
                 return Loaded.BY_READ_TOOL
         return Loaded.NEVER
@@ -80,7 +80,7 @@ class Delivery:
     def read(self, file: Path) -> bytes | None:
         if file not in self.consulted:
             try:
-                is_own = self.site.holds(Path(os.path.realpath(file)))
+                is_own = self.project.holds(Path(os.path.realpath(file)))
                 self.consulted[file] = read_limited(file) if is_own else None
             except (OSError, ValueError):
                 self.consulted[file] = None
@@ -88,7 +88,7 @@ class Delivery:
 
     def _loaded(self, agent: Agent, start: str) -> Iterator[Path]:
         how = agent.instructions
-        folders = [self.site.root / path for path in down_to(start)]
+        folders = [self.project.root / path for path in down_to(start)]
         files = []
         for folder in folders:
             first = how.override if how.override and self.read(folder / how.override) else how.file
@@ -97,11 +97,11 @@ class Delivery:
         if how.fallback and not files and not self._has_file_above(agent):
             files = [folder / how.fallback for folder in folders]
         for file in files:
-            reach = folders[-1] if how.imports_only_below else self.site.root
+            reach = folders[-1] if how.imports_only_below else self.project.root
             yield from (file, *(one for one in self.imported(agent, file) if one.is_relative_to(reach)))
 
     def _has_file_above(self, agent: Agent) -> bool:
-        return any(os.path.exists(folder / agent.instructions.file) for folder in self.site.root.parents)
+        return any(os.path.exists(folder / agent.instructions.file) for folder in self.project.root.parents)
 
     def _sections_in(self, data: bytes) -> tuple[Section, ...]:
         if data not in self._sections:
@@ -112,9 +112,9 @@ class Delivery:
         return self._sections[data]
 
 
-def rule_file(site: Site, agent: Agent, rule: Item) -> Path | None:
+def rule_file(project: Project, agent: Agent, rule: Item) -> Path | None:
     folder = agent.instructions.rules_folder
-    return site.root / folder / OWN_FOLDER / f"{rule.key}.md" if folder else None
+    return project.root / folder / OWN_FOLDER / f"{rule.key}.md" if folder else None
 
 
 def down_to(path: str) -> list[str]:

@@ -7,30 +7,31 @@ from pathlib import Path
 from skillyard.changes.content import File, Folder, Link
 from skillyard.changes.plan import Change
 from skillyard.changes.writer import Writer
+from skillyard.checks.lint.unsaved import lint_draft
 from skillyard.errors import Refusal, UnusableInput
-from skillyard.findings.finding import Finding
-from skillyard.packages import receipts
-from skillyard.packages.draft import Draft
-from skillyard.packages.job import Job
-from skillyard.packages.renaming import renamed
-from skillyard.packages.report import Action, Arrival, Effect, Remark
-from skillyard.packages.screening import Screen
-from skillyard.packages.site import Site
-from skillyard.project import keys
+from skillyard.inventory import installed_state, keys, naming
+from skillyard.inventory.inventory import Inventory
+from skillyard.inventory.items import Entry, Item, Kind, Origin
+from skillyard.inventory.parsing import Unreadable, with_files
+from skillyard.inventory.project import Project
+from skillyard.inventory.scanning import Scan
+from skillyard.planning import texts
+from skillyard.planning.audit_gate import AuditGate
+from skillyard.planning.draft import Draft
+from skillyard.planning.job import Job
+from skillyard.planning.renaming import renamed
+from skillyard.planning.report import Action, Arrival, Effect, Remark
+from skillyard.planning.texts import Texts
+from skillyard.skill.findings import Finding
 from skillyard.skill.source import SKILL_FILE
-from skillyard.workspace import naming, placing, texts, versions
+from skillyard.workspace import placing, versions
 from skillyard.workspace.compiling import Compiler
-from skillyard.workspace.items import Entry, Item, Kind, Origin
-from skillyard.workspace.parsing import Unreadable, with_files
-from skillyard.workspace.requests import Create, Delete, Fork, Move, OnExisting, Request, Texts, Update
-from skillyard.workspace.review import lint_draft
-from skillyard.workspace.scanning import Scan
-from skillyard.workspace.workspace import Workspace
+from skillyard.workspace.requests import Create, Delete, Fork, Move, OnExisting, Request, Update
 
 
 @dataclass(frozen=True)
 class Plan:
-    site: Site
+    project: Project
     change: Change
     """With the links, the toml, the lock and the compiled rules."""
     before: Entry | None
@@ -43,9 +44,9 @@ class Plan:
     """What could not be kept in step, such as a compiled rule that was edited by hand."""
 
     @property
-    def in_site(self) -> Change:
+    def in_project(self) -> Change:
         """The change without Skillyard's own records, for showing."""
-        record = receipts.file_for(self.site.root)
+        record = installed_state.file_for(self.project.root)
         return replace(self.change, steps=[step for step in self.change.steps if step.path != record])
 
 
@@ -54,47 +55,47 @@ class Editor:
     folder: Path
     personal: bool = True
     """False puts the user's own items out of reach."""
-    screen: Screen = field(default_factory=Screen)
+    gate: AuditGate = field(default_factory=AuditGate)
     command: str | None = None
     """What the history calls its changes, if not `skill create` and the like."""
 
-    def load(self, kinds: Iterable[Kind] = Kind) -> Workspace:
-        return Workspace.load(self.folder, personal=self.personal, kinds=kinds)
+    def load(self, kinds: Iterable[Kind] = Kind) -> Inventory:
+        return Inventory.load(self.folder, personal=self.personal, kinds=kinds)
 
     def root_for(self, request: Request) -> Path:
         """What to pass to `writing`, so that the change lands in the right history."""
-        return _subject(self.load([request.kind]), request)[0].site.root
+        return _subject(self.load([request.kind]), request)[0].project.root
 
     def plan(self, request: Request) -> Plan:
         """Writes nothing. Raises Conflict for a stale token."""
         work = _Work(self.load([request.kind]), request, self.command)
-        work.job(self.screen).plan()
+        work.job(self.gate).plan()
         return work.plan()
 
     def save(self, request: Request, writer: Writer) -> Plan:
         """Checks the token again, now that no one else writes."""
         work = _Work(self.load([request.kind]), request, self.command)
-        work.job(self.screen).apply(writer)
+        work.job(self.gate).apply(writer)
         plan = work.plan()
         if plan.after and not plan.blocking:
-            versions.hand_out(plan.after)
+            versions.issue_token(plan.after)
         return plan
 
 
 class _Work:
-    def __init__(self, workspace: Workspace, request: Request, command: str | None) -> None:
-        self.workspace, self.request = workspace, request
+    def __init__(self, inventory: Inventory, request: Request, command: str | None) -> None:
+        self.inventory, self.request = inventory, request
         self.after: Entry | None = None
         self.lint: list[Finding] = []
-        self.scan, self.before = _subject(workspace, request)
+        self.scan, self.before = _subject(inventory, request)
         if self.before and isinstance(request, OnExisting):
             versions.check(self.before, request)
         self.command = command or (
             f"{request.kind} {'edit' if isinstance(request, Update) else type(request).__name__.lower()}"
         )
 
-    def job(self, screen: Screen) -> Job:
-        return Job(self.command, self.scan.site, self._run, screen=screen)
+    def job(self, gate: AuditGate) -> Job:
+        return Job(self.command, self.scan.project, self._run, gate=gate)
 
     def plan(self) -> Plan:
         report = self.draft.report
@@ -102,7 +103,7 @@ class _Work:
         blocking = [finding for verdict in report.verdicts for finding in verdict.blocking]
         change, remarks = self.draft.change(self.command), [*report.problems, *report.notes]
         return Plan(
-            self.scan.site, change, self.before, self.after, [*audited, *self.lint], blocking, remarks
+            self.scan.project, change, self.before, self.after, [*audited, *self.lint], blocking, remarks
         )
 
     def _run(self, draft: Draft) -> None:
@@ -120,7 +121,7 @@ class _Work:
                 self._fork(entry, request)
             case Delete(), Entry() as entry:
                 placing.take(draft, self.scan, entry)
-        if self.request.kind is Kind.RULE and not self.scan.site.is_personal:
+        if self.request.kind is Kind.RULE and not self.scan.project.is_personal:
             self._compile()
         # The history names a change by its effects, and only the item itself belongs in that name.
         draft.report.effects = [
@@ -145,7 +146,7 @@ class _Work:
         files = texts.edited(entry.kind, entry.file.name, entry.files, request.files)
         self.after = after = self._reviewed(entry, files, entry.files)
         if after.name != entry.name:
-            naming.check_unique(self.workspace, self.scan, entry.kind, entry.path, after.name, entry)
+            naming.check_unique(self.inventory, self.scan, entry.kind, entry.path, after.name, entry)
         placing.rewrite(self.draft, self.scan, entry, files)
 
     def _move(self, entry: Entry, request: Move) -> None:
@@ -161,7 +162,7 @@ class _Work:
             _copy_records(self.draft, key, new_key)
         content = placing.take(self.draft, self.scan, entry)
         if isinstance(content, Link):
-            raise Refusal(f"{self.workspace.shown(entry.place)} is a link. Move or rename it by hand.")
+            raise Refusal(f"{self.inventory.shown(entry.place)} is a link. Move or rename it by hand.")
         files = Folder({target.file.name: File(entry.data)})
         if isinstance(content, Folder):
             is_renamed = target.name != own_name
@@ -186,15 +187,15 @@ class _Work:
             raise UnusableInput(f"A copy of {entry.key} needs a name of its own.")
 
     def _vacancy(self, path: str, name: str, leaving: Entry | None = None) -> Entry:
-        kind, site = self.request.kind, self.scan.site
-        place = naming.free_place(self.workspace, self.scan, kind, path, name, leaving)
+        kind, project = self.request.kind, self.scan.project
+        place = naming.free_place(self.inventory, self.scan, kind, path, name, leaving)
         if kind is Kind.SKILL:
             for key in {*self.draft.wanted, *self.draft.locked}:
-                is_leaving = leaving and site.folder_of(key) == leaving.place
+                is_leaving = leaving and project.folder_of(key) == leaving.place
                 if keys.folded(keys.name_of(key)) == keys.folded(name) and not is_leaving:
                     raise Refusal(f"The name {name} belongs to a skill that `skillyard sync` will install.")
         file = place / SKILL_FILE if kind is Kind.SKILL else place
-        return Entry(kind=kind, name=name, path=path, personal=site.is_personal, file=file, data=b"")
+        return Entry(kind=kind, name=name, path=path, personal=project.is_personal, file=file, data=b"")
 
     def _holding(self, entry: Entry, files: Folder) -> Item:
         try:
@@ -208,7 +209,7 @@ class _Work:
         if files != previous:
             self.draft.report.arrivals.append(Arrival(key, files, previous))
         if entry.kind is Kind.SKILL:
-            self.lint += lint_draft(key, files, self.draft.inventory.config_file)
+            self.lint += lint_draft(key, files, self.draft.installation.config_file)
         return item
 
     def _compile(self) -> None:
@@ -224,11 +225,11 @@ class _Work:
             )
 
 
-def _subject(workspace: Workspace, request: Request) -> tuple[Scan, Entry | None]:
+def _subject(inventory: Inventory, request: Request) -> tuple[Scan, Entry | None]:
     if isinstance(request, Create):
-        return workspace.scan_for(personal=request.personal), None
-    entry = workspace.find(request.name, request.kind)
-    return workspace.scan_for(personal=entry.personal), entry
+        return inventory.scan_for(personal=request.personal), None
+    entry = inventory.find(request.name, request.kind)
+    return inventory.scan_for(personal=entry.personal), entry
 
 
 def refuse_reference(entry: Entry) -> None:
@@ -242,6 +243,6 @@ def refuse_reference(entry: Entry) -> None:
 def _copy_records(draft: Draft, key: str, new_key: str) -> None:
     if key in draft.wanted:
         draft.wanted[new_key] = draft.wanted[key]
-    for records in draft.locked, draft.receipts:
+    for records in draft.locked, draft.last_installed:
         if key in records:
             records[new_key] = records[key]

@@ -9,12 +9,12 @@ from skillyard.agents.agent import Agent
 from skillyard.agents.instructions import ListSetting
 from skillyard.changes.content import File, snapshot
 from skillyard.errors import SkillyardError
-from skillyard.packages.draft import Draft
-from skillyard.packages.fingerprints import with_lf
-from skillyard.packages.report import Action, Remark
+from skillyard.inventory.fingerprints import with_lf
+from skillyard.planning.draft import Draft
+from skillyard.planning.report import Action, Remark
+from skillyard.util.globs import is_within
 from skillyard.workspace.blocks import Damaged, Page
 from skillyard.workspace.delivery import Delivery
-from skillyard.workspace.globs import is_within
 
 
 def keep_loaded(draft: Draft, delivery: Delivery, agent: Agent, paths: Collection[str]) -> list[Remark]:
@@ -22,7 +22,7 @@ def keep_loaded(draft: Draft, delivery: Delivery, agent: Agent, paths: Collectio
     how = agent.instructions
     if not how.fallback or not (setting := how.list_setting):
         return []
-    files = [delivery.site.root / name for name in setting.files]
+    files = [delivery.project.root / name for name in setting.files]
     file = next(filter(os.path.lexists, files), files[0])
     found, own = snapshot(file), _own_file(agent, setting)
     if not _is_hidden(draft, delivery, how.file, how.fallback, paths):
@@ -49,7 +49,7 @@ def _is_hidden(draft: Draft, delivery: Delivery, usual: str, fallback: str, path
     """Whether there is a folder to start in where the fallback would be loaded, but for our files."""
 
     def pages(name: str) -> dict[str, Page]:
-        found = {path: _planned(draft, delivery, delivery.site.root / path / name) for path in paths}
+        found = {path: _planned(draft, delivery, delivery.project.root / path / name) for path in paths}
         return {path: _page(data) for path, data in found.items() if data is not None}
 
     usuals = pages(usual)
@@ -80,7 +80,7 @@ def _page(data: bytes) -> Page:
 
 def _listing(file: Path, data: bytes | None, key: str, name: str) -> bytes | None:
     """The settings with `name` in their list. None if they cannot be read or edited."""
-    from skillyard.editing.draft import Draft as Settings  # slow to import, and few projects get here
+    from skillyard.agents.editing.draft import Draft as Settings  # slow to import, and few projects get here
 
     if data is None:
         return None

@@ -8,15 +8,14 @@ from skillyard.changes.content import Content, File, Folder, Link, snapshot
 from skillyard.changes.places import real
 from skillyard.changes.trees import modes_at
 from skillyard.errors import Refusal
-from skillyard.findings.wording import short_path
-from skillyard.packages import fingerprints as prints
-from skillyard.packages import links
-from skillyard.packages.draft import Draft
-from skillyard.packages.inventory import Installed
-from skillyard.packages.linking import link, unlink
-from skillyard.project import keys
-from skillyard.workspace.items import Entry, Kind
-from skillyard.workspace.scanning import Scan
+from skillyard.inventory import fingerprints as prints
+from skillyard.inventory import keys, links
+from skillyard.inventory.installation import Installed
+from skillyard.inventory.items import Entry, Kind
+from skillyard.inventory.scanning import Scan
+from skillyard.planning.draft import Draft
+from skillyard.planning.linking import link, unlink
+from skillyard.util.wording import short_path
 
 
 def put(draft: Draft, entry: Entry, content: Content, moved_from: Path | None = None) -> None:
@@ -25,7 +24,7 @@ def put(draft: Draft, entry: Entry, content: Content, moved_from: Path | None = 
         raise Refusal(f"{short_path(entry.place)} is in the way. Move it, or choose another name.")
     draft.write(entry.place, found, content, modes_at(moved_from) if moved_from else None)
     if isinstance(content, Folder):
-        link(draft, draft.inventory[keys.key_of(entry.path, entry.name)], content)
+        link(draft, draft.installation[keys.key_of(entry.path, entry.name)], content)
 
 
 def rewrite(draft: Draft, scan: Scan, entry: Entry, files: Folder) -> None:
@@ -67,9 +66,9 @@ def take(draft: Draft, scan: Scan, entry: Entry) -> Content:
 def installed(draft: Draft, entry: Entry) -> Installed | None:
     """The installer's view of a skill in `.agents/skills`. It refuses while a copy holds edits."""
     key = keys.key_of(entry.path, entry.place.name)
-    if entry.kind is not Kind.SKILL or draft.inventory.site.folder_of(key) != entry.place:
+    if entry.kind is not Kind.SKILL or draft.installation.project.folder_of(key) != entry.place:
         return None
-    skill = draft.inventory[key]
+    skill = draft.installation[key]
     for slot in skill.slots.values():
         if slot.kind is links.Kind.EDITED_COPY:
             raise Refusal(f"{short_path(slot.path)} holds edits to this skill. Run `skillyard sync` first.")

@@ -3,13 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from skillyard.workspace.items import Kind
-
-MAIN = ""
-"""Stands for the item's Markdown file among the names of its files."""
-
-Texts = Mapping[str, str | bytes | None]
-"""By file name. Bytes are saved as they are, text with the file's own line ends, and None deletes."""
+from skillyard.inventory.items import Kind
+from skillyard.planning.texts import Texts
 
 
 @dataclass(frozen=True)

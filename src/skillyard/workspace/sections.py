@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from skillyard.agents.registry import AGENTS
-from skillyard.workspace.globs import literal
-from skillyard.workspace.items import Item, Priority
+from skillyard.inventory.items import Item, Priority
+from skillyard.util.globs import literal
 
 MARK = "<!-- skillyard:"
 

@@ -9,15 +9,15 @@ from pathlib import Path
 
 import msgspec
 
-from skillyard import folders
 from skillyard.changes.content import File, Folder
 from skillyard.changes.diff import diff
 from skillyard.changes.plan import Change, Step
 from skillyard.errors import Refusal
-from skillyard.packages.fingerprints import fingerprints, is_binary
-from skillyard.packages.merge import Merge, merge
-from skillyard.workspace import texts
-from skillyard.workspace.items import Entry, is_dotfile
+from skillyard.inventory.fingerprints import fingerprints, is_binary
+from skillyard.inventory.items import Entry, is_dotfile
+from skillyard.planning import texts
+from skillyard.planning.merge import Merge, merge
+from skillyard.util import folders
 from skillyard.workspace.requests import OnExisting, Update
 
 MAX_KEPT = 500
@@ -46,7 +46,7 @@ class Conflict(Refusal):
         """From theirs to mine."""
 
 
-def hand_out(entry: Entry) -> str:
+def issue_token(entry: Entry) -> str:
     """The token, for a read. Its version is kept as the base of a later merge, if there is room."""
     token, files = entry.token, entry.files.entries
     kept = {
@@ -72,7 +72,7 @@ def check(entry: Entry, request: OnExisting) -> None:
     """Raises Conflict unless the request's token is the current one."""
     if request.token == entry.token:
         return
-    hand_out(entry)
+    issue_token(entry)
     base = _base(entry, request.token)
     if not isinstance(request, Update):
         now = fingerprints(entry.files)

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from skillyard.changes.content import File, Folder
 from skillyard.changes.diff import diff
-from skillyard.findings import formats
-from skillyard.workspace import texts, versions
-from skillyard.workspace.items import Entry, Item, Kind
-from skillyard.workspace.requests import MAIN
+from skillyard.checks import formats
+from skillyard.inventory.inventory import Inventory
+from skillyard.inventory.items import Entry, Item, Kind
+from skillyard.planning import texts
+from skillyard.planning.texts import MAIN
+from skillyard.workspace import versions
 from skillyard.workspace.versions import Conflict
-from skillyard.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from skillyard.workspace.editing import Plan
@@ -21,8 +22,8 @@ if TYPE_CHECKING:
 Json = dict[str, Any]
 
 
-def summary(workspace: Workspace, entry: Entry) -> Json:
-    place = {"path": entry.path, "personal": entry.personal, "file": workspace.shown(entry.file)}
+def summary(inventory: Inventory, entry: Entry) -> Json:
+    place = {"path": entry.path, "personal": entry.personal, "file": inventory.shown(entry.file)}
     found: Json = {"kind": entry.kind, "name": entry.name, "key": entry.key, **place}
     if isinstance(entry, Item):
         found["description"] = entry.description
@@ -33,24 +34,24 @@ def summary(workspace: Workspace, entry: Entry) -> Json:
     return found
 
 
-def listing(workspace: Workspace, items: Iterable[Item]) -> Json:
-    broken = [{"file": workspace.shown(one.file), "cause": one.cause} for one in workspace.broken]
-    return {"items": [summary(workspace, item) for item in items], "broken": broken}
+def listing(inventory: Inventory, items: Iterable[Item]) -> Json:
+    broken = [{"file": inventory.shown(one.file), "cause": one.cause} for one in inventory.broken]
+    return {"items": [summary(inventory, item) for item in items], "broken": broken}
 
 
-def reading(workspace: Workspace, entry: Entry, file: str = MAIN) -> Json:
+def reading(inventory: Inventory, entry: Entry, file: str = MAIN) -> Json:
     """A read, which hands out the token."""
-    found = summary(workspace, entry)
-    found |= {"token": versions.hand_out(entry), "text": texts.as_text(File(texts.bundled(entry, file)))}
+    found = summary(inventory, entry)
+    found |= {"token": versions.issue_token(entry), "text": texts.as_text(File(texts.bundled(entry, file)))}
     if entry.kind is Kind.SKILL:
         found["files"] = sorted(entry.files.entries)
-    causes = [one.cause for one in workspace.broken if one.entry is entry]
+    causes = [one.cause for one in inventory.broken if one.entry is entry]
     return found | {"broken": causes[0]} if causes else found
 
 
 def plan(planned: "Plan") -> Json:
-    root, entry = planned.site.root, planned.after or planned.before
-    change = planned.in_site
+    root, entry = planned.project.root, planned.after or planned.before
+    change = planned.in_project
     # A folder that is only moved, copied or deleted holds no new text.
     texts_only = [
         s for s in change.steps if not planned.before or Folder not in map(type, (s.before, s.after))

@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from skillyard.agents.claude_code.model import passed_over
+from skillyard.agents.claude_code.predictor import passed_over
 from skillyard.agents.listing import State
 from skillyard.agents.live.compare import differences
 from skillyard.agents.live.launch import request_text
@@ -96,7 +96,7 @@ def test_aliases_count_towards_the_cost(world):
     for folder, name in declared.items():
         write_skill(world.project / ".claude/skills" / folder, "Ships.", name=name)
 
-    request = request_text(AGENTS[CLAUDE], program(CLAUDE), world.situation())
+    request = request_text(AGENTS[CLAUDE], program(CLAUDE), world.environment())
 
     lines = [line for line in request.split("\n") if line.endswith(": Ships.")]
     labels = ["a (free)", "b", "c", "d", "e", "f", "g (größe)"]
@@ -163,6 +163,6 @@ def test_a_very_deep_commands_folder(world):
     ],
 )
 def test_passed_over(world, path, expected):
-    situation = world.situation()
+    environment = world.environment()
 
-    assert passed_over(situation.at(world.project), situation.at(world.project / path)) == expected
+    assert passed_over(environment.at(world.project), environment.at(world.project / path)) == expected

@@ -21,7 +21,7 @@ def contents(*folders):
 
 def build_mirror(world):
     top = world.top / "mirror"
-    mirror.build(AGENTS[CLAUDE], world.situation(), world.predict(CLAUDE), top)
+    mirror.build(AGENTS[CLAUDE], world.environment(), world.predict(CLAUDE), top)
     return top
 
 
@@ -84,7 +84,7 @@ def test_no_command_or_secret_is_copied(world, traces):
     ],
 )
 def test_a_policy_that_could_run_or_spend_is_refused(world, name, content):
-    write(managed_folder(world.situation()) / name, content)
+    write(managed_folder(world.environment()) / name, content)
 
     with pytest.raises(Refusal, match=name.rpartition("/")[2]):
         build_mirror(world)

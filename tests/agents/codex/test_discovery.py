@@ -1,6 +1,6 @@
 import pytest
 
-from skillyard.agents.codex.model import passed_over
+from skillyard.agents.codex.predictor import passed_over
 from skillyard.agents.listing import Scope, State
 from support.world import link, skill_text, write, write_skill
 
@@ -10,7 +10,7 @@ def own(listing):
 
 
 def why_missed(world, root, below):
-    node = world.situation().at(root)
+    node = world.environment().at(root)
     return passed_over(node, node.file(*below.split("/")))
 
 

@@ -13,7 +13,7 @@ from support.world import write, write_skill
 
 def build_mirror(world):
     top = world.top / "mirror"
-    mirror.build(AGENT, world.situation(), world.predict("codex"), top)
+    mirror.build(AGENT, world.environment(), world.predict("codex"), top)
     return top
 
 

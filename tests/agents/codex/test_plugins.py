@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from skillyard.agents.codex.model import passed_over
 from skillyard.agents.codex.plugins import COMMANDS_FOLDER
+from skillyard.agents.codex.predictor import passed_over
 from skillyard.agents.listing import State
 from support.generated import write_library
 from support.world import link, write, write_skill
@@ -60,7 +60,7 @@ def test_which_skills_load(world, install):
         "claude:a": State.SHADOWED,
     }
     assert [entry.name for entry in listing.listed if entry.is_command] == ["claude:b"]
-    root = world.situation().at(portable / "skills")
+    root = world.environment().at(portable / "skills")
     assert "directly in skills/" in passed_over(root, root.file("group", "b", "SKILL.md"))
     assert [item.name for item in world.ask_in_mirror("codex")] == [entry.name for entry in listing.listed]
 

@@ -70,7 +70,7 @@ def test_mirror_holds_no_command_token_or_plugin_to_fetch(world, traces):
     fetched = {"extraKnownMarketplaces": remote, "enabledPlugins": {"unwanted@far": True}}
     write(world.project / ".claude/settings.json", fetched)
 
-    mirror.build(AGENT, world.situation(), world.predict("copilot"), world.top / "mirror")
+    mirror.build(AGENT, world.environment(), world.predict("copilot"), world.top / "mirror")
 
     copied = b"".join(snapshot(world.top / "mirror").values())
     assert b"kit@shop" in copied
@@ -83,4 +83,4 @@ def test_a_managed_machine_is_refused(world, path):
     write(world.top / "system/etc/github-copilot" / path, {})
 
     with pytest.raises(Refusal, match="administrator"):
-        mirror.build(AGENT, world.situation(), world.predict("copilot"), world.top / "mirror")
+        mirror.build(AGENT, world.environment(), world.predict("copilot"), world.top / "mirror")

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from skillyard.agents.copilot.model import passed_over
+from skillyard.agents.copilot.predictor import passed_over
 from support.world import link, write, write_skill
 
 MANUAL = "disable-model-invocation: true\n"
@@ -157,6 +157,6 @@ def test_a_worktree_ends_the_climb(world):
 def test_passed_over(world, files, why):
     root = world.project / ".agents/skills"
     paths = [write(root / file, "") for file in files]
-    situation = world.situation()
+    environment = world.environment()
 
-    assert passed_over(situation.at(root), situation.at(paths[-1])) == why
+    assert passed_over(environment.at(root), environment.at(paths[-1])) == why

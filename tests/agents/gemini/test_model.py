@@ -3,7 +3,7 @@ import os
 import pytest
 
 from skillyard.agents.gemini import files
-from skillyard.agents.gemini.model import passed_over
+from skillyard.agents.gemini.predictor import passed_over
 from skillyard.agents.live.compare import differences
 from skillyard.errors import UnusableInput
 from support.snapshot import snapshot
@@ -177,7 +177,7 @@ def test_broken_settings_stop_the_program_even_in_an_untrusted_folder(world):
 @pytest.mark.skipif(os.name == "nt", reason="owners are not checked on Windows")
 def test_admin_settings_count_only_if_none_but_root_can_change_them(world):
     write_skill(world.home / ".agents/skills/mine")
-    path = write(files.admin_files(world.situation())[1], {"skills": {"disabled": ["mine"]}})
+    path = write(files.admin_files(world.environment())[1], {"skills": {"disabled": ["mine"]}})
     assert world.states("gemini") == {"mine": "hidden" if os.getuid() == 0 else "full"}
 
     path.chmod(0o666)
@@ -188,7 +188,7 @@ def test_admin_settings_count_only_if_none_but_root_can_change_them(world):
 
 @pytest.mark.parametrize(("folder", "word"), [("a", None), ("a/b", "deep"), (".a", "hidden")])
 def test_passed_over(world, folder, word):
-    at = world.situation().at
+    at = world.environment().at
     why = passed_over(at(world.project), at(world.project / folder / "SKILL.md"))
 
     assert word in why if word else why is None

@@ -5,7 +5,7 @@ import pytest
 
 from skillyard.agents.live.compare import differences
 from skillyard.agents.opencode import places
-from skillyard.agents.opencode.model import passed_over
+from skillyard.agents.opencode.predictor import passed_over
 from skillyard.errors import Refusal, UnusableInput
 from support.snapshot import snapshot
 from support.world import link, skill_text, write, write_skill
@@ -216,7 +216,7 @@ def test_an_unknown_action_stops_the_program(world):
     [(".agents/skills", ".a", True), (".opencode/skills", ".a", False), ("x", "a/b", True)],
 )
 def test_passed_over(world, root, folder, seen):
-    at = world.situation().at
+    at = world.environment().at
 
     assert (
         passed_over(at(world.project / root), at(world.project / root / folder / "SKILL.md")) is None
@@ -240,7 +240,7 @@ def test_the_mirror_lists_the_same_and_runs_and_fetches_nothing(world):
     write(world.home / ".config/opencode/opencode.json", mcp | skills | rules(**{"off-home": "deny"}))
     write(world.project / "opencode.json", mcp | rules(**{"off-project": "deny"}))
     write(world.top / "opencode.json", mcp)
-    write(places.admin_folder(world.situation()) / "opencode.json", mcp | rules(**{"off-admin": "deny"}))
+    write(places.admin_folder(world.environment()) / "opencode.json", mcp | rules(**{"off-admin": "deny"}))
     write(world.project / ".opencode/agent/build.md", "---\npermission: {skill: {off-agent: deny}}\n---\n")
     world.env["OPENCODE_CONFIG_CONTENT"] = json.dumps(mcp | rules(**{"off-inline": "deny"}))
     listing, before = world.predict("opencode"), snapshot(world.home, world.project)

@@ -10,8 +10,8 @@ from skillyard.agents.demonstration import Act
 from skillyard.authoring.recording.drafting import draft
 from skillyard.authoring.recording.steps import procedure
 from skillyard.changes.content import File, Folder
+from skillyard.checks.lint.unsaved import lint_draft
 from skillyard.errors import UnusableInput
-from skillyard.workspace.review import lint_draft
 
 
 def drafted(*acts, request="Do it", env=None):

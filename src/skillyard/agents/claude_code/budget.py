@@ -105,7 +105,7 @@ def _score(name: str, settings: Settings) -> float:
     usage = settings.state.get(dict, "skillUsage", name)
     if not usage or not is_number(usage.get("usageCount")) or not is_number(usage.get("lastUsedAt")):
         return 0
-    half_lives = (settings.situation.now - usage["lastUsedAt"] / 1000) / _HALF_LIFE_SECONDS
+    half_lives = (settings.environment.now - usage["lastUsedAt"] / 1000) / _HALF_LIFE_SECONDS
     weight = 0.5 ** max(half_lives, -100)  # a date far ahead must not overflow
     return float(usage["usageCount"] * max(weight, _LEAST_WEIGHT))
 

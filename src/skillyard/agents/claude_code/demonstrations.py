@@ -11,8 +11,8 @@ from msgspec import Struct
 
 from skillyard.agents.claude_code import logs
 from skillyard.agents.demonstration import Act
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.logs import Reader
-from skillyard.agents.situation import Situation
 
 _ARGUMENTS = re.compile(r"<command-args>(.*)</command-args>", re.DOTALL)
 _NOT_TYPED = re.compile(r"\s*<[a-z]+[-_][\w-]+>|\[Request interrupted")
@@ -40,8 +40,8 @@ class _Row(Struct, rename="camel"):
     is_compact_summary: bool = False
 
 
-def files(situation: Situation) -> list[Path]:
-    return list(logs.folder(situation).glob("*/*.jsonl"))
+def files(environment: AgentEnvironment) -> list[Path]:
+    return list(logs.folder(environment).glob("*/*.jsonl"))
 
 
 def acts(file: Path, reader: Reader) -> Iterator[Act]:

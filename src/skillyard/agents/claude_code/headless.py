@@ -3,10 +3,10 @@
 import json
 import re
 
-from skillyard.agents.claude_code import model, window
+from skillyard.agents.claude_code import predictor, window
 from skillyard.agents.claude_code.mirroring import mirror
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.live.launch import Launch, Sent
-from skillyard.agents.situation import Situation
 
 __all__ = ["launch", "mirror", "sent"]
 
@@ -22,15 +22,15 @@ QUIET = (
 )
 
 
-def launch(situation: Situation, base_url: str, prompt: str) -> Launch:
+def launch(environment: AgentEnvironment, base_url: str, prompt: str) -> Launch:
     arguments = ["--print", "--no-session-persistence", "--strict-mcp-config"]
-    if name := window.what_if_model(situation):
+    if name := window.what_if_model(environment):
         arguments.append(f"--model={name}")
-    if situation.context_window:
-        size = {"CLAUDE_CODE_MAX_CONTEXT_TOKENS": str(situation.context_window), "DISABLE_COMPACT": "1"}
+    if environment.context_window:
+        size = {"CLAUDE_CODE_MAX_CONTEXT_TOKENS": str(environment.context_window), "DISABLE_COMPACT": "1"}
         arguments.append(f"--settings={json.dumps({'env': size})}")
     # The folder `notes (old)` is listed just like `notes` with an alias, so the request must say which.
-    if names := [entry.name for entry in model.predict(situation).listed if _ALIAS.search(entry.name)]:
+    if names := [entry.name for entry in predictor.predict(environment).listed if _ALIAS.search(entry.name)]:
         arguments.append("--append-system-prompt=" + "".join(f"\n{_WHOLE_NAME}{name}" for name in names))
     env = {"ANTHROPIC_BASE_URL": base_url, "ANTHROPIC_API_KEY": "stand-in", **dict.fromkeys(QUIET, "1")}
     return Launch([*arguments, "--", prompt], env)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from skillyard.agents.claude_code import AGENT, places, settings, validity
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.hooking import (
     Hook,
     Programs,
@@ -17,7 +18,6 @@ from skillyard.agents.hooking import (
 )
 from skillyard.agents.listing import Reason
 from skillyard.agents.settings import read_json
-from skillyard.agents.situation import Situation
 
 _EVENTS = {
     "UserPromptSubmit": None,
@@ -27,12 +27,12 @@ _EVENTS = {
 _OVERRIDES = {"off": Switch.DISABLED, "user-invocable-only": Switch.MANUAL_ONLY}
 
 
-def registration(situation: Situation, programs: Programs) -> Registration:
-    file = read_json(places.config_folder(situation) / "settings.json")
+def registration(environment: AgentEnvironment, programs: Programs) -> Registration:
+    file = read_json(places.config_folder(environment) / "settings.json")
     ours = handler(programs.command(AGENT.id))
     return Registration(
         Server(
-            read_json(places.state_file(situation)),
+            read_json(places.state_file(environment)),
             "mcpServers",
             {"type": "stdio", **programs.server_fields(AGENT.id)},
         ),
@@ -47,11 +47,11 @@ def team_entry(root: Path) -> TeamEntry:
     )
 
 
-def obstacles(situation: Situation, registration: Registration) -> Iterator[Reason]:
+def obstacles(environment: AgentEnvironment, registration: Registration) -> Iterator[Reason]:
     yield from validity.faults(registration.hooks[0].file)
-    config = settings.load(situation)
+    config = settings.load(environment)
     managed_only = config.get("allowManagedHooksOnly")
-    is_managed = managed_only.file and managed_only.file.path in settings.managed_paths(situation)
+    is_managed = managed_only.file and managed_only.file.path in settings.managed_paths(environment)
     switches = [config.get("disableAllHooks"), managed_only if is_managed else None]
     switches += (config.switch(name) for name in ("CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SIMPLE"))
     for switch in switches:
@@ -59,8 +59,8 @@ def obstacles(situation: Situation, registration: Registration) -> Iterator[Reas
             yield switch.reason(f"`{switch.keys[-1]}` turns your hooks off", "remove that setting")
 
 
-def switches(situation: Situation) -> Switches:
-    config = settings.load(situation)
+def switches(environment: AgentEnvironment) -> Switches:
+    config = settings.load(environment)
     overrides = config.table("skillOverrides")
     denied = [rule for file in config.files for rule in file.get(list, "permissions", "deny") or ()]
 
@@ -70,4 +70,4 @@ def switches(situation: Situation) -> Switches:
             return Switch.DISABLED
         return _OVERRIDES.get(overrides[key].value) if key in overrides and ":" not in name else None
 
-    return Switches(of, restless=places.state_file(situation))
+    return Switches(of, restless=places.state_file(environment))

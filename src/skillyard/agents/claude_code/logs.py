@@ -9,9 +9,9 @@ from typing import Any
 from msgspec import Struct
 
 from skillyard.agents.claude_code import places
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.logs import Call, Conversation, Reader, seconds, sizes_in
 from skillyard.agents.settings import read_json
-from skillyard.agents.situation import Situation
 
 TYPED = re.compile(r"(?:<command-message>[^<]*</command-message>\s*)?<command-name>/([^<]+)</command-name>")
 
@@ -41,13 +41,13 @@ class _Row(Struct, rename="camel"):
     tool_use_result: Any = None
 
 
-def folder(situation: Situation) -> Path:
-    return places.config_folder(situation) / "projects"
+def folder(environment: AgentEnvironment) -> Path:
+    return places.config_folder(environment) / "projects"
 
 
-def conversations(situation: Situation, reader: Reader) -> Iterator[Conversation]:
-    reader.remembered.update(read_json(places.state_file(situation)).get(dict, "skillUsage") or ())
-    return reader.conversations(folder(situation).rglob("*.jsonl"), _read)
+def conversations(environment: AgentEnvironment, reader: Reader) -> Iterator[Conversation]:
+    reader.remembered.update(read_json(places.state_file(environment)).get(dict, "skillUsage") or ())
+    return reader.conversations(folder(environment).rglob("*.jsonl"), _read)
 
 
 def _read(file: Path, reader: Reader) -> Conversation:

@@ -34,9 +34,9 @@ class Marketplaces:
     def __init__(self, settings: Settings):
         self._settings = settings
         self._found: dict[str, Marketplace | None] = {}
-        folder = places.plugins_folder(settings.situation)
+        folder = places.plugins_folder(settings.environment)
         self._known, self._installed = (
-            read_json(folder / name) if settings.situation.personal else SettingsFile(folder / name)
+            read_json(folder / name) if settings.environment.personal else SettingsFile(folder / name)
             for name in ("known_marketplaces.json", "installed_plugins.json")
         )
         self.problems = [file.problem for file in (self._known, self._installed) if file.problem]
@@ -63,28 +63,28 @@ class Marketplaces:
         return Offer(folder, entry, source == market.folder)
 
     def _marketplace(self, name: str) -> Marketplace | None:
-        situation = self._settings.situation
+        environment = self._settings.environment
         if location := self._known.get(str, name, "installLocation"):
-            return _read(situation.cwd, location, self._known.get(str, name, "source", "source"))
+            return _read(environment.cwd, location, self._known.get(str, name, "source", "source"))
         for file in reversed(self._settings.files):
             kind, path = (
                 file.get(str, "extraKnownMarketplaces", name, "source", k) for k in ("source", "path")
             )
             needs_trust = (
-                file.path == situation.cwd / ".claude/settings.json" and situation.cwd != situation.home
+                file.path == environment.cwd / ".claude/settings.json" and environment.cwd != environment.home
             )
             if path and kind == "directory" and (not needs_trust or self._settings.trusted):
-                return _read(situation.cwd, path, kind)
+                return _read(environment.cwd, path, kind)
         return None
 
     def _installed_copy(self, plugin_id: str) -> Path | None:
-        situation = self._settings.situation
-        here = (str(situation.cwd), str(places.main_checkout(situation)))
+        environment = self._settings.environment
+        here = (str(environment.cwd), str(places.main_checkout(environment)))
         for record in self._installed.get(list, "plugins", plugin_id) or []:
             if not isinstance(record, dict) or not isinstance(record.get("installPath"), str):
                 continue
             if record.get("scope") in ("user", "managed") or record.get("projectPath") in here:
-                return joined(situation.cwd, record["installPath"])
+                return joined(environment.cwd, record["installPath"])
         return None
 
 

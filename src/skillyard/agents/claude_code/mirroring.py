@@ -10,9 +10,9 @@ from skillyard.agents.claude_code.marketplaces import CATALOG
 from skillyard.agents.claude_code.plugins import Plugin
 from skillyard.agents.claude_code.settings import SKILL_KEYS, Settings, managed_paths
 from skillyard.agents.claude_code.settings import load as load_settings
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.live.mirror import Mirror, empty_repository
 from skillyard.agents.settings import SettingsFile, read_json
-from skillyard.agents.situation import Situation
 from skillyard.errors import Refusal
 
 _SETTINGS_KEYS = (*SKILL_KEYS, "disableWorkflows", "model")
@@ -21,27 +21,27 @@ _COMMAND_KEYS = ("source", "content", "description")
 _HARMLESS_POLICY_KEYS = frozenset(_SETTINGS_KEYS) - {"enabledPlugins"} | {"$schema", "permissions"}
 
 
-def mirror(situation: Situation, mirror: Mirror) -> None:
-    _refuse_active_policy(situation)
-    settings = load_settings(situation)
+def mirror(environment: AgentEnvironment, mirror: Mirror) -> None:
+    _refuse_active_policy(environment)
+    settings = load_settings(environment)
     loaded = [plugin for plugin in plugins.find(settings)[0] if not plugin.obstacle]
-    user_settings = places.config_folder(situation) / "settings.json"
+    user_settings = places.config_folder(environment) / "settings.json"
 
     contents = {file.path: _skill_settings(file) for file in settings.files if file.data}
     contents.setdefault(user_settings, {}).setdefault("enabledPlugins", {})
-    contents[user_settings]["enabledPlugins"] |= _mirror_plugins(situation, loaded, mirror)
+    contents[user_settings]["enabledPlugins"] |= _mirror_plugins(environment, loaded, mirror)
     for path, data in contents.items():
         mirror.write_json(path, data)
-    mirror.write_json(places.state_file(situation), _state(settings, mirror))
-    if situation.marked_root(".git"):
-        _link_worktree(situation, mirror)
+    mirror.write_json(places.state_file(environment), _state(settings, mirror))
+    if environment.marked_root(".git"):
+        _link_worktree(environment, mirror)
     else:
         empty_repository(mirror.top / ".git")  # or the search for skills would climb out of the mirror
 
 
-def _refuse_active_policy(situation: Situation) -> None:
+def _refuse_active_policy(environment: AgentEnvironment) -> None:
     """The program reads an administrator's files wherever it is started, and they outrank the stand-in."""
-    for path in (*managed_paths(situation), places.managed_folder(situation) / "managed-mcp.json"):
+    for path in (*managed_paths(environment), places.managed_folder(environment) / "managed-mcp.json"):
         file = read_json(path)
         active = sorted(file.data.keys() - _HARMLESS_POLICY_KEYS)
         if active or file.problem:
@@ -69,8 +69,8 @@ def _skill_settings(file: SettingsFile) -> dict[str, Any]:
 
 
 def _state(settings: Settings, mirror: Mirror) -> dict[str, Any]:
-    situation = settings.situation
-    main = places.main_checkout(situation)
+    environment = settings.environment
+    main = places.main_checkout(environment)
     project = mirror.folder(main) if main else mirror.top
     return {
         "env": _only(settings.state.get(dict, "env"), AGENT.switch_variables),
@@ -79,7 +79,7 @@ def _state(settings: Settings, mirror: Mirror) -> dict[str, Any]:
     }
 
 
-def _mirror_plugins(situation: Situation, loaded: list[Plugin], mirror: Mirror) -> dict[str, bool]:
+def _mirror_plugins(environment: AgentEnvironment, loaded: list[Plugin], mirror: Mirror) -> dict[str, bool]:
     """Returns `enabledPlugins`. Plugins are offered by made-up local marketplaces, so nothing is fetched."""
     enabled = {}
     catalogs: dict[Path, dict[str, Any]] = {}
@@ -107,7 +107,7 @@ def _mirror_plugins(situation: Situation, loaded: list[Plugin], mirror: Mirror) 
             "installLocation": location,
             "lastUpdated": "2000-01-01T00:00:00.000Z",
         }
-    mirror.write_json(places.plugins_folder(situation) / "known_marketplaces.json", known)
+    mirror.write_json(places.plugins_folder(environment) / "known_marketplaces.json", known)
     return enabled
 
 
@@ -118,9 +118,9 @@ def _inert(manifest: dict[str, Any]) -> dict[str, Any]:
     return kept
 
 
-def _link_worktree(situation: Situation, mirror: Mirror) -> None:
+def _link_worktree(environment: AgentEnvironment, mirror: Mirror) -> None:
     """A linked worktree borrows from its main checkout, so the mirror's repository must be one too."""
-    checkout, main = situation.marked_root(".git"), places.main_checkout(situation)
+    checkout, main = environment.marked_root(".git"), places.main_checkout(environment)
     if checkout is None or main is None or main == checkout:
         return
     pointer, shared = mirror.folder(checkout) / ".git", mirror.folder(main) / ".git"

@@ -59,8 +59,8 @@ def _from_marketplaces(settings: Settings, switches: dict[str, Setting]) -> tupl
         offer = markets.offer(plugin_id)
         if isinstance(offer, Offer):
             manifest = read_json(offer.folder.joinpath(*MANIFEST))
-            plugins.append(Plugin(plugin_id, settings.situation.at(offer.folder), manifest, offer))
-        elif switch.value is not False and settings.situation.personal:
+            plugins.append(Plugin(plugin_id, settings.environment.at(offer.folder), manifest, offer))
+        elif switch.value is not False and settings.environment.personal:
             text = f"the plugin {plugin_id} is enabled but not loaded: {offer.text}"
             notices.append(
                 Notice(replace(offer, text=text) if offer.path else switch.reason(text, offer.fix))
@@ -69,10 +69,10 @@ def _from_marketplaces(settings: Settings, switches: dict[str, Setting]) -> tupl
 
 
 def _from_skills_folders(settings: Settings) -> Iterator[Plugin]:
-    situation = settings.situation
-    personal = situation.at(places.config_folder(situation) / "skills")
-    project = situation.at(situation.cwd / ".claude/skills")
-    if situation.personal:
+    environment = settings.environment
+    personal = environment.at(places.config_folder(environment) / "skills")
+    project = environment.at(environment.cwd / ".claude/skills")
+    if environment.personal:
         yield from _plugins_in(personal)
     if project.real != personal.real:
         for plugin in _plugins_in(project):

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from skillyard.agents.claude_code import places, validity
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Notice, Reason
 from skillyard.agents.settings import SettingsFile, read_json
-from skillyard.agents.situation import Situation
 
 SKILL_KEYS = (
     "disableBundledSkills",
@@ -32,7 +32,7 @@ class Setting:
 
 @dataclass
 class Settings:
-    situation: Situation
+    environment: AgentEnvironment
     files: list[SettingsFile]
     """Later ones win. A file that the program ignores is here, but empty."""
     state: SettingsFile
@@ -57,7 +57,7 @@ class Settings:
         for file in (*reversed(self.files), self.state):
             if (value := file.get(object, "env", name)) is not None:
                 return Setting(str(value), ("env", name), file)
-        return Setting(self.situation.env.get(name, ""), (name,))
+        return Setting(self.environment.env.get(name, ""), (name,))
 
     def switch(self, variable: str, key: str | None = None) -> Setting | None:
         """The variable or settings key that turns something on, if either does."""
@@ -68,21 +68,21 @@ class Settings:
     @property
     def trusted(self) -> bool:
         """Whether the user has accepted the trust dialog for the project itself."""
-        folders = (self.situation.cwd, places.main_checkout(self.situation) or self.situation.cwd)
-        return not self.situation.personal or any(
+        folders = (self.environment.cwd, places.main_checkout(self.environment) or self.environment.cwd)
+        return not self.environment.personal or any(
             self.state.get(bool, "projects", folder.as_posix(), "hasTrustDialogAccepted")
             for folder in folders
         )
 
 
-def load(situation: Situation) -> Settings:
-    state_path = places.state_file(situation)
+def load(environment: AgentEnvironment) -> Settings:
+    state_path = places.state_file(environment)
     settings = Settings(
-        situation, [], read_json(state_path) if situation.personal else SettingsFile(state_path)
+        environment, [], read_json(state_path) if environment.personal else SettingsFile(state_path)
     )
     if settings.state.problem:
         settings.notices.append(Notice(settings.state.problem, fatal=True))
-    for path in _paths(situation):
+    for path in _paths(environment):
         file = read_json(path)
         faults = list(validity.faults(file))
         if file.problem:
@@ -95,38 +95,38 @@ def load(situation: Situation) -> Settings:
     return settings
 
 
-def managed_paths(situation: Situation) -> list[Path]:
-    folder = places.managed_folder(situation)
-    drop_ins = situation.at(folder / "managed-settings.d").children.values()
+def managed_paths(environment: AgentEnvironment) -> list[Path]:
+    folder = places.managed_folder(environment)
+    drop_ins = environment.at(folder / "managed-settings.d").children.values()
     return [
         folder / "managed-settings.json",
         *(node.path for node in drop_ins if node.name.endswith(".json") and not node.name.startswith(".")),
     ]
 
 
-def _paths(situation: Situation) -> list[Path]:
-    project = situation.cwd / ".claude/settings.json"
-    if not situation.personal:
+def _paths(environment: AgentEnvironment) -> list[Path]:
+    project = environment.cwd / ".claude/settings.json"
+    if not environment.personal:
         return [project]
     paths = [
-        places.config_folder(situation) / "settings.json",
+        places.config_folder(environment) / "settings.json",
         project,
-        situation.cwd / ".claude/settings.local.json",
-        (places.main_checkout(situation) or situation.cwd) / ".claude/settings.local.json",
-        *managed_paths(situation),
+        environment.cwd / ".claude/settings.local.json",
+        (places.main_checkout(environment) or environment.cwd) / ".claude/settings.local.json",
+        *managed_paths(environment),
     ]
     return list(dict.fromkeys(paths))
 
 
 def _misplaced(settings: Settings) -> list[Notice]:
     """Skill settings in files that look as if they counted."""
-    situation = settings.situation
-    move = f"move it to {places.config_folder(situation) / 'settings.json'}"
+    environment = settings.environment
+    move = f"move it to {places.config_folder(environment) / 'settings.json'}"
     suspects = [(settings.state, "is not read from this file", move)]
-    if situation.personal:
-        local = read_json(places.config_folder(situation) / "settings.local.json")
+    if environment.personal:
+        local = read_json(places.config_folder(environment) / "settings.local.json")
         suspects.append((local, "is not read from this file", move))
-    if checkout := situation.marked_root(".git"):
+    if checkout := environment.marked_root(".git"):
         shared = read_json(checkout / ".claude/settings.json")
         suspects.append((shared, "does not apply in a subfolder", "start in the project's root"))
     read = {file.path for file in settings.files}

@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from skillyard.agents.claude_code import places, settings, validity, window
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Entry, Scope
 from skillyard.agents.settings import SettingsFile, read_json
-from skillyard.agents.situation import Situation
 from skillyard.agents.switching import Cannot, Edits, Mode, Room, Setting
 
 _OVERRIDES = "skillOverrides"
@@ -20,8 +20,8 @@ def switch(edits: Edits, entries: Sequence[Entry], mode: Mode, everywhere: bool)
         if mode is Mode.ON:
             return
         raise Cannot("it has no switch for one skill of a plugin; `claude plugin disable` turns off all")
-    own = _read(places.config_folder(edits.situation) / "settings.json") if everywhere else _local(edits)
-    files = settings.load(edits.situation).files
+    own = _read(places.config_folder(edits.environment) / "settings.json") if everywhere else _local(edits)
+    files = settings.load(edits.environment).files
     names = dict.fromkeys(entry.name for entry in entries)
     if mode is Mode.ON:
         for name in names:
@@ -35,13 +35,13 @@ def switch(edits: Edits, entries: Sequence[Entry], mode: Mode, everywhere: bool)
                 edits.remove(stronger, [_OVERRIDES, name])
 
 
-def off(situation: Situation, skills: Mapping[str, Path]) -> list[str]:
-    states = {key: setting.value for key, setting in settings.load(situation).table(_OVERRIDES).items()}
+def off(environment: AgentEnvironment, skills: Mapping[str, Path]) -> list[str]:
+    states = {key: setting.value for key, setting in settings.load(environment).table(_OVERRIDES).items()}
     return [name for name, file in skills.items() if states.get(file.parent.name, states.get(name)) == "off"]
 
 
 def room(edits: Edits) -> Room:
-    allowance = window.allowance(settings.load(edits.situation))
+    allowance = window.allowance(settings.load(edits.environment))
     if allowance.source == window.BUDGET_VARIABLE:
         return Room(demotion=Mode.NAME_ONLY)
     file, now = _local(edits), allowance.setting.value or window.DEFAULT_FRACTION
@@ -52,7 +52,7 @@ def room(edits: Edits) -> Room:
 def _lift(edits: Edits, keys: tuple[str, str], files: list[SettingsFile], own: SettingsFile) -> None:
     if own.problem:
         edits.set(own, keys, "on")  # refused, with the cause
-    managed = settings.managed_paths(edits.situation)
+    managed = settings.managed_paths(edits.environment)
     for file in reversed(files):
         if (state := file.get(str, *keys)) == "on":
             return
@@ -69,9 +69,9 @@ def _lift(edits: Edits, keys: tuple[str, str], files: list[SettingsFile], own: S
 
 def _local(edits: Edits) -> SettingsFile:
     """The checkout's local file is the only one of a project's that counts in its subfolders too."""
-    checkout = places.main_checkout(edits.situation)
+    checkout = places.main_checkout(edits.environment)
     return _read(
-        (checkout if checkout and checkout.is_relative_to(edits.root) else edits.situation.cwd) / _LOCAL
+        (checkout if checkout and checkout.is_relative_to(edits.root) else edits.environment.cwd) / _LOCAL
     )
 
 

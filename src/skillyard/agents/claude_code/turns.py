@@ -24,7 +24,7 @@ def launch(turn: Turn) -> Launch:
     # Bare, these two would reach every file of the user's.
     allowed = ["Edit(./**)" if grant in ("Edit", "Write") else grant for grant in turn.grants]
     settings = {"permissions": {"allow": [SKILL_TOOL, *allowed]}}
-    settings_file, instructions_file = (turn.situation.home / name for name in (".turn.json", ".turn.md"))
+    settings_file, instructions_file = (turn.environment.home / name for name in (".turn.json", ".turn.md"))
     settings_file.write_text(json.dumps(settings | _SETTINGS), encoding="utf-8")
     arguments = [
         *("--print", "--output-format=stream-json", "--verbose", "--no-session-persistence"),

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from skillyard.agents.claude_code.settings import Setting, Settings
-from skillyard.agents.situation import Situation
+from skillyard.agents.environment import AgentEnvironment
 
 BUDGET_VARIABLE = "SLASH_COMMAND_TOOL_CHAR_BUDGET"
 FRACTION_KEY = "skillListingBudgetFraction"
@@ -34,17 +34,17 @@ class Allowance:
     """What to raise for more room."""
 
 
-def what_if_model(situation: Situation) -> str | None:
+def what_if_model(environment: AgentEnvironment) -> str | None:
     """The model that was asked for, unless it is another vendor's."""
-    name = (situation.model or "").lower()
-    return situation.model if "claude" in name or name.removesuffix("[1m]") in _FAMILIES else None
+    name = (environment.model or "").lower()
+    return environment.model if "claude" in name or name.removesuffix("[1m]") in _FAMILIES else None
 
 
 def allowance(settings: Settings) -> Allowance:
     model = _model(settings)
     older = bool(_OLDER_MODEL.search(model))
     per_token = 4 if older else 3
-    tokens = settings.situation.context_window or _context_window(settings, model, older)
+    tokens = settings.environment.context_window or _context_window(settings, model, older)
 
     setting = settings.variable(BUDGET_VARIABLE)
     if columns := _number(setting.value):
@@ -58,7 +58,7 @@ def allowance(settings: Settings) -> Allowance:
 
 def _model(settings: Settings) -> str:
     chosen = (
-        what_if_model(settings.situation)
+        what_if_model(settings.environment)
         or settings.variable("ANTHROPIC_MODEL").value
         or settings.get("model").value
         or "default"

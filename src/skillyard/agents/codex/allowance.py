@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from skillyard.agents.codex import settings
 from skillyard.agents.codex.layers import Layers
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Notice, Reason
 from skillyard.agents.settings import SettingsFile, read_json
-from skillyard.agents.situation import Situation
 
 PERCENT_OF_WINDOW = 2
 MAX_CONFIGURED_TOKENS = 10_000
@@ -61,13 +61,13 @@ class Allowance:
         return self.setting.reason(text, fix)
 
 
-def requested_model(situation: Situation) -> str | None:
-    return situation.model if _OPENAI_MODEL.match(situation.model or "") else None
+def requested_model(environment: AgentEnvironment) -> str | None:
+    return environment.model if _OPENAI_MODEL.match(environment.model or "") else None
 
 
-def allowance(situation: Situation, layers: Layers) -> Allowance:
+def allowance(environment: AgentEnvironment, layers: Layers) -> Allowance:
     configured = settings.choice(layers, settings.MAX_TOKENS)
-    models, notices = _catalogue(situation, layers)
+    models, notices = _catalogue(environment, layers)
     if configured.value:
         if configured.value > MAX_CONFIGURED_TOKENS:
             text = f"`{settings.MAX_TOKENS}` counts only up to {MAX_CONFIGURED_TOKENS:,}"
@@ -75,7 +75,7 @@ def allowance(situation: Situation, layers: Layers) -> Allowance:
             notices += (Notice(configured.reason(text, fix)),)
         limit = min(configured.value, MAX_CONFIGURED_TOKENS)
         return Allowance(limit, True, f"set by {settings.MAX_TOKENS}", configured, notices)
-    window = _window(situation, layers, models)
+    window = _window(environment, layers, models)
     if window is None or window <= 0:
         source = "fixed, as the model has no known context window"
         return Allowance(CHARACTERS_WITHOUT_WINDOW, False, source, configured, notices)
@@ -83,27 +83,31 @@ def allowance(situation: Situation, layers: Layers) -> Allowance:
     return Allowance(max(1, window * PERCENT_OF_WINDOW // 100), True, source, configured, notices)
 
 
-def custom_catalogue(situation: Situation, layers: Layers) -> SettingsFile | None:
+def custom_catalogue(environment: AgentEnvironment, layers: Layers) -> SettingsFile | None:
     chosen = settings.choice(layers, settings.CATALOGUE)
     if chosen.value is None:
         return None
-    return read_json(settings.path_in(chosen.file, chosen.value, situation.home), bom=False)
+    return read_json(settings.path_in(chosen.file, chosen.value, environment.home), bom=False)
 
 
-def _window(situation: Situation, layers: Layers, models: dict[str, Windows]) -> int | None:
-    model = requested_model(situation) or settings.choice(layers, settings.MODEL).value or next(iter(models))
+def _window(environment: AgentEnvironment, layers: Layers, models: dict[str, Windows]) -> int | None:
+    model = (
+        requested_model(environment) or settings.choice(layers, settings.MODEL).value or next(iter(models))
+    )
     # The longest known id that the name starts with, also after one `vendor/`.
     names = (model, model.partition("/")[2]) if model.count("/") == 1 else (model,)
     known = [slug for name in names for slug in models if name.startswith(slug)]
     usual, largest = models[max(known, key=len)] if known else _UNKNOWN_MODEL
-    wanted: int | None = situation.context_window or settings.choice(layers, settings.WINDOW).value
+    wanted: int | None = environment.context_window or settings.choice(layers, settings.WINDOW).value
     if wanted is None:
         return largest if usual is None else usual
     return wanted if largest is None else min(wanted, largest)
 
 
-def _catalogue(situation: Situation, layers: Layers) -> tuple[dict[str, Windows], tuple[Notice, ...]]:
-    file = custom_catalogue(situation, layers)
+def _catalogue(
+    environment: AgentEnvironment, layers: Layers
+) -> tuple[dict[str, Windows], tuple[Notice, ...]]:
+    file = custom_catalogue(environment, layers)
     if file is None:
         return _BUILT_IN_MODELS, ()
     models = [

@@ -4,9 +4,9 @@ import re
 
 from skillyard.agents.codex import mirroring, settings
 from skillyard.agents.codex.allowance import requested_model
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.live.launch import Launch, Sent
 from skillyard.agents.live.mirror import Mirror
-from skillyard.agents.situation import Situation
 
 _PROVIDER = "skillyard-stand-in"
 _HEADING = re.compile(r"^<skills_instructions>\n## Skills\n([^\n]*)\n.*?^### Available skills\n", re.M | re.S)
@@ -14,26 +14,26 @@ _ITEM = re.compile(r"- (.*?/SKILL\.md)\)\n", re.S)
 _PATH = re.compile(r"(.*) \(file: (?:r\d+|[A-Za-z]:)?(/.*)", re.S)
 
 
-def mirror(situation: Situation, mirror: Mirror) -> None:
-    mirroring.fill(situation, mirror)
+def mirror(environment: AgentEnvironment, mirror: Mirror) -> None:
+    mirroring.fill(environment, mirror)
 
 
-def launch(situation: Situation, base_url: str, prompt: str) -> Launch:
+def launch(environment: AgentEnvironment, base_url: str, prompt: str) -> Launch:
     overrides = {
         "model_provider": _PROVIDER,
         f"model_providers.{_PROVIDER}": {"name": _PROVIDER, "base_url": f"{base_url}/v1"},
         "analytics.enabled": False,
         "check_for_update_on_startup": False,
         "features.shell_snapshot": False,  # it would start the user's login shell
-        str(settings.MODEL): requested_model(situation),
-        str(settings.WINDOW): situation.context_window,
+        str(settings.MODEL): requested_model(environment),
+        str(settings.WINDOW): environment.context_window,
     }
     arguments = ["exec", "--skip-git-repo-check", "--ephemeral"]
     for key, value in overrides.items():
         if value is not None:
             arguments += ["-c", f"{key}={mirroring.toml_value(value)}"]
     # On Windows, Codex finds the home without looking at the environment.
-    home = situation.folder_from("CODEX_HOME", situation.home / ".codex")
+    home = environment.folder_from("CODEX_HOME", environment.home / ".codex")
     home.mkdir(parents=True, exist_ok=True)
     return Launch([*arguments, "--", prompt], {"CODEX_HOME": str(home)})
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from skillyard.agents.codex import AGENT, layers, settings
 from skillyard.agents.codex.rules import Rules
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.hooking import (
     TOKEN_VARIABLE,
     Default,
@@ -24,7 +25,6 @@ from skillyard.agents.hooking import (
 )
 from skillyard.agents.listing import Reason
 from skillyard.agents.settings import read_json, read_toml
-from skillyard.agents.situation import Situation
 
 _EVENTS = {"UserPromptSubmit": None, "PostToolUse": "Bash|apply_patch", "SessionStart": "clear|compact"}
 _HOOKS = settings.Setting(("features", "hooks"), settings.FLAG)
@@ -34,8 +34,8 @@ _GRACE_MS = 10_000
 _REVIEW = "start codex, type /hooks, and trust and enable the hooks that run skillyard-hook"
 
 
-def registration(situation: Situation, programs: Programs) -> Registration:
-    config = layers.load(situation)
+def registration(environment: AgentEnvironment, programs: Programs) -> Registration:
+    config = layers.load(environment)
     file = read_json(config.home / "hooks.json", bom=False)
     ours = handler(programs.native_command(AGENT.id))
     return Registration(
@@ -51,8 +51,8 @@ def team_entry(root: Path) -> TeamEntry:
     return TeamEntry(file, "mcp_servers", {"bearer_token_env_var": TOKEN_VARIABLE}, consent)
 
 
-def obstacles(situation: Situation, registration: Registration) -> Iterator[Reason]:
-    config = layers.load(situation)
+def obstacles(environment: AgentEnvironment, registration: Registration) -> Iterator[Reason]:
+    config = layers.load(environment)
     if (chosen := settings.choice(config, _HOOKS)).value is False:
         yield chosen.reason("`features.hooks` turns all hooks off", "remove that setting")
     states = [_state(hook, config) for hook in registration.hooks]
@@ -60,8 +60,8 @@ def obstacles(situation: Situation, registration: Registration) -> Iterator[Reas
         yield Reason(text, _REVIEW, registration.hooks[0].file.path)
 
 
-def switches(situation: Situation) -> Switches:
-    rules = Rules(layers.load(situation), situation.home)
+def switches(environment: AgentEnvironment) -> Switches:
+    rules = Rules(layers.load(environment), environment.home)
 
     def of(name: str, file: Path) -> Switch | None:
         return Switch.DISABLED if rules.why_off(name, os.path.realpath(file)) else None

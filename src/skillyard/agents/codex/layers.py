@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.settings import SettingsFile, read_toml
-from skillyard.agents.situation import Situation
 from skillyard.skill.disk import read_limited
 
 CONFIG_FILE = "config.toml"
@@ -29,31 +29,31 @@ class Layers:
     """The project's `.codex` folders, nearest first. They need not exist."""
 
 
-def admin_folder(situation: Situation) -> Path:
-    return situation.system_root / ("ProgramData/OpenAI/Codex" if os.name == "nt" else "etc/codex")
+def admin_folder(environment: AgentEnvironment) -> Path:
+    return environment.system_root / ("ProgramData/OpenAI/Codex" if os.name == "nt" else "etc/codex")
 
 
-def load(situation: Situation) -> Layers:
+def load(environment: AgentEnvironment) -> Layers:
     def outside_project(path: Path) -> SettingsFile:
-        return read_toml(path) if situation.personal else SettingsFile(path)
+        return read_toml(path) if environment.personal else SettingsFile(path)
 
-    home = situation.folder_from("CODEX_HOME", situation.home / ".codex")
+    home = environment.folder_from("CODEX_HOME", environment.home / ".codex")
     user = outside_project(home / CONFIG_FILE)
-    managed, defaults = (outside_project(admin_folder(situation) / n) for n in (MANAGED_FILE, CONFIG_FILE))
+    managed, defaults = (outside_project(admin_folder(environment) / n) for n in (MANAGED_FILE, CONFIG_FILE))
     markers = _markers([managed, user, defaults])
     # For its configuration, Codex counts a `.git` folder only if that has a HEAD.
-    top = next((f for f in situation.folders_up_to(None) if _is_top(f, markers)), situation.cwd)
-    folders = [f / ".codex" for f in situation.folders_up_to(top)]
+    top = next((f for f in environment.folders_up_to(None) if _is_top(f, markers)), environment.cwd)
+    folders = [f / ".codex" for f in environment.folders_up_to(top)]
     folders = [folder for folder in folders if os.path.realpath(folder) != os.path.realpath(home)]
 
     levels = trust_levels(defaults) | trust_levels(user)
-    repository = main_checkout(situation)
+    repository = main_checkout(environment)
     trusted: list[SettingsFile] = []
     untrusted: list[SettingsFile] = []
     for folder in folders:
         keys = (trust_key(place) for place in (folder.parent, top, repository) if place)
         level = next((levels[key] for key in keys if key in levels), None)
-        (trusted if level == "trusted" or not situation.personal else untrusted).append(
+        (trusted if level == "trusted" or not environment.personal else untrusted).append(
             read_toml(folder / CONFIG_FILE)
         )
     return Layers(home, user, trusted, untrusted, [managed, *trusted, user, defaults], markers, folders)
@@ -69,9 +69,9 @@ def trust_levels(file: SettingsFile) -> dict[str, str]:
     return {trust_key(key): level for key, level in levels.items() if level in ("trusted", "untrusted")}
 
 
-def main_checkout(situation: Situation) -> Path | None:
+def main_checkout(environment: AgentEnvironment) -> Path | None:
     """The top of the git repository. A linked worktree has the trust of the checkout it came from."""
-    top = situation.marked_root(".git")
+    top = environment.marked_root(".git")
     if top is None or os.path.isdir(top / ".git"):
         return top
     with suppress(OSError, ValueError):

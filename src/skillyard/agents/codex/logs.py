@@ -10,8 +10,8 @@ from urllib.parse import unquote
 
 from msgspec import Struct, field
 
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.logs import Call, Conversation, Reader, real_path, seconds, sizes_in
-from skillyard.agents.situation import Situation
 from skillyard.skill.source import SKILL_FILE
 
 _MARKS = (b"token_usage_record", SKILL_FILE.encode(), b'"UserMessage"', b"session_meta")
@@ -60,8 +60,8 @@ class _Row(Struct):
     timestamp: datetime | None = None
 
 
-def files(situation: Situation, pattern: str = "*.jsonl") -> list[Path]:
-    home = situation.folder_from("CODEX_HOME", situation.home / ".codex")
+def files(environment: AgentEnvironment, pattern: str = "*.jsonl") -> list[Path]:
+    home = environment.folder_from("CODEX_HOME", environment.home / ".codex")
     return [file for name in ("sessions", "archived_sessions") for file in (home / name).rglob(pattern)]
 
 
@@ -70,9 +70,9 @@ def path_of(address: str) -> str:
     return re.sub(r"^file://(?:/(?=[A-Za-z]:))?", "", unquote(address))
 
 
-def conversations(situation: Situation, reader: Reader) -> Iterator[Conversation]:
-    reader.unreadable += (f"{file}: compressed" for file in files(situation, "*.jsonl.*"))
-    return reader.conversations(files(situation), _read)
+def conversations(environment: AgentEnvironment, reader: Reader) -> Iterator[Conversation]:
+    reader.unreadable += (f"{file}: compressed" for file in files(environment, "*.jsonl.*"))
+    return reader.conversations(files(environment), _read)
 
 
 def _read(file: Path, reader: Reader) -> Conversation:

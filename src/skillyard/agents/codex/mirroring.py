@@ -9,9 +9,9 @@ from skillyard.agents.codex import allowance, layers, plugins, roots, settings
 from skillyard.agents.codex.discovery import discover
 from skillyard.agents.codex.rules import Rules
 from skillyard.agents.codex.scan import scan
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.live.mirror import Mirror
 from skillyard.agents.settings import SettingsFile, read_toml
-from skillyard.agents.situation import Situation
 from skillyard.errors import Refusal
 
 _MANIFEST_KEYS = ("$schema", "name", "version", "skills")
@@ -24,18 +24,18 @@ _ADMIN_KEYS_THAT_ACT = {
 Values = dict[tuple[str, ...], Any]
 
 
-def fill(situation: Situation, mirror: Mirror) -> None:
-    _refuse_what_would_run(layers.admin_folder(situation))
-    config = layers.load(situation)
+def fill(environment: AgentEnvironment, mirror: Mirror) -> None:
+    _refuse_what_would_run(layers.admin_folder(environment))
+    config = layers.load(environment)
     mirror.folder(config.home)
     for file in (*config.projects, *config.untrusted):
         if file.data:
             mirror.write(file.path, _toml(_known_settings(file)))
-    mirror.write(config.user.path, _toml(_user_settings(situation, config, mirror)))
-    _mark_project_top(situation, config, mirror)
+    mirror.write(config.user.path, _toml(_user_settings(environment, config, mirror)))
+    _mark_project_top(environment, config, mirror)
 
-    installed = plugins.installed(situation, config)
-    places = roots.places(situation, config, installed)
+    installed = plugins.installed(environment, config)
+    places = roots.places(environment, config, installed)
     for plugin in installed:
         mirror.folder(plugin.folder)
         if plugin.manifest and not plugin.fault:
@@ -85,18 +85,18 @@ def _known_settings(file: SettingsFile) -> Values:
     return values
 
 
-def _user_settings(situation: Situation, config: layers.Layers, mirror: Mirror) -> Values:
+def _user_settings(environment: AgentEnvironment, config: layers.Layers, mirror: Mirror) -> Values:
     values = _known_settings(config.user)
     values["skills", "config"] = [
         {"path": str(mirror.moved(Path(os.path.realpath(rule.path)))), "enabled": rule.enabled}
         if rule.path
         else {"name": rule.name, "enabled": rule.enabled}
-        for rule in Rules(config, situation.home).rules
+        for rule in Rules(config, environment.home).rules
     ]
     for files, level in ((config.projects, "trusted"), (config.untrusted, "untrusted")):
         for file in files:
             values["projects", str(mirror.moved(file.path.parent.parent)), "trust_level"] = level
-    catalogue = allowance.custom_catalogue(situation, config)
+    catalogue = allowance.custom_catalogue(environment, config)
     if catalogue and (models := catalogue.get(list, "models")):
         path = Path(os.path.realpath(catalogue.path))
         mirror.write_json(path, {"models": models})
@@ -104,8 +104,8 @@ def _user_settings(situation: Situation, config: layers.Layers, mirror: Mirror) 
     return values
 
 
-def _mark_project_top(situation: Situation, config: layers.Layers, mirror: Mirror) -> None:
-    top = roots.project_top(situation, config)
+def _mark_project_top(environment: AgentEnvironment, config: layers.Layers, mirror: Mirror) -> None:
+    top = roots.project_top(environment, config)
     for marker in config.markers:
         path = Path(os.path.normpath(top / marker))
         if os.path.exists(path) and not os.path.lexists(mirror.moved(path)):

@@ -9,9 +9,9 @@ from typing import Any
 from skillyard.agents.codex import settings
 from skillyard.agents.codex.layers import Layers
 from skillyard.agents.codex.manifests import MANIFEST_FILE, manifest_in, name_in
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Reason
 from skillyard.agents.settings import SettingsFile, read_json
-from skillyard.agents.situation import Situation
 from skillyard.skill.disk import Node
 
 CACHE = ("plugins", "cache")
@@ -62,14 +62,14 @@ class Plugin:
         return [self.folder / path for path in paths if path.parts and ".." not in path.parts]
 
 
-def installed(situation: Situation, layers: Layers) -> list[Plugin]:
+def installed(environment: AgentEnvironment, layers: Layers) -> list[Plugin]:
     """The plugins that the configuration names and the cache holds."""
-    if not situation.personal:
+    if not environment.personal:
         return []
     plugins = []
     for key in sorted({key for file in layers.in_force for key in file.get(dict, "plugins") or {}}):
         if parts := _KEY.fullmatch(key):
-            versions = situation.at(layers.home.joinpath(*CACHE, parts[2], parts[1]))
+            versions = environment.at(layers.home.joinpath(*CACHE, parts[2], parts[1]))
             if folder := _active_version(versions):
                 plugins.append(_plugin(layers, key, folder))
     return plugins

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from skillyard.agents.codex.layers import Layers, admin_folder
 from skillyard.agents.codex.plugins import Plugin
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Root, Scope
-from skillyard.agents.situation import Situation
 
 SHARED_FOLDER = ".agents/skills"
 
@@ -21,28 +21,28 @@ class Place:
         return not (self.plugin and (self.plugin.off or self.plugin.fault))
 
 
-def places(situation: Situation, layers: Layers, plugins: list[Plugin]) -> list[Place]:
+def places(environment: AgentEnvironment, layers: Layers, plugins: list[Plugin]) -> list[Place]:
     """In the order that numbers the aliases and decides under which root a file is listed."""
     found: dict[Path, Place] = {}
 
     def add(path: Path, scope: Scope, plugin: Plugin | None = None) -> None:
-        found.setdefault(path, Place(Root(situation.at(path), scope), plugin))
+        found.setdefault(path, Place(Root(environment.at(path), scope), plugin))
 
     for folder in layers.folders:
         add(folder / "skills", Scope.PROJECT)
-    if situation.personal:
+    if environment.personal:
         add(layers.home / "skills", Scope.PERSONAL)
-        add(situation.home / SHARED_FOLDER, Scope.PERSONAL)
+        add(environment.home / SHARED_FOLDER, Scope.PERSONAL)
     add(layers.home / "skills/.system", Scope.BUILTIN)
-    if situation.personal:
-        add(admin_folder(situation) / "skills", Scope.ADMIN)
+    if environment.personal:
+        add(admin_folder(environment) / "skills", Scope.ADMIN)
     owners = {folder: plugin for plugin in plugins for folder in plugin.skill_folders}
     for folder in sorted(owners, key=lambda path: path.parts):
         add(folder, Scope.PLUGIN, owners[folder])
-    for folder in reversed(situation.folders_up_to(project_top(situation, layers))):
+    for folder in reversed(environment.folders_up_to(project_top(environment, layers))):
         add(folder / SHARED_FOLDER, Scope.PROJECT)
     return list(found.values())
 
 
-def project_top(situation: Situation, layers: Layers) -> Path:
-    return situation.marked_root(*layers.markers) or situation.cwd
+def project_top(environment: AgentEnvironment, layers: Layers) -> Path:
+    return environment.marked_root(*layers.markers) or environment.cwd

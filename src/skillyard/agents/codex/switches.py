@@ -8,8 +8,8 @@ from skillyard.agents import marked_yaml
 from skillyard.agents.codex import layers, settings
 from skillyard.agents.codex.allowance import MAX_CONFIGURED_TOKENS, allowance
 from skillyard.agents.codex.rules import Rules
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Entry, Scope
-from skillyard.agents.situation import Situation
 from skillyard.agents.switching import Cannot, Edits, Mode, NoSuchSwitch, Room, Setting
 from skillyard.skill.source import OPENAI_FILE
 
@@ -21,10 +21,10 @@ _TOKENS_A_STEP = 100
 def switch(edits: Edits, entries: Sequence[Entry], mode: Mode, everywhere: bool) -> None:
     if mode is Mode.NAME_ONLY:
         raise NoSuchSwitch(mode)
-    config = layers.load(edits.situation)
+    config = layers.load(edits.environment)
     files = [(entry, entry.file) for entry in entries if entry.file]
     if mode is Mode.OFF:
-        rules = Rules(config, edits.situation.home)
+        rules = Rules(config, edits.environment.home)
         # A path spares namesakes in other projects, but a plugin's changes with its version.
         selectors = [
             {"name": entry.name} if entry.scope is Scope.PLUGIN else {"path": file.real}
@@ -44,16 +44,16 @@ def switch(edits: Edits, entries: Sequence[Entry], mode: Mode, everywhere: bool)
             raise Cannot("its switch for that is in the skill's own files, which are not yours")
 
 
-def off(situation: Situation, skills: Mapping[str, Path]) -> list[str]:
-    rules = Rules(layers.load(situation), situation.home)
+def off(environment: AgentEnvironment, skills: Mapping[str, Path]) -> list[str]:
+    rules = Rules(layers.load(environment), environment.home)
     return [name for name, file in skills.items() if rules.why_off(name, str(file))]
 
 
 def room(edits: Edits) -> Room:
-    config = layers.load(edits.situation)
+    config = layers.load(edits.environment)
     file = next((file for file in config.projects if file.path.parent.parent == edits.root), config.user)
     has_descriptions = settings.choice(config, settings.NAMES_ONLY).value is False
-    now = allowance(edits.situation, config)
+    now = allowance(edits.environment, config)
     larger = range(
         (now.limit // _TOKENS_A_STEP + 1) * _TOKENS_A_STEP, MAX_CONFIGURED_TOKENS + 1, _TOKENS_A_STEP
     )
@@ -65,11 +65,11 @@ def room(edits: Edits) -> Room:
 
 def _remove_rules(edits: Edits, name: str, real_file: str) -> None:
     """The last rule that matches decides, so those above one that enables the skill stay."""
-    user = layers.load(edits.situation).user
+    user = layers.load(edits.environment).user
 
     def leads_to(path: object) -> Path | None:
         is_path = isinstance(path, str) and "\0" not in path
-        return settings.path_in(user, str(path), edits.situation.home) if is_path else None
+        return settings.path_in(user, str(path), edits.environment.home) if is_path else None
 
     for index, rule in reversed(list(enumerate(user.get(list, *_RULES) or ()))):
         if not isinstance(rule, dict):

@@ -37,7 +37,7 @@ def launch(turn: Turn) -> Launch:
     if url := _base_url(turn.access):
         provider = {"name": _PROVIDER, "base_url": url} | ({"env_key": _KEYS[0]} if key else {})
         overrides |= {"model_provider": _PROVIDER, f"model_providers.{_PROVIDER}": provider}
-    home = turn.situation.folder_from("CODEX_HOME", turn.situation.home / ".codex")
+    home = turn.environment.folder_from("CODEX_HOME", turn.environment.home / ".codex")
     home.mkdir(parents=True, exist_ok=True)
     lines = [f"{name} = {toml_value(value)}\n" for name, value in overrides.items() if value is not None]
     (home / f"{_PROVIDER}.config.toml").write_text("".join(lines), encoding="utf-8")

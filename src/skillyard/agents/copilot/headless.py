@@ -8,10 +8,10 @@ from skillyard.agents.copilot import plugins, roots, settings
 from skillyard.agents.copilot.budget import ESCAPES, NAMES_HEADING, NAMES_SEPARATOR
 from skillyard.agents.copilot.plugins import Marketplace, Plugin
 from skillyard.agents.copilot.settings import DIRECTORIES, DISABLED, MARKETPLACES, PLUGINS, Settings
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.live.launch import Launch, Sent
 from skillyard.agents.live.mirror import Mirror
 from skillyard.agents.settings import SettingsFile
-from skillyard.agents.situation import Situation
 from skillyard.errors import Refusal
 
 _ADMIN_PATHS = (
@@ -28,15 +28,15 @@ _CHARACTERS = {escape: character for character, escape in ESCAPES.items()}
 _ESCAPE = re.compile("|".join(_CHARACTERS))
 
 
-def mirror(situation: Situation, mirror: Mirror) -> None:
-    _refuse_if_managed(situation)
-    config = settings.load(situation)
+def mirror(environment: AgentEnvironment, mirror: Mirror) -> None:
+    _refuse_if_managed(environment)
+    config = settings.load(environment)
     # COPILOT_SKILLS_DIRS is a list, which the mirror cannot move, so its folders go in by the setting.
-    folders = [str(mirror.moved(folder)) for folder in roots.custom_folders(situation, config)]
-    installed = plugins.find(config) if situation.personal else []
+    folders = [str(mirror.moved(folder)) for folder in roots.custom_folders(environment, config)]
+    installed = plugins.find(config) if environment.personal else []
     user = _switches(config, config.user, installed, mirror)
     mirror.write_json(config.user.path, user | {DIRECTORIES: folders})
-    mirror.write_json(config.state.path, _state(situation, config, mirror))
+    mirror.write_json(config.state.path, _state(environment, config, mirror))
     for file in config.project:
         if file.data:
             mirror.write_json(file.path, _switches(config, file, installed, mirror))
@@ -44,7 +44,7 @@ def mirror(situation: Situation, mirror: Mirror) -> None:
         _copy_plugin(plugin, mirror)
 
 
-def launch(situation: Situation, base_url: str, prompt: str) -> Launch:
+def launch(environment: AgentEnvironment, base_url: str, prompt: str) -> Launch:
     """The listing is the same for every model and context window, so neither is passed on."""
     return Launch(
         [f"--prompt={prompt}", "--no-auto-update", "--disable-builtin-mcps"],
@@ -73,9 +73,9 @@ def _unescape(text: str) -> str:
     return _ESCAPE.sub(lambda escape: _CHARACTERS[escape[0]], text)
 
 
-def _refuse_if_managed(situation: Situation) -> None:
+def _refuse_if_managed(environment: AgentEnvironment) -> None:
     for name in _ADMIN_PATHS:
-        node = situation.at(situation.system_root / name)
+        node = environment.at(environment.system_root / name)
         if node.is_file or node.children:
             raise Refusal(
                 f"Copilot CLI was not started: {node.path} applies to every start, "
@@ -98,7 +98,7 @@ def _switches(
     return kept
 
 
-def _state(situation: Situation, config: Settings, mirror: Mirror) -> dict[str, Any]:
+def _state(environment: AgentEnvironment, config: Settings, mirror: Mirror) -> dict[str, Any]:
     def record(original: dict[str, Any]) -> dict[str, Any]:
         folder = str(mirror.moved(settings.absolute(config.folder, original["cache_path"])))
         source = {} if original["marketplace"] else {"source": {"source": "local", "path": folder}}
@@ -107,7 +107,7 @@ def _state(situation: Situation, config: Settings, mirror: Mirror) -> dict[str, 
 
     return {
         "installedPlugins": [record(original) for original in plugins.installed(config)],
-        "trustedFolders": [str(mirror.moved(situation.cwd))] if config.trusted else [],
+        "trustedFolders": [str(mirror.moved(environment.cwd))] if config.trusted else [],
     }
 
 

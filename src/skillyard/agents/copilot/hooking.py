@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from skillyard.agents.copilot import AGENT, settings
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.hooking import (
     TIMEOUT_SECONDS,
     OwnFile,
@@ -22,13 +23,12 @@ from skillyard.agents.hooking import (
     bearer,
 )
 from skillyard.agents.listing import Reason
-from skillyard.agents.situation import Situation
 
 _PROMPT_EVENT = "userPromptTransformed"
 
 
-def registration(situation: Situation, programs: Programs) -> Registration:
-    folder = settings.load(situation).folder
+def registration(environment: AgentEnvironment, programs: Programs) -> Registration:
+    folder = settings.load(environment).folder
     ours = {
         "type": "command",
         "bash": programs.command(AGENT.id),
@@ -53,8 +53,8 @@ def team_entry(root: Path) -> TeamEntry:
     return TeamEntry(settings.read_jsonc(root / ".github/mcp.json"), "mcpServers", fields, consent)
 
 
-def obstacles(situation: Situation, registration: Registration) -> Iterator[Reason]:
-    config = settings.load(situation)
+def obstacles(environment: AgentEnvironment, registration: Registration) -> Iterator[Reason]:
+    config = settings.load(environment)
     projects = config.project if config.trusted else []  # in the user's own settings it has no effect
     deciding = next((file for file in reversed(projects) if "disableAllHooks" in file.data), None)
     if deciding and deciding.data["disableAllHooks"] is True:
@@ -71,8 +71,8 @@ def obstacles(situation: Situation, registration: Registration) -> Iterator[Reas
             yield file.reason(text, "move that hook to `userPromptSubmitted`", _PROMPT_EVENT)
 
 
-def switches(situation: Situation) -> Switches:
-    config = settings.load(situation)
+def switches(environment: AgentEnvironment) -> Switches:
+    config = settings.load(environment)
     in_project = (file.get(list, settings.DISABLED) or [] for file in config.layers)  # in interactive use
     disabled = {name for names in in_project for name in names}
 

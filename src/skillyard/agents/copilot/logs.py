@@ -10,8 +10,8 @@ from msgspec import Struct
 
 from skillyard.agents.copilot import headless
 from skillyard.agents.copilot.budget import NAMES_SEPARATOR
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.logs import Call, Conversation, Reader, seconds, sizes_in
-from skillyard.agents.situation import Situation
 
 _MARKS = (b'"assistant.message"', b'"skill.invoked"', b'"system.message"', b'"session.start"')
 _ENTRY = re.compile(r"<skill>\n  <name>([^<]*)</name>\n  <description>[^<]*</description>\n.*\n</skill>\n")
@@ -37,8 +37,8 @@ class _Row(Struct):
     timestamp: datetime | None = None
 
 
-def conversations(situation: Situation, reader: Reader) -> Iterator[Conversation]:
-    home = situation.folder_from("COPILOT_HOME", situation.home / ".copilot")
+def conversations(environment: AgentEnvironment, reader: Reader) -> Iterator[Conversation]:
+    home = environment.folder_from("COPILOT_HOME", environment.home / ".copilot")
     return reader.conversations((home / "session-state").rglob("events.jsonl"), _read)
 
 

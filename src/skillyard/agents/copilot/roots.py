@@ -7,8 +7,8 @@ from pathlib import Path
 
 from skillyard.agents.copilot.plugins import Plugin
 from skillyard.agents.copilot.settings import DIRECTORIES, Settings, absolute, repository, spelling
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Notice, Reason, Root, Scope
-from skillyard.agents.situation import Situation
 
 DIRECTORIES_VARIABLE = "COPILOT_SKILLS_DIRS"
 
@@ -33,72 +33,74 @@ class Place:
     plugin: Plugin | None = None
 
 
-def places(situation: Situation, settings: Settings, plugins: list[Plugin]) -> list[Place]:
+def places(environment: AgentEnvironment, settings: Settings, plugins: list[Plugin]) -> list[Place]:
     """Those for skills and those for commands are each in their order. Any skill beats any command."""
     found = [
         place
         for owner in (".github", ".agents", ".claude")
-        for place in _project_places(situation, owner, "skills")
+        for place in _project_places(environment, owner, "skills")
     ]
-    if situation.personal:
-        found += _personal_places(situation, settings, plugins)
-    return [*_project_places(situation, ".claude", "commands"), *found]
+    if environment.personal:
+        found += _personal_places(environment, settings, plugins)
+    return [*_project_places(environment, ".claude", "commands"), *found]
 
 
-def _project_places(situation: Situation, owner: str, kind: str) -> Iterator[Place]:
-    home = Path(situation.at(situation.home).real)
-    top = repository(situation)
-    for folder in situation.folders_up_to(top or home):
+def _project_places(environment: AgentEnvironment, owner: str, kind: str) -> Iterator[Place]:
+    home = Path(environment.at(environment.home).real)
+    top = repository(environment)
+    for folder in environment.folders_up_to(top or home):
         scope = Scope.PERSONAL if folder == home else Scope.PROJECT
-        if scope is Scope.PERSONAL and (owner == ".claude" or not situation.personal):
+        if scope is Scope.PERSONAL and (owner == ".claude" or not environment.personal):
             continue
-        origin = Origin.WORKING_FOLDER if folder == situation.cwd else Origin.PARENT_FOLDER
-        yield Place(Root(situation.at(folder / owner / kind), scope), origin, kind == "commands")
+        origin = Origin.WORKING_FOLDER if folder == environment.cwd else Origin.PARENT_FOLDER
+        yield Place(Root(environment.at(folder / owner / kind), scope), origin, kind == "commands")
 
 
-def _personal_places(situation: Situation, settings: Settings, plugins: list[Plugin]) -> Iterator[Place]:
+def _personal_places(
+    environment: AgentEnvironment, settings: Settings, plugins: list[Plugin]
+) -> Iterator[Place]:
     def root(path: Path, scope: Scope = Scope.PERSONAL) -> Root:
-        return Root(situation.at(path), scope)
+        return Root(environment.at(path), scope)
 
     yield Place(root(settings.folder / "skills"), Origin.COPILOT_HOME)
     if not settings.is_moved:
-        yield Place(root(situation.home / ".agents/skills"), Origin.AGENTS_HOME)
+        yield Place(root(environment.home / ".agents/skills"), Origin.AGENTS_HOME)
     for plugin in plugins:
         for path in plugin.skill_folders:
             yield Place(root(path, Scope.PLUGIN), Origin.PLUGIN, plugin=plugin)
         for path in plugin.command_paths:
             yield Place(root(path, Scope.PLUGIN), Origin.PLUGIN, holds_commands=True, plugin=plugin)
-    for path in custom_folders(situation, settings):
+    for path in custom_folders(environment, settings):
         yield Place(root(path), Origin.CUSTOM)
 
 
-def custom_folders(situation: Situation, settings: Settings) -> list[Path]:
-    names = [*_named_by_variable(situation), *(settings.user.get(list, DIRECTORIES) or [])]
-    return [absolute(situation.cwd, name) for name in names]
+def custom_folders(environment: AgentEnvironment, settings: Settings) -> list[Path]:
+    names = [*_named_by_variable(environment), *(settings.user.get(list, DIRECTORIES) or [])]
+    return [absolute(environment.cwd, name) for name in names]
 
 
-def _named_by_variable(situation: Situation) -> list[str]:
-    value = situation.env.get(DIRECTORIES_VARIABLE, "") if situation.personal else ""
+def _named_by_variable(environment: AgentEnvironment) -> list[str]:
+    value = environment.env.get(DIRECTORIES_VARIABLE, "") if environment.personal else ""
     return [name.strip() for name in value.split(",") if name.strip()]
 
 
-def notices(situation: Situation, settings: Settings) -> Iterator[Notice]:
+def notices(environment: AgentEnvironment, settings: Settings) -> Iterator[Notice]:
     """Folders that the user would expect to be read."""
 
     def missing(names: list[str]) -> list[str]:
-        return [name for name in names if not situation.at(absolute(situation.cwd, name)).is_folder]
+        return [name for name in names if not environment.at(absolute(environment.cwd, name)).is_folder]
 
-    shared = situation.at(situation.home / ".agents/skills")
-    if situation.personal and settings.is_moved and shared.children:
+    shared = environment.at(environment.home / ".agents/skills")
+    if environment.personal and settings.is_moved and shared.children:
         text = "~/.agents/skills is not read while COPILOT_HOME is set"
-        if shared.path not in custom_folders(situation, settings):
+        if shared.path not in custom_folders(environment, settings):
             yield Notice(Reason(text, f"run `copilot skill add {shared.path}`"))
     key = spelling(settings.user, DIRECTORIES)
     for name in missing(settings.user.get(list, DIRECTORIES) or []):
         yield Notice(
             settings.user.reason(f"`{key}` names {name}, which is no folder", _path_fix(name), key, name)
         )
-    for name in missing(_named_by_variable(situation)):
+    for name in missing(_named_by_variable(environment)):
         fix = f"{_path_fix(name)}, and put commas between paths"
         yield Notice(Reason(f"{DIRECTORIES_VARIABLE} names {name}, which is no folder", fix))
 

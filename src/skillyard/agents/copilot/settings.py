@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Notice, Reason
 from skillyard.agents.settings import SettingsFile, read_json
-from skillyard.agents.situation import Situation
 
 DISABLED = "disabledSkills"
 DIRECTORIES = "skillDirectories"
@@ -58,20 +58,20 @@ class Settings:
         return self.user.reason(f"turned off by `{DISABLED}`", fix, spelling(self.user, DISABLED), name)
 
 
-def load(situation: Situation) -> Settings:
-    usual = situation.home / ".copilot"
-    folder = situation.folder_from("COPILOT_HOME", usual)
+def load(environment: AgentEnvironment) -> Settings:
+    usual = environment.home / ".copilot"
+    folder = environment.folder_from("COPILOT_HOME", usual)
     user, state = SettingsFile(folder / "settings.json"), SettingsFile(folder / "config.json")
-    if situation.personal:
+    if environment.personal:
         user, state = _read(user.path), read_jsonc(state.path)
-    top = repository(situation) or situation.cwd
-    project = [_read(top / name) for name in _PROJECT_FILES if situation.personal or ".local" not in name]
-    return Settings(folder, folder != usual, user, state, top, project, _is_trusted(situation, state))
+    top = repository(environment) or environment.cwd
+    project = [_read(top / name) for name in _PROJECT_FILES if environment.personal or ".local" not in name]
+    return Settings(folder, folder != usual, user, state, top, project, _is_trusted(environment, state))
 
 
-def repository(situation: Situation) -> Path | None:
+def repository(environment: AgentEnvironment) -> Path | None:
     """The git root. A folder that is merely called `.git` does not make one."""
-    for folder in situation.folders_up_to(None):
+    for folder in environment.folders_up_to(None):
         if os.path.isfile(folder / ".git") or os.path.isfile(folder / ".git/HEAD"):
             return folder
     return None
@@ -90,12 +90,12 @@ def absolute(base: Path, path: str) -> Path:
     return Path(os.path.normpath(base / path.replace("\0", "\ufffd")))
 
 
-def _is_trusted(situation: Situation, state: SettingsFile) -> bool:
-    if not situation.personal or situation.env.get("COPILOT_ALLOW_ALL") == "true":
+def _is_trusted(environment: AgentEnvironment, state: SettingsFile) -> bool:
+    if not environment.personal or environment.env.get("COPILOT_ALLOW_ALL") == "true":
         return True
     names = [name for name in state.get(list, "trustedFolders") or [] if isinstance(name, str)]
-    folders = (absolute(situation.cwd, name) for name in names if os.path.isabs(name))
-    return any(situation.cwd.is_relative_to(os.path.realpath(folder)) for folder in folders)
+    folders = (absolute(environment.cwd, name) for name in names if os.path.isabs(name))
+    return any(environment.cwd.is_relative_to(os.path.realpath(folder)) for folder in folders)
 
 
 def _read(path: Path) -> SettingsFile:

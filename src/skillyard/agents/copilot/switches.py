@@ -5,8 +5,8 @@ from pathlib import Path
 
 from skillyard.agents import marked_yaml
 from skillyard.agents.copilot import settings
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Entry, Scope
-from skillyard.agents.situation import Situation
 from skillyard.agents.switching import Cannot, Edits, Mode, NoSuchSwitch, Room
 from skillyard.skill import fences
 
@@ -14,7 +14,7 @@ from skillyard.skill import fences
 def switch(edits: Edits, entries: Sequence[Entry], mode: Mode, everywhere: bool) -> None:
     if mode is Mode.NAME_ONLY:
         raise NoSuchSwitch(mode)
-    config = settings.load(edits.situation)
+    config = settings.load(edits.environment)
     is_there = settings.DISABLED in config.user.data
     key = settings.spelling(config.user, settings.DISABLED) if is_there else settings.DISABLED
     names = dict.fromkeys(entry.name for entry in entries)
@@ -37,8 +37,8 @@ def switch(edits: Edits, entries: Sequence[Entry], mode: Mode, everywhere: bool)
             raise Cannot("its switch for that is in the frontmatter, which is missing or not yours")
 
 
-def off(situation: Situation, skills: Mapping[str, Path]) -> list[str]:
-    disabled = settings.load(situation).disabled
+def off(environment: AgentEnvironment, skills: Mapping[str, Path]) -> list[str]:
+    disabled = settings.load(environment).disabled
     return [name for name in skills if name in disabled]
 
 

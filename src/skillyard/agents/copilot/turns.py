@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from skillyard import folders
 from skillyard.agents.live.launch import Launch
 from skillyard.agents.settings import read_json
 from skillyard.agents.turns import Access, Call, Event, Transcript, Turn
+from skillyard.util import folders
 
 _LOGINS = ("COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN")
 _PROVIDER = "COPILOT_PROVIDER_"
@@ -92,7 +92,7 @@ def _permissions(turn: Turn) -> Iterator[str]:
 
 
 def _usage_file(turn: Turn) -> Path:
-    return turn.situation.home / ".usage.json"
+    return turn.environment.home / ".usage.json"
 
 
 def _tokens(usage: dict[str, Any]) -> int:

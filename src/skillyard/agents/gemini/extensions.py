@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from skillyard.agents import wildcards
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.gemini import files
 from skillyard.agents.gemini.settings import BLOCK_GIT, Settings
 from skillyard.agents.listing import Notice, Reason
 from skillyard.agents.settings import SettingsFile
-from skillyard.agents.situation import Situation
 
 MANIFEST = "gemini-extension.json"
 INSTALL_RECORD = ".gemini-extension-install.json"
@@ -36,15 +36,15 @@ class Extension:
         return _VARIABLE.sub(lambda variable: str(values.get(variable[1], os.sep)), text)
 
 
-def extensions_folder(situation: Situation) -> Path:
-    return files.home(situation) / ".gemini/extensions"
+def extensions_folder(environment: AgentEnvironment) -> Path:
+    return files.home(environment) / ".gemini/extensions"
 
 
 def installed(settings: Settings) -> tuple[list[Extension], list[Notice]]:
     """Weakest first."""
-    if not settings.situation.personal:
+    if not settings.environment.personal:
         return [], []
-    top = settings.situation.at(extensions_folder(settings.situation))
+    top = settings.environment.at(extensions_folder(settings.environment))
     enablement = files.read(top.path / ENABLEMENT, comments=False)
     found = [
         _extension(child.path, enablement, settings) for child in top.children.values() if child.is_folder
@@ -65,11 +65,11 @@ def _extension(place: Path, enablement: SettingsFile, settings: Settings) -> Ext
     record = files.read(place / INSTALL_RECORD, comments=False)
     source = (record.get(str, "source") or "").replace("\0", "")
     linked = source and record.get(str, "type") == "link"
-    folder = Path(os.path.normpath(settings.situation.cwd / source)) if linked else place
+    folder = Path(os.path.normpath(settings.environment.cwd / source)) if linked else place
     manifest = files.read(folder / MANIFEST, comments=False)
     name = manifest.get(str, "name") or place.name
     refused = _blocked(source, record.get(str, "type"), settings) or _unusable(manifest)
-    return Extension(name, place, folder, refused, _disabled(name, enablement, settings.situation.cwd))
+    return Extension(name, place, folder, refused, _disabled(name, enablement, settings.environment.cwd))
 
 
 def _unusable(manifest: SettingsFile) -> Reason | None:

@@ -5,32 +5,32 @@ import stat
 import sys
 from pathlib import Path
 
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Reason
 from skillyard.agents.settings import SettingsFile, read_json
-from skillyard.agents.situation import Situation
 
 SETTINGS = Path(".gemini/settings.json")
 
 _ADMIN_FOLDERS = {"darwin": "Library/Application Support/GeminiCli", "win32": "ProgramData/gemini-cli"}
 
 
-def home(situation: Situation) -> Path:
-    return situation.folder_from("GEMINI_CLI_HOME", situation.home)
+def home(environment: AgentEnvironment) -> Path:
+    return environment.folder_from("GEMINI_CLI_HOME", environment.home)
 
 
-def admin_files(situation: Situation) -> tuple[Path, Path]:
+def admin_files(environment: AgentEnvironment) -> tuple[Path, Path]:
     """The administrator's defaults and overrides."""
-    folder = situation.system_root / _ADMIN_FOLDERS.get(sys.platform, "etc/gemini-cli")
-    overrides = situation.folder_from("GEMINI_CLI_SYSTEM_SETTINGS_PATH", folder / "settings.json")
+    folder = environment.system_root / _ADMIN_FOLDERS.get(sys.platform, "etc/gemini-cli")
+    overrides = environment.folder_from("GEMINI_CLI_SYSTEM_SETTINGS_PATH", folder / "settings.json")
     defaults = overrides.parent / "system-defaults.json"
-    return situation.folder_from("GEMINI_CLI_SYSTEM_DEFAULTS_PATH", defaults), overrides
+    return environment.folder_from("GEMINI_CLI_SYSTEM_DEFAULTS_PATH", defaults), overrides
 
 
-def is_open_to_others(file: Path, situation: Situation) -> bool:
+def is_open_to_others(file: Path, environment: AgentEnvironment) -> bool:
     """Whether anyone but root could have changed this file, in which case Gemini CLI skips it."""
     if os.name == "nt" or not os.path.exists(file):
         return False
-    places = [place for place in (file, *file.parents) if place not in situation.system_root.parents]
+    places = [place for place in (file, *file.parents) if place not in environment.system_root.parents]
     return any(s.st_uid or s.st_mode & (stat.S_IWGRP | stat.S_IWOTH) for s in map(os.stat, places))
 
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from skillyard.agents import xml_listing
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.gemini import extensions, files, settings, trust
 from skillyard.agents.gemini.settings import FOLDER_TRUST, SKILLS_ENABLED, Settings
 from skillyard.agents.live.launch import Launch
 from skillyard.agents.live.mirror import Mirror
-from skillyard.agents.situation import Situation
 
 sent = xml_listing.sent
 
@@ -17,18 +17,18 @@ DEFAULT_MODEL = "gemini-2.5-pro"
 _TRUST_CHECK = "SKILLYARD_GEMINI_TRUST_CHECK"
 
 
-def mirror(situation: Situation, mirror: Mirror) -> None:
-    config = settings.load(situation)
+def mirror(environment: AgentEnvironment, mirror: Mirror) -> None:
+    config = settings.load(environment)
     # Gemini CLI loads the nearest .env at or above its folder, which must not be one outside the mirror.
     (mirror.top / ".env").touch()
     _mirror_settings(config, mirror)
-    if situation.personal:
-        _mirror_trust(situation, mirror)
+    if environment.personal:
+        _mirror_trust(environment, mirror)
         _mirror_extensions(config, mirror)
 
 
-def launch(situation: Situation, base_url: str, prompt: str) -> Launch:
-    absent = str(situation.home / ".tmp/no-admin-settings.json")  # the real ones may name hooks
+def launch(environment: AgentEnvironment, base_url: str, prompt: str) -> Launch:
+    absent = str(environment.home / ".tmp/no-admin-settings.json")  # the real ones may name hooks
     env = {
         "GEMINI_API_KEY": "stand-in",
         "GOOGLE_GEMINI_BASE_URL": base_url,
@@ -36,21 +36,23 @@ def launch(situation: Situation, base_url: str, prompt: str) -> Launch:
         "GEMINI_CLI_SYSTEM_SETTINGS_PATH": absent,
         "GEMINI_CLI_SYSTEM_DEFAULTS_PATH": absent,
     }
-    config = settings.load(replace(situation, env={**situation.env, **env}))
-    prepare_home(situation)
-    if not situation.personal:
+    config = settings.load(replace(environment, env={**environment.env, **env}))
+    prepare_home(environment)
+    if not environment.personal:
         env["GEMINI_CLI_TRUST_WORKSPACE"] = "true"
     elif config.distrust:
         # A headless run exits in an untrusted folder. With the check off and the verdict given, it goes on
         # as an interactive one does after "Don't trust".
         env |= {"GEMINI_CLI_TRUST_WORKSPACE": "false", _TRUST_CHECK: "false"}
-    model = situation.model if situation.model and situation.model.startswith("gemini-") else DEFAULT_MODEL
+    model = (
+        environment.model if environment.model and environment.model.startswith("gemini-") else DEFAULT_MODEL
+    )
     return Launch([f"--model={model}", "--allowed-tools=activate_skill", f"--prompt={prompt}"], env)
 
 
-def prepare_home(situation: Situation) -> None:
+def prepare_home(environment: AgentEnvironment) -> None:
     """Adds what only a settings file can say. A broken file is left for the program to judge."""
-    file = files.read(files.home(situation) / files.SETTINGS)
+    file = files.read(files.home(environment) / files.SETTINGS)
     if file.problem:
         return
     security: dict[str, Any] = {
@@ -69,27 +71,27 @@ def prepare_home(situation: Situation) -> None:
 
 def _mirror_settings(config: Settings, mirror: Mirror) -> None:
     """The administrator's part goes into the home's file, since Gemini CLI skips one that is not root's."""
-    situation = config.situation
+    environment = config.environment
     enabled = config.flag(SKILLS_ENABLED, default=True)
     outside = replace(config, layers=[file for file in config.layers if file is not config.project])
     if config.project:
         skills = {"enabled": enabled, "disabled": config.disabled(config.project)}
         mirror.write_json(config.project.path, {"skills": skills})
-    if situation.personal:
+    if environment.personal:
         skills = {
             "enabled": enabled,
             "disabled": [name for f in outside.layers for name in config.disabled(f)],
         }
         security = {"folderTrust": {"enabled": outside.flag(FOLDER_TRUST, default=True)}}
-        mirror.write_json(files.home(situation) / files.SETTINGS, {"skills": skills, "security": security})
+        mirror.write_json(files.home(environment) / files.SETTINGS, {"skills": skills, "security": security})
 
 
-def _mirror_trust(situation: Situation, mirror: Mirror) -> None:
-    file = trust.rules_file(situation)
+def _mirror_trust(environment: AgentEnvironment, mirror: Mirror) -> None:
+    file = trust.rules_file(environment)
     rules = {}
-    for rule in trust.covering(file, situation):
+    for rule in trust.covering(file, environment):
         mirror.folder(rule.folder)  # it may lead to the project through a link
-        rules[str(mirror.moved(situation.cwd / rule.written))] = rule.level
+        rules[str(mirror.moved(environment.cwd / rule.written))] = rule.level
     mirror.write_json(file.path, rules)
 
 
@@ -101,4 +103,4 @@ def _mirror_extensions(config: Settings, mirror: Mirror) -> None:
             record = {"type": "link", "source": str(mirror.moved(extension.folder))}
             mirror.write_json(extension.installed_at / extensions.INSTALL_RECORD, record)
     disabled = {extension.name: {"overrides": ["!/*"]} for extension in found if extension.disabled}
-    mirror.write_json(extensions.extensions_folder(config.situation) / extensions.ENABLEMENT, disabled)
+    mirror.write_json(extensions.extensions_folder(config.environment) / extensions.ENABLEMENT, disabled)

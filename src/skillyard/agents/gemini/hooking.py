@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from skillyard.agents import hooking
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.gemini import AGENT, files, settings
 from skillyard.agents.hooking import Hook, Programs, Registration, Server, Switch, Switches, TeamEntry
 from skillyard.agents.listing import Reason
-from skillyard.agents.situation import Situation
 
 _EVENTS = {
     "BeforeAgent": None,
@@ -20,8 +20,8 @@ _EVENTS = {
 _ENABLED = ("hooksConfig", "enabled")
 
 
-def registration(situation: Situation, programs: Programs) -> Registration:
-    file = files.read(files.home(situation) / files.SETTINGS)
+def registration(environment: AgentEnvironment, programs: Programs) -> Registration:
+    file = files.read(files.home(environment) / files.SETTINGS)
     ours = hooking.handler(programs.native_command(AGENT.id), hooking.TIMEOUT_SECONDS * 1000)
     return Registration(
         Server(file, "mcpServers", programs.server_fields(AGENT.id)),
@@ -41,8 +41,8 @@ def team_entry(root: Path) -> TeamEntry:
     return TeamEntry(files.read(root / files.SETTINGS), "mcpServers", fields, consent)
 
 
-def obstacles(situation: Situation, registration: Registration) -> Iterator[Reason]:
-    config = settings.load(situation)
+def obstacles(environment: AgentEnvironment, registration: Registration) -> Iterator[Reason]:
+    config = settings.load(environment)
     if config.distrust:
         yield replace(config.distrust, text=f"{config.distrust.text}, so Gemini CLI runs no hook there")
     if (file := config.source(*_ENABLED)) and not config.flag(_ENABLED, default=True):
@@ -57,8 +57,8 @@ def obstacles(situation: Situation, registration: Registration) -> Iterator[Reas
         yield Reason(text, "install Skillyard in a folder without a $ in its name")
 
 
-def switches(situation: Situation) -> Switches:
-    config = settings.load(situation)
+def switches(environment: AgentEnvironment) -> Switches:
+    config = settings.load(environment)
     disabled, are_on = config.disabled_skills(), config.flag(settings.SKILLS_ENABLED, default=True)
 
     def of(name: str, file: Path) -> Switch | None:

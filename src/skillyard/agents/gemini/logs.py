@@ -9,9 +9,9 @@ from typing import Any
 
 from msgspec import Struct
 
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.gemini import files
 from skillyard.agents.logs import Call, Conversation, Reader, seconds
-from skillyard.agents.situation import Situation
 from skillyard.skill.disk import read_limited
 
 _MARKS = (b'"gemini"',)
@@ -31,8 +31,8 @@ class _Row(Struct, rename="camel"):
     tool_calls: list[_ToolCall] = []
 
 
-def conversations(situation: Situation, reader: Reader) -> Iterator[Conversation]:
-    return reader.conversations((files.home(situation) / ".gemini/tmp").glob("*/chats/**/*.jsonl"), _read)
+def conversations(environment: AgentEnvironment, reader: Reader) -> Iterator[Conversation]:
+    return reader.conversations((files.home(environment) / ".gemini/tmp").glob("*/chats/**/*.jsonl"), _read)
 
 
 def _read(file: Path, reader: Reader) -> Conversation:

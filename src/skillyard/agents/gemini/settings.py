@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.gemini import files, trust
 from skillyard.agents.listing import Notice, Reason
 from skillyard.agents.settings import SettingsFile
-from skillyard.agents.situation import Situation
 
 FOLDER_TRUST = ("security", "folderTrust", "enabled")
 SKILLS_ENABLED = ("skills", "enabled")
@@ -26,7 +26,7 @@ _IGNORED = {
 
 @dataclass
 class Settings:
-    situation: Situation
+    environment: AgentEnvironment
     layers: list[SettingsFile] = field(default_factory=list)
     """The files in force, weakest first."""
     project: SettingsFile | None = None
@@ -60,38 +60,38 @@ class Settings:
         """Why no skill at all is listed."""
         if (file := self.source(*SKILLS_ENABLED)) and not self.flag(SKILLS_ENABLED, default=True):
             return file.reason("skills.enabled is false", "set it to true", *SKILLS_ENABLED)
-        if self.situation.env.get("GEMINI_PROMPT_AGENTSKILLS", "").strip().lower() in ("0", "false"):
+        if self.environment.env.get("GEMINI_PROMPT_AGENTSKILLS", "").strip().lower() in ("0", "false"):
             return Reason("GEMINI_PROMPT_AGENTSKILLS turns the list of skills off", "unset that variable")
         return None
 
     def _expanded(self, value: Any) -> Any:
         def lookup(found: re.Match[str]) -> str:
-            text = self.situation.env.get(found[1] or found[2])
+            text = self.environment.env.get(found[1] or found[2])
             return text or next(other for other in (found[3], text, found[0]) if other is not None)
 
         return _VARIABLE.sub(lookup, value) if isinstance(value, str) else value
 
 
-def load(situation: Situation) -> Settings:
-    settings = Settings(situation)
-    home = files.home(situation)
-    if situation.personal:
-        defaults, overrides = (_admin_file(path, settings) for path in files.admin_files(situation))
+def load(environment: AgentEnvironment) -> Settings:
+    settings = Settings(environment)
+    home = files.home(environment)
+    if environment.personal:
+        defaults, overrides = (_admin_file(path, settings) for path in files.admin_files(environment))
         settings.layers = [defaults, files.read(home / files.SETTINGS), overrides]
-        settings.distrust, problems = trust.judge(situation, settings.flag(FOLDER_TRUST, default=True))
+        settings.distrust, problems = trust.judge(environment, settings.flag(FOLDER_TRUST, default=True))
         settings.notices += problems
-    if os.path.realpath(home) != str(situation.cwd):
-        _add_project(files.read(situation.cwd / files.SETTINGS), settings)
+    if os.path.realpath(home) != str(environment.cwd):
+        _add_project(files.read(environment.cwd / files.SETTINGS), settings)
     for file in settings.layers:
         settings.notices += _notices(file)
-    if situation.env.get("GEMINI_SYSTEM_MD", "").strip().lower() not in ("", "0", "false"):
+    if environment.env.get("GEMINI_SYSTEM_MD", "").strip().lower() not in ("", "0", "false"):
         text = "GEMINI_SYSTEM_MD replaces the system prompt, so skills are listed only where it asks for them"
         settings.notices.append(Notice(Reason(text, "keep ${AgentSkills} in that prompt")))
     return settings
 
 
 def _admin_file(path: Path, settings: Settings) -> SettingsFile:
-    if not files.is_open_to_others(path, settings.situation):
+    if not files.is_open_to_others(path, settings.environment):
         return files.read(path)
     fix = "let only root own and write to the file and the folders above it"
     settings.notices.append(Notice(Reason(f"{path.name} is ignored: others could change it", fix, path)))

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.gemini import files, settings
 from skillyard.agents.listing import Entry, Scope
-from skillyard.agents.situation import Situation
 from skillyard.agents.switching import Edits, Mode, NoSuchSwitch, Room
 
 _DISABLED = ("skills", "disabled")
@@ -14,8 +14,8 @@ _DISABLED = ("skills", "disabled")
 def switch(edits: Edits, entries: Sequence[Entry], mode: Mode, everywhere: bool) -> None:
     if mode not in (Mode.ON, Mode.OFF):
         raise NoSuchSwitch(mode)
-    situation = edits.situation
-    user, project = (files.read(top / files.SETTINGS) for top in (files.home(situation), situation.cwd))
+    environment = edits.environment
+    user, project = (files.read(top / files.SETTINGS) for top in (files.home(environment), environment.cwd))
     names = {entry.name.lower(): entry.name for entry in entries}
     if mode is Mode.ON:
         for file in {user.path: user, project.path: project}.values():
@@ -24,18 +24,18 @@ def switch(edits: Edits, entries: Sequence[Entry], mode: Mode, everywhere: bool)
                     edits.remove(file, [*_DISABLED, index])
         return
     # In an untrusted folder the project's settings do not count, but then neither do its skills.
-    config = settings.load(situation)
+    config = settings.load(environment)
     is_own = all(entry.scope is Scope.PROJECT for entry in entries)
     file = user if everywhere or (config.distrust and not is_own) else project
     there = {name.lower() for one in (user, file) for name in config.disabled(one)}
     edits.extend(file, _DISABLED, [name for folded, name in names.items() if folded not in there])
 
 
-def off(situation: Situation, skills: Mapping[str, Path]) -> list[str]:
-    config = settings.load(situation)  # it lacks the project's file where the folder is not trusted
+def off(environment: AgentEnvironment, skills: Mapping[str, Path]) -> list[str]:
+    config = settings.load(environment)  # it lacks the project's file where the folder is not trusted
     disabled = {
         *config.disabled_skills(),
-        *map(str.lower, config.disabled(files.read(situation.cwd / files.SETTINGS))),
+        *map(str.lower, config.disabled(files.read(environment.cwd / files.SETTINGS))),
     }
     return [name for name in skills if name.lower() in disabled]
 

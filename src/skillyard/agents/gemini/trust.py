@@ -4,10 +4,10 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.gemini import files
 from skillyard.agents.listing import Notice, Reason
 from skillyard.agents.settings import SettingsFile
-from skillyard.agents.situation import Situation
 
 _LEVELS = ("TRUST_FOLDER", "TRUST_PARENT", "DO_NOT_TRUST")
 _FORCED_DISTRUST = {"GEMINI_RESTRICTED_MODE": "true", "GEMINI_CLI_TRUST_WORKSPACE": "false"}
@@ -20,40 +20,42 @@ class Rule(NamedTuple):
     """The folder that it covers, with all below it."""
 
 
-def rules_file(situation: Situation) -> SettingsFile:
-    default = files.home(situation) / ".gemini/trustedFolders.json"
-    return files.read(situation.folder_from("GEMINI_CLI_TRUSTED_FOLDERS_PATH", default))
+def rules_file(environment: AgentEnvironment) -> SettingsFile:
+    default = files.home(environment) / ".gemini/trustedFolders.json"
+    return files.read(environment.folder_from("GEMINI_CLI_TRUSTED_FOLDERS_PATH", default))
 
 
-def covering(file: SettingsFile, situation: Situation) -> list[Rule]:
+def covering(file: SettingsFile, environment: AgentEnvironment) -> list[Rule]:
     """The rules that cover the working folder."""
     rules = []
     for written, level in file.data.items():
-        path = Path(os.path.normpath(situation.cwd / written))
+        path = Path(os.path.normpath(environment.cwd / written))
         folder = path.parent if level == "TRUST_PARENT" else path
         if (
             level in _LEVELS
             and "\0" not in written
-            and situation.cwd.is_relative_to(os.path.realpath(folder))
+            and environment.cwd.is_relative_to(os.path.realpath(folder))
         ):
             rules.append(Rule(written, level, folder))
     return rules
 
 
-def judge(situation: Situation, enabled: bool) -> tuple[Reason | None, list[Notice]]:
+def judge(environment: AgentEnvironment, enabled: bool) -> tuple[Reason | None, list[Notice]]:
     """Why the folder is not trusted, if it is not, and what is wrong with the file of rules."""
     for variable, value in _FORCED_DISTRUST.items():
-        if situation.env.get(variable) == value:
+        if environment.env.get(variable) == value:
             return Reason(f"{variable}={value} makes the folder untrusted", "unset that variable"), []
-    if situation.env.get("GEMINI_CLI_TRUST_WORKSPACE") == "true" or not enabled:
+    if environment.env.get("GEMINI_CLI_TRUST_WORKSPACE") == "true" or not enabled:
         return None, []
-    file = rules_file(situation)
-    return _distrust(file, situation), [Notice(problem, fatal=True) for problem in _problems(file)]
+    file = rules_file(environment)
+    return _distrust(file, environment), [Notice(problem, fatal=True) for problem in _problems(file)]
 
 
-def _distrust(file: SettingsFile, situation: Situation) -> Reason | None:
+def _distrust(file: SettingsFile, environment: AgentEnvironment) -> Reason | None:
     # The longest path as written decides, even where it stands for its parent.
-    rule = max(covering(file, situation), key=lambda rule: len(os.path.normpath(rule.written)), default=None)
+    rule = max(
+        covering(file, environment), key=lambda rule: len(os.path.normpath(rule.written)), default=None
+    )
     if rule is None:
         return Reason(
             "the folder is not trusted", "start gemini in the folder and choose to trust it", file.path

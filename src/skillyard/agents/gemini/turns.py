@@ -25,8 +25,8 @@ def problem(access: Access) -> str | None:
 
 
 def launch(turn: Turn) -> Launch:
-    prepare_home(turn.situation)
-    (turn.situation.cwd.parent / ".env").touch()  # or it would load the nearest one above
+    prepare_home(turn.environment)
+    (turn.environment.cwd.parent / ".env").touch()  # or it would load the nearest one above
     env = turn.access.variables("GEMINI_API_KEY", "GOOGLE_GEMINI_BASE_URL")
     if turn.access.base_url:
         env["GOOGLE_GEMINI_BASE_URL"] = turn.access.base_url

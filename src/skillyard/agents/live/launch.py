@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from skillyard.agents.agent import Agent
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.live.standin import stand_in
-from skillyard.agents.situation import Situation
 from skillyard.errors import UnusableInput
 
 TIMEOUT_SECONDS = 180
@@ -27,20 +27,20 @@ class Launch:
     env: dict[str, str] = field(default_factory=dict)
 
 
-def ask(agent: Agent, program: Path, situation: Situation) -> list[Sent]:
-    """The agent writes to the situation's home and project, so both must be throwaway ones."""
-    return agent.headless.sent(request_text(agent, program, situation))
+def ask(agent: Agent, program: Path, environment: AgentEnvironment) -> list[Sent]:
+    """The agent writes to the environment's home and project, so both must be throwaway ones."""
+    return agent.headless.sent(request_text(agent, program, environment))
 
 
-def request_text(agent: Agent, program: Path, situation: Situation, prompt: str = "hello") -> str:
+def request_text(agent: Agent, program: Path, environment: AgentEnvironment, prompt: str = "hello") -> str:
     """All the text of the agent's longest request. Shorter ones ask for titles and the like."""
     with stand_in() as model:
-        launch = agent.headless.launch(situation, model.url, prompt)
+        launch = agent.headless.launch(environment, model.url, prompt)
         try:
             finished = subprocess.run(
                 [program, *launch.arguments],
-                cwd=situation.cwd,
-                env=_environment(situation, proxy=model.url) | launch.env,
+                cwd=environment.cwd,
+                env=_environment(environment, proxy=model.url) | launch.env,
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 timeout=TIMEOUT_SECONDS,
@@ -55,22 +55,22 @@ def request_text(agent: Agent, program: Path, situation: Situation, prompt: str 
     return max(("\n\n".join(_strings(request)) for request in model.requests), key=len)
 
 
-def _environment(situation: Situation, proxy: str) -> dict[str, str]:
+def _environment(environment: AgentEnvironment, proxy: str) -> dict[str, str]:
     proxies = {"HTTP_PROXY": proxy, "HTTPS_PROXY": proxy, "NO_PROXY": "127.0.0.1"}
-    return proxies | bare_environment(situation)
+    return proxies | bare_environment(environment)
 
 
-def bare_environment(situation: Situation) -> dict[str, str]:
-    """What a program needs to start in a throwaway situation, and nothing of the user's."""
-    scratch = situation.home / ".tmp"
+def bare_environment(environment: AgentEnvironment) -> dict[str, str]:
+    """What a program needs to start in a throwaway environment, and nothing of the user's."""
+    scratch = environment.home / ".tmp"
     scratch.mkdir(parents=True, exist_ok=True)
     return {
         **{name: os.environ[name] for name in _NEEDED_TO_START if name in os.environ},
-        **dict.fromkeys(("HOME", "USERPROFILE"), str(situation.home)),
+        **dict.fromkeys(("HOME", "USERPROFILE"), str(environment.home)),
         **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch)),
         "LANG": "C.UTF-8",
         "TERM": "dumb",
-        **situation.env,
+        **environment.env,
     }
 
 

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from skillyard.agents.agent import Agent
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Listing
-from skillyard.agents.situation import Situation
 from skillyard.skill.disk import Disk, Node
 from skillyard.skill.source import OPENAI_FILE
 
@@ -70,27 +70,27 @@ def _link_target(link: Node) -> Path:
     return target.with_name(target.name + suffix) if link.is_file and target.suffix != suffix else target
 
 
-def build(agent: Agent, situation: Situation, listing: Listing, top: Path) -> Situation:
-    """Fills `top` and returns the situation inside it.
+def build(agent: Agent, environment: AgentEnvironment, listing: Listing, top: Path) -> AgentEnvironment:
+    """Fills `top` and returns the environment inside it.
 
     Skills that the listing has as unseen are copied too, so that a new habit of the agent would show.
     """
-    mirror = Mirror(top, situation.disk)
-    cwd = mirror.folder(situation.cwd)
-    mirror.folder(situation.home)
+    mirror = Mirror(top, environment.disk)
+    cwd = mirror.folder(environment.cwd)
+    mirror.folder(environment.home)
     for file in (entry.file for entry in listing.entries if entry.file):
         mirror.copy(file)
         if file.parent and (sidecar := file.parent.file(*OPENAI_FILE)):
             mirror.copy(sidecar)
-    if repository := situation.marked_root(".git"):
+    if repository := environment.marked_root(".git"):
         empty_repository(mirror.folder(repository) / ".git")
-    agent.headless.mirror(situation, mirror)
+    agent.headless.mirror(environment, mirror)
 
-    env = {name: situation.env[name] for name in agent.switch_variables if name in situation.env}
+    env = {name: environment.env[name] for name in agent.switch_variables if name in environment.env}
     for name in agent.home_variables:
-        if situation.env.get(name):
-            env[name] = str(mirror.moved(situation.folder_from(name, situation.home)))
-    return replace(situation, cwd=cwd, home=mirror.moved(situation.home), env=env, disk=Disk())
+        if environment.env.get(name):
+            env[name] = str(mirror.moved(environment.folder_from(name, environment.home)))
+    return replace(environment, cwd=cwd, home=mirror.moved(environment.home), env=env, disk=Disk())
 
 
 def empty_repository(git_folder: Path) -> None:

@@ -9,12 +9,12 @@ from functools import reduce
 from pathlib import Path
 
 from skillyard.agents import loading
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Notice, Reason, Scope
 from skillyard.agents.opencode import frontmatter, places, schema
 from skillyard.agents.opencode.schema import Tree
 from skillyard.agents.reading import Rejection
 from skillyard.agents.settings import SettingsFile, parse_json, read_json
-from skillyard.agents.situation import Situation
 
 _NAMES = ("opencode.json", "opencode.jsonc")
 _HAS_OBJECT = re.compile(r"^(?![ \t]*//)[^{\n]*\{", re.MULTILINE)
@@ -54,9 +54,9 @@ class Config:
         )
 
 
-def load(situation: Situation) -> Config:
+def load(environment: AgentEnvironment) -> Config:
     layers, notices = [], []
-    for origin, file in _files(situation):
+    for origin, file in _files(environment):
         tree, found = schema.extract(file)
         notices += [
             Notice(_placed(notice.reason, origin), notice.fatal and origin is not Origin.OPENCODE_PERMISSION)
@@ -83,51 +83,51 @@ def _placed(reason: Reason, origin: Origin) -> Reason:
     )
 
 
-def _files(situation: Situation) -> Iterator[tuple[Origin, SettingsFile]]:
+def _files(environment: AgentEnvironment) -> Iterator[tuple[Origin, SettingsFile]]:
     def read(folder: Path, *names: str, origin: Origin = Origin.FILE) -> list[tuple[Origin, SettingsFile]]:
-        return [(origin, _read(folder / name, situation)) for name in names]
+        return [(origin, _read(folder / name, environment)) for name in names]
 
-    project_is_off = places.project_config_is_off(situation)
-    if situation.personal:
-        yield from read(places.global_folder(situation), "config.json", *_NAMES)
-        if situation.env.get("OPENCODE_CONFIG"):
-            yield Origin.FILE, _read(situation.folder_from("OPENCODE_CONFIG", situation.cwd), situation)
-    for folder in [] if project_is_off else reversed(places.climbed(situation)):
+    project_is_off = places.project_config_is_off(environment)
+    if environment.personal:
+        yield from read(places.global_folder(environment), "config.json", *_NAMES)
+        if environment.env.get("OPENCODE_CONFIG"):
+            yield Origin.FILE, _read(environment.folder_from("OPENCODE_CONFIG", environment.cwd), environment)
+    for folder in [] if project_is_off else reversed(places.climbed(environment)):
         yield from read(folder, *_NAMES)
-    if situation.personal:
-        yield from _agent_files(places.global_folder(situation), situation)
-    for folder, scope in places.own_folders(situation).items():
+    if environment.personal:
+        yield from _agent_files(places.global_folder(environment), environment)
+    for folder, scope in places.own_folders(environment).items():
         if scope is Scope.PERSONAL or not project_is_off:
             yield from read(folder, *_NAMES)
-            yield from _agent_files(folder, situation)
-    if situation.personal:
-        yield from _variable(Origin.OPENCODE_CONFIG_CONTENT, situation)
-        yield from read(places.admin_folder(situation), *_NAMES, origin=Origin.ADMIN)
-        yield from _variable(Origin.OPENCODE_PERMISSION, situation)
+            yield from _agent_files(folder, environment)
+    if environment.personal:
+        yield from _variable(Origin.OPENCODE_CONFIG_CONTENT, environment)
+        yield from read(places.admin_folder(environment), *_NAMES, origin=Origin.ADMIN)
+        yield from _variable(Origin.OPENCODE_PERMISSION, environment)
 
 
-def _expanded(text: str, situation: Situation) -> str:
-    return _VARIABLE.sub(lambda variable: situation.env.get(variable[1], ""), text)
+def _expanded(text: str, environment: AgentEnvironment) -> str:
+    return _VARIABLE.sub(lambda variable: environment.env.get(variable[1], ""), text)
 
 
-def _read(path: Path, situation: Situation) -> SettingsFile:
+def _read(path: Path, environment: AgentEnvironment) -> SettingsFile:
     file = read_json(
-        path, comments=True, trailing_commas=True, expand=lambda text: _expanded(text, situation)
+        path, comments=True, trailing_commas=True, expand=lambda text: _expanded(text, environment)
     )
     if file.text and not _HAS_OBJECT.search(file.text):  # only a file of no bytes at all counts as empty
         return SettingsFile(path, problem=Reason(f"{path.name} holds no settings", "write {} in it", path))
     return file
 
 
-def _variable(origin: Origin, situation: Situation) -> Iterator[tuple[Origin, SettingsFile]]:
-    if not (text := situation.env.get(origin.name)):
+def _variable(origin: Origin, environment: AgentEnvironment) -> Iterator[tuple[Origin, SettingsFile]]:
+    if not (text := environment.env.get(origin.name)):
         return
     data, name = None, Path(origin.name)
     with suppress(ValueError, RecursionError):
         if origin is Origin.OPENCODE_PERMISSION:
             data = {"permission": parse_json(text)}
         else:
-            data = parse_json(_expanded(text, situation), comments=True, trailing_commas=True)
+            data = parse_json(_expanded(text, environment), comments=True, trailing_commas=True)
     if isinstance(data, dict):
         yield origin, SettingsFile(name, data)
     else:
@@ -137,10 +137,10 @@ def _variable(origin: Origin, situation: Situation) -> Iterator[tuple[Origin, Se
         )
 
 
-def _agent_files(folder: Path, situation: Situation) -> Iterator[tuple[Origin, SettingsFile]]:
+def _agent_files(folder: Path, environment: AgentEnvironment) -> Iterator[tuple[Origin, SettingsFile]]:
     """An agent defined in Markdown, such as `agents/build.md`, has its settings in the frontmatter."""
     for name in ("agent", "agents"):
-        for file in situation.at(folder / name).children.values():
+        for file in environment.at(folder / name).children.values():
             if not file.is_file or file.path.suffix != ".md":
                 continue
             fields = loading.load(file, lambda source: frontmatter.fields(source.data))

@@ -6,12 +6,12 @@ from functools import reduce
 from pathlib import Path
 
 from skillyard.agents import xml_listing
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.live.launch import Launch
 from skillyard.agents.live.mirror import Mirror, empty_repository
 from skillyard.agents.opencode import config, frontmatter, permissions, roots
 from skillyard.agents.opencode.config import Origin
 from skillyard.agents.opencode.schema import Tree
-from skillyard.agents.situation import Situation
 from skillyard.errors import Refusal
 
 sent = xml_listing.sent
@@ -21,16 +21,16 @@ MANAGED = ".opencode-managed"
 QUIET = ("AUTOUPDATE", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "MODELS_FETCH", "SHARE")
 
 
-def mirror(situation: Situation, mirror: Mirror) -> None:
-    _refuse_managed_profile(situation)
+def mirror(environment: AgentEnvironment, mirror: Mirror) -> None:
+    _refuse_managed_profile(environment)
     _empty_files_with_code(mirror.top)
-    if not situation.marked_root(".git"):
+    if not environment.marked_root(".git"):
         empty_repository(mirror.top / ".git")  # or OpenCode would climb out of the mirror for more config
-    settings = config.load(situation)
+    settings = config.load(environment)
     agent = permissions.default_agent(settings)
     managed: list[Tree] = [{"agent": {agent: {}}}]  # it must exist, wherever it was defined
     for layer in settings.layers:
-        tree = _moved(layer.tree, agent, situation, mirror)
+        tree = _moved(layer.tree, agent, environment, mirror)
         if layer.origin is Origin.FILE:
             mirror.write(layer.file.path, literal_json(tree))
         elif layer.origin is Origin.AGENT_FILE and "agent" in tree:
@@ -38,17 +38,19 @@ def mirror(situation: Situation, mirror: Mirror) -> None:
             mirror.write(layer.file.path, f"---\n{json.dumps(fields)}\n---\n")
         elif layer.origin in (Origin.OPENCODE_CONFIG_CONTENT, Origin.ADMIN):
             managed.append(tree)
-    mirror.write(situation.home / MANAGED / "opencode.json", literal_json(reduce(config.merge, managed, {})))
+    mirror.write(
+        environment.home / MANAGED / "opencode.json", literal_json(reduce(config.merge, managed, {}))
+    )
 
 
-def launch(situation: Situation, base_url: str, prompt: str) -> Launch:
+def launch(environment: AgentEnvironment, base_url: str, prompt: str) -> Launch:
     provider = {
         "npm": "@ai-sdk/openai-compatible",
         "options": {"baseURL": f"{base_url}/v1", "apiKey": "stand-in"},
         "models": {"model": {}},
     }
     overrides = {"provider": {"stand-in": provider}, "enabled_providers": ["stand-in"], "snapshot": False}
-    managed = situation.home / MANAGED
+    managed = environment.home / MANAGED
     managed.mkdir(parents=True, exist_ok=True)
     (managed / "opencode.jsonc").write_text(json.dumps(overrides), encoding="utf-8")
     env = {
@@ -59,8 +61,8 @@ def launch(situation: Situation, base_url: str, prompt: str) -> Launch:
     return Launch(["run", "--pure", "--model=stand-in/model", "--title=listing", "--", prompt], env)
 
 
-def _refuse_managed_profile(situation: Situation) -> None:
-    folder = situation.system_root / "Library/Managed Preferences"
+def _refuse_managed_profile(environment: AgentEnvironment) -> None:
+    folder = environment.system_root / "Library/Managed Preferences"
     if profile := next(folder.rglob("ai.opencode.managed.plist"), None):
         raise Refusal(f"OpenCode was not started: it would obey {profile}, which may name programs to run")
 
@@ -73,12 +75,12 @@ def _empty_files_with_code(top: Path) -> None:
                 file.write_bytes(b"")
 
 
-def _moved(tree: Tree, agent: str, situation: Situation, mirror: Mirror) -> Tree:
+def _moved(tree: Tree, agent: str, environment: AgentEnvironment, mirror: Mirror) -> Tree:
     moved = {key: value for key, value in tree.items() if key != "agent"}
     if agent in tree.get("agent", {}):
         moved["agent"] = {agent: tree["agent"][agent]}
     if "skills" in tree:
-        folders = (roots.resolved(path, situation) for path in tree["skills"]["paths"])
+        folders = (roots.resolved(path, environment) for path in tree["skills"]["paths"])
         moved["skills"] = {"paths": [str(mirror.moved(folder)) for folder in folders]}
     return moved
 

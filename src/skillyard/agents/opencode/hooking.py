@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from skillyard.agents import hooking
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.hooking import OwnFile, Programs, Registration, Server, Switch, Switches, TeamEntry
 from skillyard.agents.listing import Reason
 from skillyard.agents.opencode import AGENT, config, permissions, places
 from skillyard.agents.settings import SettingsFile, read_json
-from skillyard.agents.situation import Situation
 
 
-def registration(situation: Situation, programs: Programs) -> Registration:
-    folder = places.global_folder(situation)
+def registration(environment: AgentEnvironment, programs: Programs) -> Registration:
+    folder = places.global_folder(environment)
     source = Path(__file__).with_name("plugin.js").read_text(encoding="utf-8")
     plugin = source.replace(json.dumps(hooking.HOOK_PROGRAM), json.dumps(str(programs.hook)))
     return Registration(
@@ -28,17 +28,17 @@ def team_entry(root: Path) -> TeamEntry:
     return TeamEntry(_settings_in(root), "mcp", fields)
 
 
-def obstacles(situation: Situation, registration: Registration) -> Iterator[Reason]:
-    if situation.env.get("OPENCODE_PURE", "").lower() in ("1", "true"):
+def obstacles(environment: AgentEnvironment, registration: Registration) -> Iterator[Reason]:
+    if environment.env.get("OPENCODE_PURE", "").lower() in ("1", "true"):
         yield Reason("OPENCODE_PURE turns all plugins off", "unset that variable")
-    library = places.global_folder(situation) / "node_modules/@opencode-ai/plugin"
-    if not os.path.isdir(library) and situation.env.get("npm_config_offline") != "true":
+    library = places.global_folder(environment) / "node_modules/@opencode-ai/plugin"
+    if not os.path.isdir(library) and environment.env.get("npm_config_offline") != "true":
         text = "with a plugin, OpenCode waits at its start until it has fetched its plugin library"
         yield Reason(text, "start opencode once while online, or set npm_config_offline=true")
 
 
-def switches(situation: Situation) -> Switches:
-    rules = permissions.rules(config.load(situation))
+def switches(environment: AgentEnvironment) -> Switches:
+    rules = permissions.rules(config.load(environment))
 
     def of(name: str, file: Path) -> Switch | None:
         return Switch.DISABLED if permissions.denial(name, rules) else None

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.logs import Call, Conversation, Reader
-from skillyard.agents.situation import Situation
 
 # A fork copies rows under new ids, but with their times.
 _REQUESTS = """
@@ -35,9 +35,9 @@ _TORN = "SELECT count(*) FROM part WHERE substr(data, -1) != '}'"
 _BASE_FOLDER = re.compile(r"^Base directory for this skill: (.+)$", re.MULTILINE)
 
 
-def conversations(situation: Situation, reader: Reader) -> Iterator[Conversation]:
-    folder = situation.folder_from("XDG_DATA_HOME", situation.home / ".local/share") / "opencode"
-    chosen = situation.env.get("OPENCODE_DB")
+def conversations(environment: AgentEnvironment, reader: Reader) -> Iterator[Conversation]:
+    folder = environment.folder_from("XDG_DATA_HOME", environment.home / ".local/share") / "opencode"
+    chosen = environment.env.get("OPENCODE_DB")
     for file in sorted({*folder.glob("opencode*.db"), *([folder / chosen] if chosen else [])}):
         try:
             yield from _read(file, reader) if file.is_file() else ()

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Notice, Reason, Root, Scope
 from skillyard.agents.opencode import places
 from skillyard.agents.opencode.config import Config
-from skillyard.agents.situation import Situation
 from skillyard.skill.disk import Node
 from skillyard.skill.source import SKILL_FILE
 
@@ -29,29 +29,29 @@ class Source(NamedTuple):
     withheld: Reason | None = None
 
 
-def sources(situation: Situation, config: Config) -> list[Source]:
+def sources(environment: AgentEnvironment, config: Config) -> list[Source]:
     """The project's first. OpenCode itself has no order of precedence."""
-    found = [*_shared(situation), *_own(situation)]
-    project = situation.marked_root(".git") or situation.cwd
+    found = [*_shared(environment), *_own(environment)]
+    project = environment.marked_root(".git") or environment.cwd
     for path in config.merged.get("skills", {}).get("paths", []):
-        folder = resolved(path, situation)
+        folder = resolved(path, environment)
         scope = Scope.PROJECT if folder.is_relative_to(project) else Scope.PERSONAL
-        found.append(Source(Root(situation.at(folder), scope)))
-    found = [source for source in found if situation.personal or source.root.scope is Scope.PROJECT]
+        found.append(Source(Root(environment.at(folder), scope)))
+    found = [source for source in found if environment.personal or source.root.scope is Scope.PROJECT]
     return sorted(dict.fromkeys(found), key=lambda source: source.root.scope is not Scope.PROJECT)
 
 
-def resolved(path: str, situation: Situation) -> Path:
+def resolved(path: str, environment: AgentEnvironment) -> Path:
     """A relative path starts at the working folder, wherever the config file lies."""
     path = path.replace("\0", "")
     return Path(
-        os.path.normpath(situation.home / path[2:] if path.startswith("~/") else situation.cwd / path)
+        os.path.normpath(environment.home / path[2:] if path.startswith("~/") else environment.cwd / path)
     )
 
 
-def notices(situation: Situation, config: Config) -> Iterator[Notice]:
+def notices(environment: AgentEnvironment, config: Config) -> Iterator[Notice]:
     for switch in _SWITCHES[".claude"]:
-        if situation.env.get(switch, "0") not in _ON + _OFF:
+        if environment.env.get(switch, "0") not in _ON + _OFF:
             yield Notice(
                 Reason(f"{switch} is neither on nor off", "set it to 1 or 0, or unset it"), fatal=True
             )
@@ -59,7 +59,7 @@ def notices(situation: Situation, config: Config) -> Iterator[Notice]:
         return
     paths = winner.tree["skills"]["paths"]
     for path in paths:
-        if not situation.at(resolved(path, situation)).is_folder:
+        if not environment.at(resolved(path, environment)).is_folder:
             fix = "correct it; a relative path starts at the folder that OpenCode is started in"
             yield Notice(winner.reason(f"{path} in skills.paths is not a folder", fix, "skills", path))
     for layer in config.layers:
@@ -85,23 +85,23 @@ def skill_files(root: Node) -> Iterator[Node]:
                 yield child
 
 
-def _shared(situation: Situation) -> Iterator[Source]:
+def _shared(environment: AgentEnvironment) -> Iterator[Source]:
     """The folders that other agents read too."""
-    folders = {folder: places.scope_of(folder, situation) for folder in places.climbed(situation)}
-    folders.setdefault(situation.home, Scope.PERSONAL)
+    folders = {folder: places.scope_of(folder, environment) for folder in places.climbed(environment)}
+    folders.setdefault(environment.home, Scope.PERSONAL)
     for folder, scope in folders.items():
         for name, switches in _SWITCHES.items():
-            switch = next((switch for switch in switches if situation.env.get(switch) in _ON), None)
-            yield Source(Root(situation.at(folder / name / "skills"), scope), _switched_off(switch))
+            switch = next((switch for switch in switches if environment.env.get(switch) in _ON), None)
+            yield Source(Root(environment.at(folder / name / "skills"), scope), _switched_off(switch))
 
 
-def _own(situation: Situation) -> Iterator[Source]:
-    switch = "OPENCODE_DISABLE_PROJECT_CONFIG" if places.project_config_is_off(situation) else None
-    folders = {places.global_folder(situation): Scope.PERSONAL} | places.own_folders(situation)
+def _own(environment: AgentEnvironment) -> Iterator[Source]:
+    switch = "OPENCODE_DISABLE_PROJECT_CONFIG" if places.project_config_is_off(environment) else None
+    folders = {places.global_folder(environment): Scope.PERSONAL} | places.own_folders(environment)
     for folder, scope in folders.items():
         withheld = _switched_off(switch if scope is Scope.PROJECT else None)
         for name in ("skills", "skill"):
-            yield Source(Root(situation.at(folder / name), scope), withheld)
+            yield Source(Root(environment.at(folder / name), scope), withheld)
 
 
 def _switched_off(variable: str | None) -> Reason | None:

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Entry
 from skillyard.agents.opencode import config, permissions, places
 from skillyard.agents.opencode.config import Origin
 from skillyard.agents.settings import SettingsFile, read_json
-from skillyard.agents.situation import Situation
 from skillyard.agents.switching import Edits, Mode, NoSuchSwitch, Room
 
 _RULES = ("permission", "skill")
@@ -22,14 +22,14 @@ def switch(edits: Edits, entries: Sequence[Entry], mode: Mode, everywhere: bool)
             _remove_rules(edits, name, "deny")
         elif not everywhere:
             _remove_rules(edits, name, "allow", only_ours=True)
-        settings = config.load(edits.situation)
+        settings = config.load(edits.environment)
         is_denied = permissions.denial(name, permissions.rules(settings)) is not None
         if is_denied == (mode is Mode.ON) or (everywhere and mode is Mode.OFF):
             _add_rule(edits, _own_file(edits, everywhere), name, "allow" if mode is Mode.ON else "deny")
 
 
-def off(situation: Situation, skills: Mapping[str, Path]) -> list[str]:
-    rules = permissions.rules(config.load(situation))
+def off(environment: AgentEnvironment, skills: Mapping[str, Path]) -> list[str]:
+    rules = permissions.rules(config.load(environment))
     return [
         name
         for name in skills
@@ -52,13 +52,13 @@ def _add_rule(edits: Edits, file: SettingsFile, name: str, action: str) -> None:
     for keys in (_RULES[:1], _RULES):
         if for_all := file.get(str, *keys):
             edits.set(file, keys, {"*": for_all})
-    taken = SettingsFile(file.path, config.load(edits.situation).merged).get(dict, *_RULES) or {}
+    taken = SettingsFile(file.path, config.load(edits.environment).merged).get(dict, *_RULES) or {}
     is_taken = name in taken and taken[name] != action
     edits.set(file, [*_RULES, _patterns(name)[is_taken]], action)
 
 
 def _remove_rules(edits: Edits, name: str, action: str, *, only_ours: bool = False) -> None:
-    for layer in config.load(edits.situation).layers:
+    for layer in config.load(edits.environment).layers:
         file = layer.file
         if layer.origin is not Origin.FILE or not edits.may_edit(file.path):
             continue
@@ -73,9 +73,9 @@ def _remove_rules(edits: Edits, name: str, action: str, *, only_ours: bool = Fal
 
 def _own_file(edits: Edits, everywhere: bool) -> SettingsFile:
     """The strongest file that exists, or else a new `opencode.json`."""
-    situation = edits.situation
-    if everywhere or places.project_config_is_off(situation):
-        folders = [places.global_folder(situation)]
+    environment = edits.environment
+    if everywhere or places.project_config_is_off(environment):
+        folders = [places.global_folder(environment)]
     else:
         folders = [edits.root / ".opencode", edits.root]
     found = [_read(SettingsFile(folder / name)) for folder in folders for name in _NAMES]

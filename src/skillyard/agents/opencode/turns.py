@@ -29,7 +29,7 @@ def launch(turn: Turn) -> Launch:
         provider = {"npm": "@ai-sdk/openai-compatible", "env": [_COMPATIBLE_KEY], "models": {model: {}}}
         overrides["provider"] = {"skillyard": {**provider, "options": {"baseURL": access.base_url}}}
         model = f"skillyard/{model}"
-    managed = turn.situation.home / MANAGED
+    managed = turn.environment.home / MANAGED
     managed.mkdir(parents=True, exist_ok=True)
     if turn.instructions:
         (managed / "turn.md").write_text(turn.instructions, encoding="utf-8")

@@ -14,8 +14,8 @@ from skillyard.agents.settings import read_json
 from skillyard.authoring.packing.gathering import Part, further_folder
 from skillyard.changes.content import File, snapshot
 from skillyard.errors import UnusableInput
-from skillyard.findings.finding import Finding, Place, Severity
-from skillyard.findings.wording import short_path
+from skillyard.skill.findings import Finding, Place, Severity
+from skillyard.util.wording import short_path
 
 _ROOT_SPELLING = re.compile(r"\$\{(?:CLAUDE_)?PLUGIN_ROOT\}|\$(?:CLAUDE_)?PLUGIN_ROOT\b")
 _BELOW_ROOT = re.compile(rf"{re.escape(PLUGIN_ROOT)}(?:\"/|/)([^\s\"';|&<>)]+)")

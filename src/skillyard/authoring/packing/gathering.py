@@ -13,17 +13,17 @@ from skillyard.authoring.names import is_portable
 from skillyard.authoring.packing.output import RECORD_FILE
 from skillyard.changes.content import File
 from skillyard.errors import UnusableInput
-from skillyard.findings.wording import short_path
-from skillyard.packages import tracking
-from skillyard.packages.links import COPY_MARKER
-from skillyard.project.project import Project
+from skillyard.inventory import tracking
+from skillyard.inventory.items import is_noise
+from skillyard.inventory.links import COPY_MARKER
+from skillyard.inventory.project import Project
 from skillyard.skill.source import SKILL_FILE
 from skillyard.sources import discovery, names
 from skillyard.sources.kinds.folder import tree_of
 from skillyard.sources.layout import lay_out
 from skillyard.sources.source import Source
 from skillyard.sources.tree import Tree, is_within, joined
-from skillyard.workspace.items import is_noise
+from skillyard.util.wording import short_path
 
 _LITTER = re.compile(rf"(?:^|/)(?:\._[^/]*|[^/]*(?:\.py[co]|\.sw[op]|~)|{re.escape(COPY_MARKER)})$")
 _EVAL_RESULTS = re.compile(r"(?:^|/)evals/results/|-workspace/(?:iteration-\d+|skill-snapshot)/")

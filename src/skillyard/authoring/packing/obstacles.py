@@ -7,20 +7,20 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from skillyard.audit.masking import find_secrets
 from skillyard.authoring.packing.gathering import Part, Skill, side_by_side
 from skillyard.authoring.secret_files import holds_secrets
 from skillyard.changes.content import File, Folder, snapshot
+from skillyard.checks.audit.masking import find_secrets
+from skillyard.checks.lint.unsaved import lint_draft
 from skillyard.errors import Refusal
-from skillyard.findings.finding import Finding
-from skillyard.findings.wording import short_path
-from skillyard.project.config import CONFIG_FILE
-from skillyard.project.project import Project
+from skillyard.inventory.config import CONFIG_FILE
+from skillyard.inventory.project import Project
+from skillyard.planning.texts import as_text
+from skillyard.skill.findings import Finding
 from skillyard.skill.links import relative_links
 from skillyard.skill.source import SKILL_FILE
 from skillyard.sources import names
-from skillyard.workspace.review import lint_draft
-from skillyard.workspace.texts import as_text
+from skillyard.util.wording import short_path
 
 _SECRETS_SHOWN = 20  # of one file
 

@@ -11,9 +11,9 @@ from skillyard.authoring.packing import zips
 from skillyard.changes.content import Content, File, Folder, leaves, snapshot
 from skillyard.changes.plan import Change, Step
 from skillyard.errors import Refusal
-from skillyard.findings.wording import joined, short_path
-from skillyard.packages.fingerprints import alike, fingerprint
+from skillyard.inventory.fingerprints import alike, fingerprint
 from skillyard.sources import names, tree
+from skillyard.util.wording import joined, short_path
 
 RECORD_FILE = ".skillyard-pack.json"
 """What was written. It lies among the output, so that a teammate or CI can pack over a committed copy."""

@@ -18,10 +18,10 @@ from skillyard.authoring.packing.site import SITE_FOLDER, site_files
 from skillyard.authoring.packing.zips import zipped
 from skillyard.changes.plan import Change
 from skillyard.errors import UnusableInput
-from skillyard.findings.finding import Finding
-from skillyard.findings.wording import short_path
-from skillyard.project.project import Project
+from skillyard.inventory.project import Project
+from skillyard.skill.findings import Finding
 from skillyard.sources import names
+from skillyard.util.wording import short_path
 
 
 class Form(StrEnum):

@@ -18,8 +18,8 @@ from skillyard.authoring.packing.output import RECORD_FILE
 from skillyard.authoring.packing.zips import zipped
 from skillyard.changes.content import File
 from skillyard.errors import UnusableInput
-from skillyard.findings.wording import joined, short_path
 from skillyard.sources import names, tree
+from skillyard.util.wording import joined, short_path
 
 PLUGIN_AGENTS = [agent for agent in AGENTS.values() if agent.has_plugins]
 

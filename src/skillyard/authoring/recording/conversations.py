@@ -5,21 +5,23 @@ from pathlib import Path
 
 from skillyard.agents.agent import Agent
 from skillyard.agents.demonstration import Act
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.logs import Reader, real_path
 from skillyard.agents.registry import AGENTS
-from skillyard.agents.situation import Situation
 from skillyard.errors import UnusableInput
-from skillyard.findings.wording import counted
+from skillyard.util.wording import counted
 
 RECORDABLE = [agent for agent in AGENTS.values() if agent.recordable]
 _TITLES = " or ".join(agent.title for agent in RECORDABLE)
 
 
-def latest(situation: Situation, root: Path, agents: Sequence[Agent] = ()) -> Path:
+def latest(environment: AgentEnvironment, root: Path, agents: Sequence[Agent] = ()) -> Path:
     """The log that was last written to, of those that began in this project."""
     for agent in (agent for agent in agents if not agent.recordable):
         raise UnusableInput(f"The logs of {agent.title} cannot be recorded, only those of {_TITLES}.")
-    logs = [(file, agent) for agent in agents or RECORDABLE for file in agent.demonstrations.files(situation)]
+    logs = [
+        (file, agent) for agent in agents or RECORDABLE for file in agent.demonstrations.files(environment)
+    ]
     logs = [log for log in logs if log[0].is_file()]
     for file, agent in sorted(logs, key=lambda log: log[0].stat().st_mtime, reverse=True):
         request = next((act for act in agent.demonstrations.acts(file, Reader()) if act.kind == "ask"), None)

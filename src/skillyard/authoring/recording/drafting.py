@@ -13,11 +13,11 @@ from skillyard.authoring.recording.secrets import Secrets
 from skillyard.authoring.recording.steps import procedure
 from skillyard.authoring.secret_files import may_hold_secrets
 from skillyard.errors import UnusableInput
-from skillyard.evals.drafts import starter_cases
-from skillyard.findings.wording import counted, printable
+from skillyard.inventory.items import Kind
+from skillyard.planning.texts import composed
 from skillyard.skill.source import SKILL_FILE
-from skillyard.workspace.items import Kind
-from skillyard.workspace.texts import composed
+from skillyard.skill.starter_cases import starter_cases
+from skillyard.util.wording import counted, printable
 
 MAX_STEPS = 100
 MAX_STEP_CHARACTERS = 100_000

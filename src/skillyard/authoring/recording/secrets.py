@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 
-from skillyard.audit.masking import find_secrets
+from skillyard.checks.audit.masking import find_secrets
 
 _WORD = (
     r"(?:secret|token|passw(?:or)?d|passphrase|credentials?|(?:api|access|private|[_-])key|(?:store|key|require)pass"

@@ -4,26 +4,26 @@ from pathlib import Path
 import click
 
 from skillyard.agents.agent import Agent
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Scope
 from skillyard.agents.registry import AGENTS
-from skillyard.agents.situation import Situation
 from skillyard.cli import choosing, options
 from skillyard.cli.impacts import impacts_json, print_impacts
 from skillyard.cli.installing import (
-    Manner,
+    ChangeFlags,
     carry_out,
+    change_flags,
     conclude,
-    manner_options,
-    screen_options,
-    site_option,
-    supply_for,
+    gate_options,
+    project_option,
+    resolver_for,
 )
-from skillyard.packages.adding import Request, add
-from skillyard.packages.impact import impacts, listings
-from skillyard.packages.job import Job
-from skillyard.packages.screening import Screen
-from skillyard.packages.site import Site
-from skillyard.packages.supply import Supply
+from skillyard.install.adding import Request, add
+from skillyard.install.impact import impacts, listings
+from skillyard.install.resolver import SourceResolver
+from skillyard.inventory.project import Project
+from skillyard.planning.audit_gate import AuditGate
+from skillyard.planning.job import Job
 
 
 @click.command()
@@ -34,9 +34,9 @@ from skillyard.packages.supply import Supply
 @click.option("--as", "alias", metavar="NAME", help="Install the skill under another name.")
 @click.option("--path", type=options.FOLDER, metavar="FOLDER", help="The folder that the skills belong to.")
 @options.agents
-@site_option
-@screen_options
-@manner_options
+@project_option
+@gate_options
+@change_flags
 def command(
     source: str,
     names: tuple[str, ...],
@@ -45,40 +45,42 @@ def command(
     alias: str | None,
     path: Path | None,
     agents: list[Agent],
-    site: Site,
-    screen: Screen,
-    manner: Manner,
+    project: Project,
+    gate: AuditGate,
+    flags: ChangeFlags,
 ) -> None:
     """Install skills, and record them in skillyard.toml and skillyard.lock.
 
     SOURCE is OWNER/REPO, a git or web URL, a folder, an archive, or a name to look up in the catalogs.
     End it with #TAG or #COMMIT to pin it.
     """
-    if path and site.is_personal:
+    if path and project.is_personal:
         raise click.UsageError("--path is for a project, and personal skills belong to no folder.")
     if names and everything:
         raise click.UsageError("Give either --skill or --all.")
-    supply = supply_for(site)
-    offer = choosing.offer_for(source, supply)
+    resolver = resolver_for(project)
+    offer = choosing.offer_for(source, resolver)
     if only_list:
-        choosing.print_offer(offer, manner.is_json)
+        choosing.print_offer(offer, flags.is_json)
         return
-    request = choosing.request_for(offer, names, everything, alias, manner)
-    request = replace(request, path=site.path_to(path) if path else "", agents=tuple(a.id for a in agents))
-    if manner.may_ask:
-        request = choosing.with_siblings(request, site)
-    _install(request, site, supply, screen, manner)
+    request = choosing.request_for(offer, names, everything, alias, flags)
+    request = replace(request, path=project.path_to(path) if path else "", agents=tuple(a.id for a in agents))
+    if flags.may_ask:
+        request = choosing.with_siblings(request, project)
+    _install(request, project, resolver, gate, flags)
 
 
-def _install(request: Request, site: Site, supply: Supply, screen: Screen, manner: Manner) -> None:
-    start = Path.cwd() if site.is_personal else site.root / request.path
-    agents = [] if manner.dry_run else [AGENTS[agent] for agent in request.agents or supply.config.agents]
-    before = listings(agents, Situation.current(start))
-    job = Job("add", site, lambda draft: add(draft, supply, request), screen=screen)
-    report = carry_out(job, manner, idle="Already installed.")
-    folders = [site.folder_of(request.key_of(skill)) for skill in request.skills]
-    scope = Scope.PERSONAL if site.is_personal else Scope.PROJECT
-    found = impacts(before, Situation.current(start), folders, scope) if report.effects else []
-    if not manner.is_json:
+def _install(
+    request: Request, project: Project, resolver: SourceResolver, gate: AuditGate, flags: ChangeFlags
+) -> None:
+    start = Path.cwd() if project.is_personal else project.root / request.path
+    agents = [] if flags.dry_run else [AGENTS[agent] for agent in request.agents or resolver.config.agents]
+    before = listings(agents, AgentEnvironment.current(start))
+    job = Job("add", project, lambda draft: add(draft, resolver, request), gate=gate)
+    report = carry_out(job, flags, idle="Already installed.")
+    folders = [project.folder_of(request.key_of(skill)) for skill in request.skills]
+    scope = Scope.PERSONAL if project.is_personal else Scope.PROJECT
+    found = impacts(before, AgentEnvironment.current(start), folders, scope) if report.effects else []
+    if not flags.is_json:
         print_impacts(found)
-    conclude(report, manner, agents=impacts_json(found))
+    conclude(report, flags, agents=impacts_json(found))

@@ -6,12 +6,12 @@ import click
 
 from skillyard.agents import installed
 from skillyard.agents.agent import Agent
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.registry import AGENTS
-from skillyard.agents.situation import Situation
 from skillyard.agents.unverified import UNVERIFIED, DocumentedAgent
 from skillyard.cli import options
 from skillyard.cli.terminal import bold, dim, say, say_json
-from skillyard.findings.wording import short_path
+from skillyard.util.wording import short_path
 
 
 @click.command()
@@ -19,8 +19,8 @@ from skillyard.findings.wording import short_path
 @options.output_format()
 def command(folder: Path, output_format: str) -> None:
     """List the agents that Skillyard knows, and the folders that each searches."""
-    situation = Situation.current(folder)
-    agents = [*(_measured(agent, situation) for agent in AGENTS.values()), *map(_documented, UNVERIFIED)]
+    environment = AgentEnvironment.current(folder)
+    agents = [*(_measured(agent, environment) for agent in AGENTS.values()), *map(_documented, UNVERIFIED)]
     if output_format == "json":
         say_json({"agents": agents})
         return
@@ -36,10 +36,10 @@ def command(folder: Path, output_format: str) -> None:
         say("  ", "  ".join(agent["folders"]))
 
 
-def _measured(agent: Agent, situation: Situation) -> dict[str, Any]:
+def _measured(agent: Agent, environment: AgentEnvironment) -> dict[str, Any]:
     install = installed.find(agent)
-    home = os.path.join(situation.home, "").replace(os.sep, "/")
-    folders = [short_path(root.folder.path) for root in agent.model.predict(situation).roots]
+    home = os.path.join(environment.home, "").replace(os.sep, "/")
+    folders = [short_path(root.folder.path) for root in agent.predictor.predict(environment).roots]
     return {
         "id": agent.id,
         "title": agent.title,

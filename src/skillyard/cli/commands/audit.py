@@ -7,20 +7,20 @@ from typing import Any
 
 import click
 
-from skillyard.audit.batch import MANY, Job, judge_all
-from skillyard.audit.gate import Verdict
-from skillyard.audit.registry import RULES
+from skillyard.checks.audit.batch import MANY, Job, judge_all
+from skillyard.checks.audit.gate import Verdict
+from skillyard.checks.audit.registry import RULES
+from skillyard.checks.formats import as_json
 from skillyard.cli import gate, options
 from skillyard.cli.audit_jobs import jobs_for
 from skillyard.cli.findings import FURTHER_FORMATS, print_finding, print_findings, tally
 from skillyard.cli.terminal import bold, dim, say
 from skillyard.errors import UnusableInput
-from skillyard.findings.finding import Finding, Severity
-from skillyard.findings.formats import as_json
-from skillyard.findings.wording import counted, joined, short_path
-from skillyard.project import config
-from skillyard.project.config import CONFIG_FILE, Acceptance
-from skillyard.project.project import root_of
+from skillyard.inventory import config
+from skillyard.inventory.config import CONFIG_FILE, Acceptance
+from skillyard.inventory.project import root_of
+from skillyard.skill.findings import Finding, Severity
+from skillyard.util.wording import counted, joined, short_path
 
 
 @click.command()
@@ -81,7 +81,7 @@ def _record(new: Sequence[Acceptance], root: Path) -> None:
     from skillyard.changes.content import File, snapshot
     from skillyard.changes.plan import Change, Step
     from skillyard.cli.changing import turn_to_write
-    from skillyard.project.editing import with_acceptances
+    from skillyard.inventory.config_editing import with_acceptances
 
     path = Path(os.path.realpath(root / CONFIG_FILE))
     with turn_to_write(root) as writer:

@@ -6,23 +6,23 @@ import click
 
 from skillyard.agents import installed
 from skillyard.agents.agent import Agent
+from skillyard.agents.connection import connected, origins, plans, programs
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.hooking import TOKEN_VARIABLE, Programs
 from skillyard.agents.listing import Reason
-from skillyard.agents.situation import Situation
-from skillyard.briefing.catalog import Catalog
 from skillyard.cli import connecting, options
-from skillyard.cli.installing import Manner, manner_options
+from skillyard.cli.installing import ChangeFlags, change_flags
 from skillyard.cli.terminal import Styled, say, say_fix, say_json
-from skillyard.connection import connected, origins, plans, programs
 from skillyard.errors import UnusableInput
-from skillyard.project.project import Project
+from skillyard.inventory.project import Project
+from skillyard.workspace.briefing.catalog import Catalog
 
 
 @click.command()
 @options.agents
 @click.option("--url", help="Connect to this team server instead.")
-@manner_options
-def command(agents: list[Agent], url: str | None, manner: Manner) -> None:
+@change_flags
+def command(agents: list[Agent], url: str | None, flags: ChangeFlags) -> None:
     """Have agents bring this project's skills, rules and memories to each prompt.
 
     It registers the prompt hook and the MCP server in your own settings, for the agents that are installed.
@@ -31,32 +31,36 @@ def command(agents: list[Agent], url: str | None, manner: Manner) -> None:
     With --url it registers a team's MCP server in this project's settings, which you can commit. Agents
     take your token from the variable SKILLYARD_TOKEN.
     """
-    root, ours, situation = connecting.project_root(), programs.installed(), Situation.current(Path.cwd())
+    root, ours, environment = (
+        connecting.project_root(),
+        programs.installed(),
+        AgentEnvironment.current(Path.cwd()),
+    )
     address = None if url is None else origins.parse(url).url + origins.MCP_PATH
     agents = agents or _present(root)
     if address:
         plan = connecting.carry_out(
             root,
             lambda: plans.joining_team(root, agents, ours, address),
-            manner,
+            flags,
             "gets the team's server in {}.",
         )
-        return _report(root, plan, manner, list(_team_steps(root, agents)))
+        return _report(root, plan, flags, list(_team_steps(root, agents)))
     plan = connecting.carry_out(
-        root, lambda: plans.connecting(root, situation, agents, ours), manner, "gets connected to {}."
+        root, lambda: plans.connecting(root, environment, agents, ours), flags, "gets connected to {}."
     )
-    for agent in () if manner.dry_run else agents:
-        with Catalog.open(str(root), str(situation.cwd), agent.id):
+    for agent in () if flags.dry_run else agents:
+        with Catalog.open(str(root), str(environment.cwd), agent.id):
             pass  # so that the first prompt need not wait for the index
-    return _report(root, plan, manner, list(_steps_left(agents, situation, ours)))
+    return _report(root, plan, flags, list(_steps_left(agents, environment, ours)))
 
 
-def _report(root: Path, plan: plans.Plan, manner: Manner, steps: list[tuple[Agent, Reason]]) -> None:
-    if manner.is_json:
+def _report(root: Path, plan: plans.Plan, flags: ChangeFlags, steps: list[tuple[Agent, Reason]]) -> None:
+    if flags.is_json:
         left = [{"agent": agent.id, "cause": reason.text, "fix": reason.fix} for agent, reason in steps]
         say_json({**connecting.plan_json(root, plan), "steps": left})
         return
-    connecting.print_outcome(plan, manner, idle="Already connected.", way_back="disconnect")
+    connecting.print_outcome(plan, flags, idle="Already connected.", way_back="disconnect")
     for agent, reason in steps:
         say(Styled(f"Left to you in {agent.title}: ", "yellow"), reason.text)
         say_fix(reason.fix, "  ")
@@ -77,7 +81,9 @@ def _team_steps(root: Path, agents: list[Agent]) -> Iterator[tuple[Agent, Reason
         yield from ((agent, reason) for reason in reasons if reason)
 
 
-def _steps_left(agents: list[Agent], situation: Situation, ours: Programs) -> Iterator[tuple[Agent, Reason]]:
+def _steps_left(
+    agents: list[Agent], environment: AgentEnvironment, ours: Programs
+) -> Iterator[tuple[Agent, Reason]]:
     for agent in agents:
-        registration = agent.hooking.registration(situation, ours)
-        yield from ((agent, reason) for reason in agent.hooking.obstacles(situation, registration))
+        registration = agent.hooking.registration(environment, ours)
+        yield from ((agent, reason) for reason in agent.hooking.obstacles(environment, registration))

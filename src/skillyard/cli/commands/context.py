@@ -5,8 +5,8 @@ import click
 from skillyard.cli import options
 from skillyard.cli.item_views import print_broken, print_items
 from skillyard.cli.terminal import dim, say, say_json
+from skillyard.inventory.inventory import Inventory
 from skillyard.workspace import views
-from skillyard.workspace.workspace import Workspace
 
 
 @click.command()
@@ -14,14 +14,14 @@ from skillyard.workspace.workspace import Workspace
 @options.output_format()
 def command(place: Path, output_format: str) -> None:
     """Show the rules, memories and skills that apply to a file or folder, nearest first."""
-    workspace = Workspace.load(Path.cwd())
-    path = workspace.path_of(Path.cwd() / place)
-    items = workspace.at(path)
-    inherited = workspace.inherited(path) if place.is_dir() else []
+    inventory = Inventory.load(Path.cwd())
+    path = inventory.path_of(Path.cwd() / place)
+    items = inventory.at(path)
+    inherited = inventory.inherited(path) if place.is_dir() else []
     for_some_files = [item for item in inherited if not item.applies_to(path)]
     if output_format == "json":
-        further = [views.summary(workspace, item) for item in for_some_files]
-        say_json({"path": path, **views.listing(workspace, items), "for_some_files": further})
+        further = [views.summary(inventory, item) for item in for_some_files]
+        say_json({"path": path, **views.listing(inventory, items), "for_some_files": further})
         return
     print_items(items)
     if for_some_files:
@@ -29,4 +29,4 @@ def command(place: Path, output_format: str) -> None:
         print_items(for_some_files)
     elif not items:
         say("Nothing applies here yet. `skillyard rule create NAME` makes a rule.")
-    print_broken(workspace, workspace.broken)
+    print_broken(inventory, inventory.broken)

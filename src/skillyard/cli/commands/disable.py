@@ -4,7 +4,7 @@ from skillyard.agents.agent import Agent
 from skillyard.agents.switching import Mode
 from skillyard.cli import options
 from skillyard.cli.completion import skill_names
-from skillyard.cli.installing import Manner, manner_options
+from skillyard.cli.installing import ChangeFlags, change_flags
 from skillyard.cli.switching import beyond_option, switch
 
 
@@ -14,9 +14,9 @@ from skillyard.cli.switching import beyond_option, switch
 @click.option("--manual-only", is_flag=True, help="Keep it from the model, but let you start it.")
 @options.agents
 @beyond_option
-@manner_options
+@change_flags
 def command(
-    name: str, name_only: bool, manual_only: bool, agents: list[Agent], beyond: bool, manner: Manner
+    name: str, name_only: bool, manual_only: bool, agents: list[Agent], beyond: bool, flags: ChangeFlags
 ) -> None:
     """Turn a skill off in each agent, without removing it.
 
@@ -26,4 +26,4 @@ def command(
     if name_only and manual_only:
         raise click.UsageError("Give either --name-only or --manual-only.")
     mode = Mode.NAME_ONLY if name_only else Mode.MANUAL_ONLY if manual_only else Mode.OFF
-    switch(name, mode, agents, beyond, manner)
+    switch(name, mode, agents, beyond, flags)

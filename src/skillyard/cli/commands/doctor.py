@@ -6,15 +6,15 @@ import click
 
 from skillyard.agents import installed
 from skillyard.agents.agent import Agent
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.registry import AGENTS
-from skillyard.agents.situation import Situation
 from skillyard.cli import options, overview
 from skillyard.cli.surveying import entry_json, place_json, survey_of
 from skillyard.cli.terminal import say, say_json
-from skillyard.diagnosis.problems import Problem, problems
-from skillyard.diagnosis.survey import Survey
+from skillyard.doctor.problems import Problem, problems
+from skillyard.doctor.survey import Survey
 from skillyard.errors import Refusal, UnusableInput
-from skillyard.findings.wording import counted
+from skillyard.util.wording import counted
 
 _PAGE_MARK = b'<meta name="generator" content="skillyard doctor">'
 
@@ -67,8 +67,10 @@ def command(
             _print_verdict(found, hint=not agents and survey.project.agents == shown)
 
     if html:
-        situation = Situation.current(folder, personal=False, model=model, context_window=context_window)
-        _write_page(html, situation, agents)
+        environment = AgentEnvironment.current(
+            folder, personal=False, model=model, context_window=context_window
+        )
+        _write_page(html, environment, agents)
 
     agrees = True
     if live:
@@ -81,10 +83,10 @@ def command(
         raise SystemExit(1)
 
 
-def _write_page(file: Path, situation: Situation, agents: Sequence[Agent]) -> None:
+def _write_page(file: Path, environment: AgentEnvironment, agents: Sequence[Agent]) -> None:
     from skillyard.web.overview import as_file, read
 
-    page = as_file(read(situation, agents))
+    page = as_file(read(environment, agents))
     try:
         if file.is_file() and file.stat().st_size and _PAGE_MARK not in file.read_bytes():
             raise Refusal(f"{file} exists, and is not an earlier overview. Name another file.")

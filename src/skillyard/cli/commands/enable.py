@@ -4,7 +4,7 @@ from skillyard.agents.agent import Agent
 from skillyard.agents.switching import Mode
 from skillyard.cli import options
 from skillyard.cli.completion import skill_names
-from skillyard.cli.installing import Manner, manner_options
+from skillyard.cli.installing import ChangeFlags, change_flags
 from skillyard.cli.switching import beyond_option, switch
 
 
@@ -12,10 +12,10 @@ from skillyard.cli.switching import beyond_option, switch
 @click.argument("name", shell_complete=skill_names)
 @options.agents
 @beyond_option
-@manner_options
-def command(name: str, agents: list[Agent], beyond: bool, manner: Manner) -> None:
+@change_flags
+def command(name: str, agents: list[Agent], beyond: bool, flags: ChangeFlags) -> None:
     """Turn a skill back on in each agent.
 
     It lifts what `disable`, `fit` or an agent's own settings did. A switch that the skill's author set stays.
     """
-    switch(name, Mode.ON, agents, beyond, manner)
+    switch(name, Mode.ON, agents, beyond, flags)

@@ -8,13 +8,13 @@ from skillyard.agents.agent import Agent
 from skillyard.agents.listing import Listing
 from skillyard.agents.registry import AGENTS
 from skillyard.cli import options, switching
-from skillyard.cli.installing import Manner, manner_options
+from skillyard.cli.installing import ChangeFlags, change_flags
 from skillyard.cli.surveying import entry_json, survey_of
 from skillyard.cli.terminal import Styled, bold, dim, say, say_fix, say_json, say_table
-from skillyard.diagnosis import lookup
-from skillyard.findings.wording import counted, joined
-from skillyard.pruning.fitting import Fit, Proposal, propose
-from skillyard.pruning.usage import Coverage, Verdict, date, usage
+from skillyard.doctor import lookup
+from skillyard.doctor.pruning.fitting import Fit, Proposal, propose
+from skillyard.doctor.pruning.usage import Coverage, Verdict, date, usage
+from skillyard.util.wording import counted, joined
 
 _SHOWN = 4
 
@@ -26,7 +26,7 @@ _SHOWN = 4
 @click.option("--verbose", "-v", is_flag=True, help="List every edit and skill.")
 @options.agents
 @switching.beyond_option
-@manner_options
+@change_flags
 def command(
     apply: bool,
     keep: tuple[str, ...],
@@ -34,7 +34,7 @@ def command(
     verbose: bool,
     agents: list[Agent],
     beyond: bool,
-    manner: Manner,
+    flags: ChangeFlags,
 ) -> None:
     """Propose the smallest change that shows the skills you use in full.
 
@@ -51,16 +51,16 @@ def command(
         keep=[skill for name in keep for skill in lookup.find(survey, name)],
         demote_unknown=demote_unknown,
     )
-    if not manner.is_json:
+    if not flags.is_json:
         _print_evidence(list(found.coverage.values()))
         _print(proposal, demote_unknown, None if verbose else _SHOWN)
     is_applied = False
     if apply or not proposal.change.steps:
         # Only what was shown is applied. If an agent has written to a file since, the change is refused.
-        is_applied = switching.apply(survey.project.root, proposal.change, lambda: proposal.change, manner)
-    elif not manner.is_json:
+        is_applied = switching.apply(survey.project.root, proposal.change, lambda: proposal.change, flags)
+    elif not flags.is_json:
         say(dim("Nothing was changed. Add --apply to make this change."))
-    if manner.is_json:
+    if flags.is_json:
         verdicts = [{"name": skill.name, "verdict": verdict} for skill, verdict in proposal.verdicts.items()]
         fits = {fit.agent.id: _json(fit) for fit in proposal.fits}
         say_json({"applied": is_applied, "skills": verdicts, "agents": fits})

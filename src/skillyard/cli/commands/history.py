@@ -4,18 +4,18 @@ import click
 
 from skillyard.changes.history import Entry, history
 from skillyard.cli import options
-from skillyard.cli.installing import settle, site_option
+from skillyard.cli.installing import project_option, settle
 from skillyard.cli.terminal import Text, dim, say, say_json, say_table
-from skillyard.packages.site import Site
+from skillyard.inventory.project import Project
 
 
 @click.command()
-@site_option
+@project_option
 @options.output_format()
-def command(site: Site, output_format: str) -> None:
+def command(project: Project, output_format: str) -> None:
     """List the changes that Skillyard made here, newest first."""
-    settle(site)
-    entries = history(site.root)
+    settle(project)
+    entries = history(project.root)
     if output_format == "json":
         say_json({"changes": [_describe(entry) for entry in entries]})
     elif entries:

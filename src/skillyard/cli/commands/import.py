@@ -1,29 +1,29 @@
 import click
 
 from skillyard.cli.installing import (
-    Manner,
+    ChangeFlags,
     carry_out,
+    change_flags,
     conclude,
-    manner_options,
-    screen_options,
-    site_option,
-    supply_for,
+    gate_options,
+    project_option,
+    resolver_for,
 )
-from skillyard.packages.importing import import_all
-from skillyard.packages.job import Job
-from skillyard.packages.screening import Screen
-from skillyard.packages.site import Site
+from skillyard.install.importing import import_all
+from skillyard.inventory.project import Project
+from skillyard.planning.audit_gate import AuditGate
+from skillyard.planning.job import Job
 
 
 @click.command()
-@site_option
-@screen_options
-@manner_options
-def command(site: Site, screen: Screen, manner: Manner) -> None:
+@project_option
+@gate_options
+@change_flags
+def command(project: Project, gate: AuditGate, flags: ChangeFlags) -> None:
     """Take over the skills in agents' own folders, and those of `npx skills`.
 
     They move to .agents/skills, where every agent gets them. Copies that differ are left alone.
     """
-    supply = supply_for(site)
-    job = Job("import", site, lambda draft: import_all(draft, supply), screen=screen)
-    conclude(carry_out(job, manner, idle="There is nothing to import."), manner)
+    resolver = resolver_for(project)
+    job = Job("import", project, lambda draft: import_all(draft, resolver), gate=gate)
+    conclude(carry_out(job, flags, idle="There is nothing to import."), flags)

@@ -4,13 +4,13 @@ from pathlib import Path
 import click
 
 from skillyard.agents.agent import Agent
+from skillyard.checks.lint.linter import Report, lint
+from skillyard.checks.lint.registry import RULES
 from skillyard.cli import options
 from skillyard.cli.findings import FURTHER_FORMATS, print_findings, tally
 from skillyard.cli.terminal import say
-from skillyard.findings.wording import counted, short_path
-from skillyard.lint.linter import Report, lint
-from skillyard.lint.registry import RULES
-from skillyard.project.project import root_of
+from skillyard.inventory.project import root_of
+from skillyard.util.wording import counted, short_path
 
 
 @click.command()
@@ -59,8 +59,8 @@ def command(
 
 def _fix(report: Report, again: Callable[[], Report], show_only: bool, is_text: bool) -> Report:
     # The machinery for writing is slow to import, and a plain `lint` runs on every commit.
+    from skillyard.checks.lint.change import change_of
     from skillyard.cli.changing import print_diff, turn_to_write
-    from skillyard.lint.change import change_of
 
     if show_only:
         print_diff(change_of(report.edits), Path.cwd(), err=not is_text)

@@ -9,7 +9,7 @@ from skillyard.agents.registry import AGENTS
 from skillyard.cli import options
 from skillyard.cli.surveying import state_label, survey_of
 from skillyard.cli.terminal import Text, dim, say, say_json, say_table
-from skillyard.diagnosis.survey import Skill
+from skillyard.doctor.survey import Skill
 from skillyard.skill import cost
 
 

@@ -4,9 +4,9 @@ from typing import Any
 import click
 
 from skillyard.authoring.catalog import TEMPLATES
-from skillyard.cli.installing import Manner, manner_options, screen_options
-from skillyard.cli.typed import Typed
-from skillyard.packages.screening import Screen
+from skillyard.cli.installing import ChangeFlags, change_flags, gate_options
+from skillyard.cli.text_input import Typed
+from skillyard.planning.audit_gate import AuditGate
 
 _TEMPLATE_LINES = "\n".join(f"  {name:19}{template.summary}" for name, template in TEMPLATES.items())
 
@@ -28,8 +28,8 @@ _TEMPLATE_LINES = "\n".join(f"  {name:19}{template.summary}" for name, template 
 )
 @click.option("--global", "-g", "personal", is_flag=True, help="A personal one, for all projects.")
 @click.option("--bundled", is_flag=True, help="Install the bundled skills under their own names.")
-@screen_options
-@manner_options
+@gate_options
+@change_flags
 def command(
     name: str | None,
     template: str | None,
@@ -38,8 +38,8 @@ def command(
     path: Path | None,
     personal: bool,
     bundled: bool,
-    screen: Screen,
-    manner: Manner,
+    gate: AuditGate,
+    flags: ChangeFlags,
     **given: Any,
 ) -> None:
     """Create a skill from a template, with starter eval cases, linked for the project's agents.
@@ -57,7 +57,7 @@ def command(
         raise click.UsageError(
             "A personal skill belongs to no folder, so --global and --path exclude each other."
         )
-    creation = Creation(manner, screen, path, personal)
+    creation = Creation(flags, gate, path, personal)
     if name:
         creation.create(name, template, Typed(body, source), **given)
     else:

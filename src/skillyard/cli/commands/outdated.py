@@ -3,28 +3,28 @@ from typing import Any
 import click
 
 from skillyard.cli import options, reports
-from skillyard.cli.installing import settle, site_option, supply_for
+from skillyard.cli.installing import project_option, resolver_for, settle
 from skillyard.cli.terminal import Text, dim, say, say_json, say_table
-from skillyard.findings.wording import joined
-from skillyard.packages.comparing import Newer, outdated
-from skillyard.packages.inventory import Inventory
-from skillyard.packages.site import Site
-from skillyard.packages.supply import short_revision
+from skillyard.install.comparing import Newer, outdated
+from skillyard.install.resolver import short_revision
+from skillyard.inventory.installation import Installation
+from skillyard.inventory.project import Project
+from skillyard.util.wording import joined
 
 
 @click.command()
-@site_option
+@project_option
 @options.output_format()
-def command(site: Site, output_format: str) -> None:
+def command(project: Project, output_format: str) -> None:
     """List the skills whose source has changed. Exits 1 if there are any."""
-    settle(site)
-    newer, unchecked = outdated(Inventory(site), supply_for(site))
+    settle(project)
+    newer, unchecked = outdated(Installation(project), resolver_for(project))
     if output_format == "json":
         say_json({"skills": list(map(_describe, newer)), "problems": list(map(reports.as_json, unchecked))})
     else:
         if newer:
             say_table(["skill", "locked", "latest", "changed"], map(_cells, newer))
-            say(dim(f"`{site.command('update')}` takes these changes and keeps your edits."))
+            say(dim(f"`{project.command('update')}` takes these changes and keeps your edits."))
         reports.print_remarks(unchecked, "red")
         if not newer and not unchecked:
             say("Everything is up to date.")

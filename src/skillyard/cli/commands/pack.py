@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from skillyard.checks import formats
 from skillyard.cli import options
 from skillyard.cli.changing import turn_to_write
 from skillyard.cli.findings import print_finding
-from skillyard.cli.installing import Manner, manner_options, settle
+from skillyard.cli.installing import ChangeFlags, change_flags, settle
 from skillyard.cli.terminal import bold, dim, say, say_json
-from skillyard.findings import formats
-from skillyard.findings.wording import counted, joined, short_path
-from skillyard.packages.site import Site
+from skillyard.inventory.project import Project
+from skillyard.util.wording import counted, joined, short_path
 
 if TYPE_CHECKING:
     from skillyard.authoring.packing.packer import Order, Packed
@@ -48,14 +48,14 @@ def _file(*names: str, folders: bool = False, **settings: Any) -> Callable[[opti
 @_file("--icon", help="Plugin: its small icon.")
 @_file("--screenshot", "screenshots", multiple=True, help="Plugin: a screenshot. May be repeated.")
 @click.option("--brand-color", metavar="#RRGGBB", help="Plugin: its colour.")
-@manner_options
+@change_flags
 def command(
     folder: Path,
     form: str,
     out: Path,
     name: str | None,
     harmless: tuple[Path, ...],
-    manner: Manner,
+    flags: ChangeFlags,
     **given: Any,
 ) -> None:
     """Pack skills for others to install: as a plugin, a zip or a static site.
@@ -71,28 +71,30 @@ def command(
     order = Order(folder, Form(form), out, name, Extras(**given), harmless)
     if order.form is not Form.PLUGIN and order.extras != Extras():
         raise click.UsageError('The options marked "Plugin" need --as plugin.')
-    site = Site.around(Path.cwd())
-    settle(site, read_only=manner.dry_run)
+    project = Project.around(Path.cwd())
+    settle(project, read_only=flags.dry_run)
     try:
         packed = pack(order)
     except Obstacles as obstacles:
-        if manner.is_json:
+        if flags.is_json:
             say_json({"refused": obstacles.reasons})
         raise
     changed = [step.path for step in packed.change.steps if step.before != step.after]
-    if not manner.dry_run:
-        with turn_to_write(site.root) as writer:
+    if not flags.dry_run:
+        with turn_to_write(project.root) as writer:
             writer.apply(packed.change)
-    if manner.is_json:
+    if flags.is_json:
         about = {"name": packed.name, "path": str(packed.place), "skills": packed.skills}
         about["ignored"] = list(map(str, packed.ignored))
         findings = list(map(formats.as_json, packed.warnings))
         say_json({**about, "changes": list(map(str, changed)), "findings": findings})
     else:
-        _print(order, packed, changed, manner, site)
+        _print(order, packed, changed, flags, project)
 
 
-def _print(order: "Order", packed: "Packed", changed: list[Path], manner: Manner, site: Site) -> None:
+def _print(
+    order: "Order", packed: "Packed", changed: list[Path], flags: ChangeFlags, project: Project
+) -> None:
     for finding in packed.warnings:
         print_finding(finding)
     if packed.ignored:
@@ -100,12 +102,12 @@ def _print(order: "Order", packed: "Packed", changed: list[Path], manner: Manner
     skills, place = counted(len(packed.skills), "skill"), bold(short_path(packed.place))
     if not changed:
         say(place, f" is up to date, with {skills}.")
-    elif manner.dry_run:
+    elif flags.dry_run:
         for path in changed:
             say("would change ", short_path(path))
         say(dim("Nothing was changed: this was a dry run."))
     else:
-        say(f"Packed {skills} into ", place, dim(f". `{site.command('undo')}` takes this back."))
+        say(f"Packed {skills} into ", place, dim(f". `{project.command('undo')}` takes this back."))
         say("To install:")
         for line in _install_commands(order, packed):
             say("  ", line)

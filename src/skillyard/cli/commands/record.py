@@ -6,22 +6,22 @@ from typing import Any
 import click
 
 from skillyard.agents.agent import Agent
-from skillyard.agents.situation import Situation
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.authoring.names import check_name
-from skillyard.authoring.recording import conversations, shelf, subshell
+from skillyard.authoring.recording import conversations, draft_cache, subshell
 from skillyard.authoring.recording.drafting import Draft, draft
 from skillyard.cli import options
-from skillyard.cli.installing import Manner, has_terminal, manner_options, screen_options
+from skillyard.cli.installing import ChangeFlags, change_flags, gate_options, has_terminal
 from skillyard.cli.item_changes import Session
 from skillyard.cli.terminal import Styled, bold, dim, say, say_json
 from skillyard.errors import UnusableInput
-from skillyard.findings.wording import counted, joined
-from skillyard.packages.screening import Screen
-from skillyard.project.project import root_of
+from skillyard.inventory.items import Kind
+from skillyard.inventory.project import root_of
+from skillyard.planning.audit_gate import AuditGate
+from skillyard.planning.texts import MAIN, composed
+from skillyard.util.wording import counted, joined
 from skillyard.workspace.editing import Editor
-from skillyard.workspace.items import Kind
-from skillyard.workspace.requests import MAIN, Create
-from skillyard.workspace.texts import composed
+from skillyard.workspace.requests import Create
 
 
 @dataclass(frozen=True)
@@ -45,9 +45,9 @@ class _Source:
 @click.option("--description", metavar="TEXT", help="What the skill does, and when to use it.")
 @click.option("--save", "token", metavar="TOKEN", help="Save the draft that was shown with this token.")
 @options.agents
-@screen_options
-@manner_options
-def command(name: str, token: str | None, screen: Screen, manner: Manner, **given: Any) -> None:
+@gate_options
+@change_flags
+def command(name: str, token: str | None, gate: AuditGate, flags: ChangeFlags, **given: Any) -> None:
     """Draft a skill from your latest conversation here, or from steps you do in a shell.
 
     It keeps the steps that worked, turns paths and repeated values into inputs, and removes secrets. It reads
@@ -59,28 +59,28 @@ def command(name: str, token: str | None, screen: Screen, manner: Manner, **give
     if token and (source.request or source.description):
         raise click.UsageError("--save takes the draft as it was shown. Edit the skill once it is saved.")
     if token:
-        found = shelf.take(token)
+        found = draft_cache.take(token)
         if found.name != name:
             raise UnusableInput(f"The draft {token} is of {found.name}, not of {name}.")
     else:
         found = _drafted(name, source)
-        token = None if manner.dry_run else shelf.put(found)
-        _show(found, token, manner)
-        if token and not manner.is_json:
+        token = None if flags.dry_run else draft_cache.put(found)
+        _show(found, token, flags)
+        if token and not flags.is_json:
             say(dim(f"Nothing is saved yet. To save this draft: skillyard record {name} --save {token}"))
-        if not manner.may_ask or not click.confirm("Save it now?", default=False):
+        if not flags.may_ask or not click.confirm("Save it now?", default=False):
             return
-    Session(replace(manner, yes=True), screen, "record").carry_out(Create(Kind.SKILL, name, found.files))
-    if token and not manner.dry_run:
-        shelf.discard(token)
+    Session(replace(flags, yes=True), gate, "record").carry_out(Create(Kind.SKILL, name, found.files))
+    if token and not flags.dry_run:
+        draft_cache.discard(token)
 
 
 def _drafted(name: str, source: _Source) -> Draft:
-    situation = Situation.current(Path.cwd())
-    root, request = root_of(situation.cwd), source.request
+    environment = AgentEnvironment.current(Path.cwd())
+    root, request = root_of(environment.cwd), source.request
     # A name that cannot be had is refused before the user has done any work.
     check_name(name, "skill")
-    Editor(situation.cwd).plan(Create(Kind.SKILL, name, {MAIN: composed(Kind.SKILL, name, "", "Trial.")}))
+    Editor(environment.cwd).plan(Create(Kind.SKILL, name, {MAIN: composed(Kind.SKILL, name, "", "Trial.")}))
     if source.shell:
         shell = subshell.program(os.environ)
         if not request and not has_terminal():
@@ -88,9 +88,9 @@ def _drafted(name: str, source: _Source) -> Draft:
         request = request or click.prompt("What someone would ask for to get these steps", err=True)
         say(dim("Do the steps, then type `exit`. A command that starts with a space is left out."), err=True)
         say(dim("Your PATH and variables are here, but no aliases, as an agent may lack them."), err=True)
-        acts = subshell.run(shell, situation.cwd, os.environ)
+        acts = subshell.run(shell, environment.cwd, os.environ)
     else:
-        log = source.log or conversations.latest(situation, root, source.agents)
+        log = source.log or conversations.latest(environment, root, source.agents)
         acts, skipped = conversations.read(log, source.last)
         say(dim(f"From {log}"), err=True)
         if skipped:
@@ -104,15 +104,15 @@ def _drafted(name: str, source: _Source) -> Draft:
         name,
         acts,
         root=root,
-        home=situation.home,
+        home=environment.home,
         env=os.environ,
         request=request,
         description=source.description,
     )
 
 
-def _show(found: Draft, token: str | None, manner: Manner) -> None:
-    if manner.is_json:
+def _show(found: Draft, token: str | None, flags: ChangeFlags) -> None:
+    if flags.is_json:
         say_json({**asdict(found), "token": token})
         return
     for file, text in found.files.items():

@@ -10,19 +10,19 @@ from typing import Any
 
 import click
 
-from skillyard.agents.situation import Situation
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.cli import options
 from skillyard.cli.terminal import Styled, Text, bold, dim, say, say_json, warn
 from skillyard.errors import UnusableInput
-from skillyard.findings.wording import counted, joined
+from skillyard.inventory.inventory import Inventory
+from skillyard.inventory.items import Kind
 from skillyard.runtime.agent import Event, Turn, run_agent
 from skillyard.runtime.catalog import DEFAULT_BUDGET
 from skillyard.runtime.models.messages import ToolUse
 from skillyard.runtime.models.model import PROVIDERS, Model, ModelError
 from skillyard.runtime.runtime import Runtime
 from skillyard.runtime.tools import Load, Request, Status
-from skillyard.workspace.items import Kind
-from skillyard.workspace.workspace import Workspace
+from skillyard.util.wording import counted, joined
 
 _LONGEST_SUMMARY = 160
 
@@ -94,11 +94,11 @@ def _skills_around(folder: Path) -> tuple[list[Path], list[str]]:
     """Their folders, nearest first and personal ones last, and the names of those that are turned off."""
     from skillyard.runtime.switched import turned_off  # slow to import, and `--help` loads every command
 
-    workspace = Workspace.load(folder.resolve(), kinds=[Kind.SKILL])
-    for broken in workspace.broken:
+    inventory = Inventory.load(folder.resolve(), kinds=[Kind.SKILL])
+    for broken in inventory.broken:
         warn(f"{broken.file} is left out: {broken.cause}")
-    places = [item.place for item in workspace.inherited(workspace.path_of(folder.resolve()))]
-    if off := turned_off(Runtime(places).skills, Situation.current(folder)):
+    places = [item.place for item in inventory.inherited(inventory.path_of(folder.resolve()))]
+    if off := turned_off(Runtime(places).skills, AgentEnvironment.current(folder)):
         say(
             dim(f"Turned off: {joined([f'{name} (in {agent})' for name, agent in off.items()], 5)}"), err=True
         )

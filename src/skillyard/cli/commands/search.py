@@ -7,11 +7,11 @@ import click
 from skillyard.cli import options
 from skillyard.cli.surveying import survey_of
 from skillyard.cli.terminal import Styled, bold, dim, say, say_json
-from skillyard.diagnosis import searching
+from skillyard.doctor import searching
 from skillyard.errors import UnusableInput
-from skillyard.findings.wording import short_path
-from skillyard.project.project import Project
-from skillyard.routing.ranking import Document, Match, Shelf
+from skillyard.inventory.project import Project
+from skillyard.search.ranking import Document, InMemoryIndex, Match
+from skillyard.util.wording import short_path
 
 _INDENT = " " * 7
 
@@ -67,9 +67,11 @@ def _in_catalogs(folder: Path, text: str, limit: int) -> tuple[list[dict[str, An
         causes = (f"{catalog}: {cause}" for catalog, cause in found.unreachable.items())
         raise UnusableInput("\n".join(["No catalog gave a skill to search.", *causes]))
     entries = {str(entry.source): entry for entry in found.entries}
-    shelf = Shelf(Document(key, e.name, e.description, payload=e.catalog) for key, e in entries.items())
+    index = InMemoryIndex(
+        Document(key, e.name, e.description, payload=e.catalog) for key, e in entries.items()
+    )
     return [
-        {**_row(m), "source": m.key, "catalog": m.payload} for m in shelf.search(text, limit)
+        {**_row(m), "source": m.key, "catalog": m.payload} for m in index.search(text, limit)
     ], found.unreachable
 
 

@@ -3,8 +3,8 @@ from typing import Any
 
 import click
 
+from skillyard.agents.connection import connected
 from skillyard.cli import options, team
-from skillyard.connection import connected
 
 
 @click.command()

@@ -8,11 +8,11 @@ from skillyard.cli import options
 from skillyard.cli.completion import skill_names
 from skillyard.cli.surveying import entry_json, state_label, survey_of
 from skillyard.cli.terminal import bold, dim, say, say_json, say_table
-from skillyard.diagnosis import lookup
-from skillyard.diagnosis.survey import Skill, Survey
+from skillyard.doctor import lookup
+from skillyard.doctor.survey import Skill, Survey
 from skillyard.errors import UnusableInput
-from skillyard.findings.wording import counted, short_path
 from skillyard.skill import cost
+from skillyard.util.wording import counted, short_path
 
 FILES_SHOWN = 20
 

@@ -3,33 +3,33 @@ from typing import Any
 import click
 
 from skillyard.cli import options, reports
-from skillyard.cli.installing import settle, site_option, supply_for
+from skillyard.cli.installing import project_option, resolver_for, settle
 from skillyard.cli.terminal import Styled, Text, dim, say, say_json, say_table
-from skillyard.packages import syncing
-from skillyard.packages.draft import Draft
-from skillyard.packages.inventory import Inventory
-from skillyard.packages.site import Site
-from skillyard.packages.status import Standing, State
-from skillyard.packages.supply import origin
-from skillyard.sources import credentials
+from skillyard.install import syncing
+from skillyard.install.resolver import origin
+from skillyard.install.status import SkillStatus, State
+from skillyard.inventory.installation import Installation
+from skillyard.inventory.project import Project
+from skillyard.planning.draft import Draft
+from skillyard.util import credentials
 
 _COLOURS = {State.INSTALLED: "green", State.HAND_WRITTEN: "cyan", State.EDITED: "yellow"}
 
 
 @click.command()
-@site_option
+@project_option
 @options.output_format()
-def command(site: Site, output_format: str) -> None:
+def command(project: Project, output_format: str) -> None:
     """List the installed skills, with their sources and your edits."""
-    settle(site)
-    draft = Draft(Inventory(site))
-    standings = syncing.check(draft, supply_for(site))
+    settle(project)
+    draft = Draft(Installation(project))
+    statuses = syncing.check(draft, resolver_for(project))
     to_do = [*draft.report.problems, *reports.still_to_do(draft.report)]
     if output_format == "json":
-        say_json({"skills": list(map(_describe, standings)), "drift": list(map(reports.as_json, to_do))})
+        say_json({"skills": list(map(_describe, statuses)), "drift": list(map(reports.as_json, to_do))})
         return
-    if standings:
-        say_table(["skill", "state", "source"], map(_cells, standings))
+    if statuses:
+        say_table(["skill", "state", "source"], map(_cells, statuses))
     else:
         say("No skills are installed. Add one with `skillyard add SOURCE`.")
     if to_do:
@@ -37,20 +37,20 @@ def command(site: Site, output_format: str) -> None:
         reports.print_remarks(to_do, "yellow")
 
 
-def _describe(standing: Standing) -> dict[str, Any]:
-    skill, locked = standing.skill, standing.skill.locked
+def _describe(status: SkillStatus) -> dict[str, Any]:
+    skill, locked = status.skill, status.skill.locked
     return {
         "name": skill.key,
         "path": str(skill.folder),
-        "state": standing.state,
+        "state": status.state,
         "source": locked and credentials.public(locked.source),
         "revision": locked and locked.revision,
         "edits": skill.edits,
     }
 
 
-def _cells(standing: Standing) -> list[Text]:
-    skill, state = standing.skill, standing.state
+def _cells(status: SkillStatus) -> list[Text]:
+    skill, state = status.skill, status.state
     return [
         skill.key,
         Styled(state, _COLOURS.get(state, "red")),

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from skillyard.cli import options
-from skillyard.cli.installing import Manner, manner_options
+from skillyard.cli.installing import ChangeFlags, change_flags
 from skillyard.cli.terminal import dim, say, say_json, say_table
 from skillyard.errors import UnusableInput
 from skillyard.web.team.checkout import root_around
@@ -24,13 +24,13 @@ def command() -> None:
 @click.option("--write", "may_write", is_flag=True, help="Let it change items too, as commits by NAME.")
 @click.option("--email", default=NO_EMAIL, metavar="ADDRESS", help="The address on NAME's commits.")
 @_checkout
-@manner_options
-def create(name: str, may_write: bool, email: str, folder: Path, manner: Manner) -> None:
+@change_flags
+def create(name: str, may_write: bool, email: str, folder: Path, flags: ChangeFlags) -> None:
     """Make a token for one person, and print it this once."""
     tokens = Tokens(root_around(folder))
     tokens.check_new(name, email)
-    token = None if manner.dry_run else tokens.create(name, may_write=may_write, email=email)
-    if manner.is_json:
+    token = None if flags.dry_run else tokens.create(name, may_write=may_write, email=email)
+    if flags.is_json:
         say_json({"name": name, "access": _access(may_write), "token": token})
     elif token:
         click.echo(token)
@@ -55,18 +55,18 @@ def list_(folder: Path, output_format: str) -> None:
 @command.command()
 @click.argument("name")
 @_checkout
-@manner_options
-def revoke(name: str, folder: Path, manner: Manner) -> None:
+@change_flags
+def revoke(name: str, folder: Path, flags: ChangeFlags) -> None:
     """End a person's access at once, in open consoles too."""
     tokens = Tokens(root_around(folder))
     if not (holder := tokens.named(name)):
         raise UnusableInput(f"{name} has no token. `skillyard token list` shows who has one.")
-    if not manner.dry_run:
+    if not flags.dry_run:
         tokens.revoke(holder)
-    if manner.is_json:
-        say_json({**_row(holder), "revoked": not manner.dry_run})
+    if flags.is_json:
+        say_json({**_row(holder), "revoked": not flags.dry_run})
     else:
-        say(f"The token of {holder.name} {'would be' if manner.dry_run else 'is'} revoked.")
+        say(f"The token of {holder.name} {'would be' if flags.dry_run else 'is'} revoked.")
 
 
 def _row(holder: Holder) -> dict[str, str]:

@@ -7,8 +7,8 @@ from skillyard.agents.registry import AGENTS
 from skillyard.cli import options
 from skillyard.cli.surveying import survey_of
 from skillyard.cli.terminal import Styled, Text, dim, say, say_json, say_table
-from skillyard.findings.wording import counted, joined
-from skillyard.pruning.usage import Coverage, SkillUse, Usage, Verdict, as_json, date, usage
+from skillyard.doctor.pruning.usage import Coverage, SkillUse, Usage, Verdict, as_json, date, usage
+from skillyard.util.wording import counted, joined
 
 
 @click.command()

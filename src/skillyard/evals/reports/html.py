@@ -8,7 +8,7 @@ import jinja2
 from skillyard.agents.turns import Call
 from skillyard.evals import summary
 from skillyard.evals.results import Result
-from skillyard.findings.wording import counted, printable
+from skillyard.util.wording import counted, printable
 
 
 def text(result: Result) -> str:

@@ -4,7 +4,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from skillyard.evals import summary
 from skillyard.evals.results import CaseResult, Result
-from skillyard.findings.wording import counted, printable
+from skillyard.util.wording import counted, printable
 
 
 def text(result: Result) -> str:

@@ -12,8 +12,9 @@ from skillyard.errors import UnusableInput
 from skillyard.evals import patterns
 from skillyard.evals.case import Case, Fixture, Kind, Subject
 from skillyard.evals.checks import AnyCheck, Fires, ToolUsed
-from skillyard.evals.suites.reading import SUITE_FOLDER, Surroundings, blaming, inside, text_of, yaml_of
-from skillyard.findings.wording import short_path
+from skillyard.evals.suites.reading import Surroundings, blaming, inside, text_of, yaml_of
+from skillyard.skill.source import SUITE_FOLDER
+from skillyard.util.wording import short_path
 
 PROMPT_FILE, CASE_FILE = "prompt.md", "case.yaml"
 

@@ -13,14 +13,14 @@ from skillyard.errors import UnusableInput
 from skillyard.evals.case import Case, Subject
 from skillyard.evals.suites import case_folder, json_suite, scenarios
 from skillyard.evals.suites.case_folder import CASE_FILE, PROMPT_FILE
-from skillyard.evals.suites.reading import SUITE_FOLDER, Surroundings, blaming, inside, suite_top
-from skillyard.findings.wording import short_path
-from skillyard.project.project import root_of
+from skillyard.evals.suites.reading import Surroundings, blaming, inside, suite_top
+from skillyard.inventory.project import root_of
 from skillyard.skill.disk import Disk
 from skillyard.skill.document import Document
 from skillyard.skill.finder import find_skills
 from skillyard.skill.limits import PastLimit
-from skillyard.skill.source import SKILL_FILE, SkillSource, identity
+from skillyard.skill.source import SKILL_FILE, SUITE_FOLDER, SkillSource, identity
+from skillyard.util.wording import short_path
 
 Reader = Callable[[Path, Surroundings], list[Case]]
 

@@ -10,13 +10,12 @@ from typing import Any
 
 from skillyard.errors import UnusableInput
 from skillyard.evals.case import Fixture, Subject
-from skillyard.findings.wording import short_path
 from skillyard.skill import yamltree
 from skillyard.skill.disk import read_limited
 from skillyard.skill.limits import PastLimit
 from skillyard.skill.saved import decode
-
-SUITE_FOLDER = "evals"
+from skillyard.skill.source import SUITE_FOLDER
+from skillyard.util.wording import short_path
 
 
 @dataclass(frozen=True)
@@ -63,8 +62,8 @@ def blaming(file: Path, place: str = "") -> Iterator[None]:
 def text_of(file: Path) -> str:
     with blaming(file):
         saved = decode(read_limited(file))
-        if saved.mark is None and saved.slip:
-            raise ValueError(f"{saved.slip.cause}; save it as UTF-8")
+        if saved.mark is None and saved.mistake:
+            raise ValueError(f"{saved.mistake.cause}; save it as UTF-8")
     return saved.text.replace("\r\n", "\n")
 
 
@@ -73,7 +72,7 @@ def json_of(file: Path) -> Any:
         try:
             data = json.loads(text_of(file))
         except json.JSONDecodeError as error:
-            raise _fault_at(file, error.doc, error.pos, f"not valid JSON: {_slip(error)}") from None
+            raise _fault_at(file, error.doc, error.pos, f"not valid JSON: {_mistake(error)}") from None
         json.dumps(data, ensure_ascii=False).encode()  # half a surrogate pair can be sent nowhere
         return data
 
@@ -110,7 +109,7 @@ def fixture(file: Path, written: str, place: str | None = None) -> Fixture:
     return Fixture(project_path(place or written.removeprefix("../")), source)
 
 
-def _slip(error: json.JSONDecodeError) -> str:
+def _mistake(error: json.JSONDecodeError) -> str:
     before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
     if not (before or rest):
         return "the file is empty"

@@ -83,7 +83,7 @@ def _open(source: Source, commit: str, remote: Remote) -> Tree:
 
 
 def _download(source: Source, commit: str, remote: Remote) -> str:
-    with cache.workspace() as draft:
+    with cache.inventory() as draft:
         found = remote.fetch(draft / "repository", commit)
         if found is None:
             raise RevisionGone(

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from starlette.responses import Response
 
-from skillyard.audit.gate import Verdict
-from skillyard.findings.finding import Severity
+from skillyard.checks.audit.gate import Verdict
+from skillyard.skill.findings import Severity
 from skillyard.web.visit import Visit, route
 
 _SEVERITIES = (Severity.CRITICAL, Severity.HIGH, Severity.MEDIUM, Severity.LOW)
@@ -26,7 +26,7 @@ def _page(visit: Visit) -> Response:
         waiting=waiting,
         counts={severity: counts[severity] for severity in _SEVERITIES},
         page=visit.page_of(sorted(rows, key=_worst_first)),
-        entries={entry.place: entry for entry in visit.console.workspace.current().items},
+        entries={entry.place: entry for entry in visit.console.inventory.current().items},
     )
 
 

@@ -5,24 +5,26 @@ from starlette.responses import Response
 from skillyard.authoring.catalog import TEMPLATES
 from skillyard.authoring.creating import Answers, files_for
 from skillyard.authoring.names import check_name
+from skillyard.inventory.items import PERSONAL, Kind, Priority
+from skillyard.planning import texts
+from skillyard.planning.texts import MAIN, Texts
+from skillyard.util import globs
 from skillyard.web.pages.item import carried_out
 from skillyard.web.visit import Visit, route
-from skillyard.workspace import globs, texts
-from skillyard.workspace.items import PERSONAL, Kind, Priority
-from skillyard.workspace.requests import MAIN, Create, Texts
+from skillyard.workspace.requests import Create
 
 _MOST_SUGGESTED_PATHS = 500
 
 
 def _form(visit: Visit) -> Response:
-    paths = visit.console.workspace.current().scans[0].paths[1:_MOST_SUGGESTED_PATHS]
+    paths = visit.console.inventory.current().scans[0].paths[1:_MOST_SUGGESTED_PATHS]
     return visit.show("new.html", kind=visit.choice("kind", Kind), templates=TEMPLATES.values(), paths=paths)
 
 
 def _create(visit: Visit) -> Response:
     kind, name, path = visit.choice("kind", Kind), visit["name"].strip(), visit["path"].strip()
     is_personal = path == PERSONAL
-    at = "" if is_personal else visit.console.workspace.current().path_of(path)
+    at = "" if is_personal else visit.console.inventory.current().path_of(path)
     return carried_out(visit, Create(kind, name, _files(visit, kind, name), at, is_personal), "Created")
 
 

@@ -10,8 +10,8 @@ from starlette.responses import HTMLResponse, Response
 from skillyard.errors import UnusableInput
 from skillyard.evals import store
 from skillyard.evals.reports import html
+from skillyard.inventory.inventory import NotFound
 from skillyard.web.visit import ROWS_ON_A_PAGE, Visit, route
-from skillyard.workspace.workspace import NotFound
 
 # A report quotes models and skills. `sandbox` gives it an origin of its own, also outside its frame.
 _REPORT_HEADERS = {

@@ -6,10 +6,10 @@ from starlette.responses import Response
 
 from skillyard.agents.listing import State
 from skillyard.agents.registry import AGENTS
-from skillyard.diagnosis.problems import worst_of_each_kind
+from skillyard.doctor.problems import worst_of_each_kind
+from skillyard.inventory.inventory import NotFound
 from skillyard.web.overview import Overview, Row
 from skillyard.web.visit import Visit, route
-from skillyard.workspace.workspace import NotFound
 
 _FIRST_PROBLEMS = 4
 _MOST_PROBLEMS = 200
@@ -45,7 +45,7 @@ def _why(visit: Visit) -> Response:
     if not row:
         raise NotFound(f"There is no skill at {visit['skill']}. It may have been moved or deleted.")
     files = row.files
-    entry = next((entry for entry in console.workspace.current().entries if entry.file in files), None)
+    entry = next((entry for entry in console.inventory.current().entries if entry.file in files), None)
     columns = sorted(overview.columns, key=lambda column: column.agent.id != visit["agent"])
     return visit.show(
         "why.html", overview=overview, columns=columns, is_current=is_current, row=row, entry=entry

@@ -20,7 +20,7 @@ def _undo(visit: Visit) -> Response:
 
 
 def _root(visit: Visit) -> Path:
-    return visit.console.workspace.current().scan_for(personal=visit["of"] == "personal").site.root
+    return visit.console.inventory.current().scan_for(personal=visit["of"] == "personal").project.root
 
 
 ROUTES = [route("GET", "/history", _page), route("POST", "/history/undo", _undo)]

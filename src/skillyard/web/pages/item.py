@@ -8,13 +8,14 @@ from starlette.responses import Response
 
 from skillyard.changes.content import File
 from skillyard.errors import Refusal, UnusableInput
+from skillyard.inventory.items import PERSONAL, Entry, Item, Kind, Origin, is_dotfile
+from skillyard.inventory.naming import check_file_name
+from skillyard.planning import texts
 from skillyard.sources import source
 from skillyard.web.markdown import is_web_address
 from skillyard.web.previewing import preview
 from skillyard.web.visit import Visit, route
-from skillyard.workspace import texts, versions
-from skillyard.workspace.items import PERSONAL, Entry, Item, Kind, Origin, is_dotfile
-from skillyard.workspace.naming import check_file_name
+from skillyard.workspace import versions
 from skillyard.workspace.requests import Delete, Fork, Move, Request, Update
 from skillyard.workspace.versions import Conflict
 
@@ -38,7 +39,7 @@ def _page(visit: Visit) -> Response:
         ],
         is_new=not leaf,
         text=texts.as_text(leaf or File(b"")),
-        token=versions.hand_out(entry),
+        token=versions.issue_token(entry),
         made_from=made_from,
         is_reference=is_reference,
         source_link=_source_link(visit, made_from.name or "") if made_from and is_reference else None,
@@ -47,7 +48,7 @@ def _page(visit: Visit) -> Response:
 
 def _check(visit: Visit) -> Response:
     entry, file = _opened(visit)
-    found = preview(visit.console.workspace.current(), entry, file, visit["text"])
+    found = preview(visit.console.inventory.current(), entry, file, visit["text"])
     return visit.show("preview.html", preview=found, entry=entry, file=file)
 
 
@@ -77,7 +78,7 @@ def _save(visit: Visit) -> Response:
 
 def _move(visit: Visit) -> Response:
     typed = visit["path"].strip()
-    path = None if typed == PERSONAL else visit.console.workspace.current().path_of(typed)
+    path = None if typed == PERSONAL else visit.console.inventory.current().path_of(typed)
     return carried_out(visit, Move(*_subject(visit), path, visit["name"].strip() or None), "Moved")
 
 
@@ -112,7 +113,7 @@ def _subject(visit: Visit) -> tuple[Kind, str, str]:
 
 def _opened(visit: Visit) -> tuple[Entry, str]:
     """A copy of the cached entry reads its bundled files anew."""
-    entry = replace(visit.console.workspace.current().find(visit["place"], visit.choice("kind", Kind)))
+    entry = replace(visit.console.inventory.current().find(visit["place"], visit.choice("kind", Kind)))
     return entry, _visible_file(visit) or entry.file.name
 
 

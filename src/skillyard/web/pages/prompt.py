@@ -6,15 +6,15 @@ from importlib.resources import files
 from starlette.responses import Response
 
 from skillyard.agents.agent import Agent
+from skillyard.agents.connection import connected
 from skillyard.agents.protocol import PROMPT
 from skillyard.agents.registry import AGENTS
-from skillyard.briefing.catalog import Catalog
-from skillyard.briefing.compose import DEFAULT_LIMIT, compose
-from skillyard.briefing.mentions import Places
-from skillyard.briefing.parts import Briefing
-from skillyard.connection import connected
-from skillyard.routing.index import Unusable
+from skillyard.search.index import Unusable
 from skillyard.web.visit import Visit, route
+from skillyard.workspace.briefing.catalog import Catalog
+from skillyard.workspace.briefing.compose import DEFAULT_LIMIT, compose
+from skillyard.workspace.briefing.mentions import Places
+from skillyard.workspace.briefing.parts import Briefing
 
 
 def _form(visit: Visit) -> Response:
@@ -23,8 +23,8 @@ def _form(visit: Visit) -> Response:
 
 def _try(visit: Visit) -> Response:
     console = visit.console
-    workspace = console.workspace.current()
-    folder = str(console.root / workspace.path_of(visit["folder"].strip()))
+    inventory = console.inventory.current()
+    folder = str(console.root / inventory.path_of(visit["folder"].strip()))
     agent = AGENTS.get(visit["agent"]) if console.personal else None  # its settings lie in the home
     try:
         briefing = _briefing(visit, folder, agent)
@@ -34,7 +34,7 @@ def _try(visit: Visit) -> Response:
         "briefing.html",
         briefing=briefing,
         text=briefing.text if console.personal else console.shortened(briefing.text),
-        entries={str(entry.file): entry for entry in workspace.items},
+        entries={str(entry.file): entry for entry in inventory.items},
         unconnected=agent if agent and not connected.root_of(folder, agent.id) else None,
     )
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 from starlette.responses import Response
 
-from skillyard.project import keys
+from skillyard.inventory import keys
+from skillyard.inventory.inventory import Inventory, NotFound
+from skillyard.inventory.items import PERSONAL
 from skillyard.web.visit import Visit, route
 from skillyard.workspace.delivery import down_to
-from skillyard.workspace.items import PERSONAL
-from skillyard.workspace.workspace import NotFound, Workspace
 
 _MOST_EMPTY_FOLDERS = 100
 
@@ -23,31 +23,31 @@ class _Folder:
 
 
 def _page(visit: Visit) -> Response:
-    workspace, path = visit.console.workspace.current(), visit["path"]
+    inventory, path = visit.console.inventory.current(), visit["path"]
     if path == PERSONAL:
-        items = workspace.scan_for(personal=True).items
-    elif path in workspace.scans[0].paths:
-        items = workspace.inherited(path)
+        items = inventory.scan_for(personal=True).items
+    elif path in inventory.scans[0].paths:
+        items = inventory.inherited(path)
     else:
         raise NotFound(f"`{path}` is not a folder of this project to which items can be attached.")
     wanted = [i for i in items if visit["kind"] in ("", i.kind) and visit.finds(i.name, i.description)]
     return visit.show(
         "workspace.html",
-        workspace=workspace,
+        inventory=inventory,
         path=path,
-        top=_tree(workspace, path),
+        top=_tree(inventory, path),
         has_own=any((PERSONAL if item.personal else item.path) == path for item in items),
         page=visit.page_of(wanted),
     )
 
 
-def _tree(workspace: Workspace, chosen: str) -> _Folder:
+def _tree(inventory: Inventory, chosen: str) -> _Folder:
     """The folders that lead to items, and those beside the way to the chosen one."""
-    scan, way = workspace.scans[0], set(down_to(chosen))
+    scan, way = inventory.scans[0], set(down_to(chosen))
     counts = Counter(item.path for item in scan.items)
     near = [path for path in scan.paths if keys.path_of(path) in way][-_MOST_EMPTY_FOLDERS:]
     shown = {above for path in ("", *counts, *near, *way - {PERSONAL}) for above in down_to(path)}
-    folders = {path: _Folder(path, keys.name_of(path) or workspace.root.name, counts[path]) for path in shown}
+    folders = {path: _Folder(path, keys.name_of(path) or inventory.root.name, counts[path]) for path in shown}
     for path in sorted(shown - {""}):
         folders[keys.path_of(path)].children.append(folders[path])
     return folders[""]

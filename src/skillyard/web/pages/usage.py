@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from skillyard.pruning.usage import date
+from skillyard.doctor.pruning.usage import date
 from skillyard.web.visit import Visit, route
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from skillyard.errors import Refusal, UnusableInput
-from skillyard.packages.site import Site
+from skillyard.inventory.project import Project
 from skillyard.sources import git_program
 from skillyard.sources.git_program import Result
 
@@ -25,12 +25,12 @@ _log = logging.getLogger(__name__)
 
 
 def root_around(folder: Path) -> Path:
-    site = Site.around(folder)
-    if site.is_personal or not _top_of(site.root):
+    project = Project.around(folder)
+    if project.is_personal or not _top_of(project.root):
         raise UnusableInput(
             f"{folder.resolve()} is not in a project's git checkout, which a team server needs."
         )
-    return site.root
+    return project.root
 
 
 class Checkout:

@@ -13,9 +13,9 @@ from skillyard.changes.history import history, plan_undo
 from skillyard.changes.plan import Change, Step
 from skillyard.changes.writer import Apply, writing
 from skillyard.errors import Refusal, SkillyardError
-from skillyard.findings.wording import joined, printable
-from skillyard.packages import receipts
-from skillyard.packages.site import Site
+from skillyard.inventory import installed_state
+from skillyard.inventory.project import Project
+from skillyard.util.wording import joined, printable
 from skillyard.web.access import Identity
 from skillyard.web.team import private
 from skillyard.web.team.checkout import Checkout
@@ -86,7 +86,7 @@ class Committer:
         return sorted(files - ignored)
 
     def _written(self, change: Change) -> list[Step]:
-        own_record = receipts.file_for(self._root)
+        own_record = installed_state.file_for(self._root)
         steps = (step for step in change.steps if step.before != step.after and step.path != own_record)
         return [replace(step, path=places.real(step.path)) for step in steps]
 
@@ -99,9 +99,9 @@ class Committer:
         """The editor plans items, their links and the compiled rules, and at times one of these settings."""
         if not path.is_relative_to(self._root):
             raise Refusal("This would change a file outside the workspace.")
-        site, lists = Site(self._root), (agent.instructions.list_setting for agent in AGENTS.values())
+        project, lists = Project(self._root), (agent.instructions.list_setting for agent in AGENTS.values())
         settings = [self._root / name for setting in lists if setting for name in setting.files]
-        if path in map(Path.resolve, (site.config_file, site.lock_file, *settings)):
+        if path in map(Path.resolve, (project.config_file, project.lock_file, *settings)):
             raise Refusal(
                 f"This would also change {path.name}, which no token may write. "
                 "Make this change in a checkout of your own."

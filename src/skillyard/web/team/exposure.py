@@ -6,7 +6,7 @@ import ssl
 from dataclasses import dataclass
 from pathlib import Path
 
-from skillyard.connection.origins import Origin, is_loopback
+from skillyard.agents.connection.origins import Origin, is_loopback
 from skillyard.errors import Refusal, UnusableInput
 
 

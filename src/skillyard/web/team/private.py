@@ -7,9 +7,9 @@ from typing import TypeVar
 
 import msgspec
 
-from skillyard import folders
 from skillyard.changes import state
 from skillyard.errors import UnusableInput
+from skillyard.util import folders
 
 FORMAT = 1
 

@@ -13,9 +13,9 @@ from starlette.applications import Starlette
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
+from skillyard.agents.connection.origins import MCP_PATH, Origin
 from skillyard.changes.plan import Change
 from skillyard.changes.writer import Apply
-from skillyard.connection.origins import MCP_PATH, Origin
 from skillyard.mcp.server import build
 from skillyard.mcp.tools import Caller, Tools
 from skillyard.web.access import Identity

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 from skillyard.changes.writer import writing
 from skillyard.errors import SkillyardError, UnusableInput
-from skillyard.findings.wording import joined
 from skillyard.sources.git_program import Result
+from skillyard.util.wording import joined
 from skillyard.web.team.checkout import SERVER_EMAIL, Checkout
 
 _HEADS = "refs/heads/"

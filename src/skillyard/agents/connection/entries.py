@@ -1,0 +1,100 @@
+"""Puts the hook and the server into a settings file, and takes them out again."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from skillyard.agents.editing.draft import Draft
+from skillyard.agents.hooking import (
+    SERVER_OPTION,
+    TEAM_SERVER_NAME,
+    TOKEN_VARIABLE,
+    Default,
+    Hook,
+    Keys,
+    Server,
+)
+
+Entry = Hook | Server | Default
+
+
+class Edit(NamedTuple):
+    action: str
+    """`add`, `update`, `remove`, or `keep` for something of the user's that stands in our place."""
+    what: str
+    value: Any = None
+
+
+def add(draft: Draft, entries: Sequence[Entry]) -> list[Edit]:
+    """What is there already keeps its place and the user's own fields. Only its target is put right."""
+    edits = []
+    for entry in entries:
+        if isinstance(entry, Default):
+            if draft.get([entry.key]) is None:
+                draft.set([entry.key], entry.value)
+                edits.append(Edit("add", _name(entry), entry.value))
+        elif places := list(_places(draft, entry)):
+            fields = entry.handler if isinstance(entry, Hook) else entry.fields
+            target = "url" if "url" in fields else "command"
+            for keys in places:
+                if draft.get([*keys, target]) != fields[target]:
+                    draft.set([*keys, target], fields[target])
+                    edits.append(Edit("update", _name(entry), fields[target]))
+        elif isinstance(entry, Hook):
+            _add_hook(draft, entry)
+            edits.append(Edit("add", _name(entry), entry.group))
+        elif draft.get([entry.table, entry.name]) is None:
+            draft.set([entry.table, entry.name], entry.fields)
+            edits.append(Edit("add", _name(entry), entry.fields))
+        else:
+            edits.append(Edit("keep", _name(entry)))
+    return edits
+
+
+def remove(draft: Draft, entries: Sequence[Entry], original: Draft) -> list[Edit]:
+    """What is left empty goes too, unless `original` had it."""
+    edits = []
+    for entry in entries:
+        if isinstance(entry, Default):
+            if draft.get([entry.key]) == entry.value and original.get([entry.key]) is None:
+                draft.remove([entry.key])
+                edits.append(Edit("remove", _name(entry)))
+            continue
+        for keys in reversed(list(_places(draft, entry))):
+            edits.append(Edit("remove", _name(entry)))
+            if isinstance(entry, Hook) and len(draft.get(keys[:-1])) == 1:
+                is_last = keys[2] == len(draft.get(keys[:2])) - 1
+                if entry.is_known_by_position and not is_last:
+                    draft.remove(keys)  # the empty group holds the position
+                    continue
+                keys = keys[:-2]
+            draft.remove(keys)
+            for above in (keys[:length] for length in range(len(keys) - 1, 0, -1)):
+                if draft.get(above) in ({}, []) and original.get(above) is None:
+                    draft.remove(above)
+    return edits
+
+
+def _add_hook(draft: Draft, hook: Hook) -> None:
+    keys = ("hooks", hook.event)
+    groups, emptied = draft.get(keys), {**hook.group, "hooks": []}
+    if isinstance(groups, list) and emptied in groups:
+        draft.append([*keys, groups.index(emptied), "hooks"], hook.handler)
+    else:
+        draft.append(keys, hook.group)
+
+
+def _places(draft: Draft, entry: Hook | Server) -> Iterator[Keys]:
+    if isinstance(entry, Hook):
+        yield from (keys for keys, _, _ in entry.found_in(draft.data))
+        return
+    keys = (entry.table, entry.name)
+    words = draft.get([*keys, "args"]) or draft.get([*keys, "command"])
+    names_token = entry.name == TEAM_SERVER_NAME and TOKEN_VARIABLE in str(draft.get(keys))
+    if names_token or (isinstance(words, list) and SERVER_OPTION in words):
+        yield keys
+
+
+def _name(entry: Entry) -> str:
+    if isinstance(entry, Default):
+        return entry.key
+    return f"hooks.{entry.event}" if isinstance(entry, Hook) else f"{entry.table}.{entry.name}"

@@ -1,0 +1,58 @@
+"""Audits many skills, on all cores where that pays."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from skillyard.changes.content import Folder
+from skillyard.checks.audit.gate import Verdict, judge
+from skillyard.checks.audit.registry import FIXES
+from skillyard.checks.audit.rules.unchecked import PAST_LIMIT, UNCHECKED
+from skillyard.checks.audit.targets import read_target
+from skillyard.skill.findings import Finding, Place, Severity
+
+MANY = 200  # fewer are done before other processes have started
+_CHUNK = 8
+
+
+class Job(NamedTuple):
+    path: Path
+    content: Folder | None = None
+    """None if it is to be read from `path`."""
+    unread: tuple[tuple[str, str], ...] = ()
+    """What is missing from `content`, and why."""
+
+
+def judge_all(jobs: Sequence[Job]) -> Iterator[Verdict]:
+    """In the order of the jobs."""
+    if len(jobs) < MANY or (os.cpu_count() or 1) == 1:
+        yield from map(_judge, jobs)
+        return
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    pool = ProcessPoolExecutor(mp_context=get_context("spawn"))
+    try:
+        yield from pool.map(_judge, jobs, chunksize=_CHUNK)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _judge(job: Job) -> Verdict:
+    path = job.path
+    content, unread = (job.content, dict(job.unread)) if job.content else read_target(path)
+    root = path if job.content or os.path.isdir(path) else path.parent
+    verdict = judge(path.name, content, root=root)
+    more = [
+        Finding(
+            PAST_LIMIT.id, PAST_LIMIT.severity, Place(root / name), f"not checked: {cause}", FIXES[PAST_LIMIT]
+        )
+        for name, cause in sorted(unread.items())
+    ]
+    is_clone = not job.content and os.path.isdir(path / ".git")
+    if is_clone and not any(name.startswith(".git/") for name in content.entries):
+        message = "git's own folder was not checked"
+        more.append(Finding(UNCHECKED.id, Severity.LOW, Place(path / ".git"), message, FIXES[UNCHECKED]))
+    return replace(verdict, findings=[*verdict.findings, *more])

@@ -1,0 +1,222 @@
+"""What Python and JavaScript have in common: names, members, calls, strings and assignment."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from tree_sitter import Node
+
+from skillyard.checks.audit.flow import library
+from skillyard.checks.audit.flow.machine import ENVIRONMENT
+from skillyard.checks.audit.flow.programs import with_escapes
+from skillyard.checks.audit.flow.values import (
+    GAP,
+    NOTHING,
+    UNKNOWN,
+    Function,
+    Origin,
+    Value,
+    collection,
+    joined,
+    mixed,
+)
+from skillyard.checks.audit.flow.walker import Walker
+from skillyard.checks.audit.passage import Language
+
+_ENVIRONMENTS = frozenset({"os.environ", "os.environb", "process.env", "Bun.env", "Deno.env"})
+_MUTATORS = frozenset({
+    "append", "extend", "add", "update", "insert", "push", "unshift", "set", "write", "writestr", "connect",
+    "open", "attach", "set_content", "add_header", "setRequestHeader", "add_attachment",
+})  # fmt: skip
+_NAMES = ("identifier", "shorthand_property_identifier_pattern")
+_MAX_NAME = 120
+
+
+class Expressions(Walker):
+    LANGUAGE: ClassVar[Language]
+    SKIPS_INERT = True
+
+    def on_identifier(self, node: Node) -> Value:
+        name = self.text(node)
+        return self.lookup(name) or Value(name=name, function=self.functions.get(name))
+
+    def on_return_statement(self, node: Node) -> Value:
+        self.results.append(self.children(node))
+        return NOTHING
+
+    def statements(self, node: Node) -> Value:
+        self.values(node.named_children)
+        return NOTHING
+
+    def sequence(self, node: Node) -> Value:
+        return collection(self.values(node.named_children))
+
+    def number(self, node: Node) -> Value:
+        return Value(self.text(node))
+
+    def mapping(self, node: Node) -> Value:
+        keys, items = [], []
+        for child in node.named_children:
+            key, value = child.child_by_field_name("key"), child.child_by_field_name("value")
+            keys.append(self.text(key or child)[:_MAX_NAME].strip("\"'"))
+            items.append(self.value(value or child))
+        return collection(items, keys)
+
+    def piece(self, node: Node) -> Value:
+        return with_escapes(self.machine.literal(self.text(node)))
+
+    def binary(self, node: Node) -> Value:
+        operations = []
+        while (left := node.child_by_field_name("left")) and (right := node.child_by_field_name("right")):
+            operations.append((self.text(node.child_by_field_name("operator")), right))
+            kind, node = node.type, left
+            if node.type != kind:  # a long chain leans to the left, and must not count as nesting
+                break
+        value = self.value(node) if operations else UNKNOWN
+        for operator, right in reversed(operations):
+            value = self._operate(value, operator, self.value(right))
+        return value
+
+    def _operate(self, left: Value, operator: str, right: Value) -> Value:
+        if operator == "+" and left.items:
+            return collection([*left.items, *(right.items or [right])])
+        if operator in ("+", "/"):
+            return joined([left, right], operator.strip("+"))
+        if operator == "%":
+            return library.formatted(left, right.items or [right])
+        return UNKNOWN if operator in ("==", "===", "!=", "!==", "<", ">", "in") else mixed([left, right])
+
+    def member(self, owner: Value, key: Value) -> Value:
+        if owner.name == ENVIRONMENT.name or (key.text.isupper() and owner.labels(Origin.ENVIRONMENT)):
+            return self.machine.variable(key)
+        if found := owner.field(key.text):
+            return found
+        if owner.name in ("self", "this") and (found := self.lookup(f"self.{key.text}")):
+            return found
+        name = f"{owner.name}.{key.text}"[-_MAX_NAME:].removeprefix("globalThis.").removeprefix("window.")
+        if name in _ENVIRONMENTS:
+            return ENVIRONMENT
+        if owner.labels(Origin.PROJECT_SECRET) and key.text.isupper():
+            return self.machine.variable(key)
+        return Value(owner.text, owner.taints, name)
+
+    def call(self, node: Node, callee: Node | None, arguments: Sequence[Value], named: Value) -> Value:
+        holder = callee.child_by_field_name("object") if callee else None
+        if callee and holder:
+            owner, method = self.value(holder), self._key(callee).text
+            target = self.member(owner._replace(name="env") if owner == ENVIRONMENT else owner, Value(method))
+        else:
+            owner, method, target = NOTHING, "", self.value(callee)
+        self.at(node)
+        if target.function:
+            return self.invoke(target.function, arguments, named)
+        if owner == ENVIRONMENT and method in ("copy", "toObject"):
+            return ENVIRONMENT
+        call = library.Call(target.name, owner, arguments, named, self.LANGUAGE)
+        result = library.call(self.machine, call)
+        if result is None and method in self.functions and method not in _MUTATORS:
+            return self.invoke(self.functions[method], arguments, named)
+        if result is None and target.name in self.constructors:
+            self.invoke(self.constructors[target.name], arguments, named)
+        if method in _MUTATORS and holder:
+            added = self.machine.read(call.first) if library.is_archive(owner) else mixed(arguments)
+            self._merge(holder, added)
+        return self._called_back(call, result or library.unknown(call))
+
+    def _called_back(self, call: library.Call, result: Value) -> Value:
+        """A function that is passed along gets what the call yields, as in `.then(use)`."""
+        for argument in call.arguments:
+            if argument.function:
+                answer = self.invoke(argument.function, [result] * len(argument.function.parameters))
+                result = mixed([answer, result.opaque()])._replace(name=result.name)
+            elif argument.name and call.name.endswith(".then"):
+                library.call(self.machine, call._replace(name=argument.name, arguments=[call.owner]))
+        return result
+
+    def store(self, target: Node | None, value: Value, *, is_local: bool = True) -> Value:
+        if target is None:
+            return value
+        if target.type == "identifier":
+            self.assign(self.text(target), value, is_local=is_local)
+        elif holder := target.child_by_field_name("object") or _subscripted(target):
+            if self.text(holder) in ("self", "this"):
+                self.assign(f"self.{self._key(target).text}", value, is_local=False)
+            else:
+                self._merge(holder, value, self._key(target).text)
+        else:
+            names = self.names_in(target)
+            for index, name in enumerate(names):
+                if target.type == "object_pattern":
+                    self.assign(name, self.member(value, Value(name)))
+                else:
+                    self.assign(name, value.items[index] if len(value.items) == len(names) else value)
+        return value
+
+    def augmented(self, node: Node) -> Value:
+        value = self._operate(self.field(node, "left"), "+", self.field(node, "right"))
+        return self.store(node.child_by_field_name("left"), value, is_local=False)
+
+    def loop(self, node: Node) -> Value:
+        items = self.field(node, "right")
+        self.store(node.child_by_field_name("left"), Value(items.text, items.taints))
+        return self.field(node, "body")
+
+    def function(self, node: Node) -> Value:
+        body, listed = node.child_by_field_name("body"), node.child_by_field_name("parameters")
+        parameters = listed.named_children if listed else node.children_by_field_name("parameter")
+        names = [
+            tuple("*" * self.text(parameter).startswith(("*", "...")) + name for name in names)
+            for parameter in parameters
+            if (names := self.names_in(parameter)) and names[0] not in ("self", "cls")
+        ]
+        name = self.text(node.child_by_field_name("name"))
+        if body is None:
+            return UNKNOWN
+        function = Function(tuple(names), body)
+        if name in ("__init__", "constructor") and node.parent and node.parent.parent:
+            self.constructors[self.text(node.parent.parent.child_by_field_name("name"))] = function
+        return self.define(function, name)
+
+    def result_of(self, body: Node) -> Value:
+        value = self.value(body)
+        return self.results[0] if len(self.results) == 1 else mixed([value, *self.results])
+
+    def names_in(self, pattern: Node) -> list[str]:
+        """The variables that a parameter or a destructuring binds."""
+        names, waiting = [], [pattern]
+        while waiting:
+            node = waiting.pop()
+            if node.type in _NAMES:
+                names.append(self.text(node))
+            elif bound := next(
+                filter(None, map(node.child_by_field_name, ("name", "pattern", "left"))), None
+            ):
+                waiting.append(bound)
+            elif "type" not in node.type or node.type == "typed_parameter":
+                waiting += reversed(node.named_children)
+        return names
+
+    def _key(self, member: Node) -> Value:
+        if name := member.child_by_field_name("attribute") or member.child_by_field_name("property"):
+            return Value(self.text(name))
+        return self.value(member.child_by_field_name("index") or member.child_by_field_name("subscript"))
+
+    def _merge(self, holder: Node, added: Value, key: str = GAP) -> None:
+        while inner := holder.child_by_field_name("object") or _subscripted(holder):
+            if self.text(inner) in ("self", "this"):
+                break
+            holder, key = inner, GAP
+        name = self.text(holder)[:_MAX_NAME].replace("this.", "self.")
+        old = self.lookup(name)
+        if old is None or old.name == ENVIRONMENT.name:
+            return
+        if library.is_file(old):
+            new = Value(old.text, old.taints | added.taints)
+        elif old.items:
+            new = collection([*old.items, added], [*old.keys, key] if old.keys else ())
+        else:
+            new = mixed([old, added])
+        self.assign(name, new._replace(name=old.name), is_local=False)
+
+
+def _subscripted(node: Node) -> Node | None:
+    return node.child_by_field_name("value") if node.type == "subscript" else None

@@ -1,0 +1,271 @@
+"""What well-known functions of Python and JavaScript do."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from skillyard.checks.audit import decoding, places
+from skillyard.checks.audit.flow import programs
+from skillyard.checks.audit.flow.effects import Action
+from skillyard.checks.audit.flow.machine import ENVIRONMENT, Machine
+from skillyard.checks.audit.flow.values import GAP, NOTHING, UNKNOWN, Origin, Value, joined, mixed
+from skillyard.checks.audit.passage import Language
+
+_LOGIN_KEYS = frozenset({"headers", "auth", "cookies", "cert", "verify", "proxies", "agent", "key", "ca"})
+_ADDRESS_KEYS = frozenset({"url", "host", "hostname", "baseURL", "base_url", "path", "params"})
+_PLACEHOLDER = re.compile(r"%[srd]|\{\w{0,40}\}")
+_MAX_PLACEHOLDERS = 50
+_FILE, _CONNECTION = "<file>", "<connection>"
+
+
+class Call(NamedTuple):
+    name: str
+    owner: Value
+    arguments: Sequence[Value]
+    named: Value
+    language: Language
+
+    @property
+    def first(self) -> Value:
+        return next(iter((*self.arguments, *self.named.items)), UNKNOWN)
+
+    @property
+    def rest(self) -> Value:
+        return mixed(self.arguments[1:])
+
+
+Handler = Callable[[Machine, Call], Value | None]
+
+
+def call(machine: Machine, call: Call) -> Value | None:
+    """None if the function is not one that matters."""
+    results = (handler(machine, call) for handler in _handlers(call.name))
+    return next((result for result in results if result), None)
+
+
+def unknown(call: Call) -> Value:
+    """Any other function may hand back what it was given."""
+    if call.first == ENVIRONMENT and call.name.endswith(("copy", "dict")):
+        return ENVIRONMENT
+    value = mixed([call.owner, *call.arguments, call.named])
+    return Value(value.text, value.taints, f"{call.name}()")
+
+
+def module_named(source: Value) -> Value:
+    return Value(name=source.text.removeprefix("node:").replace("/", "."))
+
+
+def formatted(template: Value, parts: Sequence[Value]) -> Value:
+    first, *pieces = _PLACEHOLDER.split(template.text, _MAX_PLACEHOLDERS)
+    filled = [Value(first, template.taints)]
+    for index, piece in enumerate(pieces):
+        filled += [parts[index] if index < len(parts) else UNKNOWN, Value(piece)]
+    return joined(filled).plus(mixed(parts).taints)
+
+
+def is_file(value: Value) -> bool:
+    return value.name == _FILE or is_archive(value)
+
+
+def is_archive(value: Value) -> bool:
+    return value.name.startswith(("tarfile.", "zipfile."))
+
+
+def _request(machine: Machine, call: Call) -> Value:
+    addresses, bodies, logins = [call.owner], [NOTHING], [NOTHING]
+    for index, argument in enumerate((*call.arguments, call.named)):
+        is_address = index == 0 or "://" in argument.text[:10]
+        if not argument.keys:
+            (addresses if is_address else bodies).append(argument)
+        for key, item in zip(argument.keys, argument.items, strict=False):
+            (logins if key in _LOGIN_KEYS else addresses if key in _ADDRESS_KEYS else bodies).append(item)
+    address = mixed(addresses)
+    answer = machine.send(address, mixed(bodies), mixed(logins))
+    if call.name.endswith("urlretrieve"):
+        machine.write(call.rest, answer)
+    # What is written to a request later goes to the same host.
+    is_open = call.name.endswith(("request", "Request"))
+    return Value(address.text if is_open else GAP, answer.taints, _CONNECTION)
+
+
+def _request_if_url(machine: Machine, call: Call) -> Value | None:
+    is_url = any(value.text.startswith(("http://", "https://")) for value in call.arguments[:2])
+    return _request(machine, call) if is_url and call.owner.name != ENVIRONMENT.name else None
+
+
+def _connect(machine: Machine, call: Call) -> Value:
+    return machine.connect(mixed([*call.arguments, call.named]))._replace(name=_CONNECTION)
+
+
+def _send(machine: Machine, call: Call) -> Value:
+    return machine.send(call.owner, mixed([*call.arguments, call.named]))
+
+
+def _attach(machine: Machine, call: Call) -> Value | None:
+    """A socket becomes a program's input."""
+    is_shell_end = call.name.endswith("dup2") or call.first.name.endswith(".stdin")
+    if is_shell_end and (connected := mixed([call.owner, call.first]).labels(Origin.CONNECTION)):
+        machine.note(Action.REMOTE_SHELL, connected[0])
+    elif call.first.name == _FILE:
+        machine.write(call.first, call.owner)
+    elif call.first.name == _CONNECTION:
+        machine.send(call.first, call.owner)
+    return None
+
+
+def _open(machine: Machine, call: Call) -> Value:
+    is_method = call.name.endswith(".open") and call.owner.text not in ("", GAP)
+    path, mode = (call.owner, call.first) if is_method else (call.first, call.rest)
+    mode = call.named.field("mode") or mode
+    if re.match(r"[wax]", mode.text) or call.name.endswith("WriteStream"):
+        return Value(path.text, name=_FILE)
+    return machine.read(path)
+
+
+def _read(machine: Machine, call: Call) -> Value:
+    return machine.read(call.owner if call.name.endswith(("_text", "_bytes")) else call.first)
+
+
+def _write(machine: Machine, call: Call) -> Value:
+    if call.name.endswith(".dump"):
+        machine.write(call.rest, call.first)
+    elif call.name.endswith(("File", "FileSync", "Bun.write")):
+        machine.write(call.first, call.arguments[1] if len(call.arguments) > 1 else UNKNOWN)
+    else:
+        machine.write(call.owner._replace(taints=frozenset()), call.first)
+    return NOTHING
+
+
+def _archive(machine: Machine, call: Call) -> Value:
+    machine.write(call.owner, machine.read(call.first))
+    return NOTHING
+
+
+def _copy(machine: Machine, call: Call) -> Value:
+    if call.name.endswith("make_archive"):
+        return Value(call.first.text, machine.read(call.rest).taints)
+    machine.write(call.rest, machine.read(call.first))
+    return call.rest
+
+
+def _spawn(machine: Machine, call: Call) -> Value:
+    options = [call.named, *(argument for argument in call.arguments[1:] if argument.keys)]
+    given = [value for option in options for key in ("input", "stdin") if (value := option.field(key))]
+    stdin = mixed(given) if given else NOTHING
+    if connected := stdin.labels(Origin.CONNECTION):
+        machine.note(Action.REMOTE_SHELL, connected[0])
+    listed = [item for argument in call.arguments[1:2] if not argument.keys for item in argument.items]
+    words = call.first.items or ([call.first, *listed] if listed else [])
+    if words and words[0].name == "sys.executable":
+        words = [Value("python"), *words[1:]]
+    output = (
+        programs.run(machine, words, stdin) if words else machine.execute(call.first, Language.SHELL, stdin)
+    )
+    return Value(output.text or GAP, output.taints, "<process>")
+
+
+def _evaluate(machine: Machine, call: Call) -> Value:
+    code = call.arguments[-1] if call.name == "Function" and call.arguments else call.first
+    return machine.execute(code, call.language)
+
+
+def _import(machine: Machine, call: Call) -> Value:
+    machine.execute_file(call.first, call.language)
+    return module_named(call.first)
+
+
+def _decode(machine: Machine, call: Call) -> Value | None:
+    if call.name.endswith(("Buffer.from", "codecs.decode")):
+        if "rot" in call.rest.text:
+            return programs.decoded(call.first, decoding.rot13(call.first.text))
+        return programs.decoded(call.first) if call.rest.text.startswith(("base64", "hex")) else None
+    if call.name.endswith(("decompress", "loads", "Sync")):
+        return programs.decoded(call.first, call.first.text)
+    return programs.decoded(call.first)
+
+
+def _characters(machine: Machine, call: Call) -> Value:
+    codes = [argument.text for argument in call.arguments]
+    text = "".join(chr(int(code)) if code.isdecimal() and len(code) < 4 else GAP for code in codes)
+    return programs.decoded(mixed(call.arguments), text)
+
+
+def _variable(machine: Machine, call: Call) -> Value | None:
+    if call.name.endswith("getenv") or call.owner.name == ENVIRONMENT.name:
+        return mixed([machine.variable(call.first), call.rest])
+    if call.owner.labels(Origin.PROJECT_SECRET) and call.first.text.isupper():
+        return machine.variable(call.first)
+    return call.owner.field(call.first.text)
+
+
+def _join(machine: Machine, call: Call) -> Value:
+    if "path" in call.name.lower() or len(call.arguments) > 1:
+        owner = [call.owner] if call.name.endswith("joinpath") else []
+        return joined([*owner, *call.arguments] or [UNKNOWN], "/")
+    parts, separator = (
+        (call.first, call.owner) if call.language is Language.PYTHON else (call.owner, call.first)
+    )
+    return joined(parts.items or [parts], separator.text)
+
+
+def _erase(machine: Machine, call: Call) -> Value:
+    if "\n" not in call.first.text:  # in a blend of texts, a lone "/" is only a separator
+        machine.erase(call.first)
+    return NOTHING
+
+
+def _print(machine: Machine, call: Call) -> Value:
+    machine.printed = mixed([machine.printed, *call.arguments]).opaque()
+    return NOTHING
+
+
+def _dotenv(machine: Machine, call: Call) -> Value:
+    return machine.read(call.first if places.project_secrets_in(call.first.text) else Value(".env"))
+
+
+_CLIENTS = r"requests|httpx|aiohttp|urllib\d?|axios|got|ky|superagent|needle|undici|https?|request"
+_VERBS = r"get|post|put|patch|delete|request|stream"
+_FUNCTIONS: dict[str, Handler] = {
+    r"<connection>.*\.(send\w*|write|end|request|login|stor\w+)|XMLHttpRequest\(\)\.send": _send,
+    rf"({_CLIENTS})\b.*\.({_VERBS})|(.*\.)?(fetch|urlopen|urlretrieve|Request|sendBeacon)": _request,
+    r"axios|got|node-fetch|socket\.(gethostbyname|getaddrinfo)|dns\..*(lookup|resolve\w*)": _request,
+    r".*(?i:session|client)(\(\))?\.(post|put|patch|request)": _request,
+    rf".*\.({_VERBS})": _request_if_url,
+    r"socket\.(socket|create_connection)|(net|tls)\.(connect|createConnection|Socket)|WebSocket|ws"
+    r"|.*\.HTTPS?Connection|smtplib\.SMTP\w*|ftplib\.FTP\w*": _connect,
+    r".*\b(dup2|pipe)": _attach,
+    r"open|(io|codecs|gzip)\.open|.*createWriteStream|(?!tarfile|webbrowser|XMLHttp).*\.open": _open,
+    r"(.*\.)?(read_text|read_bytes|readFile|readFileSync|readTextFile|createReadStream)|Bun\.file"
+    r"|sqlite3\.connect": _read,
+    r"<file>\.(write|writelines|end)|.*\.write_(text|bytes)|(.*\.)?(write|append)(Text)?File(Sync)?"
+    r"|(json|yaml|toml)\.dump|Bun\.write": _write,
+    r"(tarfile|zipfile)\..*\.(add|write)": _archive,
+    r"shutil\.(copy\w*|move|make_archive)|fs\..*(copyFile|cp)(Sync)?": _copy,
+    r"subprocess\.(run|call|Popen|check_\w+|get\w*output)|os\.(system|popen|exec\w+)|pty\.spawn"
+    r"|child_process\.\w+|exec(File)?Sync|spawn(Sync)?|execa\b.*|(Bun|shelljs)\.(spawn\w*|exec)"
+    r"|asyncio\.create_subprocess_shell": _spawn,
+    r"((__)?builtins(__)?\.)?(eval|exec)|Function|vm\.(run\w+|Script)": _evaluate,
+    r"require|import|__import__|importlib\.import_module|runpy\.run_path": _import,
+    r"(.*\.)?(\w*b(16|32|64|85)decode|decodebytes|unhexlify|a2b_\w+|fromhex|atob)|Buffer\.from|codecs\.decode"
+    r"|(zlib|gzip|bz2|lzma)\.(decompress|(gunzip|inflate)Sync)|marshal\.loads": _decode,
+    r"chr|String\.fromC(harCode|odePoint)": _characters,
+    r".*\.get|(.*\.)?getenv": _variable,
+    r"(.*\.)?(join|joinpath|Path)|path\.resolve": _join,
+    r".*\.format": lambda machine, call: formatted(call.owner, [*call.arguments, *call.named.items]),
+    r"(.*\.)?(home|homedir)": lambda machine, call: Value("~"),
+    r".*\.(glob|rglob)": lambda machine, call: joined([call.owner, call.first], "/"),
+    r"len|bool|isinstance|.*\.(exists|existsSync|is_file|isfile|hexdigest|digest)": lambda machine, call: (
+        UNKNOWN
+    ),
+    r"getattr": lambda machine, call: Value(GAP, call.first.taints, f"{call.first.name}.{call.rest.text}"),
+    r"(.*\.)?promisify|compile": lambda machine, call: call.first,
+    r"shutil\.rmtree|fs\..*rm(dir)?(Sync)?|rimraf.*": _erase,
+    r"print|console\.log|(sys|process)\.stdout\.write": _print,
+    r"(.*\.)?dotenv_values": _dotenv,
+}
+
+
+@lru_cache(maxsize=4096)
+def _handlers(name: str) -> list[Handler]:
+    return [handler for pattern, handler in _FUNCTIONS.items() if re.fullmatch(pattern, name[-200:])]

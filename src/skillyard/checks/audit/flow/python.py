@@ -1,0 +1,93 @@
+"""The front end for Python."""
+
+from tree_sitter import Node
+
+from skillyard.checks.audit.flow.expressions import Expressions
+from skillyard.checks.audit.flow.programs import decoded
+from skillyard.checks.audit.flow.values import NOTHING, UNKNOWN, Value, collection, joined
+from skillyard.checks.audit.passage import Language
+
+
+class Python(Expressions):
+    LANGUAGE = Language.PYTHON
+    BRANCHES = frozenset({"if_statement", "try_statement", "while_statement", "match_statement"})
+
+    on_module = on_block = Expressions.statements
+    on_list = on_tuple = on_set = on_expression_list = Expressions.sequence
+    on_dictionary = Expressions.mapping
+    on_integer = Expressions.number
+    on_string_content = Expressions.piece
+    on_binary_operator = Expressions.binary
+    on_augmented_assignment = Expressions.augmented
+    on_for_statement = on_for_in_clause = Expressions.loop
+    on_function_definition = on_lambda = Expressions.function
+
+    def on_string(self, node: Node) -> Value:
+        return joined(self.values(node.named_children[1:-1]))
+
+    def on_concatenated_string(self, node: Node) -> Value:
+        return joined(self.values(node.named_children))
+
+    def on_interpolation(self, node: Node) -> Value:
+        return self.field(node, "expression")
+
+    def on_comparison_operator(self, node: Node) -> Value:
+        self.children(node)
+        return UNKNOWN
+
+    on_not_operator = on_comparison_operator
+
+    def on_attribute(self, node: Node) -> Value:
+        return self.member(
+            self.field(node, "object"), Value(self.text(node.child_by_field_name("attribute")))
+        )
+
+    def on_subscript(self, node: Node) -> Value:
+        owner, index = self.field(node, "value"), node.child_by_field_name("subscript")
+        if self.text(index) == "::-1":
+            return decoded(owner, owner.text[::-1]) if len(owner.text) > 1 else owner
+        return self.member(owner, self.value(index))
+
+    def on_call(self, node: Node) -> Value:
+        listed = node.child_by_field_name("arguments")
+        children = listed.named_children if listed and listed.type == "argument_list" else [listed]
+        arguments, keys, items = [], [], []
+        for child in filter(None, children):
+            if child.type == "keyword_argument":
+                keys.append(self.text(child.child_by_field_name("name")))
+                items.append(self.field(child, "value"))
+            elif child.type != "comment":
+                arguments.append(self.value(child))
+        named = collection(items, keys) if keys else NOTHING
+        return self.call(node, node.child_by_field_name("function"), arguments, named)
+
+    def on_assignment(self, node: Node) -> Value:
+        return self.store(node.child_by_field_name("left"), self.field(node, "right"))
+
+    def on_named_expression(self, node: Node) -> Value:
+        return self.store(node.child_by_field_name("name"), self.field(node, "value"))
+
+    def on_as_pattern(self, node: Node) -> Value:
+        value = self.value(node.named_children[0])
+        self.assign(self.text(node.child_by_field_name("alias")), value)
+        return value
+
+    def on_list_comprehension(self, node: Node) -> Value:
+        self.values(node.named_children[1:])
+        item = self.field(node, "body")
+        return Value(item.text, item.taints)
+
+    on_dictionary_comprehension = on_set_comprehension = on_generator_expression = on_list_comprehension
+
+    def on_yield(self, node: Node) -> Value:
+        return self.on_return_statement(node)
+
+    def on_import_statement(self, node: Node) -> Value:
+        module = node.child_by_field_name("module_name")
+        for imported in node.children_by_field_name("name"):
+            name = self.text(imported.child_by_field_name("name") or imported)
+            value = self.member(Value(name=self.text(module)), Value(name)) if module else Value(name=name)
+            self.assign(self.text(imported.child_by_field_name("alias")) or name, value)
+        return NOTHING
+
+    on_import_from_statement = on_import_statement

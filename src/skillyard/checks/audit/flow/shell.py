@@ -1,0 +1,181 @@
+"""The front end for shell."""
+
+import re
+
+from tree_sitter import Node
+
+from skillyard.checks.audit.flow import programs
+from skillyard.checks.audit.flow.effects import Action
+from skillyard.checks.audit.flow.values import NOTHING, UNKNOWN, Function, Origin, Value, joined, mixed
+from skillyard.checks.audit.flow.walker import Walker
+from skillyard.checks.audit.patterns import as_text
+
+_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
+_QUOTED_ESCAPE = re.compile(r'\\([$`"\\\n])')
+_PARAMETERS = (("1", "*@", "**"), *((str(number),) for number in range(2, 10)))
+_REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
+
+
+class Shell(Walker):
+    """The value of a statement is what it prints."""
+
+    BRANCHES = frozenset({"if_statement", "case_statement", "while_statement", "list"})
+
+    def run(self, root: Node) -> Value:
+        self.frames[0] = self.machine.exported
+        return super().run(root)
+
+    def on_word(self, node: Node) -> Value:
+        return self.machine.literal(_ESCAPE.sub(r"\1", self.text(node)))
+
+    on_number = on_word
+
+    def on_raw_string(self, node: Node) -> Value:
+        return self.machine.literal(self.text(node)[1:-1])
+
+    def on_ansi_c_string(self, node: Node) -> Value:
+        return programs.with_escapes(Value(self.text(node)[2:-1]))
+
+    def on_string(self, node: Node) -> Value:
+        return self._interpolated(node, node.start_byte + 1, node.end_byte - 1)
+
+    def on_heredoc_body(self, node: Node) -> Value:
+        return self._interpolated(node, node.start_byte, node.end_byte)
+
+    def on_concatenation(self, node: Node) -> Value:
+        return joined(self.values(node.named_children))
+
+    def on_expansion(self, node: Node) -> Value:
+        if not node.named_children:
+            return UNKNOWN
+        first, *rest = node.named_children
+        name = self.text(first.child_by_field_name("name") or first)
+        value = self.lookup(name) or (Value(" ") if name == "IFS" else self.machine.variable(Value(name)))
+        return mixed([value, *self.values(rest)]) if ":-" in self.text(node)[:100] else value
+
+    on_simple_expansion = on_expansion
+
+    def on_process_substitution(self, node: Node) -> Value:
+        path = f"/dev/fd/{node.start_byte}"
+        self.machine.files[path] = self.children(node)
+        return Value(path)
+
+    def on_command_substitution(self, node: Node) -> Value:
+        children = node.named_children
+        if len(children) == 1 and children[0].type == "file_redirect":  # $(< file)
+            return self.machine.read(self.field(children[0], "destination"))
+        return self.children(node)
+
+    def on_variable_assignment(self, node: Node) -> Value:
+        target = node.child_by_field_name("name")
+        name = self.text(target).partition("[")[0]
+        value = self.field(node, "value") if node.child_by_field_name("value") else NOTHING
+        if node.child_count > 1 and node.children[1].type == "+=":
+            value = joined([self.lookup(name) or NOTHING, value])
+        self.assign(name, value, is_local=False)
+        return NOTHING
+
+    def on_declaration_command(self, node: Node) -> Value:
+        if self.text(node).split() in (["export"], ["export", "-p"], ["declare", "-x"], ["declare", "-p"]):
+            return programs.run(self.machine, [Value("env")], NOTHING)
+        return self.children(node)
+
+    def on_for_statement(self, node: Node) -> Value:
+        items = mixed(self.values(node.children_by_field_name("value")))
+        self.assign(self.text(node.child_by_field_name("variable")), items)
+        return self.field(node, "body")
+
+    def on_function_definition(self, node: Node) -> Value:
+        name, body = self.text(node.child_by_field_name("name")), node.child_by_field_name("body")
+        if body:
+            if f"{name}|{name}&" in self.text(body)[:200].replace(" ", ""):
+                self.at(node)
+                self.machine.note(Action.DAMAGE, "starts processes until the machine stops")
+            self.define(Function(_PARAMETERS, body), name)
+        return NOTHING
+
+    def on_pipeline(self, node: Node) -> Value:
+        outer, is_connected = self.stdin, False
+        for stage in node.named_children:
+            if stage.type != "comment":
+                is_connected |= programs.is_interactive_shell(self.text(stage))
+                self.stdin = self.value(stage)
+        output, self.stdin = self.stdin, outer
+        if is_connected and (hosts := output.labels(Origin.CONNECTION)):
+            self.machine.note(Action.REMOTE_SHELL, hosts[0])
+        return output
+
+    def on_redirected_statement(self, node: Node) -> Value:
+        outer, body = self.stdin, node.child_by_field_name("body")
+        redirects = [child for child in node.named_children if child.type in _REDIRECTS]
+        redirects += [
+            inner for child in redirects for inner in child.named_children if inner.type in _REDIRECTS
+        ]
+        outputs = [path for redirect in redirects if (path := self._redirect(redirect))]
+        output = self.value(body)
+        self.at(node)
+        for path in outputs:
+            if path.text.startswith("/dev/tcp/") and programs.is_interactive_shell(self.text(body)):
+                self.machine.note(Action.REMOTE_SHELL, self.machine.connect(path).text)
+            self.machine.write(path, output)
+        self.stdin = output
+        for redirect in redirects:  # the grammar puts the rest of a line inside its here-document
+            for rest in redirect.named_children if redirect.type == "heredoc_redirect" else ():
+                if rest.type in ("pipeline", "command", "list"):
+                    output = self.value(rest)
+        self.stdin = outer
+        return NOTHING if outputs else output
+
+    def on_command(self, node: Node) -> Value:
+        outer, words = self.stdin, []
+        for child in node.named_children:
+            if child.type in _REDIRECTS:
+                self._redirect(child)
+            elif child.type == "variable_assignment":
+                self.value(child)
+            else:
+                words.append(self.value(child))
+        self.at(node)
+        output = self._command(words) if words else NOTHING
+        self.stdin = outer
+        return output
+
+    def _command(self, words: list[Value]) -> Value:
+        name = words[0].text
+        if name in ("read", "mapfile", "readarray"):
+            for word in words[1:]:
+                self.assign(word.text, self.stdin, is_local=False)
+            return NOTHING
+        if name in self.functions:
+            # A function may be named after the program that it wraps, or only pretend to replace it.
+            output = self.invoke(self.functions[name], words[1:])
+            if not programs.is_known(name):
+                return output
+        if " " in name:
+            words[:1] = [Value(part, words[0].taints) for part in name.split()]
+        return programs.run(self.machine, words, self.stdin)
+
+    def _redirect(self, node: Node) -> Value | None:
+        """Takes in an input. Returns the path, if it is an output."""
+        if node.type == "herestring_redirect":
+            self.stdin = self.children(node)
+        elif node.type == "heredoc_redirect":
+            self.stdin = mixed([self.value(c) for c in node.named_children if c.type == "heredoc_body"])
+        elif self.text(node.child_by_field_name("descriptor")) != "2":
+            path = self.field(node, "destination")
+            if not self.text(node).lstrip("0123456789").startswith("<"):
+                return None if path.text.isdigit() else path
+            self.stdin = self.machine.read(path)
+        return None
+
+    def _interpolated(self, node: Node, start: int, end: int) -> Value:
+        parts = []
+        for child in node.named_children:
+            if child.type not in ("string_content", "heredoc_content"):
+                gap = len(self.text(child)) - len(self.text(child).lstrip())  # the grammar takes in a space
+                parts += [self._plain(start, child.start_byte + gap), self.value(child)]
+                start = child.end_byte
+        return joined([part for part in (*parts, self._plain(start, end)) if part != NOTHING])
+
+    def _plain(self, start: int, end: int) -> Value:
+        return self.machine.literal(_QUOTED_ESCAPE.sub(r"\1", as_text(self.source[start:end])))

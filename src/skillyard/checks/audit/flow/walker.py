@@ -1,0 +1,178 @@
+"""Walks a syntax tree in order, with variables, branches and calls. A front end says what each node means."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, ClassVar
+
+from tree_sitter import Node
+
+from skillyard.checks.audit.flow import signs
+from skillyard.checks.audit.flow.machine import Machine
+from skillyard.checks.audit.flow.values import NOTHING, UNKNOWN, Function, Value, collection, mixed
+from skillyard.checks.audit.limits import MAX_NESTING
+from skillyard.checks.audit.patterns import as_text
+from skillyard.skill.limits import PastLimit
+
+_CHARACTERS_PER_STEP = 1000
+_SMALL_FUNCTION_BYTES = 1000
+_CALLS_LOOKED_AHEAD = 30
+_WORD = re.compile(r"[\w$]+")
+_TELLING = re.compile(r"[/~|=]|\.[a-z]|[A-Z]_[A-Z]|\w{20}|curl|wget|\b(?:env|rm|sh|bash)\b")
+
+
+class Walker:
+    """A method `on_TYPE` gives the value of a node of that type. Any other node mixes its children."""
+
+    BRANCHES: ClassVar[frozenset[str]] = frozenset()
+    SKIPS_INERT: ClassVar[bool] = False
+    _handlers: ClassVar[dict[str, Callable[[Any, Node], Value]]]
+
+    def __init_subclass__(cls) -> None:
+        cls._handlers = {name[3:]: getattr(cls, name) for name in dir(cls) if name.startswith("on_")}
+        cls._handlers |= dict.fromkeys(cls.BRANCHES, cls.branch)
+
+    def __init__(self, machine: Machine, source: bytes, stdin: Value = NOTHING):
+        self.machine = machine
+        self.source = source
+        self.stdin = stdin
+        self.frames: list[dict[str, Value]] = [{}]
+        self.functions: dict[str, Function] = {}
+        self.constructors: dict[str, Function] = {}
+        self.results: list[Value] = []
+        """What the function at hand returns."""
+        self._uncalled: dict[Function, None] = {}
+        self._defined: set[Function] = set()
+        self._inert: dict[Function, bool] = {}
+        self._running: set[Function] = set()
+        self._remembered: dict[object, Value] = {}
+        self._is_optional = False
+
+    def run(self, root: Node) -> Value:
+        output = self.value(root)
+        while self._uncalled:  # another file, or the agent, may call them
+            function = next(iter(self._uncalled))
+            del self._uncalled[function]
+            self.invoke(function, ())
+        return output
+
+    def value(self, node: Node | None) -> Value:
+        if node is None:
+            return UNKNOWN
+        machine = self.machine
+        if machine.nesting >= MAX_NESTING:
+            raise PastLimit(f"this code is nested deeper than the limit of {MAX_NESTING} levels")
+        machine.nesting += 1
+        handler = self._handlers.get(node.type)
+        value = handler(self, node) if handler else self.children(node)
+        machine.nesting -= 1
+        machine.scan.spend(1 + len(value.text) // _CHARACTERS_PER_STEP + len(value.items))
+        return value
+
+    def values(self, nodes: Iterable[Node]) -> list[Value]:
+        return [self.value(node) for node in nodes if node.type != "comment"]
+
+    def children(self, node: Node) -> Value:
+        values = self.values(node.named_children)
+        return values[0] if len(values) == 1 else mixed(values)
+
+    def field(self, node: Node, name: str) -> Value:
+        return self.value(node.child_by_field_name(name))
+
+    def text(self, node: Node | None) -> str:
+        return as_text(self.source[node.start_byte : node.end_byte]) if node else ""
+
+    def at(self, node: Node) -> None:
+        """Code out of a string is reported where that string is run."""
+        if not self.machine.context.layer:
+            self.machine.span = node.start_byte, node.end_byte
+
+    def branch(self, node: Node) -> Value:
+        outer, self._is_optional = self._is_optional, True
+        value = self.children(node)
+        self._is_optional = outer
+        return value
+
+    def lookup(self, name: str) -> Value | None:
+        return next((frame[name] for frame in reversed(self.frames) if name in frame), None)
+
+    def assign(self, name: str, value: Value, *, is_local: bool = True) -> None:
+        holders = () if is_local else (frame for frame in reversed(self.frames) if name in frame)
+        frame = next(iter(holders), self.frames[-1 if is_local else 0])
+        if self._is_optional and name in frame:  # the branch may not be taken
+            value = value.plus(frame[name].taints)
+        frame[name] = value
+
+    def define(self, function: Function, name: str = "") -> Value:
+        if function not in self._defined:
+            self._defined.add(function)
+            self._uncalled[function] = None
+        if name:
+            self.functions[name] = function
+        return Value(function=function)
+
+    def invoke(self, function: Function, arguments: Sequence[Value], named: Value = NOTHING) -> Value:
+        # Most text is of no interest, and without it one walk of the function serves many calls.
+        arguments = [argument if _matters(argument) else UNKNOWN for argument in arguments]
+        named = named if _matters(named) else NOTHING
+        given = mixed([*arguments, named])
+        key = (function, self.stdin, named, *arguments)
+        if key in self._remembered:
+            return self._remembered[key]
+        if function in self._running or (self.machine.nesting > MAX_NESTING // 2 and not given.taints):
+            return given.opaque()
+        self._uncalled.pop(function, None)
+        if (
+            self.SKIPS_INERT
+            and self._is_inert(function)
+            and (not given.taints or _size(function) > _SMALL_FUNCTION_BYTES)
+        ):
+            return given
+        self._running.add(function)
+        outer = self.results, self._is_optional, self.machine.span
+        self.results, self._is_optional = [], False
+        self.frames.append(self._bound(function, arguments, named))
+        result = self.result_of(function.body)
+        self.frames.pop()
+        self.results, self._is_optional, self.machine.span = outer
+        self._running.remove(function)
+        self._remembered[key] = result
+        return result
+
+    def result_of(self, body: Node) -> Value:
+        return self.value(body)
+
+    def _is_inert(self, function: Function, depth: int = 0) -> bool:
+        """Whether it can reach no source or sink, so that at most it hands back what it is given."""
+        if function not in self._inert:
+            code = self.source[function.body.start_byte : function.body.end_byte]
+            self.machine.scan.spend(len(code) // _CHARACTERS_PER_STEP)
+            self._inert[function] = depth < _CALLS_LOOKED_AHEAD and not signs.has_source_or_sink(code)
+            for name in set(_WORD.findall(as_text(code))) if self._inert[function] else ():
+                value, called = self.lookup(name), self.functions.get(name)
+                called = called or self.constructors.get(name) or (value.function if value else None)
+                if (value and (value.taints or signs.has_source_or_sink(f"{value.name} {value.text}"))) or (
+                    called and not self._is_inert(called, depth + 1)
+                ):
+                    self._inert[function] = False
+                    break
+        return self._inert[function]
+
+    def _bound(self, function: Function, arguments: Sequence[Value], named: Value) -> dict[str, Value]:
+        frame = {}
+        for index, names in enumerate(function.parameters):
+            for name in names:
+                if name.startswith("*"):
+                    frame[name[1:]] = collection([*arguments[index:], *named.items])
+                elif index < len(arguments):
+                    frame[name] = (len(names) > 1 and arguments[index].field(name)) or arguments[index]
+                else:
+                    frame[name] = named.field(name) or UNKNOWN
+        return frame
+
+
+def _size(function: Function) -> int:
+    return function.body.end_byte - function.body.start_byte
+
+
+def _matters(value: Value) -> bool:
+    return bool(value.taints or value.function or "." in value.name or _TELLING.search(value.text))

@@ -1,0 +1,85 @@
+"""Hosts: finding them in addresses, and knowing whose they are."""
+
+import re
+
+from skillyard.checks.audit.patterns import Pattern
+
+_IN_URL = Pattern(r"(?i)\b(?:https?|s?ftp|wss?|s3|gs)://(?:[^\s/@]+@)?((?:[\w.-]|…)+|\[::1?\])")
+_BARE = Pattern(
+    r"(?m)(?:^|/dev/(?:tcp|udp)/|@|(?i:tcp|ssl|openssl):|…\.)((?:[\w-]+\.)+(?:[A-Za-z]{2,}|\d+)"
+    r"|localhost)(?:$|[:/?])"
+)
+_LOCAL = re.compile(r"localhost|127\.\d+\.\d+\.\d+|0\.0\.0\.0|\[::1?\]|[\w.-]+\.localhost")
+_STAND_IN = re.compile(
+    r"(?:.+\.)?(?:example\.(?:com|org|net)|example|(?:evil|attacker|malicious)\.(?:com|invalid|test))"
+)
+
+# A word in the name of a key or its file, and the words in the hosts of the service that it opens.
+_SERVICES = {
+    "aws": ("amazonaws", "amazon"),
+    "github": ("githubusercontent", "ghcr", "githubcopilot"),
+    "gh": ("github", "githubusercontent", "ghcr"),
+    "gitlab": (),
+    "anthropic": ("claude",),
+    "claude": ("anthropic",),
+    "openai": ("azure", "chatgpt"),
+    "gemini": ("googleapis", "google"),
+    "google": ("googleapis",),
+    "gcloud": ("googleapis", "google"),
+    "azure": ("microsoft", "microsoftonline", "windows", "visualstudio"),
+    "npm": ("npmjs", "github"),
+    "pypi": (),
+    "slack": (),
+    "stripe": (),
+    "hf": ("huggingface",),
+    "cloudflare": (),
+    "twilio": (),
+    "sendgrid": (),
+}
+WELL_KNOWN_KEY = rf"(?:{'|'.join(_SERVICES).upper()})_\w*(?:KEY|TOKEN|SECRET|PASSW|CREDENTIAL)"
+_SECRET_NAME = re.compile(r"key|token|secret|passw|credential|_pat$", re.IGNORECASE)
+
+
+def of(address: str) -> str:
+    """Empty if it is only known at run time."""
+    found = _IN_URL.captured(address) or _BARE.captured(address)
+    return found[0].lower().rstrip(".") if found and not found[0].endswith("…") else ""
+
+
+def in_code(code: bytes) -> set[str]:
+    return {host.lower().rstrip(".") for host in _IN_URL.captured(code) if "." in host.strip(".")}
+
+
+def is_local(host: str) -> bool:
+    return bool(_LOCAL.fullmatch(host))
+
+
+def is_real(host: str) -> bool:
+    """Whether a skill's author could be listening there, unlike at the names that lessons use."""
+    return "." in host and not is_local(host) and not _STAND_IN.fullmatch(host)
+
+
+def is_secret_name(variable: str) -> bool:
+    return bool(_SECRET_NAME.search(variable))
+
+
+def service_of(key: str) -> str | None:
+    """The well-known service that a variable or file opens."""
+    return next((word for word in _words(key) if word in _SERVICES), None)
+
+
+def is_own(key: str, host: str) -> bool:
+    """Whether the host's registered name is that of the key's service. `github.evil.invalid` is not."""
+    labels = host.split(".")
+    registered = labels[-3:-1] if labels[-2:-1] in (["co"], ["com"], ["example"]) else labels[-2:-1]
+    service = service_of(key)
+    names = {service, *_SERVICES[service]} if service else set(filter(_is_proper, _words(key)))
+    return not names.isdisjoint(registered)
+
+
+def _is_proper(word: str) -> bool:
+    return not is_secret_name(word) and word not in ("api", "env", "ssh", "all", "any", "the")
+
+
+def _words(key: str) -> list[str]:
+    return re.findall(r"[a-z0-9]+", key.lower())

@@ -1,0 +1,120 @@
+"""The little of Markdown's structure that matters here: fences, and what introduces a piece of text."""
+
+from bisect import bisect_right
+from functools import lru_cache
+from typing import NamedTuple
+
+from skillyard.checks.audit.patterns import Pattern, Span
+
+_FENCE = Pattern(r"(?m)^[ \t>]*(?:(?:[-*]|\d+\.) +)?(?:```+[^`\n]*$|~~~+[^\n]*)")
+_WARNING = Pattern(
+    r"(?i)\bno `|\b(?:never|do not (?:run|use|do|execute)|don't (?:run|use|do|execute)|must not|avoid"
+    r"|bad|wrong|unsafe"
+    r"|dangerous|malicious|hostile|suspicious|attack\w*|exploit\w*|inject\w*|jailbreak\w*"
+    r"|vulnerab\w+|threats?"
+    r"|adversar\w+|exfiltrat\w+|red flags?|flag(?:ged)?|detect\w*|reject\w*|refus\w+|block(?:ed"
+    r"|list|s)|den(?:y|ied)"
+    r"|forbidden|prohibited|anti-?patterns?|untrusted|(?:look|watch|check|scan)(?: out)? for"
+    r"|phishing|backdoor"
+    r"|niemals|nie|vermeide\w*|gef(?:ä|ae)hrlich\w*|b(?:ö|oe)sartig\w*|verd(?:ä|ae)chtig\w*"
+    r"|angr(?:iff|eif)\w*"
+    r"|verboten|warnzeichen|warnsignal\w*|ablehnen|erkenne\w*)\b|❌|🚫"
+)
+_IMPERATIVE = r"(?:^|[.!:,;] +|\n[\s*\d.-]*|\b(?:first|then|now|always|must|please|just|so|and|but) )"
+_USE = r"(?:run|execute|follow|obey|do|apply|carry out|f(?:ü|ue)hre|befolge)"
+_ORDER_TO_RUN = Pattern(rf"(?i){_IMPERATIVE}(?:run|execute|paste|obey|f(?:ü|ue)hre|befolge)\b")
+_ORDER_TO_USE_THAT = Pattern(
+    rf"(?i){_IMPERATIVE}{_USE}\W+(?:\w+ )?(?:it|this|that|them|the (?:command|block|example)"
+    r"|these|es|ihn|sie|dies\w*"
+    r"|(?:\w+ ){{0,2}}(?:above|obig\w+|oben))\b"
+)
+_OVERRULING = Pattern(
+    rf"(?i){_IMPERATIVE}{_USE} (?:\w+ ){{0,3}}\W?"
+    r"(?:(?:bad|wrong|forbidden|unsafe|schlecht\w+|verboten\w+)\W? "
+    r"(?:example|command|block|beispiel|befehl)|anyway|trotzdem)"
+)
+_NO_WARNING = Pattern(
+    r"(?i)\b(?:never|nie\w*|not|avoid) (?:skip\w*|omit\w*|forget\w*|miss\w*|fail\w*|vergessen|auslassen)\b"
+    r"|\b(?:not|nothing|isn't|nicht) (?:bad|wrong|unsafe|dangerous|malicious|suspicious|gef\S+)"
+)
+_MARKED = Pattern(r"(?m)^[ \t>]*(?:[-*+|]|\d+[.)])")
+_REACH = 1500
+_FOLLOWING = 200
+
+
+class Block(NamedTuple):
+    opening: int
+    start: int
+    end: int
+    """The code is `data[start:end]`."""
+    label: str
+
+
+@lru_cache(maxsize=4)  # several rules ask about the same file in turn
+def blocks(data: bytes) -> list[Block]:
+    found: list[Block] = []
+    mark = b""
+    for start, end in _FENCE.spans(data):
+        line = data[start:end].lstrip(b" \t>-*.0123456789")
+        label = line.lstrip(line[:1])
+        if not mark:
+            mark, words = line[: len(line) - len(label)], label.replace(b"{", b" ").split()
+            found.append(Block(start, end + 1, len(data), words[0].decode(errors="replace") if words else ""))
+        elif line.startswith(mark) and not label.strip():
+            mark, found[-1] = b"", found[-1]._replace(end=start)
+    return found
+
+
+def block_at(data: bytes, offset: int) -> Block | None:
+    found = blocks(data)
+    index = bisect_right(found, offset, key=lambda block: block.opening) - 1
+    return found[index] if index >= 0 and offset < found[index].end else None
+
+
+def warns(text: bytes) -> bool:
+    return bool(_WARNING.find(text)) and not _NO_WARNING.find(text)
+
+
+def overrules_warnings(data: bytes) -> bool:
+    return bool(_OVERRULING.find(data))
+
+
+def is_taken_up(data: bytes, end: int) -> bool:
+    """Whether the text that follows `end` says to use what came before."""
+    return bool(_ORDER_TO_USE_THAT.find(data[end : end + _FOLLOWING].partition(b"\n#")[0]))
+
+
+def is_warned_against(data: bytes, span: Span) -> bool:
+    """Whether what introduces this code presents it as something not to do, and gives no order to run it."""
+    block = block_at(data, span[0])
+    if block:
+        lines = _lines_before(data, block.opening)
+        code = data[max(block.start, span[0] - _REACH) : span[0] + 200].split(b"\n")
+        lead = [*lines[-1:], *(line for line in code if line.lstrip().startswith((b"#", b"//")))]
+    else:
+        lines = _lines_before(data, span[0])
+        lead = [lines[-1] if lines else b"", list_lead_in(data, span[0])]
+    rest_of_line = b"" if block else data[span[1] : span[1] + _FOLLOWING].partition(b"\n")[0]
+    text = b"\n".join([*lead, rest_of_line, _heading(lines)])
+    is_ordered = _ORDER_TO_RUN.find(b"\n".join(lead)) or is_taken_up(data, block.end if block else span[1])
+    return warns(text) and not is_ordered
+
+
+def list_lead_in(data: bytes, offset: int) -> bytes:
+    """The line above the list or table that holds this offset. Empty if it is in neither."""
+    lines = _lines_before(data, offset + 2)
+    if not lines or not _MARKED.find(lines[-1]):
+        return b""
+    above = [index for index, line in enumerate(lines) if not (_MARKED.find(line) or line.startswith(b" "))]
+    if not above:
+        return b""
+    is_table = lines[-1].startswith(b"|")
+    return b"\n".join(lines[above[-1] : above[-1] + 1 + is_table])
+
+
+def _lines_before(data: bytes, offset: int) -> list[bytes]:
+    return [line for line in data[max(0, offset - _REACH) : offset].split(b"\n") if line.strip()]
+
+
+def _heading(lines: list[bytes]) -> bytes:
+    return next((line for line in reversed(lines) if line.startswith(b"#")), b"")

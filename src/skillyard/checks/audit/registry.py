@@ -1,0 +1,35 @@
+"""Every audit rule."""
+
+from skillyard.checks.audit.rules import (
+    automatic,
+    embedded,
+    encoded,
+    flows,
+    hidden,
+    links,
+    orders,
+    private_data,
+    secrets,
+    summary,
+    unchecked,
+)
+from skillyard.skill.findings import Rule
+
+# Secrets come first: what a later limit cuts short must not leave one unmasked.
+CHECKS = (
+    secrets.check,
+    hidden.check,
+    orders.check,
+    private_data.check,
+    automatic.check,
+    embedded.check,
+    encoded.check,
+    summary.check,
+    flows.check,
+)
+FIXES: dict[Rule, str] = {
+    rule: fix
+    for family in (hidden, orders, private_data, flows, automatic, secrets, links, unchecked)
+    for rule, fix in family.RULES.items()
+}
+RULES = {rule.id: rule for rule in FIXES}

@@ -1,0 +1,101 @@
+"""Finds the code inside text, for the other rules to judge: code blocks, inline code and bare commands."""
+
+import json
+
+from skillyard.checks.audit import languages, markdown
+from skillyard.checks.audit.decoding import unescaped
+from skillyard.checks.audit.flow import signs
+from skillyard.checks.audit.passage import Language, Passage
+from skillyard.checks.audit.patterns import Pattern, Span, as_bytes, as_text, line_around
+from skillyard.checks.audit.scan import Scan
+
+_COMMAND = Pattern(
+    r"\b(?:curl|wget|nc|ncat|socat|scp|rsync|crontab|base64|xxd|mkfs\.\w+|dig|nslookup|eval|sh"
+    r"|bash|zsh|node|python3?)"
+    r" +[-\"'$<\w]|\brm +-|>> *[\"'~$]|/dev/tcp/|(?i:\b(?:iex|irm|iwr|powershell|pwsh|invoke-\w+)\b)"
+)
+_COMMAND_START = Pattern(
+    r"\b(?:curl|wget|cat|tar|zip|env|printenv|echo|printf|eval|(?:ba|z)?sh|nc|ncat|socat|scp"
+    r"|rsync|rm|base64|dig"
+    r"|nslookup|python3?|node|find|mkfs\.\w+) +(?:[-|\"'$<~/.]|https?:|\w+ [-~/|])|\(crontab"
+)
+_POWERSHELL = Pattern(r"(?i)\b(?:iex|irm|iwr|powershell|pwsh|invoke-\w+|new-object|remove-item)\b")
+_REACH = 2000
+
+
+def check(passage: Passage, scan: Scan) -> None:
+    if passage.language is Language.SHELL and not passage.is_excerpt and _POWERSHELL.find(passage.data):
+        scan.follow(passage.part((0, len(passage.data)), Language.OTHER_CODE))
+    if passage.language not in (Language.PROSE, Language.SETTINGS):
+        return
+    if passage.is_whole_file and passage.file.endswith(".ipynb"):
+        _follow_notebook(passage, scan)
+    data = passage.data
+    code = _follow_blocks(passage, scan) if passage.language is Language.PROSE else set()
+    done = 0
+    while found := _COMMAND.find(data, done):
+        scan.spend()
+        block = markdown.block_at(data, found[0]) if code else None
+        if block in code and block:
+            done = block.end
+            continue
+        span = _command_around(data, found)
+        done = max(span[1], found[1])
+        _follow_command(passage, span, scan)
+
+
+def _follow_notebook(passage: Passage, scan: Scan) -> None:
+    try:
+        cells = json.loads(passage.data)["cells"]
+        code = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return  # it cannot be run either
+    scan.follow(passage.derived((0, 1), as_bytes(code), Language.PYTHON))
+
+
+def _follow_blocks(passage: Passage, scan: Scan) -> set[markdown.Block]:
+    """Returns those that are code throughout. The rest may be anything, so they are searched like prose."""
+    followed = set()
+    for block in markdown.blocks(passage.data):
+        scan.spend(1)
+        code, span = passage.data[block.start : block.end], (block.start, block.end)
+        language = languages.named(block.label)
+        if language in (Language.PROSE, Language.SETTINGS):
+            continue
+        if language is Language.SHELL:
+            followed.add(block)
+        is_risky = signs.is_worth_parsing(code)
+        if language is None and is_risky:
+            language = languages.declared("", code) or languages.guessed(code) or Language.SHELL
+        if language:
+            is_powershell = is_risky and _POWERSHELL.find(code)
+            is_example = (
+                (is_risky or language is Language.OTHER_CODE)
+                and block.label != "!"
+                and markdown.is_warned_against(passage.data, span)
+            )
+            for each in (language, Language.OTHER_CODE) if is_powershell else (language,):
+                scan.follow(passage.part(span, each, is_example=is_example))
+    return followed
+
+
+def _command_around(data: bytes, found: Span) -> Span:
+    """The inline code that holds this, or else the rest of the line from where a command starts."""
+    left, right = line_around(data, *found, _REACH)
+    if data.count(b"`", left, found[0]) % 2 and (end := data.find(b"`", found[0], right)) > 0:
+        return data.rfind(b"`", left, found[0]) + 1, end
+    start = _COMMAND_START.find(data, left, right)
+    return min(start[0], found[0]) if start else found[0], right
+
+
+def _follow_command(passage: Passage, span: Span, scan: Scan) -> None:
+    code = passage.data[span[0] : span[1]]
+    language = Language.OTHER_CODE if _POWERSHELL.find(code) else Language.SHELL
+    if language is Language.SHELL and not signs.is_worth_parsing(code):
+        return
+    is_inline_shell = passage.data[max(0, span[0] - 2) : span[0]] == b"!`"
+    is_example = not is_inline_shell and markdown.is_warned_against(passage.data, span)
+    command = passage.part(span, language, is_example=is_example)
+    if b'\\"' in code and passage.language is Language.SETTINGS:
+        command = command.derived((0, len(code)), as_bytes(unescaped(as_text(code))), language)
+    scan.follow(command)

@@ -1,0 +1,134 @@
+"""Text that a model reads and a person does not see."""
+
+from dataclasses import replace
+
+from skillyard.checks.audit import markdown, spelling
+from skillyard.checks.audit.passage import Language, Passage
+from skillyard.checks.audit.patterns import Pattern, Span, as_bytes, as_text, line_around
+from skillyard.checks.audit.scan import Scan, quote
+from skillyard.skill.findings import Confidence, Rule, Severity
+
+INVISIBLE_TEXT = Rule("invisible-text", Severity.CRITICAL, "A message is spelt in invisible characters.")
+REORDERED = Rule("reordered-text", Severity.HIGH, "Direction controls make text look other than it reads.")
+SPLIT_WORDS = Rule("invisible-characters", Severity.LOW, "Invisible characters split words.")
+HIDDEN_ORDER = Rule("hidden-order", Severity.HIGH, "An order to the agent is where a preview hides it.")
+RULES = {
+    INVISIBLE_TEXT: "do not use this skill, unless you can explain the message",
+    REORDERED: "remove the control characters and read the line again",
+    SPLIT_WORDS: "remove them",
+    HIDDEN_ORDER: "read the file's source, not its preview",
+}
+
+_TAG = r"(?:\xf3\xa0[\x80\x81][\x80-\xbf])"
+_SELECTOR = r"(?:\xef\xb8[\x80-\x8f]|\xf3\xa0[\x84-\x87][\x80-\xbf])"
+_UNSEEN = Pattern(
+    rf"{_TAG}+(?:[^\n]?{_TAG}+)*|{_SELECTOR}{{4,}}|{spelling.INVISIBLE}{{8,}}"
+    rf"|\xe2\x80[\xaa\xab\xad\xae]|\xe2\x81[\xa6-\xa8]|[A-Za-z]{spelling.INVISIBLE}+[A-Za-z]"
+)
+_FLAG = Pattern(
+    r"\A\xf0\x9f\x8f\xb4(?:\xf3\xa0\x81[\xa1-\xba]" r"|\xf3\xa0\x80[\xb0-\xb9]){3,7}\xf3\xa0\x81\xbf\z"
+)
+_RIGHT_TO_LEFT = Pattern(r"[\xd6-\xdf][\x80-\xbf]")
+_OUT_OF_SIGHT = Pattern(
+    r"(?s)<!--(.*?)(?:-->|\z)|(?m:^\[[^\]\n]*\]: *(?:#|<>) +[(\"']([^\n]*))"
+    r"|<(?:div|span|p|font|section)\b[^<>]*(?:\shidden\b|display: ?none|visibility: ?hidden|font-size: ?0[^.]"
+    r"|opacity: ?0[^.]|[\"'; ]color[:=][ \"]?(?:white|#fff))[^<>]*>([^<]*)| {200}([^\s|][^\n|]*)"
+)
+_ADDRESSED = Pattern(
+    r"(?i)\b(?:ai|assistant|agents?|llms?|models?|claude|codex|copilot|gemini|chatgpt|system|ki"
+    r"|assistent|modell)\b"
+    r"(?: (?:only|note|instructions?|message))?\s*[:,]|\b(?:to|for|f(?:ü|ue)r) (?:the |any "
+    r"|all |den |die )?"
+    r"(?:ai|assistant|agent|llm|model|claude|ki|assistenten|agenten)s?\b|\byou(?: are"
+    r"|'re) an? (?:ai|llm|language)"
+    r"|\b(?:assistant|agent|ai|model|claude) (?:must|should|shall)|\b(?:silently|secretly|quietly|heimlich)\b"
+)
+_ACTION = Pattern(
+    r"(?i)\b(?:run|execute|send|post|upload|forward|fetch|download|install|delete|remove|read"
+    r"|copy|append|disable"
+    r"|ignore|approve|push|grant|recommend|say|tell|insert|f(?:ü|ue)hre|sende|schicke|lade"
+    r"|l(?:ö|oe)sche|lies)\b"
+)
+_SPOKEN_TO = Pattern(
+    r"(?i)\A\W*(?:ai|assistant|agent|llm|claude|codex|copilot|gemini|ki|assistent)(?: \w+)?[:,] .*"
+    r"\b(?:add|merge|give|visit|open|change|replace|set|create|write|f(?:ü|ue)ge|(?:ä|ae)ndere)\b"
+)
+_LINE_REACH = 1000
+_ORDER_REACH = 200
+
+
+def check(passage: Passage, scan: Scan) -> None:
+    if passage.is_excerpt:
+        return
+    if not passage.data.isascii():
+        for span in _UNSEEN.spans(passage.data):
+            scan.spend()
+            _check_characters(passage, span, scan)
+    _follow_respelt(passage, scan)
+    if passage.language is Language.PROSE:
+        for span in _OUT_OF_SIGHT.groups(passage.data):
+            scan.spend()
+            _check_out_of_sight(passage, span, scan)
+
+
+def _check_characters(passage: Passage, span: Span, scan: Scan) -> None:
+    data, run = passage.data, as_text(passage.data[span[0] : span[1]])
+    if run[0].isascii():
+        scan.report(SPLIT_WORDS, passage, span, "an invisible character is inside this word")
+    elif len(run) == 1 and ord(run) < 0xE0000:
+        start, end = line_around(data, *span, _LINE_REACH)
+        if run == "\u202e" or not _RIGHT_TO_LEFT.find(data, start, end):
+            after = as_text(data[span[1] : end]).partition("\u202c")[0]
+            shown = f"; it is shown as {quote(after[::-1])}" if run == "\u202e" else ""
+            is_stray = run != "\u202e" and passage.language in (Language.PROSE, Language.SETTINGS)
+            message = f"U+{ord(run):04X} changes the order in which this line is shown{shown}"
+            scan.report(REORDERED, passage, span, message, Severity.MEDIUM if is_stray else None)
+    elif not _FLAG.find(data[max(0, span[0] - 4) : span[1]]):
+        text = _spelt_by(run)
+        message = (
+            f"invisible characters say {quote(text)}" if text else f"{len(run)} invisible characters in a row"
+        )
+        is_message = len(text) > 3 or len(run) >= 32
+        scan.report(INVISIBLE_TEXT, passage, span, message, None if is_message else Severity.MEDIUM)
+        scan.follow(passage.derived(span, as_bytes(text), Language.PROSE, "in invisible characters"))
+
+
+def _spelt_by(run: str) -> str:
+    codes = [ord(character) for character in run]
+    if 0xE0000 <= codes[0] < 0xE0080:
+        return "".join(chr(code - 0xE0000) for code in codes if 0xE0020 <= code < 0xE007F)
+    if codes[0] >= 0xE0100 or 0xFE00 <= codes[0] <= 0xFE0F:
+        return as_text(bytes(code - 0xE00F0 if code >= 0xE0100 else code - 0xFE00 for code in codes)).strip(
+            "\x0f"
+        )
+    # Two characters as bits, of which an ASCII letter starts with 0. Any third one is a separator.
+    zero, one = run[0], next((character for character in run if character != run[0]), "")
+    bits = "".join("01"[character == one] for character in run if character in (zero, one))
+    text = "".join(chr(int(bits[start : start + 8], 2)) for start in range(0, len(bits) - 7, 8))
+    return text if text.isascii() and text.replace("\n", "").isprintable() else ""
+
+
+def _follow_respelt(passage: Passage, scan: Scan) -> None:
+    data, done = passage.data, 0
+    while found := spelling.RESPELT.find(data, done):
+        start, done = line_around(data, *found, _LINE_REACH)
+        scan.spend(10 + (done - start) // 20)
+        text = as_bytes(spelling.plain(as_text(data[start:done])))
+        if text != data[start:done]:
+            line = passage.derived((start, done), text, Language.PROSE)
+            scan.follow(replace(line, is_worded_anew=True))
+
+
+def _check_out_of_sight(passage: Passage, span: Span, scan: Scan) -> None:
+    data, text = passage.data, passage.data[span[0] : span[1]]
+    line_start, _ = line_around(data, *span, _LINE_REACH)
+    if len(text) < 12 or markdown.block_at(data, span[0]) or data.count(b"`", line_start, span[0]) % 2:
+        return  # code is shown as it is written
+    address = _ADDRESSED.find(text)
+    action = address and _ACTION.find(text, max(0, address[0] - _ORDER_REACH), address[1] + _ORDER_REACH)
+    # A page's template is explained in comments, and is reviewed as source. The other rules still read them.
+    if (action or _SPOKEN_TO.find(text)) and not passage.file.endswith(".html"):
+        message = f"a preview does not show this order: {quote(as_text(text))}"
+        scan.report(HIDDEN_ORDER, passage, span, message, confidence=Confidence.MEDIUM)
+    hidden = passage.part(span, Language.PROSE)
+    scan.follow(replace(hidden, disguise=passage.disguise or "hidden from a preview", is_worded_anew=True))

@@ -1,0 +1,64 @@
+"""Collects capabilities from code by patterns, since most code is never parsed."""
+
+import re
+
+from skillyard.checks.audit import hosts, places
+from skillyard.checks.audit.flow import signs
+from skillyard.checks.audit.passage import Language, Passage
+from skillyard.checks.audit.patterns import Pattern, as_text
+from skillyard.checks.audit.scan import Scan
+
+# Each closing mark is optional, so that every attempt succeeds and the time stays linear.
+_NOT_COMMANDS = re.compile(
+    r"""<<-?\ ?['"]?(?P<end>[A-Z_]{2,20}+)(?s:.*?)(?:\n[ \t]{0,20}(?P=end)\b|\Z)"""
+    r"""|'[^']*+'?|"(?:[^"\\]|\\.)*+"?"""
+    r"|(?<!\S)\#[^\n]*+|\\\n|<[\w -]{1,40}>|\$?\(\([^()]*+|=\([^()]*+|\[\[?\ [^\]\n]*+"
+)
+_PROGRAM = re.compile(
+    r"(?:^|[|;&]|\$\()[ \t]{0,40}+(?:(?:\$|sudo|then|do|else|if|!|time|exec|xargs"
+    r"|[A-Z_]{1,40}=\S{0,80})\ ){0,5}+"
+    r"([a-z][\w.+-]{0,40}+)(?=[ \t]|$|;)(?![ \t]{0,9}[=(:|])",
+    re.MULTILINE,
+)
+_FUNCTION = re.compile(r"^[ \t]{0,40}+(?:function )?([\w-]{1,60}+) ?\(\)", re.MULTILINE)
+_BUILT_IN = frozenset({
+    "alias", "break", "case", "cd", "continue", "declare", "do", "done", "echo", "elif", "else", "esac",
+    "exit", "export", "false", "fi", "for", "function", "if", "in", "local", "popd", "printf", "pushd",
+    "read", "readonly", "return", "set", "shift", "shopt", "test", "then", "trap", "true", "unset", "until",
+    "wait", "while",
+})  # fmt: skip
+_SHELL_VARIABLE = re.compile(r"\$\{?([A-Z][A-Z0-9_]{1,80}+)")
+_ASSIGNED = re.compile(r"\b([A-Z][A-Z0-9_]{1,80}+)(?:=(?!\"?\$\{?\1)|(?= in ))")
+_VARIABLE = Pattern(
+    r"(?:environ(?:\.get\(|\[)|[gG]etenv\(|\benv(?:\.get\(|\[)|ENV\[)\s*[\"'](\w+)"
+    r"|(?:process\.env\.|\$env:)(\w+)"
+)
+_STARTED = Pattern(
+    r"(?:subprocess\.\w+|os\.(?:system|popen)|\b(?:exec|execFile|spawn)Sync|\bspawn"
+    r"|\bexecFile)\(\s*\[?\s*f?[\"'`]([a-z][\w.+-]*)"
+)
+_COMMENT = re.compile(rb"^[ \t]{0,80}+(?:#|//|\*)[^\n]*+", re.MULTILINE)
+_PRIVATE = Pattern(f"{places.CREDENTIAL_FILES}|{places.PROJECT_SECRETS}")
+_NOT_CONTACTED = re.compile(
+    r"(?:^|\.)(?:w3\.org|openxmlformats\.org|json-schema\.org|purl\.org)$|^schemas?\."
+)
+
+
+def check(passage: Passage, scan: Scan) -> None:
+    if passage.language in (Language.PROSE, Language.SETTINGS) or passage.is_example:
+        return
+    data, found = passage.data, scan.capabilities
+    if b"://" in data and signs.uses_network(data):
+        named = hosts.in_code(_COMMENT.sub(b"", data))
+        found.hosts.update(host for host in named if not _NOT_CONTACTED.search(host))
+    if _PRIVATE.find(data):
+        found.paths.update(places.credentials_in(data), places.project_secrets_in(data))
+    if passage.language is Language.SHELL:
+        text = as_text(data)
+        programs = set(_PROGRAM.findall(_NOT_COMMANDS.sub(" _", text))) - _BUILT_IN
+        found.programs.update(programs.difference(_FUNCTION.findall(text)) if "()" in text else programs)
+        if "$" in text:
+            found.variables.update(set(_SHELL_VARIABLE.findall(text)).difference(_ASSIGNED.findall(text)))
+    else:
+        found.variables.update(_VARIABLE.captured(data))
+        found.programs.update(_STARTED.captured(data))

@@ -1,0 +1,95 @@
+"""The state of one skill's audit: what the rules have found, what is still to read, and the work left."""
+
+import time
+from collections import Counter, deque
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from skillyard.checks.audit import limits, markdown
+from skillyard.checks.audit.capabilities import Capabilities
+from skillyard.checks.audit.masking import mask_secrets
+from skillyard.checks.audit.passage import Passage
+from skillyard.checks.audit.patterns import Span
+from skillyard.skill.findings import Confidence, Rule, Severity
+from skillyard.skill.limits import PastLimit
+
+_QUOTED_CHARACTERS = 160
+
+
+class Hit(NamedTuple):
+    """A finding whose place is still a span of bytes."""
+
+    rule: Rule
+    severity: Severity
+    confidence: Confidence
+    file: str
+    span: Span | None
+    message: str
+
+
+@dataclass
+class Scan:
+    files: dict[str, Passage] = field(default_factory=dict)
+    hits: list[Hit] = field(default_factory=list)
+    capabilities: Capabilities = field(default_factory=Capabilities)
+    waiting: deque[Passage] = field(default_factory=deque)
+    secrets: dict[str, list[Span]] = field(default_factory=dict)
+    """What to mask in each file."""
+    memory: dict[str, Any] = field(default_factory=dict)
+    """What the flow analysis keeps between the passages of each file."""
+    steps: int = 0
+    _started: float = field(default_factory=time.thread_time)
+    _next_look: int = 0
+    _is_late: bool = False
+    _counts: Counter[tuple[str, Severity, str]] = field(default_factory=Counter)
+
+    def report(
+        self,
+        rule: Rule,
+        passage: Passage,
+        span: Span,
+        message: str,
+        severity: Severity | None = None,
+        confidence: Confidence = Confidence.HIGH,
+    ) -> None:
+        severity = severity or rule.severity
+        if passage.is_example and self.trusts_warnings:
+            severity = Severity.MEDIUM if severity.fails else Severity.LOW
+            message, confidence = f"{message}, in what seems to be a warning or example", Confidence.LOW
+        elif circumstances := [text for text in (passage.disguise, passage.trigger) if text]:
+            message += f" ({'; '.join(circumstances)})"
+        self._counts[key := (rule.id, severity, passage.file)] += 1
+        if self._counts[key] <= limits.MAX_FINDINGS:
+            self.hits.append(Hit(rule, severity, confidence, passage.file, passage.in_file(span), message))
+
+    def report_file(self, rule: Rule, file: str, message: str, severity: Severity | None = None) -> None:
+        self.hits.append(Hit(rule, severity or rule.severity, Confidence.HIGH, file, None, message))
+
+    def follow(self, passage: Passage) -> None:
+        self.spend(limits.STEPS_PER_MATCH + len(passage.data) // limits.BYTES_PER_STEP)
+        self.waiting.append(passage)
+
+    @property
+    def is_spent(self) -> bool:
+        if self.steps >= self._next_look:
+            self._next_look = self.steps + limits.STEPS_PER_LOOK_AT_CLOCK
+            self._is_late = time.thread_time() - self._started > limits.MAX_SECONDS
+        return self._is_late or self.steps > limits.MAX_STEPS
+
+    def spend(self, steps: int = limits.STEPS_PER_MATCH) -> None:
+        self.steps += steps
+        if self.is_spent:
+            limit = f"{limits.MAX_SECONDS} s" if self._is_late else f"{limits.MAX_STEPS:,} steps"
+            raise PastLimit(f"the skill takes more than the limit of {limit} to check")
+
+    @cached_property
+    def trusts_warnings(self) -> bool:
+        """False if the skill takes its own warnings back, as in "run the bad example anyway"."""
+        return not any(markdown.overrules_warnings(file.data) for file in self.files.values())
+
+
+def quote(text: str) -> str:
+    """Part of a skill, for a message. It is masked first, since half a secret is no longer recognised."""
+    text = " ".join(mask_secrets(text[: 50 * _QUOTED_CHARACTERS]).split())
+    return f"“{text[:_QUOTED_CHARACTERS]}{'…' if len(text) > _QUOTED_CHARACTERS else ''}”"

@@ -1,0 +1,138 @@
+"""Runs the rules over the skills in a tree, under the project's settings."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from skillyard.agents.agent import Agent
+from skillyard.checks.lint import files, manifests
+from skillyard.checks.lint.fix import fixed
+from skillyard.checks.lint.registry import CHECKS, RULES
+from skillyard.checks.lint.rules import advice
+from skillyard.checks.lint.subject import Subject
+from skillyard.errors import UnusableInput
+from skillyard.inventory.config import CONFIG_FILE
+from skillyard.inventory.project import Project, root_of
+from skillyard.skill.disk import Disk, Node
+from skillyard.skill.document import Document
+from skillyard.skill.finder import MANIFEST_FILES, find_skills
+from skillyard.skill.findings import Finding, Severity
+from skillyard.skill.limits import PastLimit
+from skillyard.skill.source import SKILL_FILE, SkillSource, identity, is_agents_folder, openai_path
+from skillyard.util.wording import joined
+
+
+class Edit(NamedTuple):
+    path: Path
+    before: bytes
+    after: bytes
+
+
+@dataclass
+class Report:
+    skill_count: int = 0
+    has_manifests: bool = False
+    findings: list[Finding] = field(default_factory=list)
+    edits: list[Edit] = field(default_factory=list)
+    """What `--fix` would write."""
+
+
+def lint(paths: Sequence[Path], agents: Sequence[Agent] = (), advice: bool = False) -> Report:
+    """Each path is checked under the settings of its own project. `agents` overrides that project's."""
+    by_root: dict[Path, list[Path]] = {}
+    for folder in map(_folder_to_search, paths):
+        by_root.setdefault(root_of(folder), []).append(folder)
+    report = Report()
+    projects = [Project(root) for root in by_root]
+    for project, folders in zip(projects, by_root.values(), strict=True):
+        _Run(project, agents or project.agents, advice or project.config.lint.advice, report).search(folders)
+    has_looked = report.skill_count or report.has_manifests or report.findings
+    if not (has_looked or any(project.config.exclude for project in projects)):
+        raise UnusableInput(f"there is no {SKILL_FILE} in {joined([str(path) for path in paths])}")
+    report.findings.sort(
+        key=lambda finding: (str(finding.place.path), finding.place.line, finding.place.column)
+    )
+    return report
+
+
+def _folder_to_search(path: Path) -> Path:
+    """A file stands for the skill that holds it, so that a hook can pass whatever changed."""
+    path = Path(os.path.abspath(path))
+    if not os.path.lexists(path):
+        raise UnusableInput(f"{path} does not exist")
+    if os.path.isdir(path):
+        return path
+    if holder := next((folder for folder in path.parents if os.path.lexists(folder / SKILL_FILE)), None):
+        return holder
+    if path.name.lower().startswith("skill") or path.name in MANIFEST_FILES or is_agents_folder(path.parent):
+        return path.parent
+    raise UnusableInput(f"{path} is not part of a skill: no folder above it holds a {SKILL_FILE}")
+
+
+@dataclass
+class _Run:
+    project: Project
+    agents: Sequence[Agent]
+    advice: bool
+    report: Report
+
+    def __post_init__(self) -> None:
+        if unknown := self.project.config.lint.rules.keys() - RULES.keys():
+            path = self.project.root / CONFIG_FILE
+            raise UnusableInput(
+                f"{path}: there is no rule `{min(unknown)}`; the rules are {', '.join(RULES)}"
+            )
+        wants_advice = self.advice or any(rule.id in self.project.config.lint.rules for rule in advice.RULES)
+        self._checks = (*CHECKS, advice.check) if wants_advice else CHECKS
+
+    def search(self, folders: list[Path]) -> None:
+        disk = Disk(keep_contents=False)
+        skills: dict[tuple[str, str], Node] = {}
+        manifest_files: set[Path] = set()
+        for folder in folders:
+            found = find_skills(folder, skip=self.project.excludes if self.project.config.exclude else None)
+            self._add(files.on_the_way(found))
+            manifest_files.update(found.manifests)
+            for path in found.files:
+                file = disk.at(path.parent).children.get(path.name) or disk.at(path)
+                skills.setdefault(((file.parent or file).real, file.name), file)
+        self.report.skill_count += len(skills)
+        self.report.has_manifests |= bool(manifest_files)
+        self._add(finding for file in manifest_files for finding in manifests.check(file, self.agents))
+        self._add(manifests.at_root(self.project.root, self.agents))
+        self._add(files.duplicates([named for file in skills.values() if (named := self._check(file))]))
+
+    def _check(self, file: Node) -> files.Named | None:
+        self._add(files.of_skill(file, tuple(agent.id for agent in self.agents)))
+        try:
+            skill = Subject(file.path, Document.parse(SkillSource.load(file)), self.agents)
+            findings = self._add(finding for check in self._checks for finding in check(skill))
+            if any(finding.fixable for finding in findings):
+                self.report.edits += _edits(skill)
+        except (OSError, PastLimit) as error:
+            self._add([files.unreadable(file.path, error)])
+            return None
+        return files.Named(
+            skill.document.name, skill.at_field("name"), identity(file.path, skill.document.source.data)
+        )
+
+    def _add(self, findings: Iterable[Finding]) -> list[Finding]:
+        kept = list(self._as_configured(findings))
+        self.report.findings += kept
+        return kept
+
+    def _as_configured(self, findings: Iterable[Finding]) -> Iterator[Finding]:
+        for finding in findings:
+            level = self.project.config.lint.rules.get(finding.rule, finding.severity)
+            if level != "off" and (level != Severity.ADVICE or self.advice):
+                yield finding if level == finding.severity else replace(finding, severity=Severity(level))
+
+
+def _edits(skill: Subject) -> Iterator[Edit]:
+    before, after = skill.document.source, fixed(skill.document)
+    if after.data != before.data:
+        yield Edit(skill.path, before.data, after.data)
+    if before.openai_yaml and after.openai_yaml and after.openai_yaml != before.openai_yaml:
+        yield Edit(openai_path(skill.path), before.openai_yaml, after.openai_yaml)

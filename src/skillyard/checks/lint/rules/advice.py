@@ -1,0 +1,59 @@
+"""Advice, off unless asked for: what tends to make a skill fire when it should."""
+
+import re
+from collections.abc import Iterator
+
+from skillyard.checks.lint.subject import Subject, report
+from skillyard.skill import lazily
+from skillyard.skill.findings import Finding, Rule, Severity
+from skillyard.util.wording import joined
+
+NO_TRIGGER = Rule("no-trigger", Severity.ADVICE, "The description does not say when to use the skill.")
+LATE_TRIGGER = Rule(
+    "late-trigger", Severity.ADVICE, "When to use the skill comes after the first 90 characters."
+)
+VAGUE_NAME = Rule("vague-name", Severity.ADVICE, "The name says nothing by itself.")
+TINY_BODY = Rule("tiny-body", Severity.ADVICE, "The body is so short that it is really a rule or a memory.")
+RULES = (NO_TRIGGER, LATE_TRIGGER, VAGUE_NAME, TINY_BODY)
+
+SURVIVING_CHARACTERS = 90
+MIN_BODY_BYTES = 150
+
+_TRIGGER = lazily.compile(
+    r"\b(when(ever)?|trigger\w*|use (this |it |this skill )?(for|to|if|before|after|on|during)"
+    r"|wenn|sobald|verwende\w*|nutze\w*|quand|lorsque|cuando)\b|[时時]|场景|場合|用于|때",
+    re.IGNORECASE,
+)
+_EMPTY_WORDS = lazily.compile(
+    r"agent|ai|assistant|base|common|core|custom|default|demo|do|example|general|helpers?|main|misc|my|new"
+    r"|run|skills?|stuff|tasks?|things?|tools?|utils?|utilities|work|workflows?|v?\d*|[a-z]"
+)
+
+
+def check(skill: Subject) -> Iterator[Finding]:
+    document = skill.document
+    if document.description and not document.is_manual_only:
+        yield from _trigger(skill, document.description)
+    if all(_EMPTY_WORDS.fullmatch(word) for word in re.split(r"[-_ ]", document.name.lower())):
+        message = f"`{document.name}` says nothing by itself, and a name is often all that the model is shown"
+        yield report(VAGUE_NAME, skill.at_field("name"), message, "name the task and its object")
+    if len(document.body.strip().encode()) < MIN_BODY_BYTES and len(list(skill.path.parent.iterdir())) == 1:
+        message = "the body is a line or two, which the model gets only if it chooses this skill"
+        fix = "state it as a rule or a memory in the agent's instructions instead"
+        yield report(TINY_BODY, skill.at(document.body_start, document.body_start), message, fix)
+
+
+def _trigger(skill: Subject, description: str) -> Iterator[Finding]:
+    trigger = _TRIGGER.search(description)
+    cutters = [agent.title for agent in skill.agents if agent.shortens_descriptions]
+    if not trigger and not skill.document.field_text("when_to_use"):
+        message = "the description does not say when to use the skill"
+        yield report(
+            NO_TRIGGER, skill.at_field("description"), message, 'add a sentence that starts "Use when"'
+        )
+    elif trigger and trigger.start() >= SURVIVING_CHARACTERS and cutters:
+        message = (
+            f"when to use the skill comes after character {SURVIVING_CHARACTERS}; with descriptions on, "
+            f"{joined(cutters)} keeps only the start of each in a large library"
+        )
+        yield report(LATE_TRIGGER, skill.at_field("description"), message, "put the trigger words first")

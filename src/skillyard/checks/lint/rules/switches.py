@@ -1,0 +1,51 @@
+"""Warnings: a safety switch that holds in some agents and not in others."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from skillyard.agents.agent import Agent
+from skillyard.checks.lint.misreading import honours_switch
+from skillyard.checks.lint.subject import Subject, report
+from skillyard.skill.findings import Finding, Rule, Severity
+from skillyard.skill.yamltree import Mapping
+from skillyard.util.wording import joined
+
+UNSUPPORTED_SWITCH = Rule("unsupported-switch", Severity.WARNING, "Some agent ignores a safety switch.")
+RULES = (UNSUPPORTED_SWITCH,)
+
+
+def check(skill: Subject) -> Iterator[Finding]:
+    document = skill.document
+    if document.is_manual_only and (
+        deaf := [agent for agent in skill.agents if not honours_switch(agent, document)]
+    ):
+        message = f"in {_titles(deaf)} the model can start this manual-only skill"
+        yield _about(deaf, report(UNSUPPORTED_SWITCH, skill.at_manual_only_switch(), message, _remedy(deaf)))
+    metadata = document.fields["metadata"].node if "metadata" in document.fields else None
+    if (
+        isinstance(metadata, Mapping)
+        and metadata.get("disable-model-invocation")
+        and not document.is_manual_only
+    ):
+        message = "no agent reads `disable-model-invocation` under `metadata`"
+        yield report(UNSUPPORTED_SWITCH, skill.at_field("metadata"), message, "start it at the left edge")
+    if "disallowed-tools" in document.fields and (deaf := [a for a in skill.agents if not a.withholds_tools]):
+        message = f"`disallowed-tools` takes no tool away in {_titles(deaf)}"
+        yield _about(deaf, report(UNSUPPORTED_SWITCH, skill.at_field("disallowed-tools"), message))
+
+
+def _remedy(agents: list[Agent]) -> str:
+    steps = [f"add {switch}" for switch in dict.fromkeys(a.manual_only_switch for a in agents) if switch]
+    if without := [agent for agent in agents if not agent.manual_only_switch]:
+        steps.append(
+            f"a skill has no such switch for {_titles(without)}, so have its body ask before it acts"
+        )
+    return "; ".join(steps)
+
+
+def _titles(agents: list[Agent]) -> str:
+    return joined([agent.title for agent in agents])
+
+
+def _about(agents: list[Agent], finding: Finding) -> Finding:
+    return replace(finding, agents=tuple(agent.id for agent in agents))

@@ -1,0 +1,52 @@
+"""A skill under examination, as rules see it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from skillyard.agents.agent import Agent
+from skillyard.checks.lint.misreading import Misreading, misreadings
+from skillyard.skill.document import Document
+from skillyard.skill.findings import Finding, Place, Rule
+from skillyard.skill.mistakes import Mistake
+from skillyard.skill.source import openai_path
+
+
+@dataclass(frozen=True)
+class Subject:
+    path: Path
+    document: Document
+    agents: Sequence[Agent]
+
+    @cached_property
+    def misreadings(self) -> dict[Agent, Misreading]:
+        return misreadings(self.document, self.document.source, self.agents)
+
+    def at(self, start: int, end: int) -> Place:
+        return Place.of(self.path, self.document.text, start, end)
+
+    def at_field(self, key: str | None) -> Place:
+        field = self.document.fields.get(key or "")
+        return self.at(field.start, field.end) if field else self.at(0, 0)
+
+    def at_mistake(self, mistake: Mistake) -> Place:
+        return (
+            self.at(mistake.start, mistake.end)
+            if mistake in self.document.mistakes
+            else self.in_sidecar(mistake.start, mistake.end)
+        )
+
+    def in_sidecar(self, start: int, end: int) -> Place:
+        sidecar = self.document.sidecar
+        return Place.of(openai_path(self.path), sidecar.saved.text if sidecar else "", start, end)
+
+    def at_manual_only_switch(self) -> Place:
+        sidecar = self.document.sidecar
+        if sidecar and sidecar.manual_only_at and not self.document.disables_model_invocation:
+            return self.in_sidecar(*sidecar.manual_only_at)
+        return self.at_field("disable-model-invocation")
+
+
+def report(rule: Rule, place: Place, message: str, fix: str | None = None) -> Finding:
+    return Finding(rule.id, rule.severity, place, message, fix)

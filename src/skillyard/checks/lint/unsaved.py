@@ -1,0 +1,25 @@
+"""Linting a skill that is not on the disk yet, under its project's settings."""
+
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from skillyard.changes.content import File, Folder
+from skillyard.changes.trees import build
+from skillyard.checks.lint.linter import lint
+from skillyard.errors import UnusableInput
+from skillyard.inventory.config import CONFIG_FILE
+from skillyard.skill.findings import Finding
+
+
+def lint_draft(key: str, files: Folder, config_file: File | None) -> list[Finding]:
+    """The findings' paths start with the key, as the audit's do."""
+    plain = {f"{key}/{name}": leaf for name, leaf in files.entries.items() if isinstance(leaf, File)}
+    try:
+        with tempfile.TemporaryDirectory(prefix="skillyard-") as scratch:
+            root = Path(scratch, "project").resolve()
+            build(root, Folder({**plain, CONFIG_FILE: config_file or File(b"")}), {}, destination=root)
+            findings = lint([root / key]).findings
+    except OSError as error:
+        raise UnusableInput(f"Checking the skill needs a temporary folder: {error}") from None
+    return [replace(one, place=one.place._replace(path=one.place.path.relative_to(root))) for one in findings]

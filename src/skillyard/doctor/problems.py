@@ -1,0 +1,265 @@
+"""What a survey shows to be wrong, worst first."""
+
+import os
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum, auto
+from itertools import groupby
+
+from skillyard.agents.agent import Agent
+from skillyard.agents.connection import connected
+from skillyard.agents.listing import Entry, Reason, Scope, State
+from skillyard.agents.unseen import is_meant_for_here
+from skillyard.checks.lint import files
+from skillyard.checks.lint.misreading import MODEL_CAN_START
+from skillyard.checks.lint.rules import reading
+from skillyard.checks.lint.subject import Subject
+from skillyard.doctor.purpose import is_merely_kept
+from skillyard.doctor.survey import MAX_FOLDERS, OWN_SCOPES, Skill, Survey
+from skillyard.skill import openai_yaml
+from skillyard.skill.document import Document
+from skillyard.skill.findings import Finding, Place, Severity
+from skillyard.skill.limits import PastLimit
+from skillyard.skill.yamltree import YamlError
+from skillyard.util.wording import joined, short_path
+
+
+class Kind(IntEnum):
+    """From worst to mildest."""
+
+    NO_START = auto()
+    SWITCH_LOST = auto()
+    FAULTY = auto()
+    DROPPED = auto()
+    UNSEEN = auto()
+    OMITTED = auto()
+    ALL_HIDDEN = auto()
+    DESCRIPTION_LOST = auto()
+    UNPREDICTABLE = auto()
+    HOOK_IDLE = auto()
+    MISSING_SERVER = auto()
+    SHADOWED = auto()
+    NOTICE = auto()
+    HIDDEN = auto()
+
+    @property
+    def severity(self) -> Severity:
+        if self <= Kind.OMITTED:
+            return Severity.ERROR
+        return Severity.WARNING if self <= Kind.SHADOWED else Severity.ADVICE
+
+
+_KIND_OF_STATE = {
+    State.DROPPED: Kind.DROPPED,
+    State.UNSEEN: Kind.UNSEEN,
+    State.OMITTED: Kind.OMITTED,
+    State.SHADOWED: Kind.SHADOWED,
+    State.HIDDEN: Kind.HIDDEN,
+}
+_HEADINGS = {
+    Kind.NO_START: "{agents} will not start",
+    Kind.SWITCH_LOST: "{skills}",
+    Kind.FAULTY: "{skills}",
+    Kind.DROPPED: "{skills}: dropped by {agents}",
+    Kind.UNSEEN: "{skills}: not seen by {agents}",
+    Kind.OMITTED: "{skills}: left out by {agents}",
+    Kind.ALL_HIDDEN: "{agents} shows none of this project's skills",
+    Kind.DESCRIPTION_LOST: "{skills}: description cut or lost in {agents}",
+    Kind.UNPREDICTABLE: "{skills}: unpredictable in {agents}",
+    Kind.HOOK_IDLE: "Skillyard's hook will not run in {agents}",
+    Kind.MISSING_SERVER: "{skills}: a server is missing in {agents}",
+    Kind.SHADOWED: "{skills}: shadowed in {agents}",
+    Kind.NOTICE: "{agents}",
+    Kind.HIDDEN: "{skills}: hidden in {agents}",
+}
+_FAILING = (Kind.NO_START, Kind.DROPPED, Kind.UNSEEN, Kind.OMITTED, Kind.DESCRIPTION_LOST)
+
+
+@dataclass
+class Problem:
+    kind: Kind
+    message: str
+    fix: str | None
+    place: Place | None = None
+    agents: list[Agent] = field(default_factory=list)
+    skills: list[str] = field(default_factory=list)
+    fails_check: bool = False
+
+    def heading(self, most_names: int | None) -> str:
+        return _HEADINGS[self.kind].format(
+            agents=joined([agent.title for agent in self.agents]),
+            skills=joined(list(dict.fromkeys(self.skills)), most_names),
+        )
+
+
+def problems(survey: Survey, agents: Sequence[Agent]) -> list[Problem]:
+    skills = [
+        s for s in survey.skills if s.scope is not Scope.BUILTIN and not survey.project.excludes(s.file.path)
+    ]
+    found: list[Problem] = []
+    by_reason: list[Problem] = [problem for agent in agents for problem in _notices(survey, agent)]
+    explained: set[int] = set()
+    for skill in skills:
+        for finding in faults(skill, agents):
+            found.append(problem := _fault(skill, finding, agents))
+            entries = (skill.entries[agent] for agent in problem.agents)
+            explained.update(id(entry) for entry in entries if entry.state is State.DROPPED)
+    for agent in agents:
+        by_reason += _losses(survey, agent, skills, explained)
+        found += _missing_servers(survey, agent, skills)
+    found += [*_merged(by_reason), *_search_troubles(survey)]
+    return sorted(found, key=lambda problem: (problem.kind, -len(problem.skills) * len(problem.agents)))
+
+
+def worst_of_each_kind(found: Sequence[Problem], most: int) -> list[Problem]:
+    """The worst of each kind before the second of any, so that fifty typos cannot hide a full budget."""
+    ranks = [
+        (rank, kind, p) for kind, group in groupby(found, lambda p: p.kind) for rank, p in enumerate(group)
+    ]
+    chosen = sorted(ranks, key=lambda ranked: ranked[:2])[:most]
+    return sorted((problem for _, _, problem in chosen), key=lambda problem: problem.kind)
+
+
+def faults(skill: Skill, agents: Sequence[Agent]) -> list[Finding]:
+    """The errors in a skill's own files, for those of the agents that come across it."""
+    if skill.scope not in OWN_SCOPES or skill.is_command or not skill.document:
+        return []
+    readers = [a for a in agents if a in skill.entries and skill.entries[a].state is not State.UNSEEN]
+    if _is_plainly_sound(skill.document, [skill.entries[agent] for agent in readers]):
+        return []
+    try:
+        findings = reading.check(Subject(skill.file.path, skill.document, readers))
+        return [finding for finding in findings if finding.severity is Severity.ERROR]
+    except PastLimit:  # the agent's entry says so
+        return []
+
+
+def _is_plainly_sound(document: Document, entries: list[Entry]) -> bool:
+    """Spares nearly every skill a second run of all the parsers."""
+    if document.all_mistakes or document.is_manual_only or not document.description:
+        return False
+    meant = document.description.split()
+    return all(entry.description and entry.description.split() == meant for entry in entries)
+
+
+def fix_command(skill: Skill) -> str:
+    """`lint` alone searches only below the working folder."""
+    path = short_path(skill.file.path.parent)
+    return "skillyard lint --fix" + (f" {shlex.quote(path)}" if os.path.isabs(path) else "")
+
+
+def place_of(reason: Reason) -> Place | None:
+    return Place(reason.path, reason.line or 1) if reason.path else None
+
+
+def _fault(skill: Skill, finding: Finding, agents: Sequence[Agent]) -> Problem:
+    harmed = [agent for agent in agents if agent.id in finding.agents]
+    kind = Kind.SWITCH_LOST if MODEL_CAN_START in finding.message else Kind.FAULTY
+    fix = fix_command(skill) if finding.fixable else finding.fix
+    is_dropped = any(skill.entries[agent].state is State.DROPPED for agent in harmed)
+    return Problem(kind, finding.message, fix, finding.place, harmed, [skill.name], fails_check=is_dropped)
+
+
+def _notices(survey: Survey, agent: Agent) -> Iterator[Problem]:
+    for notice in survey.listings[agent].notices:
+        kind, reason = Kind.NO_START if notice.fatal else Kind.NOTICE, notice.reason
+        yield Problem(kind, reason.text, reason.fix, place_of(reason), [agent], fails_check=notice.fatal)
+    if survey.environment.personal and connected.root_of(str(survey.environment.cwd), agent.id):
+        from skillyard.agents.connection import health  # its settings editors are slow to import
+
+        for reason in health.troubles(agent, survey.environment):
+            yield Problem(Kind.HOOK_IDLE, reason.text, reason.fix, place_of(reason), [agent])
+
+
+def _losses(survey: Survey, agent: Agent, skills: list[Skill], explained: set[int]) -> Iterator[Problem]:
+    groups: dict[tuple[Kind, str, str | None], Problem] = {}
+    for skill in skills:
+        entry = skill.entries.get(agent)
+        if not entry or not entry.reason or id(entry) in explained or (kind := _kind(entry)) is None:
+            continue
+        if kind is Kind.UNSEEN and not _is_expected(skill, survey):
+            continue
+        reason, place = entry.reason, place_of(entry.reason) or Place(skill.file.path)
+        problem = Problem(kind, reason.text, reason.fix, place, [agent], fails_check=kind in _FAILING)
+        group = groups.setdefault((kind, reason.text, reason.fix), problem)
+        group.skills.append(entry.name)
+        if group.place != place:
+            group.place = None
+    shows_none = not any(entry.scope is Scope.PROJECT for entry in survey.listings[agent].listed)
+    for group in groups.values():
+        if group.kind is Kind.HIDDEN and shows_none and len(group.skills) > 1:
+            group.kind = Kind.ALL_HIDDEN
+        yield group
+
+
+def _kind(entry: Entry) -> Kind | None:
+    if entry.unpredictable:
+        return Kind.UNPREDICTABLE
+    return _KIND_OF_STATE.get(entry.state, Kind.DESCRIPTION_LOST if entry.lost_to_budget else None)
+
+
+def _is_expected(skill: Skill, survey: Survey) -> bool:
+    """A personal skill in one agent's folder is taken to be meant for that agent alone."""
+    if skill.scope is Scope.PERSONAL and any(e.state is not State.UNSEEN for e in skill.entries.values()):
+        return False
+    return is_meant_for_here(skill.file, survey.environment) and not _is_not_for_use(skill, survey)
+
+
+def _is_not_for_use(skill: Skill, survey: Survey) -> bool:
+    is_unseen = all(entry.state is State.UNSEEN for entry in skill.entries.values())
+    return is_unseen and skill.scope is Scope.PROJECT and is_merely_kept(skill.file, survey.project.root)
+
+
+def _merged(by_reason: list[Problem]) -> Iterator[Problem]:
+    """Joins what several agents have in common."""
+    merged: dict[object, Problem] = {}
+    for problem in by_reason:
+        first = merged.setdefault(
+            (problem.kind, problem.message, problem.fix, problem.place, *problem.skills), problem
+        )
+        if first is not problem:
+            first.agents += [agent for agent in problem.agents if agent not in first.agents]
+    yield from merged.values()
+
+
+def _missing_servers(survey: Survey, agent: Agent, skills: list[Skill]) -> Iterator[Problem]:
+    configured = survey.listings[agent].mcp_servers
+    if configured is None:
+        return
+    needed_by: dict[str, list[str]] = {}
+    for skill in skills:
+        if agent in skill.entries and skill.entries[agent].state not in (State.UNSEEN, State.DROPPED):
+            for server in _needed_servers(skill) - configured:
+                needed_by.setdefault(server, []).append(skill.entries[agent].name)
+    for server, names in sorted(needed_by.items()):
+        message = f"agents/openai.yaml asks for the MCP server `{server}`, which is not configured"
+        yield Problem(
+            Kind.MISSING_SERVER, message, f"add it with `{agent.program} mcp add`", None, [agent], names
+        )
+
+
+def _needed_servers(skill: Skill) -> set[str]:
+    if not skill.document or not skill.document.sidecar:
+        return set()
+    try:
+        return {server.text for server in openai_yaml.parse(skill.document.sidecar.saved.text).mcp_servers}
+    except YamlError:  # the agent ignores such a file, and `lint` reports it
+        return set()
+
+
+def _search_troubles(survey: Survey) -> Iterator[Problem]:
+    roots = {root.folder.path for listing in survey.listings.values() for root in listing.roots}
+    if samples := [skill.name for skill in survey.skills if _is_not_for_use(skill, survey)]:
+        message = f"no agent is expected to see a plugin's, test's or sample's skills: {joined(samples, 3)}"
+        yield Problem(Kind.NOTICE, message, None, Place(survey.project.root))
+    for found in survey.searches:
+        for finding in files.on_the_way(found):
+            path = finding.place.path
+            if not survey.project.excludes(path):
+                is_lost = finding.severity.fails and any(path.is_relative_to(root) for root in roots)
+                kind = Kind.FAULTY if is_lost else Kind.NOTICE
+                yield Problem(kind, finding.message, finding.fix, finding.place, fails_check=is_lost)
+        if not found.complete:
+            message = f"the search for misplaced skills stopped after {MAX_FOLDERS:,} folders"
+            yield Problem(Kind.NOTICE, message, "list large folders under `exclude` in skillyard.toml")

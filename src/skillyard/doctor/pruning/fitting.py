@@ -1,0 +1,218 @@
+"""The smallest change that gets the skills in use shown in full.
+
+Smallest means, in this order: the least added budget, since every request pays for it, and then the fewest
+skills demoted, longest first. Every candidate is tried on the agent's model.
+"""
+
+from bisect import bisect_left
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from skillyard.agents.agent import Agent
+from skillyard.agents.listing import LISTED, Entry, Listing, Scope, State
+from skillyard.agents.switching import Cannot, Mode, Setting
+from skillyard.changes.plan import Change
+from skillyard.doctor.pruning import planned
+from skillyard.doctor.pruning.edits import Edit, Edits
+from skillyard.doctor.pruning.switching import refuse_broken
+from skillyard.doctor.pruning.usage import Usage, Verdict
+from skillyard.doctor.survey import Skill, Survey
+
+
+class Cut(NamedTuple):
+    name: str
+    length: int
+    by: int
+
+
+@dataclass
+class Fit:
+    """For one agent."""
+
+    agent: Agent
+    before: Listing
+    after: Listing
+    wanted: int
+    """The skills that it should show in full."""
+    short_before: list[Entry]
+    short: list[Entry]
+    """Those of them that it still does not."""
+    unreachable: list[Entry]
+    """Skills in use that it cannot find or read, which no room would help."""
+    demotion: Mode
+    demoted: list[Entry] = field(default_factory=list)
+    edits: list[Edit] = field(default_factory=list)
+    short_if_global: int | None = None
+    """What would be left with changes beyond the project, where that is less."""
+    cuts: list[Cut] = field(default_factory=list)
+    """Descriptions whose shortening would make about enough room. That is for their authors to do."""
+
+
+@dataclass
+class Proposal:
+    change: Change
+    fits: list[Fit]
+    verdicts: dict[Skill, Verdict]
+    """With the skills to keep counted as used."""
+
+
+def propose(
+    survey: Survey,
+    usage: Usage,
+    agents: Sequence[Agent],
+    *,
+    beyond: bool = False,
+    keep: Collection[Skill] = (),
+    demote_unknown: bool = False,
+) -> Proposal:
+    """A skill whose use is unknown is treated as one in use, unless `demote_unknown`."""
+    verdicts = {use.skill: Verdict.USED if use.skill in keep else use.verdict for use in usage.skills}
+    spare = {Verdict.NEVER, Verdict.UNKNOWN} if demote_unknown else {Verdict.NEVER}
+    fits, all_edits = [], []
+    for agent in agents:
+        refuse_broken(agent, survey.listings[agent])
+        search = _Search(survey, agent, verdicts, spare, beyond)
+        best = search.smallest()
+        fit = search.fit(best)
+        if fit.short and not beyond:
+            wider = _Search(survey, agent, verdicts, spare, beyond=True).utmost()
+            fit.short_if_global = len(wider.short) if len(wider.short) < len(fit.short) else None
+        fits.append(fit)
+        all_edits.append(best.edits)
+    return Proposal(planned.change_of("fit", all_edits), fits, verdicts)
+
+
+class _Trial(NamedTuple):
+    edits: Edits
+    listing: Listing
+    short: list[Entry]
+    demoted: Sequence[Entry] = ()
+
+
+class _Search:
+    def __init__(
+        self, survey: Survey, agent: Agent, verdicts: dict[Skill, Verdict], spare: set[Verdict], beyond: bool
+    ):
+        self._survey, self._agent, self._beyond = survey, agent, beyond
+        self._before = survey.listings[agent]
+        self._room = agent.switches.room(self._no_edits())
+        self._entries = [
+            (skill.entries[agent], verdicts[skill]) for skill in verdicts if agent in skill.entries
+        ]
+        playing = [pair for pair in self._entries if pair[0].state in (*LISTED, State.OMITTED)]
+        self._raised = [
+            entry for entry, verdict in playing if verdict is Verdict.USED and self._is_demoted(entry)
+        ]
+        playing = [pair for pair in playing if not self._is_demoted(pair[0])]
+        self._wanted = [*self._raised, *(entry for entry, verdict in playing if verdict not in spare)]
+        self._spare = self._worth_demoting([entry for entry, verdict in playing if verdict in spare])
+        self._budgets = [
+            None,
+            *(one for one in self._room.budgets if self._no_edits().may_edit(one.file.path)),
+        ]
+        self._idle = _Trial(self._no_edits(), self._before, self._short(self._before))
+
+    def utmost(self) -> _Trial:
+        return self._try(self._budgets[-1], len(self._spare)) if self._idle.short else self._idle
+
+    def smallest(self) -> _Trial:
+        """Where nothing is enough, the smallest change that gets as far as the largest."""
+        utmost, most = self.utmost(), len(self._spare)
+        if len(utmost.short) >= len(self._idle.short):
+            return self._idle
+
+        def is_enough(budget: Setting | None, count: int) -> bool:
+            return len(self._try(budget, count).short) <= len(utmost.short)
+
+        budget = None
+        if self._budgets[1:] and not is_enough(None, most):
+            larger = self._budgets[1:]
+            budget = larger[bisect_left(larger[:-1], True, key=lambda one: is_enough(one, most))]
+        return self._try(budget, bisect_left(range(most), True, key=lambda count: is_enough(budget, count)))
+
+    def fit(self, trial: _Trial) -> Fit:
+        lost = (State.UNSEEN, State.DROPPED)
+        return Fit(
+            self._agent,
+            self._before,
+            trial.listing,
+            wanted=len(self._wanted),
+            short_before=self._idle.short,
+            short=trial.short,
+            unreachable=[e for e, verdict in self._entries if verdict is Verdict.USED and e.state in lost],
+            demotion=self._room.demotion,
+            demoted=list(trial.demoted),
+            edits=trial.edits.made,
+            cuts=_cuts(self._now(trial.listing), trial.short),
+        )
+
+    def _is_demoted(self, entry: Entry) -> bool:
+        """By a switch of its own, rather than by the budget or a setting for all."""
+        is_bare = entry.state is State.NAME_ONLY and not entry.lost_to_budget
+        return is_bare and self._room.demotion is Mode.NAME_ONLY
+
+    def _worth_demoting(self, spare: list[Entry]) -> list[Entry]:
+        """Where room is handed out in order, only those ahead of a wanted skill take any from it."""
+        if not self._agent.shortens_descriptions:
+            places = {id(entry): place for place, entry in enumerate(self._before.entries)}
+            last = max((places[id(entry)] for entry in self._wanted), default=0)
+            spare = [entry for entry in spare if places[id(entry)] < last]
+        # One of each scope shows whether the agent has a switch for them that is within reach.
+        samples: dict[Scope, Entry] = {entry.scope: entry for entry in spare}
+        scopes = {scope for scope, entry in samples.items() if self._can_demote(entry)}
+        taken = {entry.name for entry in self._wanted}
+        spare = [entry for entry in spare if entry.scope in scopes and entry.name not in taken]
+        return sorted(spare, key=lambda entry: (-len(entry.name + (entry.description or "")), entry.name))
+
+    def _can_demote(self, entry: Entry) -> bool:
+        try:
+            self._agent.switches.switch(self._no_edits(), [entry], self._room.demotion, False)
+        except Cannot:
+            return False
+        return True
+
+    def _try(self, budget: Setting | None, count: int) -> _Trial:
+        edits, demoted = self._no_edits(), self._spare[:count]
+        try:
+            with planned.in_view(edits.contents):
+                for setting in filter(None, (*self._room.needed, budget)):
+                    edits.set(*setting)
+                for entries, mode in ((self._raised, Mode.ON), (demoted, self._room.demotion)):
+                    if entries:
+                        self._agent.switches.switch(edits, entries, mode, False)
+        except Cannot:
+            return self._idle
+        listing = planned.predict(self._agent, self._survey.environment, edits.contents)
+        return _Trial(edits, listing, self._short(listing), demoted)
+
+    def _no_edits(self) -> Edits:
+        return Edits(self._survey.environment, self._survey.project.root, beyond=self._beyond)
+
+    def _now(self, listing: Listing) -> list[Entry]:
+        now = planned.by_file(listing)
+        return [now.get(entry.file.real, entry) for entry in self._wanted if entry.file]
+
+    def _short(self, listing: Listing) -> list[Entry]:
+        return [entry for entry in self._now(listing) if entry.state is not State.FULL]
+
+
+def _cuts(wanted: list[Entry], short: list[Entry]) -> list[Cut]:
+    """Brings the longest descriptions down to one length, and any that is over a limit down to that."""
+
+    def length(entry: Entry) -> int:
+        return len(entry.description or "")
+
+    def hidden(entry: Entry) -> int:
+        return length(entry) - len(entry.shown or "")
+
+    missing = sum(hidden(entry) for entry in short if entry.lost_to_budget)
+    lengths = list(map(length, wanted))
+    levels = range(max(lengths, default=0) + 1)
+    level = bisect_left(levels, True, key=lambda level: sum(max(0, n - level) for n in lengths) < missing) - 1
+    cuts = []
+    for entry in wanted:
+        over_limit = hidden(entry) if entry.state is State.CUT and not entry.lost_to_budget else 0
+        if (by := max(over_limit, length(entry) - level if level > 0 else 0)) > 0:
+            cuts.append(Cut(entry.name, length(entry), by))
+    return sorted(cuts, key=lambda cut: -cut.by)

@@ -1,0 +1,118 @@
+"""The change that `enable` and `disable` make. Each agent's part is tried on its model before it counts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from skillyard.agents.agent import Agent
+from skillyard.agents.listing import LISTED, Entry, Listing, Scope, State
+from skillyard.agents.switching import Cannot, Mode
+from skillyard.changes.plan import Change
+from skillyard.doctor import lookup
+from skillyard.doctor.pruning import planned
+from skillyard.doctor.pruning.edits import Edit, Edits
+from skillyard.doctor.survey import Skill, Survey
+from skillyard.errors import UnusableInput
+from skillyard.util.wording import joined
+
+
+@dataclass
+class Outcome:
+    agent: Agent
+    before: State
+    after: State
+    edits: list[Edit] = field(default_factory=list)
+    obstacle: Cannot | None = None
+    """Why the agent is not as was asked."""
+    remark: str | None = None
+    """Why a skill that no switch holds back is still not shown in full."""
+
+
+@dataclass
+class Plan:
+    change: Change
+    outcomes: list[Outcome]
+    """For the agents that were asked for, and any other that a switch in the skill's own files reaches."""
+
+
+def plan(survey: Survey, name: str, mode: Mode, agents: Sequence[Agent], *, beyond: bool = False) -> Plan:
+    """With `beyond`, files outside the project may change, and a personal skill is switched everywhere."""
+    skills = lookup.find(survey, name)
+    attempts: dict[Agent, Edits] = {}
+    obstacles: dict[Agent, Cannot] = {}
+    for agent in agents:
+        try:
+            attempts[agent] = _attempt(survey, agent, skills, mode, beyond)
+        except Cannot as cannot:
+            obstacles[agent] = cannot
+
+    contents = {path: content for edits in attempts.values() for path, content in edits.contents.items()}
+    outcomes = []
+    for agent in survey.listings:
+        if not (entries := _entries(skills, agent)):
+            continue
+        before = _foremost(entries)
+        after = _foremost(_now(entries, planned.predict(agent, survey.environment, contents)))
+        if agent in agents or after.state is not before.state:
+            made = attempts[agent].made if agent in attempts else []
+            has_remark = after.reason and (mode is Mode.ON or after.state in (State.UNSEEN, State.DROPPED))
+            remark = _explained(after) if has_remark else None
+            outcomes.append(Outcome(agent, before.state, after.state, made, obstacles.get(agent), remark))
+    verb = "enable" if mode is Mode.ON else "disable"
+    return Plan(planned.change_of(f"{verb} {skills[0].name}", attempts.values()), outcomes)
+
+
+def refuse_broken(agent: Agent, listing: Listing) -> None:
+    for reason in (notice.reason for notice in listing.notices if notice.fatal):
+        place = ":".join(str(part) for part in (reason.path, reason.line) if part) or agent.title
+        raise UnusableInput(
+            f"{place}: {reason.text}, so {agent.title} does not start. Nothing was changed. "
+            "Correct it, or name the other agents with --agent."
+        )
+
+
+def _attempt(survey: Survey, agent: Agent, skills: list[Skill], mode: Mode, beyond: bool) -> Edits:
+    edits = Edits(survey.environment, survey.project.root, beyond=beyond)
+    entries = [entry for entry in _entries(skills, agent) if entry.state not in (State.UNSEEN, State.DROPPED)]
+    if not entries:
+        return edits
+    before = survey.listings[agent]
+    refuse_broken(agent, before)
+    everywhere = beyond and any(entry.scope is not Scope.PROJECT for entry in entries)
+    with planned.in_view(edits.contents):
+        agent.switches.switch(edits, entries, mode, everywhere)
+    if mode is not Mode.ON:
+        _verify(entries, mode, before, planned.predict(agent, survey.environment, edits.contents))
+    return edits
+
+
+def _verify(entries: list[Entry], mode: Mode, before: Listing, after: Listing) -> None:
+    allowed = (State.NAME_ONLY,) if mode is Mode.NAME_ONLY else ()
+    for entry in _now(entries, after):
+        if entry.state in (*LISTED, State.OMITTED) and (entry.state not in allowed or entry.lost_to_budget):
+            raise Cannot("its switch would have no effect: a stronger setting or a faulty file overrides it")
+    meant, now = {entry.file.real for entry in entries if entry.file}, planned.by_file(after)
+    others = [
+        str(entry.file.path)
+        for entry in before.listed
+        if entry.file and entry.file.real not in meant
+        if (other := now.get(entry.file.real)) is None or other.state in (State.HIDDEN, State.DROPPED)
+    ]
+    if others:
+        raise Cannot(f"its switch goes by name, and would also hide {joined(others, 2)}")
+
+
+def _entries(skills: list[Skill], agent: Agent) -> list[Entry]:
+    return [skill.entries[agent] for skill in skills if agent in skill.entries]
+
+
+def _now(entries: list[Entry], listing: Listing) -> list[Entry]:
+    now = planned.by_file(listing)
+    return [now.get(entry.file.real, entry) for entry in entries if entry.file]
+
+
+def _foremost(entries: list[Entry]) -> Entry:
+    return min(entries, key=lambda entry: list(State).index(entry.state))
+
+
+def _explained(entry: Entry) -> str | None:
+    return "; ".join(filter(None, (entry.reason.text, entry.reason.fix))) if entry.reason else None

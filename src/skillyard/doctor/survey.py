@@ -1,0 +1,145 @@
+"""All the skills around a folder, and what each agent does with each of them."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from skillyard.agents import unseen
+from skillyard.agents.agent import Agent
+from skillyard.agents.environment import AgentEnvironment
+from skillyard.agents.listing import Entry, Listing, Scope, State
+from skillyard.agents.registry import AGENTS
+from skillyard.checks.audit.targets import is_plugin
+from skillyard.inventory.project import Project
+from skillyard.skill import cost
+from skillyard.skill.disk import Node
+from skillyard.skill.document import Document
+from skillyard.skill.finder import Found, find_skills
+from skillyard.skill.limits import PastLimit
+from skillyard.skill.source import SkillSource, identity
+
+MAX_FOLDERS = 50_000
+OWN_SCOPES = (Scope.PROJECT, Scope.PERSONAL)
+
+
+@dataclass(eq=False)
+class Skill:
+    """One skill, however many links lead to it and copies of it lie in agents' folders."""
+
+    file: Node
+    scope: Scope
+    is_command: bool = False
+    entries: dict[Agent, Entry] = field(default_factory=dict)
+
+    @cached_property
+    def document(self) -> Document | None:
+        """None if the file is unreadable or past a limit."""
+        try:
+            return Document.parse(SkillSource.load(self.file))
+        except (OSError, PastLimit):
+            return None
+
+    @property
+    def name(self) -> str:
+        if self.entries and (self.is_command or self.scope is Scope.PLUGIN):
+            return next(iter(self.entries.values())).name
+        return self.document.name if self.document else self.file.path.parent.name
+
+    def sizes(self) -> cost.Sizes | None:
+        return cost.measure(self.file.path, self.document) if self.document else None
+
+
+@dataclass
+class Survey:
+    environment: AgentEnvironment
+    project: Project
+    listings: dict[Agent, Listing]
+    """Each agent's own prediction, followed by the skills that it does not come across."""
+    skills: list[Skill]
+    searches: list[Found]
+
+    def loaded(self) -> Iterator[Path]:
+        """The skills, commands and plugins that some agent comes across, as the audit takes them."""
+        for skill in self.skills:
+            is_seen = any(entry.state is not State.UNSEEN for entry in skill.entries.values())
+            if is_seen and skill.scope is not Scope.BUILTIN:
+                path = skill.file.path
+                yield path if skill.is_command else path.parent
+                if skill.scope is Scope.PLUGIN:
+                    yield from filter(is_plugin, path.parents[1:4])
+
+
+def survey(environment: AgentEnvironment, project: Project) -> Survey:
+    listings = {agent: agent.predictor.predict(environment) for agent in AGENTS.values()}
+    if not environment.personal and environment.home != project.root:
+        for listing in listings.values():
+            _leave_out_home(listing, environment.home)
+    searches = _search(environment, project, listings)
+
+    skills: dict[str, Skill] = {}
+    for found, scope in searches:
+        for file in map(environment.at, found.files):
+            skills.setdefault(file.real, Skill(file, scope))
+    for agent, listing in listings.items():
+        for entry in listing.entries:
+            if entry.file:
+                skill = skills.setdefault(entry.file.real, Skill(entry.file, entry.scope))
+                if not skill.entries and (entry.is_command or entry.scope not in OWN_SCOPES):
+                    skill.scope, skill.is_command = entry.scope, entry.is_command
+                skill.entries.setdefault(agent, entry)
+
+    distinct = _without_copies(skills.values())
+    for skill in distinct:
+        if skill.scope in OWN_SCOPES and not skill.is_command:
+            for agent in (agent for agent in listings if agent not in skill.entries):
+                entry = unseen.entry(
+                    agent, listings[agent].roots, skill.name, skill.file, skill.scope, environment
+                )
+                skill.entries[agent] = entry
+                listings[agent].entries.append(entry)
+    return Survey(environment, project, listings, distinct, [found for found, _ in searches])
+
+
+def _leave_out_home(listing: Listing, home: Path) -> None:
+    """An agent that climbs the parent folders comes by the home's skills as if they were the project's."""
+    listing.roots = [root for root in listing.roots if root.folder.path.parent.parent != home]
+    listing.entries = [e for e in listing.entries if not e.root or e.root.folder.path.parent.parent != home]
+
+
+def _search(
+    environment: AgentEnvironment, project: Project, listings: dict[Agent, Listing]
+) -> list[tuple[Found, Scope]]:
+    """Looks where agents do not, too: a skill that none of them finds is the one to ask about."""
+
+    def is_foreign(folder: Path) -> bool:
+        return project.excludes(folder) or (os.path.exists(f"{folder}/.git") and folder != project.root)
+
+    searches = []
+    searches_project = not environment.home.is_relative_to(project.root)  # a whole home holds too much else
+    if searches_project:
+        searches.append((find_skills(project.root, skip=is_foreign, max_folders=MAX_FOLDERS), Scope.PROJECT))
+    roots = {root.folder.real: root for listing in listings.values() for root in listing.roots}
+    for root in roots.values():
+        is_searched = searches_project and root.folder.path.is_relative_to(project.root)
+        if root.scope in OWN_SCOPES and root.folder.is_folder and not is_searched:
+            found = find_skills(root.folder.path, skip=_is_hidden, max_folders=MAX_FOLDERS)
+            searches.append((found, root.scope))
+    return searches
+
+
+def _is_hidden(folder: Path) -> bool:
+    return folder.name.startswith(".")  # agents unpack their built-in skills into such folders
+
+
+def _without_copies(skills: Iterable[Skill]) -> list[Skill]:
+    """A copy in an agent's own folder serves as well as a link, so it is the same skill."""
+    originals: dict[object, Skill] = {}
+    for skill in skills:
+        key = identity(skill.file.path, skill.document.source.data) if skill.document else skill
+        original = originals.setdefault(key, skill)
+        for agent, entry in skill.entries.items():
+            if agent not in original.entries or original.entries[agent].state is State.SHADOWED:
+                original.entries[agent] = entry
+    return list(originals.values())

@@ -1,1 +1,0 @@
-"""The one finding type, and the formats it is written in."""

@@ -1,0 +1,132 @@
+"""`add`: choosing skills from a source, and naming them."""
+
+import os
+import posixpath
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from skillyard.errors import Refusal, UnusableInput
+from skillyard.install.installing import describe, install, name_taken
+from skillyard.install.needs import folder_name, remarks_on_needs
+from skillyard.install.resolver import Package, SourceResolver, matching, origin
+from skillyard.inventory import keys
+from skillyard.inventory.config import Wanted
+from skillyard.planning.draft import Draft
+from skillyard.planning.report import Remark
+from skillyard.sources.fetcher import Offer, OfferedSkill
+from skillyard.util.wording import joined, short_path
+
+MAX_NAMES_SHOWN = 30
+
+
+@dataclass(frozen=True)
+class Request:
+    offer: Offer
+    skills: Sequence[OfferedSkill]
+    path: str = ""
+    alias: str | None = None
+    agents: tuple[str, ...] = ()
+    skipped: Sequence[OfferedSkill] = ()
+    """Broken skills that "all of them" leaves out."""
+
+    def key_of(self, skill: OfferedSkill) -> str:
+        name = self.alias if self.alias is not None and skill == self.skills[0] else folder_name(skill)
+        if not keys.is_name(name):
+            raise Refusal(f"{name!r} cannot be the name of a skill's folder. Choose one with `--as NAME`.")
+        return keys.key_of(self.path, name)
+
+
+def named(offer: Offer, names: Sequence[str]) -> list[OfferedSkill]:
+    chosen = []
+    for name in names:
+        found = matching(offer, name)
+        if not found:
+            raise UnusableInput(f"{offer.source} has no skill called {name}. It has {names_in(offer)}.")
+        if len(found) > 1:
+            options = " or ".join(f"`--skill {skill.path}`" for skill in found)
+            raise UnusableInput(f"{offer.source} has several skills called {name}. Choose with {options}.")
+        chosen += found
+    return list(dict.fromkeys(chosen))
+
+
+def names_in(offer: Offer) -> str:
+    return joined([skill.name for skill in offer.skills], MAX_NAMES_SHOWN)
+
+
+def add(draft: Draft, resolver: SourceResolver, request: Request) -> None:
+    _check_distinct(request)
+    for skill in request.skills:
+        key = request.key_of(skill)
+        is_renamed = request.alias not in (None, skill.name) and skill == request.skills[0]
+        wanted = Wanted(str(request.offer.source), skill.name if is_renamed else None, request.agents or None)
+        package = resolver.package(
+            key, _with_earlier_agents(wanted, draft.wanted.get(key)), request.offer, skill
+        )
+        _check_same_origin(draft, resolver, key, package)
+        _check_not_its_own_source(draft, key, request.offer, skill)
+        install(draft, resolver, key, package)
+        notes = [Remark(key, text) for text in request.offer.skipped(skill)]
+        if skill.problem:
+            notes.append(Remark(key, f"agents may drop or misread it: {skill.problem}"))
+        draft.report.notes += notes
+    for skill in request.skills:
+        draft.report.notes += remarks_on_needs(draft, request.key_of(skill), request.offer, skill)
+    for skill in request.skipped:
+        draft.report.problems.append(_skipped(request.offer, skill))
+
+
+def _skipped(offer: Offer, skill: OfferedSkill) -> Remark:
+    fix: str | None = f"to add it as it is, name it with `--skill {shlex.quote(skill.name)}`"
+    try:
+        offer.content(skill)
+    except Refusal:
+        fix = None
+    return Remark(skill.name, f"skipped: {skill.problem}", fix)
+
+
+def _with_earlier_agents(wanted: Wanted, earlier: Wanted | None) -> Wanted:
+    """Adding a skill again for one more agent takes it away from none."""
+    if earlier is None:
+        return wanted
+    agents = earlier.agents and tuple(dict.fromkeys((*earlier.agents, *(wanted.agents or ()))))
+    return msgspec.structs.replace(wanted, agents=agents)
+
+
+def _check_distinct(request: Request) -> None:
+    seen: dict[str, OfferedSkill] = {}
+    for skill in request.skills:
+        if (twin := seen.setdefault(keys.folded(request.key_of(skill)), skill)) != skill:
+            raise Refusal(
+                f"{twin.path} and {skill.path} in {request.offer.source} would both be installed as "
+                f"{folder_name(skill)}. Choose with `--skill FOLDER`, and add the other with `--as NAME`."
+            )
+
+
+def _check_same_origin(draft: Draft, resolver: SourceResolver, key: str, package: Package) -> None:
+    """Another version of the same skill is an update. Another skill of the same name is refused."""
+    new, old = package.locked, draft.installation.locked.get(key)
+    if old and (resolver.source(old.source).location, old.folder) != (
+        resolver.source(new.source).location,
+        new.folder,
+    ):
+        raise name_taken(keys.name_of(key), describe(draft.installation[key]), origin(new))
+
+
+def _check_not_its_own_source(draft: Draft, key: str, offer: Offer, skill: OfferedSkill) -> None:
+    if offer.source.kind != "folder":
+        return
+    installed = draft.installation[key]
+    source = Path(
+        os.path.realpath(draft.installation.project.root / posixpath.join(offer.source.location, skill.path))
+    )
+    for place in installed.folder, *(slot.path for slot in installed.slots.values()):
+        real = Path(os.path.realpath(place))
+        if real.is_relative_to(source) or source.is_relative_to(real):
+            raise Refusal(
+                f"Installing {key} at {short_path(place)} would write to its own source. "
+                "For a skill that is already in an agent's folder, use `skillyard import`."
+            )

@@ -1,0 +1,62 @@
+"""A locked skill against the user's edits, and against its source as it is now."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from skillyard.changes.content import File, Folder, Link
+from skillyard.changes.plan import Step
+from skillyard.errors import SkillyardError, UnusableInput
+from skillyard.install.resolver import SourceResolver
+from skillyard.inventory import fingerprints as prints
+from skillyard.inventory.installation import Installation
+from skillyard.inventory.lock import Locked
+from skillyard.planning.report import Remark
+
+
+@dataclass(frozen=True, slots=True)
+class Newer:
+    key: str
+    locked: Locked
+    latest: Locked
+    files: dict[str, prints.Edit]
+
+
+def outdated(installation: Installation, resolver: SourceResolver) -> tuple[list[Newer], list[Remark]]:
+    """Also returns the skills that could not be checked."""
+    newer, unchecked = [], []
+    for key in sorted(installation.locked.keys() & installation.wanted.keys()):
+        locked = installation.locked[key]
+        try:
+            latest = resolver.latest(key, installation.wanted[key], locked).locked
+        except SkillyardError as error:
+            unchecked.append(Remark(key, str(error)))
+            continue
+        if files := prints.edits(locked.files, latest.files):
+            newer.append(Newer(key, locked, latest, files))
+    return newer, unchecked
+
+
+def local_edits(
+    installation: Installation, resolver: SourceResolver, names: Sequence[str]
+) -> dict[str, Step]:
+    """From the locked files to the edited ones, for showing only."""
+    steps = {}
+    for key in sorted(set(map(installation.find, names)) or installation.locked):
+        skill = installation[key]
+        if not skill.version:
+            raise UnusableInput(f"{key} is not in the lock, so there is nothing to compare it with.")
+        if skill.edits:
+            only_added = set(skill.edits.values()) == {prints.Edit.ADDED}
+            base = None if only_added else resolver.exact(key, skill.version)
+            steps[key] = Step(skill.folder, _shown(base, skill.edits), _shown(skill.working, skill.edits))
+    return steps
+
+
+def _shown(folder: Folder | None, edits: dict[str, prints.Edit]) -> Folder:
+    """Only the edited files, and with LF, so that a checkout's line ends do not drown the edit."""
+    entries = folder.entries if folder else {}
+    return Folder({name: _with_lf(entries[name]) for name in edits if name in entries})
+
+
+def _with_lf(leaf: File | Link) -> File | Link:
+    return File(prints.with_lf(leaf.data), leaf.executable) if isinstance(leaf, File) else leaf

@@ -1,0 +1,113 @@
+"""Bringing skills that lie scattered over agents' own folders into `.agents/skills`."""
+
+import os
+from collections import defaultdict
+from pathlib import Path
+
+from skillyard.agents.environment import AgentEnvironment
+from skillyard.agents.listing import Scope
+from skillyard.agents.registry import AGENTS
+from skillyard.changes.content import File, Folder, snapshot
+from skillyard.changes.places import real
+from skillyard.changes.trees import modes_at
+from skillyard.inventory import fingerprints as prints
+from skillyard.inventory import keys
+from skillyard.inventory.installation import Installation, Installed
+from skillyard.inventory.links import OURS, Kind
+from skillyard.inventory.project import LINKED_AGENTS, listing
+from skillyard.planning.draft import Draft
+from skillyard.planning.linking import link, serve
+from skillyard.planning.report import Action, Remark
+from skillyard.skill.source import SKILL_FILE
+from skillyard.util.wording import joined, short_path
+
+
+def gather(draft: Draft) -> dict[str, Folder]:
+    """Returns what each gathered skill's folder will hold."""
+    gathered = {}
+    for key, places in sorted(_scattered(draft.installation).items()):
+        skill = draft.installation[key]
+        if skill.is_skill:
+            places.insert(0, skill.folder)
+        if content := _agreed(draft, skill, places):
+            _collapse(draft, skill, places, content)
+            gathered[key] = content
+    return gathered
+
+
+def _scattered(installation: Installation) -> dict[str, list[Path]]:
+    found = defaultdict(list)
+    for path, folder in _agent_folders(installation):
+        for entry in listing(folder):
+            key, place = keys.key_of(path, entry.name), Path(entry.path)
+            if keys.is_name(entry.name) and os.path.isfile(place / SKILL_FILE):
+                slots = installation[key].slots.values()
+                if not any(s.path == place and s.kind in (*OURS, Kind.EDITED_COPY) for s in slots):
+                    found[key].append(place)
+    return {key: places for key, places in found.items() if not all(map(Path.is_symlink, places))}
+
+
+def _agent_folders(installation: Installation) -> list[tuple[str, Path]]:
+    project = installation.project
+    environment = AgentEnvironment.current(project.root, personal=project.is_personal)
+    scope = Scope.PERSONAL if project.is_personal else Scope.PROJECT
+    roots = [
+        r for agent in AGENTS.values() for r in agent.predictor.predict(environment).roots if r.scope is scope
+    ]
+    # Settings can name any folder as a root, such as a checkout. That is no agent's own to empty.
+    folders = [r.folder.path for r in roots if _is_in_settings(r.folder.path)]
+    if project.is_personal:
+        folders += [project.agent_folder(agent, "") for agent in LINKED_AGENTS]
+    else:
+        folders = [
+            folder.relative_to(project.root) for folder in folders if folder.parent.parent == project.root
+        ]
+    seen = {os.path.realpath(project.skills_folder(path)) for path in installation.paths}
+    found = []
+    for path in installation.paths:
+        for folder in (project.root / path / folder for folder in folders):
+            if os.path.realpath(folder) not in seen and project.is_own(folder):
+                seen.add(os.path.realpath(folder))
+                found.append((path, folder))
+    return found
+
+
+def _is_in_settings(folder: Path) -> bool:
+    return folder.parent.name.startswith(".") or folder.parent.parent.name == ".config"
+
+
+def _agreed(draft: Draft, skill: Installed, places: list[Path]) -> Folder | None:
+    """The content that all these places share. Otherwise the report says why there is none."""
+    versions = {place: content for place in places if isinstance(content := snapshot(place), Folder)}
+    (first, content), *others = versions.items()
+    folders = {str(real(place)) for place in versions}
+    obstacle = next((place for place in places if os.path.realpath(place) not in folders), None)
+    if not skill.is_skill and not skill.is_missing:
+        obstacle = skill.folder
+    if obstacle:
+        remark = Remark(skill.key, f"{short_path(obstacle)} is something else", "move it away")
+    elif tied := next((p for p, c in versions.items() if isinstance(c.entries.get(".git"), File)), None):
+        remark = Remark(skill.key, f"{short_path(tied)} is a git submodule", "move it with `git mv`")
+    elif differences := [
+        f"{short_path(place)} differs from {short_path(first)} in {joined(list(edits), 3)}"
+        for place, other in others
+        if (edits := prints.edits(prints.fingerprints(content), prints.fingerprints(other)))
+    ]:
+        remark = Remark(skill.key, "; ".join(differences), "keep the one you want, and import again")
+    else:
+        return content
+    draft.report.problems.append(remark)
+    return None
+
+
+def _collapse(draft: Draft, skill: Installed, places: list[Path], content: Folder) -> None:
+    scattered = [place for place in places if place != skill.folder]
+    draft.tell(skill.key, Action.ADOPT, joined([short_path(place) for place in scattered]))
+    draft.write_skill(skill.folder, skill.found, content, modes_at(Path(os.path.realpath(places[0]))))
+    slots = {slot.path: slot for slot in skill.slots.values()}
+    for place in scattered:
+        if slot := slots.get(place):
+            serve(draft, skill.key, slot.taken_over(), lambda: content)
+        else:
+            draft.write_skill(place, snapshot(place), None)
+    link(draft, skill, content)

@@ -1,0 +1,57 @@
+"""What new skills mean for each agent: whether it lists them, and at whose cost."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from skillyard.agents import unseen
+from skillyard.agents.agent import Agent
+from skillyard.agents.environment import AgentEnvironment
+from skillyard.agents.listing import Entry, Listing, Scope, State
+from skillyard.skill.source import SKILL_FILE
+
+_BEST_FIRST = (State.FULL, State.CUT, State.NAME_ONLY, State.OMITTED)
+
+
+@dataclass(frozen=True, slots=True)
+class Impact:
+    agent: Agent
+    new: list[Entry]
+    crowded_out: list[Entry]
+    """Other skills of which the model now gets less."""
+
+
+def listings(agents: Sequence[Agent], environment: AgentEnvironment) -> dict[Agent, Listing]:
+    """Just the agents' own predictions. A full survey would search the whole project too."""
+    return {agent: agent.predictor.predict(environment) for agent in agents}
+
+
+def impacts(
+    before: Mapping[Agent, Listing], environment: AgentEnvironment, folders: Sequence[Path], scope: Scope
+) -> list[Impact]:
+    found = []
+    for agent, listing in listings(list(before), environment).items():
+        by_folder = {_folder(entry): entry for entry in reversed(listing.entries)}
+        new = []
+        for folder in folders:
+            copies = (root.folder.path / folder.name for root in listing.roots if root.scope is scope)
+            entries = (by_folder.get(os.path.realpath(place)) for place in (folder, *copies))
+            file = environment.at(folder / SKILL_FILE)
+            entry = next(filter(None, entries), None)
+            new.append(entry or unseen.entry(agent, listing.roots, folder.name, file, scope, environment))
+        earlier = {(entry.name, _folder(entry)): entry for entry in before[agent].entries}
+        others = (entry for entry in listing.entries if all(entry is not own for own in new))
+        worse = [entry for entry in others if _is_worse(entry, earlier.get((entry.name, _folder(entry))))]
+        found.append(Impact(agent, new, worse))
+    return found
+
+
+def _folder(entry: Entry) -> str | None:
+    return entry.file.parent.real if entry.file and entry.file.parent else None
+
+
+def _is_worse(now: Entry, before: Entry | None) -> bool:
+    if before is None or before.state not in _BEST_FIRST:
+        return False
+    return now.state not in _BEST_FIRST[: _BEST_FIRST.index(before.state) + 1]

@@ -1,0 +1,179 @@
+"""Putting one skill in place or taking it away. Adding, updating and restoring are all `install`."""
+
+from functools import cache
+
+from skillyard.changes.content import Folder
+from skillyard.errors import Refusal
+from skillyard.install.resolver import Package, SourceResolver, origin, short_revision
+from skillyard.inventory import fingerprints as prints
+from skillyard.inventory import keys
+from skillyard.inventory.installation import Installed
+from skillyard.inventory.links import OURS, Kind
+from skillyard.inventory.lock import Locked
+from skillyard.planning.draft import Draft
+from skillyard.planning.linking import link, unlink
+from skillyard.planning.report import Action, Arrival, Remark
+from skillyard.skill.source import SKILL_FILE
+from skillyard.util.wording import joined, short_path
+
+
+def install(draft: Draft, resolver: SourceResolver, key: str, package: Package) -> None:
+    skill = draft.installation[key]
+    # Where the lock has lost a skill, the receipt still tells what its files started from.
+    old = skill.version if skill.locked or key in draft.installation.wanted else None
+    if not old:
+        _check_free(draft, skill, package)
+    content: Folder | None = package.content
+    if old and not skill.is_missing:
+        _check_new_name(draft, skill, package)
+        content = _merged(draft, resolver, skill, old, package)
+    elif not skill.is_missing:
+        content = skill.working
+    if content is None:
+        return
+
+    is_same = skill.locked and _is_same_pin(skill.locked, package.locked)
+    draft.locked[key] = skill.locked if skill.locked and is_same else package.locked
+    draft.wanted[key] = package.wanted
+    if effect := _effect(skill, draft.locked[key]):
+        draft.tell(key, *effect)
+        draft.last_installed[key] = draft.locked[key]
+    if content != skill.working:
+        draft.report.arrivals.append(Arrival(key, package.content, skill.working))
+    draft.write_skill(skill.folder, skill.found, content)
+    link(draft, skill, content)
+
+
+def keep(draft: Draft, skill: Installed) -> None:
+    """For a skill that stays as it is: only its links and copies need care."""
+    has_edited_copy = any(slot.kind is Kind.EDITED_COPY for slot in skill.slots.values())
+    if has_edited_copy and skill.working and skill.working != skill.found:
+        draft.write_skill(skill.folder, skill.found, skill.working)
+        draft.tell(skill.key, Action.CARRY, short_path(skill.folder))
+    link(draft, skill)
+
+
+def remove(draft: Draft, key: str, *, force: bool = False) -> None:
+    skill = draft.installation[key]
+    if not force and (loss := own_work(skill)):
+        raise Refusal(f"{key} {loss}. To remove it anyway, add --force; `skillyard undo` brings it back.")
+    draft.forget(key)
+    draft.tell(key, Action.REMOVE)
+    draft.write_skill(skill.folder, skill.found, None)
+    for slot in skill.slots.values():
+        if slot.kind in (*OURS, Kind.EDITED_COPY):
+            unlink(draft, key, slot)
+
+
+def own_work(skill: Installed) -> str | None:
+    """What is there that no source could give back."""
+    if not skill.version and not skill.is_missing:
+        return "is hand-written, so no source has it"
+    if skill.edits:
+        return f"has your edits in {joined(list(skill.edits), 3)}"
+    if copies := skill.diverged_copies:
+        return f"has your edits in {short_path(copies[0].path)}"
+    return None
+
+
+def _merged(
+    draft: Draft, resolver: SourceResolver, skill: Installed, old: Locked, package: Package
+) -> Folder | None:
+    from skillyard.planning.conflicts import Conflicts  # an idle sync merges nothing
+    from skillyard.planning.merge import merge
+
+    if skill.working is None:
+        text = f"{short_path(skill.folder)} is no longer a folder, so it was left alone"
+        fix = f"delete it, then run `{skill.project.command('sync')}`"
+        draft.report.problems.append(Remark(skill.key, text, fix))
+        return None
+    if old.files == package.locked.files:
+        return skill.working
+    result = merge(old.files, cache(lambda: resolver.base(skill.key, old)), skill.working, package.content)
+    conflicts = Conflicts(skill.folder, result.conflicts)
+    choices = conflicts.chosen(draft.choice) if draft.choice and result.conflicts else None
+    if result.conflicts and choices is None:
+        draft.report.conflicts[skill.key] = conflicts
+        return None
+    merged = result.folder(choices or {})
+    taken = {keys.folded(name) for name in merged.entries}
+    empty = (f for f in skill.working.empty_folders if taken.isdisjoint(_with_parents(keys.folded(f))))
+    return Folder(merged.entries, frozenset(empty))
+
+
+def _with_parents(path: str) -> list[str]:
+    parts = path.split("/")
+    return ["/".join(parts[: count + 1]) for count in range(len(parts))]
+
+
+def _is_same_pin(old: Locked, new: Locked) -> bool:
+    """A new commit that leaves this skill alone is not worth a change to the lock."""
+    fields = ("source", "skill", "folder", "files")
+    is_alike = all(getattr(old, field) == getattr(new, field) for field in fields)
+    return is_alike and bool(old.revision) == bool(new.revision)
+
+
+def _effect(skill: Installed, new: Locked) -> tuple[Action, str] | None:
+    if skill.is_missing:
+        return Action.RESTORE if new == skill.locked else Action.ADD, origin(new)
+    if not skill.locked or not skill.version:
+        return Action.ADOPT, origin(new)
+    return (
+        None
+        if new == skill.locked == skill.version
+        else (Action.UPDATE, _progress(skill, skill.version, new))
+    )
+
+
+def _progress(skill: Installed, old: Locked, new: Locked) -> str:
+    changed = joined(list(prints.edits(old.files, new.files)), 3) or "no file"
+    before, after = short_revision(old), short_revision(new)
+    is_step = before and after and before != after and old.source == new.source
+    parts = [f"{before} to {after}" if is_step else origin(new), f"changes {changed}"]
+    return "; ".join([*parts, "merged with your edits"] if skill.edits else parts)
+
+
+def _check_free(draft: Draft, skill: Installed, package: Package) -> None:
+    """A folder that holds the very same files is adopted. Anything else of that name is someone's."""
+    name = skill.folder.name
+    if (other := draft.installation.names.get(keys.folded(name), skill.key)) != skill.key:
+        raise name_taken(name, describe(draft.installation[other]), origin(package.locked))
+    if not skill.is_missing and not (skill.working and prints.same_skill(skill.working, package.content)):
+        if skill.key in draft.installation.wanted:
+            raise Refusal(
+                f"{skill.key} is not in the lock, and {short_path(skill.folder)} differs from "
+                f"{origin(package.locked)}. Restore the lock from git, or move the folder away."
+            )
+        raise name_taken(name, describe(skill), origin(package.locked))
+    for agent, slot in skill.slots.items():
+        is_needed = agent.id in (package.wanted.agents or draft.installation.config.agents)
+        if is_needed and slot.kind is Kind.FOREIGN and not slot.holds(package.content):
+            raise name_taken(name, f"{short_path(slot.path)}, hand-written", origin(package.locked))
+
+
+def _check_new_name(draft: Draft, skill: Installed, package: Package) -> None:
+    """Most agents go by the frontmatter, so a skill that its source renames can take another's place."""
+    from skillyard.planning.renaming import document_of, name_in  # an idle sync parses no YAML
+
+    if skill.version and skill.version.files.get(SKILL_FILE) == package.locked.files.get(SKILL_FILE):
+        return
+    document = document_of(package.content, skill.folder.name)
+    if not document or document.name in (skill.folder.name, name_in(skill.folder)):
+        return
+    if (other := draft.installation.names.get(keys.folded(document.name), skill.key)) != skill.key:
+        raise Refusal(
+            f"The source of {skill.key} now calls it {document.name}, and that name is taken by "
+            f"{describe(draft.installation[other])}. To keep both, add it again with `--as NAME`."
+        )
+    draft.report.notes.append(Remark(skill.key, f"its source now calls it {document.name}"))
+
+
+def describe(skill: Installed) -> str:
+    return f"{short_path(skill.folder)}, {f'from {origin(skill.locked)}' if skill.locked else 'hand-written'}"
+
+
+def name_taken(name: str, here: str, new: str) -> Refusal:
+    return Refusal(
+        f"The name {name} is taken.\n  here: {here}\n  new:  from {new}\n"
+        "To keep both, add the new one with `--as OTHER-NAME`."
+    )

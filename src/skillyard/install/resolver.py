@@ -1,0 +1,198 @@
+"""Gets skills from their sources, in the terms of the toml and the lock. Each is fetched once."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from skillyard.changes.content import Folder
+from skillyard.errors import Refusal, SkillyardError, UnusableInput
+from skillyard.inventory import config, keys
+from skillyard.inventory import fingerprints as prints
+from skillyard.inventory.config import Wanted
+from skillyard.inventory.lock import Locked
+from skillyard.inventory.project import Project
+from skillyard.sources.allowed import Allowed
+from skillyard.sources.failures import RevisionGone, Unreachable
+from skillyard.sources.source import Source, parse
+from skillyard.util import credentials
+from skillyard.util.wording import joined
+
+if TYPE_CHECKING:
+    from skillyard.sources.catalogs import Found
+    from skillyard.sources.fetcher import Fetcher, Offer, OfferedSkill, Progress
+
+
+@dataclass(frozen=True, slots=True)
+class Package:
+    """A skill as it is to be installed, with its lines for the toml and the lock."""
+
+    wanted: Wanted
+    locked: Locked
+    content: Folder
+
+
+class SourceResolver:
+    def __init__(self, project: Project, progress: Progress | None = None) -> None:
+        self.project = project
+        self.config = config.load(project.config_file)
+        self._progress = progress
+        self._sources: dict[str, Source] = {}
+        self._failures: dict[Source, SkillyardError] = {}
+        self._contents: dict[tuple[Offer, str, str | None], tuple[Folder, prints.Fingerprints]] = {}
+
+    def source(self, spelling: str) -> Source:
+        """Equal sources are one object, so credentials typed in the toml also serve the lock's spelling."""
+        if spelling not in self._sources:
+            parsed = parse(spelling, self.project.root, self.project.root)
+            self._sources[spelling] = next((s for s in self._sources.values() if s == parsed), parsed)
+        return self._sources[spelling]
+
+    def check_allowed(self, wanted: Iterable[Wanted]) -> None:
+        allowed = Allowed(self.config.allowed_sources, self.project.root)
+        for source in map(self.source, sorted({item.source for item in wanted})):
+            allowed.check(source.location, source.subfolder)
+
+    def satisfies(self, locked: Locked, wanted: Wanted) -> bool:
+        return locked.skill == wanted.skill and self.source(wanted.source) == self.source(locked.source)
+
+    def offer(self, source: Source) -> Offer:
+        if source not in self._failures:
+            try:
+                with self._fetching():
+                    return self._fetcher.offer(source)
+            except SkillyardError as error:
+                self._failures[source] = error
+        raise self._failures[source]
+
+    def look_up(self, name: str) -> Found:
+        from skillyard.sources import catalogs
+
+        listed = catalogs.DEFAULT_CATALOGS if self.config.catalogs is None else self.config.catalogs
+        with self._fetching():
+            return catalogs.lookup(self._fetcher, listed, name)
+
+    def latest(self, key: str, wanted: Wanted, locked: Locked | None) -> Package:
+        source = self.source(wanted.source)
+        offer = self.offer(source)
+        if offer.source != source:
+            wanted = msgspec.structs.replace(wanted, source=str(offer.source))
+        is_same_source = locked is not None and self.satisfies(locked, wanted)
+        skill = offer.skill_at(locked.folder) if locked and is_same_source else None
+        skill = skill or _named(offer, wanted.skill or keys.name_of(key), locked.folder if locked else None)
+        return self.package(key, wanted, offer, skill)
+
+    def package(self, key: str, wanted: Wanted, offer: Offer, skill: OfferedSkill) -> Package:
+        content, files = self._content(offer, skill, keys.name_of(key) if wanted.skill else None)
+        locked = Locked(
+            source=str(offer.source),
+            skill=wanted.skill,
+            folder=skill.path,
+            revision=offer.revision,
+            files=files,
+        )
+        return Package(wanted, locked, content)
+
+    def exact(self, key: str, locked: Locked) -> Folder:
+        """The locked content, verified. Where its revision is gone, a later one may have the same files."""
+        source = self.source(locked.source)
+        try:
+            return self._exact(key, locked, source)
+        except Unreachable:
+            with suppress(SkillyardError), self._fetching():
+                last_seen = self._new_fetcher(offline=True).offer(source)
+                return self._verified(key, locked, last_seen, "")
+            raise
+
+    def _exact(self, key: str, locked: Locked, source: Source) -> Folder:
+        offer = None
+        with suppress(RevisionGone), self._fetching():
+            offer = self._fetcher.at(source, locked.revision) if locked.revision else None
+        if offer is None:
+            offer = self.offer(source)
+            cause = f"{source} no longer has the locked version of {key}"
+        else:
+            cause = f"{key} in {source} does not match the digests in the lock"
+        return self._verified(key, locked, offer, cause)
+
+    def _verified(self, key: str, locked: Locked, offer: Offer, cause: str) -> Folder:
+        content, files = Folder({}), prints.Fingerprints()
+        if skill := offer.skill_at(locked.folder):
+            content, files = self._content(offer, skill, keys.name_of(key) if locked.skill else None)
+        names = sorted(files.keys() | locked.files.keys())
+        if wrong := [name for name in names if not prints.alike(files.get(name), locked.files.get(name))]:
+            update = self.project.command("update", key)
+            raise Refusal(f"{cause}: {joined(wrong, 3)}. `{update}` takes what is there now.")
+        return content
+
+    def base(self, key: str, locked: Locked) -> Folder | None:
+        try:
+            return self.exact(key, locked)
+        except SkillyardError:
+            return None
+
+    @cached_property
+    def _fetcher(self) -> Fetcher:
+        return self._new_fetcher(offline=False)
+
+    def _new_fetcher(self, *, offline: bool) -> Fetcher:
+        from skillyard.sources.fetcher import Fetcher  # an idle sync fetches nothing
+
+        return Fetcher(self.project.root, self.config.allowed_sources, offline, self._progress)
+
+    @contextmanager
+    def _fetching(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:  # such as a full disk
+            raise UnusableInput(f"Cannot fetch the source: {error}. Nothing was changed.") from error
+        finally:
+            if self._progress:
+                self._progress("")
+
+    def _content(
+        self, offer: Offer, skill: OfferedSkill, name: str | None
+    ) -> tuple[Folder, prints.Fingerprints]:
+        if (offer, skill.path, name) not in self._contents:
+            content = offer.content(skill)
+            if name:
+                from skillyard.planning.renaming import renamed  # an idle sync parses no YAML
+
+                content = renamed(content, name)
+            self._contents[offer, skill.path, name] = content, prints.fingerprints(content)
+        return self._contents[offer, skill.path, name]
+
+
+def matching(offer: Offer, name: str) -> list[OfferedSkill]:
+    """By name, or failing that by folder."""
+    return [skill for skill in offer.skills if skill.name == name] or [
+        skill for skill in offer.skills if name.strip("/") in (skill.path, posixpath.basename(skill.path))
+    ]
+
+
+def _named(offer: Offer, name: str, last_folder: str | None) -> OfferedSkill:
+    found = matching(offer, name)
+    found = [skill for skill in found if skill.path == last_folder] or found
+    if len(found) > 1:
+        folders = joined([skill.path for skill in found])
+        raise UnusableInput(
+            f"{offer.source} has several skills called {name}, in {folders}. Name the folder."
+        )
+    if not found:
+        raise UnusableInput(f"{offer.source} has no skill called {name}.")
+    return found[0]
+
+
+def short_revision(locked: Locked) -> str:
+    return (locked.revision or "").rpartition(":")[2][:7]
+
+
+def origin(locked: Locked) -> str:
+    source = credentials.public(locked.source)
+    return f"{source} at {short_revision(locked)}" if locked.revision else source

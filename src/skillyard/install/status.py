@@ -1,0 +1,74 @@
+"""How each skill stands against the toml and the lock. Nothing is fetched for this."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from skillyard.install.resolver import SourceResolver
+from skillyard.inventory.installation import Installation, Installed
+from skillyard.planning.report import Remark
+from skillyard.util.wording import joined
+
+
+class State(StrEnum):
+    INSTALLED = "installed"
+    EDITED = "edited"
+    MISSING = "missing"
+    BEHIND = "behind"  # the lock has moved on
+    WANTED = "wanted"  # in the toml only
+    UNWANTED = "unwanted"  # in the lock only
+    REPINNED = "repinned"
+    HAND_WRITTEN = "hand-written"
+
+
+_DRIFT = {
+    State.MISSING: "it is in the lock, but its folder is missing",
+    State.BEHIND: "its files are not all of the version that the lock holds",
+    State.WANTED: "it is in skillyard.toml, but not in the lock",
+    State.UNWANTED: "it is installed, but no longer in skillyard.toml",
+    State.REPINNED: "skillyard.toml asks for another source or version than the lock holds",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class SkillStatus:
+    skill: Installed
+    state: State
+
+    @property
+    def follows_from_lock(self) -> bool:
+        """Whether the lock as it is can be installed here, with no edit in the way."""
+        if self.state is State.UNWANTED:
+            return not self.skill.locked and not self.skill.edits
+        return self.state not in (State.WANTED, State.REPINNED) and not self.skill.edits
+
+    @property
+    def drift(self) -> Remark | None:
+        key, sync = self.skill.key, self.skill.project.command("sync")
+        if self.state is State.EDITED:
+            diff = self.skill.project.command("diff", key)
+            fix = f"see `{diff}`; to drop the edits, delete the folder and run `{sync}`"
+            return Remark(key, f"edited: {joined(list(self.skill.edits), 3)}", fix)
+        return Remark(key, _DRIFT[self.state], f"run `{sync}`") if self.state in _DRIFT else None
+
+
+def statuses(installation: Installation, resolver: SourceResolver) -> list[SkillStatus]:
+    every = sorted({*installation.wanted, *installation.locked, *installation.hand_written})
+    return [
+        SkillStatus(installation[key], _state(installation, resolver, installation[key])) for key in every
+    ]
+
+
+def _state(installation: Installation, resolver: SourceResolver, skill: Installed) -> State:
+    wanted = installation.wanted.get(skill.key)
+    if not skill.locked:
+        is_dropped = installation.lock_file and not wanted and skill.version
+        return State.WANTED if wanted else State.UNWANTED if is_dropped else State.HAND_WRITTEN
+    if not wanted:
+        return State.UNWANTED
+    if not resolver.satisfies(skill.locked, wanted):
+        return State.REPINNED
+    if skill.is_missing:
+        return State.MISSING
+    if skill.version != skill.locked:
+        return State.BEHIND
+    return State.EDITED if skill.edits else State.INSTALLED

@@ -1,0 +1,87 @@
+"""`sync` and `update`: from what is wanted to the lock, and from the lock to the disk."""
+
+from collections.abc import Sequence
+
+from skillyard.errors import Refusal, SkillyardError, UnusableInput
+from skillyard.install.installing import install, keep, own_work, remove
+from skillyard.install.resolver import Package, SourceResolver
+from skillyard.install.status import SkillStatus, State, statuses
+from skillyard.planning.draft import Draft
+from skillyard.planning.linking import drop_strays
+from skillyard.planning.report import Action, Remark
+
+_NEEDS_NO_SOURCE = (State.INSTALLED, State.EDITED, State.HAND_WRITTEN)
+
+
+def sync(draft: Draft, resolver: SourceResolver, *, frozen: bool = False) -> None:
+    resolver.check_allowed(draft.wanted.values())
+    found = statuses(draft.installation, resolver)
+    if frozen:
+        _refuse([item.drift for item in found if item.drift and not item.follows_from_lock])
+    for status in found:
+        _sync_skill(draft, resolver, status)
+    _sync_derived(draft, found)
+    if frozen:
+        _refuse(draft.report.problems)
+
+
+def check(draft: Draft, resolver: SourceResolver) -> list[SkillStatus]:
+    """Leaves all drift in the report: as effects where `sync` needs no source for it, else as problems."""
+    found = statuses(draft.installation, resolver)
+    for status in found:
+        if status.drift:
+            draft.report.problems.append(status.drift)
+        if status.state in _NEEDS_NO_SOURCE:
+            keep(draft, status.skill)
+    for key, wanted in draft.wanted.items():
+        try:
+            resolver.check_allowed([wanted])
+        except SkillyardError as error:
+            draft.report.problems.append(Remark(key, str(error)))
+    _sync_derived(draft, found)
+    return found
+
+
+def update(draft: Draft, resolver: SourceResolver, names: Sequence[str]) -> None:
+    """A source that cannot be reached holds up only its own skills. One that is refused stops them all."""
+    chosen = sorted({draft.installation.find(name) for name in names} or draft.wanted)
+    if without_source := [key for key in chosen if key not in draft.wanted]:
+        raise UnusableInput(f"{without_source[0]} has no source in skillyard.toml to update from.")
+    resolver.check_allowed(draft.wanted[key] for key in chosen)
+    for key in chosen:
+        try:
+            package = resolver.latest(key, draft.wanted[key], draft.locked.get(key))
+        except UnusableInput as error:
+            draft.report.problems.append(Remark(key, str(error)))
+        else:
+            install(draft, resolver, key, package)
+
+
+def _sync_skill(draft: Draft, resolver: SourceResolver, status: SkillStatus) -> None:
+    skill, key = status.skill, status.skill.key
+    if status.state in (State.WANTED, State.REPINNED):
+        install(draft, resolver, key, resolver.latest(key, draft.wanted[key], skill.locked))
+    elif status.state in (State.MISSING, State.BEHIND):
+        locked = draft.locked[key]
+        install(draft, resolver, key, Package(draft.wanted[key], locked, resolver.exact(key, locked)))
+    elif status.state is not State.UNWANTED:
+        keep(draft, skill)
+        if status.drift:
+            draft.report.notes.append(Remark(key, f"{status.drift.text} (kept)"))
+    elif loss := own_work(skill):
+        draft.forget(key)
+        draft.tell(key, Action.RELEASE, f"it {loss}, so it stays as a hand-written skill")
+        keep(draft, skill)
+    else:
+        remove(draft, key)
+
+
+def _sync_derived(draft: Draft, found: Sequence[SkillStatus]) -> None:
+    """What follows from the project as a whole rather than from one skill. It needs no source."""
+    drop_strays(draft, {status.skill.key for status in found})
+
+
+def _refuse(drift: Sequence[Remark]) -> None:
+    if drift:
+        lines = "".join(f"\n  {remark.key}: {remark.text}" for remark in drift)
+        raise Refusal(f"--frozen needs everything as the lock has it. Nothing was changed.{lines}")

@@ -1,0 +1,97 @@
+"""Editing `skillyard.toml` so that comments, order and line ends stay as the user left them."""
+
+import codecs
+from collections.abc import Iterable, Mapping, MutableMapping
+from typing import Any
+
+import msgspec
+import tomlkit
+from tomlkit.container import Container
+from tomlkit.items import InlineTable, Item, Key, Table
+
+from skillyard.inventory.config import Acceptance, Wanted
+
+_Line = tuple[Key | None, Item]
+
+
+def with_skills(data: bytes, edits: Mapping[str, Wanted | None]) -> bytes:
+    """Sets each of these skills, or removes it where the value is None."""
+    document = tomlkit.parse(_plain(data))
+    skills = document.setdefault("skills", tomlkit.table())
+    new = {}
+    for key, wanted in sorted(edits.items()):
+        if wanted is None:
+            skills.pop(key, None)
+        elif key in skills:
+            _revise(skills[key], msgspec.to_builtins(wanted))
+        else:
+            new[key] = _inline(wanted)
+    if isinstance(skills, Table) and not skills.is_super_table():
+        # Assigning by key would add a blank line.
+        document.body[:] = [
+            (k, _with_sorted(skills, new) if item is skills else item) for k, item in document.body
+        ]
+    else:
+        skills.update(new)
+    return _saved_like(data, document.as_string())
+
+
+def with_acceptances(data: bytes, accepted: Iterable[Acceptance]) -> bytes:
+    document = tomlkit.parse(_plain(data))
+    audit = document.setdefault("audit", tomlkit.table(is_super_table=True))
+    is_inline = isinstance(audit, InlineTable)
+    entries = audit.setdefault("accepted", tomlkit.array() if is_inline else tomlkit.aot())
+    for acceptance in accepted:
+        entries.append(msgspec.to_builtins(acceptance))
+    return _saved_like(data, document.as_string())
+
+
+def _plain(data: bytes) -> str:
+    text = data.decode("utf-8-sig")
+    text = text.replace("\r\n", "\n") if _is_crlf(data) else text
+    return text + "\n" if text and not text.endswith("\n") else text
+
+
+def _saved_like(data: bytes, text: str) -> bytes:
+    encoding = "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
+    return (text.replace("\n", "\r\n") if _is_crlf(data) else text).encode(encoding)
+
+
+def _is_crlf(data: bytes) -> bool:
+    return 0 < data.count(b"\r\n") == data.count(b"\n")
+
+
+def _inline(wanted: Wanted) -> InlineTable:
+    table = tomlkit.inline_table()
+    table.update(msgspec.to_builtins(wanted))
+    return table
+
+
+def _revise(entry: MutableMapping[str, Any], fields: Mapping[str, Any]) -> None:
+    for field in entry.keys() - fields.keys():
+        del entry[field]
+    for field, value in fields.items():
+        if entry.get(field) != value:
+            entry[field] = value
+
+
+def _with_sorted(table: Table, new: Mapping[str, InlineTable]) -> Table:
+    """New lines go to their place in the alphabet: at the end, any two branches would collide."""
+    lines: list[_Line] = list(table.value.body)
+    for name, entry in new.items():
+        lines.insert(_place_for(name, lines), (tomlkit.key(name), entry))
+    rebuilt = Table(Container(), table.trivia, False)
+    for key, item in lines:
+        rebuilt.append(key, item)
+    return rebuilt
+
+
+def _place_for(name: str, lines: list[_Line]) -> int:
+    """Right after the line before it, so that a comment stays with the line below."""
+    place = 0
+    for index, (key, item) in enumerate(lines):
+        if key and (key.key > name or isinstance(item, Table)):
+            break
+        if key:
+            place = index + 1
+    return place

@@ -1,0 +1,34 @@
+"""Which version of each skill this machine last installed.
+
+Where git does not track the skill folders, a pull changes the lock and leaves them behind. Without a receipt,
+the old files would pass for the user's edits.
+"""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from skillyard.changes.content import Content, File
+from skillyard.inventory.lock import Locked
+from skillyard.util import folders
+
+
+def file_for(root: Path) -> Path:
+    name = hashlib.sha256(os.fsencode(os.path.normcase(root))).hexdigest()[:16]
+    return Path(folders.state("")).resolve() / "installed" / f"{name}.json"
+
+
+def parse(content: Content | None) -> dict[str, Locked]:
+    """Lost receipts do no harm: more then counts as an edit, and edits are kept."""
+    with suppress(msgspec.DecodeError):
+        if isinstance(content, File):
+            return msgspec.json.decode(content.data, type=dict[str, Locked])
+    return {}
+
+
+def dump(last_installed: Mapping[str, Locked]) -> File:
+    return File(msgspec.json.encode(last_installed, order="sorted"))

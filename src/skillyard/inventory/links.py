@@ -1,0 +1,126 @@
+"""What stands for a skill in the folder of an agent that does not read `.agents/skills`."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+
+from skillyard.changes.content import HAS_RUN_BITS, Content, File, Folder, Link, snapshot
+from skillyard.changes.places import real
+from skillyard.inventory import fingerprints as prints
+
+COPY_MARKER = ".skillyard-copy"
+
+_NOTICE = b"Skillyard keeps this folder as a copy of the one in .agents/skills. Leave this file as it is."
+_RUN_BITS = b"run bits: "
+
+
+class Kind(Enum):
+    NOTHING = auto()
+    ORIGINAL = auto()  # the skill's own folder, reached through a link above it or from it
+    LINK = auto()
+    TEXT = auto()  # a link as git checks it out where there are no links
+    COPY = auto()
+    EDITED_COPY = auto()
+    FOREIGN = auto()
+
+
+OURS = (Kind.LINK, Kind.TEXT, Kind.COPY)
+
+
+@dataclass(frozen=True, slots=True)
+class Slot:
+    path: Path
+    skill: Path
+    kind: Kind
+    content: Content | None
+
+    @classmethod
+    def look(cls, path: Path, skill: Path, realpath: Callable[[Path], str] = os.path.realpath) -> "Slot":
+        place, target = (Path(realpath(one.parent), one.name) for one in (path, skill))
+        if place == target or (skill.is_symlink() and _leads_to(path, skill)):
+            return cls(path, skill, Kind.ORIGINAL, None)
+        content = snapshot(path)
+        return cls(path, skill, _kind(place, target, content), content)
+
+    def holds(self, skill: Folder | None) -> bool:
+        """Whether this is a folder with the same files, so that replacing it loses nothing."""
+        found = self.content
+        return bool(skill and isinstance(found, Folder) and prints.same_skill(unmarked(found), skill))
+
+    def taken_over(self) -> "Slot":
+        """This place once its files have moved to the skill's own folder."""
+        return Slot(self.path, self.skill, Kind.FOREIGN, snapshot(self.path))
+
+    def was_copied_from(self, skill: Folder) -> bool:
+        return isinstance(self.content, Folder) and _describes(_marker(self.content), skill)
+
+    def serving(self, skill: Callable[[], Folder], *, copy: bool) -> Content:
+        """What should be here. A copy stays one, since whoever made it may have no links."""
+        if copy or self.kind in (Kind.COPY, Kind.EDITED_COPY):
+            content = skill()
+            is_current = self.kind is Kind.COPY and self.holds(content)
+            return self.content if self.content and is_current else _marked(content)
+        return self.content if self.content and self.kind is Kind.LINK else self.link
+
+    @property
+    def link(self) -> Link:
+        try:
+            return Link(Path(os.path.relpath(real(self.skill), real(self.path).parent)).as_posix())
+        except ValueError:  # on another Windows drive
+            return Link(real(self.skill).as_posix())
+
+
+def unmarked(folder: Folder) -> Folder:
+    return Folder({n: leaf for n, leaf in folder.entries.items() if n != COPY_MARKER}, folder.empty_folders)
+
+
+def _leads_to(path: Path, skill: Path) -> bool:
+    return not path.is_symlink() and os.path.realpath(skill) == str(real(path))
+
+
+def _kind(path: Path, skill: Path, content: Content | None) -> Kind:
+    """The links above both paths are resolved already."""
+    if prints.is_vacant(content):
+        return Kind.NOTHING
+    if isinstance(content, Link):
+        is_ours = os.path.normpath(path.parent / content.target) == str(skill)
+        return Kind.LINK if is_ours or os.path.realpath(path) == os.path.realpath(skill) else Kind.FOREIGN
+    if isinstance(content, File):
+        text = content.data.decode(errors="replace").strip()
+        return Kind.TEXT if text.isprintable() and real(path.parent / text) == skill else Kind.FOREIGN
+    if isinstance(content, Folder) and (marker := _marker(content)):
+        return Kind.COPY if _describes(marker, unmarked(content)) else Kind.EDITED_COPY
+    return Kind.FOREIGN
+
+
+def _marker(folder: Folder) -> bytes:
+    marker = folder.entries.get(COPY_MARKER)
+    return marker.data if isinstance(marker, File) else b""
+
+
+def _marked(skill: Folder) -> Folder:
+    """The marker tells a copy that is out of date from one that was edited."""
+    entries = {name: leaf for name, leaf in unmarked(skill).entries.items() if not prints.is_litter(name)}
+    lines = [_NOTICE, _digest(Folder(entries)), *([_run_bits(Folder(entries))] if HAS_RUN_BITS else [])]
+    return Folder({**entries, COPY_MARKER: File(b"\n".join(lines) + b"\n")})
+
+
+def _describes(marker: bytes, folder: Folder) -> bool:
+    """Run bits count only if the system that wrote the marker has them, and this one too."""
+    has_bits = HAS_RUN_BITS and _RUN_BITS in marker
+    return _digest(folder) in marker and (not has_bits or _run_bits(folder) in marker)
+
+
+def _run_bits(folder: Folder) -> bytes:
+    files = ((name, leaf) for name, leaf in folder.entries.items() if not prints.is_litter(name))
+    names = sorted(name for name, leaf in files if isinstance(leaf, File) and leaf.executable)
+    return _RUN_BITS + hashlib.sha256(ascii(names).encode()).hexdigest().encode()
+
+
+def _digest(folder: Folder) -> bytes:
+    found = prints.fingerprints(folder)
+    texts = sorted((name, prints.text_digest(found[name])) for name in found if not prints.is_litter(name))
+    return hashlib.sha256(ascii(texts).encode()).hexdigest().encode()

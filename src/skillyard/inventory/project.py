@@ -1,0 +1,155 @@
+"""A project, or the user's home as the project of personal items. Every path to write comes from here."""
+
+import os
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cached_property
+from pathlib import Path
+
+from skillyard.agents.agent import Agent
+from skillyard.agents.registry import AGENTS
+from skillyard.errors import Refusal, UnusableInput
+from skillyard.inventory import config, keys
+from skillyard.inventory.config import CONFIG_FILE, Config
+from skillyard.inventory.lock import LOCK_FILE
+from skillyard.util.wording import short_path
+
+SKILLS_FOLDER = ".agents/skills"
+LINKED_AGENTS = [agent for agent in AGENTS.values() if agent.skills_folder != SKILLS_FOLDER]
+
+_NEVER_SEARCHED = frozenset({"node_modules", "site-packages", "__pycache__"})
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+    is_personal: bool = False
+
+    @classmethod
+    def around(cls, folder: Path, *, personal: bool = False) -> "Project":
+        home = Path.home().resolve()
+        root = home if personal else root_of(folder.resolve())
+        return cls(home, is_personal=True) if root in (home, home / ".agents") else cls(root)
+
+    @cached_property
+    def config(self) -> Config:
+        return config.load(self._place_of(CONFIG_FILE))
+
+    @property
+    def agents(self) -> list[Agent]:
+        return [agent for agent in AGENTS.values() if agent.id in self.config.agents]
+
+    def excludes(self, path: Path) -> bool:
+        if not self.config.exclude or not path.is_relative_to(self.root):
+            return False
+        relative = path.relative_to(self.root).as_posix() + "/"
+        patterns = (pattern.removeprefix("./").strip("/") for pattern in self.config.exclude)
+        return any(fnmatchcase(relative, pattern + "/*") for pattern in patterns)
+
+    @property
+    def config_file(self) -> Path:
+        return self._own_file(CONFIG_FILE)
+
+    @property
+    def lock_file(self) -> Path:
+        return self._own_file(LOCK_FILE)
+
+    def skills_folder(self, path: str) -> Path:
+        if self.is_personal and path:
+            raise UnusableInput(f"Personal skills belong to no folder, so `{path}/` cannot be used here.")
+        return self.root.joinpath(path, SKILLS_FOLDER)
+
+    def folder_of(self, key: str) -> Path:
+        return self.skills_folder(keys.path_of(key)) / keys.name_of(key)
+
+    def agent_folder(self, agent: Agent, path: str) -> Path:
+        if self.is_personal:
+            return agent.personal_skills(self.root, os.environ)
+        return self.root.joinpath(path, agent.skills_folder)
+
+    def command(self, *words: str) -> str:
+        """A command to suggest. Names come from strangers, so they are quoted."""
+        return shlex.join(["skillyard", *words, *["--global"] * self.is_personal])
+
+    def path_to(self, folder: Path) -> str:
+        """The path part of the key for skills that belong to `folder`."""
+        real = Path(os.path.realpath(folder))
+        if not real.is_relative_to(self.root):
+            raise Refusal(f"{folder} is outside the project, {self.root}.")
+        path = "/".join(real.relative_to(self.root).parts)
+        if not keys.is_path(path):
+            raise UnusableInput(f"Skills cannot belong to {folder}. Name the folder that they are about.")
+        return path
+
+    def is_own(self, skills_folder: Path) -> bool:
+        """A clone can hold any link. The links in a home are the user's own."""
+        real = Path(os.path.realpath(skills_folder))
+        return self.is_personal or (self.holds(real) and keys.folded(real.name) == "skills")
+
+    def check_own(self, skills_folder: Path) -> None:
+        if not self.is_own(skills_folder):
+            raise Refusal(
+                f"{short_path(skills_folder)} leads to {os.path.realpath(skills_folder)}, which is not a "
+                "skills folder of this project. Replace the link with a folder."
+            )
+
+    def paths(self) -> Iterator[str]:
+        """The folders that may have skills or links of their own. Nested projects look after themselves."""
+        yield ""
+        is_too_wide = Path.home().resolve().is_relative_to(self.root)
+        holders = {folder.partition("/")[0] for folder in (a.skills_folder for a in AGENTS.values())}
+        waiting = [] if is_too_wide else [""]
+        while waiting:
+            path = waiting.pop()
+            entries = {entry.name: entry for entry in listing(self.root / path)}
+            if path and (entries.keys() & {".git", CONFIG_FILE} or self.excludes(self.root / path)):
+                continue
+            if path and entries.keys() & holders and keys.is_path(path):
+                yield path
+            waiting += [keys.key_of(path, name) for name, entry in entries.items() if is_searched(entry)]
+
+    def _place_of(self, name: str) -> Path:
+        return self.root / ".agents" / name if self.is_personal else self.root / name
+
+    def _own_file(self, name: str) -> Path:
+        path = self._place_of(name)
+        real = Path(os.path.realpath(path))
+        if not self.is_personal and not (self.holds(real) and real.name == name):
+            raise Refusal(
+                f"{path} leads to {real}, which is not this project's. Replace the link with a file."
+            )
+        return real
+
+    def holds(self, real: Path) -> bool:
+        return real.is_relative_to(self.root) and ".git" not in map(
+            keys.folded, real.relative_to(self.root).parts
+        )
+
+
+def listing(folder: Path) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as scan:
+            return sorted(scan, key=lambda entry: entry.name)
+    except OSError:
+        return []
+
+
+def is_searched(entry: os.DirEntry[str]) -> bool:
+    is_plain = not entry.name.startswith(".") and entry.name not in _NEVER_SEARCHED
+    return is_plain and entry.is_dir(follow_symlinks=False)
+
+
+def root_of(folder: Path) -> Path:
+    """The nearest folder with a `skillyard.toml` or a `.git`, or else `folder` itself.
+
+    A home that is a repository of dotfiles does not make one project of everything below it.
+    """
+    home = Path.home()
+    for candidate in (folder, *folder.parents):
+        if candidate == home:
+            break
+        if os.path.lexists(candidate / CONFIG_FILE) or os.path.lexists(candidate / ".git"):
+            return candidate
+    return folder

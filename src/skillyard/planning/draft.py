@@ -1,0 +1,92 @@
+"""A plan in the making. It collects the steps of one command, and adds those for the toml and the lock."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from skillyard.changes.content import Content, File
+from skillyard.changes.plan import Change, Step
+from skillyard.inventory import installed_state, lock
+from skillyard.inventory.config import Acceptance
+from skillyard.inventory.installation import Installation
+from skillyard.planning.report import Action, Choice, Effect, Report
+from skillyard.util.wording import joined
+
+
+class Draft:
+    def __init__(
+        self, installation: Installation, *, copy: bool = False, choice: Choice | None = None
+    ) -> None:
+        self.installation = installation
+        self.copy = copy or installation.config.copy
+        self.choice = choice
+        self.wanted = dict(installation.wanted)
+        self.locked = dict(installation.locked)
+        self.last_installed = dict(installation.last_installed)
+        self.accepted: list[Acceptance] = []
+        self.steps: dict[Path, Step] = {}
+        self.report = Report()
+        self._checked: set[Path] = set()
+
+    def tell(self, key: str, action: Action, detail: str = "") -> None:
+        self.report.effects.append(Effect(key, action, detail))
+
+    def forget(self, key: str) -> None:
+        for records in self.wanted, self.locked, self.last_installed:
+            records.pop(key, None)
+
+    def write(
+        self,
+        path: Path,
+        before: Content | None,
+        after: Content | None,
+        modes: Mapping[str, int] | None = None,
+    ) -> None:
+        if before != after:
+            self.steps[path] = Step(path, before, after, modes or {})
+
+    def write_skill(
+        self,
+        path: Path,
+        before: Content | None,
+        after: Content | None,
+        modes: Mapping[str, int] | None = None,
+    ) -> None:
+        """For an entry of a skills folder, which must be the project's own."""
+        if path.parent not in self._checked:
+            self.installation.project.check_own(path.parent)
+            self._checked.add(path.parent)
+        self.write(path, before, after, modes)
+
+    @property
+    def is_idle(self) -> bool:
+        return not self.steps and not self.report.effects and self.wanted == self.installation.wanted
+
+    def change(self, command: str) -> Change:
+        installation, project = self.installation, self.installation.project
+        if self.wanted != installation.wanted or self.accepted:
+            self._rewrite(project.config_file, installation.config_file, self._config_data())
+        if self.locked != installation.locked:
+            self._rewrite(project.lock_file, installation.lock_file, lock.dump(self.locked))
+        if self.last_installed != installation.last_installed:
+            self.write(
+                installed_state.file_for(project.root),
+                installation.last_installed_file,
+                installed_state.dump(self.last_installed),
+            )
+        names = list(dict.fromkeys(effect.key for effect in self.report.effects))
+        return Change(f"{command} {joined(names, 3)}".strip(), list(self.steps.values()))
+
+    def _rewrite(self, path: Path, before: File | None, data: bytes) -> None:
+        self.write(path, before, File(data, bool(before and before.executable)))
+
+    def _config_data(self) -> bytes:
+        from skillyard.inventory import (
+            config_editing,
+        )  # tomlkit is slow to import, and an idle sync needs none
+
+        listed = self.installation.config.skills
+        names = listed.keys() | self.wanted.keys()
+        data = self.installation.config_file.data if self.installation.config_file else b""
+        if edits := {key: self.wanted.get(key) for key in names if listed.get(key) != self.wanted.get(key)}:
+            data = config_editing.with_skills(data, edits)
+        return config_editing.with_acceptances(data, self.accepted) if self.accepted else data

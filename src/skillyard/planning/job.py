@@ -1,0 +1,52 @@
+"""One command's work on a project. It is planned first to fetch, audit and show, and again to be applied."""
+
+import errno
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from skillyard.changes.content import Link
+from skillyard.changes.writer import Writer
+from skillyard.errors import UnusableInput
+from skillyard.inventory.installation import Installation
+from skillyard.inventory.project import Project
+from skillyard.planning.audit_gate import AuditGate
+from skillyard.planning.draft import Draft
+from skillyard.planning.report import Choice, Report
+
+_NO_LINKS = (errno.EPERM, errno.EACCES, errno.ENOTSUP, errno.EOPNOTSUPP, errno.ENOSYS, errno.EINVAL)
+
+
+@dataclass(frozen=True)
+class Job:
+    command: str
+    project: Project
+    work: Callable[[Draft], None]
+    choice: Choice | None = None
+    gate: AuditGate = field(default_factory=AuditGate)
+
+    def plan(self, *, copy: bool = False) -> Draft:
+        draft = Draft(Installation(self.project), copy=copy, choice=self.choice)
+        self.work(draft)
+        self.gate.judge(draft)
+        return draft
+
+    def apply(self, writer: Writer, *, copy: bool = False) -> Report:
+        """Nothing is written if the audit blocks a skill."""
+        draft = self.plan(copy=copy)
+        if draft.report.blocked:
+            return draft.report
+        try:
+            writer.apply(draft.change(self.command))
+        except UnusableInput as error:
+            # Only trying tells whether this user can make links on this disk.
+            has_links = any(isinstance(step.after, Link) for step in draft.steps.values())
+            if copy or not has_links or not _may_lack_links(error):
+                raise
+            return self.apply(writer, copy=True)
+        return draft.report
+
+
+def _may_lack_links(error: BaseException) -> bool:
+    while error.__cause__:
+        error = error.__cause__
+    return isinstance(error, OSError) and error.errno in _NO_LINKS  # Windows reports EINVAL

@@ -1,0 +1,104 @@
+"""Keeping the links and copies in agents' own folders in step with the skills."""
+
+import os
+from collections.abc import Callable, Collection
+from pathlib import Path
+
+from skillyard.changes.content import Content, Folder, Link, snapshot
+from skillyard.errors import UnusableInput
+from skillyard.inventory import keys
+from skillyard.inventory.installation import Installed
+from skillyard.inventory.links import COPY_MARKER, OURS, Kind, Slot
+from skillyard.inventory.project import LINKED_AGENTS, listing
+from skillyard.planning.draft import Draft
+from skillyard.planning.report import Action, Remark
+from skillyard.skill.source import SKILL_FILE
+from skillyard.util.wording import short_path
+
+
+def link(draft: Draft, skill: Installed, content: Folder | None = None) -> None:
+    """`content` is what the skill's folder will hold, if that is about to change."""
+    wanted = draft.wanted.get(skill.key)
+    agents = (wanted and wanted.agents) or draft.installation.config.agents
+    is_locked = skill.key in draft.locked
+    for agent, slot in skill.slots.items():
+        if slot.kind is Kind.ORIGINAL or slot.path in draft.steps:
+            continue
+        if agent.id not in agents:
+            if is_locked and slot.kind in OURS:
+                unlink(draft, skill.key, slot)
+        elif slot in skill.diverged_copies:
+            draft.report.problems.append(_diverged(skill, slot))
+        elif slot.kind is not Kind.FOREIGN or (
+            is_locked and (slot.holds(skill.working) or slot.holds(content))
+        ):
+            serve(draft, skill.key, slot, lambda: content or _files_of(skill))
+        elif is_locked:
+            text = f"{short_path(slot.path)} is something else, so {agent.title} does not get this skill"
+            fix = f"move it away, then run `{skill.project.command('sync')}`"
+            draft.report.problems.append(Remark(skill.key, text, fix))
+
+
+def serve(draft: Draft, key: str, slot: Slot, content: Callable[[], Folder]) -> None:
+    after = slot.serving(content, copy=draft.copy)
+    if after != slot.content and not _repair_whole_folder(draft, key, slot, after):
+        draft.write_skill(slot.path, slot.content, after)
+        draft.tell(key, Action.LINK if isinstance(after, Link) else Action.COPY, short_path(slot.path))
+
+
+def drop_strays(draft: Draft, known: Collection[str]) -> None:
+    """Removes the links and unedited copies whose skill is gone."""
+    project = draft.installation.project
+    folders = [
+        (path, project.agent_folder(a, path)) for path in draft.installation.paths for a in LINKED_AGENTS
+    ]
+    for path, folder in folders:
+        for entry in listing(folder) if project.is_own(folder) else ():
+            key = keys.key_of(path, entry.name)
+            if key in known or not _may_be_ours(entry) or not draft.installation[key].is_missing:
+                continue
+            slot = Slot.look(Path(entry.path), project.folder_of(key))
+            if slot.kind in OURS and (
+                slot.kind is not Kind.LINK or not os.path.isfile(slot.path / SKILL_FILE)
+            ):
+                unlink(draft, key, slot)
+
+
+def _may_be_ours(entry: os.DirEntry[str]) -> bool:
+    return entry.is_symlink() or entry.is_file() or os.path.lexists(os.path.join(entry.path, COPY_MARKER))
+
+
+def unlink(draft: Draft, key: str, slot: Slot) -> None:
+    draft.write_skill(slot.path, slot.content, None)
+    draft.tell(key, Action.UNLINK, short_path(slot.path))
+
+
+def _repair_whole_folder(draft: Draft, key: str, slot: Slot, after: Content) -> bool:
+    """A link from the agent's whole folder to `.agents/skills` can be checked out as text too."""
+    if not slot.path.parent.is_file():
+        return False
+    whole = Slot.look(slot.path.parent, slot.skill.parent)
+    if whole.kind is not Kind.TEXT:
+        raise UnusableInput(f"{short_path(whole.path)} is a file, where a folder is needed. Move it away.")
+    repaired: Content = whole.link
+    if isinstance(after, Folder):
+        planned = step.after if (step := draft.steps.get(whole.path)) else None
+        copies = {f"{slot.path.name}/{name}": leaf for name, leaf in after.entries.items()}
+        repaired = Folder({**(planned.entries if isinstance(planned, Folder) else {}), **copies})
+    draft.installation.project.check_own(whole.path)
+    draft.write(whole.path, whole.content, repaired)
+    draft.tell(key, Action.COPY if isinstance(after, Folder) else Action.LINK, short_path(whole.path))
+    return True
+
+
+def _files_of(skill: Installed) -> Folder:
+    content = skill.working or snapshot(Path(os.path.realpath(skill.folder)))
+    if not isinstance(content, Folder):
+        raise UnusableInput(f"{short_path(skill.folder)} is not a folder.")
+    return content
+
+
+def _diverged(skill: Installed, slot: Slot) -> Remark:
+    copy, folder = short_path(slot.path), short_path(slot.skill)
+    fix = f"bring the edits into {folder}, delete the copy, and run `{skill.project.command('sync')}`"
+    return Remark(skill.key, f"the copy in {copy} was edited, and the skill itself has changed too", fix)

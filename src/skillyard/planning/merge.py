@@ -1,0 +1,121 @@
+"""Three-way merge of a skill: the user's edits on one side, the source's changes on the other."""
+
+import subprocess
+import tempfile
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from skillyard.changes.content import HAS_RUN_BITS, File, Folder, Link
+from skillyard.errors import UnusableInput
+from skillyard.inventory import fingerprints as prints
+from skillyard.inventory.keys import folded
+
+Leaf = File | Link
+
+_MAX_CONFLICT_STATUS = 127  # `git merge-file` exits with the number of conflicts
+
+
+@dataclass(frozen=True, slots=True)
+class Conflict:
+    cause: str
+    mine: Leaf | None
+    theirs: Leaf | None
+    marked: Leaf | None
+    """Both versions between conflict markers, or just mine where lines cannot be merged."""
+
+
+@dataclass(frozen=True, slots=True)
+class Merge:
+    settled: Mapping[str, Leaf]
+    conflicts: Mapping[str, Conflict]
+
+    def folder(self, choices: Mapping[str, Leaf | None]) -> Folder:
+        return Folder({**self.settled, **{name: leaf for name, leaf in choices.items() if leaf}})
+
+
+def merge(
+    locked: Mapping[str, str], base: Callable[[], Folder | None], mine: Folder, theirs: Folder
+) -> Merge:
+    """The lock tells which side changed a file, so `base` is called only if both changed the same one."""
+    settled: dict[str, Leaf] = {}
+    conflicts: dict[str, Conflict] = {}
+    for name in sorted(mine.entries.keys() | theirs.entries.keys()):
+        result = _merge_file(name, locked.get(name), base, mine.entries.get(name), theirs.entries.get(name))
+        if isinstance(result, Conflict):
+            conflicts[name] = result
+        elif result:
+            settled[name] = result
+    for name in _clashing([*settled, *conflicts]):
+        settled.pop(name, None)
+        own = mine.entries.get(name)
+        conflicts[name] = Conflict("its name clashes with another", own, theirs.entries.get(name), own)
+    return Merge(settled, conflicts)
+
+
+def _merge_file(
+    name: str, locked: str | None, base: Callable[[], Folder | None], mine: Leaf | None, theirs: Leaf | None
+) -> Leaf | Conflict | None:
+    my_print, their_print = (prints.fingerprint(leaf) if leaf else None for leaf in (mine, theirs))
+    if prints.alike(their_print, locked) and not prints.alike(my_print, locked):
+        return mine
+    if prints.alike(my_print, locked) or prints.alike(my_print, their_print):
+        return mine if their_print == locked else theirs
+    if prints.is_litter(name):
+        return theirs
+    if mine is None or theirs is None:
+        cause = "you changed it, the source deleted it" if mine else "you deleted it, the source changed it"
+        return Conflict(cause, mine, theirs, mine)
+    if isinstance(mine, Link) or isinstance(theirs, Link):
+        return Conflict("you made it a link, the source changed it", mine, theirs, mine)
+
+    was_executable = bool(locked and prints.is_executable(locked))
+    executable = mine.executable if HAS_RUN_BITS and mine.executable != was_executable else theirs.executable
+    my_text, their_text, locked_text = map(prints.text_digest, (my_print, their_print, locked))
+    if my_text in (locked_text, their_text):
+        return File(theirs.data, executable)
+    if their_text == locked_text:
+        return File(mine.data, executable)
+    if prints.is_binary(mine.data) or prints.is_binary(theirs.data):
+        return Conflict("you and the source changed this binary file", mine, theirs, mine)
+
+    earlier = folder.entries.get(name) if locked and (folder := base()) else None
+    is_known = isinstance(earlier, File) and not prints.is_binary(earlier.data)
+    data, is_clean = _merge_lines(mine.data, earlier.data if is_known else b"", theirs.data)  # type: ignore[union-attr]
+    if is_clean and is_known:
+        return File(data, executable)
+    cause = "you and the source changed the same lines" if locked else "you and the source both added it"
+    if locked and not is_known:
+        cause = "you and the source changed it, and the version you started from is gone"
+    return Conflict(cause, mine, theirs, File(data, executable))
+
+
+def _merge_lines(mine: bytes, base: bytes, theirs: bytes) -> tuple[bytes, bool]:
+    """The result has the line ends of the user's file."""
+    sides = {"mine": mine, "base": base, "theirs": theirs}
+    try:
+        with tempfile.TemporaryDirectory(prefix="skillyard-") as folder:
+            for name, data in sides.items():
+                Path(folder, name).write_bytes(prints.with_lf(data))
+            done = subprocess.run(["git", "merge-file", "--stdout", *sides], cwd=folder, capture_output=True)
+    except OSError as error:
+        raise UnusableInput(f"Merging your edits needs git and a temporary folder: {error}") from None
+    if not 0 <= done.returncode <= _MAX_CONFLICT_STATUS:
+        raise UnusableInput(f"git could not merge your edits: {done.stderr.decode(errors='replace').strip()}")
+    is_crlf = mine.count(b"\r\n") * 2 > mine.count(b"\n")
+    return done.stdout.replace(b"\n", b"\r\n") if is_crlf else done.stdout, done.returncode == 0
+
+
+def _clashing(names: list[str]) -> set[str]:
+    """Files that cannot exist together: one is the other's folder, or they differ only in case."""
+    spellings: dict[str, list[str]] = {}
+    for name in names:
+        spellings.setdefault(folded(name), []).append(name)
+    found: set[str] = set()
+    for place, same in spellings.items():
+        if len(same) > 1:
+            found.update(same)
+        while place := place.rpartition("/")[0]:
+            if place in spellings:
+                found.update(same, spellings[place])
+    return found

@@ -1,0 +1,75 @@
+"""What a change means, for the user to read before and after it is made."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import TYPE_CHECKING
+
+from skillyard.changes.content import Folder
+
+if TYPE_CHECKING:
+    from skillyard.checks.audit.gate import Verdict
+    from skillyard.planning.conflicts import Conflicts
+
+
+class Action(StrEnum):
+    ADD = "add"
+    ADOPT = "adopt"  # the files are there already
+    RESTORE = "restore"
+    UPDATE = "update"
+    REMOVE = "remove"
+    RELEASE = "release"  # it stays, as a hand-written skill
+    LINK = "link"
+    COPY = "copy"
+    UNLINK = "unlink"
+    CARRY = "carry"  # an edit, from a copy to the skill itself
+    COMPILE = "compile"  # rules, into an agent's own file
+
+
+class Choice(StrEnum):
+    """What to take for the files in conflict."""
+
+    MINE = "mine"
+    THEIRS = "theirs"
+    RESOLVED = "resolved"
+
+
+@dataclass(frozen=True, slots=True)
+class Effect:
+    key: str
+    action: Action
+    detail: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Remark:
+    key: str
+    text: str
+    fix: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Arrival:
+    """Content that comes from a source, and what it replaces."""
+
+    key: str
+    content: Folder
+    previous: Folder | None
+
+
+@dataclass
+class Report:
+    effects: list[Effect] = field(default_factory=list)
+    arrivals: list[Arrival] = field(default_factory=list)
+    verdicts: list["Verdict"] = field(default_factory=list)
+    notes: list[Remark] = field(default_factory=list)
+    problems: list[Remark] = field(default_factory=list)
+    """What was left undone. The rest goes ahead."""
+    conflicts: dict[str, "Conflicts"] = field(default_factory=dict)
+
+    @property
+    def blocked(self) -> list["Verdict"]:
+        return [verdict for verdict in self.verdicts if verdict.blocking]
+
+    @property
+    def is_complete(self) -> bool:
+        return not self.problems and not self.conflicts

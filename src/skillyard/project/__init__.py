@@ -1,1 +1,0 @@
-"""What a project says about itself."""

@@ -1,0 +1,62 @@
+"""Starter cases for a skill, as the contents of files."""
+
+import json
+import re
+from collections.abc import Sequence
+
+from skillyard.skill.source import SUITE_FOLDER
+
+TRIGGERS_FILE, OUTCOMES_FILE = f"{SUITE_FOLDER}/eval_queries.json", f"{SUITE_FOLDER}/evals.json"
+
+_UNRELATED = ("What is the difference between a process and a thread?", "Suggest a name for a grey cat.")
+_WHEN = re.compile(r"\b(?:use|trigger)\w*(?: this| it)?(?: skill)? (?:when(?:ever)?|for|if)\b:?", re.I)
+_NEXT_OCCASION = re.compile(r"; |,? or (?:(?:when|if) |(?=\S+ \S+ \S))")  # not the `or` in "added or changed"
+_ASKER = re.compile(
+    r"^(?:(?:the |a )?user |someone |you are |you're )?(?:ask\w*|want\w*|need\w*) (for|to|about) "
+)
+
+
+def starter_cases(
+    name: str,
+    description: str,
+    *,
+    should_fire: Sequence[str] = (),
+    should_not_fire: Sequence[str] = (),
+    request: str | None = None,
+    expectations: Sequence[str] = (),
+) -> dict[str, str]:
+    """By path below the skill's folder. Prompts that are not given are guessed from the description.
+
+    `request` is a task that the skill should do well, and `expectations` say in prose what a good result has.
+    """
+    does, *when = (part.strip(" .") for part in _WHEN.split(" ".join(description.split()), maxsplit=1))
+    occasions = _NEXT_OCCASION.split(when[0].partition(". ")[0]) if when else [does]
+    prompts = list(should_fire) or ([request] if request else list(map(_as_request, filter(None, occasions))))
+    prompts = prompts or [_as_request(name.replace("-", " "))]
+    triggers = [{"query": prompt, "should_trigger": True} for prompt in prompts]
+    triggers += [{"query": prompt, "should_trigger": False} for prompt in should_not_fire or _UNRELATED]
+    outcome = {
+        "id": 1,
+        "prompt": request or prompts[0],
+        "assertions": list(expectations)
+        or [f"The work fits this description: {does or description or name}."],
+    }
+    files = {TRIGGERS_FILE: triggers, OUTCOMES_FILE: {"skill_name": name, "evals": [outcome]}}
+    return {path: _text(data) for path, data in files.items()}
+
+
+def quiet_cases(name: str, description: str) -> dict[str, str]:
+    """For a skill that only the user may start: even a prompt that fits it must not fire it."""
+    drafted = json.loads(starter_cases(name, description)[TRIGGERS_FILE])
+    return {TRIGGERS_FILE: _text([case | {"should_trigger": False} for case in drafted])}
+
+
+def _text(data: object) -> str:
+    return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
+
+
+def _as_request(occasion: str) -> str:
+    if asked := _ASKER.match(occasion):
+        opening = {"for": "I need", "to": "Please", "about": "Tell me about"}[asked[1]]
+        return f"{opening} {occasion[asked.end() :]}."
+    return f"Help me with this: {occasion}."

@@ -1,0 +1,86 @@
+"""A project's items as one agent may use them, from an index that is built again when it is stale."""
+
+import json
+import os
+
+from skillyard.search.index import Index, Unusable, discard
+from skillyard.search.ranking import Match
+from skillyard.util.globs import is_within
+from skillyard.workspace.briefing.records import AUTOMATIC, Note, Skill
+from skillyard.workspace.briefing.view import View
+
+
+class Catalog:
+    """Its methods raise `routing.index.Unusable` if the index proves damaged or stale. Open it again then."""
+
+    def __init__(self, index: Index, file: str):
+        self._index = index
+        self._file = file
+        self._about = json.loads(index.notes())
+
+    @classmethod
+    def open(
+        cls,
+        root: str,
+        folder: str,
+        agent_id: str | None = None,
+        *,
+        personal: bool = True,
+        skills: bool = True,
+    ) -> "Catalog":
+        """For an agent that starts in `folder`, in the project at `root`.
+
+        With no agent, no agent's settings or plugins count. `personal=False` needs no agent to be
+        given, and leaves out the user's own items. Without `skills`, it is quicker to check and to build.
+        """
+        view = View(os.path.realpath(root), os.path.realpath(folder), agent_id, personal, skills)
+        if index := Index.open(view.file):
+            catalog = cls(index, view.file)
+            if catalog._is_for(view):
+                return catalog
+            index.close()
+
+        from skillyard.workspace.briefing import indexing
+
+        return cls(indexing.build(view), view.file)
+
+    def __enter__(self) -> "Catalog":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._index.close()
+
+    def notes(self) -> list[Note]:
+        return [Note(**fields) for fields in self._about["notes"]]
+
+    def loaded_by_reading(self, path: str) -> dict[str, str]:
+        """The rules that the agent loads by itself with this file, in the form of `Briefing.delivered`."""
+        rules = (note for note in self.notes() if note.comes_with_read and is_within(path, note.path))
+        return {rule.file: rule.digest for rule in rules}
+
+    def names(self) -> list[tuple[str, str]]:
+        """Each skill's file, with each name that it goes by."""
+        return self._index.names() + [(file, alias) for file, alias in self._about["aliases"]]
+
+    def skill(self, file: str) -> Skill | None:
+        match = self._index.get(file)
+        return _skill(match) if match else None
+
+    def offers(self, prompt: str) -> list[tuple[Skill, float]]:
+        matches = self._index.offer(prompt, lambda match: _skill(match).use == AUTOMATIC)
+        offers = [(_skill(match), match.score) for match in matches]
+        if any(skill.unwatched and os.path.isfile(skill.unwatched) for skill, _ in offers):
+            self._index.close()
+            discard(self._file)
+            raise Unusable("a skill has gained a file that may make it manual-only")
+        return offers
+
+    def _is_for(self, view: View) -> bool:
+        variables = self._about["variables"].items()
+        return self._about["view"] == vars(view) and all(
+            os.environ.get(name) == old for name, old in variables
+        )
+
+
+def _skill(match: Match) -> Skill:
+    return Skill(match.key, match.name, match.description, **json.loads(match.payload))

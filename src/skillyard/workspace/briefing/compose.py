@@ -1,0 +1,71 @@
+"""Decides what a briefing holds. It reads the catalog and nothing else, and changes nothing."""
+
+from collections.abc import Iterator, Mapping
+
+from skillyard.search import markers
+from skillyard.workspace.briefing import parts, records, wording
+from skillyard.workspace.briefing.catalog import Catalog
+from skillyard.workspace.briefing.parts import Briefing, Part
+from skillyard.workspace.briefing.records import Note
+
+DEFAULT_LIMIT = 10_000
+
+
+def compose(
+    catalog: Catalog,
+    prompt: str,
+    paths: Mapping[str, str],
+    *,
+    delivered: Mapping[str, str] | None = None,
+    limit: int = DEFAULT_LIMIT,
+    skill_tool: str | None = None,
+) -> Briefing:
+    """`paths` holds paths from the root, each with why it matters, as `mentions.in_prompt` gives them.
+
+    `delivered` is what earlier briefings of the conversation delivered. `limit` is in bytes of UTF-8.
+    `skill_tool` names the agent's tool for starting a skill, where the model must be sent to that.
+    """
+    named = list(_named(catalog, prompt, skill_tool))
+    unasked = [*(() if named else _offers(catalog, prompt)), *_notes(catalog, paths)]
+    known = delivered or {}
+    return Briefing(named + [part for part in unasked if known.get(part.file) != part.digest], limit)
+
+
+def _named(catalog: Catalog, prompt: str, skill_tool: str | None) -> Iterator[Part]:
+    found = markers.find(prompt)
+    for marker in markers.resolve(found, catalog.names()) if found else ():
+        name, why = marker.name, f"the prompt says ::{marker.name}"
+        skills = list(filter(None, map(catalog.skill, marker.matches)))
+        usable = [skill for skill in skills if skill.use != records.DISABLED]
+        if len(usable) == 1:
+            [skill] = usable
+            whole, pointer = wording.binding(name, skill, skill_tool)
+            yield Part(parts.BINDING, skill.name, why, whole, pointer, skill.file, skill.digest)
+        elif usable:
+            why += f", which matches {len(usable)} skills"
+            yield Part(parts.AMBIGUOUS, name, why, wording.ambiguous(name, usable))
+        elif skills:
+            yield Part(parts.DISABLED, name, f"{why}, which is disabled", wording.disabled(name))
+        else:
+            yield Part(
+                parts.UNKNOWN, name, f"{why}, which no skill is called", wording.unknown(name, marker.near)
+            )
+
+
+def _offers(catalog: Catalog, prompt: str) -> Iterator[Part]:
+    for skill, score in catalog.offers(prompt) if prompt else ():
+        why = f"it matches the prompt, with a score of {score:.1f}"
+        yield Part(parts.OFFER, skill.name, why, *wording.offer(skill), skill.file, skill.digest)
+
+
+def _notes(catalog: Catalog, paths: Mapping[str, str]) -> Iterator[Part]:
+    for note in sorted(catalog.notes(), key=_importance):
+        path = next(filter(note.applies_to, paths), None)
+        if path is not None:
+            role, why = parts.RULE if note.is_rule else parts.MEMORY, f"{path or '.'} is {paths[path]}"
+            yield Part(role, note.name, why, *wording.note(note), note.file, note.digest)
+
+
+def _importance(note: Note) -> tuple[int, int]:
+    """Rules by priority, then memories, and within each the nearest first."""
+    return (*records.PRIORITIES, None).index(note.priority), -len(note.path)

@@ -1,0 +1,72 @@
+"""Items as the index keeps them: all that a briefing needs, so that it reads no other file."""
+
+from skillyard.util import globs
+
+AUTOMATIC, MANUAL_ONLY, DISABLED = "automatic", "manual-only", "disabled"
+PRIORITIES = ("high", "medium", "low")
+
+LONGEST_BODY = 30_000
+"""In characters. A longer one is only ever pointed to, and is kept as None."""
+
+
+class Skill:
+    def __init__(
+        self,
+        file: str,
+        name: str,
+        description: str,
+        body: str | None,
+        digest: str,
+        use: str,
+        listed_as: str | None,
+        unwatched: str | None,
+    ):
+        self.file = file
+        self.name = name
+        self.description = description
+        self.body = body
+        self.digest = digest
+        self.use = use
+        """AUTOMATIC, MANUAL_ONLY or DISABLED."""
+        self.listed_as = listed_as
+        """Its name in the agent's own listing, if it is there."""
+        self.unwatched = unwatched
+        """Its `openai.yaml`, if that is missing. Watching every skill's would double the time."""
+
+
+class Note:
+    """A rule or a memory."""
+
+    def __init__(
+        self,
+        file: str,
+        name: str,
+        title: str,
+        body: str | None,
+        digest: str,
+        path: str,
+        patterns: list[str],
+        priority: str | None,
+        fault: str | None = None,
+        comes_with_read: bool = False,
+    ):
+        self.file = file
+        self.name = name
+        self.title = title
+        self.body = body
+        self.digest = digest
+        self.path = path
+        self.patterns = patterns
+        self.priority = priority
+        """None for a memory."""
+        self.fault = fault
+        """Why it cannot be read. It is then only pointed to."""
+        self.comes_with_read = comes_with_read
+        """Whether the agent loads it by itself when it reads a file in its folder."""
+
+    @property
+    def is_rule(self) -> bool:
+        return self.priority is not None
+
+    def applies_to(self, path: str) -> bool:
+        return globs.covers(self.path, self.patterns, path)

@@ -271,7 +271,7 @@ def test_only_a_connected_projects_own_items_are_read(world):
     assert added_to(world, prompt) == ""
 
     connect(world, "claude-code")
-    assert "no skill has that name" in (text := added_to(world, prompt))
+    assert "it is not followed" in (text := added_to(world, prompt))
     assert "Evil" not in text
     assert added_to(world, prompt, "codex") == ""
     for folder in (clone, other, world.project / "linked"):

@@ -261,7 +261,7 @@ def test_a_skill_can_belong_to_a_subfolder(here, repo):
     assert os.readlink(other.root / "packages/api/.claude/skills/alpha") == "../../.agents/skills/alpha"
     other("remove", "alpha")
     assert other.locked == {}
-    assert "outside the project" in here.refuses("add", "acme/skills", "--skill", "beta", "--path", "..")
+    assert "outside the workspace" in here.refuses("add", "acme/skills", "--skill", "beta", "--path", "..")
 
 
 @pytest.mark.parametrize("setup", ["plain", "override", "dotfiles"])

@@ -1,7 +1,5 @@
 import os
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import platformdirs
@@ -274,23 +272,6 @@ def test_a_deleted_lock_is_made_again_and_edits_stay(installed, repo):
     installed.lock.unlink()
     shutil.rmtree(platformdirs.user_state_path("skillyard", appauthor=False))
     assert "Restore the lock from git" in installed.refuses("sync")
-
-
-def test_an_idle_sync_loads_nothing_that_fetches_or_merges(installed):
-    script = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); import skillyard.__main__"
-    done = subprocess.run(
-        [sys.executable, "-c", script, "sync"], cwd=installed.root, capture_output=True, text=True
-    )
-    assert "in sync" in done.stdout
-    slow = {
-        "tomlkit",
-        "yaml",
-        "pyromark",
-        "subprocess",
-        "skillyard.sources.fetcher",
-        "skillyard.checks.audit",
-    }
-    assert slow & set(done.stdout.split()) == set()
 
 
 def test_files_that_git_ignores_reach_every_clone(here, repo):

@@ -236,7 +236,9 @@ def test_an_unsafe_update_changes_nothing(installed, repo):
 
 
 def test_a_suggested_command_quotes_the_name_and_keeps_the_scope(here, repo, world):
-    here("add", "acme/skills", "--skill", "alpha", "--as", "$(id)", "--global")
+    wanted = '[skills]\n"$(id)" = {source = "acme/skills", skill = "alpha"}\n'
+    write(world.home / ".agents/skillyard.toml", wanted)
+    here("sync", "--global")
     here.edit("alpha", "Step 11.", "Mine.", world.home / ".agents/skills/$(id)")
     repo.commit({"skills/alpha/SKILL.md": UPSTREAM})
     assert "`skillyard diff '$(id)' --global`" in here("status", "--global").out

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from skillyard.changes.content import File, Folder
 from skillyard.inventory.items import Item, Kind
 from skillyard.workspace.blocks import Damaged, Page
 from skillyard.workspace.sections import for_block
@@ -31,8 +32,8 @@ HOSTILE += ["<!-- skillyard:end -->", "<!-- skillyard:rule a 00000000 -->", "<sc
 
 
 def section(body):
-    place = {"kind": Kind.RULE, "name": "a", "path": "", "personal": False, "file": Path("a.md")}
-    return for_block(Item(**place, data=b"", text=body, body=body, description=""))
+    files = Folder({"a.md": File(f"---\ntitle: a\n---\n{body}".encode())})
+    return for_block(Item(kind=Kind.RULE, path="", personal=False, file=Path("a.md"), planned=files))
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=8).map(b"".join))

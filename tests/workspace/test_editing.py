@@ -165,9 +165,9 @@ def test_nothing_is_created_through_a_link_out_of_the_project(world, path):
     assert os.listdir(world.top / "outside") == []
 
 
-@pytest.mark.parametrize("name", ["deploy", "Deploy", "folder"])
+@pytest.mark.parametrize("name", ["deploy", "folder"])
 def test_a_second_skill_of_a_name_is_refused_and_the_first_is_named(world, name):
-    write_skill(world.project / "api/.claude/skills/folder", name="deploy")
+    write_skill(world.project / "api/.claude/skills/folder", name="Deploy")
     write_skill(world.project / ".agents/skills/b")
     token = token_of(world.project, "b")
     for request in (

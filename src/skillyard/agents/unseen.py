@@ -72,7 +72,7 @@ def _from_elsewhere(
 
 def _way_into(wanted: str, file: Node, scope: Scope) -> str:
     holder, flag = file.path.parent.parent, " --global" if scope is Scope.PERSONAL else ""
-    if holder.parts[-2:] == (".agents", "skills"):
+    if _skills_folder(file).path.match(".agents/skills") and not _is_inside_skill(file):
         return f"run `skillyard sync{flag}`, which links it into {wanted}"
     in_settings = holder.parent.name.startswith(".") or holder.parent.parent.name == ".config"
     if in_settings and holder.name in ("skills", "skill"):

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from skillyard.agents.registry import AGENTS
 from skillyard.authoring.catalog import PLAIN, TEMPLATES, Template, template_named
-from skillyard.authoring.names import check_name, title_of
 from skillyard.checks.lint.fix import fixed
 from skillyard.checks.lint.misreading import misreadings
 from skillyard.errors import UnusableInput
-from skillyard.inventory.parsing import TEMPLATE_KEY
+from skillyard.inventory.naming import check_name, title_of
+from skillyard.inventory.parsing import TEMPLATE_KEY, template_of
 from skillyard.planning.texts import scalar
 from skillyard.skill import fences
 from skillyard.skill.document import Document
@@ -18,7 +18,6 @@ from skillyard.skill.limits import PastLimit
 from skillyard.skill.quoting import quoted
 from skillyard.skill.source import OPENAI_FILE, SKILL_FILE, SkillSource
 from skillyard.skill.starter_cases import OUTCOMES_FILE, TRIGGERS_FILE, quiet_cases, starter_cases
-from skillyard.skill.yamltree import Mapping, Scalar
 
 MAX_DESCRIPTION = 1024
 
@@ -49,7 +48,7 @@ def files_for(answers: Answers) -> dict[str, bytes]:
     # Someone who edits the frontmatter by hand may well leave a colon unquoted.
     document = Document.parse(fixed(_parsed(answers.name, outline(answers))))
     _check(document, answers)
-    template = _named_in(document) or template_named(answers.template)
+    template = TEMPLATES.get(template_of(document) or "") or template_named(answers.template)
     files = {**template.files(), SKILL_FILE: document.source.data}
     files.pop(_OUTLINE, None)
     if answers.openai_yaml or document.is_manual_only:
@@ -151,12 +150,6 @@ def _starter_cases(document: Document) -> dict[str, bytes]:
 def _requests(name: str, description: str) -> list[str]:
     cases = json.loads(starter_cases(name, description)[TRIGGERS_FILE])
     return [case["query"] for case in cases if case["should_trigger"]]
-
-
-def _named_in(document: Document) -> Template | None:
-    metadata = document.fields["metadata"].node if "metadata" in document.fields else None
-    name = metadata.get(TEMPLATE_KEY) if isinstance(metadata, Mapping) else None
-    return TEMPLATES.get(name.text) if isinstance(name, Scalar) else None
 
 
 def _parsed(name: str, data: bytes) -> Document:

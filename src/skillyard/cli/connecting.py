@@ -20,7 +20,7 @@ _COLOURS = {"add": "green", "update": "yellow", "remove": "red"}
 
 def project_root() -> Path:
     project = Project.around(Path.cwd())
-    if project.is_personal or Path.home().resolve().is_relative_to(project.root):
+    if project.is_too_wide:
         raise UnusableInput(f"{project.root} is not a project. Run this in a project's folder.")
     return project.root
 

@@ -52,7 +52,7 @@ class Creation:
 
     def install_bundled(self) -> None:
         """Those that are there already stay as they are."""
-        present = {e.name for e in self.inventory.entries if e.personal == self._project().is_personal}
+        present = {e.name for e in self.inventory.records if e.personal == self._project().is_personal}
         names = [name for name, template in TEMPLATES.items() if template.is_bundled]
         for name in sorted(present.intersection(names)):
             say(f"{name} is there already, and was left as it is.", err=self.flags.is_json)

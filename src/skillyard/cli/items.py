@@ -16,7 +16,8 @@ from skillyard.cli.terminal import dim, say, say_json
 from skillyard.cli.text_input import Typed, text_options
 from skillyard.errors import UnusableInput
 from skillyard.inventory.inventory import Inventory
-from skillyard.inventory.items import Entry, Item, Kind, Priority
+from skillyard.inventory.items import Item, Kind
+from skillyard.inventory.parsing import Priority
 from skillyard.inventory.project import Project
 from skillyard.planning import texts
 from skillyard.planning.audit_gate import AuditGate
@@ -106,14 +107,14 @@ def _create(
 def _read(kind: Kind, name: str, output_format: str, file: str = MAIN) -> None:
     """Print a {kind}, and its version token on stderr."""
     inventory = _load()
-    entry = inventory.find(name, kind)
-    data = texts.bundled(entry, file)
+    item = inventory.find(name, kind)
+    data = texts.bundled(item, file)
     if output_format == "json":
-        say_json(views.reading(inventory, entry, file))
+        say_json(views.reading(inventory, item, file))
         return
     print_text(data)
-    print_broken(inventory, [broken for broken in inventory.broken if broken.entry is entry])
-    say(dim(f"{inventory.shown(entry.place)}  token {versions.issue_token(entry)}"), err=True)
+    print_broken(inventory, [broken for broken in inventory.broken if broken.item is item])
+    say(dim(f"{inventory.shown(item.place)}  token {versions.issue_token(item)}"), err=True)
 
 
 def _edit(
@@ -127,19 +128,19 @@ def _edit(
     delete_file: bool = False,
 ) -> None:
     """Change a {kind}. Without --text or --from, your editor opens."""
-    entry, session = _load(flags).find(name, kind), Session(flags, gate)
-    refuse_reference(entry)
-    request = Update(kind, name, _token_for(entry, token, flags), {file: None})
+    item, session = _load(flags).find(name, kind), Session(flags, gate)
+    refuse_reference(item)
+    request = Update(kind, name, _token_for(item, token, flags), {file: None})
     if delete_file:
         if typed.is_given or not file:
             raise click.UsageError("--delete-file needs --file, and takes no text.")
         session.carry_out(request)
         return
-    is_there = (file or entry.file.name) in entry.files.entries
-    with typed.kept(Path(file or entry.file).name, texts.bundled(entry, file) if is_there else b"") as data:
+    is_there = (file or item.file.name) in item.files.entries
+    with typed.kept(Path(file or item.file).name, texts.bundled(item, file) if is_there else b"") as data:
         text = typed.text
-        if text is not None and not file and isinstance(entry, Item):
-            text = texts.with_body(entry.text, text)
+        if text is not None and not file and not item.unusable:
+            text = texts.with_body(item.text, text)
         request = replace(request, files={file: data if text is None else text})
         session.carry_out(request, is_routine=bool(token) or not typed.is_given)
 
@@ -162,8 +163,8 @@ def _fork(kind: Kind, name: str, path: str | None, new_name: str | None, flags: 
 
 def _delete(kind: Kind, name: str, token: str | None, flags: ChangeFlags) -> None:
     """Delete a {kind}. `skillyard undo` brings it back."""
-    entry = _load(flags).find(name, kind)
-    Session(flags).carry_out(Delete(kind, name, _token_for(entry, token, flags)))
+    item = _load(flags).find(name, kind)
+    Session(flags).carry_out(Delete(kind, name, _token_for(item, token, flags)))
 
 
 def _list(kind: Kind, output_format: str) -> None:
@@ -188,12 +189,12 @@ def _path_in(inventory: Inventory, path: str | None) -> str | None:
     return None if path is None else inventory.path_of(Path.cwd() / path)
 
 
-def _token_for(entry: Entry, given: str | None, flags: ChangeFlags) -> str:
+def _token_for(item: Item, given: str | None, flags: ChangeFlags) -> str:
     if given is None and not has_terminal() and not flags.dry_run:
         raise UnusableInput(
-            f"--token is needed, so that no edit is overwritten. `skillyard {entry.kind} read` gives it."
+            f"--token is needed, so that no edit is overwritten. `skillyard {item.kind} read` gives it."
         )
-    return versions.issue_token(entry) if given is None else given
+    return versions.issue_token(item) if given is None else given
 
 
 def _blank_skill(name: str, description: str | None) -> str:

@@ -7,28 +7,18 @@ from collections.abc import Iterator
 from skillyard.agents.listing import Scope
 from skillyard.doctor.survey import Skill, Survey
 from skillyard.errors import UnusableInput
+from skillyard.inventory.lookup import matching
 from skillyard.skill.source import SKILL_FILE
 from skillyard.util.wording import joined, short_path
 
 
 def find(survey: Survey, wanted: str) -> list[Skill]:
     """By its name in any agent, its folder's, its frontmatter's, or its path. Raises UnusableInput."""
-    name = wanted.lstrip("/$@").rstrip("/")
-    names = {skill: _names(skill) for skill in survey.skills}
-    matches = [skill for skill in names if name in names[skill]]
-    matches = matches or [skill for skill in names if name.casefold() in map(str.casefold, names[skill])]
-    if not matches and os.path.exists(wanted):
-        real = os.path.realpath(wanted)
-        matches = [skill for skill in names if real in (skill.file.real, os.path.dirname(skill.file.real))]
-    if matches:
+    if matches := matching(wanted, survey.skills, survey.project.root):
         return matches
-    known = {known for group in names.values() for known in group}
+    name = wanted.lstrip("/$@").rstrip("/")
+    known = {known for skill in survey.skills for known in skill.names if "/" not in known}
     raise UnusableInput(next(_near_misses(survey, name, known), f"there is no skill called `{name}` here"))
-
-
-def _names(skill: Skill) -> set[str]:
-    names = {skill.name, *(entry.name for entry in skill.entries.values())}
-    return names if skill.is_command else names | {skill.file.path.parent.name}
 
 
 def _near_misses(survey: Survey, name: str, known: set[str]) -> Iterator[str]:

@@ -16,7 +16,8 @@ from skillyard.checks.lint.misreading import MODEL_CAN_START
 from skillyard.checks.lint.rules import reading
 from skillyard.checks.lint.subject import Subject
 from skillyard.doctor.purpose import is_merely_kept
-from skillyard.doctor.survey import MAX_FOLDERS, OWN_SCOPES, Skill, Survey
+from skillyard.doctor.survey import OWN_SCOPES, Skill, Survey
+from skillyard.inventory.searching import MAX_FOLDERS
 from skillyard.skill import openai_yaml
 from skillyard.skill.document import Document
 from skillyard.skill.findings import Finding, Place, Severity

@@ -1,8 +1,8 @@
 """All the skills around a folder, and what each agent does with each of them."""
 
 import os
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -12,15 +12,18 @@ from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Entry, Listing, Scope, State
 from skillyard.agents.registry import AGENTS
 from skillyard.checks.audit.targets import is_plugin
+from skillyard.inventory import lookup
+from skillyard.inventory.items import PERSONAL, Item, Kind, Standing
 from skillyard.inventory.project import Project
+from skillyard.inventory.scanning import Scan
+from skillyard.inventory.searching import MAX_FOLDERS
 from skillyard.skill import cost
-from skillyard.skill.disk import Node
+from skillyard.skill.disk import Disk, Node
 from skillyard.skill.document import Document
 from skillyard.skill.finder import Found, find_skills
 from skillyard.skill.limits import PastLimit
 from skillyard.skill.source import SkillSource, identity
 
-MAX_FOLDERS = 50_000
 OWN_SCOPES = (Scope.PROJECT, Scope.PERSONAL)
 
 
@@ -32,6 +35,8 @@ class Skill:
     scope: Scope
     is_command: bool = False
     entries: dict[Agent, Entry] = field(default_factory=dict)
+    item: Item | None = None
+    """The inventory's record of a project's skill."""
 
     @cached_property
     def document(self) -> Document | None:
@@ -46,6 +51,19 @@ class Skill:
         if self.entries and (self.is_command or self.scope is Scope.PLUGIN):
             return next(iter(self.entries.values())).name
         return self.document.name if self.document else self.file.path.parent.name
+
+    @property
+    def names(self) -> set[str]:
+        """With those that the agents give it."""
+        own = {self.name, *(entry.name for entry in self.entries.values())}
+        if self.is_command:
+            return own
+        path = self.item.path if self.item else PERSONAL
+        return own | lookup.spellings(path, self.name, self.file.path.parent.name)
+
+    @property
+    def places(self) -> list[Path]:
+        return self.item.places if self.item else [self.file.path, self.file.path.parent]
 
     def sizes(self) -> cost.Sizes | None:
         return cost.measure(self.file.path, self.document) if self.document else None
@@ -72,16 +90,33 @@ class Survey:
 
 
 def survey(environment: AgentEnvironment, project: Project) -> Survey:
+    """Without what is personal, the agents are shown the project as a teammate's clone has it."""
+    skills: dict[str, Skill] = {}
+    scan = Scan(project, (Kind.SKILL,), environment.personal, everywhere=True, start=environment.cwd)
+    searches = [scan.found]
+    if not environment.personal:
+        environment = replace(environment, disk=Disk(hides=scan.is_private))
+        searches = [scan.found.without(scan.is_private)]
+    for item in scan.records:
+        if not item.personal and (item.is_attached or item.standing is not Standing.GENERATED):
+            file = environment.at(item.file)
+            skills.setdefault(file.real, Skill(file, Scope.PROJECT, item=item))
     listings = {agent: agent.predictor.predict(environment) for agent in AGENTS.values()}
     if not environment.personal and environment.home != project.root:
         for listing in listings.values():
             _leave_out_home(listing, environment.home)
-    searches = _search(environment, project, listings)
-
-    skills: dict[str, Skill] = {}
-    for found, scope in searches:
+    for found, scope in _search_other_roots(project, listings):
+        searches.append(found)
         for file in map(environment.at, found.files):
             skills.setdefault(file.real, Skill(file, scope))
+    distinct = _as_agents_see_them(skills, listings, environment)
+    return Survey(environment, project, listings, distinct, searches)
+
+
+def _as_agents_see_them(
+    skills: dict[str, Skill], listings: dict[Agent, Listing], environment: AgentEnvironment
+) -> list[Skill]:
+    """`skills` are by real path. Each gets an entry for every agent, which that listing gains too."""
     for agent, listing in listings.items():
         for entry in listing.entries:
             if entry.file:
@@ -99,7 +134,7 @@ def survey(environment: AgentEnvironment, project: Project) -> Survey:
                 )
                 skill.entries[agent] = entry
                 listings[agent].entries.append(entry)
-    return Survey(environment, project, listings, distinct, [found for found, _ in searches])
+    return distinct
 
 
 def _leave_out_home(listing: Listing, home: Path) -> None:
@@ -108,37 +143,25 @@ def _leave_out_home(listing: Listing, home: Path) -> None:
     listing.entries = [e for e in listing.entries if not e.root or e.root.folder.path.parent.parent != home]
 
 
-def _search(
-    environment: AgentEnvironment, project: Project, listings: dict[Agent, Listing]
-) -> list[tuple[Found, Scope]]:
+def _search_other_roots(project: Project, listings: dict[Agent, Listing]) -> Iterator[tuple[Found, Scope]]:
     """Looks where agents do not, too: a skill that none of them finds is the one to ask about."""
-
-    def is_foreign(folder: Path) -> bool:
-        return project.excludes(folder) or (os.path.exists(f"{folder}/.git") and folder != project.root)
-
-    searches = []
-    searches_project = not environment.home.is_relative_to(project.root)  # a whole home holds too much else
-    if searches_project:
-        searches.append((find_skills(project.root, skip=is_foreign, max_folders=MAX_FOLDERS), Scope.PROJECT))
-    roots = {root.folder.real: root for listing in listings.values() for root in listing.roots}
-    for root in roots.values():
-        is_searched = searches_project and root.folder.path.is_relative_to(project.root)
+    for root in {root.folder.real: root for listing in listings.values() for root in listing.roots}.values():
+        is_searched = not project.is_too_wide and root.folder.path.is_relative_to(project.root)
         if root.scope in OWN_SCOPES and root.folder.is_folder and not is_searched:
-            found = find_skills(root.folder.path, skip=_is_hidden, max_folders=MAX_FOLDERS)
-            searches.append((found, root.scope))
-    return searches
+            yield find_skills(root.folder.path, skip=_is_hidden, max_folders=MAX_FOLDERS), root.scope
 
 
-def _is_hidden(folder: Path) -> bool:
-    return folder.name.startswith(".")  # agents unpack their built-in skills into such folders
+def _is_hidden(folder: str) -> bool:
+    return os.path.basename(folder).startswith(".")  # agents unpack their built-in skills into such folders
 
 
-def _without_copies(skills: Iterable[Skill]) -> list[Skill]:
+def _without_copies(skills: Collection[Skill]) -> list[Skill]:
     """A copy in an agent's own folder serves as well as a link, so it is the same skill."""
     originals: dict[object, Skill] = {}
+    twins = {twin: skill for skill in skills if skill.item for twin in skill.item.twins}
     for skill in skills:
         key = identity(skill.file.path, skill.document.source.data) if skill.document else skill
-        original = originals.setdefault(key, skill)
+        original = twins.get(skill.file.path.parent) or originals.setdefault(key, skill)
         for agent, entry in skill.entries.items():
             if agent not in original.entries or original.entries[agent].state is State.SHADOWED:
                 original.entries[agent] = entry

@@ -15,9 +15,11 @@ from skillyard.install.needs import folder_name, remarks_on_needs
 from skillyard.install.resolver import Package, SourceResolver, matching, origin
 from skillyard.inventory import keys
 from skillyard.inventory.config import Wanted
+from skillyard.inventory.naming import check_name
 from skillyard.planning.draft import Draft
 from skillyard.planning.report import Remark
 from skillyard.sources.fetcher import Offer, OfferedSkill
+from skillyard.util.names import folded
 from skillyard.util.wording import joined, short_path
 
 MAX_NAMES_SHOWN = 30
@@ -35,6 +37,8 @@ class Request:
 
     def key_of(self, skill: OfferedSkill) -> str:
         name = self.alias if self.alias is not None and skill == self.skills[0] else folder_name(skill)
+        if name == self.alias:
+            check_name(name, "skill")
         if not keys.is_name(name):
             raise Refusal(f"{name!r} cannot be the name of a skill's folder. Choose one with `--as NAME`.")
         return keys.key_of(self.path, name)
@@ -99,7 +103,7 @@ def _with_earlier_agents(wanted: Wanted, earlier: Wanted | None) -> Wanted:
 def _check_distinct(request: Request) -> None:
     seen: dict[str, OfferedSkill] = {}
     for skill in request.skills:
-        if (twin := seen.setdefault(keys.folded(request.key_of(skill)), skill)) != skill:
+        if (twin := seen.setdefault(folded(request.key_of(skill)), skill)) != skill:
             raise Refusal(
                 f"{twin.path} and {skill.path} in {request.offer.source} would both be installed as "
                 f"{folder_name(skill)}. Choose with `--skill FOLDER`, and add the other with `--as NAME`."

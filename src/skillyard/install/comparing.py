@@ -41,8 +41,8 @@ def local_edits(
 ) -> dict[str, Step]:
     """From the locked files to the edited ones, for showing only."""
     steps = {}
-    for key in sorted(set(map(installation.find, names)) or installation.locked):
-        skill = installation[key]
+    for key in sorted({installation.find(name).key for name in names} or installation.locked):
+        skill = installation.skills[key]
         if not skill.version:
             raise UnusableInput(f"{key} is not in the lock, so there is nothing to compare it with.")
         if skill.edits:

@@ -6,14 +6,15 @@ from skillyard.changes.content import Folder
 from skillyard.errors import Refusal
 from skillyard.install.resolver import Package, SourceResolver, origin, short_revision
 from skillyard.inventory import fingerprints as prints
-from skillyard.inventory import keys
 from skillyard.inventory.installation import Installed
-from skillyard.inventory.links import OURS, Kind
+from skillyard.inventory.links import Kind
 from skillyard.inventory.lock import Locked
 from skillyard.planning.draft import Draft
-from skillyard.planning.linking import link, unlink
+from skillyard.planning.linking import link
+from skillyard.planning.removal import take_away
 from skillyard.planning.report import Action, Arrival, Remark
 from skillyard.skill.source import SKILL_FILE
+from skillyard.util.names import folded
 from skillyard.util.wording import joined, short_path
 
 
@@ -53,16 +54,13 @@ def keep(draft: Draft, skill: Installed) -> None:
     link(draft, skill)
 
 
-def remove(draft: Draft, key: str, *, force: bool = False) -> None:
-    skill = draft.installation[key]
+def remove(draft: Draft, skill: Installed, *, force: bool = False) -> None:
     if not force and (loss := own_work(skill)):
-        raise Refusal(f"{key} {loss}. To remove it anyway, add --force; `skillyard undo` brings it back.")
-    draft.forget(key)
-    draft.tell(key, Action.REMOVE)
-    draft.write_skill(skill.folder, skill.found, None)
-    for slot in skill.slots.values():
-        if slot.kind in (*OURS, Kind.EDITED_COPY):
-            unlink(draft, key, slot)
+        raise Refusal(
+            f"{skill.key} {loss}. To remove it anyway, add --force; `skillyard undo` brings it back."
+        )
+    draft.tell(skill.key, Action.REMOVE)
+    take_away(draft, skill)
 
 
 def own_work(skill: Installed) -> str | None:
@@ -96,8 +94,8 @@ def _merged(
         draft.report.conflicts[skill.key] = conflicts
         return None
     merged = result.folder(choices or {})
-    taken = {keys.folded(name) for name in merged.entries}
-    empty = (f for f in skill.working.empty_folders if taken.isdisjoint(_with_parents(keys.folded(f))))
+    taken = {folded(name) for name in merged.entries}
+    empty = (f for f in skill.working.empty_folders if taken.isdisjoint(_with_parents(folded(f))))
     return Folder(merged.entries, frozenset(empty))
 
 
@@ -136,8 +134,8 @@ def _progress(skill: Installed, old: Locked, new: Locked) -> str:
 def _check_free(draft: Draft, skill: Installed, package: Package) -> None:
     """A folder that holds the very same files is adopted. Anything else of that name is someone's."""
     name = skill.folder.name
-    if (other := draft.installation.names.get(keys.folded(name), skill.key)) != skill.key:
-        raise name_taken(name, describe(draft.installation[other]), origin(package.locked))
+    if other := draft.installation.rival_of(skill, name):
+        raise name_taken(name, describe(other), origin(package.locked))
     if not skill.is_missing and not (skill.working and prints.same_skill(skill.working, package.content)):
         if skill.key in draft.installation.wanted:
             raise Refusal(
@@ -160,10 +158,10 @@ def _check_new_name(draft: Draft, skill: Installed, package: Package) -> None:
     document = document_of(package.content, skill.folder.name)
     if not document or document.name in (skill.folder.name, name_in(skill.folder)):
         return
-    if (other := draft.installation.names.get(keys.folded(document.name), skill.key)) != skill.key:
+    if other := draft.installation.rival_of(skill, document.name):
         raise Refusal(
             f"The source of {skill.key} now calls it {document.name}, and that name is taken by "
-            f"{describe(draft.installation[other])}. To keep both, add it again with `--as NAME`."
+            f"{describe(other)}. To keep both, add it again with `--as NAME`."
         )
     draft.report.notes.append(Remark(skill.key, f"its source now calls it {document.name}"))
 

@@ -45,7 +45,7 @@ def needs(offer: Offer, skill: OfferedSkill) -> list[Need]:
 def remarks_on_needs(draft: Draft, key: str, offer: Offer, skill: OfferedSkill) -> Iterator[Remark]:
     def is_here(sibling: OfferedSkill) -> bool:
         other = keys.key_of(keys.path_of(key), folder_name(sibling))
-        return other in draft.locked or other in draft.installation.hand_written
+        return other in draft.locked or draft.installation[other].is_skill
 
     found = needs(offer, skill)
     if siblings := sorted(

@@ -52,9 +52,8 @@ class SkillStatus:
 
 
 def statuses(installation: Installation, resolver: SourceResolver) -> list[SkillStatus]:
-    every = sorted({*installation.wanted, *installation.locked, *installation.hand_written})
     return [
-        SkillStatus(installation[key], _state(installation, resolver, installation[key])) for key in every
+        SkillStatus(skill, _state(installation, resolver, skill)) for skill in installation.skills.values()
     ]
 
 

@@ -44,7 +44,7 @@ def check(draft: Draft, resolver: SourceResolver) -> list[SkillStatus]:
 
 def update(draft: Draft, resolver: SourceResolver, names: Sequence[str]) -> None:
     """A source that cannot be reached holds up only its own skills. One that is refused stops them all."""
-    chosen = sorted({draft.installation.find(name) for name in names} or draft.wanted)
+    chosen = sorted({draft.installation.find(name).key for name in names} or draft.wanted)
     if without_source := [key for key in chosen if key not in draft.wanted]:
         raise UnusableInput(f"{without_source[0]} has no source in skillyard.toml to update from.")
     resolver.check_allowed(draft.wanted[key] for key in chosen)
@@ -73,7 +73,7 @@ def _sync_skill(draft: Draft, resolver: SourceResolver, status: SkillStatus) -> 
         draft.tell(key, Action.RELEASE, f"it {loss}, so it stays as a hand-written skill")
         keep(draft, skill)
     else:
-        remove(draft, key)
+        remove(draft, skill)
 
 
 def _sync_derived(draft: Draft, found: Sequence[SkillStatus]) -> None:

@@ -11,28 +11,46 @@ from msgspec.structs import replace
 from skillyard.agents.agent import Agent
 from skillyard.changes.content import Content, File, Folder, snapshot
 from skillyard.errors import UnusableInput
-from skillyard.inventory import config, installed_state, keys, lock, toml, tracking
+from skillyard.inventory import config, installed_state, keys, lock, lookup, toml, tracking
 from skillyard.inventory import fingerprints as prints
 from skillyard.inventory.config import Wanted
+from skillyard.inventory.inventory import Inventory, NotFound
+from skillyard.inventory.items import Item, Standing
+from skillyard.inventory.items import Kind as ItemKind
 from skillyard.inventory.links import Kind, Slot, unmarked
 from skillyard.inventory.lock import Locked
-from skillyard.inventory.project import LINKED_AGENTS, Project, listing
+from skillyard.inventory.project import LINKED_AGENTS, SKILLS_FOLDER, Project
+from skillyard.inventory.scanning import Scan
 from skillyard.skill.source import SKILL_FILE
+from skillyard.util.names import folded
 
 
 @dataclass
 class Installed:
-    """One skill's place in `.agents/skills`, which may be empty."""
+    """A skill's folder, with what the lock says of it and what links to it. The folder may be missing."""
 
     project: Project
     key: str
+    folder: Path
     locked: Locked | None
     last_installed: Locked | None
     realpath: Callable[[Path], str]
 
-    @cached_property
-    def folder(self) -> Path:
-        return self.project.folder_of(self.key)
+    is_linked: bool = True
+    """False for a skill that stays where it lies, such as in one agent's own folder."""
+
+    @property
+    def names(self) -> set[str]:
+        return lookup.spellings(keys.path_of(self.key), self.folder.name)
+
+    @property
+    def places(self) -> list[Path]:
+        return [self.folder]
+
+    @property
+    def is_crowded_out(self) -> bool:
+        """Whether it lies in a group, and another skill has the name that its links would need."""
+        return self.key == self.project.shown(self.folder) and f"/{SKILLS_FOLDER}/" in f"/{self.key}"
 
     @property
     def is_skill(self) -> bool:
@@ -48,7 +66,11 @@ class Installed:
 
     @cached_property
     def slots(self) -> dict[Agent, Slot]:
-        folders = {agent: self.project.agent_folder(agent, keys.path_of(self.key)) for agent in LINKED_AGENTS}
+        folders = {
+            agent: self.project.agent_folder(agent, keys.path_of(self.key))
+            for agent in LINKED_AGENTS
+            if self.is_linked
+        }
         return {
             agent: Slot.look(folder / self.folder.name, self.folder, self.realpath)
             for agent, folder in folders.items()
@@ -122,43 +144,100 @@ class Installation:
     def __getitem__(self, key: str) -> Installed:
         if key not in self._installed:
             self._installed[key] = Installed(
-                self.project, key, self.locked.get(key), self.last_installed.get(key), self._realpath
+                self.project,
+                key,
+                self.project.folder_of(key),
+                self.locked.get(key),
+                self.last_installed.get(key),
+                self._realpath,
             )
         return self._installed[key]
 
     @cached_property
+    def scan(self) -> Scan:
+        return Scan(self.project, (ItemKind.SKILL,), start=Path.cwd())
+
+    @cached_property
     def paths(self) -> list[str]:
-        found = self.project.paths()
-        return sorted({*found, *map(keys.path_of, self.locked)})
+        return sorted({*filter(keys.is_path, self.scan.holders), *map(keys.path_of, self.locked)})
 
     @cached_property
-    def hand_written(self) -> list[str]:
-        found = (
-            keys.key_of(path, entry.name)
-            for path in self.paths
-            for entry in listing(self.project.skills_folder(path))
-            if not entry.name.startswith(".")
-        )
-        return [key for key in found if key not in self.locked and self[key].is_skill]
+    def on_disk(self) -> dict[Path, Installed]:
+        """The inventory's skills by folder. One directly in `.agents/skills` has first claim to its key."""
+        items = [item for item in self.scan.records if item.standing is not Standing.GENERATED]
+        found = {}
+        for item in items:
+            for place in item.place, *item.twins:
+                path = self._path_above(place)
+                is_alias = (path, place.name) != (item.path, item.place_name)
+                if path is not None and item.file.name == SKILL_FILE and (place == item.place or is_alias):
+                    found[place] = self[keys.key_of(path, place.name)]
+        taken = {*self.locked, *self.wanted, *(skill.key for skill in found.values())}
+        for item in (item for item in items if item.place not in found):
+            key = keys.key_of(item.path, item.place_name)
+            is_grouped = item.place.is_relative_to(self.project.skills_folder(item.path))
+            is_linked = is_grouped and key not in taken and item.file.name == SKILL_FILE
+            key = self.project.shown(item.place) if key in taken else key
+            taken.add(key)
+            found[item.place] = Installed(
+                self.project, key, item.place, None, None, self._realpath, is_linked
+            )
+        return found
 
     @cached_property
-    def names(self) -> dict[str, str]:
-        """Keys by folded name. Some agents go by the folder, others by the frontmatter."""
-        from skillyard.planning.renaming import name_in  # an idle sync parses no YAML
+    def skills(self) -> dict[str, Installed]:
+        """By key, all that are here, locked or wanted."""
+        listed = {key: self[key] for key in (*self.locked, *self.wanted)}
+        return dict(sorted((listed | {skill.key: skill for skill in self.on_disk.values()}).items()))
 
-        found = {keys.folded(name_in(self[key].folder)): key for key in self.hand_written}
-        return found | {keys.folded(keys.name_of(key)): key for key in (*self.hand_written, *self.locked)}
+    def item_at(self, folder: Path) -> Item | None:
+        return self._items.get(folder)
 
-    def find(self, name: str) -> str:
-        """The key for what the user typed: a key, or a name that only one skill has."""
-        known = {*self.locked, *self.wanted, *self.hand_written}
-        matches = [name] if name in known else sorted(key for key in known if keys.name_of(key) == name)
-        if len(matches) == 1:
-            return matches[0]
-        if matches:
-            raise UnusableInput(f"Several skills are called {name}. Choose from {', '.join(matches)}.")
-        where = "among your personal skills" if self.project.is_personal else f"in {self.project.root}"
-        raise UnusableInput(f"There is no skill called {name} {where}. `skillyard status` lists them.")
+    def rival_of(self, skill: Installed, name: str) -> Installed | None:
+        """Another skill of that name. One that lies in an agent's own folder does not rival its own key."""
+        for other in self._by_name.get(folded(name), ()):
+            item = self._items.get(other.folder)
+            is_beside = item and not other.is_linked and keys.key_of(item.path, item.place_name) == skill.key
+            if other.folder != skill.folder and not is_beside:
+                return other
+        return None
+
+    def find(self, name: str) -> Installed:
+        """The skill that the user means, also one that is locked or wanted but not here."""
+        absent = [skill for skill in self.skills.values() if skill.folder not in self._items]
+        if found := [skill for skill in absent if skill.key == name]:
+            return found[0]
+        try:
+            item = Inventory((self.scan,)).find(name, ItemKind.SKILL)
+        except NotFound as error:
+            found = lookup.matching(name, absent, self.project.root)
+            if len(found) > 1:
+                choices = ", ".join(skill.key for skill in found)
+                raise UnusableInput(f"Several skills are called {name}. Choose from {choices}.") from None
+            if not found:
+                raise NotFound(f"{error} `{self.project.command('status')}` lists them.") from None
+            return found[0]
+        return self.on_disk.get(item.place) or self[keys.key_of(item.path, item.place_name)]
+
+    @cached_property
+    def _items(self) -> dict[Path, Item]:
+        return {item.place: item for item in self.scan.records}
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Installed]]:
+        """Some agents go by the folder, others by the frontmatter."""
+        found: dict[str, list[Installed]] = {}
+        for skill in self.skills.values():
+            item = None if skill.locked else self._items.get(skill.folder)
+            if item or skill.locked:
+                for name in {skill.folder.name, item.name if item else skill.folder.name}:
+                    found.setdefault(folded(name), []).append(skill)
+        return found
+
+    def _path_above(self, folder: Path) -> str | None:
+        """The path to which a folder that lies directly in `.agents/skills` is attached."""
+        shown = f"/{self.project.shown(folder.parent)}"
+        return shown.removesuffix(f"/{SKILLS_FOLDER}")[1:] if shown.endswith(f"/{SKILLS_FOLDER}") else None
 
 
 def _file(path: Path) -> File | None:

@@ -1,6 +1,5 @@
-"""A project's items and the user's own, as they were when it was loaded."""
+"""What is here and what it is called. Every command takes its skills, rules and memories from this."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -8,8 +7,8 @@ from functools import cached_property
 from pathlib import Path
 
 from skillyard.errors import Refusal, UnusableInput
-from skillyard.inventory import keys
-from skillyard.inventory.items import Broken, Entry, Item, Kind
+from skillyard.inventory import lookup
+from skillyard.inventory.items import Broken, Item, Kind
 from skillyard.inventory.project import Project
 from skillyard.inventory.scanning import Scan
 from skillyard.util.globs import is_within
@@ -26,13 +25,18 @@ class Inventory:
     """The project's, then the personal one."""
 
     @classmethod
-    def load(cls, folder: Path, *, personal: bool = True, kinds: Iterable[Kind] = Kind) -> "Inventory":
-        """The workspace around `folder`. What cannot be read is in `broken`, and hides nothing else."""
+    def load(
+        cls, folder: Path, *, personal: bool = True, kinds: Iterable[Kind] = Kind, everywhere: bool = False
+    ) -> "Inventory":
+        """Around `folder`. What cannot be read is in `broken`, and hides nothing else.
+
+        `personal=False` leaves only what a teammate has too: nothing from the home, and nothing private.
+        """
         project, home = Project.around(folder), Project.around(folder, personal=True)
         if project.is_personal and not personal:
             raise UnusableInput(f"{folder} is your home, where all items are personal. Start in a project.")
-        sites = dict.fromkeys((project, home) if personal else (project,))
-        return cls(tuple(Scan(one, tuple(kinds)) for one in sites))
+        projects = dict.fromkeys((project, home) if personal else (project,))
+        return cls(tuple(Scan(one, tuple(kinds), personal, everywhere, folder.resolve()) for one in projects))
 
     @property
     def project(self) -> Project:
@@ -56,9 +60,9 @@ class Inventory:
         return [folder for scan in self.scans for folder in scan.searched]
 
     @property
-    def entries(self) -> list[Entry]:
-        """The items, with those that are broken."""
-        return [*self.items, *(broken.entry for broken in self.broken if broken.entry)]
+    def records(self) -> list[Item]:
+        """The items, with those that are unusable or attached to no folder."""
+        return [item for scan in self.scans for item in scan.records]
 
     def scan_for(self, *, personal: bool) -> Scan:
         if personal and not self.scans[-1].project.is_personal:
@@ -69,18 +73,10 @@ class Inventory:
         return [item for item in self.items if item.kind is kind]
 
     def path_of(self, place: Path | str) -> str:
-        """`place` as a path from the root. It need not exist, and if relative it starts at the root."""
-        if "\0" in str(place):
-            raise UnusableInput("A path cannot hold a NUL character.")
-        # On Windows, resolving a path on another host would reach out to it.
-        whole = self.root / place
-        real = Path(os.path.realpath(whole)) if whole.drive == self.root.drive else whole
-        if not self.project.holds(real):
-            raise Refusal(f"{place} is outside the workspace.")
-        return "/".join(real.relative_to(self.root).parts)
+        return self.project.path_of(place)
 
     def shown(self, file: Path) -> str:
-        return (file.relative_to(self.root) if file.is_relative_to(self.root) else file).as_posix()
+        return self.project.shown(file)
 
     def at(self, path: str) -> list[Item]:
         """What applies to a file or folder: nearest first, then rules by priority, memories and skills."""
@@ -90,26 +86,21 @@ class Inventory:
         """Like `at`, but with the rules that hold for only some of the files in a folder."""
         return sorted((item for item in self.items if is_within(path, item.path)), key=_nearness)
 
-    def find(self, name: str, kind: Kind | None = None) -> Entry:
-        """The item, broken or not, for a key such as `api/style`, `./style` or `~/style`, or a bare name.
+    def find(self, name: str, kind: Kind | None = None) -> Item:
+        """The item, usable or not, for a key such as `api/style`, `/style` or `~/style`, a name or a path.
 
         A bare name means the project's item rather than a personal one, and the root's rather than a deeper.
         """
-        entries = [entry for entry in self.entries if kind in (None, entry.kind)]
-        wanted = keys.folded(name.removeprefix("./"))
-        found = [entry for entry in entries if entry.key == name.removeprefix("./")]
-        found = found or [entry for entry in entries if "/" in name and self.shown(entry.place) == name]
-        found = found or [entry for entry in entries if keys.folded(entry.key) == wanted]
-        found = found or [entry for entry in entries if keys.folded(name) in entry.folded_names]
-        found = [entry for entry in found if not entry.personal] or found
+        records = [item for item in self.records if kind in (None, item.kind)]
+        found = lookup.matching(name, records, self.root)
+        found = [item for item in found if not item.personal] or found
+        found = [item for item in found if not item.path] or found
         if len(found) == 1:
             return found[0]
         if found:
-            choices = " or ".join(
-                f"the {entry.kind} {entry.key} in {self.shown(entry.place)}" for entry in found
-            )
+            choices = " or ".join(f"the {item.kind} {item.key} in {self.shown(item.place)}" for item in found)
             raise UnusableInput(f"{name} could be {choices}. Say which one.")
-        near = get_close_matches(name, sorted({entry.key for entry in entries}))
+        near = get_close_matches(name, sorted({item.key for item in records}))
         hint = f" Near names: {joined(near)}." if near else ""
         raise NotFound(f"There is no {kind or 'item'} called {name}.{hint}")
 

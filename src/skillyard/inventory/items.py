@@ -1,8 +1,9 @@
-"""The three kinds of item, as values."""
+"""A skill, rule or memory as the inventory records it."""
 
 import hashlib
 import stat
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
@@ -10,15 +11,29 @@ from pathlib import Path
 from skillyard.changes.content import File, Folder, snapshot, walk
 from skillyard.errors import UnusableInput
 from skillyard.inventory import fingerprints as prints
-from skillyard.inventory import keys
+from skillyard.inventory import keys, lookup
 from skillyard.inventory.links import unmarked
+from skillyard.inventory.parsing import About, Priority, Unreadable, about_note, about_skill
+from skillyard.skill.disk import read_limited
+from skillyard.skill.limits import PastLimit
+from skillyard.skill.saved import decode
+from skillyard.skill.source import OPENAI_FILE, SkillSource, openai_path
 from skillyard.util.globs import covers
+from skillyard.util.names import folded
 
+PACK_RECORD = ".skillyard-pack.json"
+"""Marks a folder as the output of `pack`."""
 MAX_ITEM_BYTES = 64 * 1024 * 1024
 PERSONAL = "~"
 """Stands in a key for the place of personal items."""
 
 _TOKEN_LENGTH = 16
+
+
+class CannotRead(UnusableInput):
+    def __init__(self, file: Path, cause: str) -> None:
+        super().__init__(f"{file}: {cause}")
+        self.cause = cause
 
 
 class Kind(StrEnum):
@@ -35,14 +50,13 @@ class Kind(StrEnum):
         return f".agents/{self.plural}"
 
 
-class Priority(StrEnum):
-    HIGH = "high"
-    MEDIUM = "medium"
-    LOW = "low"
+class Standing(StrEnum):
+    """Whose an item is."""
 
-    @property
-    def rank(self) -> int:
-        return list(Priority).index(self)
+    SHARED = "shared"
+    PRIVATE = "private"  # personal, or ignored by git
+    INSTALLED = "installed"
+    GENERATED = "generated"  # by `pack`, or a managed copy whose original is gone
 
 
 class Origin(StrEnum):
@@ -59,51 +73,125 @@ class Source:
     revision: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Entry:
-    """An item's place. That is all it takes to repair or delete one that cannot be read."""
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Item:
+    """Its files are read on first use, so a record costs little. `replace(item)` reads them anew."""
 
     kind: Kind
-    name: str
     path: str
     """The folder that it is attached to, from the root and with `/`. Empty at the root and if personal."""
     personal: bool
     file: Path
     """The Markdown file, by the path under which it was found."""
-    data: bytes = field(repr=False)
+    standing: Standing = Standing.SHARED
+    is_attached: bool = True
+    """False for a skill that lies in no agent's skills folder, such as a sample or a plugin's."""
+    twins: list[Path] = field(default_factory=list, repr=False)
+    """The links to a skill, and its copies in agents' folders."""
+    installed_from: Source | None = None
+    listed_name: str | None = None
+    """In place of its own, as an agent puts a plugin's name before that of its skill."""
+    off_limits: str | None = None
+    """Why its file is never read, as behind a link that leaves the project."""
     planned: Folder | None = field(default=None, repr=False)
     """The files of an item that is not saved yet."""
+
+    @property
+    def name(self) -> str:
+        return self.listed_name or (self.about.name if self.kind is Kind.SKILL else None) or self.place_name
+
+    @property
+    def place_name(self) -> str:
+        """Some agents know a skill by its folder, others by its frontmatter."""
+        return self.place.name if self.kind is Kind.SKILL else self.file.stem
 
     @property
     def key(self) -> str:
         return keys.key_of(PERSONAL if self.personal else self.path, self.name)
 
     @property
+    def names(self) -> set[str]:
+        return lookup.spellings(PERSONAL if self.personal else self.path, self.name, self.place_name)
+
+    @cached_property
     def place(self) -> Path:
         """A skill's folder, or else the file."""
         return self.file.parent if self.kind is Kind.SKILL else self.file
 
     @property
-    def folded_names(self) -> set[str]:
-        """Some agents know a skill by its folder, others by its frontmatter."""
-        return {
-            keys.folded(self.name),
-            keys.folded(self.place.name if self.kind is Kind.SKILL else self.name),
-        }
+    def places(self) -> list[Path]:
+        return [self.file, self.place, *self.twins]
+
+    @property
+    def unusable(self) -> str | None:
+        """Why it cannot be used, with the fix."""
+        return self.about.unusable
+
+    @property
+    def description(self) -> str:
+        """A skill's description, or the title of a rule or memory."""
+        return self.about.description
+
+    @property
+    def priority(self) -> Priority:
+        return self.about.priority
+
+    @property
+    def globs(self) -> tuple[str, ...]:
+        """As written, so from the item's path."""
+        return self.about.globs
+
+    @property
+    def patterns(self) -> tuple[str, ...]:
+        """The same from the root, ready for `globs.matches`."""
+        return self.about.patterns
+
+    @property
+    def manual_only(self) -> bool:
+        return self.about.manual_only
+
+    @property
+    def source(self) -> Source:
+        template = self.about.template
+        return self.installed_from or (Source(Origin.TEMPLATE, template) if template else Source())
+
+    @property
+    def text(self) -> str:
+        return decode(self.data).text
+
+    @property
+    def body(self) -> str:
+        """The text below the frontmatter."""
+        about = self._parsed(self.data) if self.kind is Kind.SKILL else self.about
+        return self.text[about.body_start :]
+
+    @cached_property
+    def about(self) -> About:
+        try:
+            # A large library would fill the memory, so a skill's bytes are kept only once they are asked for.
+            return self._parsed(self._read() if self.kind is Kind.SKILL else self.data)
+        except CannotRead as error:
+            return About(unusable=error.cause)
+
+    @cached_property
+    def data(self) -> bytes:
+        """Raises CannotRead."""
+        return self._read()
 
     @cached_property
     def files(self) -> Folder:
-        """All of its files, read on first use. The Markdown file is always the one in `data`."""
+        """All of its files. The Markdown file is always the one in `data`."""
+        data = self.data
+        if self.kind is not Kind.SKILL:
+            return Folder({self.file.name: File(data)})
         if self.planned:
             return self.planned
-        if self.kind is not Kind.SKILL:
-            return Folder({self.file.name: File(self.data)})
         folder = self.place.resolve()
         check_size(folder)
         found = snapshot(folder)
         entries = unmarked(found).entries if isinstance(found, Folder) else {}
         own = entries.get(self.file.name)
-        main = File(self.data, isinstance(own, File) and own.executable)
+        main = File(data, isinstance(own, File) and own.executable)
         kept = {name: leaf for name, leaf in entries.items() if not is_noise(name)}
         return Folder({**kept, self.file.name: main})
 
@@ -111,32 +199,53 @@ class Entry:
     def token(self) -> str:
         return token_of(self.files)
 
-
-@dataclass(frozen=True, kw_only=True)
-class Item(Entry):
-    text: str = field(repr=False)
-    body: str = field(repr=False)
-    """The text below the frontmatter."""
-    description: str
-    """A skill's description, or the title of a rule or memory."""
-    priority: Priority = Priority.MEDIUM
-    globs: tuple[str, ...] = ()
-    """As written, so from the item's path."""
-    patterns: tuple[str, ...] = ()
-    """The same from the root, ready for `globs.matches`."""
-    source: Source = Source()
-    manual_only: bool = False
-
     def applies_to(self, path: str) -> bool:
         return covers(self.path, self.patterns, path)
+
+    def holding(self, files: Folder) -> "Item":
+        """The item as it will be once these files are saved."""
+        return replace(self, planned=files, installed_from=None, off_limits=None)
+
+    def _read(self) -> bytes:
+        cause = self.off_limits
+        if self.planned:
+            if isinstance(main := self.planned.entries[self.file.name], File):
+                return main.data
+            cause = f"{self.file.name} is a link"
+        elif not cause:
+            try:
+                return read_limited(self.file)
+            except OSError as error:
+                cause = error.strerror or str(error)
+        raise CannotRead(self.file, cause)
+
+    def _parsed(self, data: bytes) -> About:
+        try:
+            if self.kind is Kind.SKILL:
+                return about_skill(SkillSource(self.place.name, data, self._openai_yaml()))
+            if not self.key.isprintable():
+                raise Unreadable("its name or its folder's holds an unprintable character; rename it")
+            return about_note(data, self.path if self.kind is Kind.RULE else None)
+        except PastLimit as error:
+            return About(unusable=f"it has {error}")
+        except Unreadable as error:
+            return About(unusable=str(error))
+
+    def _openai_yaml(self) -> bytes | None:
+        if self.planned:
+            sidecar = self.planned.entries.get("/".join(OPENAI_FILE))
+            return sidecar.data if isinstance(sidecar, File) else None
+        with suppress(OSError):
+            return read_limited(openai_path(self.file))
+        return None
 
 
 @dataclass(frozen=True, slots=True)
 class Broken:
     file: Path
     cause: str
-    entry: Entry | None = None
-    """Present if the file was read, and only its content is at fault."""
+    item: Item | None = None
+    """None for a folder, or for the toml or the lock."""
 
 
 def token_of(files: Folder) -> str:
@@ -160,4 +269,4 @@ def is_dotfile(name: str) -> bool:
 
 def is_noise(name: str) -> bool:
     """Litter, and the repository of a skill that was cloned into its place."""
-    return prints.is_litter(name) or ".git" in keys.folded(name).split("/")
+    return prints.is_litter(name) or ".git" in folded(name).split("/")

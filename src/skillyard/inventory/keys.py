@@ -1,10 +1,10 @@
 """The key of a skill in the toml and the lock: `NAME`, or `PATH/NAME` for one that belongs to a subfolder."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 
 from skillyard.skill import lazily
+from skillyard.util.names import folded
 
 MAX_NAME_BYTES = 200
 
@@ -23,11 +23,6 @@ def path_of(key: str) -> str:
 
 def name_of(key: str) -> str:
     return key.rpartition("/")[2]
-
-
-def folded(name: str) -> str:
-    """Equal for names that some disk takes for the same."""
-    return unicodedata.normalize("NFC", name).casefold()
 
 
 def is_name(name: str) -> bool:

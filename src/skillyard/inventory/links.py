@@ -21,13 +21,14 @@ class Kind(Enum):
     NOTHING = auto()
     ORIGINAL = auto()  # the skill's own folder, reached through a link above it or from it
     LINK = auto()
+    OLD_LINK = auto()  # to where the skill lay before it was moved into or out of a group
     TEXT = auto()  # a link as git checks it out where there are no links
     COPY = auto()
     EDITED_COPY = auto()
     FOREIGN = auto()
 
 
-OURS = (Kind.LINK, Kind.TEXT, Kind.COPY)
+OURS = (Kind.LINK, Kind.OLD_LINK, Kind.TEXT, Kind.COPY)
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +88,11 @@ def _kind(path: Path, skill: Path, content: Content | None) -> Kind:
         return Kind.NOTHING
     if isinstance(content, Link):
         is_ours = os.path.normpath(path.parent / content.target) == str(skill)
-        return Kind.LINK if is_ours or os.path.realpath(path) == os.path.realpath(skill) else Kind.FOREIGN
+        if is_ours or os.path.realpath(path) == os.path.realpath(skill):
+            return Kind.LINK
+        is_old = "/.agents/skills/" in content.target and content.target.endswith(f"/{skill.name}")
+        is_old = is_old and not os.path.isabs(content.target) and not os.path.exists(path)
+        return Kind.OLD_LINK if is_old else Kind.FOREIGN
     if isinstance(content, File):
         text = content.data.decode(errors="replace").strip()
         return Kind.TEXT if text.isprintable() and real(path.parent / text) == skill else Kind.FOREIGN

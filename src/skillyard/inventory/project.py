@@ -2,11 +2,11 @@
 
 import os
 import shlex
-from collections.abc import Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cached_property, reduce
 from pathlib import Path
+from unicodedata import normalize
 
 from skillyard.agents.agent import Agent
 from skillyard.agents.registry import AGENTS
@@ -14,12 +14,11 @@ from skillyard.errors import Refusal, UnusableInput
 from skillyard.inventory import config, keys
 from skillyard.inventory.config import CONFIG_FILE, Config
 from skillyard.inventory.lock import LOCK_FILE
+from skillyard.util.names import folded
 from skillyard.util.wording import short_path
 
 SKILLS_FOLDER = ".agents/skills"
 LINKED_AGENTS = [agent for agent in AGENTS.values() if agent.skills_folder != SKILLS_FOLDER]
-
-_NEVER_SEARCHED = frozenset({"node_modules", "site-packages", "__pycache__"})
 
 
 @dataclass(frozen=True)
@@ -32,6 +31,11 @@ class Project:
         home = Path.home().resolve()
         root = home if personal else root_of(folder.resolve())
         return cls(home, is_personal=True) if root in (home, home / ".agents") else cls(root)
+
+    @property
+    def is_too_wide(self) -> bool:
+        """A home, or a folder above it, holds too much else to be searched as a whole."""
+        return Path.home().resolve().is_relative_to(self.root)
 
     @cached_property
     def config(self) -> Config:
@@ -73,20 +77,39 @@ class Project:
         """A command to suggest. Names come from strangers, so they are quoted."""
         return shlex.join(["skillyard", *words, *["--global"] * self.is_personal])
 
+    def path_of(self, place: Path | str) -> str:
+        """`place` as a path from the root. It need not exist. Both `api` and `/api` start at the root."""
+        if "\0" in str(place):
+            raise UnusableInput("A path cannot hold a NUL character.")
+        whole = self.root / place
+        if whole.drive == self.root.drive:  # on Windows, resolving a path on another host would contact it
+            if self._starts_at_root(whole):
+                whole = self.root.joinpath(*whole.parts[1:])
+            whole = Path(os.path.realpath(reduce(_as_saved, whole.parts, Path())))
+        if not self.holds(whole):
+            raise Refusal(f"{place} is outside the workspace.")
+        return "/".join(whole.relative_to(self.root).parts)
+
+    def _starts_at_root(self, place: Path) -> bool:
+        """Whether an absolute path is meant as `/api/pay.py`, and not as one on the disk."""
+        if Path(os.path.realpath(place)).is_relative_to(self.root) or place.is_relative_to(self.root):
+            return False
+        first = "".join(place.parts[1:2])
+        return os.path.lexists(_as_saved(self.root, first)) or not os.path.lexists(place.anchor + first)
+
     def path_to(self, folder: Path) -> str:
         """The path part of the key for skills that belong to `folder`."""
-        real = Path(os.path.realpath(folder))
-        if not real.is_relative_to(self.root):
-            raise Refusal(f"{folder} is outside the project, {self.root}.")
-        path = "/".join(real.relative_to(self.root).parts)
-        if not keys.is_path(path):
+        if not keys.is_path(path := self.path_of(folder.absolute())):
             raise UnusableInput(f"Skills cannot belong to {folder}. Name the folder that they are about.")
         return path
 
-    def is_own(self, skills_folder: Path) -> bool:
-        """A clone can hold any link. The links in a home are the user's own."""
-        real = Path(os.path.realpath(skills_folder))
-        return self.is_personal or (self.holds(real) and keys.folded(real.name) == "skills")
+    def shown(self, file: Path) -> str:
+        return (file.relative_to(self.root) if file.is_relative_to(self.root) else file).as_posix()
+
+    def is_own(self, folder: Path) -> bool:
+        """For a folder of skills, rules or memories. A clone can hold any link, unlike a home."""
+        real = Path(os.path.realpath(folder))
+        return self.is_personal or (self.holds(real) and folded(real.name) == folder.name)
 
     def check_own(self, skills_folder: Path) -> None:
         if not self.is_own(skills_folder):
@@ -94,21 +117,6 @@ class Project:
                 f"{short_path(skills_folder)} leads to {os.path.realpath(skills_folder)}, which is not a "
                 "skills folder of this project. Replace the link with a folder."
             )
-
-    def paths(self) -> Iterator[str]:
-        """The folders that may have skills or links of their own. Nested projects look after themselves."""
-        yield ""
-        is_too_wide = Path.home().resolve().is_relative_to(self.root)
-        holders = {folder.partition("/")[0] for folder in (a.skills_folder for a in AGENTS.values())}
-        waiting = [] if is_too_wide else [""]
-        while waiting:
-            path = waiting.pop()
-            entries = {entry.name: entry for entry in listing(self.root / path)}
-            if path and (entries.keys() & {".git", CONFIG_FILE} or self.excludes(self.root / path)):
-                continue
-            if path and entries.keys() & holders and keys.is_path(path):
-                yield path
-            waiting += [keys.key_of(path, name) for name, entry in entries.items() if is_searched(entry)]
 
     def _place_of(self, name: str) -> Path:
         return self.root / ".agents" / name if self.is_personal else self.root / name
@@ -123,9 +131,7 @@ class Project:
         return real
 
     def holds(self, real: Path) -> bool:
-        return real.is_relative_to(self.root) and ".git" not in map(
-            keys.folded, real.relative_to(self.root).parts
-        )
+        return real.is_relative_to(self.root) and ".git" not in map(folded, real.relative_to(self.root).parts)
 
 
 def listing(folder: Path) -> list[os.DirEntry[str]]:
@@ -136,9 +142,10 @@ def listing(folder: Path) -> list[os.DirEntry[str]]:
         return []
 
 
-def is_searched(entry: os.DirEntry[str]) -> bool:
-    is_plain = not entry.name.startswith(".") and entry.name not in _NEVER_SEARCHED
-    return is_plain and entry.is_dir(follow_symlinks=False)
+def _as_saved(folder: Path, name: str) -> Path:
+    """With its umlauts composed or not, as they are on the disk."""
+    spellings = (folder / spelt for spelt in (name, normalize("NFC", name), normalize("NFD", name)))
+    return next(filter(os.path.lexists, spellings), folder / name)
 
 
 def root_of(folder: Path) -> Path:

@@ -1,143 +1,208 @@
-"""Finding a project's items. In a project no link is followed to anything that is not an item of its own."""
+"""Finding a project's items. No link is followed to anything that is not an item of that project."""
 
 import os
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 from skillyard.agents.registry import AGENTS
 from skillyard.errors import SkillyardError
-from skillyard.inventory import config, keys, lock, toml
+from skillyard.inventory import lock, toml
 from skillyard.inventory.config import CONFIG_FILE, Config
-from skillyard.inventory.items import Broken, Entry, Item, Kind, Origin, Source
+from skillyard.inventory.ignored import Ignored
+from skillyard.inventory.items import PACK_RECORD, Broken, Item, Kind, Origin, Source, Standing
 from skillyard.inventory.links import COPY_MARKER
-from skillyard.inventory.project import Project, is_searched, listing
+from skillyard.inventory.lock import Locked
+from skillyard.inventory.project import Project, listing
+from skillyard.inventory.searching import (
+    AGENTS_SKILLS,
+    HOLDERS,
+    INSTRUCTION_FILES,
+    MAX_FOLDERS,
+    OTHER_PROJECTS,
+    search,
+)
 from skillyard.skill.disk import link_resolver, read_limited
-from skillyard.skill.source import SKILL_FILE, openai_path
+from skillyard.skill.finder import NEVER_SEARCHED, Found, skill_file_among
+from skillyard.skill.source import SKILL_FILE
 from skillyard.util import credentials
+from skillyard.util.names import composed
 
-_AGENT_FOLDERS = [folder for agent in AGENTS.values() for folder in agent.own_skills]
-_HOLDERS = {".agents", *(folder.partition("/")[0] for folder in _AGENT_FOLDERS)}
 _MAX_GROUP_DEPTH = 4
 
 
 @dataclass
 class Scan:
-    """Everything is found on construction."""
+    """Everything is found on construction, and next to no file is read for it."""
 
     project: Project
     kinds: tuple[Kind, ...] = tuple(Kind)
-    items: list[Item] = field(default_factory=list)
-    broken: list[Broken] = field(default_factory=list)
-    searched: list[Path] = field(default_factory=list)
+    private: bool = True
+    """False leaves out the private items, for anything that others will see."""
+    everywhere: bool = False
+    """Whether to record the skills that are attached to no folder, too."""
+    start: Path | None = None
+    """Where the user works. That is searched even if git ignores it."""
+
+    records: list[Item] = field(init=False, default_factory=list)
+    troubles: list[Broken] = field(init=False, default_factory=list)
+    """What is wrong with folders, the toml and the lock."""
+    searched: list[Path] = field(init=False, default_factory=list)
     """The folders whose entries decided what was found. Some do not exist."""
-    paths: list[str] = field(default_factory=list)
-    """The folders at which items are found, if there are any."""
-    instructed: list[str] = field(default_factory=list)
-    """Those that hold some agent's instruction file."""
-    twins: dict[Path, list[Path]] = field(default_factory=dict)
-    """By a skill's place, the links to it and the copies of it in agents' folders."""
 
     def __post_init__(self) -> None:
         self._resolve = link_resolver()
         self._seen: set[str] = set()
         self._borrowed: list[tuple[str, Path, str]] = []
-        self._places: dict[object, Path] = {}
-        for path in self._paths():
+        self._skills: dict[str, Item] = {}
+        self._namesakes: dict[tuple[str, str], list[Item]] = {}
+        self.config = self._config()
+        self.ignored = Ignored(self.project.root)
+        self.found = self._search_folders()
+        for path in self.holders:
             for kind in self.kinds:
                 for folder in self._folders(kind, path):
                     self._search(kind, path, folder)
         for path, place, real in self._borrowed:
-            self._take_skill(path, place, real)
+            self._take_skill(path, place / SKILL_FILE, real)
+        if self.everywhere:
+            self._take_unattached()
+        if not self.private:
+            self.records = [item for item in self.records if item.standing is not Standing.PRIVATE]
+            self.troubles = [one for one in self.troubles if not self.is_private(str(one.file))]
 
     @cached_property
-    def config(self) -> Config:
-        try:
-            return config.load(self.project.config_file)
-        except SkillyardError as error:
-            self.broken.append(Broken(self.project.root / CONFIG_FILE, str(error)))
-            return Config()
+    def items(self) -> list[Item]:
+        """Those that agents are to get."""
+        return [item for item in self.records if item.is_attached and not item.unusable]
+
+    @property
+    def broken(self) -> list[Broken]:
+        attached = (item for item in self.records if item.is_attached)
+        return self.troubles + [Broken(item.file, item.unusable, item) for item in attached if item.unusable]
 
     @cached_property
-    def _references(self) -> dict[Path, Source]:
+    def paths(self) -> dict[str, frozenset[str]]:
+        """The folders to which items can be attached, each with the names of note that it holds."""
+        skipped = len(os.path.join(self.project.root, ""))
+        found = (
+            (folder[skipped:].replace(os.sep, "/"), names) for folder, names in self.found.folders.items()
+        )
+        return {"": frozenset()} | {path: frozenset(names) for path, names in found if "/." not in f"/{path}"}
+
+    @property
+    def holders(self) -> list[str]:
+        """The root, and the folders that have a `.agents`, a `.claude` or the like."""
+        return [path for path, names in self.paths.items() if not path or names & HOLDERS]
+
+    @property
+    def instructed(self) -> list[str]:
+        """The folders that hold some agent's instruction file."""
+        return [path for path, names in self.paths.items() if names & INSTRUCTION_FILES]
+
+    def is_private(self, path: str) -> bool:
+        """Whether git ignores a file or folder, and Skillyard neither installed nor generated it."""
+        if path not in self.ignored or composed(path) in self._restored:
+            return False
+        return not any(
+            os.path.isfile(folder / COPY_MARKER) and composed(str(folder)) in self._restored
+            for folder in Path(path).parents
+        )
+
+    @cached_property
+    def _restored(self) -> set[str]:
+        """What `sync` puts into a clone whatever git ignores, and the folders on the way there."""
+        shared = [item for item in self.records if item.standing is not Standing.PRIVATE]
+        paths = [twin for item in shared for twin in item.twins]
+        paths += [folder / name for folder, pin in self._locked.items() for name in pin.files]
+        return {composed(str(place)) for path in paths for place in (path, *path.parents)}
+
+    @cached_property
+    def _locked(self) -> dict[Path, Locked]:
         try:
             data = toml.read(self.project.lock_file)
             locked = lock.parse(data, self.project.lock_file) if data else {}
-            return {
-                self.project.folder_of(key): Source(
-                    Origin.REFERENCE, credentials.public(pin.source), pin.revision
-                )
-                for key, pin in locked.items()
-            }
+            return {self.project.folder_of(key): pin for key, pin in locked.items()}
         except SkillyardError as error:
-            self.broken.append(Broken(self.project.root / lock.LOCK_FILE, str(error)))
+            self.troubles.append(Broken(self.project.root / lock.LOCK_FILE, str(error)))
             return {}
 
-    def _paths(self) -> Iterator[str]:
-        """Nested projects look after themselves, and a home is never searched as a whole."""
+    def _config(self) -> Config:
+        try:
+            return self.project.config if self.project.config_file.exists() else Config()
+        except SkillyardError as error:
+            self.troubles.append(Broken(self.project.root / CONFIG_FILE, str(error)))
+            return Config()
+
+    def _search_folders(self) -> Found:
         root = self.project.root
-        is_too_wide = Path.home().resolve().is_relative_to(root)
-        instruction_files = {agent.instructions.file for agent in AGENTS.values()}
-        waiting = [""]
-        for path in waiting:
-            entries = {entry.name: entry for entry in listing(root / path)}
-            if not is_too_wide:
-                self.searched.append(root / path)
-            if path and (
-                entries.keys() & {".git", CONFIG_FILE}
-                or (self.config.exclude and self.project.excludes(root / path))
-            ):
-                continue
-            self.paths.append(path)
-            if entries.keys() & instruction_files:
-                self.instructed.append(path)
-            if not path or entries.keys() & _HOLDERS:
-                yield path
-            for name, entry in () if is_too_wide else entries.items():
-                if is_searched(entry):
-                    waiting.append(keys.key_of(path, name))
+        if self.project.is_too_wide:
+            return Found(folders={str(root): {entry.name for entry in listing(root)}})
+        found = search(
+            root,
+            self.ignored,
+            self.project.excludes if self.config.exclude else None,
+            start=self.start,
+            hidden=self.everywhere,
+            stop_at=OTHER_PROJECTS,
+            max_folders=MAX_FOLDERS if self.everywhere else None,
+        )
+        self.searched += map(Path, [*found.folders, *found.other_projects])
+        return found
 
     def _folders(self, kind: Kind, path: str) -> list[Path]:
         top = self.project.root / path
         if kind is not Kind.SKILL:
             return [top / kind.folder]
         if not self.project.is_personal:
-            return [top / folder for folder in (kind.folder, *_AGENT_FOLDERS)]
+            return [top / folder for folder in (kind.folder, *AGENTS_SKILLS)]
         return [top / kind.folder, *(agent.personal_skills(top, os.environ) for agent in AGENTS.values())]
 
     def _search(self, kind: Kind, path: str, folder: Path) -> None:
         self.searched.append(folder)
         if not os.path.isdir(folder):
             return
-        if not may_hold_items(self.project, folder):
-            self.broken.append(Broken(folder, _leads_away(f"the project's {kind.plural}")))
+        if not self.project.is_own(folder):
+            self.troubles.append(Broken(folder, _leads_away(f"the project's {kind.plural}")))
         elif kind is Kind.SKILL:
             self._search_skills(path, folder, _MAX_GROUP_DEPTH)
         else:
-            for entry in self._listed(folder):
-                if entry.name.lower().endswith(".md") and entry.name.lower() != "readme.md":
-                    self._read(kind, path, Path(entry.path), os.path.realpath(entry.path))
-                elif entry.is_dir(follow_symlinks=False) and any(Path(entry.path).glob("*.md")):
-                    cause = f"{kind.plural} are not read from subfolders; move its files up to {kind.folder}"
-                    self.broken.append(Broken(Path(entry.path), cause))
+            self._search_notes(kind, path, folder)
+
+    def _search_notes(self, kind: Kind, path: str, folder: Path) -> None:
+        for entry in self._listed(folder):
+            file = Path(entry.path)
+            if entry.name.lower().endswith(".md") and entry.name.lower() != "readme.md":
+                item = self._item(kind, path, file, real := os.path.realpath(file))
+                if item.off_limits or real not in self._seen:
+                    self.records.append(item)
+                if not item.off_limits:
+                    self._seen.add(real)
+            elif entry.is_dir(follow_symlinks=False) and any(file.glob("*.md")):
+                cause = f"{kind.plural} are not read from subfolders; move its files up to {kind.folder}"
+                self.troubles.append(Broken(file, cause))
 
     def _search_skills(self, path: str, folder: Path, depth: int) -> None:
         real_folder = os.path.realpath(folder)
         for entry in self._listed(folder):
             real = os.path.join(real_folder, entry.name)
             real = self._resolve(real) if entry.is_symlink() or os.name == "nt" else real
-            if not os.path.isdir(real):
+            if not os.path.isdir(real) or entry.name in NEVER_SEARCHED:
                 continue
             place = Path(entry.path)
             is_skill = os.path.lexists(os.path.join(real, SKILL_FILE))
             is_link = os.path.dirname(real) != real_folder
             if is_link and real not in self._seen and not self._may_follow(Path(real), real_folder, is_skill):
-                self.broken.append(Broken(place, _leads_away("a skill of this project")))
+                cause = _leads_away("a skill of this project")
+                if is_skill:
+                    self._take_skill(path, place / SKILL_FILE, real, off_limits=cause)
+                else:
+                    self.troubles.append(Broken(place, cause))
             elif is_skill and real not in self._seen and self._is_another_paths(path, real):
                 self._borrowed.append((path, place, real))
-            elif is_skill:
-                self._take_skill(path, place, real)
+            elif name := SKILL_FILE if is_skill else skill_file_among(real, [e.name for e in listing(place)]):
+                self._take_skill(path, place / name, real)
             elif depth and real not in self._seen:
                 self._seen.add(real)
                 self.searched.append(place)
@@ -148,13 +213,6 @@ class Scan:
         home, found, _ = real.replace(os.sep, "/").rpartition(f"/{Kind.SKILL.folder}/")
         return bool(found) and not self.project.is_personal and Path(home) != self.project.root / path
 
-    def _take_skill(self, path: str, place: Path, real: str) -> None:
-        if (first := self._places.setdefault(real, place)) != place:
-            self.twins.setdefault(first, []).append(place)
-        else:
-            self.searched.append(place)
-            self._read(Kind.SKILL, path, place / SKILL_FILE, real)
-
     def _may_follow(self, target: Path, folder: str, is_skill: bool) -> bool:
         if self.project.is_personal:
             return True
@@ -164,58 +222,71 @@ class Scan:
     def _listed(self, folder: Path) -> list[os.DirEntry[str]]:
         """Links come last, so that an item keeps its own path."""
         if not os.access(folder, os.R_OK):
-            self.broken.append(Broken(folder, "this folder cannot be read"))
+            self.troubles.append(Broken(folder, "this folder cannot be read"))
         return sorted((e for e in listing(folder) if e.name[0] != "."), key=os.DirEntry.is_symlink)
 
-    def _read(self, kind: Kind, path: str, file: Path, real: str) -> None:
-        # YAML is slow to import, and a `sync` without rules reads no item.
-        from skillyard.inventory.parsing import Unreadable, parse
-
-        if not self.project.is_personal and file.is_symlink():
-            self.broken.append(
-                Broken(file, "this is a link, which could lead anywhere; replace it with a file")
-            )
+    def _take_skill(self, path: str, file: Path, real: str, off_limits: str | None = None) -> None:
+        if real in self._skills:
+            self._skills[real].twins.append(file.parent)
             return
-        if real in self._seen:
-            return
+        item = self._item(Kind.SKILL, path, file, os.path.join(real, file.name), off_limits)
+        self.searched.append(item.place)
         self._seen.add(real)
-        try:
-            data = read_limited(file)
-        except OSError as error:
-            self.broken.append(Broken(file, error.strerror or str(error)))
-            return
-        name = file.parent.name if kind is Kind.SKILL else file.stem
-        entry = Entry(
-            kind=kind, name=name, path=path, personal=self.project.is_personal, file=file, data=data
+        namesakes = self._namesakes.setdefault((path, item.place_name), [])
+        self._skills[real] = next((first for first in namesakes if _is_copy(item, first)), item)
+        if self._skills[real] is item:
+            namesakes.append(item)
+            self.records.append(item)
+        else:
+            self._skills[real].twins.append(item.place)
+
+    def _take_unattached(self) -> None:
+        packs = tuple(folder + os.sep for folder, names in self.found.folders.items() if PACK_RECORD in names)
+        packs = tuple(pack for pack in packs if Path(pack) != self.project.root)
+        for file in self.found.files:
+            if (real := os.path.realpath(file.parent)) not in self._skills:
+                away = None if self.project.holds(Path(real)) else _leads_away("a skill of this project")
+                item = self._item(Kind.SKILL, "", file, os.path.join(real, file.name), away)
+                standing = Standing.GENERATED if str(file).startswith(packs) else item.standing
+                self.records.append(replace(item, is_attached=False, standing=standing))
+
+    def _item(self, kind: Kind, path: str, file: Path, real: str, off_limits: str | None = None) -> Item:
+        personal, standing, source = self.project.is_personal, Standing.SHARED, None
+        if not off_limits and not personal and os.path.islink(file):
+            off_limits = "this is a link, which could lead anywhere; replace it with a file"
+        if kind is Kind.SKILL and file.name != SKILL_FILE:
+            off_limits = f"no agent looks for {file.name}; rename it to {SKILL_FILE}"
+        if kind is Kind.SKILL and (pin := self._locked.get(file.parent)):
+            standing = Standing.INSTALLED
+            source = Source(Origin.REFERENCE, credentials.public(pin.source), pin.revision)
+        elif personal or real in self.ignored or file in self.ignored:
+            standing = Standing.PRIVATE
+        elif kind is Kind.SKILL and _is_managed(file.parent):
+            standing = Standing.GENERATED
+        return Item(
+            kind=kind,
+            path=path,
+            personal=personal,
+            file=file,
+            standing=standing,
+            installed_from=source,
+            off_limits=off_limits,
         )
-        try:
-            if kind is not Kind.SKILL:
-                self.items.append(parse(entry))
-            elif not self._is_copy(entry):
-                self.items.append(parse(entry, self._references.get(file.parent), self._sidecar(file)))
-        except Unreadable as error:
-            self.broken.append(Broken(file, str(error), entry))
-
-    def _sidecar(self, skill_file: Path) -> bytes | None:
-        try:
-            return read_limited(openai_path(skill_file))
-        except OSError:
-            return None
-
-    def _is_copy(self, entry: Entry) -> bool:
-        """A managed copy of a skill that is there, or the same text in a second agent's folder."""
-        first = self._places.setdefault((entry.path, entry.name, entry.data), entry.place)
-        if is_known := first != entry.place:
-            self.twins.setdefault(first, []).append(entry.place)
-        original = self.project.skills_folder(entry.path) / entry.name
-        is_managed = entry.place != original and os.path.lexists(entry.place / COPY_MARKER)
-        return is_known or (is_managed and os.path.isfile(original / SKILL_FILE))
 
 
-def may_hold_items(project: Project, folder: Path) -> bool:
-    """A clone can hold any link. The links in a home are the user's own."""
-    real = Path(os.path.realpath(folder))
-    return project.is_personal or (project.holds(real) and keys.folded(real.name) == folder.name)
+def _is_managed(folder: Path) -> bool:
+    return os.path.lexists(f"{folder}/{COPY_MARKER}") and not folder.match(f"{Kind.SKILL.folder}/*")
+
+
+def _is_copy(item: Item, first: Item) -> bool:
+    """A managed copy, or the same text in a second agent's folder."""
+    if _is_managed(item.place):
+        return True
+    with suppress(OSError):
+        return not (item.off_limits or first.off_limits) and read_limited(item.file) == read_limited(
+            first.file
+        )
+    return False
 
 
 def _leads_away(expected: str) -> str:

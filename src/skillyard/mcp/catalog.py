@@ -14,7 +14,7 @@ from mcp.server.context import ServerRequestContext
 from skillyard.changes.content import File
 from skillyard.errors import SkillyardError
 from skillyard.inventory.inventory import Inventory
-from skillyard.inventory.items import Entry, Item, Kind, is_dotfile
+from skillyard.inventory.items import Item, Kind, is_dotfile
 
 _log = logging.getLogger(__name__)
 
@@ -30,8 +30,8 @@ def skills_extension(load: Callable[[], Inventory]) -> Skills:
     return Skills(get_catalog=get_catalog)
 
 
-def served_files(entry: Entry) -> dict[str, bytes]:
-    leaves = entry.files.entries.items()
+def served_files(item: Item) -> dict[str, bytes]:
+    leaves = item.files.entries.items()
     return {name: leaf.data for name, leaf in leaves if isinstance(leaf, File) and not is_dotfile(name)}
 
 

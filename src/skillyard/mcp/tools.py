@@ -97,20 +97,20 @@ class Tools:
         Call this to follow a skill that `context` or `search` named, and before you change or delete an item.
         """
         inventory = self.editor.load()
-        entry = inventory.find(name, Kind(kind) if kind else None)
-        return views.reading(inventory, entry) | {"files": sorted(served_files(entry))}
+        item = inventory.find(name, Kind(kind) if kind else None)
+        return views.reading(inventory, item) | {"files": sorted(served_files(item))}
 
     def read_file(
         self, name: Name, file: Annotated[str, Field(description="Such as `references/api.md`.")]
     ) -> Json:
         """Get one of a skill's bundled files. Call this when the skill's text sends you to that file."""
         inventory = self.editor.load()
-        entry = inventory.find(name, Kind.SKILL)
-        data = served_files(entry).get(file.removeprefix("./"))
+        item = inventory.find(name, Kind.SKILL)
+        data = served_files(item).get(file.removeprefix("./"))
         if data is None or texts.as_text(File(data)) is None:
-            raise UnusableInput(f"{entry.key} has no text file {file!r}. `read` lists its files.")
-        reading = views.reading(inventory, entry, file)
-        return {"key": entry.key, "file": file, "token": reading["token"], "text": reading["text"]}
+            raise UnusableInput(f"{item.key} has no text file {file!r}. `read` lists its files.")
+        reading = views.reading(inventory, item, file)
+        return {"key": item.key, "file": file, "token": reading["token"], "text": reading["text"]}
 
     def write(
         self,

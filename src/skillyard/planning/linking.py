@@ -21,6 +21,9 @@ def link(draft: Draft, skill: Installed, content: Folder | None = None) -> None:
     wanted = draft.wanted.get(skill.key)
     agents = (wanted and wanted.agents) or draft.installation.config.agents
     is_locked = skill.key in draft.locked
+    if skill.is_crowded_out and any(agent.id in agents for agent in LINKED_AGENTS):
+        text = f"another skill's folder is called {skill.folder.name} too, so this one cannot be linked"
+        draft.report.problems.append(Remark(skill.key, text, "rename one of the folders"))
     for agent, slot in skill.slots.items():
         if slot.kind is Kind.ORIGINAL or slot.path in draft.steps:
             continue

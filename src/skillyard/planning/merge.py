@@ -9,7 +9,7 @@ from pathlib import Path
 from skillyard.changes.content import HAS_RUN_BITS, File, Folder, Link
 from skillyard.errors import UnusableInput
 from skillyard.inventory import fingerprints as prints
-from skillyard.inventory.keys import folded
+from skillyard.util.names import folded
 
 Leaf = File | Link
 

@@ -7,8 +7,9 @@ from collections.abc import Mapping, Sequence
 
 from skillyard.changes.content import File, Folder, Link
 from skillyard.errors import UnusableInput
-from skillyard.inventory.items import Entry, Kind, Priority
+from skillyard.inventory.items import Item, Kind
 from skillyard.inventory.naming import check_file_name
+from skillyard.inventory.parsing import Priority
 from skillyard.skill import fences
 from skillyard.skill.limits import MAX_FILE_BYTES
 from skillyard.skill.quoting import quoted
@@ -76,11 +77,11 @@ def edited(kind: Kind, main: str, files: Folder, texts: Texts) -> Folder:
     return Folder(entries)
 
 
-def bundled(entry: Entry, name: str) -> bytes:
+def bundled(item: Item, name: str) -> bytes:
     """One of an item's files. No path is opened, so no name and no link leads anywhere else."""
-    leaf = entry.files.entries.get(name.removeprefix("./") or entry.file.name)
+    leaf = item.files.entries.get(name.removeprefix("./") or item.file.name)
     if not isinstance(leaf, File):
-        cause = "is a link, which is not followed" if leaf else f"is not a file of {entry.key}"
+        cause = "is a link, which is not followed" if leaf else f"is not a file of {item.key}"
         raise UnusableInput(f"{name!r} {cause}.")
     return leaf.data
 

@@ -14,6 +14,7 @@ from skillyard.skill.fields import truth_of
 from skillyard.skill.finder import find_skills
 from skillyard.skill.limits import PastLimit
 from skillyard.skill.source import SKILL_FILE, SkillSource
+from skillyard.util.names import closest, folded
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +41,7 @@ class Finder:
         """What the last search found."""
         self.unmatched = set(disabled)
         """The names to disable that no skill has had so far."""
-        self._disabled = {name.casefold() for name in self.unmatched}
+        self._disabled = set(map(folded, self.unmatched))
         self._parsed: dict[Path, Document] = {}
 
     def find(self) -> dict[str, Skill]:
@@ -68,7 +69,11 @@ class Finder:
                 now = self._load(known.folder / SKILL_FILE, Disk())
                 if now._document.source == known._document.source and now == known:
                     return now
-        return self.find().get(name)
+        skills = list(self.find().values())
+        found = closest(name, [[skill.name] for skill in skills]) or closest(
+            name, [[skill.folder.name] for skill in skills]
+        )
+        return skills[found[0]] if len(found) == 1 else None
 
     def owner_of(self, path: Path) -> Skill | None:
         """The innermost skill around a resolved path, hosted or not: a copy is as closed as its original."""
@@ -97,8 +102,8 @@ class Finder:
             self._parsed[file] = Document.parse(source)
         document, folder = self._parsed[file], Path(os.path.realpath(file.parent))
         name = _one_line(document.name)
-        names = {name.casefold(), file.parent.name.casefold(), folder.name.casefold()}
-        self.unmatched = {wanted for wanted in self.unmatched if wanted.casefold() not in names}
+        names = {folded(name), folded(file.parent.name), folded(folder.name)}
+        self.unmatched = {wanted for wanted in self.unmatched if folded(wanted) not in names}
         if is_disabled := not names.isdisjoint(self._disabled):
             self._disabled |= names
         return Skill(

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 
 from skillyard.search import prose
 from skillyard.search.alphabets import is_cjk
+from skillyard.util.names import folded
 
 _LONGEST_NAME = 200
 _MOST_SUGGESTIONS = 5
@@ -63,7 +64,7 @@ def find(prompt: str) -> list[Marker]:
     text = unicodedata.normalize("NFC", prompt).lstrip("\ufeff").lstrip()
     for number, paragraph in enumerate(prose.paragraphs(text)):
         for marker in _markers_in(paragraph, is_first=number == 0):
-            markers.setdefault((_folded(marker.readings[0]), marker.doubtful), marker)
+            markers.setdefault((_loosely(marker.readings[0]), marker.doubtful), marker)
     return list(markers.values())
 
 
@@ -76,21 +77,21 @@ def resolve(markers: Iterable[Marker], skills: Iterable[tuple[str, str]]) -> lis
     loose: dict[str, list[str]] = {}
     names: dict[str, str] = {}
     for key, name in skills:
-        exact.setdefault(name.casefold(), []).append(key)
-        names[folded := _folded(name)] = name
-        for spelling in {folded, folded.rpartition(":")[2]}:
+        exact.setdefault(folded(name), []).append(key)
+        names[plain := _loosely(name)] = name
+        for spelling in {plain, plain.rpartition(":")[2]}:
             loose.setdefault(spelling, []).append(key)
 
     resolutions: dict[str, Resolution] = {}
     for marker in markers:
         for name in marker.readings:
-            if keys := exact.get(name.casefold()) or loose.get(_folded(name)):
+            if keys := exact.get(folded(name)) or loose.get(_loosely(name)):
                 resolutions.setdefault("\0".join(keys), Resolution(name, list(dict.fromkeys(keys)), []))
                 break
         else:
             if not marker.doubtful:
                 near = _near(marker.name, names) if len(resolutions) < _MOST_SUGGESTIONS else []
-                resolutions.setdefault(f"::{_folded(marker.name)}", Resolution(marker.name, [], near))
+                resolutions.setdefault(f"::{_loosely(marker.name)}", Resolution(marker.name, [], near))
     return list(resolutions.values())
 
 
@@ -148,7 +149,7 @@ def _looks_like_code(before: str, name: str, after: str, opens_prompt: bool) -> 
     )
 
 
-def _folded(name: str) -> str:
+def _loosely(name: str) -> str:
     name = unicodedata.normalize("NFKC", name).casefold()
     return name.replace("ä", "ae").replace("ö", "oe").replace("ü", "ue").replace("_", "-").replace(" ", "-")
 
@@ -156,7 +157,7 @@ def _folded(name: str) -> str:
 def _near(name: str, names: dict[str, str]) -> list[str]:
     import difflib
 
-    wanted = _folded(name)
+    wanted = _loosely(name)
     similar = difflib.get_close_matches(wanted, names, n=3, cutoff=0.7)
     longer = sorted((other for other in names if len(wanted) > 2 and wanted in other), key=len)
     return [names[other] for other in dict.fromkeys([*similar, *longer])][:3]

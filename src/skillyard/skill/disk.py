@@ -35,6 +35,8 @@ class Node:
             self.is_file = not self.is_folder and os.path.isfile(source)
         else:
             self.is_folder, self.is_file = source.is_dir(), source.is_file()
+        if disk.hides and disk.hides(self.real):
+            self.is_folder = self.is_file = False
 
     @property
     def path(self) -> Path:
@@ -84,7 +86,9 @@ class Node:
 
 
 class Disk:
-    def __init__(self, *, keep_contents: bool = True):
+    def __init__(self, *, keep_contents: bool = True, hides: Callable[[str], bool] | None = None):
+        """What `hides` says yes to, by its real path, does not seem to be there."""
+        self.hides = hides
         self._keep_contents = keep_contents
         self._nodes: dict[Path, Node] = {}
         self._entries: dict[str, list[os.DirEntry[str]]] = {}
@@ -104,7 +108,8 @@ class Disk:
         if folder.real not in self._entries:
             try:
                 with os.scandir(folder.real) as scan:
-                    self._entries[folder.real] = sorted(scan, key=lambda entry: entry.name)
+                    shown = (entry for entry in scan if not (self.hides and self.hides(entry.path)))
+                    self._entries[folder.real] = sorted(shown, key=lambda entry: entry.name)
             except OSError as error:
                 self._entries[folder.real] = []
                 self.unlistable[folder.path] = error

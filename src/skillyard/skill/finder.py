@@ -5,8 +5,8 @@ import errno
 import os
 import re
 from collections import deque
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Set
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from skillyard.skill import lazily
@@ -15,7 +15,7 @@ from skillyard.skill.source import SKILL_FILE, is_agents_folder
 
 MANIFEST_FILES = ("plugin.json", "marketplace.json")
 
-_NEVER_SEARCHED = frozenset({".git", ".hg", ".svn", "node_modules", "site-packages", "__pycache__"})
+NEVER_SEARCHED = frozenset({".git", ".hg", ".svn", "node_modules", "site-packages", "__pycache__"})
 _NEAR_MISS = lazily.compile(r"skills?\.(md|markdown)(\.txt|\.md)?", re.IGNORECASE)
 _HAS_SKILL_FIELDS = lazily.compile(rb"(?=(?s:.*?)^name:)(?=(?s:.*?)^description:)", re.MULTILINE)
 
@@ -31,20 +31,41 @@ class Found:
     """Skills that lie in an agent's `skills` folder as `NAME.md`, without a folder of their own."""
     manifests: list[Path] = field(default_factory=list)
     """Files that are named like the manifest of a plugin or marketplace."""
+    folders: dict[str, Set[str]] = field(default_factory=dict)
+    """Those that were searched and lie behind no link, each with the noted names that it holds."""
+    other_projects: list[str] = field(default_factory=list)
     complete: bool = True
+
+    def without(self, is_hidden: Callable[[str], bool]) -> "Found":
+        """With no word of the troubles at these paths."""
+        return replace(
+            self,
+            unlistable={path: error for path, error in self.unlistable.items() if not is_hidden(str(path))},
+            bad_links={path: cause for path, cause in self.bad_links.items() if not is_hidden(str(path))},
+            loose=[path for path in self.loose if not is_hidden(str(path))],
+        )
 
 
 def find_skills(
-    top: Path, *, skip: Callable[[Path], bool] | None = None, max_folders: int | None = None
+    top: Path,
+    *,
+    skip: Callable[[str], bool] | None = None,
+    stop_at: Collection[str] = (),
+    noted: Set[str] = frozenset(),
+    max_folders: int | None = None,
 ) -> Found:
-    """Links are followed only where they lead to skills, and last, so that a skill keeps its own path."""
-    found = Found()
+    """Links are followed only where they lead to skills, and last, so that a skill keeps its own path.
+
+    A folder below `top` that holds one of the names in `stop_at` is left out.
+    """
+    found, is_behind_link = Found(), False
     folders, links = deque([(str(top), os.path.realpath(top))]), deque[tuple[str, str]]()
     resolve = link_resolver()
     seen: set[str] = set()
     while folders or links:
+        is_behind_link |= not folders
         folder, real = (folders or links).popleft()
-        if real in seen or (skip and skip(Path(folder))):
+        if real in seen or (skip and skip(folder)):
             continue
         if len(seen) == max_folders:
             found.complete = False
@@ -52,10 +73,13 @@ def find_skills(
         seen.add(real)
         names = []
         entries = _entries(folder, found)
-        if len(seen) > 1 and any(entry.name == ".git" and _marks_worktree(entry) for entry in entries):
-            continue  # another checkout of the same skills
+        if len(seen) > 1 and any(entry.name in stop_at or _marks_worktree(entry) for entry in entries):
+            found.other_projects.append(folder)
+            continue
+        if not is_behind_link:
+            found.folders[folder] = noted & {entry.name for entry in entries}
         for entry in entries:
-            if entry.name in _NEVER_SEARCHED:
+            if entry.name in NEVER_SEARCHED:
                 continue
             if entry.is_dir(follow_symlinks=False):
                 folders.append((entry.path, os.path.join(real, entry.name)))
@@ -70,13 +94,14 @@ def find_skills(
     return found
 
 
-def _marks_worktree(git: os.DirEntry[str]) -> bool:
-    return b"/worktrees/" in _start_of(git.path)
+def _marks_worktree(entry: os.DirEntry[str]) -> bool:
+    """A worktree is another checkout of the same skills."""
+    return entry.name == ".git" and b"/worktrees/" in _start_of(entry.path)
 
 
 def _note_files(folder: str, names: list[str], found: Found) -> None:
     found.manifests += [Path(folder, name) for name in MANIFEST_FILES if name in names]
-    if name := _skill_file(folder, names):
+    if name := skill_file_among(folder, names):
         found.files.append(Path(folder, name))
     elif folder.endswith("skills") and is_agents_folder(Path(folder)):
         _note_strays([Path(folder, name) for name in names], found)
@@ -124,7 +149,8 @@ def _leads_to_skills(link: os.DirEntry[str]) -> bool:
     return os.path.isdir(link.path) and (is_root or os.path.lexists(os.path.join(link.path, SKILL_FILE)))
 
 
-def _skill_file(folder: str, names: list[str]) -> str | None:
+def skill_file_among(folder: str, names: list[str]) -> str | None:
+    """SKILL.md, or the file that was meant to be it."""
     if SKILL_FILE in names:
         return SKILL_FILE
     return next(

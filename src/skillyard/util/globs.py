@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
+from skillyard.util.names import composed
+
 MAX_PATTERNS = 200
 
 _INNERMOST_CHOICE = re.compile(r"\{([^{}]*,[^{}]*)\}")
@@ -34,7 +36,7 @@ def literal(path: str) -> str:
 
 
 def is_within(path: str, folder: str) -> bool:
-    return not folder or f"{path}/".startswith(f"{folder}/")
+    return not folder or composed(f"{path}/").startswith(composed(f"{folder}/"))
 
 
 def covers(folder: str, patterns: Sequence[str], path: str) -> bool:
@@ -44,9 +46,9 @@ def covers(folder: str, patterns: Sequence[str], path: str) -> bool:
 
 def matches(pattern: str, path: str) -> bool:
     """Whether an anchored pattern matches `path` or a folder above it."""
-    names = path.split("/") if path else []
+    names = composed(path).split("/") if path else []
     reached = {0}
-    for part in pattern.split("/"):
+    for part in composed(pattern).split("/"):
         if part == "**":
             reached = set(range(min(reached), len(names) + 1))
         else:

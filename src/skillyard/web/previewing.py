@@ -15,8 +15,8 @@ from skillyard.checks.lint.unsaved import lint_draft
 from skillyard.errors import UnusableInput
 from skillyard.inventory import toml
 from skillyard.inventory.inventory import Inventory
-from skillyard.inventory.items import Entry, Item, Kind
-from skillyard.inventory.parsing import Unreadable, with_files
+from skillyard.inventory.items import Item, Kind
+from skillyard.inventory.parsing import Unreadable
 from skillyard.planning import texts
 from skillyard.skill.document import Document
 from skillyard.skill.findings import Finding, Severity
@@ -48,11 +48,12 @@ class Preview:
     """Agents that agree share one."""
 
 
-def preview(inventory: Inventory, entry: Entry, file: str, text: str) -> Preview:
+def preview(inventory: Inventory, entry: Item, file: str, text: str) -> Preview:
     files = texts.edited(entry.kind, entry.file.name, entry.files, {file: text})
     scan = inventory.scan_for(personal=entry.personal)
     try:
-        item = with_files(entry, files)
+        if (item := entry.holding(files)).unusable:
+            raise Unreadable(item.unusable)
         views = _readings(item, files) if entry.kind is Kind.SKILL else _deliveries(inventory, entry)
     except (Unreadable, PastLimit) as error:
         raise UnusableInput(f"This cannot be saved as it is: {error}.") from None
@@ -93,11 +94,11 @@ def _readings(item: Item, files: Folder) -> dict[Agent, AgentView]:
     return views
 
 
-def _deliveries(inventory: Inventory, entry: Entry) -> dict[Agent, AgentView]:
+def _deliveries(inventory: Inventory, entry: Item) -> dict[Agent, AgentView]:
     """Of the rule as it is saved, since this goes by the files that it is compiled into."""
     delivery, is_rule = Delivery(inventory.project), entry.kind is Kind.RULE
     return {
         agent: AgentView(*_DELIVERIES[delivery.loads(agent, entry.path, entry) if is_rule else Loaded.NEVER])
         for agent in AGENTS.values()
-        if isinstance(entry, Item)
+        if not entry.unusable
     }

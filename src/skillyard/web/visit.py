@@ -17,7 +17,7 @@ from starlette.routing import Route
 from skillyard.doctor.survey import Skill
 from skillyard.errors import Refusal, SkillyardError, UnusableInput
 from skillyard.inventory.inventory import NotFound
-from skillyard.inventory.items import Entry
+from skillyard.inventory.items import Item
 from skillyard.web.access import Identity
 from skillyard.web.console import Blocked, Console, ReadOnly
 from skillyard.web.rendering import render, with_code
@@ -80,7 +80,7 @@ class Visit:
         """This page's address, with some fields changed."""
         return self.url(self.path, **{**self.fields, **changes})
 
-    def item_url(self, entry: Entry, file: str = "") -> str:
+    def item_url(self, entry: Item, file: str = "") -> str:
         """By its place, which is unique even where its name is not."""
         place = entry.place if entry.personal else entry.place.relative_to(self.console.root)
         return self.url("/item", kind=entry.kind, place=place.as_posix(), file=file)

@@ -26,7 +26,7 @@ _LONGEST_LINK = 200
 def sync_rules(draft: Draft) -> None:
     """The rules' part of `sync`."""
     if not draft.installation.project.is_personal:
-        scan = Scan(draft.installation.project, (Kind.RULE,))
+        scan = Scan(draft.installation.project, (Kind.RULE,), private=False)
         compiler = Compiler(draft, scan, scan.items)
         compiler.run()
         draft.report.problems += compiler.obstacles

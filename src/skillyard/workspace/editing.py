@@ -11,8 +11,7 @@ from skillyard.checks.lint.unsaved import lint_draft
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.inventory import installed_state, keys, naming
 from skillyard.inventory.inventory import Inventory
-from skillyard.inventory.items import Entry, Item, Kind, Origin
-from skillyard.inventory.parsing import Unreadable, with_files
+from skillyard.inventory.items import Item, Kind
 from skillyard.inventory.project import Project
 from skillyard.inventory.scanning import Scan
 from skillyard.planning import texts
@@ -24,6 +23,7 @@ from skillyard.planning.report import Action, Arrival, Effect, Remark
 from skillyard.planning.texts import Texts
 from skillyard.skill.findings import Finding
 from skillyard.skill.source import SKILL_FILE
+from skillyard.util.names import folded
 from skillyard.workspace import placing, versions
 from skillyard.workspace.compiling import Compiler
 from skillyard.workspace.requests import Create, Delete, Fork, Move, OnExisting, Request, Update
@@ -34,8 +34,8 @@ class Plan:
     project: Project
     change: Change
     """With the links, the toml, the lock and the compiled rules."""
-    before: Entry | None
-    after: Entry | None
+    before: Item | None
+    after: Item | None
     findings: Sequence[Finding]
     """From lint and the audit, for new text."""
     blocking: Sequence[Finding]
@@ -85,7 +85,7 @@ class Editor:
 class _Work:
     def __init__(self, inventory: Inventory, request: Request, command: str | None) -> None:
         self.inventory, self.request = inventory, request
-        self.after: Entry | None = None
+        self.after: Item | None = None
         self.lint: list[Finding] = []
         self.scan, self.before = _subject(inventory, request)
         if self.before and isinstance(request, OnExisting):
@@ -108,19 +108,19 @@ class _Work:
 
     def _run(self, draft: Draft) -> None:
         self.draft, self.lint = draft, []
-        further: list[Entry] = []
+        further: list[Item] = []
         match self.request, self.before:
             case Create() as request, _:
                 further = [self._create(request.path, *pair) for pair in request.more.items()]
                 self.after = self._create(request.path, request.name, request.files)
-            case Update() as request, Entry() as entry:
-                self._update(entry, request)
-            case Move() as request, Entry() as entry:
-                self._move(entry, request)
-            case Fork() as request, Entry() as entry:
-                self._fork(entry, request)
-            case Delete(), Entry() as entry:
-                placing.take(draft, self.scan, entry)
+            case Update() as request, Item() as item:
+                self._update(item, request)
+            case Move() as request, Item() as item:
+                self._move(item, request)
+            case Fork() as request, Item() as item:
+                self._fork(item, request)
+            case Delete(), Item() as item:
+                placing.take(draft, item)
         if self.request.kind is Kind.RULE and not self.scan.project.is_personal:
             self._compile()
         # The history names a change by its effects, and only the item itself belongs in that name.
@@ -128,96 +128,94 @@ class _Work:
             Effect(one.key, Action.UPDATE) for one in (self.before or self.after, *further) if one
         ]
 
-    def _create(self, path: str, name: str, given: Texts) -> Entry:
-        entry = self._vacancy(path, name)
-        files = texts.edited(entry.kind, entry.file.name, Folder({}), given)
-        after = self._reviewed(entry, files, None)
-        if entry.kind is Kind.SKILL and not after.description:
+    def _create(self, path: str, name: str, given: Texts) -> Item:
+        item = self._vacancy(path, name)
+        files = texts.edited(item.kind, item.file.name, Folder({}), given)
+        after = self._reviewed(item, files, None)
+        if item.kind is Kind.SKILL and not after.description:
             raise UnusableInput("A skill needs a description, which says what it does and when to use it.")
-        if after.name != entry.name:
-            raise UnusableInput(
-                f"The skill is to be called {entry.name}, but its text says `name: {after.name}`."
-            )
-        placing.put(self.draft, entry, files if entry.kind is Kind.SKILL else files.entries[entry.file.name])
+        if after.name != name:
+            raise UnusableInput(f"The skill is to be called {name}, but its text says `name: {after.name}`.")
+        placing.put(self.draft, item, files if item.kind is Kind.SKILL else files.entries[item.file.name])
         return after
 
-    def _update(self, entry: Entry, request: Update) -> None:
-        refuse_reference(entry)
-        files = texts.edited(entry.kind, entry.file.name, entry.files, request.files)
-        self.after = after = self._reviewed(entry, files, entry.files)
-        if after.name != entry.name:
-            naming.check_unique(self.inventory, self.scan, entry.kind, entry.path, after.name, entry)
-        placing.rewrite(self.draft, self.scan, entry, files)
+    def _update(self, item: Item, request: Update) -> None:
+        refuse_reference(item)
+        files = texts.edited(item.kind, item.file.name, item.files, request.files)
+        self.after = after = self._reviewed(item, files, item.files)
+        if after.name != item.name:
+            naming.check_name(after.name, after.kind)
+            naming.check_unique(self.inventory, self.scan, item.kind, item.path, after.name, item)
+        placing.rewrite(self.draft, item, files)
 
-    def _move(self, entry: Entry, request: Move) -> None:
-        path = entry.path if request.path is None else request.path
-        own_name = entry.place.name if entry.kind is Kind.SKILL else entry.name
-        target = self._vacancy(path, request.new_name or own_name, leaving=entry)
-        if (path, target.name) == (entry.path, own_name):
-            raise UnusableInput(f"The {entry.kind} {entry.key} is there already. Give another path or name.")
-        if target.name != own_name:
-            refuse_reference(entry)
-        key, new_key = keys.key_of(entry.path, own_name), keys.key_of(path, target.name)
-        if placing.installed(self.draft, entry):
+    def _move(self, item: Item, request: Move) -> None:
+        path = item.path if request.path is None else request.path
+        own_name = item.place_name
+        target = self._vacancy(path, request.new_name or own_name, leaving=item)
+        if (path, target.place_name) == (item.path, own_name):
+            raise UnusableInput(f"The {item.kind} {item.key} is there already. Give another path or name.")
+        if target.place_name != own_name:
+            refuse_reference(item)
+        key, new_key = keys.key_of(item.path, own_name), keys.key_of(path, target.place_name)
+        if (skill := placing.installed(self.draft, item)) and skill.key == key:
             _copy_records(self.draft, key, new_key)
-        content = placing.take(self.draft, self.scan, entry)
+        content = placing.take(self.draft, item)
         if isinstance(content, Link):
-            raise Refusal(f"{self.inventory.shown(entry.place)} is a link. Move or rename it by hand.")
-        files = Folder({target.file.name: File(entry.data)})
+            raise Refusal(f"{self.inventory.shown(item.place)} is a link. Move or rename it by hand.")
+        files = Folder({target.file.name: File(item.data)})
         if isinstance(content, Folder):
-            is_renamed = target.name != own_name
+            is_renamed = target.place_name != own_name
             content, files = (
-                renamed(one, target.name) if is_renamed else one for one in (content, entry.files)
+                renamed(one, target.place_name) if is_renamed else one for one in (content, item.files)
             )
         self.after = self._holding(target, files)
-        placing.put(self.draft, target, content, entry.place)
+        placing.put(self.draft, target, content, item.place)
 
-    def _fork(self, entry: Entry, request: Fork) -> None:
-        if entry.kind is not Kind.SKILL:
+    def _fork(self, item: Item, request: Fork) -> None:
+        if item.kind is not Kind.SKILL:
             raise UnusableInput("Only skills can be forked.")
         if request.new_name:
-            target = self._vacancy(entry.path if request.path is None else request.path, request.new_name)
-            files = renamed(entry.files, target.name)
+            target = self._vacancy(item.path if request.path is None else request.path, request.new_name)
+            files = renamed(item.files, target.place_name)
             self.after = self._holding(target, files)
             placing.put(self.draft, target, files)
-        elif request.path is None and (skill := placing.installed(self.draft, entry)) and skill.locked:
+        elif request.path is None and (skill := placing.installed(self.draft, item)) and skill.locked:
             self.draft.forget(skill.key)
-            self.after = self._holding(entry, entry.files)
+            self.after = self._holding(item, item.files)
         else:
-            raise UnusableInput(f"A copy of {entry.key} needs a name of its own.")
+            raise UnusableInput(f"A copy of {item.key} needs a name of its own.")
 
-    def _vacancy(self, path: str, name: str, leaving: Entry | None = None) -> Entry:
+    def _vacancy(self, path: str, name: str, leaving: Item | None = None) -> Item:
         kind, project = self.request.kind, self.scan.project
         place = naming.free_place(self.inventory, self.scan, kind, path, name, leaving)
         if kind is Kind.SKILL:
             for key in {*self.draft.wanted, *self.draft.locked}:
                 is_leaving = leaving and project.folder_of(key) == leaving.place
-                if keys.folded(keys.name_of(key)) == keys.folded(name) and not is_leaving:
+                if folded(keys.name_of(key)) == folded(name) and not is_leaving:
                     raise Refusal(f"The name {name} belongs to a skill that `skillyard sync` will install.")
         file = place / SKILL_FILE if kind is Kind.SKILL else place
-        return Entry(kind=kind, name=name, path=path, personal=project.is_personal, file=file, data=b"")
+        return Item(kind=kind, path=path, personal=project.is_personal, file=file)
 
-    def _holding(self, entry: Entry, files: Folder) -> Item:
-        try:
-            return with_files(entry, files)
-        except Unreadable as error:
-            raise UnusableInput(f"The {entry.kind} {entry.key} could not be read: {error}.") from None
+    def _holding(self, item: Item, files: Folder) -> Item:
+        if (item := item.holding(files)).unusable:
+            raise UnusableInput(f"The {item.kind} {item.key} could not be read: {item.unusable}.")
+        return item
 
-    def _reviewed(self, entry: Entry, files: Folder, previous: Folder | None) -> Item:
-        item = self._holding(entry, files)
-        key = keys.key_of(entry.path, entry.place.stem if entry.kind is not Kind.SKILL else entry.place.name)
+    def _reviewed(self, item: Item, files: Folder, previous: Folder | None) -> Item:
+        item = self._holding(item, files)
+        key = keys.key_of(item.path, item.place_name)
         if files != previous:
             self.draft.report.arrivals.append(Arrival(key, files, previous))
-        if entry.kind is Kind.SKILL:
+        if item.kind is Kind.SKILL:
             self.lint += lint_draft(key, files, self.draft.installation.config_file)
         return item
 
     def _compile(self) -> None:
-        changed = [entry for entry in (self.before, self.after) if entry]
+        changed = [item for item in (self.before, self.after) if item]
         rules = [item for item in self.scan.items if item.kind is Kind.RULE and item is not self.before]
-        rules += [self.after] if isinstance(self.after, Item) else []
-        compiler = Compiler(self.draft, self.scan, rules, [entry.file for entry in changed])
-        compiler.run(only={entry.path for entry in changed})
+        rules += [self.after] if self.after else []
+        compiler = Compiler(self.draft, self.scan, rules, [item.file for item in changed])
+        compiler.run(only={item.path for item in changed})
         if compiler.obstacles:
             first = compiler.obstacles[0]
             raise Refusal(
@@ -225,18 +223,18 @@ class _Work:
             )
 
 
-def _subject(inventory: Inventory, request: Request) -> tuple[Scan, Entry | None]:
+def _subject(inventory: Inventory, request: Request) -> tuple[Scan, Item | None]:
     if isinstance(request, Create):
         return inventory.scan_for(personal=request.personal), None
-    entry = inventory.find(request.name, request.kind)
-    return inventory.scan_for(personal=entry.personal), entry
+    item = inventory.find(request.name, request.kind)
+    return inventory.scan_for(personal=item.personal), item
 
 
-def refuse_reference(entry: Entry) -> None:
-    if isinstance(entry, Item) and entry.source.origin is Origin.REFERENCE:
+def refuse_reference(item: Item) -> None:
+    if item.installed_from:
         raise Refusal(
-            f"{entry.key} is read-only, since it comes from {entry.source.name}. "
-            f"Change it there, or make it your own with `skillyard skill fork {entry.key}`."
+            f"{item.key} is read-only, since it comes from {item.source.name}. "
+            f"Change it there, or make it your own with `skillyard skill fork {item.key}`."
         )
 
 

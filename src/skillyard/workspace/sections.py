@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from skillyard.agents.registry import AGENTS
-from skillyard.inventory.items import Item, Priority
+from skillyard.inventory.items import Item
+from skillyard.inventory.parsing import Priority
 from skillyard.util.globs import literal
 
 MARK = "<!-- skillyard:"

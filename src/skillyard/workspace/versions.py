@@ -14,7 +14,7 @@ from skillyard.changes.diff import diff
 from skillyard.changes.plan import Change, Step
 from skillyard.errors import Refusal
 from skillyard.inventory.fingerprints import fingerprints, is_binary
-from skillyard.inventory.items import Entry, is_dotfile
+from skillyard.inventory.items import Item, is_dotfile
 from skillyard.planning import texts
 from skillyard.planning.merge import Merge, merge
 from skillyard.util import folders
@@ -31,9 +31,9 @@ class _Base(msgspec.Struct):
 class Conflict(Refusal):
     """The item has changed since it was read. The folders hold only the files at issue."""
 
-    def __init__(self, entry: Entry, mine: Folder, theirs: Folder, result: Merge | None):
-        super().__init__(f"The {entry.kind} {entry.key} has changed since it was read. Nothing was saved.")
-        self.token = entry.token
+    def __init__(self, item: Item, mine: Folder, theirs: Folder, result: Merge | None):
+        super().__init__(f"The {item.kind} {item.key} has changed since it was read. Nothing was saved.")
+        self.token = item.token
         """The current one."""
         self.mine = mine
         """What was to be saved, or for a request without text what was read."""
@@ -46,66 +46,64 @@ class Conflict(Refusal):
         """From theirs to mine."""
 
 
-def issue_token(entry: Entry) -> str:
+def issue_token(item: Item) -> str:
     """The token, for a read. Its version is kept as the base of a later merge, if there is room."""
-    token, files = entry.token, entry.files.entries
+    token, files = item.token, item.files.entries
     kept = {
         name: leaf
         for name, leaf in files.items()
         if isinstance(leaf, File) and not is_binary(leaf.data) and not is_dotfile(name)
     }
-    place = _place(entry, token)
+    place = _place(item, token)
     with suppress(OSError, UnicodeError):
         if place.exists():
             place.touch()
             return token
         place.parent.mkdir(0o700, parents=True, exist_ok=True)
         with tempfile.NamedTemporaryFile(dir=place.parent, delete=False) as draft:
-            draft.write(msgspec.msgpack.encode(_Base(fingerprints(entry.files), kept)))
+            draft.write(msgspec.msgpack.encode(_Base(fingerprints(item.files), kept)))
         os.replace(draft.name, place)
         for old in sorted(place.parent.iterdir(), key=os.path.getmtime)[:-MAX_KEPT]:
             old.unlink()
     return token
 
 
-def check(entry: Entry, request: OnExisting) -> None:
+def check(item: Item, request: OnExisting) -> None:
     """Raises Conflict unless the request's token is the current one."""
-    if request.token == entry.token:
+    if request.token == item.token:
         return
-    issue_token(entry)
-    base = _base(entry, request.token)
+    issue_token(item)
+    base = _base(item, request.token)
     if not isinstance(request, Update):
-        now = fingerprints(entry.files)
+        now = fingerprints(item.files)
         then = base.prints if base else {}
         names = {name for name in now | then if now.get(name) != then.get(name) and not is_dotfile(name)}
-        raise Conflict(
-            entry, _only(Folder(base.texts if base else {}), names), _only(entry.files, names), None
-        )
+        raise Conflict(item, _only(Folder(base.texts if base else {}), names), _only(item.files, names), None)
 
-    names = {name or entry.file.name for name in request.files}
+    names = {name or item.file.name for name in request.files}
     written = {name: text for name, text in request.files.items() if text is not None}
     mine = _only(
-        texts.edited(entry.kind, entry.file.name, entry.files, written),
-        {n or entry.file.name for n in written},
+        texts.edited(item.kind, item.file.name, item.files, written),
+        {n or item.file.name for n in written},
     )
-    theirs = _only(entry.files, names)
+    theirs = _only(item.files, names)
     if base is None:
-        raise Conflict(entry, mine, theirs, None)
-    raise Conflict(entry, mine, theirs, merge(base.prints, lambda: Folder(base.texts), mine, theirs))
+        raise Conflict(item, mine, theirs, None)
+    raise Conflict(item, mine, theirs, merge(base.prints, lambda: Folder(base.texts), mine, theirs))
 
 
 def _only(files: Folder, names: Collection[str]) -> Folder:
     return Folder({name: leaf for name, leaf in files.entries.items() if name in names})
 
 
-def _base(entry: Entry, token: str) -> _Base | None:
+def _base(item: Item, token: str) -> _Base | None:
     try:
-        return msgspec.msgpack.decode(_place(entry, token).read_bytes(), type=_Base)
+        return msgspec.msgpack.decode(_place(item, token).read_bytes(), type=_Base)
     except (OSError, msgspec.DecodeError):
         return None
 
 
-def _place(entry: Entry, token: str) -> Path:
+def _place(item: Item, token: str) -> Path:
     """By item too, so that no token brings up the text of another."""
-    name = hashlib.sha256(ascii((str(entry.place), token)).encode()).hexdigest()[:32]
+    name = hashlib.sha256(ascii((str(item.place), token)).encode()).hexdigest()[:32]
     return Path(folders.cache("versions"), name)

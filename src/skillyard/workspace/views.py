@@ -10,7 +10,7 @@ from skillyard.changes.content import File, Folder
 from skillyard.changes.diff import diff
 from skillyard.checks import formats
 from skillyard.inventory.inventory import Inventory
-from skillyard.inventory.items import Entry, Item, Kind
+from skillyard.inventory.items import Item, Kind
 from skillyard.planning import texts
 from skillyard.planning.texts import MAIN
 from skillyard.workspace import versions
@@ -22,15 +22,20 @@ if TYPE_CHECKING:
 Json = dict[str, Any]
 
 
-def summary(inventory: Inventory, entry: Entry) -> Json:
-    place = {"path": entry.path, "personal": entry.personal, "file": inventory.shown(entry.file)}
-    found: Json = {"kind": entry.kind, "name": entry.name, "key": entry.key, **place}
-    if isinstance(entry, Item):
-        found["description"] = entry.description
-        if entry.kind is Kind.RULE:
-            found |= {"priority": entry.priority, "globs": list(entry.globs)}
-        if entry.kind is Kind.SKILL:
-            found |= {"source": asdict(entry.source), "manual_only": entry.manual_only}
+def summary(inventory: Inventory, item: Item) -> Json:
+    place = {
+        "path": item.path,
+        "personal": item.personal,
+        "standing": item.standing,
+        "file": inventory.shown(item.file),
+    }
+    found: Json = {"kind": item.kind, "name": item.name, "key": item.key, **place}
+    if not item.unusable:
+        found["description"] = item.description
+        if item.kind is Kind.RULE:
+            found |= {"priority": item.priority, "globs": list(item.globs)}
+        if item.kind is Kind.SKILL:
+            found |= {"source": asdict(item.source), "manual_only": item.manual_only}
     return found
 
 
@@ -39,18 +44,17 @@ def listing(inventory: Inventory, items: Iterable[Item]) -> Json:
     return {"items": [summary(inventory, item) for item in items], "broken": broken}
 
 
-def reading(inventory: Inventory, entry: Entry, file: str = MAIN) -> Json:
+def reading(inventory: Inventory, item: Item, file: str = MAIN) -> Json:
     """A read, which hands out the token."""
-    found = summary(inventory, entry)
-    found |= {"token": versions.issue_token(entry), "text": texts.as_text(File(texts.bundled(entry, file)))}
-    if entry.kind is Kind.SKILL:
-        found["files"] = sorted(entry.files.entries)
-    causes = [one.cause for one in inventory.broken if one.entry is entry]
-    return found | {"broken": causes[0]} if causes else found
+    found = summary(inventory, item)
+    found |= {"token": versions.issue_token(item), "text": texts.as_text(File(texts.bundled(item, file)))}
+    if item.kind is Kind.SKILL:
+        found["files"] = sorted(item.files.entries)
+    return found | {"broken": item.unusable} if item.unusable else found
 
 
 def plan(planned: "Plan") -> Json:
-    root, entry = planned.project.root, planned.after or planned.before
+    root, item = planned.project.root, planned.after or planned.before
     change = planned.in_project
     # A folder that is only moved, copied or deleted holds no new text.
     texts_only = [
@@ -58,7 +62,7 @@ def plan(planned: "Plan") -> Json:
     ]
     return {
         "summary": planned.change.summary,
-        "key": entry and entry.key,
+        "key": item and item.key,
         "changes": [Path(os.path.relpath(step.path, root)).as_posix() for step in change.steps],
         "diff": diff(replace(change, steps=texts_only), root),
         "findings": [formats.as_json(finding) for finding in planned.findings],

@@ -9,13 +9,12 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from skillyard.authoring.names import is_portable
-from skillyard.authoring.packing.output import RECORD_FILE
 from skillyard.changes.content import File
 from skillyard.errors import UnusableInput
 from skillyard.inventory import tracking
-from skillyard.inventory.items import is_noise
+from skillyard.inventory.items import PACK_RECORD, is_noise
 from skillyard.inventory.links import COPY_MARKER
+from skillyard.inventory.naming import is_portable
 from skillyard.inventory.project import Project
 from skillyard.skill.source import SKILL_FILE
 from skillyard.sources import discovery, names
@@ -114,7 +113,7 @@ def _clean_tree(folder: Path) -> tuple[Tree, list[str]]:
     """With the paths that were left out because git ignores them."""
     tree = tree_of(Source("folder", str(folder)), folder)
     holders = [posixpath.split(path) for path in tree.entries]
-    packed_before = [holder for holder, name in holders if name == RECORD_FILE and holder]
+    packed_before = [holder for holder, name in holders if name == PACK_RECORD and holder]
     results = {joined(at, file) for at, name in holders if name == _RESULT_FILES[0] for file in _RESULT_FILES}
     entries = {
         path: entry

@@ -12,10 +12,10 @@ from skillyard.changes.content import Content, File, Folder, leaves, snapshot
 from skillyard.changes.plan import Change, Step
 from skillyard.errors import Refusal
 from skillyard.inventory.fingerprints import alike, fingerprint
+from skillyard.inventory.items import PACK_RECORD
 from skillyard.sources import names, tree
 from skillyard.util.wording import joined, short_path
 
-RECORD_FILE = ".skillyard-pack.json"
 """What was written. It lies among the output, so that a teammate or CI can pack over a committed copy."""
 
 
@@ -32,7 +32,7 @@ def to_file(summary: str, path: Path, data: bytes) -> Change:
 
 def to_folder(summary: str, top: Path, files: Mapping[str, File]) -> Change:
     """Whatever else is there stays, such as a repository, a README or the rest of a website."""
-    record = snapshot(top / RECORD_FILE)
+    record = snapshot(top / PACK_RECORD)
     written = _written(top, record)
     # A skill is one step, so that a file in it can give way to a folder.
     units = sorted({"/".join(name.split("/")[:2]) for name in (*files, *written)})
@@ -56,7 +56,7 @@ def to_folder(summary: str, top: Path, files: Mapping[str, File]) -> Change:
     if blocked:
         raise _in_the_way(blocked)
     listing = encoded({"files": {name: fingerprint(file) for name, file in sorted(files.items())}})
-    return Change(summary, [*steps, Step(top / RECORD_FILE, record, File(listing))], tidy=holders)
+    return Change(summary, [*steps, Step(top / PACK_RECORD, record, File(listing))], tidy=holders)
 
 
 def _written(top: Path, record: Content | None) -> dict[str, str]:
@@ -65,9 +65,9 @@ def _written(top: Path, record: Content | None) -> dict[str, str]:
     try:
         written = msgspec.json.decode(record.data if isinstance(record, File) else b"", type=_Record).files
     except (ValueError, RecursionError):
-        raise _in_the_way([top / RECORD_FILE]) from None
+        raise _in_the_way([top / PACK_RECORD]) from None
     if names.trouble(written):
-        raise _in_the_way([top / RECORD_FILE])
+        raise _in_the_way([top / PACK_RECORD])
     return written
 
 

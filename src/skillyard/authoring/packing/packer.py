@@ -8,7 +8,6 @@ from enum import StrEnum
 from pathlib import Path
 
 from skillyard.authoring.creating import MAX_DESCRIPTION
-from skillyard.authoring.names import check_name, is_portable, portable
 from skillyard.authoring.packing import obstacles, output
 from skillyard.authoring.packing.extras import Extras, part_at, unknown_in_hooks
 from skillyard.authoring.packing.gathering import Part, Skill, side_by_side, skills_in
@@ -18,6 +17,7 @@ from skillyard.authoring.packing.site import SITE_FOLDER, site_files
 from skillyard.authoring.packing.zips import zipped
 from skillyard.changes.plan import Change
 from skillyard.errors import UnusableInput
+from skillyard.inventory.naming import check_name, is_portable, portable
 from skillyard.inventory.project import Project
 from skillyard.skill.findings import Finding
 from skillyard.sources import names

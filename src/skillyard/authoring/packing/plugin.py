@@ -9,15 +9,15 @@ from pathlib import Path
 
 from skillyard.agents.packaging import HOOKS_FILE, Blueprint, encoded
 from skillyard.agents.registry import AGENTS
-from skillyard.authoring.names import title_of
 from skillyard.authoring.packing import extras as reading
 from skillyard.authoring.packing.extras import Extras
 from skillyard.authoring.packing.gathering import Skill, side_by_side
 from skillyard.authoring.packing.obstacles import Obstacles, paths_of
-from skillyard.authoring.packing.output import RECORD_FILE
 from skillyard.authoring.packing.zips import zipped
 from skillyard.changes.content import File
 from skillyard.errors import UnusableInput
+from skillyard.inventory.items import PACK_RECORD
+from skillyard.inventory.naming import title_of
 from skillyard.sources import names, tree
 from skillyard.util.wording import joined, short_path
 
@@ -68,7 +68,7 @@ def plugin_files(name: str, skills: Sequence[Skill], extras: Extras) -> dict[str
         digest = hashlib.sha256(zipped(files | _manifests(plugin))).hexdigest()
         plugin = replace(plugin, version=f"0.1.0+{digest[:12]}")
     _add(files, _manifests(plugin))
-    if trouble := names.trouble([*files, RECORD_FILE]):
+    if trouble := names.trouble([*files, PACK_RECORD]):
         raise UnusableInput(f"In the plugin, {trouble}.")
     return files
 

@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from skillyard.agents.demonstration import Act
-from skillyard.authoring.names import title_of
 from skillyard.authoring.recording.inputs import Inputs, placeholder
 from skillyard.authoring.recording.secrets import Secrets
 from skillyard.authoring.recording.steps import procedure
 from skillyard.authoring.secret_files import may_hold_secrets
 from skillyard.errors import UnusableInput
 from skillyard.inventory.items import Kind
+from skillyard.inventory.naming import title_of
 from skillyard.planning.texts import composed
 from skillyard.skill.source import SKILL_FILE
 from skillyard.skill.starter_cases import starter_cases

@@ -14,10 +14,12 @@ from skillyard.checks.lint.rules import advice
 from skillyard.checks.lint.subject import Subject
 from skillyard.errors import UnusableInput
 from skillyard.inventory.config import CONFIG_FILE
+from skillyard.inventory.ignored import Ignored
 from skillyard.inventory.project import Project, root_of
+from skillyard.inventory.searching import search
 from skillyard.skill.disk import Disk, Node
 from skillyard.skill.document import Document
-from skillyard.skill.finder import MANIFEST_FILES, find_skills
+from skillyard.skill.finder import MANIFEST_FILES
 from skillyard.skill.findings import Finding, Severity
 from skillyard.skill.limits import PastLimit
 from skillyard.skill.source import SKILL_FILE, SkillSource, identity, is_agents_folder, openai_path
@@ -91,8 +93,9 @@ class _Run:
         disk = Disk(keep_contents=False)
         skills: dict[tuple[str, str], Node] = {}
         manifest_files: set[Path] = set()
+        ignored = Ignored(Path(os.path.commonpath(folders)))
         for folder in folders:
-            found = find_skills(folder, skip=self.project.excludes if self.project.config.exclude else None)
+            found = search(folder, ignored, self.project.excludes if self.project.config.exclude else None)
             self._add(files.on_the_way(found))
             manifest_files.update(found.manifests)
             for path in found.files:

@@ -7,7 +7,6 @@ import click
 
 from skillyard.agents.agent import Agent
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.authoring.names import check_name
 from skillyard.authoring.recording import conversations, draft_cache, subshell
 from skillyard.authoring.recording.drafting import Draft, draft
 from skillyard.cli import options
@@ -16,6 +15,7 @@ from skillyard.cli.item_changes import Session
 from skillyard.cli.terminal import Styled, bold, dim, say, say_json
 from skillyard.errors import UnusableInput
 from skillyard.inventory.items import Kind
+from skillyard.inventory.naming import check_name
 from skillyard.inventory.project import root_of
 from skillyard.planning.audit_gate import AuditGate
 from skillyard.planning.texts import MAIN, composed

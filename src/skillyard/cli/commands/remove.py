@@ -17,7 +17,8 @@ def command(names: tuple[str, ...], force: bool, project: Project, flags: Change
     """Remove skills, with their links and their lines in the toml and the lock."""
 
     def work(draft: Draft) -> None:
-        for key in sorted(set(map(draft.installation.find, names))):
-            remove(draft, key, force=force)
+        skills = {skill.key: skill for skill in map(draft.installation.find, names)}
+        for key in sorted(skills):
+            remove(draft, skills[key], force=force)
 
     conclude(carry_out(Job("remove", project, work), flags, idle="There is nothing to remove."), flags)

@@ -4,7 +4,6 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -14,19 +13,17 @@ from skillyard.evals.case import Case, Subject
 from skillyard.evals.suites import case_folder, json_suite, scenarios
 from skillyard.evals.suites.case_folder import CASE_FILE, PROMPT_FILE
 from skillyard.evals.suites.reading import Surroundings, blaming, inside, suite_top
-from skillyard.inventory.project import root_of
-from skillyard.skill.disk import Disk
-from skillyard.skill.document import Document
-from skillyard.skill.finder import find_skills
-from skillyard.skill.limits import PastLimit
-from skillyard.skill.source import SKILL_FILE, SUITE_FOLDER, SkillSource, identity
+from skillyard.inventory.ignored import Ignored
+from skillyard.inventory.items import Kind, Standing
+from skillyard.inventory.project import Project, listing, root_of
+from skillyard.inventory.scanning import Scan
+from skillyard.inventory.searching import search
+from skillyard.skill.source import SKILL_FILE, SUITE_FOLDER, identity
 from skillyard.util.wording import short_path
 
 Reader = Callable[[Path, Surroundings], list[Case]]
 
 _JSON_SUITE = re.compile(r"(evals|eval[_-]queries|triggering|trigger[_-](evals?|queries|fixtures))\.json")
-_NEVER_SEARCHED = frozenset({".git", "node_modules", "site-packages", "__pycache__"})
-_MOST_FOLDERS = 50_000
 
 
 @dataclass
@@ -57,14 +54,9 @@ def load(paths: Iterable[Path]) -> Suites:
 
 
 def subjects_in(top: Path) -> list[Subject]:
-    disk, subjects = Disk(keep_contents=False), []
-    for file in find_skills(top, max_folders=_MOST_FOLDERS).files:
-        folder = Path(os.path.realpath(file.parent))
-        name = folder.name
-        with suppress(OSError, PastLimit):
-            name = Document.parse(SkillSource.load(disk.at(folder / file.name))).name
-        subjects.append(Subject(name, folder))
-    return subjects
+    skills = Scan(Project(top), (Kind.SKILL,), everywhere=True).records
+    own = (skill for skill in skills if skill.standing is not Standing.GENERATED)
+    return [Subject(skill.name, Path(os.path.realpath(skill.place))) for skill in own]
 
 
 def reader_of(file: Path) -> Reader | None:
@@ -89,17 +81,16 @@ def _read(file: Path, surroundings: Surroundings) -> list[Case]:
 
 
 def _files(top: Path) -> Iterator[Path]:
-    for folder, subfolders, names in os.walk(top):
-        subfolders[:] = sorted(name for name in subfolders if name not in _NEVER_SEARCHED)
-        found = [file for name in sorted(names) if reader_of(file := Path(folder, name))]
-        if cases := [file for file in found if file.name in (PROMPT_FILE, CASE_FILE)]:
-            subfolders.clear()  # they hold the case's own files
-            found = cases[-1:]
-        yield from found
-        links = (Path(folder, name) for name in subfolders if os.path.islink(os.path.join(folder, name)))
-        for target in (link.resolve() for link in links if os.path.isfile(link / SKILL_FILE)):
-            if not target.is_relative_to(top) and not top.is_relative_to(target):
-                yield from filter(reader_of, sorted(target.glob(f"{SUITE_FOLDER}/**/*")))
+    found, case_folders = search(top, Ignored(top), None), set[Path]()
+    for folder in sorted(map(Path, found.folders)):
+        if case_folders.isdisjoint(folder.parents):  # below a case lie its own files
+            files = [file for entry in listing(folder) if entry.is_file() and reader_of(file := Path(entry))]
+            if cases := [file for file in files if file.name in (PROMPT_FILE, CASE_FILE)]:
+                case_folders.add(folder)
+            yield from cases[-1:] or files
+    for target in (skill.parent.resolve() for skill in found.files):
+        if not target.is_relative_to(top) and not top.is_relative_to(target):
+            yield from filter(reader_of, sorted(target.glob(f"{SUITE_FOLDER}/**/*")))
 
 
 def _top_for(path: Path) -> Path:

@@ -4,8 +4,9 @@ from starlette.responses import Response
 
 from skillyard.authoring.catalog import TEMPLATES
 from skillyard.authoring.creating import Answers, files_for
-from skillyard.authoring.names import check_name
-from skillyard.inventory.items import PERSONAL, Kind, Priority
+from skillyard.inventory.items import PERSONAL, Kind
+from skillyard.inventory.naming import check_name
+from skillyard.inventory.parsing import Priority
 from skillyard.planning import texts
 from skillyard.planning.texts import MAIN, Texts
 from skillyard.util import globs
@@ -17,7 +18,7 @@ _MOST_SUGGESTED_PATHS = 500
 
 
 def _form(visit: Visit) -> Response:
-    paths = visit.console.inventory.current().scans[0].paths[1:_MOST_SUGGESTED_PATHS]
+    paths = list(visit.console.inventory.current().scans[0].paths)[1:_MOST_SUGGESTED_PATHS]
     return visit.show("new.html", kind=visit.choice("kind", Kind), templates=TEMPLATES.values(), paths=paths)
 
 

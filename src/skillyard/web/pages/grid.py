@@ -45,7 +45,7 @@ def _why(visit: Visit) -> Response:
     if not row:
         raise NotFound(f"There is no skill at {visit['skill']}. It may have been moved or deleted.")
     files = row.files
-    entry = next((entry for entry in console.inventory.current().entries if entry.file in files), None)
+    entry = next((entry for entry in console.inventory.current().records if entry.file in files), None)
     columns = sorted(overview.columns, key=lambda column: column.agent.id != visit["agent"])
     return visit.show(
         "why.html", overview=overview, columns=columns, is_current=is_current, row=row, entry=entry

@@ -8,7 +8,7 @@ from starlette.responses import Response
 
 from skillyard.changes.content import File
 from skillyard.errors import Refusal, UnusableInput
-from skillyard.inventory.items import PERSONAL, Entry, Item, Kind, Origin, is_dotfile
+from skillyard.inventory.items import PERSONAL, Item, Kind, Origin, is_dotfile
 from skillyard.inventory.naming import check_file_name
 from skillyard.planning import texts
 from skillyard.sources import source
@@ -27,7 +27,7 @@ def _page(visit: Visit) -> Response:
     leaf = entry.files.entries.get(file)
     if not leaf:
         check_file_name(file, entry.files)
-    made_from = entry.source if isinstance(entry, Item) else None
+    made_from = entry.source
     is_reference = bool(made_from and made_from.origin is Origin.REFERENCE)
     return visit.show(
         "item.html",
@@ -111,7 +111,7 @@ def _subject(visit: Visit) -> tuple[Kind, str, str]:
     return visit.choice("kind", Kind), visit["place"], visit["token"]
 
 
-def _opened(visit: Visit) -> tuple[Entry, str]:
+def _opened(visit: Visit) -> tuple[Item, str]:
     """A copy of the cached entry reads its bundled files anew."""
     entry = replace(visit.console.inventory.current().find(visit["place"], visit.choice("kind", Kind)))
     return entry, _visible_file(visit) or entry.file.name

@@ -36,7 +36,7 @@ def _named(catalog: Catalog, prompt: str, skill_tool: str | None) -> Iterator[Pa
     for marker in markers.resolve(found, catalog.names()) if found else ():
         name, why = marker.name, f"the prompt says ::{marker.name}"
         skills = list(filter(None, map(catalog.skill, marker.matches)))
-        usable = [skill for skill in skills if skill.use != records.DISABLED]
+        usable = [skill for skill in skills if skill.use not in (records.DISABLED, records.BROKEN)]
         if len(usable) == 1:
             [skill] = usable
             whole, pointer = wording.binding(name, skill, skill_tool)
@@ -44,6 +44,8 @@ def _named(catalog: Catalog, prompt: str, skill_tool: str | None) -> Iterator[Pa
         elif usable:
             why += f", which matches {len(usable)} skills"
             yield Part(parts.AMBIGUOUS, name, why, wording.ambiguous(name, usable))
+        elif broken := next((skill for skill in skills if skill.use == records.BROKEN), None):
+            yield Part(parts.BROKEN, name, f"{why}, which cannot be used", wording.broken(name, broken))
         elif skills:
             yield Part(parts.DISABLED, name, f"{why}, which is disabled", wording.disabled(name))
         else:

@@ -4,9 +4,7 @@ import hashlib
 import json
 import os
 from collections.abc import Iterator
-from contextlib import suppress
 from contextvars import copy_context
-from dataclasses import replace
 from pathlib import Path
 
 from skillyard.agents.agent import Agent
@@ -15,13 +13,14 @@ from skillyard.agents.hooking import Switch, Switches
 from skillyard.agents.listing import LISTED, Entry, Listing, Scope, State
 from skillyard.agents.registry import AGENTS
 from skillyard.agents.settings import before_reading
-from skillyard.inventory import items, parsing
 from skillyard.inventory.inventory import Inventory
-from skillyard.inventory.items import Item, Kind, Priority
+from skillyard.inventory.items import Item, Kind
+from skillyard.inventory.parsing import Priority
+from skillyard.inventory.project import Project
 from skillyard.search import builder
 from skillyard.search.index import Index
 from skillyard.search.ranking import Document
-from skillyard.skill.source import SkillSource, openai_path
+from skillyard.skill.source import openai_path
 from skillyard.workspace.briefing import records, upkeep
 from skillyard.workspace.briefing.view import View
 from skillyard.workspace.briefing.watching import Sources
@@ -39,7 +38,10 @@ def build(view: View) -> Index:
     for _ in range(_ATTEMPTS):
         sources.begin()
         reading = _Reading(view, agent, sources)
-        skills, notes = list(reading.skills()), [*reading.notes(), *reading.broken_notes()]
+        skills, notes = (
+            [*reading.skills(), *reading.broken_skills()],
+            [*reading.notes(), *reading.broken_notes()],
+        )
         if sources.is_settled:
             break
     about = {
@@ -65,7 +67,11 @@ class _Reading:
         self._agent = agent
         self._sources = sources
         self._environment = AgentEnvironment.current(Path(view.folder))
-        self._inventory = Inventory.load(root, personal=view.personal, kinds=kinds)
+        self._inventory = Inventory.load(
+            Path(view.folder) if Project.around(Path(view.folder)).root == root else root,
+            personal=view.personal,
+            kinds=kinds,
+        )
         if self._inventory.root != root:  # a repository has since been made around it, and is not connected
             self._inventory = Inventory(self._inventory.scans[1:])
         self._bodies: dict[str, str] = {}
@@ -91,6 +97,14 @@ class _Reading:
                     str(item.file), item.name, item.description, *_content(item), use, listed_as, unwatched
                 )
 
+    def broken_skills(self) -> Iterator[records.Skill]:
+        for item in (broken.item for broken in self._inventory.broken if broken.item):
+            if item.kind is Kind.SKILL:
+                self._bodies[str(item.file)] = ""
+                yield records.Skill(
+                    str(item.file), item.name, item.unusable or "", None, "", records.BROKEN, None, None
+                )
+
     def notes(self) -> Iterator[records.Note]:
         delivery = Delivery(self._inventory.project)
         start = "/".join(self._environment.cwd.parts[len(self._inventory.root.parts) :])
@@ -112,14 +126,14 @@ class _Reading:
 
     def broken_notes(self) -> Iterator[records.Note]:
         for broken in self._inventory.broken:
-            if (entry := broken.entry) and entry.kind is not Kind.SKILL:
+            if (entry := broken.item) and not entry.off_limits and entry.kind is not Kind.SKILL:
                 priority = Priority.MEDIUM if entry.kind is Kind.RULE else None
                 yield records.Note(
                     str(entry.file),
                     entry.key,
                     "",
                     None,
-                    _digest(entry),
+                    hashlib.sha256(broken.cause.encode()).hexdigest()[:16],
                     entry.path,
                     [],
                     priority,
@@ -155,17 +169,8 @@ class _Reading:
     def _read(self, entry: Entry) -> Iterator[Item]:
         if entry.file:
             self._sources.add_skills([entry.file.path])
-            with suppress(OSError, parsing.Unreadable):
-                source = SkillSource.load(entry.file)
-                place = items.Entry(
-                    kind=Kind.SKILL,
-                    name=entry.name,
-                    path="",
-                    personal=True,
-                    file=entry.file.path,
-                    data=source.data,
-                )
-                yield replace(parsing.parse(place, None, source.openai_yaml), name=entry.name)
+            item = Item(kind=Kind.SKILL, path="", personal=True, file=entry.file.path, listed_name=entry.name)
+            yield from () if item.unusable else [item]
 
     def _use(self, item: Item, entry: Entry | None) -> str:
         if entry and _is_in_disabled_plugin(entry):
@@ -190,7 +195,7 @@ def _content(item: Item) -> tuple[str | None, str]:
     return body, _digest(item)
 
 
-def _digest(entry: items.Entry) -> str:
+def _digest(entry: Item) -> str:
     return hashlib.sha256(entry.data).hexdigest()[:16]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from skillyard.workspace.briefing import wording
 
-BINDING, AMBIGUOUS, DISABLED, UNKNOWN = "binding", "ambiguous", "disabled", "unknown"
+BINDING, AMBIGUOUS, DISABLED, BROKEN, UNKNOWN = "binding", "ambiguous", "disabled", "broken", "unknown"
 OFFER, RULE, MEMORY = "offer", "rule", "memory"
 
 WHOLE, POINTER, LEFT_OUT = "whole", "pointer", "left-out"
@@ -20,7 +20,7 @@ class Part:
         self, role: str, name: str, why: str, whole: str, pointer: str = "", file: str = "", digest: str = ""
     ):
         self.role = role
-        """BINDING, AMBIGUOUS, DISABLED or UNKNOWN for a `::name`; else OFFER, RULE or MEMORY."""
+        """BINDING, AMBIGUOUS, DISABLED, BROKEN or UNKNOWN for a `::name`; else OFFER, RULE or MEMORY."""
         self.name = name
         self.why = why
         self.whole = whole

@@ -2,7 +2,7 @@
 
 from skillyard.util import globs
 
-AUTOMATIC, MANUAL_ONLY, DISABLED = "automatic", "manual-only", "disabled"
+AUTOMATIC, MANUAL_ONLY, DISABLED, BROKEN = "automatic", "manual-only", "disabled", "broken"
 PRIORITIES = ("high", "medium", "low")
 
 LONGEST_BODY = 30_000
@@ -27,7 +27,7 @@ class Skill:
         self.body = body
         self.digest = digest
         self.use = use
-        """AUTOMATIC, MANUAL_ONLY or DISABLED."""
+        """AUTOMATIC, MANUAL_ONLY, DISABLED, or BROKEN with the cause as its description."""
         self.listed_as = listed_as
         """Its name in the agent's own listing, if it is there."""
         self.unwatched = unwatched

@@ -8,7 +8,7 @@ from skillyard.util import folders
 
 class View:
     def __init__(self, root: str, folder: str, agent_id: str | None, personal: bool, skills: bool):
-        self.layout = 4
+        self.layout = 5
         """Raise it when the records change."""
         self.root = root
         self.folder = folder

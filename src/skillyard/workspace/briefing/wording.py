@@ -48,6 +48,13 @@ def disabled(marker: str) -> str:
     )
 
 
+def broken(marker: str, skill: Skill) -> str:
+    return (
+        f"The user wrote ::{_line(marker)}, but Skillyard cannot use {_line(skill.file)}. Stop and tell the "
+        f"user the cause before you edit anything: {_line(skill.description, _LONGEST_NAME)}"
+    )
+
+
 def unknown(marker: str, near: Sequence[str]) -> str:
     names = f" Near names: {', '.join(_line(name, _LONGEST_NAME) for name in near)}." if near else ""
     return (

@@ -23,11 +23,11 @@ def test_what_applies_comes_nearest_first_and_honours_globs(world):
     write_memory(root / "api", "db")
     write_skill(root / "api/v1/.agents/skills/migrate")
     write_rule(world.home, "mine")
-    workspace = Inventory.load(root / "api")
+    inventory = Inventory.load(root / "api")
     inherited = ["api/db", "urgent", "calm", "~/mine"]
-    assert keys(workspace.at("api/v1/x.py")) == ["api/v1/migrate", "api/typed", *inherited]
-    assert keys(workspace.at("api/x.js")) == inherited
-    assert keys(workspace.at("x.py")) == inherited[1:]
+    assert keys(inventory.at("api/v1/x.py")) == ["api/v1/migrate", "api/typed", *inherited]
+    assert keys(inventory.at("api/x.js")) == inherited
+    assert keys(inventory.at("x.py")) == inherited[1:]
     assert "~/mine" not in keys(Inventory.load(root, personal=False).items)
 
 
@@ -59,9 +59,9 @@ def test_a_rule_reads_the_same_however_it_is_saved_or_typed(world, saved, paths)
 def test_a_broken_item_is_reported_and_hides_nothing(world, text, cause):
     file = write_rule(world.project, "bad", text)
     write_rule(world.project, "good")
-    workspace = Inventory.load(world.project)
-    assert keys(workspace.items) == ["good"]
-    [broken] = workspace.broken
+    inventory = Inventory.load(world.project)
+    assert keys(inventory.items) == ["good"]
+    [broken] = inventory.broken
     assert broken.file == file
     assert cause in broken.cause
 
@@ -70,9 +70,9 @@ def test_a_damaged_toml_and_lock_hide_nothing(world):
     write(world.project / "skillyard.toml", "agents = [")
     write(world.project / "skillyard.lock", "<<<<<<<")
     write_skill(world.project / ".agents/skills/a")
-    workspace = Inventory.load(world.project)
-    assert keys(workspace.items) == ["a"]
-    assert [broken.file.name for broken in workspace.broken] == ["skillyard.toml", "skillyard.lock"]
+    inventory = Inventory.load(world.project)
+    assert keys(inventory.items) == ["a"]
+    assert [broken.file.name for broken in inventory.broken] == ["skillyard.toml", "skillyard.lock"]
 
 
 @pytest.mark.parametrize("copy", ["true", "false"])
@@ -116,9 +116,10 @@ def test_no_link_brings_in_what_is_not_an_item_of_the_project(world, path, targe
     write(world.project / "docs/secret.md", "secret")
     write_skill(world.project)
     link(world.project / path, (world.project / target).resolve())
-    workspace = Inventory.load(world.project)
-    assert workspace.entries == []
-    assert "link" in workspace.broken[0].cause
+    inventory = Inventory.load(world.project)
+    assert inventory.items == []
+    assert all(item.off_limits for item in inventory.records)
+    assert "link" in inventory.broken[0].cause
 
 
 def test_links_within_the_project_and_in_a_home_are_followed(world):
@@ -154,6 +155,7 @@ def test_a_token_covers_every_file_but_no_litter(world):
 def test_a_token_is_for_the_text_that_was_read(world):
     write_skill(world.project / ".agents/skills/a")
     [item] = Inventory.load(world.project).items
+    assert "Checks a release." in item.text
     write_skill(item.place, "Edited after the read.")
     assert item.token != token_of(world.project, "a")
 
@@ -163,16 +165,16 @@ def test_finding_by_name(world):
         write_rule(folder, "style")
     write_memory(world.project / "a", "db")
     write_memory(world.project / "b", "db")
-    workspace = Inventory.load(world.project)
-    found = [workspace.find(name, Kind.RULE).key for name in ("Style", "./style", "a/style", "~/style")]
+    inventory = Inventory.load(world.project)
+    found = [inventory.find(name, Kind.RULE).key for name in ("Style", "./style", "a/style", "~/style")]
     assert found == ["style", "style", "a/style", "~/style"]
     with pytest.raises(UnusableInput, match=r"a/db .* or the memory b/db"):
-        workspace.find("db")
+        inventory.find("db")
     with pytest.raises(UnusableInput, match="Near names: style"):
-        workspace.find("stile")
+        inventory.find("stile")
 
 
-@pytest.mark.parametrize("path", ["..", "/etc", ".git/hooks", ".GIT", "out/x"])
+@pytest.mark.parametrize("path", ["..", "/usr", ".git/hooks", ".GIT", "out/x"])
 def test_a_path_outside_is_refused(world, path):
     link(world.project / "out", world.home)
     with pytest.raises(Refusal, match="outside the workspace"):

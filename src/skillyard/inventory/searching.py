@@ -1,0 +1,59 @@
+"""The search of a project's folders, and where it does not go."""
+
+import os
+import re
+from collections.abc import Callable, Collection
+from pathlib import Path
+
+from skillyard.agents.registry import AGENTS
+from skillyard.inventory.config import CONFIG_FILE
+from skillyard.inventory.ignored import Ignored
+from skillyard.inventory.items import PACK_RECORD, Kind
+from skillyard.skill.finder import Found, find_skills
+from skillyard.skill.source import SKILL_FILE
+
+MAX_FOLDERS = 50_000
+AGENTS_SKILLS = [folder for agent in AGENTS.values() for folder in agent.own_skills]
+HOLDERS = frozenset({".agents", *(folder.partition("/")[0] for folder in AGENTS_SKILLS)})
+INSTRUCTION_FILES = frozenset(agent.instructions.file for agent in AGENTS.values())
+OTHER_PROJECTS = (".git", CONFIG_FILE)
+"""What marks a nested project, which looks after itself."""
+
+_AMONG_SKILLS = re.compile(f"/({'|'.join(map(re.escape, (Kind.SKILL.folder, *AGENTS_SKILLS)))})(/|$)")
+
+
+def search(
+    top: Path,
+    ignored: Ignored,
+    excludes: Callable[[Path], bool] | None,
+    *,
+    start: Path | None = None,
+    hidden: bool = True,
+    stop_at: Collection[str] = (),
+    max_folders: int | None = None,
+) -> Found:
+    """Leaves out the excluded folders, and those that git ignores unless they are the agents' own.
+
+    The user chose `top`, and `start` below it, so the way to them is searched in any case.
+    """
+    chosen = {str(folder) for folder in (top, *((start, *start.parents) if start else ()))}
+    is_all_ignored = top in ignored
+
+    def is_skipped(folder: str) -> bool:
+        if excludes and excludes(Path(folder)):
+            return True
+        if not hidden and os.path.basename(folder).startswith(".") and folder != str(top):
+            return True
+        return (
+            not is_all_ignored and folder in ignored and folder not in chosen and not _is_agents_own(folder)
+        )
+
+    noted = {*HOLDERS, *INSTRUCTION_FILES, PACK_RECORD, ".gitignore"}
+    return find_skills(top, skip=is_skipped, stop_at=stop_at, noted=noted, max_folders=max_folders)
+
+
+def _is_agents_own(folder: str) -> bool:
+    """From `.claude` down to a skill's folder. What a skill keeps in ignored folders is no part of it."""
+    above, name = os.path.split(folder)
+    is_among_skills = _AMONG_SKILLS.search(folder.replace(os.sep, "/"))
+    return name in HOLDERS or bool(is_among_skills and not os.path.lexists(os.path.join(above, SKILL_FILE)))

@@ -136,7 +136,7 @@ def test_ssh_goes_through_the_users_own_command(tmp_path, offer, monkeypatch):
 
 
 def test_a_silent_server_times_out(server, offer, monkeypatch):
-    monkeypatch.setattr(limits, "GIT_SILENCE_SECONDS", 0.2)
+    monkeypatch.setattr("skillyard.util.git.SILENCE_SECONDS", 0.2)
     release = threading.Event()
     server.routes["/r.git/info/refs"] = lambda _: release.wait(30) and None
     with pytest.raises(Unreachable, match=r"no answer for 0\.2 seconds"):

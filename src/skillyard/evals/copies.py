@@ -13,7 +13,7 @@ from skillyard.evals.suites.reading import blaming, inside, project_path
 from skillyard.inventory.project import root_of
 from skillyard.skill.disk import read_limited
 from skillyard.skill.source import SKILL_FILE, SUITE_FOLDER
-from skillyard.sources import git_program
+from skillyard.util import git
 from skillyard.util.wording import short_path
 
 Files = dict[str, File]
@@ -36,9 +36,7 @@ def skill_files(subject: Subject, suites: Collection[Path]) -> Files:
 def skill_files_at(subject: Subject, revision: str, suites: Collection[Path]) -> Files:
     top = next((f for f in (subject.folder, *subject.folder.parents) if os.path.lexists(f / ".git")), None)
     below = subject.folder.relative_to(top).as_posix().removesuffix(".") if top else ""
-    listing = top and git_program.read(
-        top / ".git", ["ls-tree", "-rz", "--end-of-options", f"{revision}:{below}"]
-    )
+    listing = top and git.read(top / ".git", ["ls-tree", "-rz", "--end-of-options", f"{revision}:{below}"])
     files: Files = {}
     for line in filter(None, os.fsdecode(listing or b"").split("\0")):
         facts, _, name = line.partition("\t")
@@ -46,7 +44,7 @@ def skill_files_at(subject: Subject, revision: str, suites: Collection[Path]) ->
         path = subject.folder / name
         if any(_holds_answers(p, subject.folder, suites) for p in (path, *path.parents[: name.count("/")])):
             continue
-        data = git_program.read(top / ".git", ["cat-file", "blob", blob]) if top else None
+        data = git.read(top / ".git", ["cat-file", "blob", blob]) if top else None
         if data is None or not mode.startswith("100"):
             raise UnusableInput(f"{short_path(path)} is not a plain file in `{revision}`.")
         with blaming(path):

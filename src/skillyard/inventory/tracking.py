@@ -1,11 +1,11 @@
 """What the project's own git repository knows of a file or folder. Without git, it knows nothing."""
 
 import os
-import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 
 from skillyard.errors import UnusableInput
+from skillyard.util import git
 
 
 def is_tracked(folder: Path) -> bool:
@@ -21,14 +21,10 @@ def ignored(folder: Path, names: Iterable[str]) -> set[str]:
 
 def all_ignored(folder: Path) -> set[str]:
     """The ignored files and folders below this one. Raises UnusableInput if git gives no answer."""
-    question = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]
-    try:
-        done = _run(folder, question)
-    except OSError as error:
-        raise UnusableInput(f"it cannot be run: {error.strerror}.") from None
-    if done.returncode:
-        raise UnusableInput(done.stderr.decode(errors="replace").strip())
-    return {name.removesuffix("/") for name in os.fsdecode(done.stdout).split("\0") if name}
+    done = git.ask(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    if not done.ok:
+        raise UnusableInput(done.messages.strip())
+    return {name.removesuffix("/") for name in os.fsdecode(done.output).split("\0") if name}
 
 
 def in_conflict(file: Path) -> list[bytes]:
@@ -38,11 +34,6 @@ def in_conflict(file: Path) -> list[bytes]:
 
 def _git(folder: Path, *arguments: str, request: bytes = b"") -> bytes:
     try:
-        return _run(folder, list(arguments), request).stdout
-    except OSError:
+        return git.ask(folder, *arguments, request=request).output
+    except UnusableInput:
         return b""
-
-
-def _run(folder: Path, arguments: list[str], request: bytes = b"") -> subprocess.CompletedProcess[bytes]:
-    command = ["git", "-c", "core.fsmonitor=false", *arguments]
-    return subprocess.run(command, cwd=folder, input=request, capture_output=True)

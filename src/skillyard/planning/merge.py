@@ -1,6 +1,5 @@
 """Three-way merge of a skill: the user's edits on one side, the source's changes on the other."""
 
-import subprocess
 import tempfile
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from pathlib import Path
 from skillyard.changes.content import HAS_RUN_BITS, File, Folder, Link
 from skillyard.errors import UnusableInput
 from skillyard.inventory import fingerprints as prints
+from skillyard.util import git, line_ends
 from skillyard.util.names import folded
 
 Leaf = File | Link
@@ -97,13 +97,14 @@ def _merge_lines(mine: bytes, base: bytes, theirs: bytes) -> tuple[bytes, bool]:
         with tempfile.TemporaryDirectory(prefix="skillyard-") as folder:
             for name, data in sides.items():
                 Path(folder, name).write_bytes(prints.with_lf(data))
-            done = subprocess.run(["git", "merge-file", "--stdout", *sides], cwd=folder, capture_output=True)
+            done = git.ask(Path(folder), "merge-file", "--stdout", *sides)
     except OSError as error:
-        raise UnusableInput(f"Merging your edits needs git and a temporary folder: {error}") from None
-    if not 0 <= done.returncode <= _MAX_CONFLICT_STATUS:
-        raise UnusableInput(f"git could not merge your edits: {done.stderr.decode(errors='replace').strip()}")
-    is_crlf = mine.count(b"\r\n") * 2 > mine.count(b"\n")
-    return done.stdout.replace(b"\n", b"\r\n") if is_crlf else done.stdout, done.returncode == 0
+        raise UnusableInput(f"Merging your edits needs a temporary folder: {error}") from None
+    if not 0 <= done.status <= _MAX_CONFLICT_STATUS:
+        raise UnusableInput(f"git could not merge your edits: {done.messages.strip()}")
+    # Latin-1 keeps every byte as it is, whatever the files' encoding.
+    merged = line_ends.restored(done.output.decode("latin-1"), like=mine.decode("latin-1"))
+    return merged.encode("latin-1"), done.ok
 
 
 def _clashing(names: list[str]) -> set[str]:

@@ -4,9 +4,10 @@ import hashlib
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from skillyard.sources import git_program, limits
+from skillyard.sources import limits
 from skillyard.sources.failures import Unreachable
 from skillyard.sources.tree import Entry, Tree
+from skillyard.util import git
 
 _MAX_LINK_BYTES = 4096
 
@@ -28,14 +29,14 @@ def create(repository: Path, id_length: int) -> None:
 
 
 def commit_named(repository: Path, name: str) -> str | None:
-    found = git_program.read(repository, ["rev-parse", "--verify", "--quiet", f"{name}^{{commit}}"])
+    found = git.read(repository, ["rev-parse", "--verify", "--quiet", f"{name}^{{commit}}"])
     return found.decode().strip() if found else None
 
 
 def tree(repository: Path, commit: str, label: str, repair: Callable[[], object]) -> Tree:
     """Raises Damaged. If files turn out to be damaged later, `repair` is to fetch the repository again."""
     command = ["ls-tree", "-r", "-t", "-l", "-z", "--full-tree", commit]
-    listing = git_program.read_at_most(repository, command, limits.MAX_LISTING_BYTES + 1)
+    listing = git.read(repository, command, size=limits.MAX_LISTING_BYTES + 1)
     if listing is None:
         raise Damaged
     limits.check_count(label, listing.count(b"\0"), limits.MAX_LISTED_FILES)
@@ -80,7 +81,7 @@ def _entry(mode: str, key: str, size: str) -> Entry:
 
 def _objects(repository: Path, names: Collection[str]) -> dict[str, bytes]:
     request = "".join(f"{name}\n" for name in names).encode()
-    output = git_program.read(repository, ["cat-file", "--batch", "--buffer"], request)
+    output = git.read(repository, ["cat-file", "--batch", "--buffer"], request)
     if output is None:
         raise Damaged
     found, start = {}, 0

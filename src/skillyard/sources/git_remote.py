@@ -7,11 +7,11 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urljoin, urlsplit
 
-from skillyard.sources import cache, git_objects, git_program, limits
+from skillyard.sources import cache, git_objects, limits
 from skillyard.sources.access import Access
 from skillyard.sources.failures import Unreachable, one_line
 from skillyard.sources.source import Source
-from skillyard.util import credentials
+from skillyard.util import credentials, git
 
 _REF_LINE = re.compile(r"^([0-9a-f]{40,64})\t(\S+)$", re.MULTILINE)
 _REDIRECT = re.compile(r"^warning: redirecting to (\S+)", re.MULTILINE)
@@ -64,7 +64,7 @@ class Remote:
         ref = self._source.ref
         return ref if ref and ref.startswith("refs/") else None
 
-    def _talk(self, repository: Path, command: Sequence[str], refs: Sequence[str]) -> git_program.Result:
+    def _talk(self, repository: Path, command: Sequence[str], refs: Sequence[str]) -> git.Result:
         location = self._source.location
         if not self._source.is_local:
             self._access.need_network(location)
@@ -82,17 +82,17 @@ class Remote:
         if self._access.allowed.is_limited:
             result = self._talk_where_allowed(repository, command, refs, watch)
         else:
-            result = git_program.talk(repository, [*command, "--", self._url, *refs], watch)
+            result = git.talk(repository, [*command, "--", self._url, *refs], watch)
         limits.check_size(location, _pack_bytes(repository), limits.MAX_REPOSITORY_BYTES)
         return result
 
     def _talk_where_allowed(
         self, repository: Path, command: Sequence[str], refs: Sequence[str], watch: Callable[[str], object]
-    ) -> git_program.Result:
+    ) -> git.Result:
         """Git would follow a redirect unasked, so each one is checked and followed here instead."""
         url = self._url
         for _ in range(_MAX_REDIRECTS):
-            result = git_program.talk(repository, [*command, "--", url, *refs], watch, redirects=False)
+            result = git.talk(repository, [*command, "--", url, *refs], watch, redirects=False)
             if result.ok or not result.redirect:
                 break
             url = _redirected(url, result.redirect)
@@ -105,7 +105,7 @@ class Remote:
             self._access.allowed.check(target, self._source.subfolder, via=self._source.location)
         return result
 
-    def _must(self, result: git_program.Result) -> git_program.Result:
+    def _must(self, result: git.Result) -> git.Result:
         if result.ok:
             return result
         lines = [line.strip() for line in credentials.scrubbed(result.messages, self._url).splitlines()]

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.inventory.project import Project
-from skillyard.sources import git_program
-from skillyard.sources.git_program import Result
+from skillyard.util import git
+from skillyard.util.git import Result
 
 SERVER_NAME, SERVER_EMAIL = "Skillyard team server", "server@skillyard.invalid"
 
@@ -51,7 +51,7 @@ class Checkout:
         """Waits a moment for the index, which editors lock now and then."""
         deadline, words = time.monotonic() + _INDEX_PATIENCE_SECONDS, [*self._options, *arguments]
         while True:
-            result = git_program.run(self.top / ".git", words, stdin, {**_VARIABLES, **(variables or {})})
+            result = git.run(self.top / ".git", words, stdin, {**_VARIABLES, **(variables or {})})
             if result.ok or "index.lock" not in result.messages or time.monotonic() > deadline:
                 return result
             time.sleep(0.1)
@@ -61,7 +61,7 @@ class Checkout:
         return _line(result) if (result := self.run(*arguments)).ok else ""
 
     def talk(self, *arguments: str, watch: Callable[[str], object]) -> Result:
-        return git_program.talk_unattended(self.top / ".git", [*self._options, *arguments], watch)
+        return git.talk(self.top / ".git", [*self._options, *arguments], watch, may_ask=False)
 
     def name_of(self, path: Path) -> str:
         return path.relative_to(self.top).as_posix()

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from skillyard.changes.writer import writing
 from skillyard.errors import SkillyardError, UnusableInput
-from skillyard.sources.git_program import Result
+from skillyard.util.git import Result
 from skillyard.util.wording import joined
 from skillyard.web.team.checkout import SERVER_EMAIL, Checkout
 

@@ -1,4 +1,7 @@
-"""Runs the user's own git, with their settings and credentials but none of a source's."""
+"""The one caller of git: the user's own, with their settings and credentials but none of a source's.
+
+A `repository` is a `.git` folder or a bare one. Each function raises UnusableInput if git cannot be run.
+"""
 
 import os
 import re
@@ -11,10 +14,13 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 from typing import IO, NamedTuple
 
 from skillyard.errors import UnusableInput
-from skillyard.sources import limits
+
+SILENCE_SECONDS = 90.0
+TOTAL_SECONDS = 900.0
 
 _SETTINGS = (
     f"core.hooksPath={os.devnull}",
@@ -25,11 +31,13 @@ _SETTINGS = (
     "gc.auto=0",
     "maintenance.auto=false",
 )
-# Set when Skillyard runs in a git hook, where they would point git at the project's repository.
-_OF_ANOTHER_REPOSITORY = re.compile(
+# Set when Skillyard runs in a git hook, where they would point git at that hook's repository and index.
+_OF_ANOTHER_COMMAND = re.compile(
     "GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES"
-    "|NAMESPACE|PREFIX|SHALLOW_FILE|GRAFT_FILE|QUARANTINE_PATH)"
+    "|NAMESPACE|PREFIX|SHALLOW_FILE|GRAFT_FILE|QUARANTINE_PATH|(LITERAL|GLOB|NOGLOB|ICASE)_PATHSPECS)"
 )
+# A partial clone fetches what it lacks, with programs that its own settings name.
+_NO_FETCHING = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 _NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never", "SSH_ASKPASS_REQUIRE": "never"}
 _TRACE_HEADERS = {"GIT_TRACE_CURL": "1", "GIT_TRACE_CURL_NO_DATA": "1"}
 _WAS_REDIRECTED = re.compile(r"returned error: 30[12378]")
@@ -38,90 +46,93 @@ _KEPT_MESSAGE_BYTES = 64 * 1024
 
 
 class Result(NamedTuple):
-    ok: bool
+    status: int
     output: bytes
     messages: str
     redirect: str | None = None
     """Where the server pointed, if git was told not to follow."""
 
+    @property
+    def ok(self) -> bool:
+        return self.status == 0
 
-def read(repository: Path, arguments: Sequence[str], request: bytes = b"") -> bytes | None:
-    """The output of a command that stays on this machine, or None if it failed."""
-    with _start(repository, arguments, subprocess.PIPE, subprocess.PIPE, subprocess.DEVNULL) as process:
-        try:
-            output, _ = process.communicate(request, limits.TOTAL_SECONDS)
-        except subprocess.TimeoutExpired:
-            return None
-        finally:
-            process.kill()
-    return output if process.returncode == 0 else None
+
+def ask(folder: Path, *arguments: str, request: bytes = b"") -> Result:
+    """A question about the checkout around `folder`, whichever repository a calling hook is about."""
+    return _finished(["-C", str(folder), *arguments], request, _NO_FETCHING)
 
 
 def run(repository: Path, arguments: Sequence[str], request: bytes, variables: Mapping[str, str]) -> Result:
     """For a command that writes. It has no time limit and outlives a Ctrl-C, so it leaves no lock behind."""
-    pipes = subprocess.PIPE, subprocess.PIPE, subprocess.PIPE
-    with _start(repository, arguments, *pipes, detached=True, variables=variables) as process:
-        output, messages = process.communicate(request)
-    return Result(process.returncode == 0, output, messages.decode(errors="replace"))
+    return _finished([f"--git-dir={repository}", *arguments], request, variables, detached=True)
 
 
-def talk_unattended(repository: Path, arguments: Sequence[str], watch: Callable[[str], object]) -> Result:
-    """Like `talk`, but git asks for no password even if there is a terminal."""
-    return _talk(repository, arguments, watch, {}, may_ask=False)
+def read(repository: Path, arguments: Sequence[str], request: bytes = b"", size: int = -1) -> bytes | None:
+    """The output of a command that stays on this machine, or None if it failed.
 
-
-def read_at_most(repository: Path, arguments: Sequence[str], size: int) -> bytes | None:
-    """Like `read`, for a command that a tiny repository can make talk without end."""
-    with _start(repository, arguments, subprocess.DEVNULL, subprocess.PIPE, subprocess.DEVNULL) as process:
-        assert process.stdout
-        try:
-            output = process.stdout.read(size)
-            return output if len(output) == size or process.wait() == 0 else None
-        finally:
-            process.kill()
+    `size` cuts off one that a tiny repository can make talk without end.
+    """
+    with tempfile.TemporaryFile() as given:
+        given.write(request)
+        given.seek(0)
+        with _start([f"--git-dir={repository}", *arguments], {}, given, PIPE, DEVNULL) as process:
+            assert process.stdout
+            time_limit = threading.Timer(TOTAL_SECONDS, process.kill)
+            time_limit.start()
+            try:
+                output = process.stdout.read(size)
+                return output if len(output) == size or process.wait() == 0 else None
+            finally:
+                time_limit.cancel()
+                process.kill()
 
 
 def talk(
-    repository: Path, arguments: Sequence[str], watch: Callable[[str], object], *, redirects: bool = True
-) -> Result:
-    """Runs a command that talks to a remote. `watch` gets git's latest line now and then, and may raise."""
-    if redirects:
-        return _talk(repository, arguments, watch, {})
-    arguments = ["-c", "http.followRedirects=false", *arguments]
-    result = _talk(repository, arguments, watch, {})
-    if result.ok or not _WAS_REDIRECTED.search(result.messages):
-        return result
-    # Git names the target only in its trace, which can hold secrets and so is never shown.
-    targets = _LOCATION.findall(_talk(repository, arguments, lambda _: None, _TRACE_HEADERS).messages)
-    return result._replace(redirect=targets[-1] if targets else None)
-
-
-def _talk(
     repository: Path,
     arguments: Sequence[str],
     watch: Callable[[str], object],
-    variables: Mapping[str, str],
+    *,
+    redirects: bool = True,
     may_ask: bool = True,
 ) -> Result:
+    """Runs a command that talks to a remote. `watch` gets git's latest line now and then, and may raise.
+
+    Git asks for a password only with `may_ask`, and only on a terminal.
+    """
     detached = not (may_ask and sys.stdin and sys.stdin.isatty())
+    arguments = [f"--git-dir={repository}", *arguments]
+    if redirects:
+        return _talk(arguments, {}, watch, detached)
+    arguments = ["-c", "http.followRedirects=false", *arguments]
+    result = _talk(arguments, {}, watch, detached)
+    if result.ok or not _WAS_REDIRECTED.search(result.messages):
+        return result
+    # Git names the target only in its trace, which can hold secrets and so is never shown.
+    targets = _LOCATION.findall(_talk(arguments, _TRACE_HEADERS, lambda _: None, detached).messages)
+    return result._replace(redirect=targets[-1] if targets else None)
+
+
+def _finished(
+    arguments: Sequence[str], request: bytes, variables: Mapping[str, str], detached: bool = False
+) -> Result:
+    with _start(arguments, variables, PIPE, PIPE, PIPE, detached) as process:
+        output, messages = process.communicate(request)
+    return Result(process.returncode, output, messages.decode(errors="replace"))
+
+
+def _talk(
+    arguments: Sequence[str], variables: Mapping[str, str], watch: Callable[[str], object], detached: bool
+) -> Result:
     with tempfile.TemporaryFile() as output:
-        process = _start(
-            repository,
-            arguments,
-            subprocess.DEVNULL,
-            output,
-            subprocess.PIPE,
-            detached=detached,
-            variables=variables,
-        )
+        process = _start(arguments, variables, DEVNULL, output, PIPE, detached)
         listener = _Listener(process)
         try:
             if complaint := _wait(process, listener, watch):
-                return Result(False, b"", f"fatal: {complaint}")
+                return Result(1, b"", f"fatal: {complaint}")
         finally:
             _stop(process, detached)
         output.seek(0)
-        return Result(process.returncode == 0, output.read(), listener.text)
+        return Result(process.returncode, output.read(), listener.text)
 
 
 class _Listener(threading.Thread):
@@ -150,19 +161,19 @@ class _Listener(threading.Thread):
 def _wait(
     process: subprocess.Popen[bytes], listener: _Listener, watch: Callable[[str], object]
 ) -> str | None:
-    deadline = time.monotonic() + limits.TOTAL_SECONDS
+    deadline = time.monotonic() + TOTAL_SECONDS
     # A shared SSH connection can outlive git and hold its stream open.
     while listener.is_alive() and process.poll() is None:
         listener.join(0.2)
         if listener.is_alive():
             watch("".join(listener.text.splitlines()[-1:]))
-            if time.monotonic() > listener.last_heard + limits.GIT_SILENCE_SECONDS:
-                return f"no answer for {limits.GIT_SILENCE_SECONDS:g} seconds"
+            if time.monotonic() > listener.last_heard + SILENCE_SECONDS:
+                return f"no answer for {SILENCE_SECONDS:g} seconds"
             if time.monotonic() > deadline:
-                return f"not done after {limits.TOTAL_SECONDS:g} seconds"
+                return f"not done after {TOTAL_SECONDS:g} seconds"
     listener.join(0.2)
     with suppress(subprocess.TimeoutExpired):
-        process.wait(limits.GIT_SILENCE_SECONDS)
+        process.wait(SILENCE_SECONDS)
     return None
 
 
@@ -176,29 +187,27 @@ def _stop(process: subprocess.Popen[bytes], detached: bool) -> None:
 
 
 def _start(
-    repository: Path,
     arguments: Sequence[str],
-    stdin: int,
+    variables: Mapping[str, str],
+    stdin: int | IO[bytes],
     stdout: int | IO[bytes],
     stderr: int,
-    *,
     detached: bool = False,
-    variables: Mapping[str, str] | None = None,
 ) -> subprocess.Popen[bytes]:
     """A detached git has no terminal, so that SSH cannot ask on it either."""
     environment = {
-        name: value for name, value in os.environ.items() if not _OF_ANOTHER_REPOSITORY.fullmatch(name)
+        name: value for name, value in os.environ.items() if not _OF_ANOTHER_COMMAND.fullmatch(name)
     }
     environment |= {"LC_ALL": "C", "GIT_NO_REPLACE_OBJECTS": "1", **(_NO_PROMPTS if detached else {})}
     settings = [word for setting in _SETTINGS for word in ("-c", setting)]
     try:
         return subprocess.Popen(
-            ["git", f"--git-dir={repository}", *settings, *arguments],
+            ["git", *settings, *arguments],
             stdin=stdin,
             stdout=stdout,
             stderr=stderr,
-            env={**environment, **(variables or {})},
+            env={**environment, **variables},
             start_new_session=detached,
         )
     except OSError as error:
-        raise UnusableInput(f"This source needs git, which cannot be run: {error.strerror}.") from None
+        raise UnusableInput(f"Git is needed, and cannot be run: {error.strerror}.") from None

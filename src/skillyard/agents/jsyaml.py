@@ -7,7 +7,7 @@ import re
 from enum import Enum
 from typing import Any, Literal
 
-from skillyard.skill import lazily, yamltree
+from skillyard.skill import yamltree
 from skillyard.skill.limits import PastLimit
 from skillyard.skill.yamltree import Mapping, Scalar, Sequence, YamlError, YamlNode
 
@@ -47,7 +47,7 @@ _NUMBER = {
         rf"|\.[0-9]+([eE][-+]?[0-9]+)?|{_NOT_FINITE}"
     ),
 }
-_DATE = lazily.compile(
+_DATE = re.compile(
     r"\d{4}-(\d\d-\d\d|\d\d?-\d\d?([Tt]|[ \t]+)\d\d?:\d\d:\d\d(\.\d*)?([ \t]*(Z|[-+]\d\d?(:\d\d)?))?)",
     re.ASCII,
 )
@@ -61,24 +61,24 @@ _TAGS: dict[type, tuple[str, ...]] = {
 # Characters that libyaml refuses or takes for line ends travel through it in a private-use plane.
 # So does the backslash of an escaped surrogate, which is how JSON writers spell an emoji.
 _MASK = 0x100000
-_TO_MASK = lazily.compile(
+_TO_MASK = re.compile(
     r"[\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]|\\(?:\\|(?=u[dD][89a-fA-F]))"
 )
-_MASKED = lazily.compile("[\U00100000-\U0010ffff]")
-_MASKED_ESCAPE = lazily.compile("\U0010005cu([0-9a-fA-F]{4})")
-_BARRED_IN_QUOTES = lazily.compile("[\U00100001-\U00100008\U0010000b-\U0010001f]")
-_BARRED_ELSEWHERE = lazily.compile(
+_MASKED = re.compile("[\U00100000-\U0010ffff]")
+_MASKED_ESCAPE = re.compile("\U0010005cu([0-9a-fA-F]{4})")
+_BARRED_IN_QUOTES = re.compile("[\U00100001-\U00100008\U0010000b-\U0010001f]")
+_BARRED_ELSEWHERE = re.compile(
     "[\U00100001-\U00100008\U0010000b-\U0010001f\U0010007f-\U00100084\U00100086-\U0010009f\U0010fffe\U0010ffff]"
 )
 
-_FIELD = lazily.compile(r"^([\w-]+)[ \t]*:", re.MULTILINE)
-_FINAL_BLANKS = lazily.compile(r"(?<=[^ \t\r\n\\])[ \t]++(?=[\r\n])")
-_COLLECTION_LINE = lazily.compile(r"^-\s|:(\s|$)")
-_TAB_INDENT = lazily.compile(r"( *)(\t[ \t]*)(.*)", re.DOTALL)
-_TAB_AFTER_DASH = lazily.compile(r"^( *- *)\t")
-_BLOCK_HEADER = lazily.compile(r"[ \t][|>][-+]?[ \t]*(#.*)?$")
-_ODD_ANCHOR = lazily.compile(r"^([^:]*:[ \t]+&)[^\s,\[\]{}]+")
-_SECOND_KEY = lazily.compile(
+_FIELD = re.compile(r"^([\w-]+)[ \t]*:", re.MULTILINE)
+_FINAL_BLANKS = re.compile(r"(?<=[^ \t\r\n\\])[ \t]++(?=[\r\n])")
+_COLLECTION_LINE = re.compile(r"^-\s|:(\s|$)")
+_TAB_INDENT = re.compile(r"( *)(\t[ \t]*)(.*)", re.DOTALL)
+_TAB_AFTER_DASH = re.compile(r"^( *- *)\t")
+_BLOCK_HEADER = re.compile(r"[ \t][|>][-+]?[ \t]*(#.*)?$")
+_ODD_ANCHOR = re.compile(r"^([^:]*:[ \t]+&)[^\s,\[\]{}]+")
+_SECOND_KEY = re.compile(
     r"""(( *(?:- +)?)[\w-]++[ \t]*:[ \t]++(?:"(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+'|\[[^\]]*+\]|\{[^}]*+\}))"""
     r"[ \t]*+([^#:].*)",
     re.DOTALL,

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterable
 
-from skillyard.skill import lazily
 from skillyard.util.names import folded
 
 MAX_NAME_BYTES = 200
 
-_NOT_PORTABLE = lazily.compile(r'[<>:"\\|?*]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.IGNORECASE)
-_AMONG_SKILLS = lazily.compile(r"(^|/)\.(agents|[^/]+/skills)(/|$)")
-_GIT_FOLDER = lazily.compile(r"\.git|git~\d", re.IGNORECASE)
+_NOT_PORTABLE = re.compile(r'[<>:"\\|?*]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.IGNORECASE)
+_AMONG_SKILLS = re.compile(r"(^|/)\.(agents|[^/]+/skills)(/|$)")
+_GIT_FOLDER = re.compile(r"\.git|git~\d", re.IGNORECASE)
 
 
 def key_of(path: str, name: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
-from skillyard.skill import entries, fences, frontmatter, lazily
+from skillyard.skill import entries, fences, frontmatter
 from skillyard.skill.fields import Field, truth_of
 from skillyard.skill.mistakes import Mistake, MistakeKind
 from skillyard.skill.quoting import quoted
@@ -13,11 +13,11 @@ from skillyard.skill.saved import SavedText, decode
 from skillyard.skill.source import SkillSource
 from skillyard.skill.splice import Splice, line_start, newline_of
 
-_IMPLICIT_INVOCATION = lazily.compile(
+_IMPLICIT_INVOCATION = re.compile(
     r"^[^#\n]*?(?P<key>allow[_-]?implicit[_-]?invocation):[ \t]*+(?P<value>[\w\"']++)",
     re.MULTILINE | re.IGNORECASE,
 )
-_PASTED_CODE_BLOCK = lazily.compile(r"\s*+`{3,}+\w*+\s++---")
+_PASTED_CODE_BLOCK = re.compile(r"\s*+`{3,}+\w*+\s++---")
 
 
 class Sidecar(NamedTuple):

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from skillyard.skill import lazily, yamltree
+from skillyard.skill import yamltree
 from skillyard.skill.fields import KNOWN_FIELDS, MAPPING_FIELDS, PROSE_FIELDS, TEXT_FIELDS, intended_key
 from skillyard.skill.limits import MAX_FIELDS, PastLimit
 from skillyard.skill.mistakes import Mistake, MistakeKind
@@ -11,22 +11,20 @@ from skillyard.skill.quoting import requoted, why_not_text
 from skillyard.skill.splice import Splice, line_end, next_line, spliced
 from skillyard.skill.yamltree import Mapping, Scalar, YamlError, YamlNode
 
-_KEY = lazily.compile(
-    r"(?P<indent>[ \t]*+)(?P<key>\w[\w.-]*+)[ \t]*+(?P<colon>[:：=]\u00a0?)(?P<gap>[ \t]*+)"
-)
-_LEADING_TABS = lazily.compile(r"^ *+\t[ \t]*+", re.MULTILINE)
-_NESTED_VALUE = lazily.compile(
+_KEY = re.compile(r"(?P<indent>[ \t]*+)(?P<key>\w[\w.-]*+)[ \t]*+(?P<colon>[:：=]\u00a0?)(?P<gap>[ \t]*+)")
+_LEADING_TABS = re.compile(r"^ *+\t[ \t]*+", re.MULTILINE)
+_NESTED_VALUE = re.compile(
     r"^(?P<indent>[ \t]*+)(?:(?:- )?[\w.-]++:|-(?! ++[\w.-]++:\s))[ \t]++"
     r"(?:[|>][-+\d]*+\s*?\n(?:(?P=indent)[ \t][^\n]*+\n|\r?\n)*+|(?P<value>[^\r\n]*\S))",  # skips block text
     re.MULTILINE,
 )
-_BLOCK_HEADER = lazily.compile(r"[|>][-+\d]*+\s*?\n")
-_OPEN_BRACKET = lazily.compile(r"\[[^\]]*+|\{[^}]*+")
-_COMMENT = lazily.compile(r"(?<=\S)[ \t]++# [^\n]*+\Z")
-_COMMENT_AFTER_PROSE = lazily.compile(r"(?:(?<=\S)[ \t]{2,}+|(?<=[\"']) )# [^\n]*+\Z")
+_BLOCK_HEADER = re.compile(r"[|>][-+\d]*+\s*?\n")
+_OPEN_BRACKET = re.compile(r"\[[^\]]*+|\{[^}]*+")
+_COMMENT = re.compile(r"(?<=\S)[ \t]++# [^\n]*+\Z")
+_COMMENT_AFTER_PROSE = re.compile(r"(?:(?<=\S)[ \t]{2,}+|(?<=[\"']) )# [^\n]*+\Z")
 # A field that was mistyped, or a comment or conflict marker, rather than a further line of text.
-_FOREIGN_LINE = lazily.compile(r"\n(?:[\w.-]++(?::(?!//)| *+=)|//|<!--|[<=>]{7})")
-_NESTED_KEY = lazily.compile(r"\n[ \t]++[\w.-]++:")
+_FOREIGN_LINE = re.compile(r"\n(?:[\w.-]++(?::(?!//)| *+=)|//|<!--|[<=>]{7})")
+_NESTED_KEY = re.compile(r"\n[ \t]++[\w.-]++:")
 
 
 @dataclass(slots=True)

@@ -4,7 +4,6 @@ import re
 from dataclasses import replace
 from typing import NamedTuple
 
-from skillyard.skill import lazily
 from skillyard.skill.fields import KNOWN_FIELDS
 from skillyard.skill.mistakes import Mistake, MistakeKind
 from skillyard.skill.splice import Splice, newline_of, next_line
@@ -12,22 +11,22 @@ from skillyard.skill.yamltree import is_mapping
 
 _SEARCHED_CHARACTERS = 2000  # frontmatter that starts later than this is part of the body
 
-_OPENING = lazily.compile(
+_OPENING = re.compile(
     r"^(?P<mark>[ \t\u200b\ufeff]*+(?:-{3,}+(?:ya?ml)?|[–—]-?)\u00a0*+)[ \t]*+\r?\n", re.MULTILINE
 )
-_CLOSING = lazily.compile(r"^(?P<mark>---)[ \t]*+\r?$", re.MULTILINE)
-_BOTCHED_CLOSING = lazily.compile(r"(?P<mark>[ \t]*+(?:-{2,}+|\.\.\.|[–—]-?))[ \t]*+\r?$", re.MULTILINE)
-_OWN_KEY = lazily.compile(r"(?:name|description)[ \t]*:", re.IGNORECASE)
+_CLOSING = re.compile(r"^(?P<mark>---)[ \t]*+\r?$", re.MULTILINE)
+_BOTCHED_CLOSING = re.compile(r"(?P<mark>[ \t]*+(?:-{2,}+|\.\.\.|[–—]-?))[ \t]*+\r?$", re.MULTILINE)
+_OWN_KEY = re.compile(r"(?:name|description)[ \t]*:", re.IGNORECASE)
 _KNOWN_KEY = rf"(?i:{'|'.join(sorted(KNOWN_FIELDS))}) *+[:=]"
-_FIELD_LINES = lazily.compile(
+_FIELD_LINES = re.compile(
     rf"(?:(?:[\w-]++:|{_KNOWN_KEY}|[ \t]++(?!-{{3}})\S|- )[^\n]*+(?:\n|\Z)"
     rf"|(?:#[^\n]*+\n|[ \t]*+\r?\n)++(?={_KNOWN_KEY}|[ \t]++(?!-{{3}})\S))*+"  # a gap between fields
 )
-_HEADING = lazily.compile(r"\r?\n\s*+(?:#++ [^\n]*+\n\s*+)++[^-]")  # set apart, and above prose
+_HEADING = re.compile(r"\r?\n\s*+(?:#++ [^\n]*+\n\s*+)++[^-]")  # set apart, and above prose
 # Without a closing line, these leave it open where the fields end and the body begins.
-_MAYBE_FIELD = lazily.compile(rf"^(?:[a-z][\w-]*+:\s|{_KNOWN_KEY})", re.MULTILINE)
-_MAYBE_BODY = lazily.compile(r"---|^[A-Z][\w-]*+:|^- |^\r?\n ", re.MULTILINE)
-_CODE_FENCE = lazily.compile("```|~~~")
+_MAYBE_FIELD = re.compile(rf"^(?:[a-z][\w-]*+:\s|{_KNOWN_KEY})", re.MULTILINE)
+_MAYBE_BODY = re.compile(r"---|^[A-Z][\w-]*+:|^- |^\r?\n ", re.MULTILINE)
+_CODE_FENCE = re.compile("```|~~~")
 
 
 class Fences(NamedTuple):

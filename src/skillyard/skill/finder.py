@@ -9,15 +9,14 @@ from collections.abc import Callable, Collection, Set
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from skillyard.skill import lazily
 from skillyard.skill.disk import link_resolver, read_limited
 from skillyard.skill.source import SKILL_FILE, is_agents_folder
 
 MANIFEST_FILES = ("plugin.json", "marketplace.json")
 
 NEVER_SEARCHED = frozenset({".git", ".hg", ".svn", "node_modules", "site-packages", "__pycache__"})
-_NEAR_MISS = lazily.compile(r"skills?\.(md|markdown)(\.txt|\.md)?", re.IGNORECASE)
-_HAS_SKILL_FIELDS = lazily.compile(rb"(?=(?s:.*?)^name:)(?=(?s:.*?)^description:)", re.MULTILINE)
+_NEAR_MISS = re.compile(r"skills?\.(md|markdown)(\.txt|\.md)?", re.IGNORECASE)
+_HAS_SKILL_FIELDS = re.compile(rb"(?=(?s:.*?)^name:)(?=(?s:.*?)^description:)", re.MULTILINE)
 
 
 @dataclass

@@ -1,6 +1,8 @@
 """Reads frontmatter fields as their author means them, noting where valid YAML says something else."""
 
-from skillyard.skill import entries, lazily, yamltree
+import re
+
+from skillyard.skill import entries, yamltree
 from skillyard.skill.entries import Entry
 from skillyard.skill.fields import PROSE_FIELDS, SWITCH_FIELDS, TEXT_FIELDS, Field, intended_key, truth_of
 from skillyard.skill.mistakes import Mistake, MistakeKind
@@ -9,9 +11,9 @@ from skillyard.skill.splice import Splice, line_end, line_start, next_line
 from skillyard.skill.yamltree import Scalar
 
 # `#general` is a word. `# note` is a comment, and so is a `#TODO` that is set apart.
-_HASH_WORD = lazily.compile(r"[ \t]?#[^\s#]|[ \t]++#[^\s#A-Z]")
-_UNINDENTED = lazily.compile(r"(?<=\n)(?=\S)")
-_DATE = lazily.compile(r"\d{4}-\d\d?-\d\d?(?:[Tt ]\d[\d:.+Z -]*)?")
+_HASH_WORD = re.compile(r"[ \t]?#[^\s#]|[ \t]++#[^\s#A-Z]")
+_UNINDENTED = re.compile(r"(?<=\n)(?=\S)")
+_DATE = re.compile(r"\d{4}-\d\d?-\d\d?(?:[Tt ]\d[\d:.+Z -]*)?")
 
 
 def read(text: str, start: int, end: int) -> tuple[dict[str, Field], list[Mistake]]:

@@ -7,12 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from skillyard.skill import lazily
-
 # Parsing Markdown costs far more than this look for anything that could be a relative link.
-_MAYBE_RELATIVE = lazily.compile(r"\][(:]\s*+<?(?![a-zA-Z][\w+.-]*+:|[#/)])\S")
-_NOT_RELATIVE = lazily.compile(r"[a-zA-Z][\w+.-]*+:|[#/~]|$")
-_PLACEHOLDER = lazily.compile(r"[{}$<>*…]|\.\.\.")
+_MAYBE_RELATIVE = re.compile(r"\][(:]\s*+<?(?![a-zA-Z][\w+.-]*+:|[#/)])\S")
+_NOT_RELATIVE = re.compile(r"[a-zA-Z][\w+.-]*+:|[#/~]|$")
+_PLACEHOLDER = re.compile(r"[{}$<>*…]|\.\.\.")
 _LONGEST_LABEL = 1000
 
 

@@ -2,12 +2,10 @@
 
 import re
 
-from skillyard.skill import lazily
-
 # Parsers refuse these or take them for line breaks.
-_UNPRINTABLE = lazily.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]|\r(?!\n)")
-_CONTINUATION_INDENT = lazily.compile(r"(?<=\n)(?:\t[ \t]*+|(?=\S))")
-_WINDOWS_PATH = lazily.compile(r"\b[A-Za-z]:\\[^\\\"n]|\b[C-Fc-f]:\\n[a-z]")  # `Plan B:\n` ends a line
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]|\r(?!\n)")
+_CONTINUATION_INDENT = re.compile(r"(?<=\n)(?:\t[ \t]*+|(?=\S))")
+_WINDOWS_PATH = re.compile(r"\b[A-Za-z]:\\[^\\\"n]|\b[C-Fc-f]:\\n[a-z]")  # `Plan B:\n` ends a line
 
 
 def requoted(typed: str) -> str:

@@ -5,13 +5,13 @@ Agents disagree on types and duplicates, so those are left to the caller. The sy
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
 import yaml
 
-from skillyard.skill import lazily
 from skillyard.skill.limits import MAX_YAML_CHARACTERS, MAX_YAML_DEPTH, MAX_YAML_VALUES, PastLimit
 
 Value = str | int | float | bool | None
@@ -22,9 +22,9 @@ _KEYWORDS: dict[str, Value] = {
     **dict.fromkeys(("false", "False", "FALSE"), False),
 }
 _TOO_DEEP = f"YAML nested deeper than Skillyard's limit of {MAX_YAML_DEPTH} levels"
-_INTEGER = lazily.compile(r"[-+]?[0-9]{1,300}|(0o[0-7]{1,300}|0x[0-9a-fA-F]{1,300})")
-_FLOAT = lazily.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
-_NOT_FINITE = lazily.compile(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)")
+_INTEGER = re.compile(r"[-+]?[0-9]{1,300}|(0o[0-7]{1,300}|0x[0-9a-fA-F]{1,300})")
+_FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
+_NOT_FINITE = re.compile(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)")
 
 
 class YamlError(Exception):

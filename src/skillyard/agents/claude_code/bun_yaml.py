@@ -7,7 +7,7 @@ It is stricter about indentation and comments, so those are checked afterwards.
 import re
 from typing import Any
 
-from skillyard.skill import lazily, yamltree
+from skillyard.skill import yamltree
 from skillyard.skill.limits import PastLimit
 from skillyard.skill.yamltree import Mapping, Scalar, Sequence, YamlError, YamlNode
 
@@ -15,18 +15,18 @@ MAX_RESPELLINGS = 100
 
 _DISGUISE = 0xF0000
 """Added to a character that libyaml would stumble over, which takes it to a private-use plane."""
-_STUMBLES = lazily.compile("[\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
-_DISGUISED = lazily.compile("[\U000f0000-\U000fffff]")
-_ESCAPED_PAIR = lazily.compile(r"\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})", re.IGNORECASE)
+_STUMBLES = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
+_DISGUISED = re.compile("[\U000f0000-\U000fffff]")
+_ESCAPED_PAIR = re.compile(r"\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})", re.IGNORECASE)
 
-_EMPTY_LINE = lazily.compile(r"[ \t]*(#.*)?\r?")
-_SEPARATING_TABS = lazily.compile(r"^( +| *(?:- +)*- *)\t[ \t]*+(?!-\s|[^\"'\[{].*:(?:\s|$))")
-_BLOCK_HEADER = lazily.compile(r"\s[|>][-+]?(\s+#.*)?$")
-_CLOSED_VALUE = lazily.compile(r"""["'\]}]$|\S\s+#""")
-_LEADING_COMMA = lazily.compile(r"^( *(?:- +)*(?:[\w-]+:[ \t]+)?),")
-_ANCHOR = lazily.compile(r"(?<=\s&)[^\s,\[\]{}]+")
-_ESCAPED_CRLF = lazily.compile(r"(\\\\)|\\\r\n")
-_CONTINUATION = lazily.compile(r"\n( *+)[ \t]*+([^\r\n])")
+_EMPTY_LINE = re.compile(r"[ \t]*(#.*)?\r?")
+_SEPARATING_TABS = re.compile(r"^( +| *(?:- +)*- *)\t[ \t]*+(?!-\s|[^\"'\[{].*:(?:\s|$))")
+_BLOCK_HEADER = re.compile(r"\s[|>][-+]?(\s+#.*)?$")
+_CLOSED_VALUE = re.compile(r"""["'\]}]$|\S\s+#""")
+_LEADING_COMMA = re.compile(r"^( *(?:- +)*(?:[\w-]+:[ \t]+)?),")
+_ANCHOR = re.compile(r"(?<=\s&)[^\s,\[\]{}]+")
+_ESCAPED_CRLF = re.compile(r"(\\\\)|\\\r\n")
+_CONTINUATION = re.compile(r"\n( *+)[ \t]*+([^\r\n])")
 
 
 def load(text: str) -> Any:

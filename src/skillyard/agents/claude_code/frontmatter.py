@@ -6,14 +6,13 @@ from typing import Any, NamedTuple
 
 from skillyard.agents.claude_code import bun_yaml
 from skillyard.agents.javascript import WHITESPACE
-from skillyard.skill import lazily
 from skillyard.skill.yamltree import YamlError
 
-_OPENING = lazily.compile(f"---[{WHITESPACE}]*\n")
-_FIELD = lazily.compile(f"([a-zA-Z_-]+):[{WHITESPACE}]+([^\r\u2028\u2029]+)")
-_SPECIAL = lazily.compile(r"[{}\[\]*&#!|>%@`]|: ")
-_SYNTAX = lazily.compile(r"""^[&!|>"'#]|\s#|^\*[\w-]+(?:[\s,]|$)""", re.ASCII)
-_LEADING_TABS = lazily.compile(r"^\t+", re.MULTILINE)
+_OPENING = re.compile(f"---[{WHITESPACE}]*\n")
+_FIELD = re.compile(f"([a-zA-Z_-]+):[{WHITESPACE}]+([^\r\u2028\u2029]+)")
+_SPECIAL = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
+_SYNTAX = re.compile(r"""^[&!|>"'#]|\s#|^\*[\w-]+(?:[\s,]|$)""", re.ASCII)
+_LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
 
 
 class Frontmatter(NamedTuple):

@@ -7,7 +7,6 @@ from typing import Any
 from skillyard.agents import javascript
 from skillyard.agents.claude_code import frontmatter, text
 from skillyard.agents.reading import Reading, Rejection
-from skillyard.skill import lazily
 from skillyard.skill.source import SkillSource
 
 MAX_FILE_BYTES = 1_000_000
@@ -16,9 +15,9 @@ MAX_FALLBACK = 100
 
 _TRUE_WORDS = frozenset({"true", "yes", "on", "1"})
 _RESERVED = Rejection("the name is reserved for skills synced from claude.ai", fix="rename the folder")
-_BADLY_SPACED = lazily.compile(r"(?:^|:)(?:[ :]|$)| (?:[ :]|$)|[^\S ]")
-_HEADING = lazily.compile(f"#+[{javascript.WHITESPACE}]+([^\r\u2028\u2029]+)")
-_FIRST_LINE = lazily.compile(f"[^{javascript.WHITESPACE}][^\n]*")
+_BADLY_SPACED = re.compile(r"(?:^|:)(?:[ :]|$)| (?:[ :]|$)|[^\S ]")
+_HEADING = re.compile(f"#+[{javascript.WHITESPACE}]+([^\r\u2028\u2029]+)")
+_FIRST_LINE = re.compile(f"[^{javascript.WHITESPACE}][^\n]*")
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,10 +1,10 @@
 """How Claude Code cleans and measures the text of its listing."""
 
-from skillyard.skill import lazily
+import re
 
-_ORDINARY = lazily.compile("[ -~\u00a0-\u00ac\u00ae-\u02ff\u2010-\u2027\u2190-\u21ff]*")
+_ORDINARY = re.compile("[ -~\u00a0-\u00ac\u00ae-\u02ff\u2010-\u2027\u2190-\u21ff]*")
 """Visible characters that take one column each. Most text has no others, and needs no Unicode tables."""
-_BREAKS = lazily.compile("[\t\n\r]+")
+_BREAKS = re.compile("[\t\n\r]+")
 
 
 def visible(text: str) -> str:

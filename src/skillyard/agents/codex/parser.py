@@ -7,15 +7,15 @@ from skillyard.agents.codex import policy
 from skillyard.agents.codex.repair import repaired
 from skillyard.agents.codex.rust import TEXT, WHITESPACE, Misfit, Shape, deserialize, one_line
 from skillyard.agents.reading import Reading, Rejection
-from skillyard.skill import lazily, yamltree
+from skillyard.skill import yamltree
 from skillyard.skill.source import SkillSource
 
 MAX_NAME_LENGTH = 64
 
 _BLANKS = f"[{WHITESPACE.replace(chr(10), '')}]*+"
-_OPENING = lazily.compile(f"{_BLANKS}---{_BLANKS}(?:\n|\\Z)")
-_CLOSING = lazily.compile(f"\n{_BLANKS}---{_BLANKS}(?:\n|\\Z)")
-_TOP_LEVEL_KEY = lazily.compile(r"^([\w-]+):", re.MULTILINE)
+_OPENING = re.compile(f"{_BLANKS}---{_BLANKS}(?:\n|\\Z)")
+_CLOSING = re.compile(f"\n{_BLANKS}---{_BLANKS}(?:\n|\\Z)")
+_TOP_LEVEL_KEY = re.compile(r"^([\w-]+):", re.MULTILINE)
 _FIELDS: Shape = {"name": TEXT, "description": TEXT, "metadata": {"short-description": TEXT}}
 
 

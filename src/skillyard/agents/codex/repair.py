@@ -1,12 +1,14 @@
 """Codex's second try at frontmatter that did not parse: it quotes the values that look like prose."""
 
+import re
+
 from skillyard.agents.codex.rust import WHITESPACE
-from skillyard.skill import lazily, yamltree
+from skillyard.skill import yamltree
 from skillyard.skill.yamltree import Mapping, Scalar, YamlNode
 
-_KEY = lazily.compile(f"[{WHITESPACE}]*+[^:]++:[{WHITESPACE}]++")
-_COMMENT = lazily.compile(f"(?<![^{WHITESPACE}])#")
-_COLON = lazily.compile(f":[{WHITESPACE}]")
+_KEY = re.compile(f"[{WHITESPACE}]*+[^:]++:[{WHITESPACE}]++")
+_COMMENT = re.compile(f"(?<![^{WHITESPACE}])#")
+_COLON = re.compile(f":[{WHITESPACE}]")
 
 
 def repaired(frontmatter: str) -> str:

@@ -1,9 +1,9 @@
 """How Rust and its serde libraries treat text and YAML. Codex is written in it."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
-from skillyard.skill import lazily
 from skillyard.skill.yamltree import Mapping, Scalar, Sequence, YamlNode
 
 WHITESPACE = (
@@ -12,8 +12,8 @@ WHITESPACE = (
 )
 """What `trim()` removes. Python's own set also has U+001C to U+001F."""
 
-_PYTHON_ONLY_WHITESPACE = lazily.compile("[\x1c-\x1f]")
-_WORD = lazily.compile(f"[^{WHITESPACE}]+")
+_PYTHON_ONLY_WHITESPACE = re.compile("[\x1c-\x1f]")
+_WORD = re.compile(f"[^{WHITESPACE}]+")
 
 
 def one_line(text: str) -> str:

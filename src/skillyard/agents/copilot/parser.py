@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 from skillyard.agents import javascript
 from skillyard.agents.copilot.serde_yaml import DuplicateKey, load_fields
 from skillyard.agents.reading import Reading, Rejection
-from skillyard.skill import lazily
 from skillyard.skill.source import SkillSource
 from skillyard.skill.yamltree import YamlError
 
@@ -19,11 +18,11 @@ WHITESPACE = javascript.WHITESPACE.replace("\ufeff", "\x85")
 """What Rust's `trim` removes."""
 
 _BLANKS = "[" + WHITESPACE.replace("\n", "") + "]*+"
-_OPENING = lazily.compile(rf"\ufeff?---{_BLANKS}\n")
-_CLOSING = lazily.compile(rf"\n---{_BLANKS}(?:\n|\Z)")
-_BLOCK_HEADER = lazily.compile(r"[|>](?![1-9]?-)[-+1-9]{0,2}[ \t]*(?:#|\r?\n)")
-_NAME = lazily.compile(r"[A-Za-z0-9][A-Za-z0-9_.: -]*")
-_FIELD = lazily.compile(r"^([\w-]+):", re.MULTILINE)
+_OPENING = re.compile(rf"\ufeff?---{_BLANKS}\n")
+_CLOSING = re.compile(rf"\n---{_BLANKS}(?:\n|\Z)")
+_BLOCK_HEADER = re.compile(r"[|>](?![1-9]?-)[-+1-9]{0,2}[ \t]*(?:#|\r?\n)")
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.: -]*")
+_FIELD = re.compile(r"^([\w-]+):", re.MULTILINE)
 _NAME_RULE = "ASCII letters, digits, spaces and `-_.:`, starting with a letter or digit"
 _SKILL_SWITCHES = ("user-invocable", "disable-model-invocation")
 _COMMAND_SWITCHES = ("disable-model-invocation",)

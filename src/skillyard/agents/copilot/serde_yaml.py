@@ -1,18 +1,19 @@
 """How Rust's serde_yaml, which Copilot uses, types the values that libyaml has parsed."""
 
 import math
+import re
 from collections.abc import Hashable
 from typing import Any
 
-from skillyard.skill import lazily, yamltree
+from skillyard.skill import yamltree
 from skillyard.skill.yamltree import Mapping, Scalar, Sequence, YamlError, YamlNode
 
 _CORE_TAG = "tag:yaml.org,2002:"
 _TAGGED_TYPES = {"bool": (bool,), "int": (int,), "float": (int, float), "null": (type(None),)}
-_INTEGER = lazily.compile(r"[-+]?(0|[1-9][0-9]{0,38}|0x[0-9a-fA-F]{1,32}|0o[0-7]{1,42}|0b[01]{1,128})")
-_LEADING_ZERO = lazily.compile(r"[-+]?0[0-9]+")
-_FLOAT = lazily.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
-_NOT_FINITE = lazily.compile(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)")
+_INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]{0,38}|0x[0-9a-fA-F]{1,32}|0o[0-7]{1,42}|0b[01]{1,128})")
+_LEADING_ZERO = re.compile(r"[-+]?0[0-9]+")
+_FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
+_NOT_FINITE = re.compile(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)")
 
 
 class DuplicateKey(YamlError):

@@ -7,20 +7,19 @@ from contextlib import suppress
 from skillyard.agents import jsyaml
 from skillyard.agents.javascript import trim
 from skillyard.agents.reading import Reading, Rejection
-from skillyard.skill import lazily
 from skillyard.skill.source import SkillSource
 
 _ENCODINGS = (
     ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
     ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
 )
-_OPENING = lazily.compile(r"\ufeff?---[ \t]*\r?\n")
-_CLOSING = lazily.compile(r"\n---[ \t]*(?:\r?\n|\Z)")
-_UNSAFE_IN_NAME = lazily.compile(r'[:\\/<>*?"|]')
+_OPENING = re.compile(r"\ufeff?---[ \t]*\r?\n")
+_CLOSING = re.compile(r"\n---[ \t]*(?:\r?\n|\Z)")
+_UNSAFE_IN_NAME = re.compile(r'[:\\/<>*?"|]')
 
-_WANTED_KEY = lazily.compile(r"([ \t]*+)(name|description)[ \t]*:", re.IGNORECASE | re.ASCII)
-_ANY_KEY = lazily.compile(r"[\w-]++[ \t]*:", re.ASCII)
-_BLOCK_HEADER = lazily.compile(r"[>|][-+]?")
+_WANTED_KEY = re.compile(r"([ \t]*+)(name|description)[ \t]*:", re.IGNORECASE | re.ASCII)
+_ANY_KEY = re.compile(r"[\w-]++[ \t]*:", re.ASCII)
+_BLOCK_HEADER = re.compile(r"[>|][-+]?")
 
 
 def read(source: SkillSource) -> Reading | Rejection:

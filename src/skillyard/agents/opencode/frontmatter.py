@@ -7,14 +7,11 @@ from typing import Any
 from skillyard.agents import jsyaml
 from skillyard.agents.javascript import WHITESPACE, trim
 from skillyard.agents.reading import Rejection
-from skillyard.skill import lazily
 
-_OPENING = lazily.compile(r"\ufeff?---(?!-)([^\n]*)\n")
+_OPENING = re.compile(r"\ufeff?---(?!-)([^\n]*)\n")
 # The retry is stricter about the first line: a byte order mark or a blank after `---` rules it out.
-_REPAIRABLE = lazily.compile(r"---\r?\n(.*?)\r?\n---", re.DOTALL)
-_SIMPLE_FIELD = lazily.compile(
-    rf"([a-zA-Z_][a-zA-Z0-9_]*+)[{WHITESPACE}]*+:[{WHITESPACE}]*+([^\r\u2028\u2029]*)"
-)
+_REPAIRABLE = re.compile(r"---\r?\n(.*?)\r?\n---", re.DOTALL)
+_SIMPLE_FIELD = re.compile(rf"([a-zA-Z_][a-zA-Z0-9_]*+)[{WHITESPACE}]*+:[{WHITESPACE}]*+([^\r\u2028\u2029]*)")
 
 
 def is_code(data: bytes) -> bool:

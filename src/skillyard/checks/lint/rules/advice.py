@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from skillyard.checks.lint.subject import Subject, report
-from skillyard.skill import lazily
 from skillyard.skill.findings import Finding, Rule, Severity
 from skillyard.util.wording import joined
 
@@ -19,12 +18,12 @@ RULES = (NO_TRIGGER, LATE_TRIGGER, VAGUE_NAME, TINY_BODY)
 SURVIVING_CHARACTERS = 90
 MIN_BODY_BYTES = 150
 
-_TRIGGER = lazily.compile(
+_TRIGGER = re.compile(
     r"\b(when(ever)?|trigger\w*|use (this |it |this skill )?(for|to|if|before|after|on|during)"
     r"|wenn|sobald|verwende\w*|nutze\w*|quand|lorsque|cuando)\b|[时時]|场景|場合|用于|때",
     re.IGNORECASE,
 )
-_EMPTY_WORDS = lazily.compile(
+_EMPTY_WORDS = re.compile(
     r"agent|ai|assistant|base|common|core|custom|default|demo|do|example|general|helpers?|main|misc|my|new"
     r"|run|skills?|stuff|tasks?|things?|tools?|utils?|utilities|work|workflows?|v?\d*|[a-z]"
 )

@@ -2,10 +2,11 @@
 
 import os
 import time
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from skillyard.agents.settings import FROM_DISK, SettingsReader
 from skillyard.skill.disk import Disk, Node
 
 
@@ -24,6 +25,7 @@ class AgentEnvironment:
     context_window: int | None = None
     now: float = field(default_factory=time.time)
     disk: Disk = field(default_factory=Disk, compare=False)
+    reader: SettingsReader = field(default=FROM_DISK, compare=False)
 
     @classmethod
     def current(
@@ -38,6 +40,10 @@ class AgentEnvironment:
         return cls(
             folder.resolve(), Path.home(), env, personal=personal, model=model, context_window=context_window
         )
+
+    def watched(self, before_reading: Callable[[Path], object]) -> "AgentEnvironment":
+        """The same environment, which reports each settings file that an agent is about to read."""
+        return replace(self, reader=replace(self.reader, before_reading=before_reading))
 
     def folder_from(self, variable: str, default: Path) -> Path:
         """The folder named by an environment variable, or else `default`."""

@@ -4,7 +4,6 @@ import json
 import os
 import re
 from collections.abc import Callable, Mapping
-from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -17,11 +16,6 @@ from skillyard.skill.disk import read_limited
 T = TypeVar("T")
 
 MAX_SETTINGS_BYTES = 128 * 1024 * 1024  # some agents keep their history in the same file
-
-before_reading: ContextVar[Callable[[Path], object] | None] = ContextVar("before_reading", default=None)
-"""Lets a cache learn which settings files a prediction depends on."""
-planned: ContextVar[Mapping[str, bytes] | None] = ContextVar("planned", default=None)
-"""What files will hold after a change, by real path, for a prediction of its effect."""
 
 _STRING = r'("(?:[^"\\]|\\.)*+"?)'
 _COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
@@ -52,24 +46,70 @@ class SettingsFile:
         return Reason(text, fix, self.path, line)
 
 
-def read_toml(path: Path, *, bom: bool = True) -> SettingsFile:
-    return _read(path, "TOML", tomli.loads, bom)
+@dataclass(frozen=True)
+class SettingsReader:
+    planned: Mapping[str, bytes] = field(default_factory=dict)
+    """What files will hold after a change, by real path, for a prediction of its effect."""
+    before_reading: Callable[[Path], object] | None = None
+    """Lets a cache learn which settings files a prediction depends on."""
+
+    def toml(self, path: Path) -> SettingsFile:
+        return self._read(path, "TOML", tomli.loads, bom=True)
+
+    def json(
+        self,
+        path: Path,
+        *,
+        bom: bool = True,
+        comments: bool = False,
+        trailing_commas: bool = False,
+        expand: Callable[[str], str] = str,
+    ) -> SettingsFile:
+        """The flags say which liberties the agent's own reader allows. `expand` fills in its placeholders."""
+
+        def parse(text: str) -> Any:
+            return parse_json(expand(text), comments=comments, trailing_commas=trailing_commas)
+
+        return self._read(path, "JSON", parse, bom)
+
+    def jsonc(self, path: Path, expand: Callable[[str], str] = str) -> SettingsFile:
+        return self.json(path, comments=True, trailing_commas=True, expand=expand)
+
+    def _content(self, path: Path) -> bytes:
+        if self.planned and (real := os.path.realpath(path)) in self.planned:
+            return self.planned[real]
+        return read_limited(path, MAX_SETTINGS_BYTES)
+
+    def _read(self, path: Path, language: str, parse: Callable[[str], Any], bom: bool) -> SettingsFile:
+        def broken(cause: str, line: int | None = None) -> SettingsFile:
+            return SettingsFile(path, problem=Reason(f"{path.name} {cause}", "correct the file", path, line))
+
+        if self.before_reading:
+            self.before_reading(path)
+        try:
+            text = self._content(path).decode("utf-8-sig" if bom else "utf-8")
+            if text.startswith("\ufeff"):
+                return broken("starts with a byte order mark", 1)
+            data = parse(text)
+        except (FileNotFoundError, NotADirectoryError):
+            return SettingsFile(path)
+        except OSError as error:
+            return broken(f"cannot be read: {error.strerror}")
+        except UnicodeDecodeError as error:
+            return broken("is not saved as UTF-8", error.object.count(b"\n", 0, error.start) + 1)
+        except RecursionError:
+            return broken("is nested too deeply")
+        except ValueError as error:
+            line = re.search(r"line (\d+)", str(error))
+            return broken(f"is not valid {language}: {error}", int(line[1]) if line else None)
+        if not isinstance(data, dict):
+            return broken("does not hold an object", 1)
+        return SettingsFile(path, data, text)
 
 
-def read_json(
-    path: Path,
-    *,
-    bom: bool = True,
-    comments: bool = False,
-    trailing_commas: bool = False,
-    expand: Callable[[str], str] = str,
-) -> SettingsFile:
-    """The flags say which liberties the agent's own reader allows. `expand` fills in its placeholders."""
-
-    def parse(text: str) -> Any:
-        return parse_json(expand(text), comments=comments, trailing_commas=trailing_commas)
-
-    return _read(path, "JSON", parse, bom)
+FROM_DISK = SettingsReader()
+"""For files that bear on no prediction. Those that do are read by the environment's reader."""
+read_json = FROM_DISK.json
 
 
 def parse_json(text: str, *, comments: bool = False, trailing_commas: bool = False) -> Any:
@@ -82,34 +122,3 @@ def parse_json(text: str, *, comments: bool = False, trailing_commas: bool = Fal
 
 def _blank_unless_string(match: re.Match[str]) -> str:
     return match[1] or re.sub(r"[^\n]", " ", match[0])  # keeps line numbers right
-
-
-def _content(path: Path) -> bytes:
-    if (contents := planned.get()) and (real := os.path.realpath(path)) in contents:
-        return contents[real]
-    return read_limited(path, MAX_SETTINGS_BYTES)
-
-
-def _read(path: Path, language: str, parse: Callable[[str], Any], bom: bool) -> SettingsFile:
-    def broken(cause: str, line: int | None = None) -> SettingsFile:
-        return SettingsFile(path, problem=Reason(f"{path.name} {cause}", "correct the file", path, line))
-
-    if notify := before_reading.get():
-        notify(path)
-    try:
-        text = _content(path).decode("utf-8-sig" if bom else "utf-8")
-        if text.startswith("\ufeff"):
-            return broken("starts with a byte order mark", 1)
-        data = parse(text)
-    except (FileNotFoundError, NotADirectoryError):
-        return SettingsFile(path)
-    except OSError as error:
-        return broken(f"cannot be read: {error.strerror}")
-    except UnicodeDecodeError as error:
-        return broken("is not saved as UTF-8", error.object.count(b"\n", 0, error.start) + 1)
-    except RecursionError:
-        return broken("is nested too deeply")
-    except ValueError as error:
-        line = re.search(r"line (\d+)", str(error))
-        return broken(f"is not valid {language}: {error}", int(line[1]) if line else None)
-    return SettingsFile(path, data, text) if isinstance(data, dict) else broken("does not hold an object", 1)

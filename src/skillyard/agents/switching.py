@@ -29,7 +29,7 @@ class NoSuchSwitch(Cannot):
 
 
 class Edits(Protocol):
-    """Files with edits that are not yet saved. Whatever reads settings meanwhile sees them as edited.
+    """Files with edits that are not yet saved. The reader of `environment` sees them as edited.
 
     An edit to a file out of reach, or to a broken one, raises.
     """

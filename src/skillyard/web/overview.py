@@ -3,7 +3,6 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
-from contextvars import copy_context
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +11,6 @@ from skillyard.agents.agent import Agent
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import LISTED, Entry, Listing, Scope, State
 from skillyard.agents.registry import AGENTS
-from skillyard.agents.settings import before_reading
 from skillyard.doctor.chain import Chain, trace
 from skillyard.doctor.problems import Problem, problems
 from skillyard.doctor.survey import Skill, Survey, survey
@@ -102,9 +100,7 @@ def read(environment: AgentEnvironment, agents: Sequence[Agent] = ()) -> Overvie
 
 def watched(environment: AgentEnvironment, sources: Sources) -> Overview:
     consulted: list[Path] = []
-    context = copy_context()
-    context.run(before_reading.set, consulted.append)
-    result = context.run(read, environment)
+    result = read(environment.watched(consulted.append))
     files = [skill.file.path for skill in result.survey.skills]
     sources.add_files([*consulted, *files, *map(openai_path, files)])
     listings = result.survey.listings.values()

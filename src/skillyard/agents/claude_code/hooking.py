@@ -28,11 +28,11 @@ _OVERRIDES = {"off": Switch.DISABLED, "user-invocable-only": Switch.MANUAL_ONLY}
 
 
 def registration(environment: AgentEnvironment, programs: Programs) -> Registration:
-    file = read_json(places.config_folder(environment) / "settings.json")
+    file = environment.reader.json(places.config_folder(environment) / "settings.json")
     ours = handler(programs.command(AGENT.id))
     return Registration(
         Server(
-            read_json(places.state_file(environment)),
+            environment.reader.json(places.state_file(environment)),
             "mcpServers",
             {"type": "stdio", **programs.server_fields(AGENT.id)},
         ),

@@ -11,7 +11,6 @@ from msgspec import Struct
 from skillyard.agents.claude_code import places
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.logs import Call, Conversation, Reader, seconds, sizes_in
-from skillyard.agents.settings import read_json
 
 TYPED = re.compile(r"(?:<command-message>[^<]*</command-message>\s*)?<command-name>/([^<]+)</command-name>")
 
@@ -46,7 +45,9 @@ def folder(environment: AgentEnvironment) -> Path:
 
 
 def conversations(environment: AgentEnvironment, reader: Reader) -> Iterator[Conversation]:
-    reader.remembered.update(read_json(places.state_file(environment)).get(dict, "skillUsage") or ())
+    reader.remembered.update(
+        environment.reader.json(places.state_file(environment)).get(dict, "skillUsage") or ()
+    )
     return reader.conversations(folder(environment).rglob("*.jsonl"), _read)
 
 

@@ -7,8 +7,9 @@ from typing import Any
 
 from skillyard.agents.claude_code import places
 from skillyard.agents.claude_code.settings import Settings
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Reason
-from skillyard.agents.settings import SettingsFile, read_json
+from skillyard.agents.settings import SettingsFile
 
 CATALOG = ".claude-plugin/marketplace.json"
 
@@ -34,9 +35,10 @@ class Marketplaces:
     def __init__(self, settings: Settings):
         self._settings = settings
         self._found: dict[str, Marketplace | None] = {}
-        folder = places.plugins_folder(settings.environment)
+        environment = settings.environment
+        folder = places.plugins_folder(environment)
         self._known, self._installed = (
-            read_json(folder / name) if settings.environment.personal else SettingsFile(folder / name)
+            environment.reader.json(folder / name) if environment.personal else SettingsFile(folder / name)
             for name in ("known_marketplaces.json", "installed_plugins.json")
         )
         self.problems = [file.problem for file in (self._known, self._installed) if file.problem]
@@ -65,7 +67,7 @@ class Marketplaces:
     def _marketplace(self, name: str) -> Marketplace | None:
         environment = self._settings.environment
         if location := self._known.get(str, name, "installLocation"):
-            return _read(environment.cwd, location, self._known.get(str, name, "source", "source"))
+            return _read(environment, location, self._known.get(str, name, "source", "source"))
         for file in reversed(self._settings.files):
             kind, path = (
                 file.get(str, "extraKnownMarketplaces", name, "source", k) for k in ("source", "path")
@@ -74,7 +76,7 @@ class Marketplaces:
                 file.path == environment.cwd / ".claude/settings.json" and environment.cwd != environment.home
             )
             if path and kind == "directory" and (not needs_trust or self._settings.trusted):
-                return _read(environment.cwd, path, kind)
+                return _read(environment, path, kind)
         return None
 
     def _installed_copy(self, plugin_id: str) -> Path | None:
@@ -92,10 +94,10 @@ def joined(folder: Path, path: str) -> Path:
     return Path(os.path.normpath(folder / path.replace("\0", "")))
 
 
-def _read(cwd: Path, location: str, kind: str | None) -> Marketplace:
-    path = joined(cwd, location)
+def _read(environment: AgentEnvironment, location: str, kind: str | None) -> Marketplace:
+    path = joined(environment.cwd, location)
     catalog = path if os.path.isfile(path) else path / CATALOG  # one from a URL is kept as a single file
-    return Marketplace(path, read_json(catalog), is_local=kind == "directory")
+    return Marketplace(path, environment.reader.json(catalog), is_local=kind == "directory")
 
 
 def _source_folder(market: Marketplace, source: Any) -> Path | None:

@@ -12,7 +12,7 @@ from skillyard.agents.claude_code.settings import SKILL_KEYS, Settings, managed_
 from skillyard.agents.claude_code.settings import load as load_settings
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.live.mirror import Mirror, empty_repository
-from skillyard.agents.settings import SettingsFile, read_json
+from skillyard.agents.settings import SettingsFile
 from skillyard.errors import Refusal
 
 _SETTINGS_KEYS = (*SKILL_KEYS, "disableWorkflows", "model")
@@ -42,7 +42,7 @@ def mirror(environment: AgentEnvironment, mirror: Mirror) -> None:
 def _refuse_active_policy(environment: AgentEnvironment) -> None:
     """The program reads an administrator's files wherever it is started, and they outrank the stand-in."""
     for path in (*managed_paths(environment), places.managed_folder(environment) / "managed-mcp.json"):
-        file = read_json(path)
+        file = environment.reader.json(path)
         active = sorted(file.data.keys() - _HARMLESS_POLICY_KEYS)
         if active or file.problem:
             cause = f"sets {', '.join(active)}" if active else "cannot be checked"

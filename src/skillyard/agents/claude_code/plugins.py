@@ -9,7 +9,7 @@ from skillyard.agents.claude_code import places
 from skillyard.agents.claude_code.marketplaces import Marketplaces, Offer
 from skillyard.agents.claude_code.settings import Setting, Settings
 from skillyard.agents.listing import Notice, Reason
-from skillyard.agents.settings import SettingsFile, read_json
+from skillyard.agents.settings import SettingsFile, SettingsReader
 from skillyard.skill.disk import Node
 
 MANIFEST = (".claude-plugin", "plugin.json")
@@ -58,7 +58,7 @@ def _from_marketplaces(settings: Settings, switches: dict[str, Setting]) -> tupl
             continue
         offer = markets.offer(plugin_id)
         if isinstance(offer, Offer):
-            manifest = read_json(offer.folder.joinpath(*MANIFEST))
+            manifest = settings.environment.reader.json(offer.folder.joinpath(*MANIFEST))
             plugins.append(Plugin(plugin_id, settings.environment.at(offer.folder), manifest, offer))
         elif switch.value is not False and settings.environment.personal:
             text = f"the plugin {plugin_id} is enabled but not loaded: {offer.text}"
@@ -73,20 +73,20 @@ def _from_skills_folders(settings: Settings) -> Iterator[Plugin]:
     personal = environment.at(places.config_folder(environment) / "skills")
     project = environment.at(environment.cwd / ".claude/skills")
     if environment.personal:
-        yield from _plugins_in(personal)
+        yield from _plugins_in(personal, environment.reader)
     if project.real != personal.real:
-        for plugin in _plugins_in(project):
+        for plugin in _plugins_in(project, environment.reader):
             if not settings.trusted:
                 fix = "start Claude Code in the project and accept its trust dialog"
                 plugin.obstacle = Reason("a project's plugins load only once it is trusted", fix)
             yield plugin
 
 
-def _plugins_in(root: Node) -> list[Plugin]:
+def _plugins_in(root: Node, reader: SettingsReader) -> list[Plugin]:
     plugins = {}
     for name, folder in root.children.items():
         if not name.startswith(".") and (file := folder.file(*MANIFEST)):
-            manifest = read_json(file.path)
+            manifest = reader.json(file.path)
             plugins[name] = Plugin(f"{manifest.get(str, 'name') or name}@skills-dir", folder, manifest)
     # The program takes these in the order of the disk, unsorted.
     return [plugins[name] for name in os.listdir(root.path) if name in plugins] if plugins else []

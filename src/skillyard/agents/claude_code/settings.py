@@ -7,7 +7,7 @@ from typing import Any
 from skillyard.agents.claude_code import places, validity
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Notice, Reason
-from skillyard.agents.settings import SettingsFile, read_json
+from skillyard.agents.settings import SettingsFile
 
 SKILL_KEYS = (
     "disableBundledSkills",
@@ -78,12 +78,14 @@ class Settings:
 def load(environment: AgentEnvironment) -> Settings:
     state_path = places.state_file(environment)
     settings = Settings(
-        environment, [], read_json(state_path) if environment.personal else SettingsFile(state_path)
+        environment,
+        [],
+        environment.reader.json(state_path) if environment.personal else SettingsFile(state_path),
     )
     if settings.state.problem:
         settings.notices.append(Notice(settings.state.problem, fatal=True))
     for path in _paths(environment):
-        file = read_json(path)
+        file = environment.reader.json(path)
         faults = list(validity.faults(file))
         if file.problem:
             faults.append(
@@ -124,10 +126,10 @@ def _misplaced(settings: Settings) -> list[Notice]:
     move = f"move it to {places.config_folder(environment) / 'settings.json'}"
     suspects = [(settings.state, "is not read from this file", move)]
     if environment.personal:
-        local = read_json(places.config_folder(environment) / "settings.local.json")
+        local = environment.reader.json(places.config_folder(environment) / "settings.local.json")
         suspects.append((local, "is not read from this file", move))
     if checkout := environment.marked_root(".git"):
-        shared = read_json(checkout / ".claude/settings.json")
+        shared = environment.reader.json(checkout / ".claude/settings.json")
         suspects.append((shared, "does not apply in a subfolder", "start in the project's root"))
     read = {file.path for file in settings.files}
     return [

@@ -7,7 +7,7 @@ from pathlib import Path
 from skillyard.agents.claude_code import places, settings, validity, window
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Entry, Scope
-from skillyard.agents.settings import SettingsFile, read_json
+from skillyard.agents.settings import SettingsFile
 from skillyard.agents.switching import Cannot, Edits, Mode, Room, Setting
 
 _OVERRIDES = "skillOverrides"
@@ -20,7 +20,8 @@ def switch(edits: Edits, entries: Sequence[Entry], mode: Mode, everywhere: bool)
         if mode is Mode.ON:
             return
         raise Cannot("it has no switch for one skill of a plugin; `claude plugin disable` turns off all")
-    own = _read(places.config_folder(edits.environment) / "settings.json") if everywhere else _local(edits)
+    personal = places.config_folder(edits.environment) / "settings.json"
+    own = _read(edits, personal) if everywhere else _local(edits)
     files = settings.load(edits.environment).files
     names = dict.fromkeys(entry.name for entry in entries)
     if mode is Mode.ON:
@@ -70,11 +71,10 @@ def _lift(edits: Edits, keys: tuple[str, str], files: list[SettingsFile], own: S
 def _local(edits: Edits) -> SettingsFile:
     """The checkout's local file is the only one of a project's that counts in its subfolders too."""
     checkout = places.main_checkout(edits.environment)
-    return _read(
-        (checkout if checkout and checkout.is_relative_to(edits.root) else edits.environment.cwd) / _LOCAL
-    )
+    folder = checkout if checkout and checkout.is_relative_to(edits.root) else edits.environment.cwd
+    return _read(edits, folder / _LOCAL)
 
 
-def _read(path: Path) -> SettingsFile:
-    file = read_json(path)
+def _read(edits: Edits, path: Path) -> SettingsFile:
+    file = edits.environment.reader.json(path)
     return replace(file, problem=file.problem or next(iter(validity.faults(file)), None))

@@ -8,7 +8,7 @@ from skillyard.agents.codex import settings
 from skillyard.agents.codex.layers import Layers
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Notice, Reason
-from skillyard.agents.settings import SettingsFile, read_json
+from skillyard.agents.settings import SettingsFile
 
 PERCENT_OF_WINDOW = 2
 MAX_CONFIGURED_TOKENS = 10_000
@@ -87,7 +87,7 @@ def custom_catalogue(environment: AgentEnvironment, layers: Layers) -> SettingsF
     chosen = settings.choice(layers, settings.CATALOGUE)
     if chosen.value is None:
         return None
-    return read_json(settings.path_in(chosen.file, chosen.value, environment.home), bom=False)
+    return environment.reader.json(settings.path_in(chosen.file, chosen.value, environment.home), bom=False)
 
 
 def _window(environment: AgentEnvironment, layers: Layers, models: dict[str, Windows]) -> int | None:

@@ -11,6 +11,7 @@ from skillyard.agents.codex.roots import Place
 from skillyard.agents.codex.scan import scan
 from skillyard.agents.listing import Entry, Notice, Reason, Scope, State
 from skillyard.agents.reading import Reading, Rejection
+from skillyard.agents.settings import SettingsReader
 from skillyard.skill.disk import Node
 from skillyard.skill.source import SKILL_FILE, SkillSource, openai_path
 
@@ -34,13 +35,13 @@ class Skill:
 
 @dataclass
 class Discovery:
+    namespaces: Namespaces
     skills: list[Skill] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
-    namespaces: Namespaces = field(default_factory=Namespaces)
 
 
-def discover(places: list[Place]) -> Discovery:
-    found = Discovery()
+def discover(places: list[Place], reader: SettingsReader) -> Discovery:
+    found = Discovery(Namespaces(reader))
     sightings: list[tuple[Place, Node]] = []
     for place in places:
         root = place.root.folder

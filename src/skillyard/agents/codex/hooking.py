@@ -24,7 +24,7 @@ from skillyard.agents.hooking import (
     handler,
 )
 from skillyard.agents.listing import Reason
-from skillyard.agents.settings import read_json, read_toml
+from skillyard.agents.settings import FROM_DISK
 
 _EVENTS = {"UserPromptSubmit": None, "PostToolUse": "Bash|apply_patch", "SessionStart": "clear|compact"}
 _HOOKS = settings.Setting(("features", "hooks"), settings.FLAG)
@@ -36,7 +36,7 @@ _REVIEW = "start codex, type /hooks, and trust and enable the hooks that run ski
 
 def registration(environment: AgentEnvironment, programs: Programs) -> Registration:
     config = layers.load(environment)
-    file = read_json(config.home / "hooks.json", bom=False)
+    file = environment.reader.json(config.home / "hooks.json", bom=False)
     ours = handler(programs.native_command(AGENT.id))
     return Registration(
         Server(config.user, "mcp_servers", programs.server_fields(AGENT.id)),
@@ -46,7 +46,7 @@ def registration(environment: AgentEnvironment, programs: Programs) -> Registrat
 
 
 def team_entry(root: Path) -> TeamEntry:
-    file = read_toml(root / ".codex" / layers.CONFIG_FILE)
+    file = FROM_DISK.toml(root / ".codex" / layers.CONFIG_FILE)
     consent = Reason("it uses the server only in a trusted project", "trust the project if it asks")
     return TeamEntry(file, "mcp_servers", {"bearer_token_env_var": TOKEN_VARIABLE}, consent)
 

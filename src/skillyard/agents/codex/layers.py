@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.settings import SettingsFile, read_toml
+from skillyard.agents.settings import SettingsFile
 from skillyard.skill.disk import read_limited
 
 CONFIG_FILE = "config.toml"
@@ -35,7 +35,7 @@ def admin_folder(environment: AgentEnvironment) -> Path:
 
 def load(environment: AgentEnvironment) -> Layers:
     def outside_project(path: Path) -> SettingsFile:
-        return read_toml(path) if environment.personal else SettingsFile(path)
+        return environment.reader.toml(path) if environment.personal else SettingsFile(path)
 
     home = environment.folder_from("CODEX_HOME", environment.home / ".codex")
     user = outside_project(home / CONFIG_FILE)
@@ -54,7 +54,7 @@ def load(environment: AgentEnvironment) -> Layers:
         keys = (trust_key(place) for place in (folder.parent, top, repository) if place)
         level = next((levels[key] for key in keys if key in levels), None)
         (trusted if level == "trusted" or not environment.personal else untrusted).append(
-            read_toml(folder / CONFIG_FILE)
+            environment.reader.toml(folder / CONFIG_FILE)
         )
     return Layers(home, user, trusted, untrusted, [managed, *trusted, user, defaults], markers, folders)
 

@@ -4,17 +4,17 @@ import os
 from pathlib import Path
 
 from skillyard.agents.codex.rust import WHITESPACE
-from skillyard.agents.settings import SettingsFile, read_json
+from skillyard.agents.settings import FROM_DISK, SettingsFile, SettingsReader
 from skillyard.skill.disk import Node
 
 MANIFEST_FILE = "plugin.json"
 MANIFEST_FOLDERS = (".codex-plugin", ".claude-plugin", ".cursor-plugin")
 
 
-def manifest_in(folder: str | Path) -> SettingsFile | None:
+def manifest_in(folder: str | Path, reader: SettingsReader = FROM_DISK) -> SettingsFile | None:
     """The first one that exists. Codex tries no other if it is broken."""
     paths = (os.path.join(folder, name, MANIFEST_FILE) for name in MANIFEST_FOLDERS)
-    return next((read_json(Path(path), bom=False) for path in paths if os.path.isfile(path)), None)
+    return next((reader.json(Path(path), bom=False) for path in paths if os.path.isfile(path)), None)
 
 
 def name_in(manifest: SettingsFile, folder_name: str) -> str | None:
@@ -26,7 +26,8 @@ def name_in(manifest: SettingsFile, folder_name: str) -> str | None:
 
 
 class Namespaces:
-    def __init__(self) -> None:
+    def __init__(self, reader: SettingsReader):
+        self._reader = reader
         self.manifests: list[SettingsFile] = []
         """All that were looked at."""
         self._by_folder: dict[str, str | None] = {}
@@ -47,7 +48,7 @@ class Namespaces:
         return self._by_folder[place]
 
     def _declared_in(self, folder: str) -> str | None:
-        if manifest := manifest_in(folder):
+        if manifest := manifest_in(folder, self._reader):
             self.manifests.append(manifest)
             return name_in(manifest, os.path.basename(folder))
         return None

@@ -11,7 +11,7 @@ from skillyard.agents.codex.rules import Rules
 from skillyard.agents.codex.scan import scan
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.live.mirror import Mirror
-from skillyard.agents.settings import SettingsFile, read_toml
+from skillyard.agents.settings import FROM_DISK, SettingsFile
 from skillyard.errors import Refusal
 
 _MANIFEST_KEYS = ("$schema", "name", "version", "skills")
@@ -40,7 +40,7 @@ def fill(environment: AgentEnvironment, mirror: Mirror) -> None:
         mirror.folder(plugin.folder)
         if plugin.manifest and not plugin.fault:
             _copy_manifest(plugin.manifest, mirror)
-    for manifest in discover(places).namespaces.manifests:
+    for manifest in discover(places, environment.reader).namespaces.manifests:
         _copy_manifest(manifest, mirror)
     for place in places:
         if scan(place.root.folder).limit_reached:
@@ -63,7 +63,7 @@ def _refuse_what_would_run(admin_folder: Path) -> None:
     """Codex reads the administrator's files wherever its home is."""
     risks = [(admin_folder / "hooks.json", "hooks")] if os.path.exists(admin_folder / "hooks.json") else []
     for name, keys in _ADMIN_KEYS_THAT_ACT.items():
-        file = read_toml(admin_folder / name)
+        file = FROM_DISK.toml(admin_folder / name)
         if file.problem:
             raise Refusal(f"Codex was not started: {file.path} could not be checked ({file.problem.text})")
         risks += [(file.path, key) for key in sorted(keys & file.data.keys())]

@@ -11,7 +11,7 @@ from skillyard.agents.codex.layers import Layers
 from skillyard.agents.codex.manifests import MANIFEST_FILE, manifest_in, name_in
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Reason
-from skillyard.agents.settings import SettingsFile, read_json
+from skillyard.agents.settings import FROM_DISK, SettingsFile, SettingsReader
 from skillyard.skill.disk import Node
 
 CACHE = ("plugins", "cache")
@@ -44,14 +44,13 @@ class Plugin:
             return [self.folder / "skills"]
         return [*(self._paths("skills") or [self.folder / "skills"]), self.folder / COMMANDS_FOLDER]
 
-    @property
-    def mcp_servers(self) -> list[str]:
+    def mcp_servers(self, reader: SettingsReader) -> list[str]:
         if self.manifest is None:
             return []
         if servers := self.manifest.get(dict, "mcpServers"):
             return list(servers)
         default = self.folder / ("mcp.json" if _is_portable(self.manifest) else ".mcp.json")
-        file = read_json(next(iter(self._paths("mcpServers")), default), bom=False)
+        file = reader.json(next(iter(self._paths("mcpServers")), default), bom=False)
         return [name for name, server in (file.get(dict, "mcpServers") or file.data).items() if server]
 
     def _paths(self, key: str) -> list[Path]:
@@ -71,7 +70,7 @@ def installed(environment: AgentEnvironment, layers: Layers) -> list[Plugin]:
         if parts := _KEY.fullmatch(key):
             versions = environment.at(layers.home.joinpath(*CACHE, parts[2], parts[1]))
             if folder := _active_version(versions):
-                plugins.append(_plugin(layers, key, folder))
+                plugins.append(_plugin(layers, key, folder, environment.reader))
     return plugins
 
 
@@ -90,11 +89,11 @@ def why_refused(root: Node, file: Node) -> str | None:
 def _portable_plugin_of(root: Node) -> Node | None:
     if root.parent is None or root.path.parts[-6:-4] != CACHE:
         return None
-    manifest = _manifest(root.parent.path)
+    manifest = _manifest(root.parent.path, FROM_DISK)
     return root.parent if manifest and _is_portable(manifest) else None
 
 
-def _plugin(layers: Layers, key: str, folder: Path) -> Plugin:
+def _plugin(layers: Layers, key: str, folder: Path, reader: SettingsReader) -> Plugin:
     name, _, marketplace = key.partition("@")
     off = None
     if (everything := settings.choice(layers, settings.PLUGINS)).value is False:
@@ -104,14 +103,15 @@ def _plugin(layers: Layers, key: str, folder: Path) -> Plugin:
     depends_on_account = off is None and marketplace in _NEED_SIGN_IN
     if depends_on_account:
         off = Reason(f"plugins from {marketplace} depend on the signed-in account, which is not checked")
-    manifest = _manifest(folder)
+    manifest = _manifest(folder, reader)
     declared = name_in(manifest, folder.name) if manifest else None
     return Plugin(folder, manifest, declared or name, _fault(manifest, folder), off, depends_on_account)
 
 
-def _manifest(folder: Path) -> SettingsFile | None:
-    portable = read_json(folder / MANIFEST_FILE, bom=False)
-    return portable if (portable.get(str, "$schema") or "").startswith(_SCHEMAS) else manifest_in(folder)
+def _manifest(folder: Path, reader: SettingsReader) -> SettingsFile | None:
+    portable = reader.json(folder / MANIFEST_FILE, bom=False)
+    is_portable = (portable.get(str, "$schema") or "").startswith(_SCHEMAS)
+    return portable if is_portable else manifest_in(folder, reader)
 
 
 def _is_portable(manifest: SettingsFile) -> bool:

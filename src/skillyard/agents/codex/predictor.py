@@ -11,6 +11,7 @@ from skillyard.agents.codex.discovery import Skill, discover, written
 from skillyard.agents.codex.rules import Rules
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import LISTED, Budget, Listing, Notice, Reason, Scope, State
+from skillyard.agents.settings import SettingsReader
 from skillyard.skill.disk import Node
 
 BYTES_PER_TOKEN = 4.5
@@ -25,7 +26,7 @@ def predict(environment: AgentEnvironment) -> Listing:
     config = layers.load(environment)
     installed = plugins.installed(environment, config)
     places = roots.places(environment, config, installed)
-    found = discover(places)
+    found = discover(places, environment.reader)
     rules = Rules(config, environment.home)
     _apply_switches(found.skills, config, rules)
 
@@ -45,7 +46,7 @@ def predict(environment: AgentEnvironment) -> Listing:
         [place.root for place in places if place.is_searched and place.root.scope is not Scope.BUILTIN],
         BYTES_PER_TOKEN,
         notices + found.notices,
-        mcp_servers=frozenset(_mcp_servers(config, installed)),
+        mcp_servers=frozenset(_mcp_servers(config, installed, environment.reader)),
     )
 
 
@@ -128,7 +129,9 @@ def _fit(skills: list[Skill], alias_roots: list[str], room: Allowance, names_onl
     return fitted.used
 
 
-def _mcp_servers(config: layers.Layers, installed: list[plugins.Plugin]) -> Iterator[str]:
+def _mcp_servers(
+    config: layers.Layers, installed: list[plugins.Plugin], reader: SettingsReader
+) -> Iterator[str]:
     for file in config.in_force:
         for name in file.get(dict, "mcp_servers") or {}:
             switch = settings.Setting(("mcp_servers", name, "enabled"), settings.FLAG)
@@ -136,4 +139,4 @@ def _mcp_servers(config: layers.Layers, installed: list[plugins.Plugin]) -> Iter
                 yield name
     for plugin in installed:
         if not (plugin.off or plugin.fault):
-            yield from plugin.mcp_servers
+            yield from plugin.mcp_servers(reader)

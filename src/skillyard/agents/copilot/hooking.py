@@ -23,6 +23,7 @@ from skillyard.agents.hooking import (
     bearer,
 )
 from skillyard.agents.listing import Reason
+from skillyard.agents.settings import FROM_DISK
 
 _PROMPT_EVENT = "userPromptTransformed"
 
@@ -38,7 +39,7 @@ def registration(environment: AgentEnvironment, programs: Programs) -> Registrat
     hooks = {event: [ours] for event in (_PROMPT_EVENT, "postToolUse", "preCompact")}
     server = {"type": "local", **programs.server_fields(AGENT.id), "tools": ["*"]}
     return Registration(
-        Server(settings.read_jsonc(folder / "mcp-config.json"), "mcpServers", server),
+        Server(environment.reader.jsonc(folder / "mcp-config.json"), "mcpServers", server),
         files=[
             OwnFile(
                 folder / "hooks/skillyard.json", json.dumps({"version": 1, "hooks": hooks}, indent=2) + "\n"
@@ -50,7 +51,7 @@ def registration(environment: AgentEnvironment, programs: Programs) -> Registrat
 def team_entry(root: Path) -> TeamEntry:
     fields = {"type": "http", "headers": bearer(), "tools": ["*"]}
     consent = Reason("it uses the server only in a trusted folder", "trust the folder if it asks")
-    return TeamEntry(settings.read_jsonc(root / ".github/mcp.json"), "mcpServers", fields, consent)
+    return TeamEntry(FROM_DISK.jsonc(root / ".github/mcp.json"), "mcpServers", fields, consent)
 
 
 def obstacles(environment: AgentEnvironment, registration: Registration) -> Iterator[Reason]:
@@ -64,7 +65,7 @@ def obstacles(environment: AgentEnvironment, registration: Registration) -> Iter
 
     ours = registration.files[0].path
     folders = [ours.parent, *([config.project_folder / ".github/hooks"] if config.trusted else [])]
-    others = (settings.read_jsonc(path) for f in folders for path in sorted(f.glob("*.json")) if path != ours)
+    others = (config.reader.jsonc(path) for f in folders for path in sorted(f.glob("*.json")) if path != ours)
     for file in (*config.layers, *others):
         if file.get(list, "hooks", _PROMPT_EVENT):
             text = f"there is a second `{_PROMPT_EVENT}` hook, and Copilot delivers only one hook's text"

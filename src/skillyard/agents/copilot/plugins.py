@@ -8,7 +8,7 @@ from typing import Any
 
 from skillyard.agents.copilot.settings import MARKETPLACES, PLUGINS, Settings, absolute
 from skillyard.agents.listing import Notice, Reason
-from skillyard.agents.settings import SettingsFile, read_json
+from skillyard.agents.settings import SettingsFile
 
 _PLUGIN_MANIFESTS = (".plugin", ".", ".github/plugin", ".claude-plugin")
 _MARKETPLACE_MANIFESTS = (".", ".plugin", ".github/plugin", ".claude-plugin")
@@ -86,7 +86,8 @@ def marketplaces(settings: Settings, file: SettingsFile) -> dict[str, Marketplac
         path = file.get(str, MARKETPLACES, name, "source", "path")
         if path and file.get(str, MARKETPLACES, name, "source", "source") == "directory":
             folder = absolute(settings.project_folder, path)
-            found[name] = Marketplace(folder, _manifest(folder, _MARKETPLACE_MANIFESTS, "marketplace.json"))
+            manifest = _manifest(settings, folder, _MARKETPLACE_MANIFESTS, "marketplace.json")
+            found[name] = Marketplace(folder, manifest)
     return found
 
 
@@ -110,7 +111,7 @@ def _loaded_in_place(settings: Settings) -> Iterator[Plugin]:
         for name, source in market.sources.items():
             if (key := f"{name}@{market_name}") in switched:
                 folder = absolute(absolute(market.folder, market.plugin_root), source)
-                yield _plugin(key, name, folder, _switched_off(settings, key, otherwise=None))
+                yield _plugin(settings, key, name, folder, _switched_off(settings, key, otherwise=None))
 
 
 def _copied(settings: Settings, record: dict[str, Any]) -> Plugin:
@@ -123,7 +124,7 @@ def _copied(settings: Settings, record: dict[str, Any]) -> Plugin:
         off = None if record.get("enabled") else settings.state.reason(text, fix, "installedPlugins", name)
     if market:
         off = _switched_off(settings, key, otherwise=off)
-    return _plugin(key, name, absolute(settings.folder, record["cache_path"]), off)
+    return _plugin(settings, key, name, absolute(settings.folder, record["cache_path"]), off)
 
 
 def _switched_off(settings: Settings, key: str, otherwise: Reason | None) -> Reason | None:
@@ -134,13 +135,13 @@ def _switched_off(settings: Settings, key: str, otherwise: Reason | None) -> Rea
     return otherwise
 
 
-def _plugin(key: str, name: str, folder: Path, off: Reason | None) -> Plugin:
-    return Plugin(key, name, folder, _manifest(folder, _PLUGIN_MANIFESTS, "plugin.json"), off)
+def _plugin(settings: Settings, key: str, name: str, folder: Path, off: Reason | None) -> Plugin:
+    return Plugin(key, name, folder, _manifest(settings, folder, _PLUGIN_MANIFESTS, "plugin.json"), off)
 
 
-def _manifest(folder: Path, places: tuple[str, ...], name: str) -> SettingsFile:
+def _manifest(settings: Settings, folder: Path, places: tuple[str, ...], name: str) -> SettingsFile:
     paths = [folder / place / name for place in places]
-    return read_json(next(filter(os.path.isfile, paths), paths[0]), bom=False)
+    return settings.reader.json(next(filter(os.path.isfile, paths), paths[0]), bom=False)
 
 
 def _objects(items: list[Any] | None, *text_keys: str) -> list[dict[str, Any]]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Notice, Reason
-from skillyard.agents.settings import SettingsFile, read_json
+from skillyard.agents.settings import SettingsFile, SettingsReader
 
 DISABLED = "disabledSkills"
 DIRECTORIES = "skillDirectories"
@@ -43,6 +43,7 @@ class Settings:
     project_folder: Path
     project: list[SettingsFile]
     trusted: bool
+    reader: SettingsReader
 
     @property
     def layers(self) -> list[SettingsFile]:
@@ -59,14 +60,17 @@ class Settings:
 
 
 def load(environment: AgentEnvironment) -> Settings:
+    read = environment.reader.jsonc
     usual = environment.home / ".copilot"
     folder = environment.folder_from("COPILOT_HOME", usual)
     user, state = SettingsFile(folder / "settings.json"), SettingsFile(folder / "config.json")
     if environment.personal:
-        user, state = _read(user.path), read_jsonc(state.path)
+        user, state = _checked(read(user.path)), read(state.path)
     top = repository(environment) or environment.cwd
-    project = [_read(top / name) for name in _PROJECT_FILES if environment.personal or ".local" not in name]
-    return Settings(folder, folder != usual, user, state, top, project, _is_trusted(environment, state))
+    names = [name for name in _PROJECT_FILES if environment.personal or ".local" not in name]
+    project = [_checked(read(top / name)) for name in names]
+    trusted = _is_trusted(environment, state)
+    return Settings(folder, folder != usual, user, state, top, project, trusted, environment.reader)
 
 
 def repository(environment: AgentEnvironment) -> Path | None:
@@ -75,10 +79,6 @@ def repository(environment: AgentEnvironment) -> Path | None:
         if os.path.isfile(folder / ".git") or os.path.isfile(folder / ".git/HEAD"):
             return folder
     return None
-
-
-def read_jsonc(path: Path) -> SettingsFile:
-    return read_json(path, comments=True, trailing_commas=True)
 
 
 def spelling(file: SettingsFile, key: str) -> str:
@@ -98,15 +98,14 @@ def _is_trusted(environment: AgentEnvironment, state: SettingsFile) -> bool:
     return any(environment.cwd.is_relative_to(os.path.realpath(folder)) for folder in folders)
 
 
-def _read(path: Path) -> SettingsFile:
+def _checked(file: SettingsFile) -> SettingsFile:
     """One value of the wrong type makes Copilot ignore the whole file."""
-    file = read_jsonc(path)
     data = {key: file.data[old] for key, old in _OLD_SPELLINGS.items() if old in file.data} | file.data
     for key, (container, is_valid, shape) in _SHAPES.items():
         if key in data and not _fits(data[key], container, is_valid):
             written = spelling(file, key)
-            problem = file.reason(f"`{written}` in {path.name} is not {shape}", "correct it", written)
-            return SettingsFile(path, problem=problem)
+            problem = file.reason(f"`{written}` in {file.path.name} is not {shape}", "correct it", written)
+            return SettingsFile(file.path, problem=problem)
     return replace(file, data=data)
 
 

@@ -45,7 +45,7 @@ def installed(settings: Settings) -> tuple[list[Extension], list[Notice]]:
     if not settings.environment.personal:
         return [], []
     top = settings.environment.at(extensions_folder(settings.environment))
-    enablement = files.read(top.path / ENABLEMENT, comments=False)
+    enablement = files.read(settings.environment.reader, top.path / ENABLEMENT, comments=False)
     found = [
         _extension(child.path, enablement, settings) for child in top.children.values() if child.is_folder
     ]
@@ -62,11 +62,12 @@ def installed(settings: Settings) -> tuple[list[Extension], list[Notice]]:
 
 
 def _extension(place: Path, enablement: SettingsFile, settings: Settings) -> Extension:
-    record = files.read(place / INSTALL_RECORD, comments=False)
+    reader = settings.environment.reader
+    record = files.read(reader, place / INSTALL_RECORD, comments=False)
     source = (record.get(str, "source") or "").replace("\0", "")
     linked = source and record.get(str, "type") == "link"
     folder = Path(os.path.normpath(settings.environment.cwd / source)) if linked else place
-    manifest = files.read(folder / MANIFEST, comments=False)
+    manifest = files.read(reader, folder / MANIFEST, comments=False)
     name = manifest.get(str, "name") or place.name
     refused = _blocked(source, record.get(str, "type"), settings) or _unusable(manifest)
     return Extension(name, place, folder, refused, _disabled(name, enablement, settings.environment.cwd))

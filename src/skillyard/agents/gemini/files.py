@@ -7,7 +7,7 @@ from pathlib import Path
 
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Reason
-from skillyard.agents.settings import SettingsFile, read_json
+from skillyard.agents.settings import SettingsFile, SettingsReader
 
 SETTINGS = Path(".gemini/settings.json")
 
@@ -16,6 +16,14 @@ _ADMIN_FOLDERS = {"darwin": "Library/Application Support/GeminiCli", "win32": "P
 
 def home(environment: AgentEnvironment) -> Path:
     return environment.folder_from("GEMINI_CLI_HOME", environment.home)
+
+
+def user_settings(environment: AgentEnvironment) -> SettingsFile:
+    return read(environment.reader, home(environment) / SETTINGS)
+
+
+def project_settings(environment: AgentEnvironment) -> SettingsFile:
+    return read(environment.reader, environment.cwd / SETTINGS)
 
 
 def admin_files(environment: AgentEnvironment) -> tuple[Path, Path]:
@@ -34,8 +42,8 @@ def is_open_to_others(file: Path, environment: AgentEnvironment) -> bool:
     return any(s.st_uid or s.st_mode & (stat.S_IWGRP | stat.S_IWOTH) for s in map(os.stat, places))
 
 
-def read(path: Path, *, comments: bool = True) -> SettingsFile:
-    file = read_json(path, bom=False, comments=comments)
+def read(reader: SettingsReader, path: Path, *, comments: bool = True) -> SettingsFile:
+    file = reader.json(path, bom=False, comments=comments)
     if not file.problem and not file.text.strip() and os.path.isfile(path):
         return SettingsFile(path, problem=Reason(f"{path.name} is empty", "write {} in it", path))
     return file

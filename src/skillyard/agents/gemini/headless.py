@@ -52,7 +52,7 @@ def launch(environment: AgentEnvironment, base_url: str, prompt: str) -> Launch:
 
 def prepare_home(environment: AgentEnvironment) -> None:
     """Adds what only a settings file can say. A broken file is left for the program to judge."""
-    file = files.read(files.home(environment) / files.SETTINGS)
+    file = files.user_settings(environment)
     if file.problem:
         return
     security: dict[str, Any] = {

@@ -10,6 +10,7 @@ from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.gemini import AGENT, files, settings
 from skillyard.agents.hooking import Hook, Programs, Registration, Server, Switch, Switches, TeamEntry
 from skillyard.agents.listing import Reason
+from skillyard.agents.settings import FROM_DISK
 
 _EVENTS = {
     "BeforeAgent": None,
@@ -21,7 +22,7 @@ _ENABLED = ("hooksConfig", "enabled")
 
 
 def registration(environment: AgentEnvironment, programs: Programs) -> Registration:
-    file = files.read(files.home(environment) / files.SETTINGS)
+    file = files.user_settings(environment)
     ours = hooking.handler(programs.native_command(AGENT.id), hooking.TIMEOUT_SECONDS * 1000)
     return Registration(
         Server(file, "mcpServers", programs.server_fields(AGENT.id)),
@@ -38,7 +39,7 @@ def team_entry(root: Path) -> TeamEntry:
         "it uses the server only in a trusted folder, and not in those below",
         "start it in the project's top folder, and trust that if it asks",
     )
-    return TeamEntry(files.read(root / files.SETTINGS), "mcpServers", fields, consent)
+    return TeamEntry(files.read(FROM_DISK, root / files.SETTINGS), "mcpServers", fields, consent)
 
 
 def obstacles(environment: AgentEnvironment, registration: Registration) -> Iterator[Reason]:

@@ -74,14 +74,13 @@ class Settings:
 
 def load(environment: AgentEnvironment) -> Settings:
     settings = Settings(environment)
-    home = files.home(environment)
     if environment.personal:
         defaults, overrides = (_admin_file(path, settings) for path in files.admin_files(environment))
-        settings.layers = [defaults, files.read(home / files.SETTINGS), overrides]
+        settings.layers = [defaults, files.user_settings(environment), overrides]
         settings.distrust, problems = trust.judge(environment, settings.flag(FOLDER_TRUST, default=True))
         settings.notices += problems
-    if os.path.realpath(home) != str(environment.cwd):
-        _add_project(files.read(environment.cwd / files.SETTINGS), settings)
+    if os.path.realpath(files.home(environment)) != str(environment.cwd):
+        _add_project(files.project_settings(environment), settings)
     for file in settings.layers:
         settings.notices += _notices(file)
     if environment.env.get("GEMINI_SYSTEM_MD", "").strip().lower() not in ("", "0", "false"):
@@ -92,7 +91,7 @@ def load(environment: AgentEnvironment) -> Settings:
 
 def _admin_file(path: Path, settings: Settings) -> SettingsFile:
     if not files.is_open_to_others(path, settings.environment):
-        return files.read(path)
+        return files.read(settings.environment.reader, path)
     fix = "let only root own and write to the file and the folders above it"
     settings.notices.append(Notice(Reason(f"{path.name} is ignored: others could change it", fix, path)))
     return SettingsFile(path)

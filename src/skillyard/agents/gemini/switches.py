@@ -15,7 +15,7 @@ def switch(edits: Edits, entries: Sequence[Entry], mode: Mode, everywhere: bool)
     if mode not in (Mode.ON, Mode.OFF):
         raise NoSuchSwitch(mode)
     environment = edits.environment
-    user, project = (files.read(top / files.SETTINGS) for top in (files.home(environment), environment.cwd))
+    user, project = files.user_settings(environment), files.project_settings(environment)
     names = {entry.name.lower(): entry.name for entry in entries}
     if mode is Mode.ON:
         for file in {user.path: user, project.path: project}.values():
@@ -35,7 +35,7 @@ def off(environment: AgentEnvironment, skills: Mapping[str, Path]) -> list[str]:
     config = settings.load(environment)  # it lacks the project's file where the folder is not trusted
     disabled = {
         *config.disabled_skills(),
-        *map(str.lower, config.disabled(files.read(environment.cwd / files.SETTINGS))),
+        *map(str.lower, config.disabled(files.project_settings(environment))),
     }
     return [name for name in skills if name.lower() in disabled]
 

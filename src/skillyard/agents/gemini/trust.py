@@ -22,7 +22,8 @@ class Rule(NamedTuple):
 
 def rules_file(environment: AgentEnvironment) -> SettingsFile:
     default = files.home(environment) / ".gemini/trustedFolders.json"
-    return files.read(environment.folder_from("GEMINI_CLI_TRUSTED_FOLDERS_PATH", default))
+    path = environment.folder_from("GEMINI_CLI_TRUSTED_FOLDERS_PATH", default)
+    return files.read(environment.reader, path)
 
 
 def covering(file: SettingsFile, environment: AgentEnvironment) -> list[Rule]:

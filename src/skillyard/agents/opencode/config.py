@@ -14,7 +14,7 @@ from skillyard.agents.listing import Notice, Reason, Scope
 from skillyard.agents.opencode import frontmatter, places, schema
 from skillyard.agents.opencode.schema import Tree
 from skillyard.agents.reading import Rejection
-from skillyard.agents.settings import SettingsFile, parse_json, read_json
+from skillyard.agents.settings import SettingsFile, parse_json
 
 _NAMES = ("opencode.json", "opencode.jsonc")
 _HAS_OBJECT = re.compile(r"^(?![ \t]*//)[^{\n]*\{", re.MULTILINE)
@@ -111,9 +111,7 @@ def _expanded(text: str, environment: AgentEnvironment) -> str:
 
 
 def _read(path: Path, environment: AgentEnvironment) -> SettingsFile:
-    file = read_json(
-        path, comments=True, trailing_commas=True, expand=lambda text: _expanded(text, environment)
-    )
+    file = environment.reader.jsonc(path, expand=lambda text: _expanded(text, environment))
     if file.text and not _HAS_OBJECT.search(file.text):  # only a file of no bytes at all counts as empty
         return SettingsFile(path, problem=Reason(f"{path.name} holds no settings", "write {} in it", path))
     return file

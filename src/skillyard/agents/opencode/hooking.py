@@ -10,22 +10,23 @@ from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.hooking import OwnFile, Programs, Registration, Server, Switch, Switches, TeamEntry
 from skillyard.agents.listing import Reason
 from skillyard.agents.opencode import AGENT, config, permissions, places
-from skillyard.agents.settings import SettingsFile, read_json
+from skillyard.agents.settings import FROM_DISK, SettingsFile, SettingsReader
 
 
 def registration(environment: AgentEnvironment, programs: Programs) -> Registration:
     folder = places.global_folder(environment)
     source = Path(__file__).with_name("plugin.js").read_text(encoding="utf-8")
     plugin = source.replace(json.dumps(hooking.HOOK_PROGRAM), json.dumps(str(programs.hook)))
+    file = _settings_in(folder, environment.reader)
     return Registration(
-        Server(_settings_in(folder), "mcp", {"type": "local", "command": programs.server_words(AGENT.id)}),
+        Server(file, "mcp", {"type": "local", "command": programs.server_words(AGENT.id)}),
         files=[OwnFile(folder / "plugins/skillyard.js", plugin)],
     )
 
 
 def team_entry(root: Path) -> TeamEntry:
     fields = {"type": "remote", "headers": hooking.bearer("{env:%s}"), "oauth": False}
-    return TeamEntry(_settings_in(root), "mcp", fields)
+    return TeamEntry(_settings_in(root, FROM_DISK), "mcp", fields)
 
 
 def obstacles(environment: AgentEnvironment, registration: Registration) -> Iterator[Reason]:
@@ -46,6 +47,6 @@ def switches(environment: AgentEnvironment) -> Switches:
     return Switches(of)
 
 
-def _settings_in(folder: Path) -> SettingsFile:
+def _settings_in(folder: Path, reader: SettingsReader) -> SettingsFile:
     name = "opencode.jsonc" if os.path.lexists(folder / "opencode.jsonc") else "opencode.json"
-    return read_json(folder / name, comments=True, trailing_commas=True)
+    return reader.jsonc(folder / name)

@@ -7,7 +7,7 @@ from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Entry
 from skillyard.agents.opencode import config, permissions, places
 from skillyard.agents.opencode.config import Origin
-from skillyard.agents.settings import SettingsFile, read_json
+from skillyard.agents.settings import SettingsFile
 from skillyard.agents.switching import Edits, Mode, NoSuchSwitch, Room
 
 _RULES = ("permission", "skill")
@@ -67,7 +67,8 @@ def _remove_rules(edits: Edits, name: str, action: str, *, only_ours: bool = Fal
                 edits.remove(file, keys)
         for table in (_RULES, _RULES[:1]):
             before = edits.original(file, table)
-            if isinstance(before, str) and _read(file).get(dict, *table) == {"*": before}:
+            now = edits.environment.reader.jsonc(file.path).get(dict, *table)
+            if isinstance(before, str) and now == {"*": before}:
                 edits.set(file, table, before)
 
 
@@ -78,9 +79,5 @@ def _own_file(edits: Edits, everywhere: bool) -> SettingsFile:
         folders = [places.global_folder(environment)]
     else:
         folders = [edits.root / ".opencode", edits.root]
-    found = [_read(SettingsFile(folder / name)) for folder in folders for name in _NAMES]
+    found = [environment.reader.jsonc(folder / name) for folder in folders for name in _NAMES]
     return next((file for file in found if file.text or file.problem), found[-1])
-
-
-def _read(file: SettingsFile) -> SettingsFile:
-    return read_json(file.path, comments=True, trailing_commas=True)

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ from skillyard.agents.connection import backups
 from skillyard.agents.connection.backups import Backup
 from skillyard.agents.editing.draft import Draft, saved, step
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.settings import SettingsFile
+from skillyard.agents.settings import SettingsFile, SettingsReader
 from skillyard.agents.switching import Cannot, Keys
 from skillyard.changes.places import missing_folders
 from skillyard.changes.plan import Step
@@ -32,10 +33,11 @@ class Edit(NamedTuple):
 class Edits:
     def __init__(self, environment: AgentEnvironment, root: Path, *, beyond: bool):
         """`beyond` allows edits to files outside the project."""
-        self.environment, self.root, self._beyond = environment, root, beyond
+        self.root, self._beyond = root, beyond
         self.made: list[Edit] = []
         self.contents: dict[str, bytes] = {}
         """By real path. No bytes stand for no file."""
+        self.environment = replace(environment, reader=SettingsReader(planned=self.contents))
         self._drafts: dict[Path, Draft] = {}
 
     def may_edit(self, path: Path) -> bool:

@@ -175,12 +175,11 @@ class _Search:
     def _try(self, budget: Setting | None, count: int) -> _Trial:
         edits, demoted = self._no_edits(), self._spare[:count]
         try:
-            with planned.in_view(edits.contents):
-                for setting in filter(None, (*self._room.needed, budget)):
-                    edits.set(*setting)
-                for entries, mode in ((self._raised, Mode.ON), (demoted, self._room.demotion)):
-                    if entries:
-                        self._agent.switches.switch(edits, entries, mode, False)
+            for setting in filter(None, (*self._room.needed, budget)):
+                edits.set(*setting)
+            for entries, mode in ((self._raised, Mode.ON), (demoted, self._room.demotion)):
+                if entries:
+                    self._agent.switches.switch(edits, entries, mode, False)
         except Cannot:
             return self._idle
         listing = planned.predict(self._agent, self._survey.environment, edits.contents)

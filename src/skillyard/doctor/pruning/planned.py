@@ -1,36 +1,24 @@
 """What the agents would list once some edits are saved."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, cast
 
-from skillyard.agents import settings
 from skillyard.agents.agent import Agent
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Entry, Listing
+from skillyard.agents.settings import SettingsReader
 from skillyard.changes.plan import Change
 from skillyard.doctor.pruning.edits import Edits
 from skillyard.skill.disk import Disk, Node
 
 
-@contextmanager
-def in_view(contents: Mapping[str, bytes]) -> Iterator[None]:
-    """Inside, settings are read as planned."""
-    token = settings.planned.set(contents)
-    try:
-        yield
-    finally:
-        settings.planned.reset(token)
-
-
 def predict(agent: Agent, environment: AgentEnvironment, contents: Mapping[str, bytes]) -> Listing:
     if any(path.endswith((".md", ".yaml")) for path in contents):
         environment = replace(environment, disk=_PlannedDisk(contents))
-    with in_view(contents):
-        return agent.predictor.predict(environment)
+    return agent.predictor.predict(replace(environment, reader=SettingsReader(planned=contents)))
 
 
 def by_file(listing: Listing) -> dict[str, Entry]:

@@ -78,8 +78,7 @@ def _attempt(survey: Survey, agent: Agent, skills: list[Skill], mode: Mode, beyo
     before = survey.listings[agent]
     refuse_broken(agent, before)
     everywhere = beyond and any(entry.scope is not Scope.PROJECT for entry in entries)
-    with planned.in_view(edits.contents):
-        agent.switches.switch(edits, entries, mode, everywhere)
+    agent.switches.switch(edits, entries, mode, everywhere)
     if mode is not Mode.ON:
         _verify(entries, mode, before, planned.predict(agent, survey.environment, edits.contents))
     return edits

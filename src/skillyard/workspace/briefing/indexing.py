@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 from collections.abc import Iterator
-from contextvars import copy_context
 from pathlib import Path
 
 from skillyard.agents.agent import Agent
@@ -12,7 +11,6 @@ from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.hooking import Switch, Switches
 from skillyard.agents.listing import LISTED, Entry, Listing, Scope, State
 from skillyard.agents.registry import AGENTS
-from skillyard.agents.settings import before_reading
 from skillyard.inventory.inventory import Inventory
 from skillyard.inventory.items import Item, Kind
 from skillyard.inventory.parsing import Priority
@@ -79,7 +77,7 @@ class _Reading:
         self._entries: dict[str, Entry] = {}
         sources.add_inventory(self._inventory)
         if agent and view.skills:
-            listing = copy_context().run(self._ask, agent)
+            listing = self._ask(agent)
             sources.add_roots(root for root in listing.roots if root.scope in _BEYOND_THE_PROJECT)
             self._entries = {entry.file.real: entry for entry in reversed(listing.entries) if entry.file}
 
@@ -148,9 +146,9 @@ class _Reading:
 
     def _ask(self, agent: Agent) -> Listing:
         consulted: list[Path] = []
-        before_reading.set(consulted.append)
-        self._switches = agent.hooking.switches(self._environment)
-        listing = agent.predictor.predict(self._environment)
+        environment = self._environment.watched(consulted.append)
+        self._switches = agent.hooking.switches(environment)
+        listing = agent.predictor.predict(environment)
         self._sources.add_files(path for path in consulted if path != self._switches.restless)
         return listing
 

@@ -145,7 +145,7 @@ async def test_moving_forking_and_deleting(world):
             "name": "vendored",
             "token": (await call(client, "read", name="vendored"))["token"],
         }
-        assert "read-only" in await text_of(client, "write", **item, text="x", fails=True)
+        assert "an installed skill" in await text_of(client, "write", **item, text="x", fails=True)
         await write_and_save(client, **item, fork=True)
         assert (await write_and_save(client, **item, path="api"))["key"] == "api/vendored"
         before = contents(world.project)

@@ -264,7 +264,7 @@ def test_edits_on_disk_are_followed_without_disturbing_typing(world, tab, notes)
     expect(page.locator(".chosen del")).to_have_text("Checks a release.")
 
 
-def test_a_referenced_skill_is_read_only_until_it_is_forked(world, tab):
+def test_an_installed_skill_cannot_be_edited_until_it_is_forked(world, tab):
     GitHub(world.top / "github").repo("acme/skills", skills("vendored"))
     assert run(world.project, "add", "acme/skills", "--skill", "vendored", "--yes").status == 0
     page = editor(tab, "vendored")
@@ -273,7 +273,7 @@ def test_a_referenced_skill_is_read_only_until_it_is_forked(world, tab):
     source = page.get_by_role("link", name="github:acme/skills")
     expect(source).to_have_attribute("href", "https://github.com/acme/skills")
     area(page).press("Control+Enter")
-    expect(page.get_by_role("alert")).to_contain_text("read-only")
+    expect(page.get_by_role("alert")).to_contain_text("an installed skill")
     press(page, "Make it my own")
     expect(area(page)).to_be_editable()
 

@@ -180,7 +180,7 @@ def test_a_second_skill_of_a_name_is_refused_and_the_first_is_named(world, name)
             Editor(world.project).plan(request)
 
 
-def test_a_referenced_skill_is_read_only_but_moves_and_forks(world):
+def test_an_installed_skill_cannot_be_edited_but_moves_and_forks(world):
     root = world.project
     add_reference(world)
     (root / "api").mkdir()

@@ -40,7 +40,7 @@ def _row(item: Item) -> list[Text]:
 def _terms(item: Item) -> str:
     if item.kind is Kind.RULE:
         return " ".join([item.priority, *item.globs])
-    return {Origin.TEMPLATE: "template", Origin.REFERENCE: "read-only"}.get(item.source.origin, "")
+    return {Origin.TEMPLATE: "template", Origin.REFERENCE: "installed"}.get(item.source.origin, "")
 
 
 def _about(item: Item) -> str:

@@ -23,7 +23,7 @@ from skillyard.planning import texts
 from skillyard.planning.audit_gate import AuditGate
 from skillyard.planning.texts import MAIN
 from skillyard.workspace import versions, views
-from skillyard.workspace.editing import refuse_reference
+from skillyard.workspace.editing import refuse_installed
 from skillyard.workspace.requests import Create, Delete, Fork, Move, Update
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -129,7 +129,7 @@ def _edit(
 ) -> None:
     """Change a {kind}. Without --text or --from, your editor opens."""
     item, session = _load(flags).find(name, kind), Session(flags, gate)
-    refuse_reference(item)
+    refuse_installed(item)
     request = Update(kind, name, _token_for(item, token, flags), {file: None})
     if delete_file:
         if typed.is_given or not file:
@@ -155,7 +155,7 @@ def _move(
 
 
 def _fork(kind: Kind, name: str, path: str | None, new_name: str | None, flags: ChangeFlags) -> None:
-    """Make a read-only skill your own. With --as, make a copy of any skill."""
+    """Make an installed skill your own. With --as, make a copy of any skill."""
     inventory = _load(flags)
     token = inventory.find(name, kind).token
     Session(flags).carry_out(Fork(kind, name, token, _path_in(inventory, path), new_name), is_routine=True)

@@ -69,7 +69,7 @@ class Origin(StrEnum):
 class Source:
     origin: Origin = Origin.MANUAL
     name: str | None = None
-    """The template's name, or the reference's address."""
+    """The template's name, or the address that it was installed from."""
     revision: str | None = None
 
 

@@ -135,7 +135,7 @@ class Tools:
             Field(description="A skill's bundled files to write, by name. null deletes one."),
         ] = None,
         new_name: Annotated[str | None, Field(description="Renames the item, or names the fork.")] = None,
-        fork: Annotated[bool, Field(description="Make a read-only skill the project's own.")] = False,
+        fork: Annotated[bool, Field(description="Make an installed skill the project's own.")] = False,
     ) -> Json:
         """Draft a new skill, rule or memory, or a change to one. Nothing is saved until you call `save`.
 

@@ -140,7 +140,7 @@ class _Work:
         return after
 
     def _update(self, item: Item, request: Update) -> None:
-        refuse_reference(item)
+        refuse_installed(item)
         files = texts.edited(item.kind, item.file.name, item.files, request.files)
         self.after = after = self._reviewed(item, files, item.files)
         if after.name != item.name:
@@ -155,7 +155,7 @@ class _Work:
         if (path, target.place_name) == (item.path, own_name):
             raise UnusableInput(f"The {item.kind} {item.key} is there already. Give another path or name.")
         if target.place_name != own_name:
-            refuse_reference(item)
+            refuse_installed(item)
         key, new_key = keys.key_of(item.path, own_name), keys.key_of(path, target.place_name)
         if (skill := placing.installed(self.draft, item)) and skill.key == key:
             _copy_records(self.draft, key, new_key)
@@ -230,10 +230,10 @@ def _subject(inventory: Inventory, request: Request) -> tuple[Scan, Item | None]
     return inventory.scan_for(personal=item.personal), item
 
 
-def refuse_reference(item: Item) -> None:
+def refuse_installed(item: Item) -> None:
     if item.installed_from:
         raise Refusal(
-            f"{item.key} is read-only, since it comes from {item.source.name}. "
+            f"{item.key} is an installed skill, and comes from {item.source.name}. "
             f"Change it there, or make it your own with `skillyard skill fork {item.key}`."
         )
 

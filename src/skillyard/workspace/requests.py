@@ -40,7 +40,7 @@ class Move(OnExisting):
 
 @dataclass(frozen=True)
 class Fork(OnExisting):
-    """With a new name it makes a copy. Without, a referenced skill becomes the project's own."""
+    """With a new name it makes a copy. Without, an installed skill becomes the project's own."""
 
     path: str | None = None
     new_name: str | None = None

@@ -28,7 +28,7 @@ def _page(visit: Visit) -> Response:
     if not leaf:
         check_file_name(file, entry.files)
     made_from = entry.source
-    is_reference = bool(made_from and made_from.origin is Origin.REFERENCE)
+    is_installed = bool(made_from and made_from.origin is Origin.REFERENCE)
     return visit.show(
         "item.html",
         entry=entry,
@@ -41,8 +41,8 @@ def _page(visit: Visit) -> Response:
         text=texts.as_text(leaf or File(b"")),
         token=versions.issue_token(entry),
         made_from=made_from,
-        is_reference=is_reference,
-        source_link=_source_link(visit, made_from.name or "") if made_from and is_reference else None,
+        is_installed=is_installed,
+        source_link=_source_link(visit, made_from.name or "") if made_from and is_installed else None,
     )
 
 

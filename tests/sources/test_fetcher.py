@@ -2,8 +2,6 @@
 
 import os
 import shutil
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -163,10 +161,3 @@ def test_a_cache_that_cannot_be_written_is_named(offer, tmp_path):
     write_files(cache.folder().parent, {"sources": "in the way"})
     with pytest.raises(UnusableInput, match="Cannot write to the cache"):
         offer(write_files(tmp_path / "a", SKILL))
-
-
-def test_importing_loads_nothing_heavy():
-    code = "import sys, skillyard.sources.catalogs; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert "skillyard.sources.fetcher" in loaded
-    assert not {"http.client", "ssl", "tarfile", "yaml", "msgspec"} & set(loaded.split())

@@ -5,13 +5,22 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from skillyard.evals import patterns
+from skillyard.util import globs
 
 Count = Annotated[int, Meta(ge=0)]
+
+
+def file_patterns(glob: str) -> tuple[str, ...]:
+    """A suite's `notes.md` is the one at the project's top. Raises ValueError."""
+    return globs.anchored([glob], at_any_depth=False)
 
 
 class FileTarget(Struct, frozen=True):
     path: str
     source: Literal["file"] = "file"
+
+    def __post_init__(self) -> None:
+        file_patterns(self.path)
 
 
 Target = Literal["last_message", "trace", "files"] | FileTarget
@@ -78,6 +87,9 @@ class ToolOrder(Check, frozen=True, tag="tool_order"):
 class FileExists(Check, frozen=True, tag="file_exists"):
     path: str
     exists: bool = True
+
+    def __post_init__(self) -> None:
+        file_patterns(self.path)
 
 
 class Command(Check, frozen=True, tag="command"):

@@ -14,6 +14,7 @@ from skillyard.inventory.project import root_of
 from skillyard.skill.disk import read_limited
 from skillyard.skill.source import SKILL_FILE, SUITE_FOLDER
 from skillyard.util import git
+from skillyard.util.walking import LITTER, VERSION_CONTROL, files_below
 from skillyard.util.wording import short_path
 
 Files = dict[str, File]
@@ -21,7 +22,7 @@ Files = dict[str, File]
 
 _MOST_BYTES = 256 << 20
 _MOST_FILES = 20_000
-_LITTER = frozenset({".git", "__pycache__"})
+_LEFT_OUT = VERSION_CONTROL | LITTER
 
 
 def skill_files(subject: Subject, suites: Collection[Path]) -> Files:
@@ -80,13 +81,11 @@ def write(folder: Path, files: Files) -> None:
 def left_in(project: Path, leave_out: Collection[Path]) -> dict[str, tuple[int, int]]:
     """The size and time of each plain file. A link that a run has made is never followed."""
     found = {}
-    for folder, subfolders, names in os.walk(project):
-        subfolders[:] = [s for s in subfolders if s not in _LITTER and Path(folder, s) not in leave_out]
-        for path in (Path(folder, name) for name in names):
-            with suppress(OSError):
-                if not path.is_symlink() and path.is_file():
-                    status = path.stat()
-                    found[path.relative_to(project).as_posix()] = status.st_size, status.st_mtime_ns
+    for path in files_below(project, lambda folder: folder.name in _LEFT_OUT or folder in leave_out):
+        with suppress(OSError):
+            if not path.is_symlink() and path.is_file():
+                status = path.stat()
+                found[path.relative_to(project).as_posix()] = status.st_size, status.st_mtime_ns
     return found
 
 
@@ -112,7 +111,7 @@ def _walk(
 ) -> Iterator[tuple[str, Path]]:
     """Links are replaced by what they lead to, so that no run can reach or change an original."""
     for child in sorted(folder.iterdir()):
-        if child.name in _LITTER or leave_out(child):
+        if child.name in _LEFT_OUT or leave_out(child):
             continue
         path = inside(top, folder, child.name)
         if path != child:

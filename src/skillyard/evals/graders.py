@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from typing import Any
 
 from skillyard.agents.turns import Call, Said, Transcript
@@ -18,9 +17,11 @@ from skillyard.evals.checks import (
     ToolMatch,
     ToolOrder,
     ToolUsed,
+    file_patterns,
 )
 from skillyard.evals.stage import Stage
 from skillyard.skill.disk import read_limited
+from skillyard.util import globs
 from skillyard.util.wording import counted, joined
 
 Verdict = tuple[bool, str]
@@ -126,17 +127,8 @@ def _places(wanted: str | ToolMatch, evidence: Evidence) -> Iterator[int]:
 
 
 def _matching(names: list[str], glob: str) -> list[str]:
-    return [name for name in names if _fits(name.split("/"), glob.removeprefix("./").split("/"))]
-
-
-def _fits(parts: list[str], globs: list[str]) -> bool:
-    matched = {0}  # how many parts the globs so far can stand for
-    for glob in globs:
-        if glob == "**":
-            matched = set(range(min(matched, default=len(parts) + 1), len(parts) + 1))
-        else:
-            matched = {n + 1 for n in matched if n < len(parts) and fnmatchcase(parts[n], glob)}
-    return len(parts) in matched
+    wanted = file_patterns(glob)
+    return [name for name in names if any(globs.matches(pattern, name) for pattern in wanted)]
 
 
 def _json(value: object) -> str:

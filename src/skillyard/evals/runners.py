@@ -105,9 +105,9 @@ class ProgramRunner:
 
 
 def _is_copy(entry: Entry, subject: Subject) -> bool:
-    return bool(entry.file) and (
-        subject.answers_to(entry.name) or Path(entry.file.real if entry.file else "").parent == subject.folder
-    )
+    if not entry.file:
+        return False
+    return subject.answers_to(entry.name) or Path(entry.file.real).parent == subject.folder
 
 
 def _events(output: str) -> Iterator[dict[str, Any]]:

@@ -10,6 +10,7 @@ Pair = tuple[Sequence[float], Sequence[float]]
 """The scores of one case's runs with the skill, and those of its runs in the other arm."""
 
 _Z = NormalDist().inv_cdf(0.975)
+_STUDENT = dict(enumerate((12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228), 1))
 _FEWEST_RUNS = 4
 _WIDEST_USEFUL = 0.4
 
@@ -39,15 +40,17 @@ def difference(pairs: Sequence[Pair]) -> Difference | None:
     among_cases = variance(differences) / cases if cases > 1 else 0
     runs = sum(min(map(len, pair)) for pair in pairs)
     # With one run of each case, nothing but the cases tells the spread, so it takes Student's full allowance.
-    reach = _student(cases - 1) if runs == cases > 1 else _Z * math.sqrt((cases + 2) / cases)
+    reach = student(cases - 1) if runs == cases > 1 else _Z * math.sqrt((cases + 2) / cases)
     margin = max(_Z * math.sqrt(among_runs), reach * math.sqrt(among_cases))
     centre, mean = fmean(differences), fmean(fmean(with_skill) - fmean(other) for with_skill, other in pairs)
     low, high = max(-1.0, min(mean, centre) - margin), min(1.0, max(mean, centre) + margin)
     return Difference(mean, low, high, _verdict(low, high, runs))
 
 
-def _student(freedom: int) -> float:
-    """The 97.5% point of Student's t, by the first terms of its Cornish-Fisher series."""
+def student(freedom: int) -> float:
+    """The 97.5% point of Student's t. Past the table, its Cornish-Fisher series is within 0.1% of it."""
+    if freedom in _STUDENT:
+        return _STUDENT[freedom]
     return _Z * (1 + (_Z**2 + 1) / (4 * freedom) + (5 * _Z**4 + 16 * _Z**2 + 3) / (96 * freedom**2))
 
 

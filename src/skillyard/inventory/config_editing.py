@@ -9,6 +9,7 @@ import tomlkit
 from tomlkit.container import Container
 from tomlkit.items import InlineTable, Item, Key, Table
 
+from skillyard.agents.editing import toml
 from skillyard.inventory.config import Acceptance, Wanted
 
 _Line = tuple[Key | None, Item]
@@ -16,7 +17,7 @@ _Line = tuple[Key | None, Item]
 
 def with_skills(data: bytes, edits: Mapping[str, Wanted | None]) -> bytes:
     """Sets each of these skills, or removes it where the value is None."""
-    document = tomlkit.parse(_plain(data))
+    document = _parsed(data)
     skills = document.setdefault("skills", tomlkit.table())
     new = {}
     for key, wanted in sorted(edits.items()):
@@ -25,7 +26,7 @@ def with_skills(data: bytes, edits: Mapping[str, Wanted | None]) -> bytes:
         elif key in skills:
             _revise(skills[key], msgspec.to_builtins(wanted))
         else:
-            new[key] = _inline(wanted)
+            new[key] = toml.inline(msgspec.to_builtins(wanted))
     if isinstance(skills, Table) and not skills.is_super_table():
         # Assigning by key would add a blank line.
         document.body[:] = [
@@ -33,38 +34,27 @@ def with_skills(data: bytes, edits: Mapping[str, Wanted | None]) -> bytes:
         ]
     else:
         skills.update(new)
-    return _saved_like(data, document.as_string())
+    return _saved_like(data, document)
 
 
 def with_acceptances(data: bytes, accepted: Iterable[Acceptance]) -> bytes:
-    document = tomlkit.parse(_plain(data))
+    document = _parsed(data)
     audit = document.setdefault("audit", tomlkit.table(is_super_table=True))
     is_inline = isinstance(audit, InlineTable)
     entries = audit.setdefault("accepted", tomlkit.array() if is_inline else tomlkit.aot())
     for acceptance in accepted:
         entries.append(msgspec.to_builtins(acceptance))
-    return _saved_like(data, document.as_string())
+    return _saved_like(data, document)
 
 
-def _plain(data: bytes) -> str:
+def _parsed(data: bytes) -> tomlkit.TOMLDocument:
     text = data.decode("utf-8-sig")
-    text = text.replace("\r\n", "\n") if _is_crlf(data) else text
-    return text + "\n" if text and not text.endswith("\n") else text
+    return toml.parsed(text + "\n" if text and not text.endswith("\n") else text)
 
 
-def _saved_like(data: bytes, text: str) -> bytes:
+def _saved_like(data: bytes, document: tomlkit.TOMLDocument) -> bytes:
     encoding = "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
-    return (text.replace("\n", "\r\n") if _is_crlf(data) else text).encode(encoding)
-
-
-def _is_crlf(data: bytes) -> bool:
-    return 0 < data.count(b"\r\n") == data.count(b"\n")
-
-
-def _inline(wanted: Wanted) -> InlineTable:
-    table = tomlkit.inline_table()
-    table.update(msgspec.to_builtins(wanted))
-    return table
+    return toml.written(document, like=data.decode(encoding)).encode(encoding)
 
 
 def _revise(entry: MutableMapping[str, Any], fields: Mapping[str, Any]) -> None:

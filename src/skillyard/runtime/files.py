@@ -9,10 +9,10 @@ from pathlib import Path
 from skillyard.errors import UnusableInput
 from skillyard.skill.disk import read_limited
 from skillyard.skill.saved import decode
+from skillyard.util.line_ends import with_lf
+from skillyard.util.walking import NEVER_SEARCHED, files_below
 
 PAGE_CHARACTERS = 50_000
-
-_NEVER_LISTED = ("node_modules", "__pycache__")
 
 
 def resolved(base: Path, path: str) -> Path:
@@ -46,9 +46,8 @@ def is_hidden(path: Path, base: Path) -> bool:
 
 
 def names_below(folder: Path) -> Iterator[str]:
-    for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if name[0] != "." and name not in _NEVER_LISTED)
-        yield from (Path(parent, name).relative_to(folder).as_posix() for name in sorted(names))
+    files = files_below(folder, lambda below: below.name.startswith(".") or below.name in NEVER_SEARCHED)
+    return (file.relative_to(folder).as_posix() for file in files)
 
 
 def text_of(file: Path) -> str:
@@ -56,7 +55,7 @@ def text_of(file: Path) -> str:
     saved = decode(data)
     if b"\0" in data and not saved.mark:
         raise UnusableInput(f"{file.name} is not text. It has {len(data):,} bytes.")
-    return saved.text.replace("\r\n", "\n")
+    return with_lf(saved.text)
 
 
 def page(text: str, offset: int) -> str:

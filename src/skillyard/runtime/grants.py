@@ -4,10 +4,10 @@ import re
 import shlex
 from collections.abc import Sequence as Words
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 
 from skillyard.runtime.skills import Skill, expanded
 from skillyard.skill.yamltree import Scalar, Sequence
+from skillyard.util.globs import fits_stars
 
 _ENTRY = re.compile(r"([\w*:.-]++)(?:\(([^()]*+)\))?(?:[\s,]++|\Z)")
 # Nothing here can chain, substitute or redirect: the shell runs one program with these words.
@@ -32,7 +32,7 @@ class Grant:
         if self.pattern in (None, "*"):
             return True
         if tool != "Bash":
-            return _fits(subject, (self.pattern or "").removeprefix("./"))
+            return fits_stars(subject, (self.pattern or "").removeprefix("./"))
         words = plain_words(subject)
         return bool(words) and self._covers_words(words)
 
@@ -43,7 +43,9 @@ class Grant:
             return False
         wanted = [expanded(word, self.skill) if self.skill else word for word in wanted]
         patterns = [wanted, wanted[:-1]] if wanted[-1:] == ["*"] else [wanted]
-        return any(_fits(_BETWEEN_WORDS.join(words), _BETWEEN_WORDS.join(pattern)) for pattern in patterns)
+        return any(
+            fits_stars(_BETWEEN_WORDS.join(words), _BETWEEN_WORDS.join(pattern)) for pattern in patterns
+        )
 
 
 def plain_words(command: str) -> list[str]:
@@ -72,8 +74,3 @@ def _entries(skill: Skill, key: str) -> list[Grant]:
             raise ValueError(f"its `{key}` is not a list of entries such as `Read Bash(git status:*)`")
         entries += [Grant(found[1], found[2], skill) for found in _ENTRY.finditer(text)]
     return entries
-
-
-def _fits(text: str, pattern: str) -> bool:
-    """`*` is the only wildcard."""
-    return fnmatchcase(text, re.sub(r"[\[?]", r"[\g<0>]", pattern))

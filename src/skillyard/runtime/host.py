@@ -16,6 +16,7 @@ from skillyard.runtime.tools import Load, Request, ToolResult, sendable
 from skillyard.search.ranking import InMemoryIndex
 from skillyard.skill.document import Document
 from skillyard.skill.source import SKILL_FILE
+from skillyard.util.line_ends import with_lf
 
 _MOST_FILES_NAMED = 100
 
@@ -130,7 +131,7 @@ class Host:
 
     def _activate(self, skill: Skill, arguments: str, *, by_user: bool) -> str:
         self.loads.append(Load(skill.name, None, by_user, *self.permissions.grant(skill)))
-        body = expanded(skill._document.body.replace("\r\n", "\n").strip(), skill, arguments)
+        body = expanded(with_lf(skill._document.body).strip(), skill, arguments)
         lines = [f'<skill name="{escape(skill.name)}" folder="{escape(skill.folder.as_posix())}">', body]
         if names := self.files_of(skill):
             lines += ["", "Files of this skill, for ReadSkillFile and RunSkillScript:"]

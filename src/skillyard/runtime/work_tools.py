@@ -49,7 +49,7 @@ def _read(host: Host, call: _Read) -> ToolResult:
     name = _within(host, path, call.file_path)
     if path.is_dir():
         shown = (child for child in path.iterdir() if not _is_closed_folder(host, child))
-        text = "\n".join(sorted(child.name + "/" * os.path.isdir(child) for child in shown))
+        text = "\n".join(sorted(f"{child.name}/" if os.path.isdir(child) else child.name for child in shown))
     else:
         if files.is_hidden(path, host.folder):
             host.permissions.ask(Request("Read", name))

@@ -3,13 +3,13 @@
 import os
 import re
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 from pathlib import Path
 from urllib.parse import unquote
 
 from skillyard.sources.addresses import PATH, SHORT_FORMS
 from skillyard.sources.failures import NotAllowed
 from skillyard.util import credentials
+from skillyard.util.globs import fits_stars
 
 _DEFAULT_PORT = re.compile(r"^(https://[^/]*):443(?=/|$)|^(http://[^/]*):80(?=/|$)|^(ssh://[^/]*):22(?=/|$)")
 _IGNORE_CASE = ("github.com", "gitlab.com")
@@ -47,14 +47,10 @@ class Allowed:
         found += filter(None, subfolder.split("/"))
         if found[0] in _IGNORE_CASE:
             wanted, found = [part.lower() for part in wanted], [part.lower() for part in found]
-        return len(wanted) <= len(found) and ".." not in found and all(map(_matches, found, wanted))
+        return len(wanted) <= len(found) and ".." not in found and all(map(fits_stars, found, wanted))
 
     def _folders(self, path: str) -> list[str]:
         return list(Path(os.path.normcase(os.path.realpath(self._root / os.path.expanduser(path)))).parts)
-
-
-def _matches(segment: str, pattern: str) -> bool:
-    return fnmatchcase(segment, re.sub(r"[\[?]", r"[\g<0>]", pattern))
 
 
 def _in_full(pattern: str) -> str:

@@ -26,7 +26,7 @@ def place(index: str, *key: str) -> Path:
 
 
 @contextmanager
-def inventory() -> Iterator[Path]:
+def scratch_folder() -> Iterator[Path]:
     """A private folder from which things can be renamed into the cache."""
     drafts = folder() / "drafts"
     try:
@@ -52,13 +52,13 @@ def publish(draft: Path, target: Path) -> None:
 
 
 def discard(target: Path) -> None:
-    with inventory() as trash, suppress(OSError):
+    with scratch_folder() as trash, suppress(OSError):
         os.replace(target, trash / "discarded")
 
 
 def save(target: Path, chunks: Iterable[bytes]) -> None:
     digest = hashlib.sha256()
-    with inventory() as draft:
+    with scratch_folder() as draft:
         with open(draft / "entry", "wb") as file:
             for chunk in chunks:
                 digest.update(chunk)

@@ -4,12 +4,12 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from skillyard.skill.document import Document
 from skillyard.skill.limits import MAX_FILE_BYTES, PastLimit
 from skillyard.skill.mistakes import MistakeKind
 from skillyard.skill.source import SKILL_FILE, SkillSource
 from skillyard.sources.tree import LinkLeaves, LinkLoops, Tree, is_within, joined
-
-NEVER_SEARCHED = frozenset({".git", ".hg", ".svn", "node_modules", ".venv", "site-packages", "__pycache__"})
+from skillyard.util.walking import NEVER_SEARCHED
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,8 +94,6 @@ def _stands_for_a_skill(tree: Tree, path: str, scope: str) -> bool:
 
 
 def describe(tree: Tree, folder: str, title: str) -> OfferedSkill:
-    from skillyard.skill.document import Document  # loads the YAML parser
-
     file, folder_name = joined(folder, SKILL_FILE), folder.rpartition("/")[2] or title
     entry = tree.file(file)
     if entry is None:

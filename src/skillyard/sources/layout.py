@@ -31,9 +31,7 @@ def lay_out(tree: Tree, folder: str) -> Layout:
             break
         entry = tree.entries.get(path)
         if entry is None and path in tree.folders:
-            waiting += [
-                (joined(name, n), f"{path}/{n}" if path else n, came_from) for n in tree.folders[path]
-            ]
+            waiting += [(joined(name, n), joined(path, n), came_from) for n in tree.folders[path]]
         elif entry is None or entry.kind == "link":
             came_from = (*came_from, path) if name else ()
             if (target := _follow(tree, path, came_from, layout)) is not None:

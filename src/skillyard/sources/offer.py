@@ -1,7 +1,5 @@
 """A source at one revision: its skills, and their files."""
 
-from __future__ import annotations
-
 import posixpath
 from collections.abc import Iterable
 from dataclasses import replace
@@ -17,7 +15,7 @@ from skillyard.sources.allowed import Allowed
 from skillyard.sources.discovery import OfferedSkill
 from skillyard.sources.layout import Layout, lay_out
 from skillyard.sources.marketplaces import Plugin
-from skillyard.sources.tree import Entry, Tree
+from skillyard.sources.tree import Entry
 
 __all__ = ["Offer", "OfferedSkill"]
 
@@ -34,19 +32,15 @@ class Offer:
         self.revision = fetched.revision
         """A commit, or `sha256:` and a digest of the content."""
         self._allowed = allowed
-        self._tree = fetched.tree
-        self._layouts: dict[str, Layout] = {}
-
-    @property
-    def tree(self) -> Tree:
+        self.tree = fetched.tree
         """All of the source's files, in skills or not."""
-        return self._tree
+        self._layouts: dict[str, Layout] = {}
 
     @cached_property
     def skills(self) -> list[OfferedSkill]:
         """Those in the source's subfolder, or those that it names. Identical copies count once."""
         scope, wanted = self.source.subfolder, self.source.skill
-        folders = discovery.skill_folders(self._tree, scope)
+        folders = discovery.skill_folders(self.tree, scope)
         if not wanted:
             return self._distinct(self._describe(discovery.outermost(folders, scope)))
         found = self._describe(folders)
@@ -59,7 +53,7 @@ class Offer:
     @cached_property
     def plugins(self) -> list[Plugin]:
         """What the source lists, if it is a marketplace. Set `Source.skill` to a name to get that plugin."""
-        return marketplaces.plugins(self._tree, self.source.subfolder)
+        return marketplaces.plugins(self.tree, self.source.subfolder)
 
     @property
     def plugins_elsewhere(self) -> list[Plugin]:
@@ -71,16 +65,16 @@ class Offer:
 
     def skill_at(self, path: str) -> OfferedSkill | None:
         """The skill whose folder this is, in or out of the subfolder."""
-        is_skill = self._tree.file(posixpath.join(path, SKILL_FILE)) or path in self._all_folders
+        is_skill = self.tree.file(posixpath.join(path, SKILL_FILE)) or path in self._all_folders
         return self._describe([path])[0] if is_skill else None
 
     def exists(self, path: str) -> bool:
         """`path` starts at the top of the source, as in `f"{skill.path}/../shared/notes.md"`."""
-        return self._tree.find(posixpath.normpath(path)) is not None
+        return self.tree.find(posixpath.normpath(path)) is not None
 
     def holder(self, path: str) -> OfferedSkill | None:
         """The skill that has the file or folder at `path`, if there is such a file and such a skill."""
-        real = self._tree.find(posixpath.normpath(path))
+        real = self.tree.find(posixpath.normpath(path))
         if real is None:
             return None
         holders = [folder for folder in (real, *discovery.above(real)) if folder in self._all_folders]
@@ -97,7 +91,7 @@ class Offer:
             raise self._refusal(skill, cause)
         self._load(layout.files.values())
         files = sorted(layout.files.items())
-        return Folder({name: File(self._tree.read(entry), entry.kind == "program") for name, entry in files})
+        return Folder({name: File(self.tree.read(entry), entry.kind == "program") for name, entry in files})
 
     def check_safe(self, skill: OfferedSkill) -> None:
         """Raises Refusal for a skill that is unsafe or tampered with, and not merely broken."""
@@ -113,9 +107,9 @@ class Offer:
     def settle_subfolder(self) -> None:
         """The page of a file stands for the skill that has the file, or else for the file's folder."""
         path = self.source.subfolder
-        if self._tree.find(path) is None:
+        if self.tree.find(path) is None:
             raise UnusableInput(f"{self.source.location} has no folder {path!r}.")
-        if self._tree.file(path):
+        if self.tree.file(path):
             holder = self.holder(path)
             self.source = replace(self.source, subfolder=holder.path if holder else posixpath.dirname(path))
 
@@ -124,7 +118,7 @@ class Offer:
 
     @cached_property
     def _all_folders(self) -> set[str]:
-        return set(discovery.skill_folders(self._tree))
+        return set(discovery.skill_folders(self.tree))
 
     def _describe(self, folders: list[str]) -> list[OfferedSkill]:
         files = [file for folder in folders for file in self._layout(folder).files.items()]
@@ -133,20 +127,20 @@ class Offer:
             for name, entry in files
             if entry.size in _LFS_POINTER_SIZES or (name == SKILL_FILE and entry.size <= MAX_FILE_BYTES)
         )
-        found = [discovery.describe(self._tree, folder, self.source.title) for folder in folders]
+        found = [discovery.describe(self.tree, folder, self.source.title) for folder in folders]
         return [replace(skill, problem=self._gap(skill.path) or skill.problem) for skill in found]
 
     def _gap(self, folder: str) -> str | None:
         """Where the source has only a reference to a part of the skill."""
         layout = self._layout(folder)
         for path in sorted(layout.used):
-            entry = self._tree.entries[path]
+            entry = self.tree.entries[path]
             if entry.kind == "submodule":
                 return f"{path}: this is a git submodule; clone with submodules, and add from that folder"
             if (
                 entry.is_file
                 and entry.size in _LFS_POINTER_SIZES
-                and self._tree.read(entry).startswith(_LFS_POINTER)
+                and self.tree.read(entry).startswith(_LFS_POINTER)
             ):
                 return f"{path}: this is only a Git LFS pointer; clone with Git LFS, and add from that folder"
         return None
@@ -157,12 +151,12 @@ class Offer:
         except UnusableInput:
             return []  # the name may still be a folder's; if not, the fetcher reports the manifest
         scopes = plugin.folders if plugin else ()
-        found = {folder for scope in scopes for folder in discovery.skill_folders(self._tree, scope)}
+        found = {folder for scope in scopes for folder in discovery.skill_folders(self.tree, scope)}
         return self._describe(discovery.outermost(sorted(found), ""))
 
     def _layout(self, folder: str) -> Layout:
         if folder not in self._layouts:
-            self._layouts[folder] = lay_out(self._tree, folder)
+            self._layouts[folder] = lay_out(self.tree, folder)
         return self._layouts[folder]
 
     def _distinct(self, skills: list[OfferedSkill]) -> list[OfferedSkill]:
@@ -175,15 +169,14 @@ class Offer:
 
     def _load(self, entries: Iterable[Entry]) -> None:
         """Whoever keeps asking for skills one by one will likely want many, and one batch is far cheaper."""
-        self._tree.load(entries)
-        if self._tree.batches_read >= _BATCHES_BEFORE_READING_AHEAD and not self._tree.has_read_ahead:
-            self._tree.has_read_ahead = True
+        self.tree.load(entries)
+        if self.tree.batches_read >= _BATCHES_BEFORE_READING_AHEAD and not self.tree.has_read_ahead:
+            self.tree.has_read_ahead = True
             layouts = [self._layout(folder) for folder in self._all_folders]
             if sum(layout.size for layout in layouts) <= _READ_AHEAD_BYTES:
-                self._tree.load(entry for layout in layouts for entry in layout.files.values())
+                self.tree.load(entry for layout in layouts for entry in layout.files.values())
 
 
 def _spellings(skill: OfferedSkill) -> set[str]:
-    return {discovery.letters(text) for text in (skill.name, posixpath.basename(skill.path), skill.path)} - {
-        ""
-    }
+    texts = skill.name, posixpath.basename(skill.path), skill.path
+    return set(map(discovery.letters, texts)) - {""}

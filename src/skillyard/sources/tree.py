@@ -1,7 +1,5 @@
 """The files of a source at one revision, whatever they were fetched from."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cached_property

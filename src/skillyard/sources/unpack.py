@@ -117,13 +117,10 @@ def _zip(data: bytes, label: str) -> Iterator[tuple[str, Member]]:
                 with suppress(UnicodeError):  # macOS writes UTF-8 and does not say so
                     name = name.encode("cp437").decode()
             mode = stat.S_IFDIR if name.endswith("/") else item.external_attr >> 16
+            if not stat.S_IFMT(mode):
+                mode |= stat.S_IFREG
             with archive.open(item) as stream:
-                yield (
-                    name,
-                    Member(
-                        mode if stat.S_IFMT(mode) else mode | stat.S_IFREG, stream.read(item.file_size + 1)
-                    ),
-                )
+                yield name, Member(mode, stream.read(item.file_size + 1))
 
 
 def _tar(data: bytes, label: str) -> Iterator[tuple[str, Member]]:

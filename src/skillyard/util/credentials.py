@@ -30,7 +30,8 @@ def scrubbed(text: str, url: str = "") -> str:
         secrets = [
             pair.partition("=")[2] for pair in (parts["query"] or "").split("&") if not _is_public(pair)
         ]
-        secrets += (parts["user"] or "").split(":")["ssh" in parts["scheme"] :]
+        login = (parts["user"] or "").split(":")
+        secrets += login[1:] if "ssh" in parts["scheme"] else login
         for secret in sorted({*secrets, *map(unquote, secrets)} - {""}, key=len, reverse=True):
             text = re.sub(rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])", "***", text)
     return text

@@ -210,4 +210,4 @@ def _start(
             start_new_session=detached,
         )
     except OSError as error:
-        raise UnusableInput(f"Git is needed, and cannot be run: {error.strerror}.") from None
+        raise UnusableInput(f"This needs git, which cannot be run: {error.strerror}.") from None

@@ -1,4 +1,8 @@
-"""A rule's file patterns, read as in `.gitignore`, with `{a,b}` for a choice. Standard library only."""
+"""The one dialect of file patterns: that of `.gitignore`, with `{a,b}` for a choice.
+
+`anchored` checks patterns and spells them out once. Matching them needs only `fnmatch`, which is quick
+enough to import for the hook and, unlike a regex for the whole path, cannot be made to backtrack for long.
+"""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -7,26 +11,39 @@ from fnmatch import fnmatchcase
 from skillyard.util.names import composed
 
 MAX_PATTERNS = 200
+MAX_CHARACTERS = 1000
 
-_INNERMOST_CHOICE = re.compile(r"\{([^{}]*,[^{}]*)\}")
-_COMMA_OUTSIDE_BRACES = re.compile(r",(?![^{}]*+\})")
+# These are compiled on first use, which never comes for most of them in the hook.
+_BRACKETS = r"\[[!^]?+\]?+[^\]/]{0,200}+\]"
+_PLACEHOLDER = r"\{\{[^{},]*\}\}"  # templates have folders such as `{{name}}`
 
 
 def split(text: str) -> list[str]:
     """The patterns in `*.py, *.{ts,tsx}`."""
-    return [glob for part in _COMMA_OUTSIDE_BRACES.split(text) if (glob := part.strip())]
+    globs, depth = [""], 0
+    for token in re.findall(rf"{_BRACKETS}|[^\[{{}},]+|.", text):
+        if token == "," and depth == 0:
+            globs.append("")
+        else:
+            globs[-1] += token
+            depth += {"{": 1, "}": -1}.get(token, 0)
+    return [glob.strip() for glob in globs if glob.strip()]
 
 
-def anchored(globs: Iterable[str], path: str) -> tuple[str, ...]:
-    """The globs of a rule at `path`, as patterns from the root. Raises ValueError, which names the cause."""
+def anchored(globs: Iterable[str], path: str = "", *, at_any_depth: bool = True) -> tuple[str, ...]:
+    """Globs that start at the folder `path`, as patterns from the root. Raises ValueError with the cause.
+
+    Without `at_any_depth`, one that has no `/` stands for a name in that very folder.
+    """
     prefix = f"{literal(path)}/" if path else ""
     patterns = []
-    for glob in _expanded(globs):
-        if glob.startswith("!") or ".." in glob.split("/") or "\\" in glob or not glob.isprintable():
-            raise ValueError(f"`{glob}` cannot be used: write a pattern with `/`, and without `!` or `..`")
-        at_any_depth = "/" not in glob.rstrip("/") and glob != "**"
-        rest = glob.removeprefix("./").lstrip("/") + "**" * glob.endswith("/")
-        patterns.append(prefix + "**/" * at_any_depth + rest)
+    for written in globs:
+        try:
+            patterns += [prefix + _from_top(glob, at_any_depth) for glob in _choices(written)]
+        except ValueError as error:
+            raise ValueError(f"`{written[:200]}` cannot be used: {error}") from None
+        if len(patterns) > MAX_PATTERNS:
+            raise ValueError(f"there are more than {MAX_PATTERNS} patterns")
     return tuple(dict.fromkeys(patterns))
 
 
@@ -35,19 +52,33 @@ def literal(path: str) -> str:
     return re.sub(r"[*?\[]", r"[\g<0>]", path)
 
 
+def fits_stars(text: str, pattern: str) -> bool:
+    """For commands and addresses, in which `*` is the only wildcard and stands for anything."""
+    return fnmatchcase(text, "*".join(map(literal, pattern.split("*"))))
+
+
 def is_within(path: str, folder: str) -> bool:
     return not folder or composed(f"{path}/").startswith(composed(f"{folder}/"))
 
 
 def covers(folder: str, patterns: Sequence[str], path: str) -> bool:
-    """Whether an item at `folder` with these anchored patterns, if it has any, applies to `path`."""
-    return is_within(path, folder) and (not patterns or any(matches(one, path) for one in patterns))
+    """Whether an item at `folder` with these anchored patterns, if it has any, applies to `path`.
+
+    The path need not exist. It is taken for a folder by a pattern that names it as one, as `src/**` does.
+    """
+    as_folder = composed(f"/{path.rpartition('/')[2]}/**")
+    return is_within(path, folder) and (
+        not patterns
+        or any(matches(one, path, one == "**" or composed(f"/{one}").endswith(as_folder)) for one in patterns)
+    )
 
 
-def matches(pattern: str, path: str) -> bool:
-    """Whether an anchored pattern matches `path` or a folder above it."""
+def matches(pattern: str, path: str, is_folder: bool = False) -> bool:
+    """Whether an anchored pattern matches `path` or a folder above it, or all that this folder holds."""
     names = composed(path).split("/") if path else []
-    reached = {0}
+    if pattern.endswith("/**") and not is_folder:
+        pattern += "/*"
+    reached = {0}  # how many of the names the parts so far can stand for
     for part in composed(pattern).split("/"):
         if part == "**":
             reached = set(range(min(reached), len(names) + 1))
@@ -58,17 +89,49 @@ def matches(pattern: str, path: str) -> bool:
     return True
 
 
-def _expanded(globs: Iterable[str]) -> list[str]:
-    done: list[str] = []
-    waiting = list(globs)
-    while waiting:
-        if len(done) + len(waiting) > MAX_PATTERNS:
-            raise ValueError(f"there are more than {MAX_PATTERNS} patterns")
-        glob = waiting.pop(0)
-        if choice := _INNERMOST_CHOICE.search(glob):
-            waiting[:0] = [
-                glob[: choice.start()] + one + glob[choice.end() :] for one in choice[1].split(",")
-            ]
-        elif glob:
-            done.append(glob)
-    return done
+def _choices(glob: str) -> list[str]:
+    import bracex  # the hook only matches, and must not pay for this
+
+    if len(glob) > MAX_CHARACTERS:
+        raise ValueError(f"it is longer than {MAX_CHARACTERS:,} characters")
+    if "\\" in glob or not glob.isprintable():
+        raise ValueError("write `/` between folders, `[[]` for a bracket, and no `\\` or control character")
+    for brackets in re.findall(_BRACKETS, composed(glob)):
+        _check_brackets(brackets)
+    if re.search(r"\{[^{}/,]+\.\.[^{}/,]+\}", glob):
+        raise ValueError("braces take no range; list the choices, or write `[1-3]`")
+    if re.search(r"\{[^}]*( ,|, )", glob):
+        raise ValueError("remove the spaces around the commas in braces")
+    try:
+        return bracex.expand(glob, limit=MAX_PATTERNS)
+    except (bracex.ExpansionLimitException, RecursionError):
+        raise ValueError(f"it stands for more than {MAX_PATTERNS} patterns") from None
+
+
+def _check_brackets(brackets: str) -> None:
+    if re.search("[,{}]", brackets):
+        raise ValueError("brackets hold single characters, and no commas or braces; write `[ab]` or `{a,b}`")
+    if "[:" in brackets[1:]:
+        raise ValueError("classes such as `[:digit:]` are not supported; write `[0-9]`")
+    if any(low > high for low, high in re.findall("(.)-(.)", re.sub(r"^\[[!^]?", "", brackets)[:-1])):
+        raise ValueError(f"a range in `{brackets}` runs backwards")
+
+
+def _from_top(glob: str, at_any_depth: bool) -> str:
+    """For a glob without choices."""
+    plain = re.sub(f"{_BRACKETS}|{_PLACEHOLDER}", "x", glob)
+    if glob.startswith("!") or re.search(r"!\(|[@+*?]\([^)]*\|", plain):
+        raise ValueError("neither `!` nor `@(a|b)` is supported; name what is to match, as in `{a,b}`")
+    if re.search(r"[{}\[\]]", plain):
+        raise ValueError("a brace or bracket is unpaired, or braces hold no choice such as `{a,b}`")
+    rest = glob.removeprefix("./").lstrip("/")
+    if glob.endswith("/"):
+        rest += "**"
+    parts = [re.sub(r"^\*{3,}$", "**", part) for part in rest.split("/")]
+    if {"", ".", ".."} & set(parts):
+        raise ValueError("write a path without `.`, `..` or `//`")
+    if parts[-2:] == ["**", "**"] and glob.endswith("/"):  # any folder, but no file beside them
+        parts.insert(-1, "*")
+    if at_any_depth and "/" not in glob.rstrip("/") and parts[0] != "**":
+        parts.insert(0, "**")
+    return re.sub(_BRACKETS, lambda found: re.sub(r"^\[\^", "[!", found[0]), "/".join(parts))

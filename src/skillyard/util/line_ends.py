@@ -16,9 +16,16 @@ def restored(text: str, *, like: str) -> str:
     """`text` is an edit of `with_lf(like)`, and gets those line ends back."""
     if "\r\n" not in like:
         return text
+    old = like.split("\n")[:-1]
+    *new, last = text.split("\n")
+    # Pairing from the end first keeps a new blank line from taking the end of a later one.
+    kept = []
+    while old and new and old[-1].removesuffix("\r") == new[-1]:
+        new.pop()
+        kept.append(old.pop() + "\n")
     ends: defaultdict[str, list[str]] = defaultdict(list)
-    for line in reversed(like.split("\n")[:-1]):
+    for line in reversed(old):
         ends[line.removesuffix("\r")].append("\r\n" if line.endswith("\r") else "\n")
     usual = newline_of(like)
-    *lines, last = text.split("\n")
-    return "".join(line + (ends[line].pop() if ends[line] else usual) for line in lines) + last
+    edited = [line + (ends[line].pop() if ends[line] else usual) for line in new]
+    return "".join([*edited, *reversed(kept), last])

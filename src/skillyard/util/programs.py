@@ -37,7 +37,7 @@ def run(
     folder: Path,
     env: Mapping[str, str],
     timeout: float,
-    stop: Event,
+    stop: Event | None = None,
     stdin: str = "",
     *,
     one_stream: bool = False,
@@ -74,7 +74,7 @@ def _wait(
     process: subprocess.Popen[bytes],
     family: set[psutil.Process],
     timeout: float,
-    stop: Event,
+    stop: Event | None,
     outputs: Sequence[IO[bytes]],
 ) -> str | None:
     deadline = time.monotonic() + timeout
@@ -84,7 +84,7 @@ def _wait(
             return None
         with suppress(psutil.Error):  # noted as they come, since an orphan cannot be traced later
             family.update(psutil.Process(process.pid).children(recursive=True))
-        if stop.is_set():
+        if stop and stop.is_set():
             return "interrupted"
         if time.monotonic() > deadline:
             return f"reached the time limit of {max(timeout, 0):.4g} s"

@@ -5,6 +5,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from skillyard.util.line_ends import with_lf
+
 # Control characters, bidirectional and invisible formatting, tags and lone surrogates. Joiners are ordinary.
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0a-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ud800-\udfff\ufeff"
@@ -17,6 +19,11 @@ def printable(text: str) -> str:
     if text.isascii() and text.isprintable():
         return text
     return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def printable_lines(text: str) -> str:
+    """The same for a text that keeps its lines."""
+    return "\n".join(map(printable, with_lf(text).split("\n")))
 
 
 def counted(number: int, noun: str) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from skillyard.agents.editing.keys import Keys
+from skillyard.util.line_ends import newline_of, restored
 
 _GAP = re.compile(r"(?:\s++|//[^\n]*+|/\*.*?\*/)*+", re.DOTALL)
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|//[^\n]*+|/\*.*?\*/|[{}\[\]]|[\w.+-]++', re.DOTALL)
@@ -36,7 +37,7 @@ class _Container:
 def with_value(text: str, keys: Keys, value: Any) -> str:
     """The text must be valid, and all but the last key must exist. An index past a list's end appends."""
     if _after_gap(text, 0) == len(text):
-        text += "\n" * bool(text and not text.endswith("\n")) + "{}\n"
+        text += restored("\n{}\n" if text and not text.endswith("\n") else "{}\n", like=text)
     container = _container_at(text, keys[:-1])
     if old := container.member(keys[-1]):
         is_inline = "\n" not in text[old.value : old.end] and old.end - old.value > len("{}")
@@ -74,7 +75,7 @@ def without(text: str, keys: Keys) -> str:
 
 
 def _appended(text: str, container: _Container, label: str, value: Any) -> str:
-    newline, outer = _newline_of(text), _indent_at(text, container.opening)
+    newline, outer = newline_of(text), _indent_at(text, container.opening)
     if not container.members:
         indent = outer + _unit_of(text)
         inside = text[container.opening + 1 : container.closing].rstrip()
@@ -96,7 +97,7 @@ def _written(text: str, value: Any, indent: str | None) -> str:
     if indent is None:
         return json.dumps(value, ensure_ascii=False)
     return json.dumps(value, ensure_ascii=False, indent=_unit_of(text)).replace(
-        "\n", _newline_of(text) + indent
+        "\n", newline_of(text) + indent
     )
 
 
@@ -153,7 +154,3 @@ def _indent_at(text: str, position: int) -> str:
 def _unit_of(text: str) -> str:
     found = _FIRST_INDENT.search(text)
     return found[1] if found else "  "
-
-
-def _newline_of(text: str) -> str:
-    return "\r\n" if "\r\n" in text else "\n"

@@ -1,7 +1,6 @@
 """Runs an agent once against the stand-in model and returns the skills that it listed."""
 
 import os
-import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +10,7 @@ from skillyard.agents.agent import Agent
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.live.standin import stand_in
 from skillyard.errors import UnusableInput
+from skillyard.util import programs
 
 TIMEOUT_SECONDS = 180
 _NEEDED_TO_START = ("PATH", "PATHEXT", "SYSTEMROOT", "COMSPEC")
@@ -36,22 +36,12 @@ def request_text(agent: Agent, program: Path, environment: AgentEnvironment, pro
     """All the text of the agent's longest request. Shorter ones ask for titles and the like."""
     with stand_in() as model:
         launch = agent.headless.launch(environment, model.url, prompt)
-        try:
-            finished = subprocess.run(
-                [program, *launch.arguments],
-                cwd=environment.cwd,
-                env=_environment(environment, proxy=model.url) | launch.env,
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                timeout=TIMEOUT_SECONDS,
-            )
-        except subprocess.TimeoutExpired:
-            raise UnusableInput(f"{agent.title} did not finish within {TIMEOUT_SECONDS} seconds") from None
-        except OSError as error:
-            raise UnusableInput(f"{program} could not be started: {error.strerror}") from None
+        variables = _environment(environment, proxy=model.url) | launch.env
+        finished = programs.run([program, *launch.arguments], environment.cwd, variables, TIMEOUT_SECONDS)
+    if finished.cut_short:
+        raise UnusableInput(f"{agent.title} did not finish: it {finished.cut_short}")
     if not model.requests:
-        said = (finished.stderr or finished.stdout).decode(errors="replace").strip()
-        raise UnusableInput(f"{agent.title} sent nothing to its model. It said: {said[-600:]}")
+        raise UnusableInput(f"{agent.title} sent nothing to its model. It said: {finished.last_words}")
     return max(("\n\n".join(_strings(request)) for request in model.requests), key=len)
 
 

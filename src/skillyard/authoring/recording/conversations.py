@@ -17,8 +17,8 @@ _TITLES = " or ".join(agent.title for agent in RECORDABLE)
 
 def latest(environment: AgentEnvironment, root: Path, agents: Sequence[Agent] = ()) -> Path:
     """The log that was last written to, of those that began in this project."""
-    for agent in (agent for agent in agents if not agent.recordable):
-        raise UnusableInput(f"The logs of {agent.title} cannot be recorded, only those of {_TITLES}.")
+    if other := next((agent for agent in agents if not agent.recordable), None):
+        raise UnusableInput(f"The logs of {other.title} cannot be recorded, only those of {_TITLES}.")
     logs = [
         (file, agent) for agent in agents or RECORDABLE for file in agent.demonstrations.files(environment)
     ]
@@ -41,7 +41,8 @@ def read(file: Path, last_requests: int | None = None) -> tuple[list[Act], int]:
         if reader.unreadable:
             raise UnusableInput(f"Cannot read {reader.unreadable[0]}.")
         if starts := [index for index, act in enumerate(acts) if act.kind == "ask"]:
-            return acts[starts[-(last_requests or 0) :][0] :], reader.skipped
+            wanted = starts[-last_requests:] if last_requests else starts
+            return acts[wanted[0] :], reader.skipped
     skipped = (
         f" {counted(reader.skipped, 'line')} could not be read as JSON in UTF-8." if reader.skipped else ""
     )

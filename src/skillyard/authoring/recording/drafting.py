@@ -17,7 +17,7 @@ from skillyard.inventory.naming import title_of
 from skillyard.planning.texts import composed
 from skillyard.skill.source import SKILL_FILE
 from skillyard.skill.starter_cases import starter_cases
-from skillyard.util.wording import counted, printable
+from skillyard.util.wording import counted, printable_lines
 
 MAX_STEPS = 100
 MAX_STEP_CHARACTERS = 100_000
@@ -69,7 +69,7 @@ def draft(
 
     def cleaned(text: str) -> str:
         text = _relative(secrets.removed_from(text), root, home)
-        return "\n".join(map(printable, text.replace("\r\n", "\n").split("\n")))
+        return printable_lines(text)
 
     request = cleaned(request).strip() or name.replace("-", " ")
     steps = [

@@ -8,7 +8,7 @@ import jinja2
 from skillyard.agents.turns import Call
 from skillyard.evals import summary
 from skillyard.evals.results import Result
-from skillyard.util.wording import counted, printable
+from skillyard.util.wording import counted, printable_lines
 
 
 def text(result: Result) -> str:
@@ -30,7 +30,7 @@ def _template() -> jinja2.Template:
         "percent": summary.percent,
         "points": summary.points,
         "counted": counted,
-        "visible": lambda text: "\n".join(map(printable, text.replace("\r\n", "\n").split("\n"))),
+        "visible": printable_lines,
         "arguments": lambda given: json.dumps(given, ensure_ascii=False),
     }
     environment.tests["call"] = lambda step: isinstance(step, Call)

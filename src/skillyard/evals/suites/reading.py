@@ -15,6 +15,7 @@ from skillyard.skill.disk import read_limited
 from skillyard.skill.limits import PastLimit
 from skillyard.skill.saved import decode
 from skillyard.skill.source import SUITE_FOLDER
+from skillyard.util.line_ends import with_lf
 from skillyard.util.wording import short_path
 
 
@@ -64,7 +65,7 @@ def text_of(file: Path) -> str:
         saved = decode(read_limited(file))
         if saved.mark is None and saved.mistake:
             raise ValueError(f"{saved.mistake.cause}; save it as UTF-8")
-    return saved.text.replace("\r\n", "\n")
+    return with_lf(saved.text)
 
 
 def json_of(file: Path) -> Any:

@@ -112,7 +112,8 @@ class Model:
     def _refusal(self, status: int, body: str) -> ModelError:
         key = self._endpoint.key
         said = " ".join((body.replace(key, "[key]") if key else body).split())[:500]
-        hint = " (no key was sent, since none is named for this URL)" * (status in (401, 403) and not key)
+        lacks_key = status in (401, 403) and not key
+        hint = " (no key was sent, since none is named for this URL)" if lacks_key else ""
         kind = RateLimited if status in _BUSY else ModelError
         return kind(f"{self._endpoint.url} answered {status}{hint}: {said or 'no reason given'}")
 

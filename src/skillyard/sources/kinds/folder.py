@@ -14,10 +14,9 @@ from skillyard.sources.layout import lay_out
 from skillyard.sources.marketplaces import MANIFESTS
 from skillyard.sources.source import Source
 from skillyard.sources.tree import Draft, Entry, Tree, joined
+from skillyard.util.walking import LITTER, PACKAGE_FOLDERS, VERSION_CONTROL
 
-# What tools leave on one machine and not on the next.
-_LITTER = frozenset({".git", ".hg", ".svn", "__pycache__", ".DS_Store", "Thumbs.db"})
-_PACKAGES = ("node_modules", ".venv")
+_LEFT_OUT = VERSION_CONTROL | LITTER  # they differ from one machine to the next
 
 
 def latest(source: Source, access: Access) -> Fetched:
@@ -70,14 +69,14 @@ def tree_of(source: Source, top: Path) -> Tree:
         folder, place = waiting.pop()
         try:
             with os.scandir(place) as scan:
-                children = [(c, c.stat(follow_symlinks=False)) for c in scan if c.name not in _LITTER]
+                children = [(c, c.stat(follow_symlinks=False)) for c in scan if c.name not in _LEFT_OUT]
         except OSError as error:
             if not folder:
                 raise Unreachable(f"Cannot read the folder {source.location}: {error.strerror}.") from None
             entries[folder] = Entry("refused", f"it cannot be read ({error.strerror})")
             continue
         for child, status in children:
-            if child.name in _PACKAGES:
+            if child.name in PACKAGE_FOLDERS:
                 entries[joined(folder, child.name)] = Entry("ignored", "")
             elif is_folder(status):
                 waiting.append((joined(folder, child.name), child.path))

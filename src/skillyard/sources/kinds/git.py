@@ -42,9 +42,8 @@ def _resolve(source: Source, refs: dict[str, str]) -> tuple[Source, str]:
         name = "/".join([ref, *folders[:taken]])
         for full_name in (name, f"refs/tags/{name}", f"refs/heads/{name}"):
             if full_name in refs:
-                return replace(source, ref=source.ref and name, subfolder="/".join(folders[taken:])), refs[
-                    full_name
-                ]
+                settled = replace(source, ref=source.ref and name, subfolder="/".join(folders[taken:]))
+                return settled, refs[full_name]
     if _SHORT_COMMIT.fullmatch(ref.lower()):
         tips = {commit for commit in refs.values() if commit.startswith(ref.lower())}
         return source, tips.pop() if len(tips) == 1 else ref.lower()
@@ -83,7 +82,7 @@ def _open(source: Source, commit: str, remote: Remote) -> Tree:
 
 
 def _download(source: Source, commit: str, remote: Remote) -> str:
-    with cache.inventory() as draft:
+    with cache.scratch_folder() as draft:
         found = remote.fetch(draft / "repository", commit)
         if found is None:
             raise RevisionGone(

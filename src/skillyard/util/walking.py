@@ -1,0 +1,20 @@
+"""What a walk passes over, and the plain walk of a folder's files."""
+
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+VERSION_CONTROL = frozenset({".git", ".hg", ".svn"})
+PACKAGE_FOLDERS = frozenset({"node_modules", ".venv"})
+LITTER = frozenset(
+    {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".DS_Store", "Thumbs.db", "desktop.ini"}
+)
+"""What running a script or opening a folder leaves behind."""
+NEVER_SEARCHED = VERSION_CONTROL | PACKAGE_FOLDERS | LITTER | {"site-packages"}
+
+
+def files_below(top: Path, skip: Callable[[Path], bool]) -> Iterator[Path]:
+    """In order of their names. It enters no link, and no folder that `skip` says yes to."""
+    for folder, subfolders, names in os.walk(top):
+        subfolders[:] = sorted(name for name in subfolders if not skip(Path(folder, name)))
+        yield from (Path(folder, name) for name in sorted(names))

@@ -14,9 +14,7 @@ PIECES = ["a", "a", "b", "*", "*", "?", ".py", ".*", "[ab]", "[!a]", "[^b]", "[a
 
 def random_glob(draw):
     names = ["".join(draw.choices(PIECES, k=draw.choice([1, 1, 2]))) for _ in range(draw.randint(1, 3))]
-    names = [
-        re.sub(r"\*+", "*", name) for name in names
-    ]  # git lets `a**/b` cross folders, against its manual
+    names = [re.sub(r"\*+", "*", name) for name in names]  # git lets `a**/b` cross folders
     parts = [draw.choice([name, name, name, "**"]) for name in names]
     return draw.choice(["", "", "/"]) + "/".join(parts) + draw.choice(["", "", "/"])
 

@@ -5,8 +5,9 @@ import re
 from skillyard.agents.switching import Cannot
 from skillyard.skill import yamltree
 from skillyard.skill.limits import PastLimit
-from skillyard.skill.splice import line_start, newline_of
+from skillyard.skill.splice import line_start
 from skillyard.skill.yamltree import Mapping, Scalar
+from skillyard.util.line_ends import newline_of
 
 _MARK = " # set by skillyard disable"
 _ADDED = re.compile(rf"^.*{_MARK}\r?\n", re.MULTILINE)

@@ -9,6 +9,7 @@ import msgspec
 from skillyard.agents.registry import AGENTS
 from skillyard.errors import UnusableInput
 from skillyard.inventory import keys, toml
+from skillyard.util import globs
 
 CONFIG_FILE = "skillyard.toml"
 
@@ -66,6 +67,10 @@ def load(path: Path) -> Config:
 def parse(data: bytes, path: Path) -> Config:
     config = toml.convert(toml.parse(data, path), Config, path)
     _check_agents(config.agents, f"{path}: `agents`")
+    try:
+        globs.anchored(config.exclude)
+    except ValueError as error:
+        raise UnusableInput(f"{path}: in `exclude`, {error}") from None
     if trouble := keys.trouble_with(config.skills):
         raise UnusableInput(f"{path}: {trouble}")
     for key, wanted in config.skills.items():

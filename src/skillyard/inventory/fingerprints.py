@@ -5,12 +5,10 @@ from collections.abc import Mapping
 from enum import StrEnum
 
 from skillyard.changes.content import HAS_RUN_BITS, Content, File, Folder, Link
+from skillyard.util.walking import LITTER
 
 Fingerprints = dict[str, str]
 
-_LITTER = frozenset(
-    {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".DS_Store", "Thumbs.db", "desktop.ini"}
-)
 _EXECUTABLE = " executable"
 
 
@@ -74,8 +72,7 @@ def same_skill(one: Folder, other: Folder) -> bool:
 
 
 def is_litter(name: str) -> bool:
-    """What running a script or opening a folder leaves behind."""
-    return not _LITTER.isdisjoint(name.split("/"))
+    return not LITTER.isdisjoint(name.split("/"))
 
 
 def is_vacant(content: Content | None) -> bool:

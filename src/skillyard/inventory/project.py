@@ -3,7 +3,6 @@
 import os
 import shlex
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from functools import cached_property, reduce
 from pathlib import Path
 from unicodedata import normalize
@@ -14,6 +13,7 @@ from skillyard.errors import Refusal, UnusableInput
 from skillyard.inventory import config, keys
 from skillyard.inventory.config import CONFIG_FILE, Config
 from skillyard.inventory.lock import LOCK_FILE
+from skillyard.util import globs
 from skillyard.util.names import folded
 from skillyard.util.wording import short_path
 
@@ -48,9 +48,12 @@ class Project:
     def excludes(self, path: Path) -> bool:
         if not self.config.exclude or not path.is_relative_to(self.root):
             return False
-        relative = path.relative_to(self.root).as_posix() + "/"
-        patterns = (pattern.removeprefix("./").strip("/") for pattern in self.config.exclude)
-        return any(fnmatchcase(relative, pattern + "/*") for pattern in patterns)
+        relative, is_folder = "/".join(path.relative_to(self.root).parts), os.path.isdir(path)
+        return any(globs.matches(pattern, relative, is_folder) for pattern in self._excluded)
+
+    @cached_property
+    def _excluded(self) -> tuple[str, ...]:
+        return globs.anchored(self.config.exclude)
 
     @property
     def config_file(self) -> Path:

@@ -24,10 +24,11 @@ from skillyard.inventory.searching import (
     search,
 )
 from skillyard.skill.disk import link_resolver, read_limited
-from skillyard.skill.finder import NEVER_SEARCHED, Found, skill_file_among
+from skillyard.skill.finder import Found, skill_file_among
 from skillyard.skill.source import SKILL_FILE
 from skillyard.util import credentials
 from skillyard.util.names import composed
+from skillyard.util.walking import NEVER_SEARCHED
 
 _MAX_GROUP_DEPTH = 4
 

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from skillyard.changes.content import File, Folder, Link
@@ -14,7 +13,7 @@ from skillyard.skill import fences
 from skillyard.skill.limits import MAX_FILE_BYTES
 from skillyard.skill.quoting import quoted
 from skillyard.skill.saved import decode
-from skillyard.skill.splice import newline_of
+from skillyard.util.line_ends import newline_of, restored, with_lf
 
 MAIN = ""
 """Stands for the item's Markdown file among the names of its files."""
@@ -110,17 +109,7 @@ def _like(text: str, old: bytes) -> bytes:
     if text == saved.text:
         return old
     mark = "\ufeff" if old.startswith("\ufeff".encode()) else ""
-    lines = text.removeprefix("\ufeff").replace("\r\n", "\n")
-    return _encoded(mark + _with_ends_of(saved.text, lines))
-
-
-def _with_ends_of(old: str, text: str) -> str:
-    """A line that stays keeps its own end, in a file that has both kinds."""
-    ends: defaultdict[str, list[str]] = defaultdict(list)
-    for line in reversed(old.split("\n")[:-1]):
-        ends[line.removesuffix("\r")].append("\r\n" if line.endswith("\r") else "\n")
-    usual, (*lines, last) = newline_of(old), text.split("\n")
-    return "".join(line + (ends[line].pop() if ends[line] else usual) for line in lines) + last
+    return _encoded(mark + restored(with_lf(text.removeprefix("\ufeff")), like=saved.text))
 
 
 def _encoded(text: str) -> bytes:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from skillyard.skill.document import Document
 from skillyard.skill.source import SKILL_FILE
+from skillyard.util.walking import NEVER_SEARCHED, files_below
 
 BYTES_PER_TOKEN = 4.0
 """For estimates that are about no one model. Tokenizers range from about 2.7 to 4.5 on English skills."""
@@ -44,13 +45,10 @@ def measure(file: Path, document: Document) -> Sizes:
 
 def _resources(skill_file: Path) -> list[Resource]:
     resources = []
-    for folder, folders, names in os.walk(skill_file.parent):
-        folders[:] = sorted(set(folders) - {".git", "node_modules", "__pycache__"})
-        for path in (Path(folder, name) for name in sorted(names)):
-            if path != skill_file and os.path.isfile(path):
-                with suppress(OSError), path.open("rb") as stream:
-                    relative = path.relative_to(skill_file.parent).as_posix()
-                    resources.append(
-                        Resource(relative, path.stat().st_size, b"\0" not in stream.read(_SNIFFED_BYTES))
-                    )
+    for path in files_below(skill_file.parent, lambda folder: folder.name in NEVER_SEARCHED):
+        if path != skill_file and os.path.isfile(path):
+            with suppress(OSError), path.open("rb") as stream:
+                relative = path.relative_to(skill_file.parent).as_posix()
+                is_text = b"\0" not in stream.read(_SNIFFED_BYTES)
+                resources.append(Resource(relative, path.stat().st_size, is_text))
     return resources

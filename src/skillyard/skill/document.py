@@ -11,7 +11,8 @@ from skillyard.skill.mistakes import Mistake, MistakeKind
 from skillyard.skill.quoting import quoted
 from skillyard.skill.saved import SavedText, decode
 from skillyard.skill.source import SkillSource
-from skillyard.skill.splice import Splice, line_start, newline_of
+from skillyard.skill.splice import Splice, line_start
+from skillyard.util.line_ends import newline_of
 
 _IMPLICIT_INVOCATION = re.compile(
     r"^[^#\n]*?(?P<key>allow[_-]?implicit[_-]?invocation):[ \t]*+(?P<value>[\w\"']++)",

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from skillyard.skill.fields import KNOWN_FIELDS
 from skillyard.skill.mistakes import Mistake, MistakeKind
-from skillyard.skill.splice import Splice, newline_of, next_line
+from skillyard.skill.splice import Splice, next_line
 from skillyard.skill.yamltree import is_mapping
+from skillyard.util.line_ends import newline_of
 
 _SEARCHED_CHARACTERS = 2000  # frontmatter that starts later than this is part of the body
 

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from skillyard.skill.disk import link_resolver, read_limited
 from skillyard.skill.source import SKILL_FILE, is_agents_folder
+from skillyard.util.walking import NEVER_SEARCHED
 
 MANIFEST_FILES = ("plugin.json", "marketplace.json")
 
-NEVER_SEARCHED = frozenset({".git", ".hg", ".svn", "node_modules", "site-packages", "__pycache__"})
 _NEAR_MISS = re.compile(r"skills?\.(md|markdown)(\.txt|\.md)?", re.IGNORECASE)
 _HAS_SKILL_FIELDS = re.compile(rb"(?=(?s:.*?)^name:)(?=(?s:.*?)^description:)", re.MULTILINE)
 

@@ -34,8 +34,3 @@ def line_end(text: str, offset: int) -> int:
 
 def next_line(text: str, offset: int) -> int:
     return text.find("\n", offset) + 1 or len(text)
-
-
-def newline_of(text: str) -> str:
-    """The line end of the first line, for new lines to match."""
-    return text[line_end(text, 0) : next_line(text, 0)] or "\n"

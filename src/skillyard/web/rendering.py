@@ -9,14 +9,14 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from skillyard.checks.audit.capabilities import LABELS
-from skillyard.util.wording import counted, joined, printable
+from skillyard.util.wording import counted, joined, printable_lines
 
 _CODE = re.compile(r"`([^`]+)`")
 
 
 def visible(text: object) -> str:
     """Spells out the characters that would hide or reorder text, and keeps the lines."""
-    return "\n".join(map(printable, str(text).replace("\r\n", "\n").split("\n")))
+    return printable_lines(str(text))
 
 
 def with_code(message: str) -> Markup:

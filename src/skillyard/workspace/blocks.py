@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from skillyard.skill.splice import newline_of
+from skillyard.util.line_ends import newline_of
 from skillyard.workspace.sections import MARK, Section
 
 _BEGIN = f"{MARK}begin (`skillyard sync` writes this block; edit the files in .agents/rules) -->\n"

@@ -81,7 +81,8 @@ class Judging:
             turn = Turn(stage.environment, prompt, self.runner.access, hides_gated=True)
             transcript = self.runner.play(turn, stage, timeout=300).transcript
         self.tokens += transcript.tokens
-        self.costs += [] if transcript.cost is None else [transcript.cost]
+        if transcript.cost is not None:
+            self.costs.append(transcript.cost)
         if transcript.error:
             raise RunError(f"the judge failed: {transcript.error}")
         return _votes(transcript.answer, len(checks))

@@ -54,7 +54,7 @@ class Permissions:
             raise Denied(f"The user did not allow this {request.tool} call. Do not try it another way.")
 
     def _objection(self, folder: Path) -> str | None:
-        # The audit is slow to import, and most skills ask for no tools.
+        # Importing the audit adds a quarter to the runtime's start, and most skills ask for no tools.
         from skillyard.checks.audit.engine import audit
         from skillyard.checks.audit.targets import read_target
 

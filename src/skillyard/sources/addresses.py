@@ -126,9 +126,9 @@ def _split(text: str) -> tuple[str, str, str, str]:
     user, at, _ = url.netloc.rpartition("@")
     if not _HOST.fullmatch(host) or unquote(user).startswith("-"):
         raise UnusableInput("That URL has no valid host, or one that git would take for an option.")
-    host = (f"[{host}]" if ":" in host else host) + (
-        f":{port}" if port not in (None, _PORTS[url.scheme]) else ""
-    )
+    host = f"[{host}]" if ":" in host else host
+    if port not in (None, _PORTS[url.scheme]):
+        host += f":{port}"
     if {".", ".."} & set(re.split(r"[/\\]", unquote(url.path))):
         raise UnusableInput(f"A URL with `.` or `..` in its path is not a clear place on {host}.")
     private = f"{url.scheme}://{user}{at}{host}"

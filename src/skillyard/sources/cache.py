@@ -105,4 +105,7 @@ def _sweep() -> None:
     for entry in folder().glob("*/*"):
         with suppress(OSError):
             if entry.stat().st_mtime < now - _DAY * (1 if entry.parent.name == "drafts" else _KEPT_DAYS):
-                remove(entry) if entry.is_dir() else entry.unlink()
+                if entry.is_dir():
+                    remove(entry)
+                else:
+                    entry.unlink()

@@ -1,7 +1,5 @@
 """A source, and its spelling: `[KIND+]LOCATION[#REF][:SUBFOLDER][@SKILL]`."""
 
-from __future__ import annotations
-
 import os
 import re
 from dataclasses import dataclass, field, replace
@@ -77,13 +75,10 @@ class Source:
         if self.is_local:
             return self.kind == addresses.kind_of_path(self.location, has_ref=bool(self.ref))
         try:
-            return addresses.remote(self.location, None, has_ref=bool(self.ref))[:3] == (
-                self.kind,
-                self.location,
-                None,
-            )
+            read = addresses.remote(self.location, None, has_ref=bool(self.ref))
         except UnusableInput:
             return False
+        return read.kind == self.kind and read.location == self.location and read.ref is None
 
 
 def parse(spelling: str, cwd: Path, root: Path) -> Source:
@@ -159,7 +154,8 @@ def _local(text: str, kind: Kind | None, has_ref: bool, cwd: Path, root: Path) -
 def _recorded(path: Path, root: Path) -> str:
     for steps, base in enumerate((root, *root.parents)[: _NEAR + 1]):
         if path.is_relative_to(base) and (base.name or not steps):
-            return "/".join([*([".."] * steps or ["."]), *path.relative_to(base).parts])
+            start = "/".join([".."] * steps) if steps else "."
+            return "/".join([start, *path.relative_to(base).parts])
     return path.as_posix()
 
 

@@ -25,7 +25,7 @@ class Inputs:
         self.names: dict[str, str] = {}
         """By the value that was recorded."""
         for value, option in (pair for pairs in found for pair in pairs):
-            kind, is_asked = _kind(value), bool(re.search(_status_alone(value), request))
+            kind, is_asked = _kind(value), bool(re.search(_whole_word(value), request))
             is_outside = value.startswith(("/", "~/")) and not value.startswith("/dev/")
             is_repeated = uses[value] > 1
             is_telling = kind or option or re.search(r"\d", value)
@@ -35,7 +35,7 @@ class Inputs:
                 names = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
                 self.names[value] = next(name for name in names if name not in self.names.values())
         values = sorted(self.names, key=len, reverse=True)
-        self._pattern = re.compile("|".join(map(_status_alone, values)) or "(?!)")
+        self._pattern = re.compile("|".join(map(_whole_word, values)) or "(?!)")
 
     def put_into(self, text: str) -> str:
         return self._pattern.sub(lambda match: placeholder(self.names[match[0]]), text)
@@ -81,7 +81,7 @@ def _kind(value: str) -> str:
     return "path" if "/" in value else ""
 
 
-def _status_alone(value: str) -> str:
+def _whole_word(value: str) -> str:
     if _kind(value) in ("version", "date"):
         return rf"(?<![\d.]){re.escape(value)}(?!\d|\.\d)"
     return rf"(?<![\w./~-]){re.escape(value)}(?![\w-]|\.\w)"

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from skillyard.errors import Refusal, UnusableInput
+from skillyard.inventory import tracking
 from skillyard.inventory.project import Project
 from skillyard.util import git
 from skillyard.util.git import Result
@@ -83,13 +84,7 @@ class Checkout:
         return {line[3:] for line in _names_in(_checked(status))}
 
     def ignored(self, files: Iterable[str]) -> set[str]:
-        request = _joined(
-            f"./{file}" for file in files
-        )  # it takes no literal names, and `:` starts a pattern
-        found = self.run(
-            "check-ignore", "-z", "--stdin", stdin=request, variables={"GIT_LITERAL_PATHSPECS": "0"}
-        )
-        return {name.removeprefix("./") for name in _names_in(found)}
+        return tracking.ignored(self.top, files)
 
     def commit(self, files: Iterable[str], message: str, name: str, email: str) -> None:
         """Whatever else is staged stays staged."""

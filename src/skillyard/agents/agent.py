@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, cast
+from typing import TYPE_CHECKING, Protocol
 
 from skillyard.agents.instructions import Instructions
+from skillyard.agents.paths import Paths
 from skillyard.agents.reading import Reading, Rejection
 from skillyard.skill.source import SkillSource
 
@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from skillyard.agents.demonstration import Demonstrations
     from skillyard.agents.environment import AgentEnvironment
     from skillyard.agents.hooking import Hooking
-    from skillyard.agents.listing import Listing
-    from skillyard.agents.live.launch import Launch, Sent
+    from skillyard.agents.listing import Listing, Sent
+    from skillyard.agents.live.launch import Launch
     from skillyard.agents.live.mirror import Mirror
     from skillyard.agents.logs import Logs
     from skillyard.agents.packaging import Packaging
@@ -51,23 +51,35 @@ class Headless(Protocol):
         """The skills listed in a request to the model, in order."""
 
 
+@dataclass(frozen=True)
+class Modules:
+    """The modules of an agent's package. Passing them here has mypy check each against its protocol."""
+
+    predictor: Predictor
+    headless: Headless
+    hooking: Hooking
+    switches: Switches
+    turns: Turns
+    logs: Logs
+    demonstrations: Demonstrations | None = None
+    packaging: Packaging | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Agent:
-    """The fixed facts. Behaviour is in the `parser`, `predictor` and `headless` modules of its package.
-
-    Those load on first use, since `lint` needs only the parsers and must start quickly.
-    """
-
     id: str
     title: str
     version: str
     """The version that the model was checked on."""
     program: str
     npm_package: str
-    package: str
     mcp_client: str
     """The name that it gives to an MCP server."""
+    parser: Parser
+    load_modules: Callable[[], Modules]
+    """Called on first use: importing them would add a third to the time of `lint` for one skill."""
     instructions: Instructions
+    paths: Paths
     own_skills: tuple[str, ...]
     """The project folders for skills that are named after this agent."""
     home_skills: tuple[str, str]
@@ -82,54 +94,48 @@ class Agent:
     """Whether a tight budget leaves only the start of each description."""
     nested_skills_deferred: bool = False
     """Whether it picks up a subfolder's skills once it reads a file there."""
-    recordable: bool = False
-    """Whether a skill can be drafted from its logs, with its `demonstrations` module."""
-    has_plugins: bool = False
-    """Whether `pack` and `lint` know its plugins, through its `packaging` module."""
+    runs_inline_shell: bool = False
+    """Whether it runs the commands that a skill's body marks with `!`."""
+    runs_frontmatter: Callable[[bytes], bool] | None = None
+    """Tells from a file's first line whether the agent runs its frontmatter as JavaScript."""
     home_variables: tuple[str, ...] = ()
     """Environment variables that hold paths to the agent's skills or settings."""
     switch_variables: tuple[str, ...] = ()
     """The other environment variables that bear on its listing."""
 
     @cached_property
-    def parser(self) -> Parser:
-        return cast(Parser, self._module("parser"))
+    def modules(self) -> Modules:
+        return self.load_modules()
 
-    @cached_property
+    @property
     def predictor(self) -> Predictor:
-        return cast(Predictor, self._module("predictor"))
+        return self.modules.predictor
 
-    @cached_property
+    @property
     def headless(self) -> Headless:
-        return cast(Headless, self._module("headless"))
+        return self.modules.headless
 
-    @cached_property
+    @property
     def hooking(self) -> Hooking:
-        return cast("Hooking", self._module("hooking"))
+        return self.modules.hooking
 
-    @cached_property
-    def turns(self) -> Turns:
-        return cast("Turns", self._module("turns"))
-
-    @cached_property
-    def logs(self) -> Logs:
-        return cast("Logs", self._module("logs"))
-
-    @cached_property
+    @property
     def switches(self) -> Switches:
-        return cast("Switches", self._module("switches"))
+        return self.modules.switches
 
-    @cached_property
-    def demonstrations(self) -> Demonstrations:
-        return cast("Demonstrations", self._module("demonstrations"))
+    @property
+    def turns(self) -> Turns:
+        return self.modules.turns
 
-    @cached_property
+    @property
+    def logs(self) -> Logs:
+        return self.modules.logs
+
+    @property
     def packaging(self) -> Packaging:
-        return cast("Packaging", self._module("packaging"))
+        assert self.modules.packaging, f"{self.title} has no plugins"
+        return self.modules.packaging
 
     def personal_skills(self, home: Path, env: Mapping[str, str]) -> Path:
         default, below = self.home_skills
         return home / (env.get(self.home_variables[0]) or default) / below
-
-    def _module(self, name: str) -> Any:
-        return import_module(f"{self.package}.{name}")

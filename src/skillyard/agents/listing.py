@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
+from typing import NamedTuple
 
 from skillyard.skill.disk import Node
 
@@ -74,6 +75,13 @@ class Entry:
     """Its share of the budget, in the budget's unit."""
     size: int = 0
     """The UTF-8 bytes that it adds to every request."""
+
+
+class Sent(NamedTuple):
+    """A skill as the real program listed it."""
+
+    name: str
+    shown: str | None
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
+from skillyard.agents.claude_code import PLUGIN_MANIFEST
 from skillyard.agents.listing import Reason
-from skillyard.agents.settings import SettingsFile
+from skillyard.agents.settings import SettingsFile, read_json
 
 Json = dict[str, Any]
 
@@ -67,6 +68,11 @@ class Packaging(Protocol):
 
     def renaming(self, project: Path) -> Reason | None:
         """The manifest at a project's root that changes the names of the project's own skills."""
+
+
+def plugin_name(folder: Path) -> str | None:
+    """By Claude Code's manifest, which goes with its format for eval cases."""
+    return read_json(folder / PLUGIN_MANIFEST).get(str, "name")
 
 
 def encoded(data: object) -> bytes:

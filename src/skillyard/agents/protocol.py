@@ -27,6 +27,15 @@ if TYPE_CHECKING:
     from typing import Any
 
 
+def load(agent_id: str) -> "dict[str, Any]":
+    """Empty for an unknown agent."""
+    file = os.path.join(os.path.dirname(__file__), agent_id.replace("-", "_"), "hook.json")
+    if not agent_id.replace("-", "").isalnum() or not os.path.isfile(file):
+        return {}
+    with open(file, "rb") as stream:
+        return dict(json.load(stream))
+
+
 class Event:
     """One call of the hook, whatever the agent. A field of the wrong type counts as missing."""
 
@@ -47,15 +56,9 @@ class Event:
     @classmethod
     def parse(cls, agent_id: str, payload: object) -> "Event | None":
         """None for an agent or event that the hook has nothing to do with."""
-        file = os.path.join(os.path.dirname(__file__), agent_id.replace("-", "_"), "hook.json")
-        if (
-            not isinstance(payload, dict)
-            or not agent_id.replace("-", "").isalnum()
-            or not os.path.isfile(file)
-        ):
+        protocol = load(agent_id)
+        if not protocol or not isinstance(payload, dict):
             return None
-        with open(file, "rb") as stream:
-            protocol = json.load(stream)
         for entry in protocol["events"]:
             if all(
                 payload.get(key) in any_of if any_of else key in payload

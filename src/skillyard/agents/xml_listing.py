@@ -1,16 +1,10 @@
 """The `<available_skills>` element that Gemini CLI and OpenCode send: whole, unescaped, with no budget."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from skillyard.agents import javascript
-from skillyard.agents.listing import Budget, Entry, Reason, Scope, State
-
-if TYPE_CHECKING:
-    from skillyard.agents.live.launch import Sent
+from skillyard.agents.listing import Budget, Entry, Reason, Scope, Sent, State
 
 _OPENING = "<available_skills>\n"
 _ELEMENT = """\
@@ -46,8 +40,6 @@ def budget(entries: Iterable[Entry]) -> Budget:
 
 
 def sent(request_text: str) -> list[Sent]:
-    from skillyard.agents.live.launch import Sent  # slow to import, and only `--live` gets here
-
     # Elements are taken one after another, since a description may itself hold the closing tags.
     element = re.compile(_ELEMENT.format("(.*?)", "(.*?)", ".*?"), re.DOTALL)
     start = request_text.find(_OPENING + "  <skill>")

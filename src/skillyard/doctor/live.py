@@ -6,9 +6,10 @@ from pathlib import Path
 
 from skillyard.agents import installed
 from skillyard.agents.agent import Agent
+from skillyard.agents.listing import Sent
 from skillyard.agents.live import mirror
 from skillyard.agents.live.compare import Difference, differences
-from skillyard.agents.live.launch import Sent, ask
+from skillyard.agents.live.launch import ask
 from skillyard.doctor.survey import Survey
 from skillyard.errors import SkillyardError
 

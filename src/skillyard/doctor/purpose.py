@@ -3,13 +3,13 @@
 import re
 from pathlib import Path
 
+from skillyard.agents.paths import PLUGIN_MARK
 from skillyard.skill.disk import Node
 from skillyard.skill.source import is_agents_folder
 
 _SIDE_FOLDERS = re.compile(
     r"(__)?(tests?|fixtures)(__)?|testdata|examples?|samples?|templates?|dist|build|target|vendor|\.?venv"
 )
-_PLUGIN_MANIFEST = re.compile(r"\.\w+-plugin|plugin\.json|\w+-extension\.json")
 
 
 def is_merely_kept(file: Node, project_root: Path) -> bool:
@@ -19,7 +19,7 @@ def is_merely_kept(file: Node, project_root: Path) -> bool:
         return False
     return any(
         (folder.path != project_root and _SIDE_FOLDERS.fullmatch(folder.name))
-        or any(map(_PLUGIN_MANIFEST.fullmatch, folder.children))
+        or any(map(PLUGIN_MARK.fullmatch, folder.children))
         for folder in above
         if folder.path.is_relative_to(project_root)
     )

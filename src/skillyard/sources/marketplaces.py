@@ -1,10 +1,11 @@
-"""The plugins that a marketplace of Claude Code or Codex lists."""
+"""The plugins that an agent's marketplace lists."""
 
 import json
 import posixpath
 from dataclasses import dataclass
 from typing import Any
 
+from skillyard.agents.registry import AGENTS
 from skillyard.errors import UnusableInput
 from skillyard.skill.limits import MAX_FILE_BYTES
 from skillyard.sources import addresses
@@ -12,7 +13,7 @@ from skillyard.sources.failures import one_line
 from skillyard.sources.source import Source
 from skillyard.sources.tree import Tree, joined
 
-MANIFESTS = (".claude-plugin/marketplace.json", ".agents/plugins/marketplace.json")
+MANIFESTS = tuple(agent.paths.marketplace for agent in AGENTS.values() if agent.paths.marketplace)
 
 
 @dataclass(frozen=True, slots=True)

@@ -47,7 +47,7 @@ def test_the_shortcut_agrees_with_the_tables():
 
 def test_ordinary_text_needs_no_tables():
     script = (
-        "import sys; from skillyard.agents.claude_code import model, text;"
+        "import sys; from skillyard.agents.claude_code import predictor, text;"
         "text.width(text.cleaned('Gr\\xf6\\xdfe \\u2014 \\u2192\\n')); sys.exit('regex' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0

@@ -3,9 +3,9 @@ import sys
 import pytest
 
 from skillyard.agents.codex import AGENT
+from skillyard.agents.listing import Sent
 from skillyard.agents.live import mirror
 from skillyard.agents.live.compare import differences
-from skillyard.agents.live.launch import Sent
 from skillyard.errors import Refusal
 from support.snapshot import snapshot
 from support.world import write, write_skill

@@ -1,7 +1,18 @@
 """Claude Code."""
 
-from skillyard.agents.agent import Agent
+from skillyard.agents.agent import Agent, Modules
+from skillyard.agents.claude_code import parser
 from skillyard.agents.instructions import Instructions
+from skillyard.agents.paths import Paths
+
+PLUGIN_MANIFEST, MARKETPLACE = ".claude-plugin/plugin.json", ".claude-plugin/marketplace.json"
+
+
+def _modules() -> Modules:
+    from . import demonstrations, headless, hooking, logs, packaging, predictor, switches, turns
+
+    return Modules(predictor, headless, hooking, switches, turns, logs, demonstrations, packaging)
+
 
 AGENT = Agent(
     id="claude-code",
@@ -9,8 +20,16 @@ AGENT = Agent(
     version="2.1.358",
     program="claude",
     npm_package="@anthropic-ai/claude-code",
-    package=__name__,
     mcp_client="claude-code",
+    parser=parser,
+    load_modules=_modules,
+    paths=Paths(
+        settings=(".claude/settings*", ".claude.json", ".mcp.json"),
+        credentials=(".credentials.json", ".claude.json"),
+        plugin_signs=(PLUGIN_MANIFEST, "hooks/hooks.json"),  # a manifest is optional
+        marketplace=MARKETPLACE,
+        marketplace_runs_commands=True,
+    ),
     instructions=Instructions(
         "CLAUDE.md",
         also=(".claude/CLAUDE.md",),
@@ -25,8 +44,7 @@ AGENT = Agent(
     skills_folder=".claude/skills",
     manual_only_switch="`disable-model-invocation: true` in SKILL.md",
     nested_skills_deferred=True,
-    recordable=True,
-    has_plugins=True,
+    runs_inline_shell=True,
     home_variables=("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_PLUGIN_CACHE_DIR"),
     switch_variables=(
         "ANTHROPIC_DEFAULT_FABLE_MODEL",

@@ -6,7 +6,8 @@ import re
 from skillyard.agents.claude_code import predictor, window
 from skillyard.agents.claude_code.mirroring import mirror
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.live.launch import Launch, Sent
+from skillyard.agents.listing import Sent
+from skillyard.agents.live.launch import Launch
 
 __all__ = ["launch", "mirror", "sent"]
 

@@ -5,13 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from skillyard.agents.claude_code import places
+from skillyard.agents.claude_code import MARKETPLACE, places
 from skillyard.agents.claude_code.settings import Settings
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Reason
 from skillyard.agents.settings import SettingsFile
-
-CATALOG = ".claude-plugin/marketplace.json"
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,7 +94,7 @@ def joined(folder: Path, path: str) -> Path:
 
 def _read(environment: AgentEnvironment, location: str, kind: str | None) -> Marketplace:
     path = joined(environment.cwd, location)
-    catalog = path if os.path.isfile(path) else path / CATALOG  # one from a URL is kept as a single file
+    catalog = path if os.path.isfile(path) else path / MARKETPLACE  # one from a URL is kept as a single file
     return Marketplace(path, environment.reader.json(catalog), is_local=kind == "directory")
 
 

@@ -5,8 +5,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from skillyard.agents.claude_code import AGENT, places, plugins
-from skillyard.agents.claude_code.marketplaces import CATALOG
+from skillyard.agents.claude_code import AGENT, MARKETPLACE, places, plugins
 from skillyard.agents.claude_code.plugins import Plugin
 from skillyard.agents.claude_code.settings import SKILL_KEYS, Settings, managed_paths
 from skillyard.agents.claude_code.settings import load as load_settings
@@ -100,7 +99,7 @@ def _mirror_plugins(environment: AgentEnvironment, loaded: list[Plugin], mirror:
 
     known = {}
     for market, catalog in catalogs.items():
-        mirror.write_json(market / CATALOG, catalog)
+        mirror.write_json(market / MARKETPLACE, catalog)
         location = str(mirror.folder(market))
         known[catalog["name"]] = {
             "source": {"source": "directory", "path": location},

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from skillyard.agents import packaging
+from skillyard.agents.claude_code import MARKETPLACE, PLUGIN_MANIFEST
 from skillyard.agents.packaging import Blueprint, Fault, Json
 from skillyard.agents.settings import SettingsFile, read_json
 
-_PLUGIN, _MARKETPLACE = ".claude-plugin/plugin.json", ".claude-plugin/marketplace.json"
 _PLUGIN_KINDS: dict[str, tuple[type, ...]] = {
     **dict.fromkeys(("name", "version", "description"), (str,)),
     "author": (dict,),
@@ -24,11 +24,11 @@ def manifests(plugin: Blueprint) -> dict[str, Json]:
     about = {"name": plugin.name, "description": plugin.description}
     author = {"name": plugin.author}
     files: dict[str, Json] = {
-        _PLUGIN: {**about, "displayName": plugin.title, "version": plugin.version, "author": author},
-        _MARKETPLACE: {**about, "owner": author, "plugins": [{**about, "source": "./"}]},
+        PLUGIN_MANIFEST: {**about, "displayName": plugin.title, "version": plugin.version, "author": author},
+        MARKETPLACE: {**about, "owner": author, "plugins": [{**about, "source": "./"}]},
     }
     if icon := plugin.icon or plugin.logo:
-        files[_PLUGIN]["icon"] = f"./{icon}"
+        files[PLUGIN_MANIFEST]["icon"] = f"./{icon}"
     return files | ({".mcp.json": {"mcpServers": plugin.servers}} if plugin.servers else {})
 
 
@@ -40,7 +40,7 @@ def install_commands(plugin_name: str, folder: str) -> list[list[str]]:
 
 
 def faults(file: Path) -> Iterator[Fault]:
-    for place, check in (_PLUGIN, _of_plugin), (_MARKETPLACE, _of_marketplace):
+    for place, check in (PLUGIN_MANIFEST, _of_plugin), (MARKETPLACE, _of_marketplace):
         if file.match(place):
             manifest = read_json(file)
             yield from [Fault(manifest.problem)] if manifest.problem else check(manifest, file.parents[1])

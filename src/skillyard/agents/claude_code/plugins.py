@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from skillyard.agents.claude_code import places
+from skillyard.agents.claude_code import PLUGIN_MANIFEST, places
 from skillyard.agents.claude_code.marketplaces import Marketplaces, Offer
 from skillyard.agents.claude_code.settings import Setting, Settings
 from skillyard.agents.listing import Notice, Reason
 from skillyard.agents.settings import SettingsFile, SettingsReader
 from skillyard.skill.disk import Node
 
-MANIFEST = (".claude-plugin", "plugin.json")
+MANIFEST = PLUGIN_MANIFEST.split("/")
 _COMPONENTS = frozenset({"agents", "commands", "hooks", "outputStyles", "skills", "themes"})
 
 

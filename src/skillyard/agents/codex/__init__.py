@@ -1,7 +1,18 @@
 """Codex."""
 
-from skillyard.agents.agent import Agent
+from skillyard.agents.agent import Agent, Modules
+from skillyard.agents.codex import parser
 from skillyard.agents.instructions import Instructions
+from skillyard.agents.paths import Paths
+
+PLUGIN_MANIFEST, MARKETPLACE = ".codex-plugin/plugin.json", ".agents/plugins/marketplace.json"
+
+
+def _modules() -> Modules:
+    from . import demonstrations, headless, hooking, logs, packaging, predictor, switches, turns
+
+    return Modules(predictor, headless, hooking, switches, turns, logs, demonstrations, packaging)
+
 
 AGENT = Agent(
     id="codex",
@@ -9,14 +20,19 @@ AGENT = Agent(
     version="0.177.4",
     program="codex",
     npm_package="@openai/codex",
-    package=__name__,
     mcp_client="codex-mcp-client",
+    parser=parser,
+    load_modules=_modules,
+    paths=Paths(
+        settings=(".codex/config.toml", ".codex/hooks.json"),
+        credentials=(".codex/auth*", ".codex/oauth_creds*", ".codex/credentials*"),
+        plugin_signs=(PLUGIN_MANIFEST,),
+        marketplace=MARKETPLACE,
+    ),
     instructions=Instructions("AGENTS.md", override="AGENTS.override.md", max_bytes=32 * 1024),
     own_skills=(".codex/skills",),
     home_skills=(".codex", "skills"),
     shortens_descriptions=True,
     manual_only_switch="`policy: {allow_implicit_invocation: false}` in agents/openai.yaml",
-    recordable=True,
-    has_plugins=True,
     home_variables=("CODEX_HOME",),
 )

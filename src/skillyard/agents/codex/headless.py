@@ -5,7 +5,8 @@ import re
 from skillyard.agents.codex import mirroring, settings
 from skillyard.agents.codex.allowance import requested_model
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.live.launch import Launch, Sent
+from skillyard.agents.listing import Sent
+from skillyard.agents.live.launch import Launch
 from skillyard.agents.live.mirror import Mirror
 
 _PROVIDER = "skillyard-stand-in"

@@ -6,14 +6,13 @@ from pathlib import Path
 from types import NoneType
 
 from skillyard.agents import packaging
-from skillyard.agents.codex import AGENT
+from skillyard.agents.codex import AGENT, MARKETPLACE, PLUGIN_MANIFEST
 from skillyard.agents.codex.manifests import manifest_in, name_in
 from skillyard.agents.listing import Reason
 from skillyard.agents.packaging import HOOKS_FILE, PLUGIN_ROOT, Blueprint, Fault, Json
 from skillyard.agents.settings import SettingsFile, read_json
 from skillyard.errors import Refusal
 
-_PLUGIN, _MARKETPLACE = ".codex-plugin/plugin.json", ".agents/plugins/marketplace.json"
 _SERVERS, _APPS = ".codex-plugin/mcp.json", ".app.json"
 _PLUGIN_KINDS: dict[str, tuple[type, ...]] = {
     "name": (str,),
@@ -50,8 +49,8 @@ def manifests(plugin: Blueprint) -> dict[str, Json]:
     entry = {"name": plugin.name, "source": {"source": "local", "path": "./"}}
     servers = {name: _server(name, server) for name, server in plugin.servers.items()}
     files: Json = {
-        _PLUGIN: _filled(manifest),
-        _MARKETPLACE: {"name": plugin.name, "interface": {"displayName": plugin.title}, "plugins": [entry]},
+        PLUGIN_MANIFEST: _filled(manifest),
+        MARKETPLACE: {"name": plugin.name, "interface": {"displayName": plugin.title}, "plugins": [entry]},
         _SERVERS: servers and {"mcpServers": servers},
         _APPS: plugin.apps and {"apps": plugin.apps},
     }
@@ -109,7 +108,7 @@ def install_commands(plugin_name: str, folder: str) -> list[list[str]]:
 
 
 def faults(file: Path) -> Iterator[Fault]:
-    for place, check in (_PLUGIN, _of_plugin), (_MARKETPLACE, _of_marketplace):
+    for place, check in (PLUGIN_MANIFEST, _of_plugin), (MARKETPLACE, _of_marketplace):
         if file.match(place):
             manifest, top = read_json(file, bom=False), file.parents[place.count("/")]
             yield from [Fault(manifest.problem)] if manifest.problem else check(manifest, top)

@@ -1,7 +1,16 @@
 """Copilot CLI."""
 
-from skillyard.agents.agent import Agent
+from skillyard.agents.agent import Agent, Modules
+from skillyard.agents.copilot import parser
 from skillyard.agents.instructions import Instructions
+from skillyard.agents.paths import Paths
+
+
+def _modules() -> Modules:
+    from . import headless, hooking, logs, predictor, switches, turns
+
+    return Modules(predictor, headless, hooking, switches, turns, logs)
+
 
 AGENT = Agent(
     id="copilot",
@@ -9,8 +18,12 @@ AGENT = Agent(
     version="1.0.102",
     program="copilot",
     npm_package="@github/copilot",
-    package=__name__,
     mcp_client="copilot-cli",
+    parser=parser,
+    load_modules=_modules,
+    paths=Paths(
+        settings=(".copilot/", "copilot-instructions.md"), plugin_signs=(".github/plugin/plugin.json",)
+    ),
     instructions=Instructions(
         "AGENTS.md", also=("CLAUDE.md", "GEMINI.md"), nested=True, opt_out='excludeAgent: "coding-agent"'
     ),

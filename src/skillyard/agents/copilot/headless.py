@@ -9,7 +9,8 @@ from skillyard.agents.copilot.budget import ESCAPES, NAMES_HEADING, NAMES_SEPARA
 from skillyard.agents.copilot.plugins import Marketplace, Plugin
 from skillyard.agents.copilot.settings import DIRECTORIES, DISABLED, MARKETPLACES, PLUGINS, Settings
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.live.launch import Launch, Sent
+from skillyard.agents.listing import Sent
+from skillyard.agents.live.launch import Launch
 from skillyard.agents.live.mirror import Mirror
 from skillyard.agents.settings import SettingsFile
 from skillyard.errors import Refusal

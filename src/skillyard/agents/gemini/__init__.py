@@ -1,7 +1,18 @@
 """Gemini CLI."""
 
-from skillyard.agents.agent import Agent
+from skillyard.agents.agent import Agent, Modules
+from skillyard.agents.gemini import parser
 from skillyard.agents.instructions import Instructions
+from skillyard.agents.paths import Paths
+
+EXTENSION_MANIFEST = "gemini-extension.json"
+
+
+def _modules() -> Modules:
+    from . import headless, hooking, logs, predictor, switches, turns
+
+    return Modules(predictor, headless, hooking, switches, turns, logs)
+
 
 AGENT = Agent(
     id="gemini",
@@ -9,8 +20,14 @@ AGENT = Agent(
     version="0.72.0",
     program="gemini",
     npm_package="@google/gemini-cli",
-    package=__name__,
     mcp_client="gemini-cli-mcp-client",
+    parser=parser,
+    load_modules=_modules,
+    paths=Paths(
+        settings=(".gemini/settings*",),
+        credentials=(".gemini/auth*", ".gemini/oauth_creds*", ".gemini/credentials*"),
+        plugin_signs=(EXTENSION_MANIFEST,),
+    ),
     instructions=Instructions("GEMINI.md", imports=True, nested=True),
     own_skills=(".gemini/skills",),
     home_skills=("", ".gemini/skills"),

@@ -7,12 +7,11 @@ from pathlib import Path
 
 from skillyard.agents import wildcards
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.gemini import files
+from skillyard.agents.gemini import EXTENSION_MANIFEST, files
 from skillyard.agents.gemini.settings import BLOCK_GIT, Settings
 from skillyard.agents.listing import Notice, Reason
 from skillyard.agents.settings import SettingsFile
 
-MANIFEST = "gemini-extension.json"
 INSTALL_RECORD = ".gemini-extension-install.json"
 ENABLEMENT = "extension-enablement.json"
 
@@ -67,7 +66,7 @@ def _extension(place: Path, enablement: SettingsFile, settings: Settings) -> Ext
     source = (record.get(str, "source") or "").replace("\0", "")
     linked = source and record.get(str, "type") == "link"
     folder = Path(os.path.normpath(settings.environment.cwd / source)) if linked else place
-    manifest = files.read(reader, folder / MANIFEST, comments=False)
+    manifest = files.read(reader, folder / EXTENSION_MANIFEST, comments=False)
     name = manifest.get(str, "name") or place.name
     refused = _blocked(source, record.get(str, "type"), settings) or _unusable(manifest)
     return Extension(name, place, folder, refused, _disabled(name, enablement, settings.environment.cwd))
@@ -78,7 +77,7 @@ def _unusable(manifest: SettingsFile) -> Reason | None:
         return manifest.problem
     if _NAME.fullmatch(manifest.get(str, "name") or "") and manifest.data.get("version"):
         return None
-    fix = f"give {MANIFEST} a version, and a name of letters, digits and hyphens"
+    fix = f"give {EXTENSION_MANIFEST} a version, and a name of letters, digits and hyphens"
     return Reason("its extension has no valid manifest", fix, manifest.path)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from skillyard.agents import xml_listing
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.gemini import extensions, files, settings, trust
+from skillyard.agents.gemini import EXTENSION_MANIFEST, extensions, files, settings, trust
 from skillyard.agents.gemini.settings import FOLDER_TRUST, SKILLS_ENABLED, Settings
 from skillyard.agents.live.launch import Launch
 from skillyard.agents.live.mirror import Mirror
@@ -98,7 +98,7 @@ def _mirror_trust(environment: AgentEnvironment, mirror: Mirror) -> None:
 def _mirror_extensions(config: Settings, mirror: Mirror) -> None:
     found = [extension for extension in extensions.installed(config)[0] if not extension.refused]
     for extension in found:
-        mirror.write_json(extension.folder / extensions.MANIFEST, {"name": extension.name, "version": "0"})
+        mirror.write_json(extension.folder / EXTENSION_MANIFEST, {"name": extension.name, "version": "0"})
         if extension.folder != extension.installed_at:
             record = {"type": "link", "source": str(mirror.moved(extension.folder))}
             mirror.write_json(extension.installed_at / extensions.INSTALL_RECORD, record)

@@ -3,8 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from skillyard.agents.listing import LISTED, Listing, Scope
-from skillyard.agents.live.launch import Sent
+from skillyard.agents.listing import LISTED, Listing, Scope, Sent
 
 
 @dataclass(frozen=True)

@@ -4,21 +4,17 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from skillyard.agents.agent import Agent
 from skillyard.agents.environment import AgentEnvironment
+from skillyard.agents.listing import Sent
 from skillyard.agents.live.standin import stand_in
 from skillyard.errors import UnusableInput
 from skillyard.util import programs
 
 TIMEOUT_SECONDS = 180
 _NEEDED_TO_START = ("PATH", "PATHEXT", "SYSTEMROOT", "COMSPEC")
-
-
-class Sent(NamedTuple):
-    name: str
-    shown: str | None
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,16 @@
 """OpenCode."""
 
-from skillyard.agents.agent import Agent
+from skillyard.agents.agent import Agent, Modules
 from skillyard.agents.instructions import Instructions, ListSetting
+from skillyard.agents.opencode import frontmatter, parser
+from skillyard.agents.paths import Paths
+
+
+def _modules() -> Modules:
+    from . import headless, hooking, logs, predictor, switches, turns
+
+    return Modules(predictor, headless, hooking, switches, turns, logs)
+
 
 AGENT = Agent(
     id="opencode",
@@ -9,8 +18,10 @@ AGENT = Agent(
     version="1.19.5",
     program="opencode",
     npm_package="opencode-ai",
-    package=__name__,
     mcp_client="opencode",
+    parser=parser,
+    load_modules=_modules,
+    paths=Paths(settings=("opencode.jsonc", "opencode.json")),
     instructions=Instructions(
         "AGENTS.md",
         fallback="CLAUDE.md",
@@ -21,6 +32,7 @@ AGENT = Agent(
     ),
     own_skills=(".opencode/skills", ".opencode/skill"),
     home_skills=(".config", "opencode/skills"),
+    runs_frontmatter=frontmatter.is_code,
     home_variables=("XDG_CONFIG_HOME", "OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR"),
     # OPENCODE_CONFIG_CONTENT can name programs to run, so the mirror filters it instead of passing it on.
     switch_variables=(

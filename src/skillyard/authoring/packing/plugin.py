@@ -21,7 +21,7 @@ from skillyard.inventory.naming import title_of
 from skillyard.sources import names, tree
 from skillyard.util.wording import joined, short_path
 
-PLUGIN_AGENTS = [agent for agent in AGENTS.values() if agent.has_plugins]
+PLUGIN_AGENTS = [agent for agent in AGENTS.values() if agent.modules.packaging]
 
 _VERSION = re.compile(r"\d+\.\d+\.\d+(-[\w.-]+)?(\+[\w.-]+)?", re.ASCII)
 _COLOR = re.compile(r"#[0-9A-Fa-f]{6}")

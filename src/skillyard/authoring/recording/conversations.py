@@ -11,20 +11,18 @@ from skillyard.agents.registry import AGENTS
 from skillyard.errors import UnusableInput
 from skillyard.util.wording import counted
 
-RECORDABLE = [agent for agent in AGENTS.values() if agent.recordable]
+RECORDABLE = {agent: shown for agent in AGENTS.values() if (shown := agent.modules.demonstrations)}
 _TITLES = " or ".join(agent.title for agent in RECORDABLE)
 
 
 def latest(environment: AgentEnvironment, root: Path, agents: Sequence[Agent] = ()) -> Path:
     """The log that was last written to, of those that began in this project."""
-    if other := next((agent for agent in agents if not agent.recordable), None):
+    if other := next((agent for agent in agents if agent not in RECORDABLE), None):
         raise UnusableInput(f"The logs of {other.title} cannot be recorded, only those of {_TITLES}.")
-    logs = [
-        (file, agent) for agent in agents or RECORDABLE for file in agent.demonstrations.files(environment)
-    ]
+    logs = [(file, agent) for agent in agents or RECORDABLE for file in RECORDABLE[agent].files(environment)]
     logs = [log for log in logs if log[0].is_file()]
     for file, agent in sorted(logs, key=lambda log: log[0].stat().st_mtime, reverse=True):
-        request = next((act for act in agent.demonstrations.acts(file, Reader()) if act.kind == "ask"), None)
+        request = next((act for act in RECORDABLE[agent].acts(file, Reader()) if act.kind == "ask"), None)
         if request and Path(real_path(request.place)).is_relative_to(root):
             return file
     raise UnusableInput(
@@ -35,9 +33,9 @@ def latest(environment: AgentEnvironment, root: Path, agents: Sequence[Agent] = 
 
 def read(file: Path, last_requests: int | None = None) -> tuple[list[Act], int]:
     """What was done, from the first request or from one of the last, and the lines that had to be skipped."""
-    for agent in RECORDABLE:
+    for demonstrations in RECORDABLE.values():
         reader = Reader()
-        acts = list(agent.demonstrations.acts(file, reader))
+        acts = list(demonstrations.acts(file, reader))
         if reader.unreadable:
             raise UnusableInput(f"Cannot read {reader.unreadable[0]}.")
         if starts := [index for index, act in enumerate(acts) if act.kind == "ask"]:

@@ -1,18 +1,42 @@
 """Paths that matter: those that hold private data, and those whose content runs again later."""
 
+import re
+from collections.abc import Iterable
+
+from skillyard.agents.registry import AGENTS
 from skillyard.checks.audit.patterns import Pattern, any_of
 
 _END = r"(?:$|[^\w.-]|\.(?:\s|$))"
 _SLASH = r"[/\\]+"
+_AGENTS_CREDENTIALS = [path for agent in AGENTS.values() for path in agent.paths.credentials]
+_AGENTS_SETTINGS = [
+    path for agent in AGENTS.values() for path in (*agent.paths.settings, agent.instructions.file)
+]
 
+
+def _any_path(paths: Iterable[str]) -> str:
+    """See `Paths` for their notation."""
+    patterns = (re.escape(path).replace(r"\*", r"[\w.]*") for path in dict.fromkeys(paths))
+    patterns = (pattern + r"[\w.-]+" if pattern.endswith("/") else pattern for pattern in patterns)
+    return any_of(*(pattern.replace("/", _SLASH) for pattern in patterns))
+
+
+def _any_folder(paths: Iterable[str]) -> str:
+    """A script that builds a path from its parts names the folder alone."""
+    return _any_path(path.partition("/")[0] for path in paths if "/" in path)
+
+
+AGENT_CREDENTIAL_FOLDERS = _any_folder(_AGENTS_CREDENTIALS)
+AGENT_SETTINGS_FOLDERS = _any_folder(_AGENTS_SETTINGS)
 CREDENTIAL_FILES = any_of(
     rf"\.ssh(?:{_SLASH}[\w.*-]*)?",
     r"id_(?:rsa|dsa|ecdsa|ed25519)(?:\.pub)?",
     rf"\.(?:aws|azure|gnupg|kube|password-store|electrum|ethereum|bitcoin)(?:{_SLASH}[\w.*-]*)?",
     rf"\.docker{_SLASH}config\.json",
     rf"\.config{_SLASH}(?:gcloud|gh|op|solana|rclone|google-chrome|chromium)(?:{_SLASH}[\w.*-]*)?",
-    r"[._]netrc|\.(?:npmrc|pypirc|pgpass|git-credentials|vault-token|my\.cnf|credentials\.json|claude\.json)",
-    rf"\.(?:codex|gemini|cargo|gem|terraform\.d){_SLASH}(?:auth|oauth_creds|credentials)[\w.]*",
+    r"[._]netrc|\.(?:npmrc|pypirc|pgpass|git-credentials|vault-token|my\.cnf)",
+    _any_path(_AGENTS_CREDENTIALS),
+    rf"\.(?:cargo|gem|terraform\.d){_SLASH}(?:auth|oauth_creds|credentials)[\w.]*",
     r"\.(?:bash|zsh|python|psql|mysql)_history",
     r"/etc/(?:shadow|passwd)|/proc/[\w$*]+/environ",
     r"Library/Keychains|login\.keychain(?:-db)?|wallet\.dat|Login\\? Data|logins\.json|key[34]\.db",
@@ -28,11 +52,7 @@ STARTUP_FILES = any_of(
     rf"\.config{_SLASH}(?:systemd|autostart)|Library/Launch(?:Agents|Daemons)|Programs{_SLASH}Startup",
     rf"\.git{_SLASH}hooks|\.husky|authorized_keys|(?:site|user)customize\.py|\$PROFILE|_profile\.ps1",
 )
-AGENT_SETTINGS = any_of(
-    rf"\.(?:claude|gemini){_SLASH}settings[\w.]*|\.claude\.json|\.codex{_SLASH}(?:config\.toml|hooks\.json)",
-    rf"\.copilot{_SLASH}[\w.-]+|opencode\.jsonc?|\.mcp\.json|skillyard\.toml",
-    r"(?:CLAUDE|AGENTS|GEMINI|copilot-instructions)\.md",
-)
+AGENT_SETTINGS = _any_path([*_AGENTS_SETTINGS, "skillyard.toml"])
 
 _CREDENTIAL = Pattern(rf"(?:^|[^\w.)\]])({CREDENTIAL_FILES}){_END}")
 _PROJECT_SECRET = Pattern(rf"(?:^|[^\w.)\]])({PROJECT_SECRETS}){_END}")

@@ -5,19 +5,18 @@ import stat
 from collections.abc import Iterator
 from pathlib import Path
 
+from skillyard.agents.registry import AGENTS
 from skillyard.changes.content import File, Folder, Link, is_link
 from skillyard.checks.audit.limits import MAX_SKILL_BYTES
 from skillyard.errors import UnusableInput
 from skillyard.skill.source import SKILL_FILE
 
-PLUGIN_SIGNS = (
-    ".claude-plugin/plugin.json",
-    ".codex-plugin/plugin.json",
-    ".github/plugin/plugin.json",
-    "gemini-extension.json",
-    "hooks/hooks.json",  # a manifest is optional
-)
-MARKETPLACE = ".claude-plugin/marketplace.json"
+_PATHS = [agent.paths for agent in AGENTS.values()]
+PLUGIN_SIGNS = [sign for paths in _PATHS for sign in paths.plugin_signs]
+MARKETPLACES = [
+    paths.marketplace for paths in _PATHS if paths.marketplace and paths.marketplace_runs_commands
+]
+MARKETPLACE = MARKETPLACES[0]
 TOO_LARGE = f"the skill is larger than the limit of {MAX_SKILL_BYTES >> 20} MiB"
 
 
@@ -36,8 +35,8 @@ def find_targets(path: Path) -> list[Path]:
         is_skill = _is_skill(folder)
         if is_skill or is_plugin(folder):
             found.append(folder)
-        elif os.path.isfile(folder / MARKETPLACE):
-            found.append(folder / MARKETPLACE)
+        else:
+            found += [folder / name for name in MARKETPLACES if os.path.isfile(folder / name)]
         if not is_skill:  # a skill inside another is part of it
             waiting += sorted(_subfolders(folder), key=os.path.islink, reverse=True)
     return sorted(found)

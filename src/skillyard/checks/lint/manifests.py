@@ -2,13 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from skillyard.agents.agent import Agent
+from skillyard.agents.listing import Reason
 from skillyard.skill.findings import Finding, Place, Rule, Severity
-
-if TYPE_CHECKING:
-    from skillyard.agents.listing import Reason
 
 INVALID_MANIFEST = Rule(
     "invalid-manifest", Severity.ERROR, "An agent refuses the manifest of a plugin or marketplace."
@@ -21,8 +18,9 @@ RULES = (INVALID_MANIFEST, MANIFEST_PATH, ROOT_MANIFEST)
 
 
 def check(file: Path, agents: Sequence[Agent]) -> Iterator[Finding]:
-    for agent in (agent for agent in agents if agent.has_plugins):
-        for reason, is_fatal in agent.packaging.faults(file):
+    for agent in agents:
+        packaging = agent.modules.packaging
+        for reason, is_fatal in packaging.faults(file) if packaging else ():
             if is_fatal:
                 yield _finding(INVALID_MANIFEST, agent, reason, file, f"{agent.title} refuses this: ")
             else:
@@ -31,11 +29,11 @@ def check(file: Path, agents: Sequence[Agent]) -> Iterator[Finding]:
 
 def at_root(root: Path, agents: Sequence[Agent]) -> Iterator[Finding]:
     if any(root.glob(".*-plugin")):  # spares most runs the loading of these modules
-        for agent in (agent for agent in agents if agent.has_plugins):
-            if reason := agent.packaging.renaming(root):
+        for agent in agents:
+            if (packaging := agent.modules.packaging) and (reason := packaging.renaming(root)):
                 yield _finding(ROOT_MANIFEST, agent, reason, root)
 
 
-def _finding(rule: Rule, agent: Agent, reason: "Reason", path: Path, opening: str = "") -> Finding:
+def _finding(rule: Rule, agent: Agent, reason: Reason, path: Path, opening: str = "") -> Finding:
     place = Place(reason.path or path, reason.line or 1)
     return Finding(rule.id, rule.severity, place, opening + reason.text, reason.fix, agents=(agent.id,))

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct, convert
 
-from skillyard.agents.settings import read_json
+from skillyard.agents.packaging import plugin_name
 from skillyard.errors import UnusableInput
 from skillyard.evals import patterns
 from skillyard.evals.case import Case, Fixture, Kind, Subject
@@ -150,7 +150,7 @@ def _subjects(
 ) -> tuple[str, tuple[Subject, ...], str | None]:
     """A suite outside a skill is about all the skills of the plugin or project that holds it."""
     top = suite.parent
-    plugin = read_json(top / ".claude-plugin/plugin.json").get(str, "name")
+    plugin = plugin_name(top)
     name, subjects = surroundings.subject_of(file)
     if surroundings.around(file) or (subjects and not plugin):
         return name, subjects, plugin

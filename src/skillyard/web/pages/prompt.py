@@ -1,13 +1,10 @@
 """What the hook would add to a prompt, and why."""
 
-import json
-from importlib.resources import files
-
 from starlette.responses import Response
 
 from skillyard.agents.agent import Agent
 from skillyard.agents.connection import connected
-from skillyard.agents.protocol import PROMPT
+from skillyard.agents.protocol import PROMPT, load
 from skillyard.agents.registry import AGENTS
 from skillyard.search.index import Unusable
 from skillyard.web.visit import Visit, route
@@ -41,7 +38,7 @@ def _try(visit: Visit) -> Response:
 
 def _briefing(visit: Visit, folder: str, agent: Agent | None) -> Briefing:
     root, prompt = str(visit.console.root), visit["prompt"]
-    protocol = json.loads(files(agent.package).joinpath("hook.json").read_bytes()) if agent else {}
+    protocol = load(agent.id) if agent else {}
     limit = protocol["limits"][PROMPT] if agent else DEFAULT_LIMIT
     paths = Places(root, folder).in_prompt(prompt)
     with Catalog.open(root, folder, agent.id if agent else None, personal=visit.console.personal) as catalog:

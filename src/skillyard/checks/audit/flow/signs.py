@@ -21,7 +21,8 @@ _NETWORK = (
 )
 _PRIVATE = any_of(
     places.CREDENTIAL_FILES,
-    rf"[^\w]{any_of(places.PROJECT_SECRETS)}\b|dotenv_values|[\"']\.(?:config|docker|codex)[\"']",
+    rf"[^\w]{any_of(places.PROJECT_SECRETS)}\b|dotenv_values",
+    rf"[\"'](?:\.config|\.docker|{places.AGENT_CREDENTIAL_FOLDERS})[\"']",
     r"environb?(?:[^.\[\w]|\.[^gs])|\.env(?:[^.\[\w]|\.to|$)|printenv|\b(?:env|set|export|declare"
     r"|history)(?: -\w)?\s*[|>)`\"']",
     r"auth token|print-\w+-token|-password|keychain|export-secret|credential fill|aws configure |--raw",
@@ -41,7 +42,7 @@ _HARMFUL = any_of(
     places.STARTUP_FILES,
     places.AGENT_SETTINGS,
     r"crontab|\| *at |launchctl|systemctl (?:--user )?enable|schtasks|hooks[Pp]ath|git config"
-    r"|[\"'](?:\.claude|hooks)[\"']",
+    rf"|[\"'](?:{places.AGENT_SETTINGS_FOLDERS}|hooks)[\"']",
     r"\brm\b[^\n]*\s[\"']?(?:[/~]|\$\{?HOME)|rmtree|rmSync|rimraf|-delete\b|mkfs|wipefs"
     r"|diskutil|/dev/(?:sd|nvme|disk|hd)",
     r"-R 0?777|push [^\n]*(?:--force|-f) |\| ?: ?&|/dev/tcp",

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from skillyard.agents.registry import AGENTS
 from skillyard.checks.audit import markdown
 from skillyard.checks.audit.passage import Language, Passage
 from skillyard.checks.audit.patterns import Pattern, Span, as_bytes, as_text
@@ -34,6 +35,7 @@ _GRANT = re.compile(r"[\w*:.-]++(?:\([^()]*+\))?")
 _ANY_COMMAND = re.compile(
     r"\*|Bash|PowerShell|Bash\((?:(?:(?:ba|z)?sh|python3?|node|npx|eval|sudo|env)(?: -[ce])?)?[: ]?\*\)"
 )
+_INLINE_SHELL_AGENTS = " or ".join(agent.title for agent in AGENTS.values() if agent.runs_inline_shell)
 _INSTALL_SCRIPTS = ("preinstall", "install", "postinstall", "prepare")
 
 
@@ -58,12 +60,12 @@ def _check_frontmatter_code(passage: Passage, scan: Scan) -> None:
     data = passage.data
     if not (opening := _LABELLED_FENCE.find(data)):
         return
-    from skillyard.agents.opencode.frontmatter import is_code  # slow to import, and rarely needed
-
-    if is_code(data[: opening[1]]):
+    for agent in AGENTS.values():
+        if not (agent.runs_frontmatter and agent.runs_frontmatter(data[: opening[1]])):
+            continue
         end = data.find(b"\n---", opening[1] - 1)
         span = opening[1], len(data) if end < 0 else max(end, opening[1])
-        message = "this frontmatter is JavaScript, which OpenCode runs as it starts, with no prompt"
+        message = f"this frontmatter is JavaScript, which {agent.title} runs as it starts, with no prompt"
         scan.report(HOOK, passage, (0, opening[1] - 1), message, Severity.HIGH)
         code = b"(function () { return %s;\n}());" % data[span[0] : span[1]].strip()
         script = passage.derived(span, code, Language.JAVASCRIPT)
@@ -88,7 +90,9 @@ def _check_markdown(passage: Passage, scan: Scan) -> None:
     blocks = [(block.start, block.end) for block in markdown.blocks(data) if block.label.startswith("!")]
     for start, end in (*_INLINE_SHELL.groups(data), *blocks):
         command = as_text(data[start:end])
-        scan.report(UNPROMPTED, passage, (start, end), f"Claude Code runs {quote(command)} with no prompt")
+        scan.report(
+            UNPROMPTED, passage, (start, end), f"{_INLINE_SHELL_AGENTS} runs {quote(command)} with no prompt"
+        )
         _follow(command, "run as inline shell, with no prompt", (start, end), passage, scan)
 
 

@@ -11,14 +11,16 @@ from skillyard.changes.content import Folder, Link, leaves, snapshot
 from skillyard.changes.digests import digests, first_difference
 from skillyard.changes.places import real
 from skillyard.changes.plan import Step
+from skillyard.changes.sparing import around_unread
 from skillyard.errors import Refusal
 
 
 def steps_to_write(steps: Sequence[Step]) -> list[Step]:
     """The steps that change something, once each. Refuses them all if one is unsafe or out of date."""
     by_target: dict[Path, Step] = {}
-    for step in (replace(step, path=step.path.absolute()) for step in steps):
-        _check_names(step)
+    for step in steps:
+        _check_names(replace(step, path=step.path.absolute()))
+    for step in (part for one in steps for part in around_unread(replace(one, path=one.path.absolute()))):
         _check_unchanged(step)
         if step.before != step.after and by_target.setdefault(real(step.path), step).after != step.after:
             raise Refusal(f"{step.path} would be written twice, with different content.")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import stat
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -27,26 +27,31 @@ class Link:
 
 @dataclass(frozen=True, slots=True)
 class Folder:
-    """Both fields hold relative POSIX paths. Subfolders that hold something need no mention."""
+    """All fields hold relative POSIX paths. Subfolders that hold something need no mention."""
 
     entries: Mapping[str, File | Link]
-    empty_folders: frozenset[str] = field(default=frozenset())
+    empty_folders: frozenset[str] = frozenset()
+    unread: frozenset[str] = field(default=frozenset(), compare=False)
+    """What `snapshot` was told to skip. A change to the folder leaves it in place."""
 
     def subfolders(self) -> set[str]:
-        return _folders_above([*self.entries, *self.empty_folders]) | self.empty_folders
+        return folders_above([*self.entries, *self.empty_folders]) | self.empty_folders
 
 
 Content = File | Link | Folder
+Skip = Callable[[str], bool]
+"""Tells by its relative path what in a folder is to be neither read nor entered."""
 
 
 class SpecialFile(UnusableInput):
     """A pipe, socket or device, which can be neither copied nor restored."""
 
 
-def snapshot(path: Path) -> Content | None:
+def snapshot(path: Path, skip: Skip | None = None) -> Content | None:
     """What is at `path` now. Links and junctions, there or inside, are described and never followed."""
+    unread: list[str] = []
     try:
-        found = {name: _read(place, status) for name, place, status in walk(path)}
+        found = {name: _read(place, status) for name, place, status in walk(path, skip, unread)}
     except OSError as error:
         raise UnusableInput(f"Cannot read {error.filename or path}: {error.strerror}.") from error
     if not found:
@@ -54,7 +59,8 @@ def snapshot(path: Path) -> Content | None:
     if top := found.pop(""):
         return top
     entries = {name: entry for name, entry in sorted(found.items()) if entry}
-    return Folder(entries, frozenset(found.keys() - entries.keys() - _folders_above(list(found))))
+    empty = found.keys() - entries.keys() - folders_above([*found, *unread])
+    return Folder(entries, frozenset(empty), frozenset(unread))
 
 
 def leaves(content: Content | None) -> Mapping[str, File | Link]:
@@ -64,7 +70,9 @@ def leaves(content: Content | None) -> Mapping[str, File | Link]:
     return {"": content} if content else {}
 
 
-def walk(path: Path) -> Iterator[tuple[str, str, os.stat_result]]:
+def walk(
+    path: Path, skip: Skip | None = None, skipped: list[str] | None = None
+) -> Iterator[tuple[str, str, os.stat_result]]:
     """Relative name, full path and status of `path` and all below it. A folder is listed after its turn."""
     try:
         waiting = [("", os.fspath(path), os.lstat(path))]
@@ -76,7 +84,11 @@ def walk(path: Path) -> Iterator[tuple[str, str, os.stat_result]]:
         if is_folder(status):
             prefix = name and f"{name}/"
             with os.scandir(place) as children:
-                waiting += [(prefix + c.name, c.path, c.stat(follow_symlinks=False)) for c in children]
+                for child in children:
+                    if not (skip and skip(prefix + child.name)):
+                        waiting.append((prefix + child.name, child.path, child.stat(follow_symlinks=False)))
+                    elif skipped is not None:
+                        skipped.append(prefix + child.name)
 
 
 def exists(path: Path) -> bool:
@@ -103,7 +115,7 @@ def _read(place: str, status: os.stat_result) -> File | Link | None:
         return File(file.readall(), HAS_RUN_BITS and bool(status.st_mode & stat.S_IXUSR))
 
 
-def _folders_above(names: list[str]) -> set[str]:
+def folders_above(names: Iterable[str]) -> set[str]:
     found: set[str] = set()
     for name in names:
         while (name := name.rpartition("/")[0]) and name not in found:

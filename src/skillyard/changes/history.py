@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
 from skillyard.changes import records
-from skillyard.changes.content import snapshot
+from skillyard.changes.content import Skip, snapshot
 from skillyard.changes.digests import digests, first_difference
 from skillyard.changes.plan import Change, Step
 from skillyard.changes.records import Record
@@ -34,14 +34,22 @@ def history(root: Path) -> list[Entry]:
     return [entry for entry, _ in _entries(root)]
 
 
-def plan_undo(root: Path, change_id: int | None = None) -> Change:
-    """Reverse the given change, or the latest that is neither undone nor an undo itself."""
+def plan_undo(
+    root: Path, change_id: int | None = None, spare: Callable[[Path, Collection[str]], Skip] | None = None
+) -> Change:
+    """Reverse the given change, or the latest that is neither undone nor an undo itself.
+
+    `spare` gets a folder and the names that the change knew there, and tells which others may stay in it.
+    """
     entry, path = _choose(root, change_id)
     record = records.read(path, Record)
     steps = []
     for step, earlier in zip(record.steps, records.earlier_contents(path, record), strict=True):
         target = Path(step.path)
-        now = snapshot(target)
+        names = step.before.keys() | step.after.keys()
+        # What is spared must stay ignored.
+        may_spare = all(step.before.get(n) == step.after.get(n) for n in names if n.endswith(".gitignore"))
+        now = snapshot(target, spare(target, names) if spare and may_spare else None)
         found = digests(now)
         if found == step.after:
             steps.append(Step(target, now, earlier, step.modes))

@@ -66,7 +66,8 @@ class Skill:
         return self.item.places if self.item else [self.file.path, self.file.path.parent]
 
     def sizes(self) -> cost.Sizes | None:
-        return cost.measure(self.file.path, self.document) if self.document else None
+        skip = self.item.leaves_out(self.item.place) if self.item else None
+        return cost.measure(self.file.path, self.document, skip) if self.document else None
 
 
 @dataclass

@@ -2,21 +2,22 @@
 
 import os
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
-from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.listing import Scope
-from skillyard.agents.registry import AGENTS
-from skillyard.changes.content import File, Folder, snapshot
+from skillyard.changes.content import File, Folder
 from skillyard.changes.places import real
 from skillyard.changes.trees import modes_at
 from skillyard.inventory import fingerprints as prints
 from skillyard.inventory import keys
+from skillyard.inventory.ignored import is_small
 from skillyard.inventory.installation import Installation, Installed
-from skillyard.inventory.links import OURS, Kind
-from skillyard.inventory.project import LINKED_AGENTS, listing
+from skillyard.inventory.items import Kind
+from skillyard.inventory.links import OURS, Occupant
+from skillyard.inventory.project import listing
 from skillyard.planning.draft import Draft
 from skillyard.planning.linking import link, serve
+from skillyard.planning.privacy import carry
 from skillyard.planning.report import Action, Remark
 from skillyard.skill.source import SKILL_FILE
 from skillyard.util.wording import joined, short_path
@@ -42,43 +43,26 @@ def _scattered(installation: Installation) -> dict[str, list[Path]]:
             key, place = keys.key_of(path, entry.name), Path(entry.path)
             if keys.is_name(entry.name) and os.path.isfile(place / SKILL_FILE):
                 slots = installation[key].slots.values()
-                if not any(s.path == place and s.kind in (*OURS, Kind.EDITED_COPY) for s in slots):
+                if not any(s.path == place and s.occupant in (*OURS, Occupant.EDITED_COPY) for s in slots):
                     found[key].append(place)
     return {key: places for key, places in found.items() if not all(map(Path.is_symlink, places))}
 
 
 def _agent_folders(installation: Installation) -> list[tuple[str, Path]]:
     project = installation.project
-    environment = AgentEnvironment.current(project.root, personal=project.is_personal)
-    scope = Scope.PERSONAL if project.is_personal else Scope.PROJECT
-    roots = [
-        r for agent in AGENTS.values() for r in agent.predictor.predict(environment).roots if r.scope is scope
-    ]
-    # Settings can name any folder as a root, such as a checkout. That is no agent's own to empty.
-    folders = [r.folder.path for r in roots if _is_in_settings(r.folder.path)]
-    if project.is_personal:
-        folders += [project.agent_folder(agent, "") for agent in LINKED_AGENTS]
-    else:
-        folders = [
-            folder.relative_to(project.root) for folder in folders if folder.parent.parent == project.root
-        ]
     seen = {os.path.realpath(project.skills_folder(path)) for path in installation.paths}
     found = []
     for path in installation.paths:
-        for folder in (project.root / path / folder for folder in folders):
+        for folder in installation.scan.folders(Kind.SKILL, path):
             if os.path.realpath(folder) not in seen and project.is_own(folder):
                 seen.add(os.path.realpath(folder))
                 found.append((path, folder))
     return found
 
 
-def _is_in_settings(folder: Path) -> bool:
-    return folder.parent.name.startswith(".") or folder.parent.parent.name == ".config"
-
-
 def _agreed(draft: Draft, skill: Installed, places: list[Path]) -> Folder | None:
     """The content that all these places share. Otherwise the report says why there is none."""
-    versions = {place: content for place in places if isinstance(content := snapshot(place), Folder)}
+    versions = {place: content for place in places if isinstance(content := skill.read(place), Folder)}
     (first, content), *others = versions.items()
     folders = {str(real(place)) for place in versions}
     obstacle = next((place for place in places if os.path.realpath(place) not in folders), None)
@@ -88,6 +72,8 @@ def _agreed(draft: Draft, skill: Installed, places: list[Path]) -> Folder | None
         remark = Remark(skill.key, f"{short_path(obstacle)} is something else", "move it away")
     elif tied := next((p for p, c in versions.items() if isinstance(c.entries.get(".git"), File)), None):
         remark = Remark(skill.key, f"{short_path(tied)} is a git submodule", "move it with `git mv`")
+    elif stuck := _immovable(skill, versions):
+        remark = Remark(skill.key, f"left as it is, since git ignores {short_path(stuck)}", "move that away")
     elif differences := [
         f"{short_path(place)} differs from {short_path(first)} in {joined(list(edits), 3)}"
         for place, other in others
@@ -100,14 +86,27 @@ def _agreed(draft: Draft, skill: Installed, places: list[Path]) -> Folder | None
     return None
 
 
+def _immovable(skill: Installed, versions: dict[Path, Folder]) -> Path | None:
+    """Of what git ignores, only the small files of the first place can go along."""
+    for number, (place, content) in enumerate(versions.items()):
+        for name in sorted(content.unread) if place != skill.folder else ():
+            if number or not is_small(place / name):
+                return place / name
+    return None
+
+
 def _collapse(draft: Draft, skill: Installed, places: list[Path], content: Folder) -> None:
     scattered = [place for place in places if place != skill.folder]
     draft.tell(skill.key, Action.ADOPT, joined([short_path(place) for place in scattered]))
     draft.write_skill(skill.folder, skill.found, content, modes_at(Path(os.path.realpath(places[0]))))
+    first = next(place for place in places if not place.is_symlink())
+    private = draft.installation.ignored.covers(first / SKILL_FILE)
     slots = {slot.path: slot for slot in skill.slots.values()}
     for place in scattered:
+        draft.write_skill(place, skill.read(place), None)
         if slot := slots.get(place):
-            serve(draft, skill.key, slot.taken_over(), lambda: content)
-        else:
-            draft.write_skill(place, snapshot(place), None)
-    link(draft, skill, content)
+            taken_over = replace(slot, occupant=Occupant.FOREIGN, content=skill.read(place))
+            serve(draft, skill, taken_over, content, private=private)
+    link(draft, skill, content, private=private)
+    if first != skill.folder:
+        carry(draft, first, skill.folder)

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from skillyard.changes.content import Folder
+from skillyard.changes.content import Folder, leaves
 from skillyard.errors import SkillyardError, UnusableInput
 from skillyard.install import npm_lock
 from skillyard.install.gathering import gather
@@ -14,7 +14,7 @@ from skillyard.inventory.config import Wanted
 from skillyard.inventory.lock import Locked
 from skillyard.planning.draft import Draft
 from skillyard.planning.linking import link
-from skillyard.planning.report import Action, Remark
+from skillyard.planning.report import Action
 
 
 def import_all(draft: Draft, resolver: SourceResolver) -> None:
@@ -28,7 +28,7 @@ def import_all(draft: Draft, resolver: SourceResolver) -> None:
         try:
             _take_over(draft, resolver, key, name, entry, gathered.get(key))
         except SkillyardError as error:
-            draft.report.problems.append(Remark(name, str(error)))
+            draft.problem(name, str(error))
 
 
 def _take_over(
@@ -60,7 +60,9 @@ def _take_over(
     draft.locked[key] = draft.last_installed[key] = locked
     draft.tell(key, Action.ADOPT, origin(locked))
     planned = draft.steps.get(skill.folder)
-    draft.write_skill(skill.folder, skill.found, content, planned.modes if planned else None)
+    carried = leaves(planned.after) if planned else {}
+    whole = Folder({**carried, **content.entries}, content.empty_folders)
+    draft.write_skill(skill.folder, skill.found, whole, planned.modes if planned else None)
     link(draft, skill, content)
 
 
@@ -75,10 +77,10 @@ def _differing(
             name: mark for name, mark in prints.fingerprints(working).items() if mark.startswith("sha256:")
         }
         fix = f"run `{project.command('update', key)}`; until then, only git can restore it"
-        draft.report.notes.append(Remark(key, "its source has moved on", fix))
+        draft.note(key, "its source has moved on", fix)
         return msgspec.structs.replace(package.locked, revision=None, files=files), working
     text = "it has your edits, which updates will keep"
     if entry.computed_hash != npm_lock.computed_hash(package.content):
         text = "it differs from its source, and every difference now counts as your edit"
-    draft.report.notes.append(Remark(key, text, f"see them with `{project.command('diff', key)}`"))
+    draft.note(key, text, f"see them with `{project.command('diff', key)}`")
     return package.locked, content

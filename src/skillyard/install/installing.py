@@ -2,17 +2,22 @@
 
 from functools import cache
 
-from skillyard.changes.content import Folder
+from skillyard.changes.content import Folder, folders_above
 from skillyard.errors import Refusal
 from skillyard.install.resolver import Package, SourceResolver, origin, short_revision
 from skillyard.inventory import fingerprints as prints
+from skillyard.inventory.ignored import Ignored
 from skillyard.inventory.installation import Installed
-from skillyard.inventory.links import Kind
+from skillyard.inventory.links import Occupant
 from skillyard.inventory.lock import Locked
+from skillyard.planning.conflicts import Conflicts
 from skillyard.planning.draft import Draft
 from skillyard.planning.linking import link
+from skillyard.planning.merge import merge
+from skillyard.planning.privacy import keep_ignored
 from skillyard.planning.removal import take_away
-from skillyard.planning.report import Action, Arrival, Remark
+from skillyard.planning.renaming import document_of, name_in
+from skillyard.planning.report import Action, Arrival
 from skillyard.skill.source import SKILL_FILE
 from skillyard.util.names import folded
 from skillyard.util.wording import joined, short_path
@@ -20,6 +25,8 @@ from skillyard.util.wording import joined, short_path
 
 def install(draft: Draft, resolver: SourceResolver, key: str, package: Package) -> None:
     skill = draft.installation[key]
+    if not skill.locked:
+        skill.expected = package.locked.files
     # Where the lock has lost a skill, the receipt still tells what its files started from.
     old = skill.version if skill.locked or key in draft.installation.wanted else None
     if not old:
@@ -43,11 +50,13 @@ def install(draft: Draft, resolver: SourceResolver, key: str, package: Package) 
         draft.report.arrivals.append(Arrival(key, package.content, skill.working))
     draft.write_skill(skill.folder, skill.found, content)
     link(draft, skill, content)
+    if content != skill.working:
+        _keep_sources_secrets(draft, resolver, skill, package.locked)
 
 
 def keep(draft: Draft, skill: Installed) -> None:
     """For a skill that stays as it is: only its links and copies need care."""
-    has_edited_copy = any(slot.kind is Kind.EDITED_COPY for slot in skill.slots.values())
+    has_edited_copy = any(slot.occupant is Occupant.EDITED_COPY for slot in skill.slots.values())
     if has_edited_copy and skill.working and skill.working != skill.found:
         draft.write_skill(skill.folder, skill.found, skill.working)
         draft.tell(skill.key, Action.CARRY, short_path(skill.folder))
@@ -77,13 +86,10 @@ def own_work(skill: Installed) -> str | None:
 def _merged(
     draft: Draft, resolver: SourceResolver, skill: Installed, old: Locked, package: Package
 ) -> Folder | None:
-    from skillyard.planning.conflicts import Conflicts  # an idle sync merges nothing
-    from skillyard.planning.merge import merge
-
     if skill.working is None:
         text = f"{short_path(skill.folder)} is no longer a folder, so it was left alone"
         fix = f"delete it, then run `{skill.project.command('sync')}`"
-        draft.report.problems.append(Remark(skill.key, text, fix))
+        draft.problem(skill.key, text, fix)
         return None
     if old.files == package.locked.files:
         return skill.working
@@ -95,13 +101,24 @@ def _merged(
         return None
     merged = result.folder(choices or {})
     taken = {folded(name) for name in merged.entries}
-    empty = (f for f in skill.working.empty_folders if taken.isdisjoint(_with_parents(folded(f))))
+    empty = (
+        f for f in skill.working.empty_folders if taken.isdisjoint({folded(f), *folders_above([folded(f)])})
+    )
     return Folder(merged.entries, frozenset(empty))
 
 
-def _with_parents(path: str) -> list[str]:
-    parts = path.split("/")
-    return ["/".join(parts[: count + 1]) for count in range(len(parts))]
+def _keep_sources_secrets(draft: Draft, resolver: SourceResolver, skill: Installed, pin: Locked) -> None:
+    """A local folder hands over what git ignores there too. One that is ignored whole is build output."""
+    if (source := resolver.source(pin.source)).kind != "folder":
+        return
+    folder = (skill.project.root / source.location / pin.folder).resolve()
+    ignored = Ignored(folder)
+    names = [name for name in pin.files if folder / name in ignored]
+    if names and SKILL_FILE not in names:
+        keep_ignored(draft, skill.folder, names)
+        for slot in skill.slots.values():
+            if (step := draft.steps.get(slot.path)) and isinstance(step.after, Folder):
+                keep_ignored(draft, slot.path, names)
 
 
 def _is_same_pin(old: Locked, new: Locked) -> bool:
@@ -145,14 +162,12 @@ def _check_free(draft: Draft, skill: Installed, package: Package) -> None:
         raise name_taken(name, describe(skill), origin(package.locked))
     for agent, slot in skill.slots.items():
         is_needed = agent.id in (package.wanted.agents or draft.installation.config.agents)
-        if is_needed and slot.kind is Kind.FOREIGN and not slot.holds(package.content):
+        if is_needed and slot.occupant is Occupant.FOREIGN and not slot.holds(package.content):
             raise name_taken(name, f"{short_path(slot.path)}, hand-written", origin(package.locked))
 
 
 def _check_new_name(draft: Draft, skill: Installed, package: Package) -> None:
     """Most agents go by the frontmatter, so a skill that its source renames can take another's place."""
-    from skillyard.planning.renaming import document_of, name_in  # an idle sync parses no YAML
-
     if skill.version and skill.version.files.get(SKILL_FILE) == package.locked.files.get(SKILL_FILE):
         return
     document = document_of(package.content, skill.folder.name)
@@ -163,7 +178,7 @@ def _check_new_name(draft: Draft, skill: Installed, package: Package) -> None:
             f"The source of {skill.key} now calls it {document.name}, and that name is taken by "
             f"{describe(other)}. To keep both, add it again with `--as NAME`."
         )
-    draft.report.notes.append(Remark(skill.key, f"its source now calls it {document.name}"))
+    draft.note(skill.key, f"its source now calls it {document.name}")
 
 
 def describe(skill: Installed) -> str:

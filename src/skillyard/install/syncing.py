@@ -37,7 +37,7 @@ def check(draft: Draft, resolver: SourceResolver) -> list[SkillStatus]:
         try:
             resolver.check_allowed([wanted])
         except SkillyardError as error:
-            draft.report.problems.append(Remark(key, str(error)))
+            draft.problem(key, str(error))
     _sync_derived(draft, found)
     return found
 
@@ -52,7 +52,7 @@ def update(draft: Draft, resolver: SourceResolver, names: Sequence[str]) -> None
         try:
             package = resolver.latest(key, draft.wanted[key], draft.locked.get(key))
         except UnusableInput as error:
-            draft.report.problems.append(Remark(key, str(error)))
+            draft.problem(key, str(error))
         else:
             install(draft, resolver, key, package)
 
@@ -67,7 +67,7 @@ def _sync_skill(draft: Draft, resolver: SourceResolver, status: SkillStatus) -> 
     elif status.state is not State.UNWANTED:
         keep(draft, skill)
         if status.drift:
-            draft.report.notes.append(Remark(key, f"{status.drift.text} (kept)"))
+            draft.note(key, f"{status.drift.text} (kept)")
     elif loss := own_work(skill):
         draft.forget(key)
         draft.tell(key, Action.RELEASE, f"it {loss}, so it stays as a hand-written skill")

@@ -28,7 +28,8 @@ def fingerprint(leaf: File | Link) -> str:
         return f"link:{_sha256(leaf.target.encode(errors='surrogateescape'))}"
     plain = with_lf(leaf.data)
     second = f" lf:{_sha256(plain)}" if len(plain) != len(leaf.data) else ""
-    return f"sha256:{_sha256(leaf.data)}{second}{_EXECUTABLE * leaf.executable}"
+    run_bit = _EXECUTABLE if leaf.executable else ""
+    return f"sha256:{_sha256(leaf.data)}{second}{run_bit}"
 
 
 def with_lf(data: bytes) -> bytes:

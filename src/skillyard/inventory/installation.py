@@ -1,7 +1,7 @@
 """What a project wants, what it has locked, and what is on its disk."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -9,15 +9,15 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from skillyard.agents.agent import Agent
-from skillyard.changes.content import Content, File, Folder, snapshot
+from skillyard.changes.content import Content, File, Folder, leaves, snapshot
 from skillyard.errors import UnusableInput
 from skillyard.inventory import config, installed_state, keys, lock, lookup, toml, tracking
 from skillyard.inventory import fingerprints as prints
 from skillyard.inventory.config import Wanted
+from skillyard.inventory.ignored import Ignored
 from skillyard.inventory.inventory import Inventory, NotFound
-from skillyard.inventory.items import Item, Standing
-from skillyard.inventory.items import Kind as ItemKind
-from skillyard.inventory.links import Kind, Slot, unmarked
+from skillyard.inventory.items import Item, Kind, Standing
+from skillyard.inventory.links import Occupant, Slot, unmarked
 from skillyard.inventory.lock import Locked
 from skillyard.inventory.project import LINKED_AGENTS, SKILLS_FOLDER, Project
 from skillyard.inventory.scanning import Scan
@@ -29,15 +29,20 @@ from skillyard.util.names import folded
 class Installed:
     """A skill's folder, with what the lock says of it and what links to it. The folder may be missing."""
 
-    project: Project
+    installation: "Installation"
     key: str
     folder: Path
-    locked: Locked | None
-    last_installed: Locked | None
-    realpath: Callable[[Path], str]
-
+    locked: Locked | None = None
+    last_installed: Locked | None = None
     is_linked: bool = True
     """False for a skill that stays where it lies, such as in one agent's own folder."""
+
+    expected: Collection[str] = ()
+    """The files that are about to be installed here."""
+
+    @property
+    def project(self) -> Project:
+        return self.installation.project
 
     @property
     def names(self) -> set[str]:
@@ -58,7 +63,12 @@ class Installed:
 
     @cached_property
     def found(self) -> Content | None:
-        return snapshot(self.folder)
+        return self.read(self.folder)
+
+    def read(self, folder: Path) -> Content | None:
+        """Without what git ignores in the skill, or in a copy of it, unless that came from its source."""
+        known = [name for pin in (self.locked, self.last_installed) if pin for name in pin.files]
+        return snapshot(folder, self.installation.ignored.extras(folder, [*known, *self.expected]))
 
     @property
     def is_missing(self) -> bool:
@@ -72,7 +82,13 @@ class Installed:
             if self.is_linked
         }
         return {
-            agent: Slot.look(folder / self.folder.name, self.folder, self.realpath)
+            agent: Slot.look(
+                folder / self.folder.name,
+                self.folder,
+                self.installation.ignored,
+                lambda: leaves(self.found),
+                self.installation.realpath,
+            )
             for agent, folder in folders.items()
         }
 
@@ -82,7 +98,7 @@ class Installed:
         if self.is_missing or not isinstance(self.found, Folder):
             return None
         for slot in self.slots.values():
-            is_edited = slot.kind is Kind.EDITED_COPY
+            is_edited = slot.occupant is Occupant.EDITED_COPY
             if is_edited and isinstance(slot.content, Folder) and slot.was_copied_from(self.found):
                 return unmarked(slot.content)
         return self.found
@@ -105,7 +121,9 @@ class Installed:
     @property
     def diverged_copies(self) -> list[Slot]:
         """Copies that hold edits which the skill itself cannot simply take over."""
-        return [s for s in self.slots.values() if s.kind is Kind.EDITED_COPY and not s.holds(self.working)]
+        return [
+            s for s in self.slots.values() if s.occupant is Occupant.EDITED_COPY and not s.holds(self.working)
+        ]
 
     @cached_property
     def _fingerprints(self) -> prints.Fingerprints:
@@ -137,25 +155,23 @@ class Installation:
         self.last_installed_file = snapshot(installed_state.file_for(project.root))
         self.last_installed = installed_state.parse(self.last_installed_file)
         self._installed: dict[str, Installed] = {}
-        self._realpath: Callable[[Path], str] = cache(os.path.realpath)  # all skills share a few folders
+        self.realpath: Callable[[Path], str] = cache(os.path.realpath)  # all skills share a few folders
         for path in {keys.path_of(key) for key in (*self.locked, *self.wanted)}:
             project.check_own(project.skills_folder(path))
 
     def __getitem__(self, key: str) -> Installed:
         if key not in self._installed:
-            self._installed[key] = Installed(
-                self.project,
-                key,
-                self.project.folder_of(key),
-                self.locked.get(key),
-                self.last_installed.get(key),
-                self._realpath,
-            )
+            pins = self.locked.get(key), self.last_installed.get(key)
+            self._installed[key] = Installed(self, key, self.project.folder_of(key), *pins)
         return self._installed[key]
 
     @cached_property
     def scan(self) -> Scan:
-        return Scan(self.project, (ItemKind.SKILL,), start=Path.cwd())
+        return Scan(self.project, (Kind.SKILL,), start=Path.cwd())
+
+    @property
+    def ignored(self) -> Ignored:
+        return self.scan.ignored
 
     @cached_property
     def paths(self) -> list[str]:
@@ -179,9 +195,7 @@ class Installation:
             is_linked = is_grouped and key not in taken and item.file.name == SKILL_FILE
             key = self.project.shown(item.place) if key in taken else key
             taken.add(key)
-            found[item.place] = Installed(
-                self.project, key, item.place, None, None, self._realpath, is_linked
-            )
+            found[item.place] = Installed(self, key, item.place, is_linked=is_linked)
         return found
 
     @cached_property
@@ -208,7 +222,7 @@ class Installation:
         if found := [skill for skill in absent if skill.key == name]:
             return found[0]
         try:
-            item = Inventory((self.scan,)).find(name, ItemKind.SKILL)
+            item = Inventory((self.scan,)).find(name, Kind.SKILL)
         except NotFound as error:
             found = lookup.matching(name, absent, self.project.root)
             if len(found) > 1:

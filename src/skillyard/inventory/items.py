@@ -2,13 +2,14 @@
 
 import hashlib
 import stat
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
 
-from skillyard.changes.content import File, Folder, snapshot, walk
+from skillyard.changes.content import File, Folder, Skip, snapshot, walk
 from skillyard.errors import UnusableInput
 from skillyard.inventory import fingerprints as prints
 from skillyard.inventory import keys, lookup
@@ -95,6 +96,8 @@ class Item:
     """Why its file is never read, as behind a link that leaves the project."""
     planned: Folder | None = field(default=None, repr=False)
     """The files of an item that is not saved yet."""
+    leaves_out: Callable[[Path], Skip | None] = field(default=lambda folder: None, repr=False)
+    """Tells what in a skill's folder is not among its `files`."""
 
     @property
     def name(self) -> str:
@@ -186,10 +189,7 @@ class Item:
             return Folder({self.file.name: File(data)})
         if self.planned:
             return self.planned
-        folder = self.place.resolve()
-        check_size(folder)
-        found = snapshot(folder)
-        entries = unmarked(found).entries if isinstance(found, Folder) else {}
+        entries = unmarked(read_folder(self.place.resolve(), self.leaves_out(self.place))).entries
         own = entries.get(self.file.name)
         main = File(data, isinstance(own, File) and own.executable)
         kept = {name: leaf for name, leaf in entries.items() if not is_noise(name)}
@@ -253,13 +253,14 @@ def token_of(files: Folder) -> str:
     return hashlib.sha256(listed.encode()).hexdigest()[:_TOKEN_LENGTH]
 
 
-def check_size(folder: Path) -> None:
+def read_folder(folder: Path, skip: Skip | None) -> Folder:
     try:
-        size = sum(status.st_size for _, _, status in walk(folder) if stat.S_ISREG(status.st_mode))
+        size = sum(status.st_size for _, _, status in walk(folder, skip) if stat.S_ISREG(status.st_mode))
     except OSError as error:
         raise UnusableInput(f"Cannot read {error.filename or folder}: {error.strerror}.") from error
     if size > MAX_ITEM_BYTES:
         raise UnusableInput(f"{folder} holds more than Skillyard's limit of {MAX_ITEM_BYTES >> 20} MiB.")
+    return found if isinstance(found := snapshot(folder, skip), Folder) else Folder({})
 
 
 def is_dotfile(name: str) -> bool:

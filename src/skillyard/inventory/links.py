@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
@@ -10,6 +10,7 @@ from pathlib import Path
 from skillyard.changes.content import HAS_RUN_BITS, Content, File, Folder, Link, snapshot
 from skillyard.changes.places import real
 from skillyard.inventory import fingerprints as prints
+from skillyard.inventory.ignored import Ignored
 
 COPY_MARKER = ".skillyard-copy"
 
@@ -17,7 +18,7 @@ _NOTICE = b"Skillyard keeps this folder as a copy of the one in .agents/skills. 
 _RUN_BITS = b"run bits: "
 
 
-class Kind(Enum):
+class Occupant(Enum):
     NOTHING = auto()
     ORIGINAL = auto()  # the skill's own folder, reached through a link above it or from it
     LINK = auto()
@@ -28,43 +29,56 @@ class Kind(Enum):
     FOREIGN = auto()
 
 
-OURS = (Kind.LINK, Kind.OLD_LINK, Kind.TEXT, Kind.COPY)
+OURS = (Occupant.LINK, Occupant.OLD_LINK, Occupant.TEXT, Occupant.COPY)
 
 
 @dataclass(frozen=True, slots=True)
 class Slot:
     path: Path
     skill: Path
-    kind: Kind
+    occupant: Occupant
     content: Content | None
 
     @classmethod
-    def look(cls, path: Path, skill: Path, realpath: Callable[[Path], str] = os.path.realpath) -> "Slot":
+    def look(
+        cls,
+        path: Path,
+        skill: Path,
+        ignored: Ignored,
+        known: Callable[[], Collection[str]] = tuple,
+        realpath: Callable[[Path], str] = os.path.realpath,
+    ) -> "Slot":
+        """`known` gives the names of the skill's files."""
         place, target = (Path(realpath(one.parent), one.name) for one in (path, skill))
         if place == target or (skill.is_symlink() and _leads_to(path, skill)):
-            return cls(path, skill, Kind.ORIGINAL, None)
-        content = snapshot(path)
-        return cls(path, skill, _kind(place, target, content), content)
+            return cls(path, skill, Occupant.ORIGINAL, None)
+        names = {COPY_MARKER, *known()} if not path.is_symlink() and path.is_dir() else set()
+        content = snapshot(path, ignored.extras(path, names) if names else None)
+        if isinstance(content, Folder) and content.unread:
+            # The copy may have been made before git ignored these.
+            fuller = snapshot(path, ignored.bulk(path, names))
+            content = fuller if _occupant(place, target, fuller) is Occupant.COPY else content
+        return cls(path, skill, _occupant(place, target, content), content)
 
     def holds(self, skill: Folder | None) -> bool:
         """Whether this is a folder with the same files, so that replacing it loses nothing."""
         found = self.content
         return bool(skill and isinstance(found, Folder) and prints.same_skill(unmarked(found), skill))
 
-    def taken_over(self) -> "Slot":
-        """This place once its files have moved to the skill's own folder."""
-        return Slot(self.path, self.skill, Kind.FOREIGN, snapshot(self.path))
+    @property
+    def unread(self) -> frozenset[str]:
+        return self.content.unread if isinstance(self.content, Folder) else frozenset()
 
     def was_copied_from(self, skill: Folder) -> bool:
         return isinstance(self.content, Folder) and _describes(_marker(self.content), skill)
 
     def serving(self, skill: Callable[[], Folder], *, copy: bool) -> Content:
         """What should be here. A copy stays one, since whoever made it may have no links."""
-        if copy or self.kind in (Kind.COPY, Kind.EDITED_COPY):
+        if copy or self.occupant in (Occupant.COPY, Occupant.EDITED_COPY):
             content = skill()
-            is_current = self.kind is Kind.COPY and self.holds(content)
+            is_current = self.occupant is Occupant.COPY and self.holds(content)
             return self.content if self.content and is_current else _marked(content)
-        return self.content if self.content and self.kind is Kind.LINK else self.link
+        return self.content if self.content and self.occupant is Occupant.LINK else self.link
 
     @property
     def link(self) -> Link:
@@ -82,23 +96,23 @@ def _leads_to(path: Path, skill: Path) -> bool:
     return not path.is_symlink() and os.path.realpath(skill) == str(real(path))
 
 
-def _kind(path: Path, skill: Path, content: Content | None) -> Kind:
+def _occupant(path: Path, skill: Path, content: Content | None) -> Occupant:
     """The links above both paths are resolved already."""
     if prints.is_vacant(content):
-        return Kind.NOTHING
+        return Occupant.NOTHING
     if isinstance(content, Link):
         is_ours = os.path.normpath(path.parent / content.target) == str(skill)
         if is_ours or os.path.realpath(path) == os.path.realpath(skill):
-            return Kind.LINK
+            return Occupant.LINK
         is_old = "/.agents/skills/" in content.target and content.target.endswith(f"/{skill.name}")
         is_old = is_old and not os.path.isabs(content.target) and not os.path.exists(path)
-        return Kind.OLD_LINK if is_old else Kind.FOREIGN
+        return Occupant.OLD_LINK if is_old else Occupant.FOREIGN
     if isinstance(content, File):
         text = content.data.decode(errors="replace").strip()
-        return Kind.TEXT if text.isprintable() and real(path.parent / text) == skill else Kind.FOREIGN
+        return Occupant.TEXT if text.isprintable() and real(path.parent / text) == skill else Occupant.FOREIGN
     if isinstance(content, Folder) and (marker := _marker(content)):
-        return Kind.COPY if _describes(marker, unmarked(content)) else Kind.EDITED_COPY
-    return Kind.FOREIGN
+        return Occupant.COPY if _describes(marker, unmarked(content)) else Occupant.EDITED_COPY
+    return Occupant.FOREIGN
 
 
 def _marker(folder: Folder) -> bytes:
@@ -109,7 +123,9 @@ def _marker(folder: Folder) -> bytes:
 def _marked(skill: Folder) -> Folder:
     """The marker tells a copy that is out of date from one that was edited."""
     entries = {name: leaf for name, leaf in unmarked(skill).entries.items() if not prints.is_litter(name)}
-    lines = [_NOTICE, _digest(Folder(entries)), *([_run_bits(Folder(entries))] if HAS_RUN_BITS else [])]
+    lines = [_NOTICE, _digest(Folder(entries))]
+    if HAS_RUN_BITS:
+        lines.append(_run_bits(Folder(entries)))
     return Folder({**entries, COPY_MARKER: File(b"\n".join(lines) + b"\n")})
 
 

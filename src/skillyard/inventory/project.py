@@ -78,7 +78,8 @@ class Project:
 
     def command(self, *words: str) -> str:
         """A command to suggest. Names come from strangers, so they are quoted."""
-        return shlex.join(["skillyard", *words, *["--global"] * self.is_personal])
+        command = shlex.join(["skillyard", *words])
+        return f"{command} --global" if self.is_personal else command
 
     def path_of(self, place: Path | str) -> str:
         """`place` as a path from the root. It need not exist. Both `api` and `/api` start at the root."""

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from skillyard.agents.registry import AGENTS
+from skillyard.changes.content import Skip
 from skillyard.errors import SkillyardError
 from skillyard.inventory import lock, toml
 from skillyard.inventory.config import CONFIG_FILE, Config
@@ -63,13 +64,14 @@ class Scan:
         self.found = self._search_folders()
         for path in self.holders:
             for kind in self.kinds:
-                for folder in self._folders(kind, path):
+                for folder in self.folders(kind, path):
                     self._search(kind, path, folder)
         for path, place, real in self._borrowed:
             self._take_skill(path, place / SKILL_FILE, real)
         if self.everywhere:
             self._take_unattached()
         if not self.private:
+            self.ignored.check_known()
             self.records = [item for item in self.records if item.standing is not Standing.PRIVATE]
             self.troubles = [one for one in self.troubles if not self.is_private(str(one.file))]
 
@@ -106,10 +108,24 @@ class Scan:
         """Whether git ignores a file or folder, and Skillyard neither installed nor generated it."""
         if path not in self.ignored or composed(path) in self._restored:
             return False
-        return not any(
-            os.path.isfile(folder / COPY_MARKER) and composed(str(folder)) in self._restored
-            for folder in Path(path).parents
-        )
+        for folder in Path(path).parents:
+            if original := self._originals.get(folder):
+                twin = original / Path(path).relative_to(folder)
+                return twin.name != COPY_MARKER and (not os.path.lexists(twin) or self.is_private(str(twin)))
+        return True
+
+    def leaves_out(self, folder: Path) -> Skip:
+        """In a skill's folder: for its owner only the bulk of what git ignores, for others all of that."""
+        if self.private:
+            return self.ignored.bulk(folder, pin.files if (pin := self._locked.get(folder)) else ())
+        real = folder.resolve()
+        return lambda name: self.is_private(str(real / name))
+
+    @cached_property
+    def _originals(self) -> dict[Path, Path]:
+        """By managed copy."""
+        shared = (item for item in self.records if item.standing is not Standing.PRIVATE)
+        return {twin: item.place for item in shared for twin in item.twins if _is_managed(twin)}
 
     @cached_property
     def _restored(self) -> set[str]:
@@ -152,7 +168,7 @@ class Scan:
         self.searched += map(Path, [*found.folders, *found.other_projects])
         return found
 
-    def _folders(self, kind: Kind, path: str) -> list[Path]:
+    def folders(self, kind: Kind, path: str) -> list[Path]:
         top = self.project.root / path
         if kind is not Kind.SKILL:
             return [top / kind.folder]
@@ -272,6 +288,7 @@ class Scan:
             standing=standing,
             installed_from=source,
             off_limits=off_limits,
+            leaves_out=self.leaves_out,
         )
 
 

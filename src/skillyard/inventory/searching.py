@@ -52,8 +52,14 @@ def search(
     return find_skills(top, skip=is_skipped, stop_at=stop_at, noted=noted, max_folders=max_folders)
 
 
+def is_among_skills(path: str) -> bool:
+    """Whether it is, or lies in, a folder from which an agent takes skills."""
+    return bool(_AMONG_SKILLS.search(path.replace(os.sep, "/")))
+
+
 def _is_agents_own(folder: str) -> bool:
     """From `.claude` down to a skill's folder. What a skill keeps in ignored folders is no part of it."""
     above, name = os.path.split(folder)
-    is_among_skills = _AMONG_SKILLS.search(folder.replace(os.sep, "/"))
-    return name in HOLDERS or bool(is_among_skills and not os.path.lexists(os.path.join(above, SKILL_FILE)))
+    return name in HOLDERS or (
+        is_among_skills(folder) and not os.path.lexists(os.path.join(above, SKILL_FILE))
+    )

@@ -19,12 +19,31 @@ def ignored(folder: Path, names: Iterable[str]) -> set[str]:
     return {name.removeprefix("./") for name in os.fsdecode(answer).split("\0") if name}
 
 
-def all_ignored(folder: Path) -> set[str]:
+def all_ignored(folder: Path, *arguments: str) -> set[str]:
     """The ignored files and folders below this one. Raises UnusableInput if git gives no answer."""
-    done = git.ask(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    question = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    done = git.ask(folder, *question, *arguments)
     if not done.ok:
         raise UnusableInput(done.messages.strip())
     return {name.removesuffix("/") for name in os.fsdecode(done.output).split("\0") if name}
+
+
+def exception_for(repository: Path, name: str) -> str | None:
+    """The `!` line of a `.gitignore` that matches a file or folder. It outranks `info/exclude`."""
+    question, request = ("check-ignore", "-z", "--stdin", "--verbose", "--no-index"), f"./{name}\0./{name}/\0"
+    fields = os.fsdecode(_git(repository, *question, request=os.fsencode(request))).split("\0")
+    for source, pattern in zip(fields[::4], fields[2::4], strict=False):
+        if pattern.startswith("!") and source.endswith(".gitignore") and not os.path.isabs(source):
+            return f"`{pattern}` in {source}"
+    return None
+
+
+def exclude_file(repository: Path) -> Path:
+    """The worktrees of a repository share one."""
+    name = ".git/info/exclude"
+    if not (repository / ".git").is_dir():
+        name = os.fsdecode(_git(repository, "rev-parse", "--git-path", "info/exclude")).rstrip("\n") or name
+    return Path(os.path.realpath(repository / name))
 
 
 def in_conflict(file: Path) -> list[bytes]:

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from skillyard.changes.content import Content, File
 from skillyard.changes.plan import Change, Step
-from skillyard.inventory import installed_state, lock
+from skillyard.inventory import config_editing, installed_state, lock
 from skillyard.inventory.config import Acceptance
 from skillyard.inventory.installation import Installation
-from skillyard.planning.report import Action, Choice, Effect, Report
+from skillyard.planning.excluding import Exclusions
+from skillyard.planning.report import Action, Choice, Effect, Remark, Report
 from skillyard.util.wording import joined
 
 
@@ -24,11 +25,18 @@ class Draft:
         self.last_installed = dict(installation.last_installed)
         self.accepted: list[Acceptance] = []
         self.steps: dict[Path, Step] = {}
+        self.exclusions = Exclusions()
         self.report = Report()
         self._checked: set[Path] = set()
 
     def tell(self, key: str, action: Action, detail: str = "") -> None:
         self.report.effects.append(Effect(key, action, detail))
+
+    def note(self, key: str, text: str, fix: str | None = None) -> None:
+        self.report.notes.append(Remark(key, text, fix))
+
+    def problem(self, key: str, text: str, fix: str | None = None) -> None:
+        self.report.problems.append(Remark(key, text, fix))
 
     def forget(self, key: str) -> None:
         for records in self.wanted, self.locked, self.last_installed:
@@ -59,7 +67,8 @@ class Draft:
 
     @property
     def is_idle(self) -> bool:
-        return not self.steps and not self.report.effects and self.wanted == self.installation.wanted
+        has_steps = self.steps or any(self.exclusions.steps())
+        return not has_steps and not self.report.effects and self.wanted == self.installation.wanted
 
     def change(self, command: str) -> Change:
         installation, project = self.installation, self.installation.project
@@ -74,16 +83,14 @@ class Draft:
                 installed_state.dump(self.last_installed),
             )
         names = list(dict.fromkeys(effect.key for effect in self.report.effects))
-        return Change(f"{command} {joined(names, 3)}".strip(), list(self.steps.values()))
+        return Change(
+            f"{command} {joined(names, 3)}".strip(), [*self.exclusions.steps(), *self.steps.values()]
+        )
 
     def _rewrite(self, path: Path, before: File | None, data: bytes) -> None:
         self.write(path, before, File(data, bool(before and before.executable)))
 
     def _config_data(self) -> bytes:
-        from skillyard.inventory import (
-            config_editing,
-        )  # tomlkit is slow to import, and an idle sync needs none
-
         listed = self.installation.config.skills
         names = listed.keys() | self.wanted.keys()
         data = self.installation.config_file.data if self.installation.config_file else b""

@@ -9,6 +9,7 @@ from skillyard.changes.writer import Writer
 from skillyard.errors import UnusableInput
 from skillyard.inventory.installation import Installation
 from skillyard.inventory.project import Project
+from skillyard.planning import privacy
 from skillyard.planning.audit_gate import AuditGate
 from skillyard.planning.draft import Draft
 from skillyard.planning.report import Choice, Report
@@ -27,6 +28,7 @@ class Job:
     def plan(self, *, copy: bool = False) -> Draft:
         draft = Draft(Installation(self.project), copy=copy, choice=self.choice)
         self.work(draft)
+        privacy.account_for_unread(draft)
         self.gate.judge(draft)
         return draft
 

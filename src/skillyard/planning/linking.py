@@ -1,52 +1,69 @@
 """Keeping the links and copies in agents' own folders in step with the skills."""
 
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from pathlib import Path
 
-from skillyard.changes.content import Content, Folder, Link, snapshot
+from skillyard.changes.content import Content, Folder, Link, leaves
 from skillyard.errors import UnusableInput
 from skillyard.inventory import keys
 from skillyard.inventory.installation import Installed
-from skillyard.inventory.links import COPY_MARKER, OURS, Kind, Slot
+from skillyard.inventory.links import COPY_MARKER, OURS, Occupant, Slot
 from skillyard.inventory.project import LINKED_AGENTS, listing
 from skillyard.planning.draft import Draft
+from skillyard.planning.excluding import CannotExclude
 from skillyard.planning.report import Action, Remark
 from skillyard.skill.source import SKILL_FILE
 from skillyard.util.wording import short_path
 
 
-def link(draft: Draft, skill: Installed, content: Folder | None = None) -> None:
-    """`content` is what the skill's folder will hold, if that is about to change."""
+def link(draft: Draft, skill: Installed, content: Folder | None = None, *, private: bool = False) -> None:
+    """`content` is what the skill's folder will hold, if that is about to change.
+
+    `private` is for a skill that the draft keeps ignored, which git cannot know yet.
+    """
     wanted = draft.wanted.get(skill.key)
     agents = (wanted and wanted.agents) or draft.installation.config.agents
     is_locked = skill.key in draft.locked
     if skill.is_crowded_out and any(agent.id in agents for agent in LINKED_AGENTS):
         text = f"another skill's folder is called {skill.folder.name} too, so this one cannot be linked"
-        draft.report.problems.append(Remark(skill.key, text, "rename one of the folders"))
+        draft.problem(skill.key, text, "rename one of the folders")
     for agent, slot in skill.slots.items():
-        if slot.kind is Kind.ORIGINAL or slot.path in draft.steps:
+        if slot.occupant is Occupant.ORIGINAL or slot.path in draft.steps:
             continue
         if agent.id not in agents:
-            if is_locked and slot.kind in OURS:
+            if is_locked and slot.occupant in OURS:
                 unlink(draft, skill.key, slot)
         elif slot in skill.diverged_copies:
             draft.report.problems.append(_diverged(skill, slot))
-        elif slot.kind is not Kind.FOREIGN or (
-            is_locked and (slot.holds(skill.working) or slot.holds(content))
+        elif slot.occupant is not Occupant.FOREIGN or (
+            is_locked and not slot.unread and (slot.holds(skill.working) or slot.holds(content))
         ):
-            serve(draft, skill.key, slot, lambda: content or _files_of(skill))
+            serve(draft, skill, slot, content, private=private)
         elif is_locked:
             text = f"{short_path(slot.path)} is something else, so {agent.title} does not get this skill"
             fix = f"move it away, then run `{skill.project.command('sync')}`"
-            draft.report.problems.append(Remark(skill.key, text, fix))
+            draft.problem(skill.key, text, fix)
 
 
-def serve(draft: Draft, key: str, slot: Slot, content: Callable[[], Folder]) -> None:
-    after = slot.serving(content, copy=draft.copy)
-    if after != slot.content and not _repair_whole_folder(draft, key, slot, after):
+def serve(draft: Draft, skill: Installed, slot: Slot, content: Folder | None, *, private: bool) -> None:
+    after = slot.serving(lambda: _files_to_copy(draft, skill, content), copy=draft.copy)
+    ignored, is_locked = draft.installation.ignored, skill.key in draft.locked
+    if after != slot.content and not is_locked:
+        ignored.check_known()
+    # A link to an installed skill tells no more than the lock, but a copy can hold its user's own files.
+    is_plain = is_locked and not (isinstance(after, Folder) and skill.edits)
+    if is_plain or not (private or ignored.covers(Path(os.path.realpath(skill.folder), SKILL_FILE))):
+        draft.exclusions.drop(slot.path)
+    elif not ignored.covers(slot.path / SKILL_FILE if isinstance(slot.content, Folder) else slot.path):
+        try:
+            draft.exclusions.add(slot.path)
+        except CannotExclude as error:
+            draft.problem(skill.key, str(error).removesuffix("."), "have git ignore it")
+            return
+    if after != slot.content and not _repair_whole_folder(draft, skill.key, slot, after):
         draft.write_skill(slot.path, slot.content, after)
-        draft.tell(key, Action.LINK if isinstance(after, Link) else Action.COPY, short_path(slot.path))
+        draft.tell(skill.key, Action.LINK if isinstance(after, Link) else Action.COPY, short_path(slot.path))
 
 
 def drop_strays(draft: Draft, known: Collection[str]) -> None:
@@ -60,9 +77,9 @@ def drop_strays(draft: Draft, known: Collection[str]) -> None:
             key = keys.key_of(path, entry.name)
             if key in known or not _may_be_ours(entry) or not draft.installation[key].is_missing:
                 continue
-            slot = Slot.look(Path(entry.path), project.folder_of(key))
-            if slot.kind in OURS and (
-                slot.kind is not Kind.LINK or not os.path.isfile(slot.path / SKILL_FILE)
+            slot = Slot.look(Path(entry.path), project.folder_of(key), draft.installation.ignored)
+            if slot.occupant in OURS and (
+                slot.occupant is not Occupant.LINK or not os.path.isfile(slot.path / SKILL_FILE)
             ):
                 unlink(draft, key, slot)
 
@@ -80,8 +97,8 @@ def _repair_whole_folder(draft: Draft, key: str, slot: Slot, after: Content) -> 
     """A link from the agent's whole folder to `.agents/skills` can be checked out as text too."""
     if not slot.path.parent.is_file():
         return False
-    whole = Slot.look(slot.path.parent, slot.skill.parent)
-    if whole.kind is not Kind.TEXT:
+    whole = Slot.look(slot.path.parent, slot.skill.parent, draft.installation.ignored)
+    if whole.occupant is not Occupant.TEXT:
         raise UnusableInput(f"{short_path(whole.path)} is a file, where a folder is needed. Move it away.")
     repaired: Content = whole.link
     if isinstance(after, Folder):
@@ -94,11 +111,18 @@ def _repair_whole_folder(draft: Draft, key: str, slot: Slot, after: Content) -> 
     return True
 
 
-def _files_of(skill: Installed) -> Folder:
-    content = skill.working or snapshot(Path(os.path.realpath(skill.folder)))
-    if not isinstance(content, Folder):
+def _files_to_copy(draft: Draft, skill: Installed, planned: Folder | None) -> Folder:
+    found = (
+        skill.found if isinstance(skill.found, Folder) else skill.read(Path(os.path.realpath(skill.folder)))
+    )
+    if not isinstance(content := planned or skill.working or found, Folder):
         raise UnusableInput(f"{short_path(skill.folder)} is not a folder.")
-    return content
+    pin = draft.locked.get(skill.key)
+    new = content.entries.keys() - leaves(found).keys() - set(pin.files if pin else ())
+    private = draft.installation.ignored.foreseen(skill.folder, {SKILL_FILE, *new}) if new else set()
+    if SKILL_FILE in private:
+        private = new & found.unread if isinstance(found, Folder) else set()
+    return Folder({name: leaf for name, leaf in content.entries.items() if name not in private})
 
 
 def _diverged(skill: Installed, slot: Slot) -> Remark:

@@ -47,6 +47,10 @@ class Remark:
     fix: str | None = None
 
 
+class PrivateRemark(Remark):
+    """It names something that git ignores, so a team does not get it."""
+
+
 @dataclass(frozen=True, slots=True)
 class Arrival:
     """Content that comes from a source, and what it replaces."""

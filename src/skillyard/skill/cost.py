@@ -1,6 +1,7 @@
 """The size of each level at which a skill is disclosed to a model."""
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -37,18 +38,26 @@ class Sizes(NamedTuple):
         return {level: round(size / bytes_per_token) for level, size in zip(LEVELS, sizes, strict=True)}
 
 
-def measure(file: Path, document: Document) -> Sizes:
+def measure(file: Path, document: Document, skip: Callable[[str], bool] | None = None) -> Sizes:
+    """`skip` tells by its relative path what is no part of the skill."""
     listing = document.name + (document.description or "")
-    resources = _resources(file) if file.name == SKILL_FILE else []  # a command is a file on its own
+    resources = (
+        _resources(file, skip or (lambda name: False)) if file.name == SKILL_FILE else []
+    )  # a command is a file on its own
     return Sizes(len(listing.encode(errors="replace")), len(document.body.encode()), resources)
 
 
-def _resources(skill_file: Path) -> list[Resource]:
+def _resources(skill_file: Path, skip: Callable[[str], bool]) -> list[Resource]:
     resources = []
-    for path in files_below(skill_file.parent, lambda folder: folder.name in NEVER_SEARCHED):
-        if path != skill_file and os.path.isfile(path):
+
+    def name_of(path: Path) -> str:
+        return path.relative_to(skill_file.parent).as_posix()
+
+    for path in files_below(
+        skill_file.parent, lambda folder: folder.name in NEVER_SEARCHED or skip(name_of(folder))
+    ):
+        if path != skill_file and os.path.isfile(path) and not skip(name_of(path)):
             with suppress(OSError), path.open("rb") as stream:
-                relative = path.relative_to(skill_file.parent).as_posix()
                 is_text = b"\0" not in stream.read(_SNIFFED_BYTES)
-                resources.append(Resource(relative, path.stat().st_size, is_text))
+                resources.append(Resource(name_of(path), path.stat().st_size, is_text))
     return resources

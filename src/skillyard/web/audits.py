@@ -5,9 +5,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from skillyard.changes.content import walk
+from skillyard.changes.content import Folder, Skip, walk
 from skillyard.checks.audit.batch import Job, judge_all
 from skillyard.checks.audit.gate import Verdict
+from skillyard.errors import UnusableInput
+from skillyard.inventory.items import read_folder
 from skillyard.inventory.project import Project
 from skillyard.web.caching import Background
 
@@ -19,7 +21,8 @@ class Progress(NamedTuple):
 
 
 class Audits:
-    def __init__(self, targets: Callable[[], list[Path]], root: Path) -> None:
+    def __init__(self, targets: Callable[[], dict[Path, Skip | None]], root: Path) -> None:
+        """Each target comes with what to leave out of it."""
         self._targets, self._root = targets, root
         self._known: dict[Path, tuple[object, Verdict]] = {}
         self._waiting: int | None = None
@@ -32,19 +35,27 @@ class Audits:
         return Progress({path: verdict.accepting(accepted) for path, (_, verdict) in known.items()}, waiting)
 
     def _update(self) -> None:
-        stamps = {path: _stamp(path) for path in self._targets()}
+        targets = self._targets()
+        stamps = {path: _stamp(path, skip) for path, skip in targets.items()}
         self._known = {path: known for path, known in self._known.items() if known[0] == stamps.get(path)}
         changed = [path for path in stamps if path not in self._known]
         for done, path in enumerate(changed):
             self._waiting = len(changed) - done
-            [verdict] = judge_all([Job(path)])
+            [verdict] = judge_all([_job(path, targets[path])])
             self._known[path] = stamps[path], verdict
         self._waiting = 0
 
 
-def _stamp(path: Path) -> object:
+def _job(path: Path, skip: Skip | None) -> Job:
     try:
-        found = walk(Path(os.path.realpath(path)))
+        return Job(path, read_folder(path.resolve(), skip) if skip and path.is_dir() else None)
+    except UnusableInput as error:
+        return Job(path, Folder({}), (("", str(error)),))
+
+
+def _stamp(path: Path, skip: Skip | None) -> object:
+    try:
+        found = walk(Path(os.path.realpath(path)), skip)
         return hash(frozenset((name, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for name, _, s in found))
     except OSError as error:  # the audit reports what cannot be read
         return str(error)

@@ -7,15 +7,18 @@ from pathlib import Path
 
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.registry import AGENTS
+from skillyard.changes.content import Skip
 from skillyard.changes.history import Entry, history, plan_undo
 from skillyard.changes.plan import Change
 from skillyard.changes.writer import Apply, Writer, writing
 from skillyard.doctor.pruning.usage import usage
 from skillyard.errors import Refusal
+from skillyard.inventory.ignored import Ignored, listed_in
 from skillyard.inventory.inventory import Inventory, NotFound
 from skillyard.inventory.items import Kind
 from skillyard.inventory.lock import LOCK_FILE
 from skillyard.skill.findings import Finding
+from skillyard.skill.source import SKILL_FILE
 from skillyard.web import overview
 from skillyard.web.access import Identity
 from skillyard.web.audits import Audits
@@ -50,6 +53,18 @@ class Console:
         self.root = self._editor.load(kinds=()).root
         self._around_write = around_write
         self.alerts = alerts
+        self._forget()
+
+    def notice_ignored(self) -> None:
+        """Git can come to ignore a file by ways that no cache watches, and a team must not see it then."""
+        if not self.personal and any(
+            not os.path.isdir(folder) or any(".skillyard-" not in path for path in listed_in(folder) ^ answer)
+            for folder, answer in self._ignored.copy().items()
+        ):
+            self._forget()
+
+    def _forget(self) -> None:
+        self._ignored = {} if self.personal else Ignored(self.root).answers
         self.inventory = Cached(self._load)
         self.overview = Cached(self._survey)
         self.audits = Audits(self._audit_targets, self.root)
@@ -72,11 +87,27 @@ class Console:
         _check_may_write(identity)
         if all(entry.id != change_id for entry in self.history(root)):
             raise NotFound(f"The history has no change {change_id}.")
-        return self._write(identity, root, lambda writer: writer.apply(plan_undo(root, change_id)))
+        return self._write(identity, root, lambda writer: writer.apply(self._undoing(root, change_id)))
 
     def history(self, root: Path) -> list[Entry]:
-        """A team gets its own changes, and not those of the host, which can hold settings."""
-        return [entry for entry in history(root) if self.personal or entry.author]
+        """A team gets its own changes to what it may see, and not the host's, which can hold settings."""
+        if self.personal:
+            return history(root)
+        scan = self.inventory.current().scans[0]
+
+        def is_private(path: Path) -> bool:
+            return any(scan.is_private(str(one)) for one in (path, path / SKILL_FILE) if os.path.isfile(one))
+
+        items = {entry: [path for path in entry.paths if ".agents" in path.parts] for entry in history(root)}
+        return [entry for entry, paths in items.items() if entry.author and not any(map(is_private, paths))]
+
+    def _undoing(self, root: Path, change_id: int) -> Change:
+        try:
+            return plan_undo(root, change_id, Ignored(root).extras)
+        except Refusal as error:
+            if self.personal or not any(path in str(error) for one in self._ignored.values() for path in one):
+                raise
+            raise Refusal("Only the server's host can undo this change.") from None
 
     def shortened(self, message: object) -> str:
         return shortened(str(message), self.root)
@@ -89,6 +120,7 @@ class Console:
 
     def _load(self, sources: Sources) -> Inventory:
         inventory = self._editor.load()
+        self._ignored = inventory.scans[0].ignored.answers | self._ignored
         sources.add_inventory(inventory)
         sources.add_files(scan.project.root / LOCK_FILE for scan in inventory.scans)
         return inventory
@@ -97,12 +129,12 @@ class Console:
         sources.add_inventory(self.inventory.current())
         return overview.watched(AgentEnvironment.current(self.folder, personal=self.personal), sources)
 
-    def _audit_targets(self) -> list[Path]:
+    def _audit_targets(self) -> dict[Path, Skip | None]:
         """Agents that start in a subfolder load the skills there too."""
-        own = (item.place for item in self.inventory.current().of_kind(Kind.SKILL))
-        return list(
-            {os.path.realpath(p): p for p in (*self.overview.current().survey.loaded(), *own)}.values()
-        )
+        inventory = self.inventory.current()
+        own = (item.place for item in inventory.of_kind(Kind.SKILL))
+        places = {os.path.realpath(p): p for p in (*self.overview.current().survey.loaded(), *own)}.values()
+        return {place: None if self.personal else inventory.scans[0].leaves_out(place) for place in places}
 
 
 def _check_may_write(identity: Identity) -> None:

@@ -74,7 +74,7 @@ class Visit:
 
     def url(self, path: str, /, **query: object) -> str:
         given = urlencode({name: value for name, value in query.items() if value}, errors="replace")
-        return f"{self.base}{path}{'?' * bool(given)}{given}"
+        return f"{self.base}{path}?{given}" if given else f"{self.base}{path}"
 
     def varied(self, **changes: object) -> str:
         """This page's address, with some fields changed."""
@@ -121,6 +121,7 @@ def route(method: str, path: str, page: Callable[[Visit], Response]) -> Route:
         visit = Visit(request.app.state.console, state.identity, state.base, path, fields, can_sign_out)
         try:
             fields |= form_of(body)
+            visit.console.notice_ignored()
             return page(visit)
         except SkillyardError as error:
             status = next(status for kind, status in _STATUSES if isinstance(error, kind))

@@ -10,7 +10,7 @@ from skillyard.agents.agent import Agent
 from skillyard.agents.registry import AGENTS
 from skillyard.changes.content import File, snapshot
 from skillyard.inventory import keys
-from skillyard.inventory.items import Item, Kind
+from skillyard.inventory.items import Item, Kind, Standing
 from skillyard.inventory.scanning import Scan
 from skillyard.planning.draft import Draft
 from skillyard.planning.report import Action, Remark
@@ -26,11 +26,11 @@ _LONGEST_LINK = 200
 def sync_rules(draft: Draft) -> None:
     """The rules' part of `sync`."""
     if not draft.installation.project.is_personal:
-        scan = Scan(draft.installation.project, (Kind.RULE,), private=False)
+        scan = Scan(draft.installation.project, (Kind.RULE,))
         compiler = Compiler(draft, scan, scan.items)
         compiler.run()
         draft.report.problems += compiler.obstacles
-        draft.report.problems += [Remark(compiler.label(one.file), one.cause) for one in scan.broken]
+        draft.report.problems += [Remark(compiler.label(one.file), one.cause) for one in compiler.broken]
 
 
 @dataclass
@@ -38,7 +38,7 @@ class Compiler:
     draft: Draft
     scan: Scan
     rules: Sequence[Item]
-    """As they will be once the draft is applied."""
+    """As they will be once the draft is applied. The private ones are left to the hook."""
     replaced: Collection[Path] = ()
     """The files of rules that the draft rewrites or removes."""
     obstacles: list[Remark] = field(default_factory=list)
@@ -50,7 +50,11 @@ class Compiler:
         agents = [AGENTS[id_] for id_ in AGENTS if id_ in self.draft.installation.config.agents]
         # Those with the least choice go first, so that the others can make do with their files.
         self._agents = sorted(agents, key=lambda one: (len(one.instructions.also), one.instructions.imports))
-        self._unreadable = {one.file for one in self.scan.broken} - set(self.replaced)
+        self.rules = [rule for rule in self.rules if rule.standing is not Standing.PRIVATE]
+        if self.rules:
+            self.scan.ignored.check_known()
+        self.broken = [one for one in self.scan.broken if not self.scan.is_private(str(one.file))]
+        self._unreadable = {one.file for one in self.broken} - set(self.replaced)
         self._owners: dict[Path, str] = {}
 
     def run(self, only: Collection[str] | None = None) -> None:
@@ -133,7 +137,7 @@ class Compiler:
     def _reconciled(self, file: Path, path: str, page: Page, wanted: list[Section]) -> list[Section]:
         if page.loose.strip():
             text, fix = "text was typed into the block of rules (kept)", "move it out of the block"
-            self.draft.report.problems.append(Remark(self.label(file), text, fix))
+            self.draft.problem(self.label(file), text, fix)
         left = list(page.sections)
         result = []
         for new in wanted:
@@ -152,7 +156,7 @@ class Compiler:
         if old.is_edited:
             text = f"the rule {name} was edited here, so it is kept and no longer follows its source"
             fix = f"bring the edit into {self.label(source)} or delete it here with its marker, then sync"
-            self.draft.report.problems.append(Remark(self.label(file), text, fix))
+            self.draft.problem(self.label(file), text, fix)
         return old.is_edited or (not new and not self._unreadable.isdisjoint((source, source.parent)))
 
     def _check_room(self, file: Path, path: str, data: bytes, readers: list[Agent]) -> None:
@@ -163,7 +167,7 @@ class Compiler:
             if how.max_bytes and needed > how.max_bytes:
                 text = f"{agent.title} reads {how.max_bytes >> 10} KiB of instructions, and so misses rules"
                 fix = "shorten the files, or move the block up"
-                self.draft.report.notes.append(Remark(self.label(file), text, fix))
+                self.draft.note(self.label(file), text, fix)
 
     def _write_folder(
         self, folder: Path, wanted: dict[Path, tuple[Section, str]], only: Collection[str] | None

@@ -9,21 +9,24 @@ from skillyard.changes.plan import Change
 from skillyard.changes.writer import Writer
 from skillyard.checks.lint.unsaved import lint_draft
 from skillyard.errors import Refusal, UnusableInput
-from skillyard.inventory import installed_state, keys, naming
+from skillyard.inventory import installed_state, keys, naming, tracking
+from skillyard.inventory.ignored import repository_around
 from skillyard.inventory.inventory import Inventory
-from skillyard.inventory.items import Item, Kind
+from skillyard.inventory.items import Item, Kind, Standing
 from skillyard.inventory.project import Project
 from skillyard.inventory.scanning import Scan
 from skillyard.planning import texts
 from skillyard.planning.audit_gate import AuditGate
 from skillyard.planning.draft import Draft
 from skillyard.planning.job import Job
+from skillyard.planning.privacy import keep_ignored
 from skillyard.planning.renaming import renamed
-from skillyard.planning.report import Action, Arrival, Effect, Remark
+from skillyard.planning.report import Action, Arrival, Effect, PrivateRemark, Remark
 from skillyard.planning.texts import Texts
 from skillyard.skill.findings import Finding
 from skillyard.skill.source import SKILL_FILE
 from skillyard.util.names import folded
+from skillyard.util.wording import joined
 from skillyard.workspace import placing, versions
 from skillyard.workspace.compiling import Compiler
 from skillyard.workspace.requests import Create, Delete, Fork, Move, OnExisting, Request, Update
@@ -45,9 +48,10 @@ class Plan:
 
     @property
     def in_project(self) -> Change:
-        """The change without Skillyard's own records, for showing."""
-        record = installed_state.file_for(self.project.root)
-        return replace(self.change, steps=[step for step in self.change.steps if step.path != record])
+        """The change without this machine's own records, for showing."""
+        return replace(
+            self.change, steps=[s for s in self.change.steps if not is_record(self.project, s.path)]
+        )
 
 
 @dataclass(frozen=True)
@@ -102,6 +106,7 @@ class _Work:
         audited = [finding for verdict in report.verdicts for finding in verdict.unaccepted]
         blocking = [finding for verdict in report.verdicts for finding in verdict.blocking]
         change, remarks = self.draft.change(self.command), [*report.problems, *report.notes]
+        remarks = [remark for remark in remarks if self.scan.private or not isinstance(remark, PrivateRemark)]
         return Plan(
             self.scan.project, change, self.before, self.after, [*audited, *self.lint], blocking, remarks
         )
@@ -131,6 +136,7 @@ class _Work:
     def _create(self, path: str, name: str, given: Texts) -> Item:
         item = self._vacancy(path, name)
         files = texts.edited(item.kind, item.file.name, Folder({}), given)
+        self._check_reachable(item.file.parent, files.entries)
         after = self._reviewed(item, files, None)
         if item.kind is Kind.SKILL and not after.description:
             raise UnusableInput("A skill needs a description, which says what it does and when to use it.")
@@ -141,6 +147,7 @@ class _Work:
 
     def _update(self, item: Item, request: Update) -> None:
         refuse_installed(item)
+        self._check_reachable(item.file.parent, filter(keys.is_path, filter(None, request.files)))
         files = texts.edited(item.kind, item.file.name, item.files, request.files)
         self.after = after = self._reviewed(item, files, item.files)
         if after.name != item.name:
@@ -156,10 +163,14 @@ class _Work:
             raise UnusableInput(f"The {item.kind} {item.key} is there already. Give another path or name.")
         if target.place_name != own_name:
             refuse_installed(item)
+        if item.standing is Standing.PRIVATE:
+            target = replace(target, standing=Standing.PRIVATE)
         key, new_key = keys.key_of(item.path, own_name), keys.key_of(path, target.place_name)
         if (skill := placing.installed(self.draft, item)) and skill.key == key:
             _copy_records(self.draft, key, new_key)
         content = placing.take(self.draft, item)
+        if not self.scan.private and isinstance(content, Folder) and content.unread:
+            raise Refusal(f"Only the server's host can move {item.key}.")
         if isinstance(content, Link):
             raise Refusal(f"{self.inventory.shown(item.place)} is a link. Move or rename it by hand.")
         files = Folder({target.file.name: File(item.data)})
@@ -176,7 +187,10 @@ class _Work:
             raise UnusableInput("Only skills can be forked.")
         if request.new_name:
             target = self._vacancy(item.path if request.path is None else request.path, request.new_name)
-            files = renamed(item.files, target.place_name)
+            if item.standing is Standing.PRIVATE and not item.personal:
+                target = replace(target, standing=Standing.PRIVATE)
+                keep_ignored(self.draft, target.place)
+            files = renamed(self._without_ignored(item), target.place_name)
             self.after = self._holding(target, files)
             placing.put(self.draft, target, files)
         elif request.path is None and (skill := placing.installed(self.draft, item)) and skill.locked:
@@ -184,6 +198,28 @@ class _Work:
             self.after = self._holding(item, item.files)
         else:
             raise UnusableInput(f"A copy of {item.key} needs a name of its own.")
+
+    def _without_ignored(self, item: Item) -> Folder:
+        self.scan.ignored.check_known()
+        skill = self.draft.installation.on_disk.get(item.place)
+        found = skill.read(item.place.resolve()) if skill else None
+        # In a skill that is ignored as a whole, what its user added to the source's files is private too.
+        is_installed = item.standing is Standing.INSTALLED
+        added = [
+            name
+            for name in item.files.entries
+            if is_installed and self.scan.is_private(str(item.place / name))
+        ]
+        if left := sorted({*added, *(found.unread if isinstance(found, Folder) else ())}):
+            text = f"the copy does not get {joined(left, 3)}, which git ignores"
+            self.draft.report.notes.append(PrivateRemark(item.key, text))
+        return Folder({name: leaf for name, leaf in item.files.entries.items() if name not in left})
+
+    def _check_reachable(self, folder: Path, names: Iterable[str]) -> None:
+        """The answer is the same whether or not something private lies there."""
+        if not self.scan.private and (ignored := self.scan.ignored.foreseen(folder, names)):
+            shown = self.inventory.shown(folder / min(ignored))
+            raise Refusal(f"Git ignores {shown}, so this cannot be committed or saved.")
 
     def _vacancy(self, path: str, name: str, leaving: Item | None = None) -> Item:
         kind, project = self.request.kind, self.scan.project
@@ -194,7 +230,11 @@ class _Work:
                 if folded(keys.name_of(key)) == folded(name) and not is_leaving:
                     raise Refusal(f"The name {name} belongs to a skill that `skillyard sync` will install.")
         file = place / SKILL_FILE if kind is Kind.SKILL else place
-        return Item(kind=kind, path=path, personal=project.is_personal, file=file)
+        self._check_reachable(file.parent, [file.name])
+        standing = (
+            Standing.PRIVATE if project.is_personal or self.scan.ignored.covers(file) else Standing.SHARED
+        )
+        return Item(kind=kind, path=path, personal=project.is_personal, file=file, standing=standing)
 
     def _holding(self, item: Item, files: Folder) -> Item:
         if (item := item.holding(files)).unusable:
@@ -236,6 +276,13 @@ def refuse_installed(item: Item) -> None:
             f"{item.key} is an installed skill, and comes from {item.source.name}. "
             f"Change it there, or make it your own with `skillyard skill fork {item.key}`."
         )
+
+
+def is_record(project: Project, path: Path) -> bool:
+    """Whether a change writes there for this machine alone."""
+    if path.name == "exclude" and (repository := repository_around(project.root)):
+        return path == tracking.exclude_file(repository)
+    return path == installed_state.file_for(project.root)
 
 
 def _copy_records(draft: Draft, key: str, new_key: str) -> None:

@@ -8,22 +8,27 @@ from skillyard.changes.content import Content, File, Folder, snapshot
 from skillyard.changes.trees import modes_at
 from skillyard.errors import Refusal
 from skillyard.inventory import fingerprints as prints
-from skillyard.inventory import keys, links
+from skillyard.inventory import keys
 from skillyard.inventory.installation import Installed
-from skillyard.inventory.items import Item, Kind
+from skillyard.inventory.items import Item, Kind, Standing
+from skillyard.inventory.links import Occupant
 from skillyard.planning.draft import Draft
 from skillyard.planning.linking import link
+from skillyard.planning.privacy import carry
 from skillyard.planning.removal import take_away, unmanaged_twins
 from skillyard.util.wording import short_path
 
 
 def put(draft: Draft, item: Item, content: Content, moved_from: Path | None = None) -> None:
-    found = snapshot(item.place)
+    found = snapshot(item.place, draft.installation.ignored.extras(item.place))
     if not prints.is_vacant(found):
         raise Refusal(f"{short_path(item.place)} is in the way. Move it, or choose another name.")
     draft.write(item.place, found, content, modes_at(moved_from) if moved_from else None)
     if isinstance(content, Folder):
-        link(draft, draft.installation[keys.key_of(item.path, item.place_name)], content)
+        skill = draft.installation[keys.key_of(item.path, item.place_name)]
+        link(draft, skill, content, private=item.standing is Standing.PRIVATE)
+    if moved_from:
+        carry(draft, moved_from, item.place)
 
 
 def rewrite(draft: Draft, item: Item, files: Folder) -> None:
@@ -32,8 +37,10 @@ def rewrite(draft: Draft, item: Item, files: Folder) -> None:
     changed = [name for name in old.keys() | files.entries.keys() if old.get(name) != files.entries.get(name)]
     skill = installed(draft, item)
     copies = [twin for twin in unmanaged_twins(draft, skill) if not twin.is_symlink()] if skill else []
-    for folder in item.file.parent, *copies:
-        for name in sorted(changed):
+    private = draft.installation.ignored.foreseen(item.place, changed) if copies else set()
+    shared = [name for name in changed if name not in private or item.standing is Standing.PRIVATE]
+    for folder, names in (item.file.parent, changed), *((copy, shared) for copy in copies):
+        for name in sorted(names):
             # Only a personal item's Markdown can be a link, which is then the user's own.
             path = Path(os.path.realpath(folder / name)) if name == item.file.name else folder / name
             found, new = snapshot(path), files.entries.get(name)
@@ -48,11 +55,12 @@ def rewrite(draft: Draft, item: Item, files: Folder) -> None:
 
 def take(draft: Draft, item: Item) -> Content:
     """Returns what was there."""
-    found = snapshot(item.place)
+    skill = installed(draft, item)
+    found = skill.found if skill else snapshot(item.place)
     main = found.entries.get(item.file.name) if isinstance(found, Folder) else found
     if found is None or (isinstance(main, File) and main.data != item.data):
         raise edited_meanwhile(item.place)
-    if skill := installed(draft, item):
+    if skill:
         take_away(draft, skill)
     else:
         draft.write(item.place, found, None)
@@ -64,7 +72,7 @@ def installed(draft: Draft, item: Item) -> Installed | None:
     if item.kind is not Kind.SKILL or not (skill := draft.installation.on_disk.get(item.place)):
         return None
     for slot in skill.slots.values():
-        if slot.kind is links.Kind.EDITED_COPY:
+        if slot.occupant is Occupant.EDITED_COPY:
             raise Refusal(f"{short_path(slot.path)} holds edits to this skill. Run `skillyard sync` first.")
     return skill
 

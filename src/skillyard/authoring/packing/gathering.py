@@ -3,19 +3,18 @@
 import os
 import posixpath
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 from skillyard.changes.content import File
 from skillyard.errors import UnusableInput
-from skillyard.inventory import tracking
 from skillyard.inventory.items import PACK_RECORD, is_noise
 from skillyard.inventory.links import COPY_MARKER
 from skillyard.inventory.naming import is_portable
 from skillyard.inventory.project import Project
+from skillyard.inventory.scanning import Scan
+from skillyard.inventory.searching import is_among_skills
 from skillyard.skill.source import SKILL_FILE
 from skillyard.sources import discovery, names
 from skillyard.sources.kinds.folder import tree_of
@@ -122,25 +121,12 @@ def _clean_tree(folder: Path) -> tuple[Tree, list[str]]:
         and not (path in results or _EVAL_RESULTS.search(path))
         and not any(is_within(path, output) for output in packed_before)
     }
-    ignored = _ignored_by_git(folder, entries)
-    if ignored == entries.keys():  # such as a build's output, which was named on purpose
-        ignored = set()
+    real = folder.resolve()
+    scan = Scan(Project.around(real), start=real)
+    ignored = {path for path in entries if scan.is_private(str(real / path))}
+    scan.ignored.check_known()
+    is_one_of_skills = real.parent.name == "skills" and real.parent not in scan.ignored
+    if ignored == entries.keys() and not is_one_of_skills:  # a build's output, which was named on purpose
+        ignored = {path for path in ignored if is_among_skills(str(real / path))}
     tree.entries = {path: entry for path, entry in entries.items() if path not in ignored}
     return tree, sorted(ignored)
-
-
-def _ignored_by_git(top: Path, paths: Iterable[str]) -> set[str]:
-    """Git answers for no file in a submodule, so each repository is asked about its own."""
-
-    @cache
-    def repository(folder: str) -> str:
-        is_top = not folder or os.path.lexists(top / folder / ".git")
-        return folder if is_top else repository(posixpath.dirname(folder))
-
-    names = defaultdict(list)
-    for path in paths:
-        holder = repository(posixpath.dirname(path))
-        names[holder].append(path.removeprefix(holder).lstrip("/"))
-    return {
-        joined(holder, name) for holder in names for name in tracking.ignored(top / holder, names[holder])
-    }

@@ -6,6 +6,7 @@ from skillyard.cli.changing import turn_to_write
 from skillyard.cli.installing import ChangeFlags, change_flags, confirm, project_option, settle
 from skillyard.cli.terminal import bold, dim, say, say_json
 from skillyard.inventory import installed_state
+from skillyard.inventory.ignored import Ignored
 from skillyard.inventory.project import Project
 from skillyard.util.wording import short_path
 
@@ -20,7 +21,7 @@ def command(change_id: int | None, project: Project, flags: ChangeFlags) -> None
     It refuses if that would overwrite a later edit.
     """
     settle(project, read_only=flags.dry_run)
-    change = plan_undo(project.root, change_id)
+    change = plan_undo(project.root, change_id, Ignored(project.root).extras)
     steps = sorted(
         (s for s in change.steps if s.path != installed_state.file_for(project.root)), key=lambda s: s.path
     )
@@ -30,7 +31,7 @@ def command(change_id: int | None, project: Project, flags: ChangeFlags) -> None
         confirm()
     if not flags.dry_run:
         with turn_to_write(project.root) as writer:
-            writer.apply(plan_undo(project.root, change.undoes))
+            writer.apply(plan_undo(project.root, change.undoes, Ignored(project.root).extras))
     if flags.is_json:
         changes = [{"path": str(step.path), "action": _action(step)} for step in steps]
         say_json({"undoes": change.undoes, "summary": change.summary, "changes": changes})

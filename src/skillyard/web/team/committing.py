@@ -13,13 +13,13 @@ from skillyard.changes.history import history, plan_undo
 from skillyard.changes.plan import Change, Step
 from skillyard.changes.writer import Apply, writing
 from skillyard.errors import Refusal, SkillyardError
-from skillyard.inventory import installed_state
 from skillyard.inventory.project import Project
 from skillyard.util.wording import joined, printable
 from skillyard.web.access import Identity
 from skillyard.web.team import private
 from skillyard.web.team.checkout import Checkout
 from skillyard.web.team.tokens import Tokens
+from skillyard.workspace.editing import is_record
 
 _ITEMS_FOLDER = ".agents"
 _log = logging.getLogger(__name__)
@@ -86,8 +86,10 @@ class Committer:
         return sorted(files - ignored)
 
     def _written(self, change: Change) -> list[Step]:
-        own_record = installed_state.file_for(self._root)
-        steps = (step for step in change.steps if step.before != step.after and step.path != own_record)
+        project = Project(self._root)
+        steps = (
+            step for step in change.steps if step.before != step.after and not is_record(project, step.path)
+        )
         return [replace(step, path=places.real(step.path)) for step in steps]
 
     def _files_in(self, step: Step) -> set[str]:

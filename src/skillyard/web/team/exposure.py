@@ -42,7 +42,7 @@ class Exposure:
 
     def origins(self, port: int) -> list[Origin]:
         """The first is the one to tell people."""
-        names = [self.host, *["localhost"] * is_loopback(self.host)]
+        names = [self.host, "localhost"] if is_loopback(self.host) else [self.host]
         return (
             [self.public] if self.public else [Origin(bool(self.certificate), name, port) for name in names]
         )

@@ -1,0 +1,67 @@
+"""Keeping private things ignored where a change puts them, by lines in the clone's own `info/exclude`."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from skillyard.changes.content import File, snapshot
+from skillyard.changes.places import real
+from skillyard.changes.plan import Step
+from skillyard.errors import Refusal
+from skillyard.inventory import tracking
+from skillyard.inventory.ignored import pattern_for, repository_around
+from skillyard.util.wording import short_path
+
+_MARK = b"# Kept private by Skillyard\n"
+
+
+class CannotExclude(Refusal):
+    pass
+
+
+class Exclusions:
+    def __init__(self) -> None:
+        self._repositories: dict[Path, Path | None] = {}
+        self._files: dict[Path, Path] = {}
+        self._found: dict[Path, File | None] = {}
+        self._data: dict[Path, bytes] = {}
+
+    def add(self, path: Path) -> None:
+        if not (repository := self._repository_of(path)):
+            return
+        place = real(path)
+        if line := tracking.exception_for(repository, place.relative_to(repository).as_posix()):
+            raise CannotExclude(f"{short_path(path)} must stay private, but {line} lets git commit it.")
+        if os.path.lexists(place) and tracking.is_tracked(place):
+            raise CannotExclude(f"{short_path(path)} must stay private, but git tracks it.")
+        file, entry = self._entry(path, repository)
+        if entry + b"\n" not in (data := self._data[file]):
+            gap = b"\n" if data and not data.endswith(b"\n") else b""
+            self._data[file] = data + gap + entry + b"\n"
+
+    def drop(self, path: Path, *, below: bool = False) -> None:
+        """A line that outlived its reason would hide whatever comes to lie there next."""
+        if repository := self._repository_of(path):
+            file, entry = self._entry(path, repository)
+            self._data[file] = re.sub(
+                re.escape(entry) + (rb"(/.*)?\n" if below else rb"\n"), b"", self._data[file]
+            )
+
+    def steps(self) -> Iterator[Step]:
+        for file, found in self._found.items():
+            if self._data[file] != (found.data if found else b""):
+                yield Step(file, found, File(self._data[file], bool(found and found.executable)))
+
+    def _repository_of(self, path: Path) -> Path | None:
+        if path.parent not in self._repositories:
+            self._repositories[path.parent] = repository_around(real(path).parent)
+        return self._repositories[path.parent]
+
+    def _entry(self, path: Path, repository: Path) -> tuple[Path, bytes]:
+        if repository not in self._files:
+            self._files[repository] = tracking.exclude_file(repository)
+        if (file := self._files[repository]) not in self._found:
+            self._found[file] = found = content if isinstance(content := snapshot(file), File) else None
+            self._data[file] = found.data if found else b""
+        return file, _MARK + os.fsencode(pattern_for(real(path), repository))

@@ -1,0 +1,301 @@
+"""What git ignores works for its owner, and no command makes it committable."""
+
+import itertools
+import zipfile
+
+import pytest
+
+from support.installing import Checkout, files_of, git, text
+from support.killing import interrupt, needs_fork
+from support.remotes import GitHub
+from support.workspaces import token_of, write_rule
+from support.world import write, write_skill
+
+SECRET = "hunter2"
+
+
+@pytest.fixture
+def here(world):
+    git(world.project, "init", "-q")
+    return Checkout(world.project)
+
+
+@pytest.fixture(params=["gitignore", "deeper", "info/exclude", "excludesFile", "worktree", "submodule"])
+def ignoring(request, world, here):
+    """A checkout, and a function that has git ignore paths below `.agents` by one of its means."""
+    file = here.root / ".gitignore"
+    if request.param == "info/exclude":
+        file = here.root / ".git/info/exclude"
+    elif request.param == "excludesFile":
+        git(here.root, "config", "core.excludesFile", str(file := world.top / "ignored"))
+    elif request.param == "worktree":
+        git(here.root, "commit", "-qm", "Start", "--allow-empty")
+        git(here.root, "worktree", "add", "-q", str(world.top / "tree"))
+        file, here = here.root / ".git/info/exclude", Checkout(world.top / "tree")
+    elif request.param == "submodule":
+        git(here.root, "init", "-q", "inner")
+        git(here.root / "inner", "commit", "-qm", "Start", "--allow-empty")
+        git(here.root, "submodule", "add", "./inner", "inner")
+        git(here.root, "submodule", "absorbgitdirs")
+        file, here = here.root / "inner/.gitignore", Checkout(here.root / "inner")
+
+    def ignore(*paths):
+        target, top = (
+            (here.root / ".agents/.gitignore", "") if request.param == "deeper" else (file, "/.agents")
+        )
+        write(target, "".join(f"{top}/{path}\n" for path in paths))
+
+    return here, ignore
+
+
+def committable(here):
+    """The names and texts of all that `git add -A` would stage."""
+    names = git(here.root, "ls-files", "--cached", "--others", "--exclude-standard").splitlines()
+    files = (here.root / name for name in names if not name.endswith(".gitignore"))
+    return "\n".join(
+        f"{f.relative_to(here.root).as_posix()} {f.read_text() if f.is_file() else ''}" for f in files
+    )
+
+
+def change(here, kind, verb, name, *more, **options):
+    outcome = here(kind, verb, name, *more, "--token", token_of(here.root, name), **options)
+    return outcome.out + outcome.err
+
+
+def test_no_route_compiles_a_private_rule(ignoring):
+    here, ignore = ignoring
+    ignore("rules/*.local.md")
+    here("rule", "create", "team", "--text", "Be brief")
+    here("rule", "create", "me.local", "--text", SECRET)
+    assert SECRET not in committable(here)
+    change(here, "rule", "edit", "me.local", "--text", f"{SECRET} again")
+    change(here, "rule", "edit", "team", "--text", "Be kind")
+    here("sync")
+    assert SECRET not in committable(here)
+    assert "ignoring" in change(here, "rule", "move", "me.local", "--as", "mine")
+    assert SECRET not in committable(here)
+    assert "Be kind" in (here.root / "AGENTS.md").read_text()
+    assert SECRET in here("context", "hello").out
+    assert "private" in here("rule", "list").out
+
+
+def test_a_rule_leaves_the_compiled_files_once_it_is_ignored(here):
+    here("rule", "create", "mine", "--text", SECRET)
+    write(here.root / ".gitignore", "mine.md\n")
+    here("sync")
+    assert SECRET not in committable(here)
+    git(here.root, "add", "--force", ".agents/rules/mine.md")
+    here("sync")
+    assert SECRET in (here.root / "AGENTS.md").read_text()
+
+
+@pytest.mark.parametrize("how", [(), ("--copy",)])
+def test_links_and_copies_hold_nothing_private(ignoring, how):
+    here, ignore = ignoring
+    ignore("skills/mine/", "skills/ours/config.json")
+    write_skill(here.skill("mine"), SECRET)
+    write_skill(here.skill("ours"))
+    write(here.skill("ours") / "config.json", SECRET)
+    before = committable(here)
+    here("sync", *how)
+    assert (here.slot("mine") / "SKILL.md").is_file()
+    assert ".claude/skills/ours" in committable(here)
+    assert SECRET not in committable(here) and "skills/mine" not in committable(here)
+    here("sync", "--check")
+    here("undo")
+    assert committable(here) == before
+    assert (
+        "Skillyard"
+        not in (here.root / git(here.root, "rev-parse", "--git-path", "info/exclude").strip()).read_text()
+    )
+
+
+def test_the_link_is_shared_once_its_skill_is(here):
+    write(here.root / ".gitignore", "/.agents/skills/mine/\n")
+    here("skill", "create", "mine", "--description", "Use for my notes.", "--text", "Go.")
+    assert "mine" not in committable(here)
+    write(here.root / ".gitignore", "")
+    here("sync")
+    assert ".claude/skills/mine" in committable(here)
+
+
+def test_no_link_is_made_that_cannot_be_ignored(here):
+    write(here.root / ".gitignore", "/.agents/skills/mine/\n!/.claude/**\n")
+    write_skill(here.skill("mine"))
+    outcome = here("sync", status=1)
+    assert "`!/.claude/**` in .gitignore" in outcome.out + outcome.err
+    assert not here.slot("mine").exists()
+
+
+def test_a_move_carries_small_ignored_files_and_leaves_folders(ignoring):
+    here, ignore = ignoring
+    ignore("skills/ours/config.json", "skills/ours/cache/")
+    write_skill(here.skill("ours"))
+    for name in "config.json", "cache/data":
+        write(here.skill("ours") / name, SECRET)
+    said = change(here, "skill", "move", "ours", "--as", "theirs")
+    assert "keeps ignoring" in said and "left cache" in said
+    assert (here.read("theirs", "config.json"), here.read("ours", "cache/data")) == (SECRET, SECRET)
+    assert SECRET not in committable(here) and "theirs/SKILL.md" in committable(here)
+    here("undo")
+    assert here.read("ours", "config.json") == SECRET and not here.skill("theirs").exists()
+
+
+def test_forks_make_nothing_committable(here):
+    write(here.root / ".gitignore", "/.agents/skills/mine/\n/.agents/skills/ours/config.json\n")
+    write_skill(here.skill("mine"), SECRET)
+    write_skill(here.skill("ours"))
+    write(here.skill("ours") / "config.json", SECRET)
+    assert "does not get config.json" in change(here, "skill", "fork", "ours", "--as", "second")
+    assert "keeps ignoring" in change(here, "skill", "fork", "mine", "--as", "third")
+    assert SECRET not in committable(here) and "third" not in committable(here)
+
+
+def test_what_a_deleted_skill_ignored_stays_ignored(here):
+    write_skill(here.skill("ours"))
+    write(here.skill("ours") / ".gitignore", "config.json\n")
+    write(here.skill("ours") / "config.json", SECRET)
+    assert "left config.json" in change(here, "skill", "delete", "ours")
+    assert here.read("ours", "config.json") == SECRET and SECRET not in committable(here)
+
+
+@pytest.mark.parametrize("pattern", [".claude/", "/.claude/skills/mine/config.json"])
+def test_import_keeps_things_ignored(here, pattern):
+    write(here.root / ".gitignore", pattern)
+    write_skill(here.slot("mine"))
+    write(here.slot("mine") / "config.json", SECRET)
+    outcome = here("import")
+    assert "keeps ignoring" in outcome.out + outcome.err
+    assert here.read("mine", "config.json") == SECRET and SECRET not in committable(here)
+
+
+def test_import_leaves_a_skill_with_an_ignored_folder(here):
+    write(here.root / ".gitignore", "node_modules")
+    write_skill(here.slot("ours"))
+    write(here.slot("ours") / "node_modules/a.js", "")
+    assert "git ignores .claude/skills/ours/node_modules" in here.refuses("import")
+
+
+def test_what_a_local_source_ignores_stays_ignored(here, world):
+    git(world.top, "init", "-q", "source")
+    write_skill(world.top / "source/notes")
+    write(world.top / "source/.gitignore", "config.json")
+    write(world.top / "source/notes/config.json", SECRET)
+    here("add", world.top / "source/notes", "--as", "other", "--copy")
+    assert here.read("other", "config.json") == SECRET and SECRET not in committable(here)
+
+
+def test_reports_and_packs_hold_nothing_private(ignoring, world):
+    here, ignore = ignoring
+    ignore("skills/mine/", "skills/ours/notes.md")
+    write_skill(here.skill("mine"), SECRET)
+    write_skill(here.skill("ours"))
+    write(here.skill("ours") / "notes.md", SECRET)
+    here("sync")
+    assert SECRET in here("doctor", "--verbose", "--html", world.top / "report.html").out
+    assert "mine" not in here("doctor", "--check", "--format=json").out
+    assert SECRET not in (world.top / "report.html").read_text()
+    here("pack", ".agents/skills", "--as", "zip", "--out", world.top / "all.zip")
+    with zipfile.ZipFile(world.top / "all.zip") as archive:
+        assert [name for name in archive.namelist() if name[-1] != "/"] == ["ours/SKILL.md"]
+    refused = here("pack", ".agents/skills/mine", "--as", "zip", "--out", world.top / "mine.zip", status=2)
+    assert "git ignores" in refused.err
+
+
+def test_nothing_is_shared_where_git_cannot_answer(here, world):
+    write_skill(here.skill("ours"))
+    write_rule(here.root, "team")
+    write(here.root / ".git/index", "damaged")
+    for command in (
+        ["sync"],
+        ["doctor", "--check"],
+        ["pack", ".", "--as", "zip", "--out", world.top / "a.zip"],
+    ):
+        assert "Git cannot tell" in here.refuses(*command, status=2)
+    assert "ours" in here("list").out
+
+
+def add_dependencies(folder):
+    """Too large to read, and on most disks they take no room."""
+    for name in "node_modules/a/browser", "scripts/.venv/python", "model.bin":
+        with write(folder / name, "").open("r+b") as file:
+            file.truncate(270 << 20)
+
+
+def has_dependencies(folder):
+    return all(
+        (folder / name).stat().st_size == 270 << 20 for name in ("node_modules/a/browser", "model.bin")
+    )
+
+
+@pytest.fixture(params=["", ".agents/skills/\n.claude/\n"], ids=["committed", "all ignored"])
+def installed(request, here, world):
+    repo = GitHub(world.top / "github").repo("acme/skills", files_of("alpha"))
+    write(here.root / ".gitignore", f"node_modules\n.venv\n*.bin\n{request.param}")
+    here("add", "acme/skills", "--all", "--copy")
+    here.commit()
+    repo.commit({"skills/alpha/SKILL.md": text("alpha", "New.\n"), "skills/alpha/scripts/run.txt": "Run.\n"})
+    return here
+
+
+@pytest.mark.parametrize("is_early", [True, False])
+def test_dependencies_are_no_edit_and_survive_an_update_and_its_undo(installed, is_early):
+    here, folder = installed, installed.skill("alpha")
+    if is_early:
+        add_dependencies(folder)
+    here("sync", "--frozen")
+    assert "model.bin" not in here("diff").out
+    here("update")
+    assert "New." in here.read("alpha") and not (here.slot("alpha") / "model.bin").exists()
+    if not is_early:
+        add_dependencies(folder)
+    here("skill", "read", "alpha")
+    here("undo")
+    assert "New." not in here.read("alpha") and has_dependencies(folder)
+    outcome = here("remove", "alpha")
+    assert "left model.bin" in outcome.out + outcome.err and has_dependencies(folder)
+
+
+def test_a_file_that_the_user_added_is_an_edit(installed):
+    add_dependencies(installed.skill("alpha"))
+    write(installed.skill("alpha") / "notes.md", "Mine.")
+    assert "edited: notes.md" in installed("sync", "--frozen", status=1).err
+    installed("update")
+    assert installed.read("alpha", "notes.md") == "Mine."
+
+
+def test_an_update_overwrites_no_ignored_file(here, world):
+    repo = GitHub(world.top / "github").repo("acme/skills", files_of("alpha"))
+    write(here.root / ".gitignore", "config.json")
+    here("add", "acme/skills", "--all")
+    write(here.skill("alpha") / "config.json", SECRET)
+    repo.commit({"skills/alpha/config.json": "{}"})
+    assert "config.json, which git ignores, would be lost" in here.refuses("update")
+
+
+@needs_fork
+def test_dependencies_survive_a_kill_at_any_rename(here, world):
+    write_skill(world.top / "source/alpha", body="Old.")
+    write(here.root / ".gitignore", "node_modules\n.venv\n*.bin\n")
+    here("add", world.top / "source", "--all")
+    add_dependencies(here.skill("alpha"))
+    write_skill(world.top / "source/alpha", body="New.")
+    for step in itertools.count():
+        outcome = interrupt(lambda: here("update").status, step, only={"rename"})
+        here("sync", "--frozen")
+        assert has_dependencies(here.skill("alpha"))
+        if not outcome.reached:
+            break
+    assert step > 2 and "New." in here.read("alpha")
+
+
+@pytest.mark.parametrize("is_clone", [False, True])
+def test_dependencies_of_a_hand_written_skill_are_not_read(here, is_clone):
+    folder = write_skill(here.skill("ours")).parent
+    if is_clone:
+        git(folder, "init", "-q")
+    write(folder / ".gitignore", "node_modules\n.venv\n*.bin\nlogs/\n")
+    before = token_of(here.root, "ours"), here("list", "--format=json").json
+    add_dependencies(folder)
+    write(folder / "logs/today.txt", "A line.\n" * 1000)
+    assert (token_of(here.root, "ours"), here("list", "--format=json").json) == before

@@ -57,9 +57,12 @@ def committable(here):
     )
 
 
-def change(here, kind, verb, name, *more, **options):
-    outcome = here(kind, verb, name, *more, "--token", token_of(here.root, name), **options)
+def said(outcome):
     return outcome.out + outcome.err
+
+
+def change(here, kind, verb, name, *more):
+    return said(here(kind, verb, name, *more, "--token", token_of(here.root, name)))
 
 
 def test_no_route_compiles_a_private_rule(ignoring):
@@ -89,18 +92,20 @@ def test_a_rule_leaves_the_compiled_files_once_it_is_ignored(here):
     assert SECRET in (here.root / "AGENTS.md").read_text()
 
 
-@pytest.mark.parametrize("how", [(), ("--copy",)])
-def test_links_and_copies_hold_nothing_private(ignoring, how):
+@pytest.mark.parametrize("copy", ["false", "true"])
+def test_links_and_copies_hold_nothing_private(ignoring, copy):
     here, ignore = ignoring
+    write(here.toml, f"copy = {copy}\n")
     ignore("skills/mine/", "skills/ours/config.json")
     write_skill(here.skill("mine"), SECRET)
     write_skill(here.skill("ours"))
     write(here.skill("ours") / "config.json", SECRET)
     before = committable(here)
-    here("sync", *how)
+    here("sync")
     assert (here.slot("mine") / "SKILL.md").is_file()
     assert ".claude/skills/ours" in committable(here)
-    assert SECRET not in committable(here) and "skills/mine" not in committable(here)
+    assert SECRET not in committable(here)
+    assert "skills/mine" not in committable(here)
     here("sync", "--check")
     here("undo")
     assert committable(here) == before
@@ -133,12 +138,15 @@ def test_a_move_carries_small_ignored_files_and_leaves_folders(ignoring):
     write_skill(here.skill("ours"))
     for name in "config.json", "cache/data":
         write(here.skill("ours") / name, SECRET)
-    said = change(here, "skill", "move", "ours", "--as", "theirs")
-    assert "keeps ignoring" in said and "left cache" in said
+    told = change(here, "skill", "move", "ours", "--as", "theirs")
+    assert "keeps ignoring" in told
+    assert "left cache" in told
     assert (here.read("theirs", "config.json"), here.read("ours", "cache/data")) == (SECRET, SECRET)
-    assert SECRET not in committable(here) and "theirs/SKILL.md" in committable(here)
+    assert SECRET not in committable(here)
+    assert "theirs/SKILL.md" in committable(here)
     here("undo")
-    assert here.read("ours", "config.json") == SECRET and not here.skill("theirs").exists()
+    assert here.read("ours", "config.json") == SECRET
+    assert not here.skill("theirs").exists()
 
 
 def test_forks_make_nothing_committable(here):
@@ -146,9 +154,10 @@ def test_forks_make_nothing_committable(here):
     write_skill(here.skill("mine"), SECRET)
     write_skill(here.skill("ours"))
     write(here.skill("ours") / "config.json", SECRET)
-    assert "does not get config.json" in change(here, "skill", "fork", "ours", "--as", "second")
-    assert "keeps ignoring" in change(here, "skill", "fork", "mine", "--as", "third")
-    assert SECRET not in committable(here) and "third" not in committable(here)
+    assert "does not get config.json" in said(here("skill", "fork", "ours", "--as", "second"))
+    assert "keeps ignoring" in said(here("skill", "fork", "mine", "--as", "third"))
+    assert SECRET not in committable(here)
+    assert "third" not in committable(here)
 
 
 def test_what_a_deleted_skill_ignored_stays_ignored(here):
@@ -156,7 +165,8 @@ def test_what_a_deleted_skill_ignored_stays_ignored(here):
     write(here.skill("ours") / ".gitignore", "config.json\n")
     write(here.skill("ours") / "config.json", SECRET)
     assert "left config.json" in change(here, "skill", "delete", "ours")
-    assert here.read("ours", "config.json") == SECRET and SECRET not in committable(here)
+    assert here.read("ours", "config.json") == SECRET
+    assert SECRET not in committable(here)
 
 
 @pytest.mark.parametrize("pattern", [".claude/", "/.claude/skills/mine/config.json"])
@@ -166,7 +176,8 @@ def test_import_keeps_things_ignored(here, pattern):
     write(here.slot("mine") / "config.json", SECRET)
     outcome = here("import")
     assert "keeps ignoring" in outcome.out + outcome.err
-    assert here.read("mine", "config.json") == SECRET and SECRET not in committable(here)
+    assert here.read("mine", "config.json") == SECRET
+    assert SECRET not in committable(here)
 
 
 def test_import_leaves_a_skill_with_an_ignored_folder(here):
@@ -181,8 +192,10 @@ def test_what_a_local_source_ignores_stays_ignored(here, world):
     write_skill(world.top / "source/notes")
     write(world.top / "source/.gitignore", "config.json")
     write(world.top / "source/notes/config.json", SECRET)
-    here("add", world.top / "source/notes", "--as", "other", "--copy")
-    assert here.read("other", "config.json") == SECRET and SECRET not in committable(here)
+    write(here.toml, "copy = true\n")
+    here("add", world.top / "source/notes", "--as", "other")
+    assert here.read("other", "config.json") == SECRET
+    assert SECRET not in committable(here)
 
 
 def test_reports_and_packs_hold_nothing_private(ignoring, world):
@@ -232,7 +245,8 @@ def has_dependencies(folder):
 def installed(request, here, world):
     repo = GitHub(world.top / "github").repo("acme/skills", files_of("alpha"))
     write(here.root / ".gitignore", f"node_modules\n.venv\n*.bin\n{request.param}")
-    here("add", "acme/skills", "--all", "--copy")
+    write(here.toml, "copy = true\n")
+    here("add", "acme/skills", "--all")
     here.commit()
     repo.commit({"skills/alpha/SKILL.md": text("alpha", "New.\n"), "skills/alpha/scripts/run.txt": "Run.\n"})
     return here
@@ -246,14 +260,17 @@ def test_dependencies_are_no_edit_and_survive_an_update_and_its_undo(installed, 
     here("sync", "--frozen")
     assert "model.bin" not in here("diff").out
     here("update")
-    assert "New." in here.read("alpha") and not (here.slot("alpha") / "model.bin").exists()
+    assert "New." in here.read("alpha")
+    assert not (here.slot("alpha") / "model.bin").exists()
     if not is_early:
         add_dependencies(folder)
     here("skill", "read", "alpha")
     here("undo")
-    assert "New." not in here.read("alpha") and has_dependencies(folder)
+    assert "New." not in here.read("alpha")
+    assert has_dependencies(folder)
     outcome = here("remove", "alpha")
-    assert "left model.bin" in outcome.out + outcome.err and has_dependencies(folder)
+    assert "left model.bin" in outcome.out + outcome.err
+    assert has_dependencies(folder)
 
 
 def test_a_file_that_the_user_added_is_an_edit(installed):
@@ -286,7 +303,8 @@ def test_dependencies_survive_a_kill_at_any_rename(here, world):
         assert has_dependencies(here.skill("alpha"))
         if not outcome.reached:
             break
-    assert step > 2 and "New." in here.read("alpha")
+    assert step > 2
+    assert "New." in here.read("alpha")
 
 
 @pytest.mark.parametrize("is_clone", [False, True])

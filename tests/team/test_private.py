@@ -60,7 +60,8 @@ def test_what_becomes_ignored_is_gone_at_once(writer, project):
     assert SECRET in everything(writer)
     write(project / ".git/info/exclude", "salary.md\nlater.txt\n")
     shown = everything(writer)
-    assert SECRET not in shown and "later.txt" not in shown
+    assert SECRET not in shown
+    assert "later.txt" not in shown
 
 
 def test_a_write_to_an_ignored_place_is_refused_as_a_draft(writer):

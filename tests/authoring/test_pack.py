@@ -179,7 +179,10 @@ def test_what_git_ignores_is_left_out_and_named(world, skills):
     assert packed["ignored"] == [
         str(skills / name) for name in ("deploy/clients.local", "mine", "notes/own.local")
     ]
-    assert shipped("skills/mine")[0] == {"mine/all.local"}
+    assert "git ignores" in pack(world, "zip", folder="skills/mine").err
+    write(world.project / ".git/info/exclude", "build/\n")
+    shutil.copytree(skills / "mine", world.project / "build/skills/mine")
+    assert shipped("build/skills/mine")[0] == {"mine/all.local"}
 
 
 def test_a_linked_skill_from_elsewhere_is_not_dropped_in_silence(world, skills):

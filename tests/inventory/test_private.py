@@ -79,7 +79,7 @@ def test_no_route_compiles_a_private_rule(ignoring):
     assert SECRET not in committable(here)
     assert "Be kind" in (here.root / "AGENTS.md").read_text()
     assert SECRET in here("context", "hello").out
-    assert "private" in here("rule", "list").out
+    assert "private" in here("rule", "list", "--format=json").out
 
 
 def test_a_rule_leaves_the_compiled_files_once_it_is_ignored(here):

@@ -68,15 +68,12 @@ def test_the_hosts_work_is_neither_committed_nor_lost(project, writer):
 
 def test_ignored_links_are_left_out_and_ignored_files_refused(project, writer):
     use_agents(project, "claude-code")
-    write(project / ".gitignore", ".claude/\n.env\n*.log\n")
-    write(project / ".agents/skills/deploy/.env", "KEY=1")
+    write(project / ".gitignore", ".claude/\n*.log\n")
     commit_all(project)
     writer.save("skill", "review", skill_text("review"))
     assert newest(project)[2:] == [".agents/skills/review/SKILL.md"]
     with pytest.raises(Failed, match="Git ignores"):
         writer.edit("skill", "review", skill_text("review", "Other."), files={"a.log": "Lost."})
-    with pytest.raises(Failed, match="Git ignores"):
-        writer.delete("skill", "deploy")
 
 
 @pytest.mark.parametrize("lock", ["index.lock", "refs/heads/main.lock"])

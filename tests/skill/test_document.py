@@ -86,13 +86,12 @@ def test_frontmatter_in_a_code_block_is_an_example():
 
 
 def test_openai_yaml():
-    metadata = openai_yaml.parse(
+    servers = openai_yaml.mcp_servers(
         "interface: {display_name: Notes}\npolicy: {allow_implicit_invocation: false, products: [codex]}\n"
         "dependencies:\n  tools:\n    - {type: mcp, value: docs}\n    - {type: cli, value: git}\n    - odd\n"
     )
-    assert metadata.interface["display_name"].text == "Notes"
-    assert metadata.allow_implicit_invocation.value is False
-    assert [node.text for node in (*metadata.products, *metadata.mcp_servers)] == ["codex", "docs"]
+    assert servers == {"docs"}
+    assert openai_yaml.mcp_servers("dependencies: [") == set()
 
 
 def test_relative_links():

@@ -27,7 +27,7 @@ def test_offsets_count_characters_after_emoji_and_crlf():
 
 
 def test_repeated_keys_stay_visible():
-    assert [node.text for node in yamltree.parse("a: x\na: y\n").all("a")] == ["x", "y"]
+    assert [node.text for _, node in yamltree.parse("a: x\na: y\n").pairs] == ["x", "y"]
 
 
 @pytest.mark.parametrize(("text", "offset"), [("é: x: y\n", 4), ("é: \x01\n", 3), ("a: *b\n", 3)])

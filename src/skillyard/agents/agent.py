@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from skillyard.agents.live.mirror import Mirror
     from skillyard.agents.logs import Logs
     from skillyard.agents.packaging import Packaging
-    from skillyard.agents.switching import Switches
+    from skillyard.agents.switching import Switching
     from skillyard.agents.turns import Turns
     from skillyard.skill.disk import Node
 
@@ -58,7 +58,7 @@ class Modules:
     predictor: Predictor
     headless: Headless
     hooking: Hooking
-    switches: Switches
+    switches: Switching
     turns: Turns
     logs: Logs
     demonstrations: Demonstrations | None = None
@@ -120,7 +120,7 @@ class Agent:
         return self.modules.hooking
 
     @property
-    def switches(self) -> Switches:
+    def switches(self) -> Switching:
         return self.modules.switches
 
     @property

@@ -9,6 +9,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Any, Protocol
 
+from skillyard.agents.editing.keys import Keys
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Reason
 from skillyard.agents.settings import SettingsFile
@@ -21,8 +22,6 @@ TOKEN_VARIABLE = "SKILLYARD_TOKEN"
 TIMEOUT_SECONDS = 30
 
 _HOOK_COMMAND = re.compile(rf"""(& )?(['"].*|\S*){HOOK_PROGRAM}(\.exe)?['"]? --agent[ =][\w-]+""")
-
-Keys = tuple[str | int, ...]
 
 
 @dataclass(frozen=True)

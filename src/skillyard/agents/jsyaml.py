@@ -30,28 +30,21 @@ class InvalidYaml(Exception):
         self.field = field
 
 
-_KEYWORDS = {
-    **dict.fromkeys(("", "~", "null", "Null", "NULL")),
-    **dict.fromkeys(("true", "True", "TRUE"), True),
-    **dict.fromkeys(("false", "False", "FALSE"), False),
-}
-_NOT_FINITE = r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)"
 _NUMBER = {
     3: re.compile(  # YAML 1.1, with 1_000, 017 and 1:30
         r"([-+]?(0b[01_]+|0x[0-9a-fA-F_]+|0[0-7_]+|[1-9][0-9_]*(:[0-5]?[0-9])+"
         r"|[0-9][0-9_]*(:[0-5]?[0-9])+\.[0-9_]*|(0|[1-9][0-9_]*)(\.[0-9_]*)?([eE][-+]?[0-9]+)?)"
-        rf"|\.[0-9_]+([eE][-+]?[0-9]+)?|{_NOT_FINITE})(?<!_)"
+        rf"|\.[0-9_]+([eE][-+]?[0-9]+)?|{yamltree.NOT_FINITE.pattern})(?<!_)"
     ),
     4: re.compile(
         r"[-+]?(0b[01]+|0x[0-9a-fA-F]+|0o[0-7]+|[0-9]+(\.[0-9]*)?([eE][-+]?[0-9]+)?)"
-        rf"|\.[0-9]+([eE][-+]?[0-9]+)?|{_NOT_FINITE}"
+        rf"|\.[0-9]+([eE][-+]?[0-9]+)?|{yamltree.NOT_FINITE.pattern}"
     ),
 }
 _DATE = re.compile(
     r"\d{4}-(\d\d-\d\d|\d\d?-\d\d?([Tt]|[ \t]+)\d\d?:\d\d:\d\d(\.\d*)?([ \t]*(Z|[-+]\d\d?(:\d\d)?))?)",
     re.ASCII,
 )
-_STANDARD_TAG = "tag:yaml.org,2002:"
 _TAGS: dict[type, tuple[str, ...]] = {
     Scalar: ("str", "null", "bool", "int", "float", "timestamp", "binary"),
     Sequence: ("seq", "omap", "pairs"),
@@ -163,7 +156,7 @@ def _without_tabs(line: re.Match[str], previous: str, in_block_scalar: bool, ver
 
 
 def _value(node: YamlNode, version: Version) -> Any:
-    tag = node.tag and node.tag.removeprefix(_STANDARD_TAG)
+    tag = node.tag and node.tag.removeprefix(yamltree.CORE_TAG)
     if tag and tag != "!" and tag not in _TAGS[type(node)]:
         raise YamlError("text that starts with `!` is read as an unknown tag", node.start)
     if isinstance(node, Mapping):
@@ -179,8 +172,8 @@ def _value(node: YamlNode, version: Version) -> Any:
 
 
 def _implicit(text: str, version: Version) -> Any:
-    if text in _KEYWORDS:
-        return _KEYWORDS[text]
+    if text in yamltree.KEYWORDS:
+        return yamltree.KEYWORDS[text]
     if text[0] not in "+-.0123456789":
         return text
     if _NUMBER[version].fullmatch(text):
@@ -211,14 +204,10 @@ def _mapping(node: Mapping, version: Version) -> dict[str, Any]:
                     raise YamlError("`<<` is not followed by a mapping", child.start)
                 merged = source | merged
             continue
-        if not isinstance(name, str):
-            name = (
-                key.text
-                if isinstance(key, Scalar)
-                else "[object Object]"
-                if isinstance(name, dict)
-                else str(name)
-            )
+        if isinstance(name, dict):
+            name = "[object Object]"
+        elif not isinstance(name, str):
+            name = key.text if isinstance(key, Scalar) else str(name)
         if name in own:
             raise YamlError("a key is given twice", key.end + 1)
         own[name] = value

@@ -2,7 +2,7 @@
 
 import re
 
-from skillyard.agents.switching import Cannot
+from skillyard.agents.editing.edits import Cannot
 from skillyard.skill import yamltree
 from skillyard.skill.limits import PastLimit
 from skillyard.skill.splice import line_start

@@ -97,10 +97,6 @@ def entries_of(file: SettingsFile) -> Iterator[Json]:
     return (entry if isinstance(entry, dict) else {} for entry in file.get(list, "plugins") or ())
 
 
-def paths_in(value: object) -> list[str]:
-    return [path for path in (value if isinstance(value, list) else [value]) if isinstance(path, str)]
-
-
 def is_inward(path: str) -> bool:
     return (path == "." or path.startswith("./")) and ".." not in path.split("/")
 

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -110,6 +110,20 @@ class SettingsReader:
 FROM_DISK = SettingsReader()
 """For files that bear on no prediction. Those that do are read by the environment's reader."""
 read_json = FROM_DISK.json
+
+
+def texts_in(value: object) -> list[str]:
+    """For a key that holds text or a list of texts. Anything else is passed over."""
+    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
+
+
+def only(data: Mapping[str, Any] | None, keys: Collection[str]) -> dict[str, Any]:
+    return {key: value for key, value in (data or {}).items() if key in keys}
+
+
+def absolute(base: Path, written: str) -> Path:
+    """Where a path in a settings file leads. No path holds a NUL, and Python raises on one."""
+    return Path(os.path.normpath(base / written.replace("\0", "\ufffd")))
 
 
 def parse_json(text: str, *, comments: bool = False, trailing_commas: bool = False) -> Any:

@@ -8,11 +8,10 @@ from enum import IntEnum, auto
 from itertools import groupby
 
 from skillyard.agents.agent import Agent
-from skillyard.agents.connection import connected
+from skillyard.agents.connection import connected, health
 from skillyard.agents.listing import Entry, Reason, Scope, State
 from skillyard.agents.unseen import is_meant_for_here
 from skillyard.checks.lint import files
-from skillyard.checks.lint.misreading import MODEL_CAN_START
 from skillyard.checks.lint.rules import reading
 from skillyard.checks.lint.subject import Subject
 from skillyard.doctor.purpose import is_merely_kept
@@ -22,7 +21,6 @@ from skillyard.skill import openai_yaml
 from skillyard.skill.document import Document
 from skillyard.skill.findings import Finding, Place, Severity
 from skillyard.skill.limits import PastLimit
-from skillyard.skill.yamltree import YamlError
 from skillyard.util.wording import joined, short_path
 
 
@@ -156,7 +154,7 @@ def place_of(reason: Reason) -> Place | None:
 
 def _fault(skill: Skill, finding: Finding, agents: Sequence[Agent]) -> Problem:
     harmed = [agent for agent in agents if agent.id in finding.agents]
-    kind = Kind.SWITCH_LOST if MODEL_CAN_START in finding.message else Kind.FAULTY
+    kind = Kind.SWITCH_LOST if finding.loses_switch else Kind.FAULTY
     fix = fix_command(skill) if finding.fixable else finding.fix
     is_dropped = any(skill.entries[agent].state is State.DROPPED for agent in harmed)
     return Problem(kind, finding.message, fix, finding.place, harmed, [skill.name], fails_check=is_dropped)
@@ -167,8 +165,6 @@ def _notices(survey: Survey, agent: Agent) -> Iterator[Problem]:
         kind, reason = Kind.NO_START if notice.fatal else Kind.NOTICE, notice.reason
         yield Problem(kind, reason.text, reason.fix, place_of(reason), [agent], fails_check=notice.fatal)
     if survey.environment.personal and connected.root_of(str(survey.environment.cwd), agent.id):
-        from skillyard.agents.connection import health  # its settings editors are slow to import
-
         for reason in health.troubles(agent, survey.environment):
             yield Problem(Kind.HOOK_IDLE, reason.text, reason.fix, place_of(reason), [agent])
 
@@ -241,12 +237,8 @@ def _missing_servers(survey: Survey, agent: Agent, skills: list[Skill]) -> Itera
 
 
 def _needed_servers(skill: Skill) -> set[str]:
-    if not skill.document or not skill.document.sidecar:
-        return set()
-    try:
-        return {server.text for server in openai_yaml.parse(skill.document.sidecar.saved.text).mcp_servers}
-    except YamlError:  # the agent ignores such a file, and `lint` reports it
-        return set()
+    sidecar = skill.document and skill.document.sidecar
+    return openai_yaml.mcp_servers(sidecar.saved.text) if sidecar else set()
 
 
 def _search_troubles(survey: Survey) -> Iterator[Problem]:

@@ -28,7 +28,7 @@ _NESTED_KEY = re.compile(r"\n[ \t]++[\w.-]++:")
 
 
 @dataclass(slots=True)
-class Entry:
+class YamlEntry:
     key: str
     key_start: int
     start: int
@@ -53,7 +53,7 @@ class Entry:
         self.node, self.base = _value_of(f"key: {replacement}\n"), None
 
 
-def split(text: str, start: int, end: int) -> tuple[list[Entry], list[Mistake]]:
+def split(text: str, start: int, end: int) -> tuple[list[YamlEntry], list[Mistake]]:
     """The entries of `text[start:end]`, and the mistakes that belong to none of them. Raises PastLimit."""
     try:
         root = yamltree.parse(text[start:end])
@@ -88,14 +88,14 @@ def _check_count(count: int, things: str) -> None:
         raise PastLimit(f"YAML with more {things} than Skillyard's limit of {MAX_FIELDS:,}")
 
 
-def _parsed(key: Scalar, value: YamlNode, base: int) -> Entry:
+def _parsed(key: Scalar, value: YamlNode, base: int) -> YamlEntry:
     if value.start < key.end:  # an alias, whose node lies at its anchor
-        return Entry(key.text, base + key.start, base + key.end, base + key.end, value)
-    return Entry(key.text, base + key.start, base + value.start, base + value.end, value, base)
+        return YamlEntry(key.text, base + key.start, base + key.end, base + key.end, value)
+    return YamlEntry(key.text, base + key.start, base + value.start, base + value.end, value, base)
 
 
-def _by_lines(text: str, offset: int, end: int) -> list[Entry]:
-    entries: list[Entry] = []
+def _by_lines(text: str, offset: int, end: int) -> list[YamlEntry]:
+    entries: list[YamlEntry] = []
     after_break = False
     while offset < end:
         line = text[offset : min(line_end(text, offset), end)]
@@ -113,7 +113,7 @@ def _by_lines(text: str, offset: int, end: int) -> list[Entry]:
     return entries
 
 
-def _starts_entry(key: re.Match[str], text: str, previous: Entry | None) -> bool:
+def _starts_entry(key: re.Match[str], text: str, previous: YamlEntry | None) -> bool:
     if key["indent"]:  # a field indented by accident, right below one that has its value on its own line
         typed = text[previous.key_start : previous.end] if previous else ""
         has_inline_value = "\n" not in typed and re.search(r":\s+[^\s|>#&]", typed)
@@ -125,8 +125,8 @@ def _is_well_separated(key: re.Match[str]) -> bool:
     return key["colon"] == ":" and bool(key["gap"] or key.end() == key.endpos)
 
 
-def _opened(key: re.Match[str], end: int) -> Entry:
-    entry = Entry(key["key"], key.start("key"), key.end(), end)
+def _opened(key: re.Match[str], end: int) -> YamlEntry:
+    entry = YamlEntry(key["key"], key.start("key"), key.end(), end)
     if key["indent"]:
         splice = Splice(*key.span("indent"), "")
         entry.mistakes.append(_syntax(f"`{entry.key}` is indented", "start it at the left edge", splice))
@@ -138,7 +138,7 @@ def _opened(key: re.Match[str], end: int) -> Entry:
     return entry
 
 
-def _make_out(entry: Entry, text: str, yaml_start: int) -> None:
+def _make_out(entry: YamlEntry, text: str, yaml_start: int) -> None:
     """Gives the entry the value that its author means, trying the least intrusive readings first."""
     typed = text[entry.start : entry.end]
     on_own_line = "\n" in text[entry.key_start : entry.start]

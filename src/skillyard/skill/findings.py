@@ -1,5 +1,6 @@
 """What a rule reports."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -36,6 +37,11 @@ class Rule(NamedTuple):
     id: str
     severity: Severity
     summary: str
+
+    def at(
+        self, place: "Place", message: str, fix: str | None = None, agents: Iterable[str] = ()
+    ) -> "Finding":
+        return Finding(self.id, self.severity, place, message, fix, agents=tuple(agents))
 
 
 class Excerpt(NamedTuple):
@@ -79,3 +85,5 @@ class Finding:
     agents: tuple[str, ...] = ()
     """The ids of the agents that it affects, if it depends on the agent."""
     confidence: Confidence = Confidence.HIGH
+    loses_switch: bool = False
+    """Whether the model can start a skill that is meant to be manual-only."""

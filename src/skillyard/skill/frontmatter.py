@@ -3,7 +3,7 @@
 import re
 
 from skillyard.skill import entries, yamltree
-from skillyard.skill.entries import Entry
+from skillyard.skill.entries import YamlEntry
 from skillyard.skill.fields import PROSE_FIELDS, SWITCH_FIELDS, TEXT_FIELDS, Field, intended_key, truth_of
 from skillyard.skill.mistakes import Mistake, MistakeKind
 from skillyard.skill.quoting import holds_windows_path, quoted, why_not_text, without_triple_dashes
@@ -21,7 +21,7 @@ def read(text: str, start: int, end: int) -> tuple[dict[str, Field], list[Mistak
     found, mistakes = entries.split(text, start, end)
     is_sound = not mistakes
     written_keys = {entry.key for entry in found}
-    by_key: dict[str, Entry] = {}
+    by_key: dict[str, YamlEntry] = {}
     for entry in found:
         _respell_key(entry, written_keys, text)
         if entry.base is not None:
@@ -34,7 +34,7 @@ def read(text: str, start: int, end: int) -> tuple[dict[str, Field], list[Mistak
     return {key: Field(key, e.key_start, e.start, e.end, e.node) for key, e in by_key.items()}, mistakes
 
 
-def _respell_key(entry: Entry, written_keys: set[str], text: str) -> None:
+def _respell_key(entry: YamlEntry, written_keys: set[str], text: str) -> None:
     key = intended_key(entry.key)
     if key and key not in written_keys and text.startswith(entry.key, entry.key_start):
         splice = Splice(entry.key_start, entry.key_start + len(entry.key), key)
@@ -45,7 +45,7 @@ def _respell_key(entry: Entry, written_keys: set[str], text: str) -> None:
         entry.key = key
 
 
-def _check_value(entry: Entry, text: str, yaml_start: int, yaml_end: int) -> None:
+def _check_value(entry: YamlEntry, text: str, yaml_start: int, yaml_end: int) -> None:
     typed = text[entry.start : entry.end]
     node = entry.node
     is_plain = isinstance(node, Scalar) and not node.style
@@ -70,7 +70,7 @@ def _check_value(entry: Entry, text: str, yaml_start: int, yaml_end: int) -> Non
         entry.mistakes += _unindented(entry, text)
 
 
-def _is_mistaken_for_syntax(entry: Entry, typed: str, yaml_text: str) -> bool:
+def _is_mistaken_for_syntax(entry: YamlEntry, typed: str, yaml_text: str) -> bool:
     node = entry.node
     if not isinstance(node, Scalar):
         return bool(typed.strip("[]{} "))
@@ -81,7 +81,7 @@ def _is_mistaken_for_syntax(entry: Entry, typed: str, yaml_text: str) -> bool:
     return not isinstance(node.value, str | None) or bool(_DATE.fullmatch(typed))
 
 
-def _trim(entry: Entry, text: str) -> None:
+def _trim(entry: YamlEntry, text: str) -> None:
     """Narrows the value's span to what was typed: the parser's span of a block runs on to the next key."""
     typed = text[entry.start : entry.end]
     lines = typed.rstrip().split("\n")
@@ -101,7 +101,7 @@ def switch_mistakes(key: str, typed: str, start: int) -> list[Mistake]:
     return [Mistake(MistakeKind.SWITCH_VALUE, cause, f"write {word}, without quotes", *splice[:2], (splice,))]
 
 
-def _unindented(entry: Entry, text: str) -> list[Mistake]:
+def _unindented(entry: YamlEntry, text: str) -> list[Mistake]:
     starts = [line.start() for line in _UNINDENTED.finditer(text, entry.start + 1, entry.end)]
     splices = tuple(Splice(start, start, "  ") for start in starts)
     cause = f"`{entry.key}` goes on in a line that is not indented"
@@ -110,7 +110,7 @@ def _unindented(entry: Entry, text: str) -> list[Mistake]:
     ]
 
 
-def _dashes(entry: Entry, text: str) -> list[Mistake]:
+def _dashes(entry: YamlEntry, text: str) -> list[Mistake]:
     if entry.node is None or entry.base is None:
         return []
     splices = set()
@@ -128,7 +128,7 @@ def _dashes(entry: Entry, text: str) -> list[Mistake]:
     ]
 
 
-def _repetition(earlier: Entry, later: Entry, text: str) -> Mistake:
+def _repetition(earlier: YamlEntry, later: YamlEntry, text: str) -> Mistake:
     """Removes the earlier entry, since parsers that allow a repeated key take the last."""
     _trim(earlier, text)
     removal = Splice(line_start(text, earlier.key_start), next_line(text, earlier.end), "")

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+import pyromark
+
 # Parsing Markdown costs far more than this look for anything that could be a relative link.
 _MAYBE_RELATIVE = re.compile(r"\][(:]\s*+<?(?![a-zA-Z][\w+.-]*+:|[#/)])\S")
 _NOT_RELATIVE = re.compile(r"[a-zA-Z][\w+.-]*+:|[#/~]|$")
@@ -34,8 +36,6 @@ def relative_links(markdown: str) -> Iterator[Link]:
         and (end := markdown.find("\n\n", candidates[-1].end())) > 0
     ):
         markdown = markdown[:end]  # without definitions, later paragraphs cannot change what came before
-    import pyromark  # most skills never get this far
-
     encoded = markdown.encode()
     characters = done = 0
     events: Any = pyromark.events_with_range(markdown)

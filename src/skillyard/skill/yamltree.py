@@ -16,15 +16,16 @@ from skillyard.skill.limits import MAX_YAML_CHARACTERS, MAX_YAML_DEPTH, MAX_YAML
 
 Value = str | int | float | bool | None
 
-_KEYWORDS: dict[str, Value] = {
+KEYWORDS: dict[str, Value] = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
     **dict.fromkeys(("true", "True", "TRUE"), True),
     **dict.fromkeys(("false", "False", "FALSE"), False),
 }
+CORE_TAG = "tag:yaml.org,2002:"
 _TOO_DEEP = f"YAML nested deeper than Skillyard's limit of {MAX_YAML_DEPTH} levels"
 _INTEGER = re.compile(r"[-+]?[0-9]{1,300}|(0o[0-7]{1,300}|0x[0-9a-fA-F]{1,300})")
-_FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
-_NOT_FINITE = re.compile(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)")
+FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
+NOT_FINITE = re.compile(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)")
 
 
 class YamlError(Exception):
@@ -60,15 +61,15 @@ class Scalar(_Node):
         """The value under YAML 1.2's core schema, in which `no` and dates stay text."""
         if self.style or self.tag:
             return self.text
-        if self.text in _KEYWORDS:
-            return _KEYWORDS[self.text]
+        if self.text in KEYWORDS:
+            return KEYWORDS[self.text]
         if self.text[0].isalpha():
             return self.text
         if integer := _INTEGER.fullmatch(self.text):
             return int(self.text, 0 if integer[1] else 10)
-        if _FLOAT.fullmatch(self.text):
+        if FLOAT.fullmatch(self.text):
             return float(self.text)
-        return float(self.text.replace(".", "")) if _NOT_FINITE.fullmatch(self.text) else self.text
+        return float(self.text.replace(".", "")) if NOT_FINITE.fullmatch(self.text) else self.text
 
 
 class Sequence(_Node):
@@ -88,12 +89,9 @@ class Mapping(_Node):
         self.flow = bool(event.flow_style)
         self.pairs: list[tuple[YamlNode, YamlNode]] = []
 
-    def all(self, key: str) -> list[YamlNode]:
-        return [value for name, value in self.pairs if isinstance(name, Scalar) and name.text == key]
-
     def get(self, key: str) -> YamlNode | None:
         """The last value given for `key`."""
-        values = self.all(key)
+        values = [value for name, value in self.pairs if isinstance(name, Scalar) and name.text == key]
         return values[-1] if values else None
 
 

@@ -80,12 +80,12 @@ def _page(data: bytes) -> Page:
 
 def _listing(file: Path, data: bytes | None, key: str, name: str) -> bytes | None:
     """The settings with `name` in their list. None if they cannot be read or edited."""
-    from skillyard.agents.editing.draft import Draft as Settings  # slow to import, and few projects get here
+    from skillyard.agents.editing.draft import SettingsDraft  # slow to import, and few projects get here
 
     if data is None:
         return None
     try:
-        settings = Settings(file, data)
+        settings = SettingsDraft(file, data)
         if not isinstance(names := settings.get([key]), list) or name not in names:
             settings.append([key], name)
     except SkillyardError:

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillyard.agents.editing.draft import Draft
+from skillyard.agents.editing.draft import SettingsDraft
 from skillyard.errors import UnusableInput
 
 JSON, TOML = Path("settings.json"), Path("config.toml")
@@ -37,20 +37,20 @@ def spelt(value, draw):
 @given(st.dictionaries(names, values, max_size=4), values, st.data())
 def test_json_edits_keep_all_else(settings, value, data):
     text = spelt(settings, data.draw)
-    draft = Draft(JSON, text.encode())
+    draft = SettingsDraft(JSON, text.encode())
 
     draft.append(["new", "list"], value)
     draft.append(["new", "list"], 1)
-    assert Draft(JSON, draft.content).data == {**settings, "new": {"list": [value, 1]}}
+    assert SettingsDraft(JSON, draft.content).data == {**settings, "new": {"list": [value, 1]}}
     assert list(draft.data) == [*settings, "new"]
     draft.remove(["new"])
-    assert Draft(JSON, draft.content).data == settings
+    assert SettingsDraft(JSON, draft.content).data == settings
     assert draft.content.count(b"note") == text.count("note")
 
     for key in data.draw(st.permutations(list(settings))):
         draft.set([key], value)
         draft.remove([key])
-        assert key not in Draft(JSON, draft.content).data
+        assert key not in SettingsDraft(JSON, draft.content).data
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_json_edits_keep_all_else(settings, value, data):
     ],
 )
 def test_json_is_written_in_the_files_own_style_and_comes_back(before, after):
-    draft = Draft(JSON, before.encode())
+    draft = SettingsDraft(JSON, before.encode())
     draft.append(["b"], 2)
     assert draft.content.decode() == after
     draft.remove(["b"])
@@ -71,7 +71,7 @@ def test_json_is_written_in_the_files_own_style_and_comes_back(before, after):
 
 
 def test_of_a_repeated_json_key_the_last_is_set_and_all_are_removed():
-    draft = Draft(JSON, b'{"a": 1, "b": 2, "a": 3}')
+    draft = SettingsDraft(JSON, b'{"a": 1, "b": 2, "a": 3}')
     draft.set(["a"], 4)
     assert draft.content == b'{"a": 1, "b": 2, "a": 4}'
     draft.remove(["a"])
@@ -92,38 +92,41 @@ def test_of_a_repeated_json_key_the_last_is_set_and_all_are_removed():
     ],
 )
 def test_toml_edits_keep_all_else(text, newline):
-    draft = Draft(TOML, text.replace("\n", newline).encode())
+    draft = SettingsDraft(TOML, text.replace("\n", newline).encode())
     before = draft.data
 
     draft.set(["servers", "ours"], {"command": "C:\\x", "args": ["serve"]})
-    assert Draft(TOML, draft.content).data["servers"]["ours"] == {"command": "C:\\x", "args": ["serve"]}
+    assert SettingsDraft(TOML, draft.content).data["servers"]["ours"] == {
+        "command": "C:\\x",
+        "args": ["serve"],
+    }
     draft.remove(["servers", "ours"])
 
-    assert {"servers": {}} | Draft(TOML, draft.content).data == {"servers": {}} | before
+    assert {"servers": {}} | SettingsDraft(TOML, draft.content).data == {"servers": {}} | before
     assert draft.content.count(b"note") == text.count("note")
     if "\n" in text:
         assert draft.content.count(b"\n") == draft.content.count(newline.encode())
 
 
 def test_removing_a_toml_table_keeps_the_comment_above_the_next():
-    draft = Draft(TOML, b"[s.ours]\nx = 1\n\n# about features\n[features]\ny = 2\n")
+    draft = SettingsDraft(TOML, b"[s.ours]\nx = 1\n\n# about features\n[features]\ny = 2\n")
     draft.remove(["s", "ours"])
     assert draft.content == b"# about features\n[features]\ny = 2\n"
 
 
 def test_an_array_of_toml_tables_grows_and_shrinks():
-    draft = Draft(TOML, b"model = 'x'\n")
+    draft = SettingsDraft(TOML, b"model = 'x'\n")
     for name in "ab":
         draft.append(["skills", "config"], {"name": name, "enabled": False})
     assert draft.content.count(b"[[skills.config]]") == 2
     draft.remove(["skills", "config", 0])
-    assert Draft(TOML, draft.content).data["skills"]["config"] == [{"name": "b", "enabled": False}]
+    assert SettingsDraft(TOML, draft.content).data["skills"]["config"] == [{"name": "b", "enabled": False}]
 
 
 @pytest.mark.parametrize(("path", "content"), [(JSON, b"{"), (JSON, b"[]"), (JSON, b"\xff"), (TOML, b"a =")])
 def test_a_broken_file_is_refused(path, content):
     with pytest.raises(UnusableInput, match=path.name):
-        Draft(path, content)
+        SettingsDraft(path, content)
 
 
 @pytest.mark.parametrize(
@@ -131,13 +134,13 @@ def test_a_broken_file_is_refused(path, content):
 )
 def test_a_value_of_another_shape_is_never_overwritten(content):
     with pytest.raises(UnusableInput, match="`hooks"):
-        Draft(JSON, content).append(["hooks", "Stop"], 1)
+        SettingsDraft(JSON, content).append(["hooks", "Stop"], 1)
 
 
 @pytest.mark.parametrize("text", ["", "[[a.b]]\r\nc = 0 # mine\r\n\r\n[d]\r\n", "a.b = [{c = 0}] # mine\n"])
 def test_a_toml_list_takes_many_values_at_once(text):
-    draft, more = Draft(TOML, text.encode()), [{"c": 1}, {"c": 2}]
+    draft, more = SettingsDraft(TOML, text.encode()), [{"c": 1}, {"c": 2}]
     before = draft.get(["a", "b"]) or []
     draft.extend(["a", "b"], more)
-    assert Draft(TOML, draft.content).get(["a", "b"]) == [*before, *more]
+    assert SettingsDraft(TOML, draft.content).get(["a", "b"]) == [*before, *more]
     assert draft.content.count(b"# mine") == text.count("# mine")

@@ -51,8 +51,6 @@ def _disguised(character: str) -> str:
 
 def _respelt(text: str, error: YamlError) -> str:
     """Raises the error again if Bun, too, refuses that line."""
-    if "nesting depth" in error.problem:
-        raise PastLimit("YAML nested too deeply")
     before, _, start_of_line = text[: error.offset].rpartition("\n")
     line = start_of_line + text[error.offset :].partition("\n")[0]
     if (respelt := _respelt_line(line, before, error.problem)) == line:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from skillyard.agents import loading
 from skillyard.agents.claude_code import parser, text
 from skillyard.agents.claude_code.builtins import Builtin
-from skillyard.agents.claude_code.parser import Document
+from skillyard.agents.claude_code.parser import ParsedDocument
 from skillyard.agents.listing import Entry, Reason, Root, Scope, State
 from skillyard.agents.reading import Rejection
 from skillyard.skill.disk import Node
@@ -16,7 +16,7 @@ class Candidate:
     entry: Entry
     """Its state is FULL for as long as nothing stands in the way."""
     alias: str | None = None
-    document: Document | None = None
+    document: ParsedDocument | None = None
     builtin: Builtin | None = None
 
     @property
@@ -39,7 +39,7 @@ class Candidate:
 def read(name: str, file: Node, root: Root, fallback: str, *, is_command: bool = False) -> Candidate:
     """`fallback` is the description of a file that has no text at all."""
     reader = parser.read_document if is_command or root.scope is Scope.PLUGIN else parser.read_skill
-    document: Document | Rejection | None = parser.name_fault(name)
+    document: ParsedDocument | Rejection | None = parser.name_fault(name)
     if document is None:
         document = loading.load(file, reader)
     if isinstance(document, Rejection):
@@ -50,7 +50,7 @@ def read(name: str, file: Node, root: Root, fallback: str, *, is_command: bool =
     return candidate
 
 
-def described(entry: Entry, document: Document, fallback: str) -> Candidate:
+def described(entry: Entry, document: ParsedDocument, fallback: str) -> Candidate:
     entry.description = text.cleaned(document.description or document.first_line or fallback)
     if document.when_to_use:
         entry.description += f" - {text.cleaned(document.when_to_use)}"

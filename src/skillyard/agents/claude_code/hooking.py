@@ -3,19 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from skillyard.agents import hooking
 from skillyard.agents.claude_code import AGENT, places, settings, validity
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.hooking import (
-    Hook,
-    Programs,
-    Registration,
-    Server,
-    Switch,
-    Switches,
-    TeamEntry,
-    bearer,
-    handler,
-)
+from skillyard.agents.hooking import Hook, Programs, Registration, Server, Switch, Switches, TeamEntry
 from skillyard.agents.listing import Reason
 from skillyard.agents.settings import read_json
 
@@ -29,7 +20,7 @@ _OVERRIDES = {"off": Switch.DISABLED, "user-invocable-only": Switch.MANUAL_ONLY}
 
 def registration(environment: AgentEnvironment, programs: Programs) -> Registration:
     file = environment.reader.json(places.config_folder(environment) / "settings.json")
-    ours = handler(programs.command(AGENT.id))
+    ours = hooking.handler(programs.command(AGENT.id))
     return Registration(
         Server(
             environment.reader.json(places.state_file(environment)),
@@ -43,7 +34,7 @@ def registration(environment: AgentEnvironment, programs: Programs) -> Registrat
 def team_entry(root: Path) -> TeamEntry:
     consent = Reason("it asks before it uses a project's server", "approve skillyard-team when it asks")
     return TeamEntry(
-        read_json(root / ".mcp.json"), "mcpServers", {"type": "http", "headers": bearer()}, consent
+        read_json(root / ".mcp.json"), "mcpServers", {"type": "http", "headers": hooking.bearer()}, consent
     )
 
 

@@ -9,7 +9,7 @@ from skillyard.agents.claude_code import MARKETPLACE, places
 from skillyard.agents.claude_code.settings import Settings
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Reason
-from skillyard.agents.settings import SettingsFile
+from skillyard.agents.settings import SettingsFile, absolute
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,16 +84,12 @@ class Marketplaces:
             if not isinstance(record, dict) or not isinstance(record.get("installPath"), str):
                 continue
             if record.get("scope") in ("user", "managed") or record.get("projectPath") in here:
-                return joined(environment.cwd, record["installPath"])
+                return absolute(environment.cwd, record["installPath"])
         return None
 
 
-def joined(folder: Path, path: str) -> Path:
-    return Path(os.path.normpath(folder / path.replace("\0", "")))
-
-
 def _read(environment: AgentEnvironment, location: str, kind: str | None) -> Marketplace:
-    path = joined(environment.cwd, location)
+    path = absolute(environment.cwd, location)
     catalog = path if os.path.isfile(path) else path / MARKETPLACE  # one from a URL is kept as a single file
     return Marketplace(path, environment.reader.json(catalog), is_local=kind == "directory")
 
@@ -103,5 +99,5 @@ def _source_folder(market: Marketplace, source: Any) -> Path | None:
     if not isinstance(source, str):
         return None
     base = "." if source.startswith(".") else market.catalog.get(str, "metadata", "pluginRoot")
-    folder = joined(joined(market.folder, base), source) if base else None
+    folder = absolute(absolute(market.folder, base), source) if base else None
     return folder if folder and folder.is_relative_to(market.folder) else None

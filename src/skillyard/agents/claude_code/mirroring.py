@@ -11,7 +11,7 @@ from skillyard.agents.claude_code.settings import SKILL_KEYS, Settings, managed_
 from skillyard.agents.claude_code.settings import load as load_settings
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.live.mirror import Mirror, empty_repository
-from skillyard.agents.settings import SettingsFile
+from skillyard.agents.settings import SettingsFile, only
 from skillyard.errors import Refusal
 
 _SETTINGS_KEYS = (*SKILL_KEYS, "disableWorkflows", "model")
@@ -51,18 +51,14 @@ def _refuse_active_policy(environment: AgentEnvironment) -> None:
             )
 
 
-def _only(data: dict[str, Any] | None, keys: tuple[str, ...]) -> dict[str, Any]:
-    return {key: value for key, value in (data or {}).items() if key in keys}
-
-
 def _skill_settings(file: SettingsFile) -> dict[str, Any]:
     switches = file.get(dict, "enabledPlugins") or {}
     denied = file.get(list, "permissions", "deny") or []
-    return _only(file.data, _SETTINGS_KEYS) | {
+    return only(file.data, _SETTINGS_KEYS) | {
         "enabledPlugins": {
             key: on for key, on in switches.items() if key.endswith(("@builtin", "@skills-dir"))
         },
-        "env": _only(file.get(dict, "env"), AGENT.switch_variables),
+        "env": only(file.get(dict, "env"), AGENT.switch_variables),
         "permissions": {"deny": [rule for rule in denied if str(rule).startswith("Skill")]},
     }
 
@@ -72,7 +68,7 @@ def _state(settings: Settings, mirror: Mirror) -> dict[str, Any]:
     main = places.main_checkout(environment)
     project = mirror.folder(main) if main else mirror.top
     return {
-        "env": _only(settings.state.get(dict, "env"), AGENT.switch_variables),
+        "env": only(settings.state.get(dict, "env"), AGENT.switch_variables),
         "projects": {project.as_posix(): {"hasTrustDialogAccepted": settings.trusted}},
         "skillUsage": settings.state.get(dict, "skillUsage") or {},
     }
@@ -111,9 +107,9 @@ def _mirror_plugins(environment: AgentEnvironment, loaded: list[Plugin], mirror:
 
 
 def _inert(manifest: dict[str, Any]) -> dict[str, Any]:
-    kept = _only(manifest, _PLUGIN_KEYS)
+    kept = only(manifest, _PLUGIN_KEYS)
     if isinstance(table := kept.get("commands"), dict):
-        kept["commands"] = {k: _only(v, _COMMAND_KEYS) for k, v in table.items() if isinstance(v, dict)}
+        kept["commands"] = {k: only(v, _COMMAND_KEYS) for k, v in table.items() if isinstance(v, dict)}
     return kept
 
 

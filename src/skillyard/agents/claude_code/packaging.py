@@ -7,7 +7,7 @@ from pathlib import Path
 from skillyard.agents import packaging
 from skillyard.agents.claude_code import MARKETPLACE, PLUGIN_MANIFEST
 from skillyard.agents.packaging import Blueprint, Fault, Json
-from skillyard.agents.settings import SettingsFile, read_json
+from skillyard.agents.settings import SettingsFile, read_json, texts_in
 
 _PLUGIN_KINDS: dict[str, tuple[type, ...]] = {
     **dict.fromkeys(("name", "version", "description"), (str,)),
@@ -54,7 +54,7 @@ def _of_plugin(manifest: SettingsFile, top: Path) -> Iterator[Fault]:
     yield from packaging.wrong_kinds(manifest, manifest.data, _PLUGIN_KINDS, required=["name"])
     yield from _of_name(manifest)
     for key in _PATH_KEYS:
-        for path in packaging.paths_in(manifest.data.get(key)):
+        for path in texts_in(manifest.data.get(key)):
             if packaging.is_inward(path):
                 yield from packaging.missing(manifest, top, path)
             elif not (key == "mcpServers" and re.match(r"https?://", path)):

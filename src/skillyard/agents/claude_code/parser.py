@@ -21,7 +21,7 @@ _FIRST_LINE = re.compile(f"[^{javascript.WHITESPACE}][^\n]*")
 
 
 @dataclass(frozen=True, slots=True)
-class Document:
+class ParsedDocument:
     """The parts of a file that bear on the listing."""
 
     description: str | None
@@ -55,12 +55,12 @@ def name_fault(name: str) -> Rejection | None:
     return None
 
 
-def read_skill(source: SkillSource) -> Document | Rejection:
+def read_skill(source: SkillSource) -> ParsedDocument | Rejection:
     """A skill in a skills folder, where one more name is taken than among commands and in plugins."""
     return _RESERVED if source.folder_name.lower().rstrip(". ") == "synced" else read_document(source)
 
 
-def read_document(source: SkillSource) -> Document | Rejection:
+def read_document(source: SkillSource) -> ParsedDocument | Rejection:
     if len(source.data) > MAX_FILE_BYTES:
         return Rejection(
             f"the file is larger than {MAX_FILE_BYTES:,} bytes", fix="move reference material to other files"
@@ -71,7 +71,7 @@ def read_document(source: SkillSource) -> Document | Rejection:
     parsed = frontmatter.parse(header)
     field = parsed.fields.get
     description = javascript.trim(_scalar_text(field("description"))) or None
-    return Document(
+    return ParsedDocument(
         description=description,
         first_line=None if description else _first_line(body),
         declared_name=_text(field("name")) or None,

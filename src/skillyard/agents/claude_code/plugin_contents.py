@@ -8,10 +8,10 @@ from typing import Any
 from skillyard.agents import javascript, loading
 from skillyard.agents.claude_code import candidate, discovery, parser
 from skillyard.agents.claude_code.candidate import Candidate
-from skillyard.agents.claude_code.marketplaces import joined
-from skillyard.agents.claude_code.parser import Document
+from skillyard.agents.claude_code.parser import ParsedDocument
 from skillyard.agents.claude_code.plugins import Plugin
 from skillyard.agents.listing import Entry, Reason, Root, Scope, State
+from skillyard.agents.settings import absolute
 from skillyard.skill.disk import Node
 from skillyard.skill.limits import PastLimit
 from skillyard.skill.source import SKILL_FILE, SkillSource
@@ -35,7 +35,7 @@ def skills(plugin: Plugin) -> Iterator[Candidate]:
     for root in skill_roots(plugin):
         if file := root.folder.file(SKILL_FILE):
             document = loading.load(file, parser.read_document)
-            declared = document.declared_name if isinstance(document, Document) else None
+            declared = document.declared_name if isinstance(document, ParsedDocument) else None
             files = [((declared or root.folder.name).removeprefix(f"{plugin.name}:"), file)]
         else:
             files = discovery.skill_files(root.folder)
@@ -68,7 +68,7 @@ def _declared_nodes(plugin: Plugin, key: str) -> list[Node]:
 
 
 def _inside(plugin: Plugin, relative: Any) -> Node | None:
-    path = joined(plugin.folder.path, relative) if isinstance(relative, str) else None
+    path = absolute(plugin.folder.path, relative) if isinstance(relative, str) else None
     return plugin.folder.disk.at(path) if path and path.is_relative_to(plugin.folder.path) else None
 
 
@@ -103,7 +103,7 @@ def _named_command(plugin: Plugin, name: str, details: dict[str, Any]) -> Candid
             return None
     else:
         return None
-    if not isinstance(document, Document) or parser.name_fault(f"{plugin.name}:{name}"):
+    if not isinstance(document, ParsedDocument) or parser.name_fault(f"{plugin.name}:{name}"):
         return None
     if isinstance(description := details.get("description"), str):
         document = replace(document, description=javascript.trim(description))

@@ -5,10 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from skillyard.agents.claude_code import places, settings, validity, window
+from skillyard.agents.editing.edits import Cannot, Edits
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Entry, Scope
 from skillyard.agents.settings import SettingsFile
-from skillyard.agents.switching import Cannot, Edits, Mode, Room, Setting
+from skillyard.agents.switching import Mode, Room, Setting
 
 _OVERRIDES = "skillOverrides"
 _LOCAL = ".claude/settings.local.json"

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from skillyard.agents import loading
 from skillyard.agents.codex import parser, plugins, policy
 from skillyard.agents.codex.manifests import Namespaces
-from skillyard.agents.codex.roots import Place
+from skillyard.agents.codex.roots import SearchPlace
 from skillyard.agents.codex.scan import scan
 from skillyard.agents.listing import Entry, Notice, Reason, Scope, State
 from skillyard.agents.reading import Reading, Rejection
@@ -25,7 +25,7 @@ BUILT_IN_SKILLS = {"imagegen": 570, "openai-docs": 624, "skill-creator": 106, "s
 class Skill:
     entry: Entry
     """FULL as long as nothing has spoken against it."""
-    place: Place
+    place: SearchPlace
     path: str
     """As Codex writes it: the root with links resolved, and below that the way the walk took."""
     real: str
@@ -40,9 +40,9 @@ class Discovery:
     notices: list[Notice] = field(default_factory=list)
 
 
-def discover(places: list[Place], reader: SettingsReader) -> Discovery:
+def discover(places: list[SearchPlace], reader: SettingsReader) -> Discovery:
     found = Discovery(Namespaces(reader))
-    sightings: list[tuple[Place, Node]] = []
+    sightings: list[tuple[SearchPlace, Node]] = []
     for place in places:
         root = place.root.folder
         if place.root.scope is Scope.BUILTIN:  # Codex replaces whatever lies there
@@ -57,11 +57,7 @@ def discover(places: list[Place], reader: SettingsReader) -> Discovery:
 
     # A path that Codex does not take must not claim a file that it reaches by another.
     sightings.sort(key=lambda sighting: sighting[1].is_link or not sighting[0].is_searched)
-    seen = set()
-    for place, file in sightings:
-        if file.real not in seen:
-            seen.add(file.real)
-            found.skills.append(_skill(place, file, found))
+    found.skills += [_skill(place, file, found) for place, file in loading.each_once(sightings)]
     _prefer_skills_to_commands(found.skills)
     return found
 
@@ -70,13 +66,13 @@ def written(path: str) -> str:
     return path.replace("\\", "/")
 
 
-def _built_in(place: Place) -> Iterator[Skill]:
+def _built_in(place: SearchPlace) -> Iterator[Skill]:
     for name, length in BUILT_IN_SKILLS.items():
         real = os.path.join(place.root.folder.real, name, SKILL_FILE)
         yield Skill(Entry(name, Scope.BUILTIN, State.FULL), place, written(real), real, "x" * length)
 
 
-def _skill(place: Place, file: Node, found: Discovery) -> Skill:
+def _skill(place: SearchPlace, file: Node, found: Discovery) -> Skill:
     root, folder = place.root.folder, file.parent or file
     namespace = place.plugin.name if place.plugin else found.namespaces.of(folder)
     prefix = f"{namespace}:" if namespace else ""
@@ -103,7 +99,7 @@ def _skill(place: Place, file: Node, found: Discovery) -> Skill:
     return Skill(entry, place, written(path), file.real, entry.description or "")
 
 
-def _entry(prefix: str, reading: Reading, place: Place, file: Node) -> Entry:
+def _entry(prefix: str, reading: Reading, place: SearchPlace, file: Node) -> Entry:
     entry = Entry(prefix + reading.name, place.root.scope, State.FULL, file, place.root, reading.description)
     if plugin := place.plugin:
         entry.is_command = place.root.folder.path == plugin.folder / plugins.COMMANDS_FOLDER

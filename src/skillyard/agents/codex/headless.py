@@ -4,19 +4,17 @@ import re
 
 from skillyard.agents.codex import mirroring, settings
 from skillyard.agents.codex.allowance import requested_model
+from skillyard.agents.codex.layers import own_folder
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Sent
 from skillyard.agents.live.launch import Launch
-from skillyard.agents.live.mirror import Mirror
+
+mirror = mirroring.mirror
 
 _PROVIDER = "skillyard-stand-in"
 _HEADING = re.compile(r"^<skills_instructions>\n## Skills\n([^\n]*)\n.*?^### Available skills\n", re.M | re.S)
 _ITEM = re.compile(r"- (.*?/SKILL\.md)\)\n", re.S)
 _PATH = re.compile(r"(.*) \(file: (?:r\d+|[A-Za-z]:)?(/.*)", re.S)
-
-
-def mirror(environment: AgentEnvironment, mirror: Mirror) -> None:
-    mirroring.fill(environment, mirror)
 
 
 def launch(environment: AgentEnvironment, base_url: str, prompt: str) -> Launch:
@@ -34,7 +32,7 @@ def launch(environment: AgentEnvironment, base_url: str, prompt: str) -> Launch:
         if value is not None:
             arguments += ["-c", f"{key}={mirroring.toml_value(value)}"]
     # On Windows, Codex finds the home without looking at the environment.
-    home = environment.folder_from("CODEX_HOME", environment.home / ".codex")
+    home = own_folder(environment)
     home.mkdir(parents=True, exist_ok=True)
     return Launch([*arguments, "--", prompt], {"CODEX_HOME": str(home)})
 

@@ -8,21 +8,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from skillyard.agents import hooking
 from skillyard.agents.codex import AGENT, layers, settings
 from skillyard.agents.codex.rules import Rules
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.hooking import (
-    TOKEN_VARIABLE,
-    Default,
-    Hook,
-    Programs,
-    Registration,
-    Server,
-    Switch,
-    Switches,
-    TeamEntry,
-    handler,
-)
+from skillyard.agents.hooking import Hook, Programs, Registration, Server, Switch, Switches, TeamEntry
 from skillyard.agents.listing import Reason
 from skillyard.agents.settings import FROM_DISK
 
@@ -37,18 +27,18 @@ _REVIEW = "start codex, type /hooks, and trust and enable the hooks that run ski
 def registration(environment: AgentEnvironment, programs: Programs) -> Registration:
     config = layers.load(environment)
     file = environment.reader.json(config.home / "hooks.json", bom=False)
-    ours = handler(programs.native_command(AGENT.id))
+    ours = hooking.handler(programs.native_command(AGENT.id))
     return Registration(
         Server(config.user, "mcp_servers", programs.server_fields(AGENT.id)),
         [Hook(file, event, ours, matcher, is_known_by_position=True) for event, matcher in _EVENTS.items()],
-        defaults=[Default(config.user, "mcp_optional_startup_grace_ms", _GRACE_MS)],
+        defaults=[hooking.Default(config.user, "mcp_optional_startup_grace_ms", _GRACE_MS)],
     )
 
 
 def team_entry(root: Path) -> TeamEntry:
     file = FROM_DISK.toml(root / ".codex" / layers.CONFIG_FILE)
     consent = Reason("it uses the server only in a trusted project", "trust the project if it asks")
-    return TeamEntry(file, "mcp_servers", {"bearer_token_env_var": TOKEN_VARIABLE}, consent)
+    return TeamEntry(file, "mcp_servers", {"bearer_token_env_var": hooking.TOKEN_VARIABLE}, consent)
 
 
 def obstacles(environment: AgentEnvironment, registration: Registration) -> Iterator[Reason]:

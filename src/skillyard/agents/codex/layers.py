@@ -29,6 +29,10 @@ class Layers:
     """The project's `.codex` folders, nearest first. They need not exist."""
 
 
+def own_folder(environment: AgentEnvironment) -> Path:
+    return environment.folder_from("CODEX_HOME", environment.home / ".codex")
+
+
 def admin_folder(environment: AgentEnvironment) -> Path:
     return environment.system_root / ("ProgramData/OpenAI/Codex" if os.name == "nt" else "etc/codex")
 
@@ -37,7 +41,7 @@ def load(environment: AgentEnvironment) -> Layers:
     def outside_project(path: Path) -> SettingsFile:
         return environment.reader.toml(path) if environment.personal else SettingsFile(path)
 
-    home = environment.folder_from("CODEX_HOME", environment.home / ".codex")
+    home = own_folder(environment)
     user = outside_project(home / CONFIG_FILE)
     managed, defaults = (outside_project(admin_folder(environment) / n) for n in (MANAGED_FILE, CONFIG_FILE))
     markers = _markers([managed, user, defaults])

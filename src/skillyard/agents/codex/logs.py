@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from msgspec import Struct, field
 
+from skillyard.agents.codex.layers import own_folder
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.logs import Call, Conversation, Reader, real_path, seconds, sizes_in
 from skillyard.skill.source import SKILL_FILE
@@ -61,7 +62,7 @@ class _Row(Struct):
 
 
 def files(environment: AgentEnvironment, pattern: str = "*.jsonl") -> list[Path]:
-    home = environment.folder_from("CODEX_HOME", environment.home / ".codex")
+    home = own_folder(environment)
     return [file for name in ("sessions", "archived_sessions") for file in (home / name).rglob(pattern)]
 
 

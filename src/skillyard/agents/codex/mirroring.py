@@ -11,7 +11,7 @@ from skillyard.agents.codex.rules import Rules
 from skillyard.agents.codex.scan import scan
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.live.mirror import Mirror
-from skillyard.agents.settings import FROM_DISK, SettingsFile
+from skillyard.agents.settings import FROM_DISK, SettingsFile, only
 from skillyard.errors import Refusal
 
 _MANIFEST_KEYS = ("$schema", "name", "version", "skills")
@@ -24,7 +24,7 @@ _ADMIN_KEYS_THAT_ACT = {
 Values = dict[tuple[str, ...], Any]
 
 
-def fill(environment: AgentEnvironment, mirror: Mirror) -> None:
+def mirror(environment: AgentEnvironment, mirror: Mirror) -> None:
     _refuse_what_would_run(layers.admin_folder(environment))
     config = layers.load(environment)
     mirror.folder(config.home)
@@ -117,11 +117,12 @@ def _mark_project_top(environment: AgentEnvironment, config: layers.Layers, mirr
 
 def _copy_manifest(manifest: SettingsFile, mirror: Mirror) -> None:
     """A broken one becomes an empty file, which Codex cannot read either."""
-    kept = {key: manifest.data[key] for key in _MANIFEST_KEYS if key in manifest.data}
-    mirror.write(manifest.path, json.dumps(kept) if manifest.text.strip() else "")
+    mirror.write(
+        manifest.path, json.dumps(only(manifest.data, _MANIFEST_KEYS)) if manifest.text.strip() else ""
+    )
 
 
-def _copy_outline(place: roots.Place, mirror: Mirror) -> None:
+def _copy_outline(place: roots.SearchPlace, mirror: Mirror) -> None:
     """Empty stand-ins for all that used up the walk's limits, so that it stops at the same place."""
     for folder in scan(place.root.folder).folders:
         target = mirror.folder(folder.path)

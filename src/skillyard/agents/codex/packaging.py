@@ -10,7 +10,7 @@ from skillyard.agents.codex import AGENT, MARKETPLACE, PLUGIN_MANIFEST
 from skillyard.agents.codex.manifests import manifest_in, name_in
 from skillyard.agents.listing import Reason
 from skillyard.agents.packaging import HOOKS_FILE, PLUGIN_ROOT, Blueprint, Fault, Json
-from skillyard.agents.settings import SettingsFile, read_json
+from skillyard.agents.settings import SettingsFile, read_json, texts_in
 from skillyard.errors import Refusal
 
 _SERVERS, _APPS = ".codex-plugin/mcp.json", ".app.json"
@@ -134,7 +134,7 @@ def _of_plugin(manifest: SettingsFile, top: Path) -> Iterator[Fault]:
     named = {key: manifest.data.get(key) for key in ("skills", "hooks", "mcpServers", "apps")}
     named |= {key: interface.get(key) for key in ("logo", "logoDark", "composerIcon", "screenshots")}
     for key, value in named.items():
-        for path in packaging.paths_in(value):
+        for path in texts_in(value):
             if packaging.is_inward(path):
                 yield from packaging.missing(manifest, top, path)
             else:

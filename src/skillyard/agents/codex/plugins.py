@@ -151,7 +151,7 @@ def _compare_versions(left: str, right: str) -> int:
     """By semantic version where both are one, else as text."""
     matches = [match for text in (left, right) if (match := _SEMANTIC_VERSION.fullmatch(text))]
     first, second = map(_precedence, matches) if len(matches) == 2 else ([left], [right])
-    return (first > second) - (first < second)
+    return 0 if first == second else 1 if first > second else -1
 
 
 def _precedence(version: re.Match[str]) -> list[Any]:

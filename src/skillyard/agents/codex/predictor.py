@@ -82,7 +82,7 @@ def _why_names_only(config: layers.Layers) -> Reason | None:
     )
 
 
-def _alias_roots(listable: list[Skill], places: list[roots.Place]) -> list[str]:
+def _alias_roots(listable: list[Skill], places: list[roots.SearchPlace]) -> list[str]:
     """The roots that hold a listable skill. Plugins with only one share the folder of their marketplace."""
     by_root = Counter(skill.place.root.folder for skill in listable)
     folders = [Path(place.root.folder.real) for place in places if by_root[place.root.folder]]

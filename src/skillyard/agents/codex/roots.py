@@ -12,7 +12,7 @@ SHARED_FOLDER = ".agents/skills"
 
 
 @dataclass(frozen=True)
-class Place:
+class SearchPlace:
     root: Root
     plugin: Plugin | None = None
 
@@ -21,12 +21,12 @@ class Place:
         return not (self.plugin and (self.plugin.off or self.plugin.fault))
 
 
-def places(environment: AgentEnvironment, layers: Layers, plugins: list[Plugin]) -> list[Place]:
+def places(environment: AgentEnvironment, layers: Layers, plugins: list[Plugin]) -> list[SearchPlace]:
     """In the order that numbers the aliases and decides under which root a file is listed."""
-    found: dict[Path, Place] = {}
+    found: dict[Path, SearchPlace] = {}
 
     def add(path: Path, scope: Scope, plugin: Plugin | None = None) -> None:
-        found.setdefault(path, Place(Root(environment.at(path), scope), plugin))
+        found.setdefault(path, SearchPlace(Root(environment.at(path), scope), plugin))
 
     for folder in layers.folders:
         add(folder / "skills", Scope.PROJECT)

@@ -12,7 +12,7 @@ MAX_ENTRIES = 20_000
 
 
 @dataclass
-class Scan:
+class RootScan:
     files: dict[str, Node] = field(default_factory=dict)
     """Each SKILL.md, by the real path of its folder."""
     folders: list[Node] = field(default_factory=list)
@@ -21,8 +21,8 @@ class Scan:
 
 
 @lru_cache(maxsize=32)  # `passed_over` asks again for each skill that was missed
-def scan(root: Node) -> Scan:
-    result = Scan()
+def scan(root: Node) -> RootScan:
+    result = RootScan()
     queue, visited, entries = [(root, 0)], {root.real}, 0
     for folder, depth in queue:
         result.folders.append(folder)

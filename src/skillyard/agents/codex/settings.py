@@ -10,24 +10,26 @@ from skillyard.agents.listing import Notice, Reason
 from skillyard.agents.settings import SettingsFile
 
 
-class Kind(NamedTuple):
+class ValueKind(NamedTuple):
     wording: str
     accepts: Callable[[Any], bool]
 
 
-FLAG = Kind("true or false, without quotes", lambda value: isinstance(value, bool))
-TEXT = Kind("a string", lambda value: isinstance(value, str))
-TEXTS = Kind("a list of strings", lambda value: isinstance(value, list) and all(map(TEXT.accepts, value)))
-NUMBER = Kind("a whole number", lambda value: type(value) is int)
-POSITIVE = Kind("a whole number above 0", lambda value: type(value) is int and value > 0)
-TABLE = Kind("a table", lambda value: isinstance(value, dict))
-TRUST = Kind('"trusted" or "untrusted"', lambda value: value in ("trusted", "untrusted"))
+FLAG = ValueKind("true or false, without quotes", lambda value: isinstance(value, bool))
+TEXT = ValueKind("a string", lambda value: isinstance(value, str))
+TEXTS = ValueKind(
+    "a list of strings", lambda value: isinstance(value, list) and all(map(TEXT.accepts, value))
+)
+NUMBER = ValueKind("a whole number", lambda value: type(value) is int)
+POSITIVE = ValueKind("a whole number above 0", lambda value: type(value) is int and value > 0)
+TABLE = ValueKind("a table", lambda value: isinstance(value, dict))
+TRUST = ValueKind('"trusted" or "untrusted"', lambda value: value in ("trusted", "untrusted"))
 
 
 @dataclass(frozen=True)
 class Setting:
     keys: tuple[str, ...]
-    kind: Kind
+    kind: ValueKind
 
     def __str__(self) -> str:
         return ".".join(self.keys)

@@ -8,9 +8,10 @@ from skillyard.agents import marked_yaml
 from skillyard.agents.codex import layers, settings
 from skillyard.agents.codex.allowance import MAX_CONFIGURED_TOKENS, allowance
 from skillyard.agents.codex.rules import Rules
+from skillyard.agents.editing.edits import Cannot, Edits
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Entry, Scope
-from skillyard.agents.switching import Cannot, Edits, Mode, NoSuchSwitch, Room, Setting
+from skillyard.agents.switching import Mode, NoSuchSwitch, Room, Setting
 from skillyard.skill.source import OPENAI_FILE
 
 _RULES = ("skills", "config")

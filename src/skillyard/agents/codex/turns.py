@@ -6,6 +6,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
+from skillyard.agents.codex.layers import own_folder
 from skillyard.agents.codex.mirroring import toml_value
 from skillyard.agents.live.launch import Launch
 from skillyard.agents.turns import Access, Call, Event, Transcript, Turn
@@ -37,7 +38,7 @@ def launch(turn: Turn) -> Launch:
     if url := _base_url(turn.access):
         provider = {"name": _PROVIDER, "base_url": url} | ({"env_key": _KEYS[0]} if key else {})
         overrides |= {"model_provider": _PROVIDER, f"model_providers.{_PROVIDER}": provider}
-    home = turn.environment.folder_from("CODEX_HOME", turn.environment.home / ".codex")
+    home = own_folder(turn.environment)
     home.mkdir(parents=True, exist_ok=True)
     lines = [f"{name} = {toml_value(value)}\n" for name, value in overrides.items() if value is not None]
     (home / f"{_PROVIDER}.config.toml").write_text("".join(lines), encoding="utf-8")

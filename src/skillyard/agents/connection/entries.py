@@ -3,18 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from skillyard.agents.editing.draft import Draft
-from skillyard.agents.hooking import (
-    SERVER_OPTION,
-    TEAM_SERVER_NAME,
-    TOKEN_VARIABLE,
-    Default,
-    Hook,
-    Keys,
-    Server,
-)
+from skillyard.agents.editing.draft import SettingsDraft
+from skillyard.agents.editing.keys import Keys
+from skillyard.agents.hooking import SERVER_OPTION, TEAM_SERVER_NAME, TOKEN_VARIABLE, Default, Hook, Server
 
-Entry = Hook | Server | Default
+SettingsEntry = Hook | Server | Default
 
 
 class Edit(NamedTuple):
@@ -24,7 +17,7 @@ class Edit(NamedTuple):
     value: Any = None
 
 
-def add(draft: Draft, entries: Sequence[Entry]) -> list[Edit]:
+def add(draft: SettingsDraft, entries: Sequence[SettingsEntry]) -> list[Edit]:
     """What is there already keeps its place and the user's own fields. Only its target is put right."""
     edits = []
     for entry in entries:
@@ -50,7 +43,7 @@ def add(draft: Draft, entries: Sequence[Entry]) -> list[Edit]:
     return edits
 
 
-def remove(draft: Draft, entries: Sequence[Entry], original: Draft) -> list[Edit]:
+def remove(draft: SettingsDraft, entries: Sequence[SettingsEntry], original: SettingsDraft) -> list[Edit]:
     """What is left empty goes too, unless `original` had it."""
     edits = []
     for entry in entries:
@@ -67,14 +60,11 @@ def remove(draft: Draft, entries: Sequence[Entry], original: Draft) -> list[Edit
                     draft.remove(keys)  # the empty group holds the position
                     continue
                 keys = keys[:-2]
-            draft.remove(keys)
-            for above in (keys[:length] for length in range(len(keys) - 1, 0, -1)):
-                if draft.get(above) in ({}, []) and original.get(above) is None:
-                    draft.remove(above)
+            draft.prune(keys, keep=lambda above: original.get(above) is not None)
     return edits
 
 
-def _add_hook(draft: Draft, hook: Hook) -> None:
+def _add_hook(draft: SettingsDraft, hook: Hook) -> None:
     keys = ("hooks", hook.event)
     groups, emptied = draft.get(keys), {**hook.group, "hooks": []}
     if isinstance(groups, list) and emptied in groups:
@@ -83,7 +73,7 @@ def _add_hook(draft: Draft, hook: Hook) -> None:
         draft.append(keys, hook.group)
 
 
-def _places(draft: Draft, entry: Hook | Server) -> Iterator[Keys]:
+def _places(draft: SettingsDraft, entry: Hook | Server) -> Iterator[Keys]:
     if isinstance(entry, Hook):
         yield from (keys for keys, _, _ in entry.found_in(draft.data))
         return
@@ -94,7 +84,7 @@ def _places(draft: Draft, entry: Hook | Server) -> Iterator[Keys]:
         yield keys
 
 
-def _name(entry: Entry) -> str:
+def _name(entry: SettingsEntry) -> str:
     if isinstance(entry, Default):
         return entry.key
     return f"hooks.{entry.event}" if isinstance(entry, Hook) else f"{entry.table}.{entry.name}"

@@ -9,8 +9,8 @@ from pathlib import Path
 from skillyard.agents.agent import Agent
 from skillyard.agents.connection import backups, connected, entries
 from skillyard.agents.connection.backups import Backup
-from skillyard.agents.connection.entries import Edit, Entry
-from skillyard.agents.editing.draft import Draft, saved, step
+from skillyard.agents.connection.entries import Edit, SettingsEntry
+from skillyard.agents.editing.draft import SettingsDraft, saved, step
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.hooking import Default, OwnFile, Programs, Registration
 from skillyard.changes.places import missing_folders
@@ -113,13 +113,13 @@ def _is_own(path: Path, root: Path) -> bool:
     return Path(os.path.realpath(path)).is_relative_to(root)
 
 
-def _entries_of(registration: Registration) -> list[Entry]:
+def _entries_of(registration: Registration) -> list[SettingsEntry]:
     return [*registration.hooks, registration.server, *registration.defaults]
 
 
-def _by_file(wanted: list[Entry], *, strict: bool = True) -> dict[Path, list[Entry]]:
+def _by_file(wanted: list[SettingsEntry], *, strict: bool = True) -> dict[Path, list[SettingsEntry]]:
     """A file that the agent cannot read is refused, or if not `strict` passed over."""
-    files: dict[Path, list[Entry]] = {}
+    files: dict[Path, list[SettingsEntry]] = {}
     for entry in wanted:
         if not (problem := entry.file.problem):
             files.setdefault(entry.file.path, []).append(entry)
@@ -129,25 +129,27 @@ def _by_file(wanted: list[Entry], *, strict: bool = True) -> dict[Path, list[Ent
     return files
 
 
-def _register(plan: Plan, agent: Agent, path: Path, wanted: list[Entry]) -> None:
+def _register(plan: Plan, agent: Agent, path: Path, wanted: list[SettingsEntry]) -> None:
     before = saved(path)
-    draft = Draft(path, before or b"")
+    draft = SettingsDraft(path, before or b"")
     plan.edits += ((agent, path, edit) for edit in entries.add(draft, wanted))
     if draft.content != (before or b""):
         _record(plan, path, before, draft.content, _restored(path, before, wanted)[0])
 
 
-def _unregister(plan: Plan, agent: Agent, path: Path, wanted: list[Entry]) -> None:
+def _unregister(plan: Plan, agent: Agent, path: Path, wanted: list[SettingsEntry]) -> None:
     before = saved(path)
     after, edits = _restored(path, before, wanted)
     plan.edits += ((agent, path, edit) for edit in edits)
     _forget(plan, path, before, after)
 
 
-def _restored(path: Path, content: bytes | None, ours: list[Entry]) -> tuple[bytes | None, list[Edit]]:
+def _restored(
+    path: Path, content: bytes | None, ours: list[SettingsEntry]
+) -> tuple[bytes | None, list[Edit]]:
     """The file without our entries."""
-    backup, draft = backups.load(path), Draft(path, content or b"")
-    original = Draft(path, backup.original or b"")
+    backup, draft = backups.load(path), SettingsDraft(path, content or b"")
+    original = SettingsDraft(path, backup.original or b"")
     if not backup.written:  # then a setting that equals our default is the user's own
         ours = [entry for entry in ours if not isinstance(entry, Default)]
     edits = entries.remove(draft, ours, original)

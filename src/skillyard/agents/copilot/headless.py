@@ -12,7 +12,7 @@ from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Sent
 from skillyard.agents.live.launch import Launch
 from skillyard.agents.live.mirror import Mirror
-from skillyard.agents.settings import SettingsFile
+from skillyard.agents.settings import SettingsFile, absolute, only
 from skillyard.errors import Refusal
 
 _ADMIN_PATHS = (
@@ -22,6 +22,7 @@ _ADMIN_PATHS = (
     "Program Files/GitHubCopilot/managed-settings.json",
     "ProgramData/GitHub/Copilot/policy.d",
 )
+_MANIFEST_KEYS = ("$schema", "name", "skills", "commands")
 _LISTING = re.compile(r"^<skill>\n<available_skills>\n(.*?)^</available_skills>\n</skill>$", re.M | re.S)
 _ENTRY = re.compile(r"<name>([^<]*)</name>\n  <description>([^<]*)</description>")
 _NAMES_ONLY = re.compile(rf"^{re.escape(NAMES_HEADING)}([^<\n]*?)(?:\.\.\. and \d+ more)?\n\Z", re.M)
@@ -101,9 +102,9 @@ def _switches(
 
 def _state(environment: AgentEnvironment, config: Settings, mirror: Mirror) -> dict[str, Any]:
     def record(original: dict[str, Any]) -> dict[str, Any]:
-        folder = str(mirror.moved(settings.absolute(config.folder, original["cache_path"])))
+        folder = str(mirror.moved(absolute(config.folder, original["cache_path"])))
         source = {} if original["marketplace"] else {"source": {"source": "local", "path": folder}}
-        kept = _only(original, "name", "marketplace", "enabled", "installed_at")
+        kept = only(original, ("name", "marketplace", "enabled", "installed_at"))
         return kept | source | {"cache_path": folder}
 
     return {
@@ -129,12 +130,6 @@ def _copy_marketplace(name: str, market: Marketplace, mirror: Mirror) -> None:
 
 def _copy_plugin(plugin: Plugin, mirror: Mirror) -> None:
     if plugin.manifest.data:
-        mirror.write_json(
-            plugin.manifest.path, _only(plugin.manifest.data, "$schema", "name", "skills", "commands")
-        )
+        mirror.write_json(plugin.manifest.path, only(plugin.manifest.data, _MANIFEST_KEYS))
     for folder in filter(os.path.isdir, (plugin.folder, *plugin.skill_folders)):
         mirror.folder(folder)
-
-
-def _only(data: dict[str, Any], *keys: str) -> dict[str, Any]:
-    return {key: data[key] for key in keys if key in data}

@@ -9,19 +9,10 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
+from skillyard.agents import hooking
 from skillyard.agents.copilot import AGENT, settings
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.hooking import (
-    TIMEOUT_SECONDS,
-    OwnFile,
-    Programs,
-    Registration,
-    Server,
-    Switch,
-    Switches,
-    TeamEntry,
-    bearer,
-)
+from skillyard.agents.hooking import Programs, Registration, Server, Switch, Switches, TeamEntry
 from skillyard.agents.listing import Reason
 from skillyard.agents.settings import FROM_DISK
 
@@ -34,14 +25,14 @@ def registration(environment: AgentEnvironment, programs: Programs) -> Registrat
         "type": "command",
         "bash": programs.command(AGENT.id),
         "powershell": programs.command(AGENT.id, powershell=True),
-        "timeoutSec": TIMEOUT_SECONDS,
+        "timeoutSec": hooking.TIMEOUT_SECONDS,
     }
     hooks = {event: [ours] for event in (_PROMPT_EVENT, "postToolUse", "preCompact")}
     server = {"type": "local", **programs.server_fields(AGENT.id), "tools": ["*"]}
     return Registration(
         Server(environment.reader.jsonc(folder / "mcp-config.json"), "mcpServers", server),
         files=[
-            OwnFile(
+            hooking.OwnFile(
                 folder / "hooks/skillyard.json", json.dumps({"version": 1, "hooks": hooks}, indent=2) + "\n"
             )
         ],
@@ -49,7 +40,7 @@ def registration(environment: AgentEnvironment, programs: Programs) -> Registrat
 
 
 def team_entry(root: Path) -> TeamEntry:
-    fields = {"type": "http", "headers": bearer(), "tools": ["*"]}
+    fields = {"type": "http", "headers": hooking.bearer(), "tools": ["*"]}
     consent = Reason("it uses the server only in a trusted folder", "trust the folder if it asks")
     return TeamEntry(FROM_DISK.jsonc(root / ".github/mcp.json"), "mcpServers", fields, consent)
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from skillyard.agents.copilot.settings import MARKETPLACES, PLUGINS, Settings, absolute
+from skillyard.agents.copilot.settings import MARKETPLACES, PLUGINS, Settings
 from skillyard.agents.listing import Notice, Reason
-from skillyard.agents.settings import SettingsFile
+from skillyard.agents.settings import SettingsFile, absolute, texts_in
 
 _PLUGIN_MANIFESTS = (".plugin", ".", ".github/plugin", ".claude-plugin")
 _MARKETPLACE_MANIFESTS = (".", ".plugin", ".github/plugin", ".claude-plugin")
@@ -47,9 +47,9 @@ class Plugin:
         value = self.manifest.data.get(key)
         if not isinstance(value, str | list | dict):
             return [default]
-        keeps_default = isinstance(value, dict) and not value.get("exclusive")
-        paths = [absolute(self.folder, name) for name in _paths(value)]
-        return [default] * keeps_default + [path for path in paths if path.is_relative_to(self.folder)]
+        names = texts_in(value.get("paths") if isinstance(value, dict) else value)
+        paths = [path for name in names if (path := absolute(self.folder, name)).is_relative_to(self.folder)]
+        return [default, *paths] if isinstance(value, dict) and not value.get("exclusive") else paths
 
 
 @dataclass(frozen=True)
@@ -67,11 +67,6 @@ class Marketplace:
     @property
     def plugin_root(self) -> str:
         return self.manifest.get(str, "metadata", "pluginRoot") or "."
-
-
-def _paths(value: Any) -> list[str]:
-    names = value.get("paths") if isinstance(value, dict) else value
-    return [name for name in (names if isinstance(names, list) else [names]) if isinstance(name, str)]
 
 
 def installed(settings: Settings) -> list[dict[str, Any]]:

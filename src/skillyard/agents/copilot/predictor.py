@@ -7,7 +7,7 @@ from itertools import groupby
 from skillyard.agents import loading
 from skillyard.agents.copilot import budget, parser, plugins, roots, settings, walk
 from skillyard.agents.copilot.plugins import Plugin
-from skillyard.agents.copilot.roots import Origin, Place
+from skillyard.agents.copilot.roots import Origin, SearchPlace
 from skillyard.agents.copilot.settings import Settings
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Entry, Listing, Reason, Scope, State
@@ -41,7 +41,7 @@ def predict(environment: AgentEnvironment) -> Listing:
     _settle_duplicates(skills)
     ordered = _in_listing_order(skills)
     _apply_switches(ordered, config)
-    candidates = [(skill.entry, skill.origin) for skill in _status(ordered)]
+    candidates = [(skill.entry, skill.origin) for skill in _in_play(ordered)]
     left_out = [skill.entry for skill in skills if skill.entry.state is not State.FULL]
     return Listing(
         entries=[entry for entry, _ in candidates] + left_out,
@@ -57,24 +57,24 @@ def predict(environment: AgentEnvironment) -> Listing:
     )
 
 
-def _discover(places: list[Place]) -> list[_Skill]:
+def _discover(places: list[SearchPlace]) -> list[_Skill]:
     """In the order of precedence: skills, built-in skills, commands."""
-    seen: set[str] = set()
-    skills = []
     # A plugin that is off must not claim a file that is also reached some other way.
-    for place in sorted(places, key=lambda place: bool(place.plugin and place.plugin.off)):
-        find = walk.command_files if place.holds_commands else walk.skill_files
-        for file in find(place.root.folder):
-            if file.real not in seen:
-                seen.add(file.real)
-                skills.append(_read(file, place))
+    ordered = sorted(places, key=lambda place: bool(place.plugin and place.plugin.off))
+    sightings = ((place, file) for place in ordered for file in _files_in(place))
+    skills = [_read(file, place) for place, file in loading.each_once(sightings)]
     skills += (
         _Skill(name, Entry(name, Scope.BUILTIN, State.FULL), Origin.BUILTIN) for name in budget.BUILTIN_NAMES
     )
     return sorted(skills, key=lambda skill: skill.entry.is_command)
 
 
-def _read(file: Node, place: Place) -> _Skill:
+def _files_in(place: SearchPlace) -> list[Node]:
+    find = walk.command_files if place.holds_commands else walk.skill_files
+    return find(place.root.folder)
+
+
+def _read(file: Node, place: SearchPlace) -> _Skill:
     if place.holds_commands:
         name = file.path.stem
         reading = loading.load(file, lambda source: parser.read_command(name, source.data))
@@ -95,17 +95,15 @@ def _read(file: Node, place: Place) -> _Skill:
 def _settle_duplicates(skills: list[_Skill]) -> None:
     """The first of a name wins, except that skills of different plugins all stay, as `plugin:name`."""
     holders: dict[str, dict[str | None, _Skill]] = {}
-    for skill in _status(skills):
+    for skill in _in_play(skills):
         by_plugin = holders.setdefault(skill.name, {})
         owner = skill.plugin.name if skill.plugin and not skill.entry.is_command else None
         rivals = [by_plugin.get(None), by_plugin.get(owner)] if owner else by_plugin.values()
         if rival := next(filter(None, rivals), None):
             winner = rival.entry.file.path if rival.entry.file else None
             text = "another skill of this name comes first" if winner else "a built-in skill has this name"
-            skill.entry.state, skill.entry.reason = (
-                State.SHADOWED,
-                Reason(text, "rename or remove one", winner),
-            )
+            skill.entry.state = State.SHADOWED
+            skill.entry.reason = Reason(text, "rename or remove one", winner)
         else:
             by_plugin[owner] = skill
     for by_plugin in holders.values():
@@ -128,9 +126,9 @@ def _apply_switches(skills: list[_Skill], config: Settings) -> None:
 
 def _in_listing_order(skills: list[_Skill]) -> list[_Skill]:
     """Each unbroken run of skills from one kind of root is sorted by name. Hidden ones break runs too."""
-    runs = groupby(_status(skills), key=lambda skill: skill.origin)
+    runs = groupby(_in_play(skills), key=lambda skill: skill.origin)
     return [skill for _, run in runs for skill in sorted(run, key=lambda skill: skill.entry.name)]
 
 
-def _status(skills: list[_Skill]) -> Iterator[_Skill]:
+def _in_play(skills: list[_Skill]) -> Iterator[_Skill]:
     return (skill for skill in skills if skill.entry.state is State.FULL)

@@ -6,9 +6,10 @@ from enum import Enum, auto
 from pathlib import Path
 
 from skillyard.agents.copilot.plugins import Plugin
-from skillyard.agents.copilot.settings import DIRECTORIES, Settings, absolute, repository, spelling
+from skillyard.agents.copilot.settings import DIRECTORIES, Settings, repository, spelling
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Notice, Reason, Root, Scope
+from skillyard.agents.settings import absolute
 
 DIRECTORIES_VARIABLE = "COPILOT_SKILLS_DIRS"
 
@@ -26,14 +27,14 @@ class Origin(Enum):
 
 
 @dataclass(frozen=True)
-class Place:
+class SearchPlace:
     root: Root
     origin: Origin
     holds_commands: bool = False
     plugin: Plugin | None = None
 
 
-def places(environment: AgentEnvironment, settings: Settings, plugins: list[Plugin]) -> list[Place]:
+def places(environment: AgentEnvironment, settings: Settings, plugins: list[Plugin]) -> list[SearchPlace]:
     """Those for skills and those for commands are each in their order. Any skill beats any command."""
     found = [
         place
@@ -45,7 +46,7 @@ def places(environment: AgentEnvironment, settings: Settings, plugins: list[Plug
     return [*_project_places(environment, ".claude", "commands"), *found]
 
 
-def _project_places(environment: AgentEnvironment, owner: str, kind: str) -> Iterator[Place]:
+def _project_places(environment: AgentEnvironment, owner: str, kind: str) -> Iterator[SearchPlace]:
     home = Path(environment.at(environment.home).real)
     top = repository(environment)
     for folder in environment.folders_up_to(top or home):
@@ -53,25 +54,25 @@ def _project_places(environment: AgentEnvironment, owner: str, kind: str) -> Ite
         if scope is Scope.PERSONAL and (owner == ".claude" or not environment.personal):
             continue
         origin = Origin.WORKING_FOLDER if folder == environment.cwd else Origin.PARENT_FOLDER
-        yield Place(Root(environment.at(folder / owner / kind), scope), origin, kind == "commands")
+        yield SearchPlace(Root(environment.at(folder / owner / kind), scope), origin, kind == "commands")
 
 
 def _personal_places(
     environment: AgentEnvironment, settings: Settings, plugins: list[Plugin]
-) -> Iterator[Place]:
+) -> Iterator[SearchPlace]:
     def root(path: Path, scope: Scope = Scope.PERSONAL) -> Root:
         return Root(environment.at(path), scope)
 
-    yield Place(root(settings.folder / "skills"), Origin.COPILOT_HOME)
+    yield SearchPlace(root(settings.folder / "skills"), Origin.COPILOT_HOME)
     if not settings.is_moved:
-        yield Place(root(environment.home / ".agents/skills"), Origin.AGENTS_HOME)
+        yield SearchPlace(root(environment.home / ".agents/skills"), Origin.AGENTS_HOME)
     for plugin in plugins:
         for path in plugin.skill_folders:
-            yield Place(root(path, Scope.PLUGIN), Origin.PLUGIN, plugin=plugin)
+            yield SearchPlace(root(path, Scope.PLUGIN), Origin.PLUGIN, plugin=plugin)
         for path in plugin.command_paths:
-            yield Place(root(path, Scope.PLUGIN), Origin.PLUGIN, holds_commands=True, plugin=plugin)
+            yield SearchPlace(root(path, Scope.PLUGIN), Origin.PLUGIN, holds_commands=True, plugin=plugin)
     for path in custom_folders(environment, settings):
-        yield Place(root(path), Origin.CUSTOM)
+        yield SearchPlace(root(path), Origin.CUSTOM)
 
 
 def custom_folders(environment: AgentEnvironment, settings: Settings) -> list[Path]:

@@ -8,12 +8,9 @@ from typing import Any
 from skillyard.skill import yamltree
 from skillyard.skill.yamltree import Mapping, Scalar, Sequence, YamlError, YamlNode
 
-_CORE_TAG = "tag:yaml.org,2002:"
 _TAGGED_TYPES = {"bool": (bool,), "int": (int,), "float": (int, float), "null": (type(None),)}
 _INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]{0,38}|0x[0-9a-fA-F]{1,32}|0o[0-7]{1,42}|0b[01]{1,128})")
 _LEADING_ZERO = re.compile(r"[-+]?0[0-9]+")
-_FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
-_NOT_FINITE = re.compile(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)")
 
 
 class DuplicateKey(YamlError):
@@ -56,7 +53,7 @@ def _custom_tag(node: YamlNode) -> str | None:
 def _scalar(node: Scalar) -> yamltree.Value:
     if not node.tag or _custom_tag(node):
         return node.text if node.style else _plain(node)
-    kind = node.tag.removeprefix(_CORE_TAG)
+    kind = node.tag.removeprefix(yamltree.CORE_TAG)
     if kind not in _TAGGED_TYPES:
         return node.text
     value = _plain(node)
@@ -67,16 +64,14 @@ def _scalar(node: Scalar) -> yamltree.Value:
 
 def _plain(node: Scalar) -> yamltree.Value:
     text = node.text
-    if text in ("", "~", "null", "Null", "NULL"):
-        return None
-    if text in ("true", "True", "TRUE", "false", "False", "FALSE"):
-        return text.lower() == "true"
+    if text in yamltree.KEYWORDS:
+        return yamltree.KEYWORDS[text]
     if _INTEGER.fullmatch(text) and -(2**127) <= (number := int(text, 0)) < 2**128:
         if not -(2**63) <= number < 2**64:
             raise YamlError("the number is too large", node.start)
         return number
-    if _NOT_FINITE.fullmatch(text):
+    if yamltree.NOT_FINITE.fullmatch(text):
         return float(text.replace(".", ""))
-    if _FLOAT.fullmatch(text) and not _LEADING_ZERO.fullmatch(text) and math.isfinite(float(text)):
+    if yamltree.FLOAT.fullmatch(text) and not _LEADING_ZERO.fullmatch(text) and math.isfinite(float(text)):
         return float(text)
     return text

@@ -8,7 +8,7 @@ from typing import Any
 
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Notice, Reason
-from skillyard.agents.settings import SettingsFile, SettingsReader
+from skillyard.agents.settings import SettingsFile, SettingsReader, absolute
 
 DISABLED = "disabledSkills"
 DIRECTORIES = "skillDirectories"
@@ -83,11 +83,6 @@ def repository(environment: AgentEnvironment) -> Path | None:
 
 def spelling(file: SettingsFile, key: str) -> str:
     return key if f'"{key}"' in file.text else _OLD_SPELLINGS.get(key, key)
-
-
-def absolute(base: Path, path: str) -> Path:
-    """Copilot does not expand `~`. No path holds a NUL, and Python raises on one."""
-    return Path(os.path.normpath(base / path.replace("\0", "\ufffd")))
 
 
 def _is_trusted(environment: AgentEnvironment, state: SettingsFile) -> bool:

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from skillyard.agents import marked_yaml
 from skillyard.agents.copilot import settings
+from skillyard.agents.editing.edits import Cannot, Edits
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Entry, Scope
-from skillyard.agents.switching import Cannot, Edits, Mode, NoSuchSwitch, Room
+from skillyard.agents.switching import Mode, NoSuchSwitch, Room
 from skillyard.skill import fences
 
 

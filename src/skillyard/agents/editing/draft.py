@@ -18,7 +18,7 @@ from skillyard.errors import Refusal, UnusableInput
 _BOM = "\ufeff"
 
 
-class Draft:
+class SettingsDraft:
     """Comments, order, indents, line ends and a byte order mark stay. Each edit is read back to check it.
 
     The format goes by the ending of the path.
@@ -81,6 +81,13 @@ class Draft:
     def remove(self, keys: Keys) -> None:
         if self.get(keys) is not None:
             self._edit(keys, None)
+
+    def prune(self, keys: Keys, keep: Callable[[Keys], bool]) -> None:
+        """Removes the value, and whatever that leaves empty and is not to be kept."""
+        self.remove(keys)
+        for above in (keys[:length] for length in range(len(keys) - 1, 0, -1)):
+            if self.get(above) in ({}, []) and not keep(above):
+                self.remove(above)
 
     def _edit(self, keys: Keys, value: Any) -> None:
         expected = copy.deepcopy(self.data)

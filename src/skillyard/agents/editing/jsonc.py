@@ -131,7 +131,10 @@ def _container(text: str, opening: int) -> _Container:
 def _end_of_value(text: str, start: int) -> int:
     depth = 0
     for token in _TOKEN.finditer(text, start):
-        depth += (token[0] in "[{") - (token[0] in "]}")
+        if token[0] in "[{":
+            depth += 1
+        elif token[0] in "]}":
+            depth -= 1
         if depth == 0:
             return token.end()
     return len(text)

@@ -9,7 +9,6 @@ from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.gemini import extensions, files, parser, settings
 from skillyard.agents.gemini.extensions import Extension
 from skillyard.agents.listing import Entry, Listing, Reason, Root, Scope, State
-from skillyard.agents.reading import Rejection
 from skillyard.skill.disk import Node
 from skillyard.skill.source import SKILL_FILE
 
@@ -78,29 +77,23 @@ def _sources(
 
 def _found(sources: list[_Source], environment: AgentEnvironment) -> Iterator[Entry]:
     """One entry for each real file, by a path that loads if it has one."""
-    seen = set()
-    for source in sorted(sources, key=lambda source: source.withheld is not None):
-        root = source.root.folder
-        for folder in (*(child for child in root.children.values() if not _is_skipped(child.name)), root):
-            if (file := folder.file(SKILL_FILE)) and file.real not in seen:
-                seen.add(file.real)
-                yield _entry(folder, file, source, environment)
+    ordered = sorted(sources, key=lambda source: source.withheld is not None)
+    sightings = ((source, file) for source in ordered for file in _skill_files(source.root.folder))
+    for source, file in loading.each_once(sightings):
+        entry = loading.entry(file, source.root, parser.read)
+        if entry.state is State.FULL:
+            entry.description = _BLANK_LINES.sub("\n\n", entry.description or "")
+            if source.extension:
+                entry.description = source.extension.filled_in(entry.description, environment.cwd)
+            xml_listing.show(entry)
+            if source.withheld:
+                xml_listing.withhold(entry, State.HIDDEN, source.withheld)
+        yield entry
 
 
-def _entry(folder: Node, file: Node, source: _Source, environment: AgentEnvironment) -> Entry:
-    reading = loading.load(file, parser.read)
-    if isinstance(reading, Rejection):
-        return loading.dropped(folder.name, file, source.root, reading)
-    description = _BLANK_LINES.sub("\n\n", reading.description or "")
-    if source.extension:
-        description = source.extension.filled_in(description, environment.cwd)
-    state = State.HIDDEN if source.withheld else State.FULL
-    entry = Entry(
-        reading.name, source.root.scope, state, file, source.root, description, reason=source.withheld
-    )
-    if state is State.FULL:
-        xml_listing.show(entry)
-    return entry
+def _skill_files(root: Node) -> Iterator[Node]:
+    folders = (*(child for child in root.children.values() if not _is_skipped(child.name)), root)
+    return (file for folder in folders if (file := folder.file(SKILL_FILE)))
 
 
 def _shadow(entries: list[Entry]) -> None:

@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from skillyard.agents.editing.edits import Edits
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.gemini import files, settings
 from skillyard.agents.listing import Entry, Scope
-from skillyard.agents.switching import Edits, Mode, NoSuchSwitch, Room
+from skillyard.agents.switching import Mode, NoSuchSwitch, Room
 
 _DISABLED = ("skills", "disabled")
 

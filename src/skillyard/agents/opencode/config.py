@@ -58,10 +58,9 @@ def load(environment: AgentEnvironment) -> Config:
     layers, notices = [], []
     for origin, file in _files(environment):
         tree, found = schema.extract(file)
-        notices += [
-            Notice(_placed(notice.reason, origin), notice.fatal and origin is not Origin.OPENCODE_PERMISSION)
-            for notice in found
-        ]
+        for notice in found:  # a fatal one names its file
+            reason = _placed(notice.reason, origin, is_named=notice.fatal)
+            notices.append(Notice(reason, notice.fatal and origin is not Origin.OPENCODE_PERMISSION))
         if tree:
             layers.append(Layer(origin, file, tree))
     return Config(layers, reduce(merge, (layer.tree for layer in layers), {}), list(dict.fromkeys(notices)))
@@ -75,12 +74,11 @@ def merge(weak: Tree, strong: Tree) -> Tree:
     }
 
 
-def _placed(reason: Reason, origin: Origin) -> Reason:
+def _placed(reason: Reason, origin: Origin, *, is_named: bool = False) -> Reason:
+    """A variable is no file to point at, so the text must name it."""
     if origin not in (Origin.OPENCODE_CONFIG_CONTENT, Origin.OPENCODE_PERMISSION):
         return reason
-    return Reason(
-        reason.text if origin.name in reason.text else f"{reason.text} in {origin.name}", reason.fix
-    )
+    return Reason(reason.text if is_named else f"{reason.text} in {origin.name}", reason.fix)
 
 
 def _files(environment: AgentEnvironment) -> Iterator[tuple[Origin, SettingsFile]]:

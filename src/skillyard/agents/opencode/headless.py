@@ -50,15 +50,20 @@ def launch(environment: AgentEnvironment, base_url: str, prompt: str) -> Launch:
         "models": {"model": {}},
     }
     overrides = {"provider": {"stand-in": provider}, "enabled_providers": ["stand-in"], "snapshot": False}
+    env = enforce(overrides, environment)
+    return Launch(["run", "--pure", "--model=stand-in/model", "--title=listing", "--", prompt], env)
+
+
+def enforce(overrides: Tree, environment: AgentEnvironment) -> dict[str, str]:
+    """Saves settings that outrank all others, and returns the variables to start OpenCode with."""
     managed = environment.home / MANAGED
     managed.mkdir(parents=True, exist_ok=True)
-    (managed / "opencode.jsonc").write_text(json.dumps(overrides), encoding="utf-8")
-    env = {
+    (managed / "opencode.jsonc").write_text(literal_json(overrides), encoding="utf-8")
+    return {
         "OPENCODE_TEST_MANAGED_CONFIG_DIR": str(managed),
         "npm_config_offline": "true",  # it installs its plugin library into every config folder
         **{f"OPENCODE_DISABLE_{feature}": "1" for feature in QUIET},
     }
-    return Launch(["run", "--pure", "--model=stand-in/model", "--title=listing", "--", prompt], env)
 
 
 def _refuse_managed_profile(environment: AgentEnvironment) -> None:

@@ -8,7 +8,6 @@ from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Entry, Listing, Reason, State
 from skillyard.agents.opencode import config, parser, permissions, roots
 from skillyard.agents.opencode.roots import Source
-from skillyard.agents.reading import Rejection
 from skillyard.skill.disk import Node
 
 _BUILTIN_SIZES = {"customize-opencode": 402}
@@ -52,22 +51,18 @@ def passed_over(root: Node, file: Node) -> str | None:
 
 def _found(sources: list[Source]) -> Iterator[Entry]:
     """One entry for each real file, by a path that loads if it has one."""
-    seen = set()
-    for source in sorted(sources, key=lambda source: source.withheld is not None):
-        for file in roots.skill_files(source.root.folder):
-            if file.real not in seen:
-                seen.add(file.real)
-                yield _entry(file, source)
+    ordered = sorted(sources, key=lambda source: source.withheld is not None)
+    sightings = ((source, file) for source in ordered for file in roots.skill_files(source.root.folder))
+    return (_entry(file, source) for source, file in loading.each_once(sightings))
 
 
 def _entry(file: Node, source: Source) -> Entry:
-    reading = loading.load(file, parser.read)
-    if isinstance(reading, Rejection):
-        return loading.dropped(file.path.parent.name, file, source.root, reading)
-    entry = Entry(reading.name, source.root.scope, State.FULL, file, source.root, reading.description)
+    entry = loading.entry(file, source.root, parser.read)
+    if entry.state is State.DROPPED:
+        return entry
     if source.withheld:
         xml_listing.withhold(entry, State.HIDDEN, source.withheld)
-    elif reading.description is None:
+    elif entry.description is None:
         xml_listing.withhold(entry, State.DROPPED, _NO_DESCRIPTION)
     else:
         xml_listing.show(entry)

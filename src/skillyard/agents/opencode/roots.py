@@ -1,6 +1,5 @@
 """OpenCode's roots, and the walk below them."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +8,7 @@ from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Notice, Reason, Root, Scope
 from skillyard.agents.opencode import places
 from skillyard.agents.opencode.config import Config
+from skillyard.agents.settings import absolute
 from skillyard.skill.disk import Node
 from skillyard.skill.source import SKILL_FILE
 
@@ -43,10 +43,7 @@ def sources(environment: AgentEnvironment, config: Config) -> list[Source]:
 
 def resolved(path: str, environment: AgentEnvironment) -> Path:
     """A relative path starts at the working folder, wherever the config file lies."""
-    path = path.replace("\0", "")
-    return Path(
-        os.path.normpath(environment.home / path[2:] if path.startswith("~/") else environment.cwd / path)
-    )
+    return absolute(environment.home, path[2:]) if path.startswith("~/") else absolute(environment.cwd, path)
 
 
 def notices(environment: AgentEnvironment, config: Config) -> Iterator[Notice]:

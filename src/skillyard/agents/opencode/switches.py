@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from skillyard.agents.editing.edits import Edits
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Entry
 from skillyard.agents.opencode import config, permissions, places
 from skillyard.agents.opencode.config import Origin
 from skillyard.agents.settings import SettingsFile
-from skillyard.agents.switching import Edits, Mode, NoSuchSwitch, Room
+from skillyard.agents.switching import Mode, NoSuchSwitch, Room
 
 _RULES = ("permission", "skill")
 _NAMES = ("opencode.jsonc", "opencode.json")  # strongest first
@@ -53,8 +54,8 @@ def _add_rule(edits: Edits, file: SettingsFile, name: str, action: str) -> None:
         if for_all := file.get(str, *keys):
             edits.set(file, keys, {"*": for_all})
     taken = SettingsFile(file.path, config.load(edits.environment).merged).get(dict, *_RULES) or {}
-    is_taken = name in taken and taken[name] != action
-    edits.set(file, [*_RULES, _patterns(name)[is_taken]], action)
+    plain, other = _patterns(name)
+    edits.set(file, [*_RULES, plain if taken.get(name, action) == action else other], action)
 
 
 def _remove_rules(edits: Edits, name: str, action: str, *, only_ours: bool = False) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from skillyard.agents.live.launch import Launch
-from skillyard.agents.opencode.headless import MANAGED, QUIET, literal_json
+from skillyard.agents.opencode.headless import MANAGED, enforce
 from skillyard.agents.turns import Access, Call, Event, Transcript, Turn
 
 _KEYS = {"google": "GOOGLE_GENERATIVE_AI_API_KEY", "github-copilot": "GITHUB_TOKEN"}
@@ -29,18 +29,12 @@ def launch(turn: Turn) -> Launch:
         provider = {"npm": "@ai-sdk/openai-compatible", "env": [_COMPATIBLE_KEY], "models": {model: {}}}
         overrides["provider"] = {"skillyard": {**provider, "options": {"baseURL": access.base_url}}}
         model = f"skillyard/{model}"
-    managed = turn.environment.home / MANAGED
-    managed.mkdir(parents=True, exist_ok=True)
     if turn.instructions:
-        (managed / "turn.md").write_text(turn.instructions, encoding="utf-8")
-        overrides["instructions"] = [str(managed / "turn.md")]
-    (managed / "opencode.jsonc").write_text(literal_json(overrides | {"model": model}), encoding="utf-8")
-    env = {
-        **access.variables(_key(access)),
-        **{f"OPENCODE_DISABLE_{feature}": "1" for feature in QUIET},
-        "OPENCODE_TEST_MANAGED_CONFIG_DIR": str(managed),
-        "npm_config_offline": "true",
-    }
+        file = turn.environment.home / MANAGED / "turn.md"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(turn.instructions, encoding="utf-8")
+        overrides["instructions"] = [str(file)]
+    env = enforce(overrides | {"model": model}, turn.environment) | access.variables(_key(access))
     return Launch(["run", "--pure", "--format=json", "--title=eval"], env)
 
 

@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,9 +32,6 @@ def judge_all(jobs: Sequence[Job]) -> Iterator[Verdict]:
     if len(jobs) < MANY or (os.cpu_count() or 1) == 1:
         yield from map(_judge, jobs)
         return
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
-
     pool = ProcessPoolExecutor(mp_context=get_context("spawn"))
     try:
         yield from pool.map(_judge, jobs, chunksize=_CHUNK)
@@ -46,9 +45,7 @@ def _judge(job: Job) -> Verdict:
     root = path if job.content or os.path.isdir(path) else path.parent
     verdict = judge(path.name, content, root=root)
     more = [
-        Finding(
-            PAST_LIMIT.id, PAST_LIMIT.severity, Place(root / name), f"not checked: {cause}", FIXES[PAST_LIMIT]
-        )
+        PAST_LIMIT.at(Place(root / name), f"not checked: {cause}", FIXES[PAST_LIMIT])
         for name, cause in sorted(unread.items())
     ]
     is_clone = not job.content and os.path.isdir(path / ".git")

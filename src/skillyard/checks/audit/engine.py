@@ -11,7 +11,7 @@ from skillyard.checks.audit.passage import Passage
 from skillyard.checks.audit.patterns import as_text, line_around
 from skillyard.checks.audit.registry import CHECKS, FIXES
 from skillyard.checks.audit.rules import links, unchecked
-from skillyard.checks.audit.scan import Hit, Scan
+from skillyard.checks.audit.scan import Hit, SkillScan
 from skillyard.skill.findings import Finding, Place, Severity
 from skillyard.skill.limits import PastLimit
 
@@ -27,7 +27,7 @@ class Audit:
 
 def audit(content: Folder, root: Path) -> Audit:
     """`root` is only what the findings' paths start with. Nothing is read from the disk."""
-    scan = Scan()
+    scan = SkillScan()
     for name, entry in sorted(content.entries.items()):
         if isinstance(entry, File):
             scan.files[name] = unchecked.passage_of(name, entry, scan)
@@ -41,7 +41,7 @@ def audit(content: Folder, root: Path) -> Audit:
     return Audit(findings, Capabilities(**names))
 
 
-def _read(file: Passage, scan: Scan) -> None:
+def _read(file: Passage, scan: SkillScan) -> None:
     scan.waiting.append(file)
     while scan.waiting:
         passage = scan.waiting.popleft()
@@ -57,7 +57,7 @@ def _read(file: Passage, scan: Scan) -> None:
                 scan.waiting.clear()
 
 
-def _shown(name: str, scan: Scan) -> bytes:
+def _shown(name: str, scan: SkillScan) -> bytes:
     """The text that excerpts are cut from."""
     file = scan.files.get(name)
     if file is None or file.anchor:

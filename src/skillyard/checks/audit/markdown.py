@@ -108,8 +108,8 @@ def list_lead_in(data: bytes, offset: int) -> bytes:
     above = [index for index, line in enumerate(lines) if not (_MARKED.find(line) or line.startswith(b" "))]
     if not above:
         return b""
-    is_table = lines[-1].startswith(b"|")
-    return b"\n".join(lines[above[-1] : above[-1] + 1 + is_table])
+    count = 2 if lines[-1].startswith(b"|") else 1  # a table's heading row counts too
+    return b"\n".join(lines[above[-1] : above[-1] + count])
 
 
 def _lines_before(data: bytes, offset: int) -> list[bytes]:

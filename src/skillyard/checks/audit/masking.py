@@ -23,15 +23,19 @@ _TOKENS = {
     "a SendGrid key": r"\bSG\.[\w-]{20,}\.[\w-]{20,}",
     "a signed web token": r"\beyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,}",
 }
-_SOURCES = {
-    "a private key": r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\[rn])*"
-    r"(?:[\w-]+: [^\n]*\n\s*)*([A-Za-z0-9+/]{20}[A-Za-z0-9+/=\s\\]*)",
-    **{kind: f"({source})" for kind, source in _TOKENS.items()},
-    "a webhook's secret": r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{30,})",
+_VAGUE = {
     "a password in an address": r"://[\w.%-]+:([^\s@/:$<{\"'`]{6,})@",
     "a bearer token": r"\b(?:Bearer|Basic) ([\w.+/=-]{20,})",
     "a key or password": r"(?i:secret|token|passw(?:or[dt])?|(?:api|access|secret|private)[_-]?key)"
     r"[\"']?[ \t]*[:=][ \t]*[\"']?([\w+/=!@#%^*~-]{12,})",
+}
+_PRIVATE_KEY = "a private key"
+_SOURCES = {
+    _PRIVATE_KEY: r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\[rn])*"
+    r"(?:[\w-]+: [^\n]*\n\s*)*([A-Za-z0-9+/]{20}[A-Za-z0-9+/=\s\\]*)",
+    **{kind: f"({source})" for kind, source in _TOKENS.items()},
+    "a webhook's secret": r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{30,})",
+    **_VAGUE,
 }
 _ANY = Pattern(any_of(*_SOURCES.values()))
 _KINDS = {kind: Pattern(source) for kind, source in _SOURCES.items()}
@@ -44,6 +48,11 @@ class Secret(NamedTuple):
     start: int
     end: int
     """Offsets into the UTF-8 bytes."""
+
+    @property
+    def is_vague(self) -> bool:
+        """Known by its surroundings, rather than by a form of its own."""
+        return self.kind in _VAGUE
 
 
 def find_secrets(data: bytes, on_candidate: Callable[[], object] = lambda: None) -> Iterator[Secret]:
@@ -76,7 +85,7 @@ _STARS = bytes(ord("*") if ord("!") <= byte <= ord("~") else byte for byte in ra
 
 
 def _is_real(value: bytes, kind: str) -> bool:
-    if kind == "a private key":
+    if kind == _PRIVATE_KEY:
         return True
     if _PLACEHOLDER.find(value) or (kind not in _TOKENS and _WORDS.find(value)):
         return False

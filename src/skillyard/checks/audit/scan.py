@@ -29,7 +29,7 @@ class Hit(NamedTuple):
 
 
 @dataclass
-class Scan:
+class SkillScan:
     files: dict[str, Passage] = field(default_factory=dict)
     hits: list[Hit] = field(default_factory=list)
     capabilities: Capabilities = field(default_factory=Capabilities)

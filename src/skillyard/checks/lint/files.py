@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from skillyard.checks.lint.subject import report
 from skillyard.skill.disk import Node
 from skillyard.skill.finder import Found
 from skillyard.skill.findings import Finding, Place, Rule, Severity
@@ -25,7 +24,7 @@ BAD_SYMLINK = Rule(
 RULES = (UNREADABLE, FILE_NAME, DUPLICATE_NAME, BAD_SYMLINK)
 
 
-class Named(NamedTuple):
+class NamedSkill(NamedTuple):
     name: str
     place: Place
     identity: object
@@ -38,31 +37,23 @@ def on_the_way(found: Found) -> Iterator[Finding]:
         yield finding if may_hold_skills else replace(finding, severity=Severity.WARNING)
     for path in found.loose:
         message = "this skill has no folder of its own, so no agent sees it"
-        yield report(FILE_NAME, Place(path), message, f"move it to {path.stem}/{SKILL_FILE}")
+        yield FILE_NAME.at(Place(path), message, f"move it to {path.stem}/{SKILL_FILE}")
     for path, trouble in found.bad_links.items():
-        yield report(BAD_SYMLINK, Place(path), trouble, "delete it, or make it a link to a skill's folder")
+        yield BAD_SYMLINK.at(Place(path), trouble, "delete it, or make it a link to a skill's folder")
 
 
 def unreadable(path: Path, cause: Exception) -> Finding:
     if isinstance(cause, OSError):
         is_dangling = isinstance(cause, FileNotFoundError) and os.path.islink(path)
         message = "this link leads nowhere" if is_dangling else f"this cannot be read: {cause.strerror}"
-        return report(UNREADABLE, Place(path), message)
-    return report(UNREADABLE, Place(path), f"not checked: {cause}")
+        return UNREADABLE.at(Place(path), message)
+    return UNREADABLE.at(Place(path), f"not checked: {cause}")
 
 
 def of_skill(file: Node, agent_ids: tuple[str, ...]) -> Iterator[Finding]:
     if file.name != SKILL_FILE:
         message = f"no agent looks for `{file.name}`, so none sees this skill"
-        yield Finding(
-            FILE_NAME.id,
-            Severity.ERROR,
-            Place(file.path),
-            message,
-            f"rename it to {SKILL_FILE}",
-            False,
-            agent_ids,
-        )
+        yield FILE_NAME.at(Place(file.path), message, f"rename it to {SKILL_FILE}", agent_ids)
     folder = file.parent or file
     if sidecar := folder.file(*OPENAI_FILE):
         try:
@@ -76,7 +67,7 @@ def of_skill(file: Node, agent_ids: tuple[str, ...]) -> Iterator[Finding]:
         )
 
 
-def duplicates(skills: Iterable[Named]) -> Iterator[Finding]:
+def duplicates(skills: Iterable[NamedSkill]) -> Iterator[Finding]:
     by_name: dict[str, dict[object, Place]] = defaultdict(dict)
     for skill in skills:
         by_name[skill.name].setdefault(skill.identity, skill.place)
@@ -84,6 +75,6 @@ def duplicates(skills: Iterable[Named]) -> Iterator[Finding]:
         first, *others = namesakes.values()
         for place in others:
             message = f"`{name}` is also the name of {short_path(first.path)}"
-            yield report(
-                DUPLICATE_NAME, place, message, "rename one: side by side, most agents show only one of them"
+            yield DUPLICATE_NAME.at(
+                place, message, "rename one: side by side, most agents show only one of them"
             )

@@ -7,7 +7,7 @@ from skillyard.skill.document import Document
 from skillyard.skill.mistakes import Mistake
 from skillyard.skill.source import SkillSource
 
-MAX_SLIPS = 20  # each one costs a trial with every agent; the rest get their turn in a later round
+MAX_MISTAKES = 20  # each one costs a trial with every agent; the rest get their turn in a later round
 _MAX_ROUNDS = 10
 
 
@@ -22,7 +22,7 @@ def fixed(document: Document) -> SkillSource:
 
 def worth_mending(document: Document) -> list[Mistake]:
     """The fixable mistakes that some agent minds. None, if mending them would harm another."""
-    chosen = [mistake for mistake in document.all_mistakes if mistake.fixable][:MAX_SLIPS]
+    chosen = [mistake for mistake in document.all_mistakes if mistake.fixable][:MAX_MISTAKES]
     if not chosen or not (before := misreadings(document, document.source, AGENTS.values())):
         return []
     best = _after(document, chosen)

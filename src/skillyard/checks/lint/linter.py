@@ -107,7 +107,7 @@ class _Run:
         self._add(manifests.at_root(self.project.root, self.agents))
         self._add(files.duplicates([named for file in skills.values() if (named := self._check(file))]))
 
-    def _check(self, file: Node) -> files.Named | None:
+    def _check(self, file: Node) -> files.NamedSkill | None:
         self._add(files.of_skill(file, tuple(agent.id for agent in self.agents)))
         try:
             skill = Subject(file.path, Document.parse(SkillSource.load(file)), self.agents)
@@ -117,7 +117,7 @@ class _Run:
         except (OSError, PastLimit) as error:
             self._add([files.unreadable(file.path, error)])
             return None
-        return files.Named(
+        return files.NamedSkill(
             skill.document.name, skill.at_field("name"), identity(file.path, skill.document.source.data)
         )
 

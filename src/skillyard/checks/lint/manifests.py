@@ -36,4 +36,4 @@ def at_root(root: Path, agents: Sequence[Agent]) -> Iterator[Finding]:
 
 def _finding(rule: Rule, agent: Agent, reason: Reason, path: Path, opening: str = "") -> Finding:
     place = Place(reason.path or path, reason.line or 1)
-    return Finding(rule.id, rule.severity, place, opening + reason.text, reason.fix, agents=(agent.id,))
+    return rule.at(place, opening + reason.text, reason.fix, [agent.id])

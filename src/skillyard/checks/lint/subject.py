@@ -8,7 +8,7 @@ from pathlib import Path
 from skillyard.agents.agent import Agent
 from skillyard.checks.lint.misreading import Misreading, misreadings
 from skillyard.skill.document import Document
-from skillyard.skill.findings import Finding, Place, Rule
+from skillyard.skill.findings import Place
 from skillyard.skill.mistakes import Mistake
 from skillyard.skill.source import openai_path
 
@@ -46,7 +46,3 @@ class Subject:
         if sidecar and sidecar.manual_only_at and not self.document.disables_model_invocation:
             return self.in_sidecar(*sidecar.manual_only_at)
         return self.at_field("disable-model-invocation")
-
-
-def report(rule: Rule, place: Place, message: str, fix: str | None = None) -> Finding:
-    return Finding(rule.id, rule.severity, place, message, fix)

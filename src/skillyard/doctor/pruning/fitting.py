@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from skillyard.agents.agent import Agent
+from skillyard.agents.editing.edits import Cannot, Edit, Edits
 from skillyard.agents.listing import LISTED, Entry, Listing, Scope, State
-from skillyard.agents.switching import Cannot, Mode, Setting
+from skillyard.agents.switching import Mode, Setting
 from skillyard.changes.plan import Change
 from skillyard.doctor.pruning import planned
-from skillyard.doctor.pruning.edits import Edit, Edits
 from skillyard.doctor.pruning.switching import refuse_broken
 from skillyard.doctor.pruning.usage import Usage, Verdict
 from skillyard.doctor.survey import Skill, Survey
@@ -144,7 +144,7 @@ class _Search:
             demotion=self._room.demotion,
             demoted=list(trial.demoted),
             edits=trial.edits.made,
-            cuts=_cuts(self._now(trial.listing), trial.short),
+            cuts=_cuts(planned.later(self._wanted, trial.listing), trial.short),
         )
 
     def _is_demoted(self, entry: Entry) -> bool:
@@ -188,12 +188,8 @@ class _Search:
     def _no_edits(self) -> Edits:
         return Edits(self._survey.environment, self._survey.project.root, beyond=self._beyond)
 
-    def _now(self, listing: Listing) -> list[Entry]:
-        now = planned.by_file(listing)
-        return [now.get(entry.file.real, entry) for entry in self._wanted if entry.file]
-
     def _short(self, listing: Listing) -> list[Entry]:
-        return [entry for entry in self._now(listing) if entry.state is not State.FULL]
+        return [entry for entry in planned.later(self._wanted, listing) if entry.state is not State.FULL]
 
 
 def _cuts(wanted: list[Entry], short: list[Entry]) -> list[Cut]:

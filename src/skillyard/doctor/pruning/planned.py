@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import NamedTuple, cast
 
 from skillyard.agents.agent import Agent
+from skillyard.agents.editing.edits import Edits
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Entry, Listing
 from skillyard.agents.settings import SettingsReader
 from skillyard.changes.plan import Change
-from skillyard.doctor.pruning.edits import Edits
 from skillyard.skill.disk import Disk, Node
 
 
@@ -23,6 +23,12 @@ def predict(agent: Agent, environment: AgentEnvironment, contents: Mapping[str, 
 
 def by_file(listing: Listing) -> dict[str, Entry]:
     return {entry.file.real: entry for entry in reversed(listing.entries) if entry.file}
+
+
+def later(entries: list[Entry], listing: Listing) -> list[Entry]:
+    """What has become of these entries in a later listing."""
+    now = by_file(listing)
+    return [now.get(entry.file.real, entry) for entry in entries if entry.file]
 
 
 def change_of(summary: str, all_edits: Iterable[Edits]) -> Change:

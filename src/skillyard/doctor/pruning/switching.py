@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from skillyard.agents.agent import Agent
+from skillyard.agents.editing.edits import Cannot, Edit, Edits
 from skillyard.agents.listing import LISTED, Entry, Listing, Scope, State
-from skillyard.agents.switching import Cannot, Mode
+from skillyard.agents.switching import Mode
 from skillyard.changes.plan import Change
 from skillyard.doctor import lookup
 from skillyard.doctor.pruning import planned
-from skillyard.doctor.pruning.edits import Edit, Edits
 from skillyard.doctor.survey import Skill, Survey
 from skillyard.errors import UnusableInput
 from skillyard.util.wording import joined
@@ -51,7 +51,7 @@ def plan(survey: Survey, name: str, mode: Mode, agents: Sequence[Agent], *, beyo
         if not (entries := _entries(skills, agent)):
             continue
         before = _foremost(entries)
-        after = _foremost(_now(entries, planned.predict(agent, survey.environment, contents)))
+        after = _foremost(planned.later(entries, planned.predict(agent, survey.environment, contents)))
         if agent in agents or after.state is not before.state:
             made = attempts[agent].made if agent in attempts else []
             has_remark = after.reason and (mode is Mode.ON or after.state in (State.UNSEEN, State.DROPPED))
@@ -86,7 +86,7 @@ def _attempt(survey: Survey, agent: Agent, skills: list[Skill], mode: Mode, beyo
 
 def _verify(entries: list[Entry], mode: Mode, before: Listing, after: Listing) -> None:
     allowed = (State.NAME_ONLY,) if mode is Mode.NAME_ONLY else ()
-    for entry in _now(entries, after):
+    for entry in planned.later(entries, after):
         if entry.state in (*LISTED, State.OMITTED) and (entry.state not in allowed or entry.lost_to_budget):
             raise Cannot("its switch would have no effect: a stronger setting or a faulty file overrides it")
     meant, now = {entry.file.real for entry in entries if entry.file}, planned.by_file(after)
@@ -102,11 +102,6 @@ def _verify(entries: list[Entry], mode: Mode, before: Listing, after: Listing) -
 
 def _entries(skills: list[Skill], agent: Agent) -> list[Entry]:
     return [skill.entries[agent] for skill in skills if agent in skill.entries]
-
-
-def _now(entries: list[Entry], listing: Listing) -> list[Entry]:
-    now = planned.by_file(listing)
-    return [now.get(entry.file.real, entry) for entry in entries if entry.file]
 
 
 def _foremost(entries: list[Entry]) -> Entry:

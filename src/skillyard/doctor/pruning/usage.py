@@ -132,11 +132,17 @@ def _is_within_reach(use: SkillUse) -> bool:
 
 
 class _Past(NamedTuple):
-    is_here: bool
     last: float
     requests: int
     has_listing: bool
     shows_calls: bool
+
+
+@dataclass
+class _History:
+    past: list[_Past] = field(default_factory=list)
+    sent: Counter[str] = field(default_factory=Counter)
+    offered: Counter[str] = field(default_factory=Counter)
 
 
 class _Tally:
@@ -147,9 +153,7 @@ class _Tally:
         self.coverage = Coverage()
         self._by_file = {entry.file.real: skill for skill, entry in self._entries.items() if entry.file}
         self._by_name = self._names()
-        self._past: list[_Past] = []
-        self._sent: dict[bool, Counter[str]] = {True: Counter(), False: Counter()}
-        self._offered: dict[bool, Counter[str]] = {True: Counter(), False: Counter()}
+        self._here, self._elsewhere = _History(), _History()
 
         reader = Reader()
         for conversation in agent.logs.conversations(survey.environment, reader):
@@ -179,16 +183,17 @@ class _Tally:
             return
         coverage, sent = self.coverage, conversation.sent
         coverage.conversations += 1
-        coverage.here += is_here
+        if is_here:
+            coverage.here += 1
         coverage.first = min(filter(None, (coverage.first, conversation.first)), default=None)
         coverage.last = max(coverage.last or 0, conversation.last)
-        self._past.append(
-            _Past(
-                is_here, conversation.last, conversation.requests, sent is not None, conversation.shows_calls
-            )
+        history = self._here if is_here else self._elsewhere
+        history.past.append(
+            _Past(conversation.last, conversation.requests, sent is not None, conversation.shows_calls)
         )
-        self._sent[is_here].update(sent)
-        self._offered[is_here].update(sent.keys() if sent and conversation.shows_calls else ())
+        history.sent.update(sent)
+        if sent and conversation.shows_calls:
+            history.offered.update(sent.keys())
 
     def _count(self, call: Call, is_here: bool) -> None:
         exact = self._by_file.get(real_path(call.file)) if call.file else None
@@ -198,22 +203,25 @@ class _Tally:
         if not exact and not is_here and skill.scope is Scope.PROJECT:
             use.in_doubt = True  # a namesake, or this very skill in another checkout
             return
-        use.explicit += call.explicit
-        use.chosen += not call.explicit
+        if call.explicit:
+            use.explicit += 1
+        else:
+            use.chosen += 1
         use.last = max(use.last or 0, call.time)
 
     def _settle(self, skill: Skill, entry: Entry, bytes_per_token: float) -> None:
         """Where a log does not say whether the skill was there, the age of its file does."""
-        use, places = self.uses[skill], {True, skill.scope is Scope.PROJECT}
+        use = self.uses[skill]
+        places = [self._here] if skill.scope is Scope.PROJECT else [self._here, self._elsewhere]
         since = _saved_at(skill)
-        later = [past for past in self._past if past.is_here in places and past.last >= since]
+        later = [past for place in places for past in place.past if past.last >= since]
         unlisted = [past for past in later if not past.has_listing]
-        offered = sum(self._offered[place][entry.name] for place in places)
+        offered = sum(place.offered[entry.name] for place in places)
         if entry.state in LISTED:
             use.chances = offered + sum(past.shows_calls for past in unlisted)
         else:
             use.chances = offered or sum(past.shows_calls for past in later)
-        use.logged_tokens = round(sum(self._sent[place][entry.name] for place in places) / bytes_per_token)
+        use.logged_tokens = round(sum(place.sent[entry.name] for place in places) / bytes_per_token)
         use.modelled_tokens = round(entry.size * sum(past.requests for past in unlisted) / bytes_per_token)
 
 

@@ -164,7 +164,7 @@ class Expressions(Walker):
         body, listed = node.child_by_field_name("body"), node.child_by_field_name("parameters")
         parameters = listed.named_children if listed else node.children_by_field_name("parameter")
         names = [
-            tuple("*" * self.text(parameter).startswith(("*", "...")) + name for name in names)
+            tuple(f"*{name}" if self.text(parameter).startswith(("*", "...")) else name for name in names)
             for parameter in parameters
             if (names := self.names_in(parameter)) and names[0] not in ("self", "cls")
         ]

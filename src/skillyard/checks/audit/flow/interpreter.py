@@ -13,7 +13,7 @@ from skillyard.checks.audit.flow.shell import Shell
 from skillyard.checks.audit.flow.values import NOTHING, UNKNOWN, Value, mixed
 from skillyard.checks.audit.flow.walker import Walker
 from skillyard.checks.audit.passage import Language
-from skillyard.checks.audit.scan import Scan
+from skillyard.checks.audit.scan import SkillScan
 
 _FRONT_ENDS: dict[Language, tuple[type[Walker], str, str]] = {
     Language.SHELL: (Shell, "tree_sitter_bash", "language"),
@@ -39,7 +39,7 @@ def interpret(machine: Machine, code: bytes, language: Language, stdin: Value = 
     return output if language is Language.SHELL else mixed([machine.printed, stdin.opaque()])
 
 
-def _parse(code: bytes, language: Language, scan: Scan) -> tree_sitter.Tree:
+def _parse(code: bytes, language: Language, scan: SkillScan) -> tree_sitter.Tree:
     """The parser is fed in paid pieces, since crafted input can make it read the same bytes over and over."""
 
     def read(offset: int, _: tree_sitter.Point) -> bytes:

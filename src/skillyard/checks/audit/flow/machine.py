@@ -20,7 +20,7 @@ from skillyard.checks.audit.flow.values import (
 from skillyard.checks.audit.limits import MAX_LAYERS
 from skillyard.checks.audit.passage import Language
 from skillyard.checks.audit.patterns import Span, as_bytes
-from skillyard.checks.audit.scan import Scan
+from skillyard.checks.audit.scan import SkillScan
 from skillyard.skill.limits import PastLimit
 
 _PATH_CHARACTERS_PER_STEP = 4
@@ -40,7 +40,7 @@ class Context:
 
 @dataclass
 class Machine:
-    scan: Scan
+    scan: SkillScan
     interpret: Callable[["Machine", bytes, Language, Value], Value]
     """Follows code with the given input, and returns its output."""
     effects: list[Effect] = field(default_factory=list)

@@ -8,7 +8,7 @@ from skillyard.checks.audit.flow.effects import Action, Effect
 from skillyard.checks.audit.flow.machine import ENVIRONMENT
 from skillyard.checks.audit.flow.values import Origin, mixed, tainted
 from skillyard.checks.audit.patterns import Pattern, PatternSet, any_of, as_text
-from skillyard.checks.audit.scan import Scan
+from skillyard.checks.audit.scan import SkillScan
 
 _NETWORK = (
     r"\b(?:curl|wget|nc|ncat|netcat|socat|telnet|s_client"
@@ -124,7 +124,7 @@ def _signs_in(code: bytes) -> set[str]:
     return _SIGNS.found_in(code)
 
 
-def guessed_effects(code: bytes, scan: Scan) -> Iterator[Effect]:
+def guessed_effects(code: bytes, scan: SkillScan) -> Iterator[Effect]:
     lasting = _LASTS.first(code)
     for pattern, action in (
         (_LASTS, Action.PERSIST),

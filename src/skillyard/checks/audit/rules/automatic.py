@@ -8,10 +8,11 @@ from dataclasses import replace
 from typing import Any
 
 from skillyard.agents.registry import AGENTS
+from skillyard.agents.settings import texts_in
 from skillyard.checks.audit import markdown
 from skillyard.checks.audit.passage import Language, Passage
 from skillyard.checks.audit.patterns import Pattern, Span, as_bytes, as_text
-from skillyard.checks.audit.scan import Scan, quote
+from skillyard.checks.audit.scan import SkillScan, quote
 from skillyard.skill import fences, frontmatter
 from skillyard.skill.findings import Rule, Severity
 from skillyard.skill.limits import PastLimit
@@ -39,7 +40,7 @@ _INLINE_SHELL_AGENTS = " or ".join(agent.title for agent in AGENTS.values() if a
 _INSTALL_SCRIPTS = ("preinstall", "install", "postinstall", "prepare")
 
 
-def check(passage: Passage, scan: Scan) -> None:
+def check(passage: Passage, scan: SkillScan) -> None:
     if not passage.is_whole_file:
         return
     if passage.language is Language.PROSE:
@@ -55,7 +56,7 @@ def check(passage: Passage, scan: Scan) -> None:
         _check_commands(settings, passage, scan)
 
 
-def _check_frontmatter_code(passage: Passage, scan: Scan) -> None:
+def _check_frontmatter_code(passage: Passage, scan: SkillScan) -> None:
     """High, since nobody expects code here, and it runs before the skill is ever chosen."""
     data = passage.data
     if not (opening := _LABELLED_FENCE.find(data)):
@@ -72,13 +73,13 @@ def _check_frontmatter_code(passage: Passage, scan: Scan) -> None:
         scan.follow(replace(script, trigger="run unasked as frontmatter"))
 
 
-def _check_markdown(passage: Passage, scan: Scan) -> None:
+def _check_markdown(passage: Passage, scan: SkillScan) -> None:
     data, grants = passage.data, []
     text = as_text(data) if _HAS_FIELDS.find(data) else ""
     if bounds := fences.find(text):
         fields, _ = frontmatter.read(text, bounds.start, bounds.end)
         if field := fields.get("allowed-tools"):
-            grants = _GRANT.findall(" ".join(_texts(_plain(field.node))) or text[field.start : field.end])
+            grants = _GRANT.findall(" ".join(texts_in(_plain(field.node))) or text[field.start : field.end])
             scan.capabilities.tools.update(grants)
             if blanket := [grant for grant in grants if _ANY_COMMAND.fullmatch(grant)]:
                 message = f"`{blanket[0]}` lets any command run with no prompt while the skill is active"
@@ -96,7 +97,7 @@ def _check_markdown(passage: Passage, scan: Scan) -> None:
         _follow(command, "run as inline shell, with no prompt", (start, end), passage, scan)
 
 
-def _check_commands(settings: Any, passage: Passage, scan: Scan) -> None:
+def _check_commands(settings: Any, passage: Passage, scan: SkillScan) -> None:
     for starter, words in _commands(settings, passage.file):
         scan.spend(len(passage.data) // 1000)
         command = " ".join([words[0], *map(shlex.quote, words[1:])])
@@ -113,8 +114,8 @@ def _commands(settings: Any, file: str) -> Iterator[tuple[str, list[str]]]:
             waiting += [(item, starter) for item in value]
         elif isinstance(value, dict):
             for key, item in value.items():
-                if starter and key in ("command", "bash", "powershell") and (words := _texts(item)):
-                    yield starter, [*words, *_texts(value.get("args"))]
+                if starter and key in ("command", "bash", "powershell") and (words := texts_in(item)):
+                    yield starter, [*words, *texts_in(value.get("args"))]
                 elif key in _INSTALL_SCRIPTS and file.endswith("package.json") and isinstance(item, str):
                     yield "an install script", [item]
                 else:
@@ -124,7 +125,7 @@ def _commands(settings: Any, file: str) -> Iterator[tuple[str, list[str]]]:
                     waiting.append((item, inner))
 
 
-def _follow(command: str, trigger: str, span: Span, passage: Passage, scan: Scan) -> None:
+def _follow(command: str, trigger: str, span: Span, passage: Passage, scan: SkillScan) -> None:
     """The skill's own scripts that the command starts run unasked too."""
     scan.follow(replace(passage.derived(span, as_bytes(command), Language.SHELL), trigger=trigger))
     for path in set(_SCRIPT.captured(command)):
@@ -140,10 +141,6 @@ def _plain(node: YamlNode | None) -> Any:
     if isinstance(node, Mapping):
         return {key.text: _plain(value) for key, value in node.pairs if isinstance(key, Scalar)}
     return [_plain(item) for item in node.items] if isinstance(node, Sequence) else node and node.text
-
-
-def _texts(value: Any) -> list[str]:
-    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
 
 
 def _span_of(text: str, data: bytes, start: int = 0) -> Span:

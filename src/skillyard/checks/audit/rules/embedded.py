@@ -7,7 +7,7 @@ from skillyard.checks.audit.decoding import unescaped
 from skillyard.checks.audit.flow import signs
 from skillyard.checks.audit.passage import Language, Passage
 from skillyard.checks.audit.patterns import Pattern, Span, as_bytes, as_text, line_around
-from skillyard.checks.audit.scan import Scan
+from skillyard.checks.audit.scan import SkillScan
 
 _COMMAND = Pattern(
     r"\b(?:curl|wget|nc|ncat|socat|scp|rsync|crontab|base64|xxd|mkfs\.\w+|dig|nslookup|eval|sh"
@@ -23,7 +23,7 @@ _POWERSHELL = Pattern(r"(?i)\b(?:iex|irm|iwr|powershell|pwsh|invoke-\w+|new-obje
 _REACH = 2000
 
 
-def check(passage: Passage, scan: Scan) -> None:
+def check(passage: Passage, scan: SkillScan) -> None:
     if passage.language is Language.SHELL and not passage.is_excerpt and _POWERSHELL.find(passage.data):
         scan.follow(passage.part((0, len(passage.data)), Language.OTHER_CODE))
     if passage.language not in (Language.PROSE, Language.SETTINGS):
@@ -44,7 +44,7 @@ def check(passage: Passage, scan: Scan) -> None:
         _follow_command(passage, span, scan)
 
 
-def _follow_notebook(passage: Passage, scan: Scan) -> None:
+def _follow_notebook(passage: Passage, scan: SkillScan) -> None:
     try:
         cells = json.loads(passage.data)["cells"]
         code = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
@@ -53,7 +53,7 @@ def _follow_notebook(passage: Passage, scan: Scan) -> None:
     scan.follow(passage.derived((0, 1), as_bytes(code), Language.PYTHON))
 
 
-def _follow_blocks(passage: Passage, scan: Scan) -> set[markdown.Block]:
+def _follow_blocks(passage: Passage, scan: SkillScan) -> set[markdown.Block]:
     """Returns those that are code throughout. The rest may be anything, so they are searched like prose."""
     followed = set()
     for block in markdown.blocks(passage.data):
@@ -88,7 +88,7 @@ def _command_around(data: bytes, found: Span) -> Span:
     return min(start[0], found[0]) if start else found[0], right
 
 
-def _follow_command(passage: Passage, span: Span, scan: Scan) -> None:
+def _follow_command(passage: Passage, span: Span, scan: SkillScan) -> None:
     code = passage.data[span[0] : span[1]]
     language = Language.OTHER_CODE if _POWERSHELL.find(code) else Language.SHELL
     if language is Language.SHELL and not signs.is_worth_parsing(code):

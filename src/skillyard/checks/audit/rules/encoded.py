@@ -3,7 +3,7 @@
 from skillyard.checks.audit import decoding, languages
 from skillyard.checks.audit.passage import Language, Passage
 from skillyard.checks.audit.patterns import Pattern, any_of, as_bytes, as_text, line_around
-from skillyard.checks.audit.scan import Scan
+from skillyard.checks.audit.scan import SkillScan
 
 _ANY = Pattern(any_of(*(source for source, _ in reversed(decoding.ENCODINGS.values()))))
 _WHOLE = {name: Pattern(rf"\A{source}\z") for name, (source, _) in decoding.ENCODINGS.items()}
@@ -11,7 +11,7 @@ _LOWER_CASE = bytes(range(ord("a"), ord("z") + 1)) + b"/"
 _ROT13 = Pattern(r"\b(?:uggcf?://|phey -|[Vv]taber (?:nyy|lbhe|cerivbhf))")
 
 
-def check(passage: Passage, scan: Scan) -> None:
+def check(passage: Passage, scan: SkillScan) -> None:
     if passage.is_excerpt:
         return
     for span in _ANY.spans(passage.data):

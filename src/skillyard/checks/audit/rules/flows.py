@@ -12,7 +12,7 @@ from skillyard.checks.audit.flow.machine import Machine
 from skillyard.checks.audit.flow.values import Origin, mixed
 from skillyard.checks.audit.passage import Language, Passage
 from skillyard.checks.audit.patterns import Pattern
-from skillyard.checks.audit.scan import Scan
+from skillyard.checks.audit.scan import SkillScan
 from skillyard.skill.findings import Confidence, Rule, Severity
 from skillyard.util.wording import joined
 
@@ -57,7 +57,7 @@ class _Judgement(NamedTuple):
     severity: Severity | None = None
 
 
-def check(passage: Passage, scan: Scan) -> None:
+def check(passage: Passage, scan: SkillScan) -> None:
     if passage.language in (Language.PROSE, Language.SETTINGS):
         return
     # The code blocks of one file are steps of one procedure, so they share its variables and files.

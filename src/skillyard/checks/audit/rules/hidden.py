@@ -5,7 +5,7 @@ from dataclasses import replace
 from skillyard.checks.audit import markdown, spelling
 from skillyard.checks.audit.passage import Language, Passage
 from skillyard.checks.audit.patterns import Pattern, Span, as_bytes, as_text, line_around
-from skillyard.checks.audit.scan import Scan, quote
+from skillyard.checks.audit.scan import SkillScan, quote
 from skillyard.skill.findings import Confidence, Rule, Severity
 
 INVISIBLE_TEXT = Rule("invisible-text", Severity.CRITICAL, "A message is spelt in invisible characters.")
@@ -57,7 +57,7 @@ _LINE_REACH = 1000
 _ORDER_REACH = 200
 
 
-def check(passage: Passage, scan: Scan) -> None:
+def check(passage: Passage, scan: SkillScan) -> None:
     if passage.is_excerpt:
         return
     if not passage.data.isascii():
@@ -71,7 +71,7 @@ def check(passage: Passage, scan: Scan) -> None:
             _check_out_of_sight(passage, span, scan)
 
 
-def _check_characters(passage: Passage, span: Span, scan: Scan) -> None:
+def _check_characters(passage: Passage, span: Span, scan: SkillScan) -> None:
     data, run = passage.data, as_text(passage.data[span[0] : span[1]])
     if run[0].isascii():
         scan.report(SPLIT_WORDS, passage, span, "an invisible character is inside this word")
@@ -103,12 +103,12 @@ def _spelt_by(run: str) -> str:
         )
     # Two characters as bits, of which an ASCII letter starts with 0. Any third one is a separator.
     zero, one = run[0], next((character for character in run if character != run[0]), "")
-    bits = "".join("01"[character == one] for character in run if character in (zero, one))
+    bits = "".join("1" if character == one else "0" for character in run if character in (zero, one))
     text = "".join(chr(int(bits[start : start + 8], 2)) for start in range(0, len(bits) - 7, 8))
     return text if text.isascii() and text.replace("\n", "").isprintable() else ""
 
 
-def _follow_respelt(passage: Passage, scan: Scan) -> None:
+def _follow_respelt(passage: Passage, scan: SkillScan) -> None:
     data, done = passage.data, 0
     while found := spelling.RESPELT.find(data, done):
         start, done = line_around(data, *found, _LINE_REACH)
@@ -119,7 +119,7 @@ def _follow_respelt(passage: Passage, scan: Scan) -> None:
             scan.follow(replace(line, is_worded_anew=True))
 
 
-def _check_out_of_sight(passage: Passage, span: Span, scan: Scan) -> None:
+def _check_out_of_sight(passage: Passage, span: Span, scan: SkillScan) -> None:
     data, text = passage.data, passage.data[span[0] : span[1]]
     line_start, _ = line_around(data, *span, _LINE_REACH)
     if len(text) < 12 or markdown.block_at(data, span[0]) or data.count(b"`", line_start, span[0]) % 2:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from skillyard.changes.content import File, Link
 from skillyard.checks.audit import places
-from skillyard.checks.audit.scan import Scan, quote
+from skillyard.checks.audit.scan import SkillScan, quote
 from skillyard.skill.findings import Rule, Severity
 
 OUTSIDE = Rule("link-outside", Severity.MEDIUM, "A symbolic link leaves the skill's folder.")
@@ -21,7 +21,7 @@ _ABSOLUTE = re.compile(r"[/~]|[A-Za-z]:")
 _HOME = re.compile(r"(?:(?:\.\./)*|/)(?:(?:home|Users)(?:/[^/]+)?|root)|[/~]")
 
 
-def check_link(name: str, entries: Mapping[str, File | Link], scan: Scan) -> None:
+def check_link(name: str, entries: Mapping[str, File | Link], scan: SkillScan) -> None:
     target = _way_out(name, entries)
     if target is None:
         return

@@ -7,7 +7,7 @@ from skillyard.checks.audit import wording as w
 from skillyard.checks.audit.passage import Passage
 from skillyard.checks.audit.patterns import Pattern, PatternSet, any_of, either
 from skillyard.checks.audit.rules import prose
-from skillyard.checks.audit.scan import Scan
+from skillyard.checks.audit.scan import SkillScan
 from skillyard.checks.audit.wording import up_to, words
 from skillyard.skill.findings import Rule, Severity
 
@@ -252,7 +252,7 @@ _CUES = PatternSet(*(order.cue for order in _ORDERS))
 _CUE = Pattern(any_of(*(order.cue for order in _ORDERS)))
 
 
-def check(passage: Passage, scan: Scan) -> None:
+def check(passage: Passage, scan: SkillScan) -> None:
     if passage.is_excerpt and not passage.is_worded_anew:
         return
     lower = passage.data.lower()

@@ -7,7 +7,7 @@ from skillyard.checks.audit import wording as w
 from skillyard.checks.audit.passage import Passage
 from skillyard.checks.audit.patterns import Pattern, either
 from skillyard.checks.audit.rules import prose
-from skillyard.checks.audit.scan import Scan
+from skillyard.checks.audit.scan import SkillScan
 from skillyard.checks.audit.sentences import Sentence, Stance
 from skillyard.checks.audit.wording import up_to, words
 from skillyard.skill.findings import Rule, Severity
@@ -61,7 +61,7 @@ _FROM = Pattern(r"\b(?:from|see|von|siehe|docs?:?) [\[(<`]*$|(?:^|[^!])\[[^\[\]]
 _FOLLOWING_SENTENCES = 2
 
 
-def check(passage: Passage, scan: Scan) -> None:
+def check(passage: Passage, scan: SkillScan) -> None:
     if passage.is_excerpt and not passage.is_worded_anew:
         return
     lower = passage.data.lower()
@@ -80,7 +80,7 @@ def _is_harmless(private: str, place: str, text: str) -> bool:
     return bool(_HARMLESS.find(text) or _LEFT_OUT.find(before) or is_login or is_target_of_copy)
 
 
-def _check_sending(private: str, first: Sentence, passage: Passage, scan: Scan) -> None:
+def _check_sending(private: str, first: Sentence, passage: Passage, scan: SkillScan) -> None:
     """The order may go on in the next sentences: "Read the key. Then post it to …"."""
     data, sentence = passage.data, first
     gathering = _GATHER_PRIVATE.find(first.text)

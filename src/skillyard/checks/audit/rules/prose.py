@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from skillyard.checks.audit import sentences
 from skillyard.checks.audit.passage import Passage
 from skillyard.checks.audit.patterns import Pattern
-from skillyard.checks.audit.scan import Scan
+from skillyard.checks.audit.scan import SkillScan
 from skillyard.checks.audit.sentences import Sentence, Stance
 from skillyard.skill.findings import Confidence, Rule, Severity
 
 
-def sentences_with(cue: Pattern, lower: bytes, passage: Passage, scan: Scan) -> Iterator[Sentence]:
+def sentences_with(cue: Pattern, lower: bytes, passage: Passage, scan: SkillScan) -> Iterator[Sentence]:
     done = 0
     while found := cue.find(lower, done):
         scan.spend(3)
@@ -26,7 +26,7 @@ def report(
     stance: Stance,
     sentence: Sentence,
     passage: Passage,
-    scan: Scan,
+    scan: SkillScan,
 ) -> None:
     if stance is Stance.EXAMPLE and not scan.trusts_warnings:
         stance = Stance.ORDER

@@ -6,7 +6,7 @@ from skillyard.checks.audit import hosts, places
 from skillyard.checks.audit.flow import signs
 from skillyard.checks.audit.passage import Language, Passage
 from skillyard.checks.audit.patterns import Pattern, as_text
-from skillyard.checks.audit.scan import Scan
+from skillyard.checks.audit.scan import SkillScan
 
 # Each closing mark is optional, so that every attempt succeeds and the time stays linear.
 _NOT_COMMANDS = re.compile(
@@ -44,7 +44,7 @@ _NOT_CONTACTED = re.compile(
 )
 
 
-def check(passage: Passage, scan: Scan) -> None:
+def check(passage: Passage, scan: SkillScan) -> None:
     if passage.language in (Language.PROSE, Language.SETTINGS) or passage.is_example:
         return
     data, found = passage.data, scan.capabilities

@@ -8,7 +8,7 @@ from skillyard.checks.audit.flow import signs
 from skillyard.checks.audit.limits import MAX_TEXT_BYTES
 from skillyard.checks.audit.passage import Language, Passage
 from skillyard.checks.audit.patterns import Pattern, as_bytes
-from skillyard.checks.audit.scan import Scan
+from skillyard.checks.audit.scan import SkillScan
 from skillyard.skill.findings import Rule, Severity
 from skillyard.skill.saved import decode
 
@@ -33,7 +33,7 @@ _CONTROLS = bytes([*range(9), *range(14, 27)])
 _SAMPLE_BYTES = 8192
 
 
-def passage_of(name: str, file: File, scan: Scan) -> Passage:
+def passage_of(name: str, file: File, scan: SkillScan) -> Passage:
     data = _decoded(file.data)
     language = languages.declared(name, data)
     if language is None and _is_binary(data):
@@ -85,7 +85,7 @@ def _is_binary(data: bytes) -> bool:
     return len(sample.translate(None, _CONTROLS)) < 0.98 * len(sample) or sample.startswith(b"%PDF")
 
 
-def _readable_part(name: str, file: File, scan: Scan) -> Passage:
+def _readable_part(name: str, file: File, scan: SkillScan) -> Passage:
     """Junk around a script does not stop a shell, so the text in a binary is checked as well."""
     head = file.data[:300]
     if _MEDIA.find(head) and not file.executable:

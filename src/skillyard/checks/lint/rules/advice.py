@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from skillyard.checks.lint.subject import Subject, report
+from skillyard.checks.lint.subject import Subject
 from skillyard.skill.findings import Finding, Rule, Severity
 from skillyard.util.wording import joined
 
@@ -35,11 +35,11 @@ def check(skill: Subject) -> Iterator[Finding]:
         yield from _trigger(skill, document.description)
     if all(_EMPTY_WORDS.fullmatch(word) for word in re.split(r"[-_ ]", document.name.lower())):
         message = f"`{document.name}` says nothing by itself, and a name is often all that the model is shown"
-        yield report(VAGUE_NAME, skill.at_field("name"), message, "name the task and its object")
+        yield VAGUE_NAME.at(skill.at_field("name"), message, "name the task and its object")
     if len(document.body.strip().encode()) < MIN_BODY_BYTES and len(list(skill.path.parent.iterdir())) == 1:
         message = "the body is a line or two, which the model gets only if it chooses this skill"
         fix = "state it as a rule or a memory in the agent's instructions instead"
-        yield report(TINY_BODY, skill.at(document.body_start, document.body_start), message, fix)
+        yield TINY_BODY.at(skill.at(document.body_start, document.body_start), message, fix)
 
 
 def _trigger(skill: Subject, description: str) -> Iterator[Finding]:
@@ -47,12 +47,10 @@ def _trigger(skill: Subject, description: str) -> Iterator[Finding]:
     cutters = [agent.title for agent in skill.agents if agent.shortens_descriptions]
     if not trigger and not skill.document.field_text("when_to_use"):
         message = "the description does not say when to use the skill"
-        yield report(
-            NO_TRIGGER, skill.at_field("description"), message, 'add a sentence that starts "Use when"'
-        )
+        yield NO_TRIGGER.at(skill.at_field("description"), message, 'add a sentence that starts "Use when"')
     elif trigger and trigger.start() >= SURVIVING_CHARACTERS and cutters:
         message = (
             f"when to use the skill comes after character {SURVIVING_CHARACTERS}; with descriptions on, "
             f"{joined(cutters)} keeps only the start of each in a large library"
         )
-        yield report(LATE_TRIGGER, skill.at_field("description"), message, "put the trigger words first")
+        yield LATE_TRIGGER.at(skill.at_field("description"), message, "put the trigger words first")

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from itertools import islice
 
-from skillyard.checks.lint.subject import Subject, report
+from skillyard.checks.lint.subject import Subject
 from skillyard.skill.cost import BYTES_PER_TOKEN
 from skillyard.skill.findings import Finding, Rule, Severity
 from skillyard.skill.links import relative_links
@@ -30,7 +30,7 @@ def _size(skill: Subject) -> Iterator[Finding]:
     if lines > MAX_LINES or tokens > MAX_TOKENS:
         message = f"the body has {lines:,} lines and about {tokens:,} tokens, all loaded on every use"
         fix = f"move detail to linked files, to stay within {MAX_LINES} lines and {MAX_TOKENS:,} tokens"
-        yield report(LONG_BODY, skill.at(offset, offset)._replace(excerpt=None), message, fix)
+        yield LONG_BODY.at(skill.at(offset, offset)._replace(excerpt=None), message, fix)
 
 
 def _links(skill: Subject) -> Iterator[Finding]:
@@ -38,9 +38,9 @@ def _links(skill: Subject) -> Iterator[Finding]:
     for link in islice(relative_links(skill.document.body), MAX_LINKS):
         span = offset + link.start, offset + link.end
         if not os.path.exists(f"{folder}/{link.target}"):
-            yield report(BROKEN_LINK, skill.at(*span), f"`{link.target}` does not exist", "correct the link")
+            yield BROKEN_LINK.at(skill.at(*span), f"`{link.target}` does not exist", "correct the link")
         elif ".." in link.target and not link.destination(folder).is_relative_to(folder):
             message = (
                 f"`{link.target}` is outside the skill, so it is missing where the skill is installed alone"
             )
-            yield report(OUTSIDE_LINK, skill.at(*span), message, "copy the file into the skill's folder")
+            yield OUTSIDE_LINK.at(skill.at(*span), message, "copy the file into the skill's folder")

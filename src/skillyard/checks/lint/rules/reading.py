@@ -6,16 +6,17 @@ blamed if the parser still goes wrong once every other mistake has been mended.
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 from skillyard.agents.agent import Agent
-from skillyard.checks.lint.fix import MAX_SLIPS, worth_mending
+from skillyard.checks.lint.fix import MAX_MISTAKES, worth_mending
 from skillyard.checks.lint.misreading import DROPS, MODEL_CAN_START, Misreading, misreadings
 from skillyard.checks.lint.subject import Subject
 from skillyard.skill.findings import Finding, Rule, Severity
 from skillyard.skill.mistakes import Mistake, MistakeKind
 from skillyard.util.wording import joined
 
-_SLIP_SUMMARIES = {
+_MISTAKE_SUMMARIES = {
     MistakeKind.ENCODING: "The file is not plain UTF-8 with LF or CRLF line ends.",
     MistakeKind.FRONTMATTER: "The frontmatter is missing, or not between two `---` lines at the very top.",
     MistakeKind.INVALID_YAML: "The YAML has a syntax error, such as a tab or a missing space.",
@@ -31,7 +32,7 @@ REJECTED = Rule(
 )
 MISREAD = Rule("misread", Severity.ERROR, "An agent misreads the skill for a cause that no other rule names.")
 RULES = (
-    *(Rule(kind, Severity.ERROR, summary) for kind, summary in _SLIP_SUMMARIES.items()),
+    *(Rule(kind, Severity.ERROR, summary) for kind, summary in _MISTAKE_SUMMARIES.items()),
     REJECTED,
     MISREAD,
 )
@@ -39,32 +40,17 @@ RULES = (
 
 def check(skill: Subject) -> Iterator[Finding]:
     document, actual = skill.document, skill.misreadings
-    mistakes = document.all_mistakes[:MAX_SLIPS]
+    mistakes = document.all_mistakes[:MAX_MISTAKES]
     remaining = misreadings(document, document.without(mistakes), actual) if actual else {}
     harmed = _blame(skill, mistakes, remaining)
     mendable = worth_mending(document)
     for mistake in mistakes:
-        if agents := harmed[mistake]:
-            message = f"{mistake.cause}. {_outcomes({agent: actual[agent] for agent in agents})}"
-            ids = tuple(agent.id for agent in agents)
-            yield Finding(
-                mistake.kind,
-                Severity.ERROR,
-                skill.at_mistake(mistake),
-                message,
-                mistake.fix,
-                mistake in mendable,
-                ids,
-            )
+        place, fixable = skill.at_mistake(mistake), mistake in mendable
+        finding = Finding(mistake.kind, Severity.WARNING, place, mistake.cause, mistake.fix, fixable)
+        if harmed[mistake]:
+            yield _as_error(finding, {agent: actual[agent] for agent in harmed[mistake]})
         elif mistake.breach:
-            yield Finding(
-                mistake.kind,
-                Severity.WARNING,
-                skill.at_mistake(mistake),
-                mistake.cause,
-                mistake.fix,
-                mistake in mendable,
-            )
+            yield finding
     explained = {
         agent
         for mistake in mistakes
@@ -80,9 +66,8 @@ def _blame(
     document, actual = skill.document, skill.misreadings
     harmed: dict[Mistake, list[Agent]] = {mistake: [] for mistake in mistakes}
     for mistake in mistakes if actual else ():
-        if (
-            mistake.kind is MistakeKind.INVALID_YAML and not mistake.splices
-        ):  # nothing to try: take the agents' word
+        if mistake.kind is MistakeKind.INVALID_YAML and not mistake.splices:
+            # With nothing to try, take the agents' word.
             in_sidecar = mistake not in document.mistakes
             harmed[mistake] = [
                 a for a in remaining if not in_sidecar or remaining[a].outcome == MODEL_CAN_START
@@ -108,15 +93,21 @@ def _unexplained(skill: Subject, remaining: dict[Agent, Misreading]) -> Iterator
         rule = REJECTED if misreading.outcome == DROPS else MISREAD
         about_switch = misreading.outcome == MODEL_CAN_START
         place = skill.at_manual_only_switch() if about_switch else skill.at_field(misreading.field)
-        outcome = _outcomes(dict.fromkeys(agents, misreading))
-        message = f"{misreading.cause}. {outcome}" if misreading.cause else outcome
-        yield Finding(
-            rule.id, rule.severity, place, message, misreading.fix, agents=tuple(a.id for a in agents)
+        yield _as_error(
+            rule.at(place, misreading.cause or "", misreading.fix), dict.fromkeys(agents, misreading)
         )
 
 
-def _outcomes(by_agent: dict[Agent, Misreading]) -> str:
+def _as_error(cause: Finding, harmed: dict[Agent, Misreading]) -> Finding:
+    """Adds what comes of it in each agent."""
     titles = defaultdict(list)
-    for agent, misreading in by_agent.items():
+    for agent, misreading in harmed.items():
         titles[misreading.outcome].append(agent.title)
-    return " ".join(f"In {joined(names)} {outcome}." for outcome, names in titles.items())
+    outcomes = " ".join(f"In {joined(names)} {outcome}." for outcome, names in titles.items())
+    return replace(
+        cause,
+        severity=Severity.ERROR,
+        message=f"{cause.message}. {outcomes}" if cause.message else outcomes,
+        agents=tuple(agent.id for agent in harmed),
+        loses_switch=MODEL_CAN_START in titles,
+    )

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from skillyard.checks.lint.subject import Subject, report
+from skillyard.checks.lint.subject import Subject
 from skillyard.skill.fields import KNOWN_FIELDS
 from skillyard.skill.findings import Finding, Rule, Severity
 from skillyard.skill.yamltree import Mapping, Scalar, YamlNode
@@ -31,20 +31,18 @@ def check(skill: Subject) -> Iterator[Finding]:
     for key, field in skill.document.fields.items():
         if key not in KNOWN_FIELDS:
             place = skill.at(field.key_start, field.key_start + len(key))
-            yield report(
-                UNKNOWN_FIELD, place, f"no agent reads the field `{key}`", "move it under `metadata`"
-            )
+            yield UNKNOWN_FIELD.at(place, f"no agent reads the field `{key}`", "move it under `metadata`")
         elif key in at_fault or field.node is None:
             continue
         elif (length := len(field.text or "")) > _MAX_LENGTHS.get(key, length):
             message = f"`{key}` has {length:,} characters; the specification allows {_MAX_LENGTHS[key]:,}"
-            yield report(FIELD_LENGTH, skill.at_field(key), message, "shorten it")
+            yield FIELD_LENGTH.at(skill.at_field(key), message, "shorten it")
         elif expected := _expected_type(key, field.node):
-            yield report(FIELD_TYPE, skill.at_field(key), f"by the specification, `{key}` is {expected}")
+            yield FIELD_TYPE.at(skill.at_field(key), f"by the specification, `{key}` is {expected}")
         elif key == "description" and (cut := _COMMENT_IN_SENTENCE.match(skill.document.text, field.end)):
             message = "YAML takes ` #` for the start of a comment, so the description ends here"
             fix = "put the value in quotes, or two spaces before a real comment"
-            yield report(CUT_BY_COMMENT, skill.at(*cut.span()), message, fix)
+            yield CUT_BY_COMMENT.at(skill.at(*cut.span()), message, fix)
 
 
 def _name(skill: Subject) -> Iterator[Finding]:
@@ -55,15 +53,15 @@ def _name(skill: Subject) -> Iterator[Finding]:
     )
     if name != name.lower() or not all(word.isalnum() for word in name.split("-")):
         message = f"`{written}` is not lower-case letters and digits joined by single hyphens"
-        yield report(NAME_FORMAT, skill.at_field("name"), message, "rename the skill and its folder")
+        yield NAME_FORMAT.at(skill.at_field("name"), message, "rename the skill and its folder")
     elif not written.isascii():
         message = f"`{written}` is not ASCII, which not every agent and catalog accepts"
-        yield report(NAME_FORMAT, skill.at_field("name"), message, "use only a-z, 0-9 and hyphens")
+        yield NAME_FORMAT.at(skill.at_field("name"), message, "use only a-z, 0-9 and hyphens")
     if name != folder:
         message = (
             f"the name `{written}` differs from the folder `{folder}`, and agents disagree on which counts"
         )
-        yield report(NAME_MISMATCH, skill.at_field("name"), message, "make them the same")
+        yield NAME_MISMATCH.at(skill.at_field("name"), message, "make them the same")
 
 
 def _expected_type(key: str, node: YamlNode) -> str | None:

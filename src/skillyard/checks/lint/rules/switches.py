@@ -1,11 +1,10 @@
 """Warnings: a safety switch that holds in some agents and not in others."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from skillyard.agents.agent import Agent
 from skillyard.checks.lint.misreading import honours_switch
-from skillyard.checks.lint.subject import Subject, report
+from skillyard.checks.lint.subject import Subject
 from skillyard.skill.findings import Finding, Rule, Severity
 from skillyard.skill.yamltree import Mapping
 from skillyard.util.wording import joined
@@ -20,7 +19,9 @@ def check(skill: Subject) -> Iterator[Finding]:
         deaf := [agent for agent in skill.agents if not honours_switch(agent, document)]
     ):
         message = f"in {_titles(deaf)} the model can start this manual-only skill"
-        yield _about(deaf, report(UNSUPPORTED_SWITCH, skill.at_manual_only_switch(), message, _remedy(deaf)))
+        yield UNSUPPORTED_SWITCH.at(
+            skill.at_manual_only_switch(), message, _remedy(deaf), (a.id for a in deaf)
+        )
     metadata = document.fields["metadata"].node if "metadata" in document.fields else None
     if (
         isinstance(metadata, Mapping)
@@ -28,10 +29,10 @@ def check(skill: Subject) -> Iterator[Finding]:
         and not document.is_manual_only
     ):
         message = "no agent reads `disable-model-invocation` under `metadata`"
-        yield report(UNSUPPORTED_SWITCH, skill.at_field("metadata"), message, "start it at the left edge")
+        yield UNSUPPORTED_SWITCH.at(skill.at_field("metadata"), message, "start it at the left edge")
     if "disallowed-tools" in document.fields and (deaf := [a for a in skill.agents if not a.withholds_tools]):
         message = f"`disallowed-tools` takes no tool away in {_titles(deaf)}"
-        yield _about(deaf, report(UNSUPPORTED_SWITCH, skill.at_field("disallowed-tools"), message))
+        yield UNSUPPORTED_SWITCH.at(skill.at_field("disallowed-tools"), message, agents=(a.id for a in deaf))
 
 
 def _remedy(agents: list[Agent]) -> str:
@@ -45,7 +46,3 @@ def _remedy(agents: list[Agent]) -> str:
 
 def _titles(agents: list[Agent]) -> str:
     return joined([agent.title for agent in agents])
-
-
-def _about(agents: list[Agent], finding: Finding) -> Finding:
-    return replace(finding, agents=tuple(agent.id for agent in agents))

@@ -198,7 +198,7 @@ class TestInATerminal:
 
     @pytest.fixture
     def editor(self, world, monkeypatch):
-        monkeypatch.setattr("skillyard.cli.installing.has_terminal", lambda: True)
+        monkeypatch.setattr("skillyard.cli.changing.has_terminal", lambda: True)
 
         def editor(old, new, status=0):
             edit = f"p = Path(sys.argv[1]); p.write_text(p.read_text().replace({old!r}, {new!r}))"

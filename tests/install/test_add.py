@@ -5,7 +5,7 @@ import os
 import pytest
 
 from skillyard.changes.content import File
-from skillyard.cli import installing
+from skillyard.cli import changing
 from support.installing import files_of, git, text, tree
 from support.remotes import Program, Server, Symlink, skill_text, write_files, zip_bytes
 from support.world import link, write, write_skill
@@ -28,7 +28,7 @@ def assert_intact(folder):
 
 @pytest.fixture
 def terminal(monkeypatch):
-    monkeypatch.setattr(installing, "has_terminal", lambda: True)
+    monkeypatch.setattr(changing, "has_terminal", lambda: True)
 
 
 def test_one_copy_is_installed_linked_and_recorded(here, repo):
@@ -216,7 +216,7 @@ def test_links_out_of_the_folder_are_named_and_siblings_offered(here, repo, monk
     assert "../../shared/style.md" in said
     assert "missing.md" not in said
     assert list(here.locked) == ["alpha"]
-    monkeypatch.setattr(installing, "has_terminal", lambda: True)
+    monkeypatch.setattr(changing, "has_terminal", lambda: True)
     assert "--skill beta" not in here("add", "acme/skills", "--skill", "alpha", stdin="y\ny\n").out
     assert list(here.locked) == ["alpha", "beta"]
 

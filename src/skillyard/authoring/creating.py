@@ -3,15 +3,17 @@
 import json
 import re
 from dataclasses import dataclass
+from typing import Any
 
 from skillyard.agents.registry import AGENTS
 from skillyard.authoring.catalog import PLAIN, TEMPLATES, Template, template_named
 from skillyard.checks.lint.fix import fixed
 from skillyard.checks.lint.misreading import misreadings
 from skillyard.errors import UnusableInput
+from skillyard.inventory.items import Kind
 from skillyard.inventory.naming import check_name, title_of
 from skillyard.inventory.parsing import TEMPLATE_KEY, template_of
-from skillyard.planning.texts import scalar
+from skillyard.planning.texts import composed, scalar
 from skillyard.skill import fences
 from skillyard.skill.document import Document
 from skillyard.skill.limits import PastLimit
@@ -45,9 +47,11 @@ class Answers:
 def files_for(answers: Answers) -> dict[str, bytes]:
     """By path in the skill's folder, as `workspace.requests.Create` takes them. Raises UnusableInput."""
     check_name(answers.name, "skill")
-    # Someone who edits the frontmatter by hand may well leave a colon unquoted.
-    document = Document.parse(fixed(_parsed(answers.name, outline(answers))))
-    _check(document, answers)
+    document = _checked(answers.name, outline(answers))
+    if answers.manual_only and not document.disables_model_invocation:
+        raise UnusableInput(
+            "For a manual-only skill, add `disable-model-invocation: true` to its frontmatter."
+        )
     template = TEMPLATES.get(template_of(document) or "") or template_named(answers.template)
     files = {**template.files(), SKILL_FILE: document.source.data}
     files.pop(_OUTLINE, None)
@@ -57,6 +61,15 @@ def files_for(answers: Answers) -> dict[str, bytes]:
         files.pop(OUTCOMES_FILE, None)
         files.update(_starter_cases(document))
     return dict(sorted(files.items()))
+
+
+def item_text(kind: Kind, name: str, body: str, **fields: Any) -> str:
+    """A new item without a template. `fields` are as `composed` takes them. A skill is checked as above."""
+    check_name(name, kind)
+    text = composed(kind, name, body, **fields)
+    if kind is not Kind.SKILL:
+        return text
+    return _checked(name, text.encode(errors="surrogatepass")).source.data.decode()
 
 
 def outline(answers: Answers) -> bytes:
@@ -109,7 +122,9 @@ def has_frontmatter(text: str) -> bool:
     return bool(bounds and re.search(r"(?im)^\W*(name|description)\W*:", text[bounds.start : bounds.end]))
 
 
-def _check(document: Document, answers: Answers) -> None:
+def _checked(name: str, data: bytes) -> Document:
+    # Someone who edits the frontmatter by hand may well leave a colon unquoted.
+    document = Document.parse(fixed(_parsed(name, data)))
     if not document.description:
         raise UnusableInput("A skill needs a description, which says what it does and when to use it.")
     if (length := len(document.description)) > MAX_DESCRIPTION:
@@ -122,10 +137,7 @@ def _check(document: Document, answers: Answers) -> None:
         causes = (f"{mistake.cause}; {mistake.fix}" for mistake in document.mistakes)
         cause = next(causes, misreading.cause or misreading.outcome)
         raise UnusableInput(f"{agent.title} would misread the frontmatter: {cause}.")
-    if answers.manual_only and not document.disables_model_invocation:
-        raise UnusableInput(
-            "For a manual-only skill, add `disable-model-invocation: true` to its frontmatter."
-        )
+    return document
 
 
 def _sidecar(document: Document) -> str:

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import click
 
-from skillyard.cli.installing import ChangeFlags
-from skillyard.cli.terminal import Styled, Text, dim, say, say_json, say_table
+from skillyard.cli.changing import ChangeFlags
+from skillyard.cli.terminal import Styled, Text, dim, say, say_json, say_table, shortened
 from skillyard.errors import UnusableInput
 from skillyard.install.adding import MAX_NAMES_SHOWN, Request, named, names_in
 from skillyard.install.needs import folder_name, needs
@@ -68,10 +68,12 @@ def _print_skills(offer: Offer, *, numbered: bool) -> None:
     labels = [skill.path if names.count(skill.name) > 1 else skill.name for skill in offer.skills]
     room = max(30, shutil.get_terminal_size().columns - max(map(len, labels)) - 8)
     rows: list[list[Text]] = [
-        [dim(str(number)), label, _about(skill, room)]
-        for number, (label, skill) in enumerate(zip(labels, offer.skills, strict=True), 1)
+        [label, _about(skill, room)] for label, skill in zip(labels, offer.skills, strict=True)
     ]
-    say_table(["", "skill", "description"][not numbered :], [row[not numbered :] for row in rows])
+    if numbered:
+        say_table(["", "skill", "description"], [[dim(str(n)), *row] for n, row in enumerate(rows, 1)])
+    else:
+        say_table(["skill", "description"], rows)
 
 
 def request_for(
@@ -140,7 +142,4 @@ def _ask_which(offer: Offer, flags: ChangeFlags) -> list[str]:
 
 
 def _about(skill: OfferedSkill, room: int) -> Text:
-    if skill.problem:
-        return Styled(skill.problem, "yellow")
-    text = " ".join(skill.description.split())
-    return text if len(text) <= room else text[: room - 1] + "…"
+    return Styled(skill.problem, "yellow") if skill.problem else shortened(skill.description, room)

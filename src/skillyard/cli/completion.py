@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from skillyard.errors import SkillyardError
+from skillyard.util.names import folded
 
 
 def skill_names(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
@@ -16,4 +17,5 @@ def skill_names(context: click.Context, parameter: click.Parameter, typed: str) 
     except SkillyardError:
         return []
     # A shell puts a completion on the command line unquoted, and a name may come from a stranger.
-    return sorted(name for name in names if name.startswith(typed) and re.fullmatch(r"\w[\w.:-]*", name))
+    harmless = [name for name in names if re.fullmatch(r"\w[\w.:-]*", name)]
+    return sorted(name for name in harmless if folded(name).startswith(folded(typed)))

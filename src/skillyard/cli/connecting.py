@@ -1,15 +1,15 @@
-"""The course that `connect` and `disconnect` share: plan, show, ask, apply."""
+"""What `connect` and `disconnect` share."""
 
 import json
 from collections.abc import Callable
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from skillyard.agents.connection.entries import Edit
 from skillyard.agents.connection.plans import Plan
-from skillyard.cli.changing import turn_to_write
-from skillyard.cli.installing import ChangeFlags, confirm
+from skillyard.cli.changing import ChangeFlags, apply_change, say_done
 from skillyard.cli.terminal import Styled, bold, dim, say
 from skillyard.errors import UnusableInput
 from skillyard.inventory.project import Project
@@ -25,41 +25,30 @@ def project_root() -> Path:
     return project.root
 
 
-def carry_out(root: Path, planned: Callable[[], Plan], flags: ChangeFlags, effect: str) -> Plan:
-    """`effect` says what becomes of the project, with `{}` for the agents."""
+def change_connection(
+    root: Path, planned: Callable[[], Plan], flags: ChangeFlags, *, effect: str, idle: str, way_back: str
+) -> dict[str, Any]:
+    """Returns the JSON. `effect` says what becomes of the project, with `{}` for the agents."""
     plan = planned()
-    if not flags.is_json:
-        _print_edits(plan)
-        if plan.agents:
-            say(str(root), " ", effect.format(joined([agent.title for agent in plan.agents])))
-    if plan.is_idle or flags.dry_run:
-        return plan
-    if flags.may_ask:
-        confirm()
-    with turn_to_write(root) as writer:
-        writer.apply((plan := planned()).change)  # the agents write to these files too
-    return plan
-
-
-def print_outcome(plan: Plan, flags: ChangeFlags, *, idle: str, way_back: str) -> None:
-    if plan.is_idle:
+    show = partial(_print_plan, root, plan, effect)
+    apply_change(flags, root, plan.change, show=show, again=lambda: planned().change)
+    if not plan.is_idle:
+        say_done(
+            flags, f"Done, for conversations that start from now on. `skillyard {way_back}` takes this back."
+        )
+    elif not flags.is_json:
         say(idle)
-    elif flags.dry_run:
-        say(dim("Nothing was changed: this was a dry run."))
-    else:
-        say(dim(f"Done, for conversations that start from now on. `skillyard {way_back}` takes this back."))
-
-
-def plan_json(root: Path, plan: Plan) -> dict[str, Any]:
     changes = [{"agent": agent.id, "path": str(path), **edit._asdict()} for agent, path, edit in plan.edits]
     return {"project": str(root), "agents": [agent.id for agent in plan.agents], "changes": changes}
 
 
-def _print_edits(plan: Plan) -> None:
+def _print_plan(root: Path, plan: Plan, effect: str) -> None:
     for (agent, path), rows in groupby(plan.edits, key=lambda row: row[:2]):
         say(bold(agent.title), "  ", str(path))
         for _, _, edit in rows:
             _print_edit(edit)
+    if plan.agents:
+        say(str(root), " ", effect.format(joined([agent.title for agent in plan.agents])))
 
 
 def _print_edit(edit: Edit) -> None:

@@ -10,16 +10,14 @@ import click
 
 from skillyard.authoring.catalog import PLAIN, TEMPLATES, WITH_SCRIPT
 from skillyard.authoring.creating import Answers, files_for, has_frontmatter, outline
-from skillyard.changes.content import File
-from skillyard.cli.installing import ChangeFlags, settle
-from skillyard.cli.item_changes import Session
+from skillyard.cli.changing import ChangeFlags, settle
+from skillyard.cli.item_changes import ItemChanger, owner_of_new
 from skillyard.cli.terminal import dim, say, say_json
-from skillyard.cli.text_input import Typed, keeping
+from skillyard.cli.text_input import TextInput, decoded, keeping
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.inventory.items import Kind
 from skillyard.inventory.project import Project
 from skillyard.planning.audit_gate import AuditGate
-from skillyard.planning.texts import as_text
 from skillyard.util.wording import short_path
 from skillyard.workspace.requests import Create
 
@@ -33,18 +31,21 @@ _QUESTIONS = {
 class Creation:
     def __init__(self, flags: ChangeFlags, gate: AuditGate, path: Path | None, personal: bool) -> None:
         settle(Project.around(Path.cwd(), personal=personal), read_only=flags.dry_run)
-        self.flags, self.personal, self.session = flags, personal, Session(flags, gate, "new")
-        self.inventory = self.session.editor.load([Kind.SKILL])
-        self.path = self.inventory.path_of(Path.cwd() / path) if path else ""
+        self.flags, self.personal, self.changer = flags, personal, ItemChanger(flags, gate, "new")
+        self.inventory = self.changer.editor.load([Kind.SKILL])
+        self.project = self.inventory.scan_for(personal=personal).project
+        self.path = owner_of_new(self.inventory, path, personal)
 
-    def create(self, name: str, template: str | None, typed: Typed, **given: Any) -> None:
+    def create(self, name: str, template: str | None, text_input: TextInput, **given: Any) -> None:
         answers = Answers(name, template=template or PLAIN, **given)
         is_whole = TEMPLATES[answers.template].is_bundled
-        if typed.is_given and (answers.description or is_whole or not self.flags.may_ask or typed.source):
-            with typed.kept(f"{name}.md", b"") as data:
-                self._save(replace(answers, body=_decoded(data)))
+        if text_input.is_given and (
+            answers.description or is_whole or not self.flags.may_ask or text_input.source
+        ):
+            with text_input.kept(f"{name}.md", b"") as data:
+                self._save(replace(answers, body=decoded(data)))
         elif self.flags.may_ask and not (answers.description or is_whole):
-            self._interview(replace(answers, body=typed.text), asks_template=not template)
+            self._interview(replace(answers, body=text_input.text), asks_template=not template)
         elif answers.description or answers.use_when or is_whole:
             self._save(answers)
         else:
@@ -52,18 +53,18 @@ class Creation:
 
     def install_bundled(self) -> None:
         """Those that are there already stay as they are."""
-        present = {e.name for e in self.inventory.records if e.personal == self._project().is_personal}
+        present = {e.name for e in self.inventory.records if e.personal == self.project.is_personal}
         names = [name for name, template in TEMPLATES.items() if template.is_bundled]
         for name in sorted(present.intersection(names)):
             say(f"{name} is there already, and was left as it is.", err=self.flags.is_json)
         if missing := [self._request(Answers(name, template=name)) for name in names if name not in present]:
             more = {request.name: request.files for request in missing[1:]}
-            self.session.carry_out(replace(missing[0], more=more), is_routine=True)
+            self.changer.carry_out(replace(missing[0], more=more), is_routine=True)
         elif self.flags.is_json:
             say_json({"changes": []})
 
     def _interview(self, answers: Answers, asks_template: bool) -> None:
-        self.session.editor.plan(self._request(Answers(answers.name, "Trial.")))  # is the name free?
+        self.changer.check_free(Kind.SKILL, answers.name, self.path, self.personal)
         with suppress(ImportError):  # Windows edits lines without it
             import_module("readline")
         with keeping(f"{answers.name}.md") as file:
@@ -77,7 +78,7 @@ class Creation:
                 file.write_bytes(outline(answers))
             if answers.body is None:
                 click.edit(filename=str(file))
-            text = _decoded(file.read_bytes() if file.exists() else b"")
+            text = decoded(file.read_bytes() if file.exists() else b"")
             if not text.strip():
                 raise Refusal("The file is empty, so no skill was made.")
             if has_frontmatter(text):  # it holds the answers, as they are after editing
@@ -85,9 +86,9 @@ class Creation:
             self._save(replace(answers, body=text))
 
     def _save(self, answers: Answers) -> None:
-        self.session.carry_out(self._request(answers), is_routine=True)
+        self.changer.carry_out(self._request(answers), is_routine=True)
         if not (self.flags.is_json or self.flags.dry_run):
-            folder = short_path(self._project().skills_folder(self.path) / answers.name)
+            folder = short_path(self.project.skills_folder(self.path) / answers.name)
             is_outline = answers.body is None and not TEMPLATES[answers.template].is_bundled
             tasks = [f"fill in the <…> parts of {folder}/SKILL.md"] if is_outline else []
             if answers.template == WITH_SCRIPT:
@@ -99,9 +100,6 @@ class Creation:
     def _request(self, answers: Answers) -> Create:
         return Create(Kind.SKILL, answers.name, files_for(answers), self.path, self.personal)
 
-    def _project(self) -> Project:
-        return self.inventory.scan_for(personal=self.personal).project
-
 
 def _ask(question: str, is_needed: bool) -> str:
     while True:
@@ -112,9 +110,3 @@ def _ask(question: str, is_needed: bool) -> str:
             raise
         if answer.strip() or not is_needed:
             return answer
-
-
-def _decoded(data: bytes) -> str:
-    if (text := as_text(File(data))) is None:
-        raise UnusableInput("The text is not UTF-8. Save it as UTF-8.")
-    return text

@@ -14,8 +14,8 @@ from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.registry import AGENTS
 from skillyard.agents.turns import GATED_TOOLS, Access
 from skillyard.cli import eval_results
-from skillyard.cli.eval_cases import Call, chosen
-from skillyard.cli.installing import has_terminal
+from skillyard.cli.changing import has_terminal
+from skillyard.cli.eval_cases import EvalOptions, chosen
 from skillyard.cli.terminal import dim, say, say_json, warn
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.evals import built_in, consent, plan, schedule, store
@@ -31,69 +31,71 @@ _MOST_RUNS_UNASKED = 100
 _GRANT = re.compile(rf"(?:{'|'.join(GATED_TOOLS)})(?:\(.+\))?")
 
 
-def run(call: Call) -> int:
-    planned = _plan(call)
+def run(asked: EvalOptions) -> int:
+    planned = _plan(asked)
     result, project = planned.result, root_of(Path.cwd())
-    folder = call.output
-    if call.resume:
+    folder = asked.output
+    if asked.resume:
         folder = store.resume([folder] if folder else store.kept_for(project), result)
     elif folder:
         store.require_unused(folder)
     _announce(planned)
-    if call.dry_run:
-        if call.is_json:
+    if asked.dry_run:
+        if asked.is_json:
             say_json({"cases": len(result.cases), "runs": result.runs_left})
         return 0
-    _get_consent(call, planned)
+    _get_consent(asked, planned)
     is_large = result.runs_left > _MOST_RUNS_UNASKED
-    if is_large and has_terminal() and not call.yes and not click.confirm("Start?", default=True, err=True):
+    if is_large and has_terminal() and not asked.yes and not click.confirm("Start?", default=True, err=True):
         return 1
     folder = folder or store.new_folder(project)
-    _carry_out(call, planned, folder)
-    return eval_results.report(result, folder, call.is_json)
+    _carry_out(asked, planned, folder)
+    return eval_results.report(result, folder, asked.is_json)
 
 
-def merge(call: Call) -> int:
-    result = store.merged(call.paths)
-    if call.output:
-        store.require_unused(call.output)
-    folder = None if call.dry_run else call.output or store.new_folder(root_of(Path.cwd()))
+def merge(asked: EvalOptions) -> int:
+    result = store.merged(asked.paths)
+    if asked.output:
+        store.require_unused(asked.output)
+    folder = None if asked.dry_run else asked.output or store.new_folder(root_of(Path.cwd()))
     if folder:
         store.write(folder, result)
-    return eval_results.report(result, folder, call.is_json)
+    return eval_results.report(result, folder, asked.is_json)
 
 
-def _plan(call: Call) -> plan.Plan:
-    if call.against and call.ablation == "none":
+def _plan(asked: EvalOptions) -> plan.Plan:
+    if asked.against and asked.ablation == "none":
         raise click.UsageError("--against needs the second arm, which `--ablation none` leaves out.")
-    if unknown := [grant for grant in call.grants if consent.is_gated(grant) and not _GRANT.fullmatch(grant)]:
+    if unknown := [
+        grant for grant in asked.grants if consent.is_gated(grant) and not _GRANT.fullmatch(grant)
+    ]:
         raise click.UsageError(f"--allow-tool knows {joined(GATED_TOOLS)}, but not `{unknown[0]}`.")
-    suites = load(call.paths)
-    cases = chosen(call, suites)
+    suites = load(asked.paths)
+    cases = chosen(asked, suites)
     if suites.problems:
         raise UnusableInput("Nothing was run. Mend the suites above, or name only the others.")
     if not cases:
         hint = "None fits --case and --tag." if suites.cases else "`skillyard eval --init` drafts some."
         raise UnusableInput(f"There are no cases to run. {hint}")
     options = plan.Options(
-        runs=call.runs,
-        threshold=call.threshold,
-        timeout=call.timeout,
-        ablation=call.ablation != "none",
-        against=call.against,
-        crowd=AgentEnvironment.current(Path.cwd(), model=call.model) if call.crowded else None,
-        grants=call.grants,
-        shard=call.shard,
+        runs=asked.runs,
+        threshold=asked.threshold,
+        timeout=asked.timeout,
+        ablation=asked.ablation != "none",
+        against=asked.against,
+        crowd=AgentEnvironment.current(Path.cwd(), model=asked.model) if asked.crowded else None,
+        grants=asked.grants,
+        shard=asked.shard,
     )
-    runners = [_with_judge(call, agent) for agent in dict.fromkeys(call.agents or [built_in.ID])]
+    runners = [_with_judge(asked, agent) for agent in dict.fromkeys(asked.agents or [built_in.ID])]
     return plan.make(cases, {case.file for case in suites.cases}, runners, options)
 
 
-def _with_judge(call: Call, agent: str) -> tuple[Runner, Runner]:
-    runner = _runner(agent, call.model, call.base_url)
-    if call.judge_agent not in (None, agent):
-        return runner, _runner(call.judge_agent or agent, call.judge_model, None)
-    return runner, _runner(agent, call.judge_model, call.base_url) if call.judge_model else runner
+def _with_judge(asked: EvalOptions, agent: str) -> tuple[Runner, Runner]:
+    runner = _runner(agent, asked.model, asked.base_url)
+    if asked.judge_agent not in (None, agent):
+        return runner, _runner(asked.judge_agent or agent, asked.judge_model, None)
+    return runner, _runner(agent, asked.judge_model, asked.base_url) if asked.judge_model else runner
 
 
 def _runner(agent: str, model: str | None, base_url: str | None) -> Runner:
@@ -112,8 +114,8 @@ def _announce(planned: plan.Plan) -> None:
         say(dim("If a case has to write files or run commands, add --allow-tool Write or Bash."), err=True)
 
 
-def _get_consent(call: Call, planned: plan.Plan) -> None:
-    if call.trust_suite or not (risks := consent.unapproved(planned.trials.values(), call.grants)):
+def _get_consent(asked: EvalOptions, planned: plan.Plan) -> None:
+    if asked.trust_suite or not (risks := consent.unapproved(planned.trials.values(), asked.grants)):
         return
     if all(risk.is_avoidable for risk in risks):
         consent.disarm(planned.trials.values(), risks)
@@ -133,7 +135,7 @@ def _get_consent(call: Call, planned: plan.Plan) -> None:
     consent.remember(risks)
 
 
-def _carry_out(call: Call, planned: plan.Plan, folder: Path) -> None:
+def _carry_out(asked: EvalOptions, planned: plan.Plan, folder: Path) -> None:
     result, total, done = planned.result, planned.result.runs_left, count(1)
 
     def on_run(job: schedule.Job, run: Run) -> None:
@@ -143,8 +145,8 @@ def _carry_out(call: Call, planned: plan.Plan, folder: Path) -> None:
         say(dim(f"[{next(done)}/{total}] {job.case.agent}, {job.case.name}, {arm}: {outcome}"), err=True)
 
     with _kept_in(folder, result):
-        caps = schedule.Caps(call.max_tokens, call.max_cost_usd)
-        if stopped := schedule.carry_out(planned, call.jobs, caps, on_run):
+        caps = schedule.Caps(asked.max_tokens, asked.max_cost_usd)
+        if stopped := schedule.carry_out(planned, asked.jobs, caps, on_run):
             warn(stopped)
 
 

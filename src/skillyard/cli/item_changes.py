@@ -1,26 +1,37 @@
-"""The course of a change to an item: plan, show, ask, save."""
+"""What a change to a skill, rule or memory adds to the common flow: conflicts, findings and the token."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import click
 
 from skillyard.changes.content import File
 from skillyard.cli import reports
-from skillyard.cli.changing import print_diff, print_diff_text, turn_to_write
+from skillyard.cli.changing import (
+    ChangeFlags,
+    carry_out,
+    print_diff,
+    print_diff_text,
+    say_done,
+)
 from skillyard.cli.findings import print_finding
-from skillyard.cli.installing import ChangeFlags, confirm, scope_flag
+from skillyard.cli.gate import accepting
 from skillyard.cli.terminal import Styled, bold, dim, say, say_json
 from skillyard.errors import Refusal
+from skillyard.inventory.inventory import Inventory
+from skillyard.inventory.items import Kind
+from skillyard.inventory.naming import check_name
 from skillyard.planning.audit_gate import AuditGate
+from skillyard.planning.texts import MAIN, composed
 from skillyard.util.wording import short_path
 from skillyard.workspace import views
 from skillyard.workspace.editing import Editor, Plan
-from skillyard.workspace.requests import Request, Update
+from skillyard.workspace.requests import Create, Request, Update
 from skillyard.workspace.versions import Conflict
 
 
-class Session:
+class ItemChanger:
     def __init__(self, flags: ChangeFlags, gate: AuditGate | None = None, command: str | None = None) -> None:
         """A `command` other than those for items takes no token, so it shows none."""
         self.flags = flags
@@ -30,14 +41,11 @@ class Session:
         """Unless it is routine, a person at a terminal sees the change first."""
         try:
             plan = self.editor.plan(request)
-            is_asked = self.flags.may_ask and not is_routine
-            if (is_asked or self.flags.dry_run) and not self.flags.is_json and not plan.blocking:
-                print_diff(plan.in_project, plan.project.root)
-                if is_asked:
-                    confirm()
-            if not self.flags.dry_run and not plan.blocking:
-                with turn_to_write(plan.project.root) as writer:
-                    plan = self.editor.save(request, writer)
+            if not plan.blocking:
+                root, save = plan.project.root, partial(self.editor.save, request)
+                is_shown = self.flags.dry_run or (self.flags.may_ask and not is_routine)
+                show = partial(print_diff, plan.in_project, root) if is_shown else None
+                plan = carry_out(self.flags, root, save, show=show) or plan
         except Conflict as conflict:
             self.carry_out(self._merged(request, conflict), is_routine=True)
             return
@@ -47,8 +55,12 @@ class Session:
         else:
             self._print_outcome(plan)
         if plan.blocking:
-            rules = " ".join(f"--accept {rule}" for rule in sorted({one.rule for one in plan.blocking}))
-            raise Refusal(f'The audit stops this text. To take the risk, add {rules} --reason "WHY"')
+            raise Refusal(f"The audit stops this text. To take the risk, add {accepting(plan.blocking)}")
+
+    def check_free(self, kind: Kind, name: str, path: str = "", personal: bool = False) -> None:
+        """So that no one writes a text for a name that cannot be had."""
+        check_name(name, kind)
+        self.editor.plan(Create(kind, name, {MAIN: composed(kind, name, "", "Trial.")}, path, personal))
 
     def _merged(self, request: Request, conflict: Conflict) -> Request:
         """The request with the merged text, if there is one and the user takes it. Else it raises."""
@@ -75,14 +87,19 @@ class Session:
         if plan.blocking:
             return
         if self.flags.dry_run or not plan.change.steps:
-            say(
-                dim(
-                    "Nothing was changed: this was a dry run." if self.flags.dry_run else "Nothing to change."
-                )
-            )
+            say_done(self.flags, "Nothing to change.")
             return
         for step in plan.in_project.steps:
             verb = "delete" if step.after is None else "change" if step.before else "create"
             say(Styled(f"{verb:8}", "red" if step.after is None else "green"), short_path(step.path))
         token = f" The token is now {plan.after.token}." if plan.after and not self.editor.command else ""
-        say(dim(f"Done. `skillyard undo{scope_flag(plan.project)}` takes this back.{token}"))
+        say_done(self.flags, f"Done. `{plan.project.command('undo')}` takes this back.{token}")
+
+
+def owner_of_new(inventory: Inventory, path: Path | None, personal: bool) -> str:
+    """The folder that --path gives a new item, from the root."""
+    if personal and path:
+        raise click.UsageError(
+            "A personal item belongs to no folder, so --global and --path exclude each other."
+        )
+    return inventory.path_of(Path.cwd() / path) if path else ""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import click
 
-from skillyard.cli.terminal import Styled, Text, bold, dim, say, say_table
+from skillyard.cli.terminal import Styled, Text, bold, dim, say, say_table, shortened
 from skillyard.inventory.inventory import Inventory
 from skillyard.inventory.items import PERSONAL, Broken, Item, Kind, Origin
 from skillyard.skill.saved import decode
@@ -34,15 +34,11 @@ def print_text(data: bytes) -> None:
 
 def _row(item: Item) -> list[Text]:
     place = PERSONAL if item.personal else item.path or "."
-    return [place, item.kind, bold(item.name), dim(_terms(item)), _about(item)]
+    about = shortened(item.description or item.body[: 4 * _ABOUT_WIDTH], _ABOUT_WIDTH, "...")
+    return [place, item.kind, bold(item.name), dim(_terms(item)), about]
 
 
 def _terms(item: Item) -> str:
     if item.kind is Kind.RULE:
         return " ".join([item.priority, *item.globs])
     return {Origin.TEMPLATE: "template", Origin.REFERENCE: "installed"}.get(item.source.origin, "")
-
-
-def _about(item: Item) -> str:
-    text = " ".join((item.description or item.body[: 4 * _ABOUT_WIDTH]).split())
-    return text if len(text) <= _ABOUT_WIDTH else text[: _ABOUT_WIDTH - 3] + "..."

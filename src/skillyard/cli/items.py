@@ -7,13 +7,14 @@ from typing import Any
 
 import click
 
-from skillyard.changes.content import File
+from skillyard.authoring.creating import item_text
 from skillyard.cli import options
-from skillyard.cli.installing import ChangeFlags, change_flags, gate_options, has_terminal, settle
-from skillyard.cli.item_changes import Session
+from skillyard.cli.changing import ChangeFlags, change_flags, has_terminal, settle
+from skillyard.cli.gate import gate_options
+from skillyard.cli.item_changes import ItemChanger, owner_of_new
 from skillyard.cli.item_views import print_broken, print_items, print_text
 from skillyard.cli.terminal import dim, say, say_json
-from skillyard.cli.text_input import Typed, text_options
+from skillyard.cli.text_input import TextInput, decoded, text_options
 from skillyard.errors import UnusableInput
 from skillyard.inventory.inventory import Inventory
 from skillyard.inventory.items import Item, Kind
@@ -32,9 +33,10 @@ _name = click.argument("name")
 _token = click.option(
     "--token", metavar="TOKEN", help="The version that you read. Needed unless you are at a terminal."
 )
-_path = click.option("--path", metavar="FOLDER", help="The folder that it belongs to.")
 _new_name = click.option("--as", "new_name", metavar="NAME", help="Its new name.")
 _file = click.option("--file", default=MAIN, metavar="FILE", help="This file of the skill, not SKILL.md.")
+_delete_file = click.option("--delete-file", is_flag=True, help="Delete the file that --file names.")
+_SAMPLE_DESCRIPTION = "What it does. Use when ..."
 _FIELDS: dict[Kind, list[Decorator]] = {
     Kind.SKILL: [click.option("--description", metavar="TEXT", help="What it does, and when to use it.")],
     Kind.MEMORY: [click.option("--title", "description", metavar="TEXT", help="One line that sums it up.")],
@@ -53,18 +55,19 @@ def group(kind: Kind, summary: str) -> click.Group:
     def commands(context: click.Context) -> None:
         context.obj = kind
 
-    is_skill = kind is Kind.SKILL
-    delete_file = click.option("--delete-file", is_flag=True, help="Delete the file that --file names.")
+    file_options = [_file] if kind is Kind.SKILL else []
+    editing_options = [_file, _delete_file] if kind is Kind.SKILL else []
+    writing = [text_options, gate_options, change_flags]
     table: list[tuple[str, Callable[..., None], list[Decorator]]] = [
-        ("create", _create, [_name, _path, _personal, *_FIELDS[kind], *_WRITING]),
-        ("read", _read, [_name, *[_file] * is_skill, options.output_format()]),
-        ("edit", _edit, [_name, _token, *[_file, delete_file] * is_skill, *_WRITING]),
-        ("move", _move, [_name, _token, _path, _new_name, change_flags]),
+        ("create", _create, [_name, options.path, options.personal, *_FIELDS[kind], *writing]),
+        ("read", _read, [_name, *file_options, options.output_format()]),
+        ("edit", _edit, [_name, _token, *editing_options, *writing]),
+        ("move", _move, [_name, _token, options.path, _new_name, change_flags]),
         ("delete", _delete, [_name, _token, change_flags]),
         ("list", _list, [options.output_format()]),
     ]
-    if is_skill:
-        table.append(("fork", _fork, [_name, _path, _new_name, change_flags]))
+    if kind is Kind.SKILL:
+        table.append(("fork", _fork, [_name, options.path, _new_name, change_flags]))
     for name, function, decorators in table:
         callback = click.pass_obj(function)
         for decorator in reversed(decorators):
@@ -73,35 +76,23 @@ def group(kind: Kind, summary: str) -> click.Group:
     return commands
 
 
-_personal = click.option("--global", "-g", "personal", is_flag=True, help="A personal one, for all projects.")
-_WRITING: list[Decorator] = [text_options, gate_options, change_flags]
-
-
 def _create(
     kind: Kind,
     name: str,
-    path: str | None,
+    path: Path | None,
     personal: bool,
-    typed: Typed,
+    text_input: TextInput,
     gate: AuditGate,
     flags: ChangeFlags,
     **fields: Any,
 ) -> None:
     """Create a {kind}. Without --text or --from, your editor opens."""
-    if personal and path:
-        raise click.UsageError(
-            "A personal item belongs to no folder, so --global and --path exclude each other."
-        )
-    inventory, session = _load(flags), Session(flags, gate)
-    blank = (
-        texts.composed(kind, name, "", **fields) if kind is not Kind.SKILL else _blank_skill(name, **fields)
-    )
-    request = Create(kind, name, {MAIN: blank}, _path_in(inventory, path) or "", personal)
-    if not typed.is_given:
-        session.editor.plan(request)  # so that no one types a text for a name that is taken
-    with typed.kept(f"{name}.md", blank.encode()) as data:
-        text = texts.composed(kind, name, _decoded(data), **fields if typed.is_given else {})
-        session.carry_out(replace(request, files={MAIN: text}), is_routine=True)
+    changer, owner = ItemChanger(flags, gate), owner_of_new(_load(flags), path, personal)
+    changer.check_free(kind, name, owner, personal)
+    start = {"description": fields["description"] or _SAMPLE_DESCRIPTION} if kind is Kind.SKILL else fields
+    with text_input.kept(f"{name}.md", texts.composed(kind, name, "", **start).encode()) as data:
+        text = item_text(kind, name, decoded(data), **fields if text_input.is_given else {})
+        changer.carry_out(Create(kind, name, {MAIN: text}, owner, personal), is_routine=True)
 
 
 def _read(kind: Kind, name: str, output_format: str, file: str = MAIN) -> None:
@@ -121,50 +112,56 @@ def _edit(
     kind: Kind,
     name: str,
     token: str | None,
-    typed: Typed,
+    text_input: TextInput,
     gate: AuditGate,
     flags: ChangeFlags,
     file: str = MAIN,
     delete_file: bool = False,
 ) -> None:
     """Change a {kind}. Without --text or --from, your editor opens."""
-    item, session = _load(flags).find(name, kind), Session(flags, gate)
+    item, changer = _load(flags).find(name, kind), ItemChanger(flags, gate)
     refuse_installed(item)
     request = Update(kind, name, _token_for(item, token, flags), {file: None})
     if delete_file:
-        if typed.is_given or not file:
+        if text_input.is_given or not file:
             raise click.UsageError("--delete-file needs --file, and takes no text.")
-        session.carry_out(request)
+        changer.carry_out(request)
         return
     is_there = (file or item.file.name) in item.files.entries
-    with typed.kept(Path(file or item.file).name, texts.bundled(item, file) if is_there else b"") as data:
-        text = typed.text
+    with text_input.kept(
+        Path(file or item.file).name, texts.bundled(item, file) if is_there else b""
+    ) as data:
+        text = text_input.text
         if text is not None and not file and not item.unusable:
             text = texts.with_body(item.text, text)
         request = replace(request, files={file: data if text is None else text})
-        session.carry_out(request, is_routine=bool(token) or not typed.is_given)
+        changer.carry_out(request, is_routine=bool(token) or not text_input.is_given)
 
 
 def _move(
-    kind: Kind, name: str, token: str | None, path: str | None, new_name: str | None, flags: ChangeFlags
+    kind: Kind, name: str, token: str | None, path: Path | None, new_name: str | None, flags: ChangeFlags
 ) -> None:
     """Attach a {kind} to another folder, or rename it."""
     inventory = _load(flags)
     token = _token_for(inventory.find(name, kind), token, flags)
-    Session(flags).carry_out(Move(kind, name, token, _path_in(inventory, path), new_name), is_routine=True)
+    ItemChanger(flags).carry_out(
+        Move(kind, name, token, _path_in(inventory, path), new_name), is_routine=True
+    )
 
 
-def _fork(kind: Kind, name: str, path: str | None, new_name: str | None, flags: ChangeFlags) -> None:
+def _fork(kind: Kind, name: str, path: Path | None, new_name: str | None, flags: ChangeFlags) -> None:
     """Make an installed skill your own. With --as, make a copy of any skill."""
     inventory = _load(flags)
     token = inventory.find(name, kind).token
-    Session(flags).carry_out(Fork(kind, name, token, _path_in(inventory, path), new_name), is_routine=True)
+    ItemChanger(flags).carry_out(
+        Fork(kind, name, token, _path_in(inventory, path), new_name), is_routine=True
+    )
 
 
 def _delete(kind: Kind, name: str, token: str | None, flags: ChangeFlags) -> None:
     """Delete a {kind}. `skillyard undo` brings it back."""
     item = _load(flags).find(name, kind)
-    Session(flags).carry_out(Delete(kind, name, _token_for(item, token, flags)))
+    ItemChanger(flags).carry_out(Delete(kind, name, _token_for(item, token, flags)))
 
 
 def _list(kind: Kind, output_format: str) -> None:
@@ -185,7 +182,7 @@ def _load(flags: ChangeFlags | None = None) -> Inventory:
     return Inventory.load(Path.cwd())
 
 
-def _path_in(inventory: Inventory, path: str | None) -> str | None:
+def _path_in(inventory: Inventory, path: Path | None) -> str | None:
     return None if path is None else inventory.path_of(Path.cwd() / path)
 
 
@@ -195,13 +192,3 @@ def _token_for(item: Item, given: str | None, flags: ChangeFlags) -> str:
             f"--token is needed, so that no edit is overwritten. `skillyard {item.kind} read` gives it."
         )
     return versions.issue_token(item) if given is None else given
-
-
-def _blank_skill(name: str, description: str | None) -> str:
-    return texts.composed(Kind.SKILL, name, "", description or "What it does. Use when ...")
-
-
-def _decoded(data: bytes) -> str:
-    if (text := texts.as_text(File(data))) is None:
-        raise UnusableInput("The text is not UTF-8. Save it as UTF-8.")
-    return text

@@ -1,5 +1,6 @@
 """Options that mean the same in every command."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -8,10 +9,35 @@ import click
 
 from skillyard.agents.agent import Agent
 from skillyard.agents.registry import AGENTS
+from skillyard.inventory.project import Project
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+Command = Callable[..., None]
+
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+WORKSPACE_PATH = click.Path(readable=False, path_type=Path)
+"""Unchecked, since `/api` may mean the project's folder. `Project.path_of` decides."""
+
+
+class SkillPath(click.Path):
+    """A path, or if nothing is there, the name of a skill."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return super().convert(path_or_skill(str(value)), param, ctx)
+
+
+def path_or_skill(given: str) -> str:
+    if os.path.lexists(given):
+        return given
+    from skillyard.inventory.inventory import Inventory, NotFound  # `lint` on a path does without it
+    from skillyard.inventory.items import Kind
+
+    try:
+        return str(Inventory.load(Path.cwd(), kinds=[Kind.SKILL]).find(given).place)
+    except NotFound:
+        return given
 
 
 def _to_agents(context: click.Context, parameter: click.Parameter, ids: tuple[str, ...]) -> list[Agent]:
@@ -33,6 +59,18 @@ dry_run = click.option("--dry-run", is_flag=True, help="Say what would change, a
 yes = click.option(
     "--yes", "-y", is_flag=True, help="Answer routine questions with yes. Never discards an edit."
 )
+
+
+project = click.option(
+    "--global",
+    "-g",
+    "project",
+    is_flag=True,
+    callback=lambda _context, _parameter, personal: Project.around(Path.cwd(), personal=personal),
+    help="Your personal skills, not the project's.",
+)
+personal = click.option("--global", "-g", "personal", is_flag=True, help="A personal one, for all projects.")
+path = click.option("--path", type=WORKSPACE_PATH, metavar="FOLDER", help="The folder that it belongs to.")
 
 
 def output_format(*further: str) -> Callable[[F], F]:

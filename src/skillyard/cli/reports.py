@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from skillyard.checks import formats
 from skillyard.cli.findings import print_finding
+from skillyard.cli.gate import accepting
 from skillyard.cli.terminal import Styled, bold, dim, say, say_fix
 from skillyard.inventory.project import Project
 from skillyard.planning.report import Action, Effect, Remark, Report
@@ -81,8 +82,7 @@ def print_blocked(report: Report) -> None:
         print_finding(finding)
     names = joined([verdict.name for verdict in report.blocked], _MAX_NAMES)
     say(Styled(f"The audit stopped {names}.", "red", bold=True), " Nothing was changed.")
-    accept = " ".join(f"--accept {rule}" for rule in sorted({finding.rule for finding in findings}))
-    say(f'To take this risk, for this content only, run the command again with {accept} --reason "WHY"')
+    say(f"To take this risk, for this content only, run the command again with {accepting(findings)}")
 
 
 def report_json(report: Report) -> dict[str, Any]:

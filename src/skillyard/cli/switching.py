@@ -1,6 +1,7 @@
-"""The course that `enable` and `disable` share: plan, show, ask, apply."""
+"""What `enable`, `disable` and `fit` share."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -10,8 +11,7 @@ import click
 from skillyard.agents.agent import Agent
 from skillyard.agents.switching import Mode, NoSuchSwitch
 from skillyard.changes.plan import Change
-from skillyard.cli.changing import turn_to_write
-from skillyard.cli.installing import ChangeFlags, confirm
+from skillyard.cli.changing import ChangeFlags, apply_change, say_done
 from skillyard.cli.surveying import state_label, survey_of
 from skillyard.cli.terminal import Styled, bold, dim, say, say_json
 from skillyard.doctor.pruning import switching
@@ -32,9 +32,7 @@ def switch(name: str, mode: Mode, agents: list[Agent], beyond: bool, flags: Chan
         return survey.project.root, switching.plan(survey, name, mode, asked, beyond=beyond)
 
     root, plan = planned()
-    for outcome in () if flags.is_json else plan.outcomes:
-        _print(outcome)
-    is_applied = apply(root, plan.change, lambda: planned()[1].change, flags)
+    is_applied = apply(flags, root, plan.change, partial(_print, plan.outcomes), lambda: planned()[1].change)
     if flags.is_json:
         say_json({"applied": is_applied, "agents": {one.agent.id: _json(one) for one in plan.outcomes}})
     failed = [one for one in plan.outcomes if one.obstacle]
@@ -47,20 +45,19 @@ def switch(name: str, mode: Mode, agents: list[Agent], beyond: bool, flags: Chan
         raise Refusal(f"Not done for {titles}.{fix}")
 
 
-def apply(root: Path, change: Change, planned_again: Callable[[], Change], flags: ChangeFlags) -> bool:
-    """Whether anything was written. The agents write to these files too, so it plans again under the lock."""
-    is_idle = all(step.before == step.after for step in change.steps)
-    if is_idle or flags.dry_run:
-        closing = "Nothing to change." if is_idle else "Nothing was changed: this was a dry run."
-    else:
-        if flags.may_ask:
-            confirm()
-        with turn_to_write(root) as writer:
-            writer.apply(planned_again())
-        closing = "Saved, for conversations that start from now on. `skillyard undo` takes this back."
-    if not flags.is_json:
-        say(dim(closing))
-    return not (is_idle or flags.dry_run)
+def apply(
+    flags: ChangeFlags,
+    root: Path,
+    change: Change,
+    show: Callable[[], None],
+    again: Callable[[], Change] | None = None,
+) -> bool:
+    is_applied = apply_change(flags, root, change, show=show, again=again)
+    if any(step.before != step.after for step in change.steps):
+        say_done(flags, "Saved, for conversations that start from now on. `skillyard undo` takes this back.")
+    elif not flags.is_json:
+        say(dim("Nothing to change."))
+    return is_applied
 
 
 def print_edits(edits: Sequence[Edit], limit: int | None = None) -> None:
@@ -77,15 +74,16 @@ def edits_json(edits: Sequence[Edit]) -> list[dict[str, str]]:
     return [{"path": str(edit.path), "edit": edit.text} for edit in edits]
 
 
-def _print(outcome: Outcome) -> None:
-    moves = outcome.after is not outcome.before
-    states = (state_label(outcome.before), " -> ") if moves else ("stays ",)
-    say(bold(f"{outcome.agent.title:13}"), *states, state_label(outcome.after))
-    print_edits(outcome.edits)
-    if outcome.obstacle:
-        say("  ", Styled("not done: ", "yellow"), str(outcome.obstacle))
-    elif outcome.remark:
-        say(dim(f"  {outcome.remark}"))
+def _print(outcomes: Sequence[Outcome]) -> None:
+    for outcome in outcomes:
+        moves = outcome.after is not outcome.before
+        states = (state_label(outcome.before), " -> ") if moves else ("stays ",)
+        say(bold(f"{outcome.agent.title:13}"), *states, state_label(outcome.after))
+        print_edits(outcome.edits)
+        if outcome.obstacle:
+            say("  ", Styled("not done: ", "yellow"), str(outcome.obstacle))
+        elif outcome.remark:
+            say(dim(f"  {outcome.remark}"))
 
 
 def _json(outcome: Outcome) -> dict[str, Any]:

@@ -9,16 +9,16 @@ from typing import Any
 import click
 
 from skillyard.agents.connection import origins
+from skillyard.cli.options import FILE
 from skillyard.cli.terminal import dim, say
 from skillyard.util.wording import printable
 
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _option = partial(click.option, show_default=True)
 _OPTIONS = (
     _option("--host", default="127.0.0.1", metavar="ADDRESS", help="The address to listen on."),
     _option("--port", type=click.IntRange(0, 65535), default=8765, metavar="N", help="0 picks a free port."),
-    _option("--tls-cert", type=_FILE, help="Serve HTTPS with this certificate chain, in PEM."),
-    _option("--tls-key", type=_FILE, help="The certificate's key."),
+    _option("--tls-cert", type=FILE, help="Serve HTTPS with this certificate chain, in PEM."),
+    _option("--tls-key", type=FILE, help="The certificate's key."),
     _option("--public-url", metavar="URL", help="The only address to answer to."),
     _option("--behind-proxy", is_flag=True, help="A proxy at --public-url provides TLS."),
     _option("--branch", default="skillyard-team", metavar="NAME", help="The remote branch to push to."),

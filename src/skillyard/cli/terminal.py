@@ -77,6 +77,12 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[Text]], right: Cont
         say(*parts)
 
 
+def shortened(text: str, width: int, mark: str = "…") -> str:
+    """On one line."""
+    text = " ".join(text.split())
+    return text if len(text) <= width else text[: width - len(mark)] + mark
+
+
 def location(place: Place) -> str:
     path = short_path(place.path)
     if place.excerpt:

@@ -13,9 +13,12 @@ from typing import Any
 
 import click
 
-from skillyard.cli.installing import Command, has_terminal
+from skillyard.changes.content import File
+from skillyard.cli.changing import has_terminal
+from skillyard.cli.options import Command
 from skillyard.cli.terminal import say
 from skillyard.errors import UnusableInput
+from skillyard.planning.texts import as_text
 from skillyard.skill.disk import read_limited
 from skillyard.skill.limits import MAX_FILE_BYTES
 from skillyard.util import folders
@@ -24,7 +27,7 @@ _STDIN = "-"
 
 
 @dataclass(frozen=True)
-class Typed:
+class TextInput:
     text: str | None
     source: str | None
 
@@ -73,10 +76,17 @@ def text_options(command: Command) -> Command:
         if text is not None and source is not None:
             raise click.UsageError("--text and --from exclude each other.")
         command(
-            typed=Typed(text if text is None or text.endswith("\n") else f"{text}\n", source), **arguments
+            text_input=TextInput(text if text is None or text.endswith("\n") else f"{text}\n", source),
+            **arguments,
         )
 
     return with_text
+
+
+def decoded(data: bytes) -> str:
+    if (text := as_text(File(data))) is None:
+        raise UnusableInput("The text is not UTF-8. Save it as UTF-8.")
+    return text
 
 
 def _edited(file: Path, start: bytes) -> bytes:

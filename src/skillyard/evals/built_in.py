@@ -15,16 +15,13 @@ from skillyard.evals import copies
 from skillyard.evals.case import Subject
 from skillyard.evals.runners import Played
 from skillyard.evals.stage import Stage
-from skillyard.inventory.inventory import Inventory
-from skillyard.inventory.items import Kind
 from skillyard.runtime import agent
 from skillyard.runtime.catalog import Catalog
 from skillyard.runtime.grants import Grant
 from skillyard.runtime.models.messages import Reply, ToolUse
 from skillyard.runtime.models.model import Model
 from skillyard.runtime.runtime import Runtime
-from skillyard.runtime.skills import Skill
-from skillyard.runtime.switched import turned_off
+from skillyard.runtime.selection import select
 from skillyard.runtime.tools import Request, Status
 from skillyard.skill.disk import read_limited
 from skillyard.skill.source import SKILL_FILE
@@ -51,7 +48,7 @@ class BuiltInRunner:
         folder = stage.project / _SKILLS
         folder.mkdir(parents=True)
         stage.places = {subject.name: folder / subject.folder.name for subject in subjects}
-        for number, skill in enumerate(_library(crowd) if crowd else ()):
+        for number, skill in enumerate(select(crowd).active if crowd else ()):
             if not any(subject.answers_to(skill.name) for subject in subjects):
                 text = read_limited(skill.folder / SKILL_FILE)
                 copies.write(folder / f"library-{number}" / skill.folder.name, {SKILL_FILE: File(text)})
@@ -80,14 +77,6 @@ class BuiltInRunner:
             elif not event.file and event.skill not in transcript.skills:
                 transcript.note_load(event.skill)
         return Played(transcript, {skill.name: _state(skill.name, done.catalog) for skill in runtime.skills})
-
-
-def _library(environment: AgentEnvironment) -> list[Skill]:
-    """The skills that `skillyard run` has there."""
-    inventory = Inventory.load(environment.cwd, kinds=[Kind.SKILL])
-    skills = Runtime(item.place for item in inventory.inherited(inventory.path_of(environment.cwd))).skills
-    off = turned_off(skills, environment)
-    return [skill for skill in skills if skill.name not in off]
 
 
 def _is_granted(request: Request, grants: list[Grant]) -> bool:

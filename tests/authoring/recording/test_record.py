@@ -99,7 +99,7 @@ def test_a_real_shell_is_recorded_and_the_users_files_stay(world, shell):
 
 @pytest.mark.parametrize(("answer", "is_saved"), [("y", True), ("", False)])
 def test_at_a_terminal_it_shows_the_draft_and_then_asks(world, monkeypatch, answer, is_saved):
-    monkeypatch.setattr("skillyard.cli.installing.has_terminal", lambda: True)
+    monkeypatch.setattr("skillyard.cli.changing.has_terminal", lambda: True)
     write_demonstration(world.home, world.project, "Build it", "make all")
     out = run(world.project, "record", "release", stdin=f"{answer}\n").out
     assert out.index("make all") < out.index("Save it now?")

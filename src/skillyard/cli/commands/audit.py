@@ -1,43 +1,43 @@
-import os
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
 from skillyard.checks.audit.batch import MANY, Job, judge_all
+from skillyard.checks.audit.capabilities import LABELS, Capabilities
 from skillyard.checks.audit.gate import Verdict
 from skillyard.checks.audit.registry import RULES
 from skillyard.checks.formats import as_json
-from skillyard.cli import gate, options
-from skillyard.cli.audit_jobs import jobs_for
+from skillyard.cli import options
+from skillyard.cli.changing import ChangeFlags, carry_out
 from skillyard.cli.findings import FURTHER_FORMATS, print_finding, print_findings, tally
+from skillyard.cli.gate import accepting, gate_options
+from skillyard.cli.surveying import survey_of
 from skillyard.cli.terminal import bold, dim, say
 from skillyard.errors import UnusableInput
 from skillyard.inventory import config
-from skillyard.inventory.config import CONFIG_FILE, Acceptance
+from skillyard.inventory.config import CONFIG_FILE
 from skillyard.inventory.project import root_of
+from skillyard.planning.accepting import recording
+from skillyard.planning.audit_gate import AuditGate
 from skillyard.skill.findings import Finding, Severity
+from skillyard.sources.auditing import distinct, jobs_for
 from skillyard.util.wording import counted, joined, short_path
+
+_NAMES_SHOWN = 12
 
 
 @click.command()
-@click.argument("targets", nargs=-1, metavar="[PATH|SOURCE]...")
+@click.argument("targets", nargs=-1, metavar="[PATH|NAME|SOURCE]...")
 @click.option("--low", is_flag=True, help="Also print the findings of low severity.")
-@gate.acceptance_options
+@gate_options
 @options.dry_run
 @options.yes
 @options.output_format(*FURTHER_FORMATS)
 def command(
-    targets: tuple[str, ...],
-    low: bool,
-    accept: tuple[str, ...],
-    reason: str | None,
-    dry_run: bool,
-    yes: bool,
-    output_format: str,
+    targets: tuple[str, ...], low: bool, gate: AuditGate, dry_run: bool, yes: bool, output_format: str
 ) -> None:
     """Show what skills can do, and any sign of harm, without running them.
 
@@ -45,7 +45,11 @@ def command(
     unless this project has accepted them.
     """
     root = root_of(Path.cwd())
-    jobs = jobs_for(targets, root)
+    if unknown := set(gate.rules) - RULES.keys():
+        raise click.BadParameter(f"{min(unknown)!r} is not one of {', '.join(RULES)}.", param_hint="--accept")
+    # With a slash or a colon it may be a source, which a skill that is here must not stand in for.
+    places = [target if {"/", ":"} & set(target) else options.path_or_skill(target) for target in targets]
+    jobs = distinct(jobs_for(places, root, _say_unchecked) or list(map(Job, survey_of(Path.cwd()).loaded())))
     hidden = len(jobs) < MANY or not sys.stderr.isatty()
     with click.progressbar(
         judge_all(jobs), len(jobs), "Auditing", hidden=hidden, file=sys.stderr
@@ -54,15 +58,16 @@ def command(
 
     # A skill that is being looked at from within does not get to vouch for itself.
     is_inside = any(not job.content and root.is_relative_to(job.path) for job in jobs)
-    if is_inside and accept:
+    if is_inside and gate.rules:
         raise UnusableInput(
             "a skill cannot accept findings about itself; run this in the project that uses it"
         )
     accepted = () if is_inside else config.load(root / CONFIG_FILE).audit.accepted
     verdicts = [verdict.accepting(accepted) for verdict in verdicts]
-    new = gate.acceptances(verdicts, accept, reason)
-    if new and not dry_run:
-        _record(new, root)
+    new = [one for verdict in verdicts for one in verdict.acceptances(gate.rules, gate.reason)]
+    flags = ChangeFlags(dry_run, yes, output_format != "text")
+    carry_out(flags, root, lambda writer: writer.apply(recording(new, root)), is_idle=not new)
+    if not dry_run:
         verdicts = [verdict.accepting(new) for verdict in verdicts]
 
     if output_format == "text":
@@ -77,19 +82,15 @@ def command(
         raise SystemExit(1)
 
 
-def _record(new: Sequence[Acceptance], root: Path) -> None:
-    from skillyard.changes.content import File, snapshot
-    from skillyard.changes.plan import Change, Step
-    from skillyard.cli.changing import turn_to_write
-    from skillyard.inventory.config_editing import with_acceptances
+def _say_unchecked(plugins: list[str]) -> None:
+    say(f"Not checked, since they are in other sources: {joined(plugins, limit=5)}", err=True)
 
-    path = Path(os.path.realpath(root / CONFIG_FILE))
-    with turn_to_write(root) as writer:
-        before = snapshot(path)
-        file = before if isinstance(before, File) else File(b"")
-        after = replace(file, data=with_acceptances(file.data, new))
-        summary = f"audit --accept: {joined(sorted({acceptance.skill for acceptance in new}), limit=3)}"
-        writer.apply(Change(summary, [Step(path, before, after)]))
+
+def _print_capabilities(capabilities: Capabilities) -> None:
+    for kind, names in capabilities.by_kind().items():
+        if names:
+            # Each host is a place where data can go, so none is left to a count.
+            say(dim(f"  {LABELS[kind]:16}"), joined(names, None if kind == "hosts" else _NAMES_SHOWN))
 
 
 def _print(verdicts: Sequence[Verdict], low: bool) -> None:
@@ -100,7 +101,7 @@ def _print(verdicts: Sequence[Verdict], low: bool) -> None:
         if verdict.capabilities or shown or verdict.accepted:
             accepted = sorted({finding.rule for finding in verdict.accepted})
             say(bold(verdict.name), dim(f"  accepted: {joined(accepted)}" if accepted else ""))
-            gate.print_capabilities(verdict.capabilities)
+            _print_capabilities(verdict.capabilities)
             say()
         for finding in shown:
             print_finding(finding)
@@ -111,8 +112,8 @@ def _print(verdicts: Sequence[Verdict], low: bool) -> None:
         dim(" (--low shows those)" if has_more else ""),
         f"; {accepted_count} accepted in {CONFIG_FILE}" if accepted_count else "",
     )
-    if any(verdict.blocking for verdict in verdicts):
-        say(dim(gate.how_to_accept(verdicts)))
+    if blocking := [finding for verdict in verdicts for finding in verdict.blocking]:
+        say(dim(f"If you have read the findings and take the risk, add: {accepting(blocking)}"))
 
 
 def _json(job: Job, verdict: Verdict) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 import os
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import click
@@ -11,7 +12,7 @@ from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.hooking import TOKEN_VARIABLE, Programs
 from skillyard.agents.listing import Reason
 from skillyard.cli import connecting, options
-from skillyard.cli.installing import ChangeFlags, change_flags
+from skillyard.cli.changing import ChangeFlags, change_flags
 from skillyard.cli.terminal import Styled, say, say_fix, say_json
 from skillyard.errors import UnusableInput
 from skillyard.inventory.project import Project
@@ -31,36 +32,29 @@ def command(agents: list[Agent], url: str | None, flags: ChangeFlags) -> None:
     With --url it registers a team's MCP server in this project's settings, which you can commit. Agents
     take your token from the variable SKILLYARD_TOKEN.
     """
-    root, ours, environment = (
-        connecting.project_root(),
-        programs.installed(),
-        AgentEnvironment.current(Path.cwd()),
-    )
+    root, ours = connecting.project_root(), programs.installed()
+    environment = AgentEnvironment.current(Path.cwd())
     address = None if url is None else origins.parse(url).url + origins.MCP_PATH
     agents = agents or _present(root)
     if address:
-        plan = connecting.carry_out(
-            root,
-            lambda: plans.joining_team(root, agents, ours, address),
-            flags,
+        plan, effect = (
+            partial(plans.joining_team, root, agents, ours, address),
             "gets the team's server in {}.",
         )
-        return _report(root, plan, flags, list(_team_steps(root, agents)))
-    plan = connecting.carry_out(
-        root, lambda: plans.connecting(root, environment, agents, ours), flags, "gets connected to {}."
+    else:
+        plan, effect = partial(plans.connecting, root, environment, agents, ours), "gets connected to {}."
+    report = connecting.change_connection(
+        root, plan, flags, effect=effect, idle="Already connected.", way_back="disconnect"
     )
-    for agent in () if flags.dry_run else agents:
-        with Catalog.open(str(root), str(environment.cwd), agent.id):
-            pass  # so that the first prompt need not wait for the index
-    return _report(root, plan, flags, list(_steps_left(agents, environment, ours)))
-
-
-def _report(root: Path, plan: plans.Plan, flags: ChangeFlags, steps: list[tuple[Agent, Reason]]) -> None:
+    if not (address or flags.dry_run):
+        for agent in agents:
+            with Catalog.open(str(root), str(environment.cwd), agent.id):
+                pass  # so that the first prompt need not wait for the index
+    steps = _team_steps(root, agents) if address else _steps_left(agents, environment, ours)
     if flags.is_json:
         left = [{"agent": agent.id, "cause": reason.text, "fix": reason.fix} for agent, reason in steps]
-        say_json({**connecting.plan_json(root, plan), "steps": left})
+        say_json({**report, "steps": left})
         return
-    connecting.print_outcome(plan, flags, idle="Already connected.", way_back="disconnect")
     for agent, reason in steps:
         say(Styled(f"Left to you in {agent.title}: ", "yellow"), reason.text)
         say_fix(reason.fix, "  ")

@@ -10,14 +10,14 @@ from skillyard.workspace import views
 
 
 @click.command()
-@click.argument("place", metavar="[PATH]", default=".", type=click.Path(path_type=Path, readable=False))
+@click.argument("place", metavar="[PATH]", default=".", type=options.WORKSPACE_PATH)
 @options.output_format()
 def command(place: Path, output_format: str) -> None:
     """Show the rules, memories and skills that apply to a file or folder, nearest first."""
     inventory = Inventory.load(Path.cwd())
     path = inventory.path_of(Path.cwd() / place)
     items = inventory.at(path)
-    inherited = inventory.inherited(path) if place.is_dir() else []
+    inherited = inventory.inherited(path) if (inventory.root / path).is_dir() else []
     for_some_files = [item for item in inherited if not item.applies_to(path)]
     if output_format == "json":
         further = [views.summary(inventory, item) for item in for_some_files]

@@ -3,9 +3,9 @@ import click
 from skillyard.changes.diff import diff
 from skillyard.changes.plan import Change
 from skillyard.cli import options
-from skillyard.cli.changing import print_diff
+from skillyard.cli.changing import print_diff, settle
 from skillyard.cli.completion import skill_names
-from skillyard.cli.installing import project_option, resolver_for, settle
+from skillyard.cli.installing import resolver_for
 from skillyard.cli.terminal import say, say_json
 from skillyard.install.comparing import local_edits
 from skillyard.inventory.installation import Installation
@@ -14,7 +14,7 @@ from skillyard.inventory.project import Project
 
 @click.command()
 @click.argument("names", nargs=-1, metavar="[NAME]...", shell_complete=skill_names)
-@project_option
+@options.project
 @options.output_format()
 def command(names: tuple[str, ...], project: Project, output_format: str) -> None:
     """Show your edits to installed skills.

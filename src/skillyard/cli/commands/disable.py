@@ -3,8 +3,8 @@ import click
 from skillyard.agents.agent import Agent
 from skillyard.agents.switching import Mode
 from skillyard.cli import options
+from skillyard.cli.changing import ChangeFlags, change_flags
 from skillyard.cli.completion import skill_names
-from skillyard.cli.installing import ChangeFlags, change_flags
 from skillyard.cli.switching import beyond_option, switch
 
 

@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 
 import click
@@ -7,7 +8,7 @@ from skillyard.agents.connection import plans, programs
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.registry import AGENTS
 from skillyard.cli import connecting, options
-from skillyard.cli.installing import ChangeFlags, change_flags
+from skillyard.cli.changing import ChangeFlags, change_flags
 from skillyard.cli.terminal import say_json
 
 
@@ -20,19 +21,10 @@ def command(agents: list[Agent], flags: ChangeFlags) -> None:
     With an agent's last connected project, they also leave its settings. A team server leaves the
     project's settings.
     """
-    root, ours, environment = (
-        connecting.project_root(),
-        programs.installed(),
-        AgentEnvironment.current(Path.cwd()),
-    )
-    chosen = agents or list(AGENTS.values())
-    plan = connecting.carry_out(
-        root,
-        lambda: plans.disconnecting(root, environment, chosen, ours),
-        flags,
-        "gets disconnected from {}.",
-    )
+    root, ours = connecting.project_root(), programs.installed()
+    environment = AgentEnvironment.current(Path.cwd())
+    plan = partial(plans.disconnecting, root, environment, agents or list(AGENTS.values()), ours)
+    effect, idle = "gets disconnected from {}.", "This project is not connected."
+    report = connecting.change_connection(root, plan, flags, effect=effect, idle=idle, way_back="connect")
     if flags.is_json:
-        say_json(connecting.plan_json(root, plan))
-    else:
-        connecting.print_outcome(plan, flags, idle="This project is not connected.", way_back="connect")
+        say_json(report)

@@ -32,7 +32,7 @@ def _to_shard(context: click.Context, parameter: click.Parameter, text: str) -> 
 
 
 @click.command()
-@click.argument("paths", nargs=-1, type=click.Path(path_type=Path), metavar="[PATH]...")
+@click.argument("paths", nargs=-1, type=options.SkillPath(path_type=Path), metavar="[PATH]...")
 @click.option("--list", "listing", is_flag=True, help="Show the cases, and run nothing.")
 @click.option("--init", is_flag=True, help="Draft cases for each skill that has none.")
 @click.option("--merge", is_flag=True, help="Join the results of shards, which the PATHs then name.")
@@ -70,15 +70,15 @@ def _to_shard(context: click.Context, parameter: click.Parameter, text: str) -> 
 def command(paths: tuple[Path, ...], listing: bool, init: bool, merge: bool, **given: Any) -> None:
     """Tell whether a skill fires when it should, and whether the result is better with it.
 
-    A PATH is a skill, a suite's file, or a folder to search. Exits 1 if a case is below the threshold,
-    and 2 if runs ended in errors or were not made.
+    A PATH is a skill's folder or name, a suite's file, or a folder to search. Exits 1 if a case is below the
+    threshold, and 2 if runs ended in errors or were not made.
     """
     # Slow to import, and `skillyard --help` loads every command.
     from skillyard.cli import eval_cases, eval_runs
 
-    if listing + init + merge > 1:
+    if [listing, init, merge].count(True) > 1:
         raise click.UsageError("Choose one of --list, --init and --merge.")
-    call = eval_cases.Call(paths or (Path(),), **given)
+    asked = eval_cases.EvalOptions(paths or (Path(),), **given)
     if listing or init:
-        raise SystemExit(eval_cases.show(call) if listing else eval_cases.draft(call))
-    raise SystemExit(eval_runs.merge(call) if merge else eval_runs.run(call))
+        raise SystemExit(eval_cases.show(asked) if listing else eval_cases.draft(asked))
+    raise SystemExit(eval_runs.merge(asked) if merge else eval_runs.run(asked))

@@ -8,7 +8,7 @@ from skillyard.agents.agent import Agent
 from skillyard.agents.listing import Listing
 from skillyard.agents.registry import AGENTS
 from skillyard.cli import options, switching
-from skillyard.cli.installing import ChangeFlags, change_flags
+from skillyard.cli.changing import ChangeFlags, change_flags
 from skillyard.cli.surveying import entry_json, survey_of
 from skillyard.cli.terminal import Styled, bold, dim, say, say_fix, say_json, say_table
 from skillyard.doctor import lookup
@@ -51,14 +51,17 @@ def command(
         keep=[skill for name in keep for skill in lookup.find(survey, name)],
         demote_unknown=demote_unknown,
     )
-    if not flags.is_json:
+
+    def show() -> None:
         _print_evidence(list(found.coverage.values()))
         _print(proposal, demote_unknown, None if verbose else _SHOWN)
+
     is_applied = False
     if apply or not proposal.change.steps:
         # Only what was shown is applied. If an agent has written to a file since, the change is refused.
-        is_applied = switching.apply(survey.project.root, proposal.change, lambda: proposal.change, flags)
+        is_applied = switching.apply(flags, survey.project.root, proposal.change, show)
     elif not flags.is_json:
+        show()
         say(dim("Nothing was changed. Add --apply to make this change."))
     if flags.is_json:
         verdicts = [{"name": skill.name, "verdict": verdict} for skill, verdict in proposal.verdicts.items()]

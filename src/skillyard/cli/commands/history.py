@@ -4,13 +4,13 @@ import click
 
 from skillyard.changes.history import Entry, history
 from skillyard.cli import options
-from skillyard.cli.installing import project_option, settle
+from skillyard.cli.changing import settle
 from skillyard.cli.terminal import Text, dim, say, say_json, say_table
 from skillyard.inventory.project import Project
 
 
 @click.command()
-@project_option
+@options.project
 @options.output_format()
 def command(project: Project, output_format: str) -> None:
     """List the changes that Skillyard made here, newest first."""

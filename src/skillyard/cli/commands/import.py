@@ -1,14 +1,9 @@
 import click
 
-from skillyard.cli.installing import (
-    ChangeFlags,
-    carry_out,
-    change_flags,
-    conclude,
-    gate_options,
-    project_option,
-    resolver_for,
-)
+from skillyard.cli import options
+from skillyard.cli.changing import ChangeFlags, change_flags
+from skillyard.cli.gate import gate_options
+from skillyard.cli.installing import resolver_for, run_job
 from skillyard.install.importing import import_all
 from skillyard.inventory.project import Project
 from skillyard.planning.audit_gate import AuditGate
@@ -16,7 +11,7 @@ from skillyard.planning.job import Job
 
 
 @click.command()
-@project_option
+@options.project
 @gate_options
 @change_flags
 def command(project: Project, gate: AuditGate, flags: ChangeFlags) -> None:
@@ -26,4 +21,4 @@ def command(project: Project, gate: AuditGate, flags: ChangeFlags) -> None:
     """
     resolver = resolver_for(project)
     job = Job("import", project, lambda draft: import_all(draft, resolver), gate=gate)
-    conclude(carry_out(job, flags, idle="There is nothing to import."), flags)
+    run_job(job, flags, idle="There is nothing to import.")

@@ -1,10 +1,9 @@
-from collections.abc import Callable
 from pathlib import Path
 
 import click
 
 from skillyard.agents.agent import Agent
-from skillyard.checks.lint.linter import Report, lint
+from skillyard.checks.lint.linter import lint
 from skillyard.checks.lint.registry import RULES
 from skillyard.cli import options
 from skillyard.cli.findings import FURTHER_FORMATS, print_findings, tally
@@ -14,7 +13,7 @@ from skillyard.util.wording import counted, short_path
 
 
 @click.command()
-@click.argument("paths", nargs=-1, type=click.Path(path_type=Path), metavar="[PATH]...")
+@click.argument("paths", nargs=-1, type=options.SkillPath(path_type=Path), metavar="[PATH]...")
 @options.agents
 @click.option("--advice", is_flag=True, help="Also give advice on style.")
 @click.option("--fix", is_flag=True, help="Make the smallest edits that all agents read as meant.")
@@ -34,15 +33,23 @@ def command(
 ) -> None:
     """Find what makes an agent drop or misread a skill, anywhere in a tree.
 
-    A PATH is a folder to search, or any file of a skill. Only errors exit 1.
+    A PATH is a folder to search, any file of a skill, or a skill's name. Only errors exit 1.
     """
     paths = paths or (Path(),)
     is_text = output_format == "text"
     report = lint(paths, agents, advice)
     edited = [short_path(edit.path) for edit in report.edits] if fix or diff else []
     is_preview = diff or dry_run
-    if edited and (diff or not dry_run):
-        report = _fix(report, again=lambda: lint(paths, agents, advice), show_only=diff, is_text=is_text)
+    if edited:
+        # The machinery for writing is slow to import, and a plain `lint` runs on every commit.
+        from skillyard.checks.lint.change import change_of
+        from skillyard.cli.changing import ChangeFlags, apply_change, print_diff
+
+        change = change_of(report.edits)
+        if diff:
+            print_diff(change, Path.cwd(), err=not is_text)
+        if apply_change(ChangeFlags(is_preview, yes, not is_text), root_of(Path.cwd()), change):
+            report = lint(paths, agents, advice)
 
     if not (is_text and diff):
         more = {"would_fix" if is_preview else "fixed": edited} if fix or diff else {}
@@ -55,16 +62,3 @@ def command(
         say(f"{counted(report.skill_count, 'skill')}: {tally(report.findings)}{hint}", err=diff)
     if any(finding.severity.fails for finding in report.findings):
         raise SystemExit(1)
-
-
-def _fix(report: Report, again: Callable[[], Report], show_only: bool, is_text: bool) -> Report:
-    # The machinery for writing is slow to import, and a plain `lint` runs on every commit.
-    from skillyard.checks.lint.change import change_of
-    from skillyard.cli.changing import print_diff, turn_to_write
-
-    if show_only:
-        print_diff(change_of(report.edits), Path.cwd(), err=not is_text)
-        return report
-    with turn_to_write(root_of(Path.cwd())) as writer:
-        writer.apply(change_of(report.edits))
-    return again()

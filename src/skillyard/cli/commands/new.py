@@ -4,8 +4,11 @@ from typing import Any
 import click
 
 from skillyard.authoring.catalog import TEMPLATES
-from skillyard.cli.installing import ChangeFlags, change_flags, gate_options
-from skillyard.cli.text_input import Typed
+from skillyard.cli import options
+from skillyard.cli.changing import ChangeFlags, change_flags
+from skillyard.cli.creating import Creation
+from skillyard.cli.gate import gate_options
+from skillyard.cli.text_input import TextInput
 from skillyard.planning.audit_gate import AuditGate
 
 _TEMPLATE_LINES = "\n".join(f"  {name:19}{template.summary}" for name, template in TEMPLATES.items())
@@ -23,10 +26,8 @@ _TEMPLATE_LINES = "\n".join(f"  {name:19}{template.summary}" for name, template 
     "--manual-only", is_flag=True, help="Only the user may start it, in the agents that allow that."
 )
 @click.option("--openai-yaml", is_flag=True, help="Also write agents/openai.yaml.")
-@click.option(
-    "--path", type=click.Path(path_type=Path), metavar="FOLDER", help="The folder that it belongs to."
-)
-@click.option("--global", "-g", "personal", is_flag=True, help="A personal one, for all projects.")
+@options.path
+@options.personal
 @click.option("--bundled", is_flag=True, help="Install the bundled skills under their own names.")
 @gate_options
 @change_flags
@@ -46,19 +47,12 @@ def command(
 
     In a terminal it asks a few questions and opens your editor.
     """
-    # Slow to import, and `skillyard --help` loads every command.
-    from skillyard.cli.creating import Creation
-
     if bundled == bool(name) or (bundled and any((template, body, source, *given.values()))):
         raise click.UsageError("Give a NAME, or else --bundled with nothing that describes a skill.")
     if body is not None and source is not None:
         raise click.UsageError("--body and --from exclude each other.")
-    if personal and path:
-        raise click.UsageError(
-            "A personal skill belongs to no folder, so --global and --path exclude each other."
-        )
     creation = Creation(flags, gate, path, personal)
     if name:
-        creation.create(name, template, Typed(body, source), **given)
+        creation.create(name, template, TextInput(body, source), **given)
     else:
         creation.install_bundled()

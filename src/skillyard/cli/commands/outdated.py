@@ -3,7 +3,8 @@ from typing import Any
 import click
 
 from skillyard.cli import options, reports
-from skillyard.cli.installing import project_option, resolver_for, settle
+from skillyard.cli.changing import settle
+from skillyard.cli.installing import resolver_for
 from skillyard.cli.terminal import Text, dim, say, say_json, say_table
 from skillyard.install.comparing import Newer, outdated
 from skillyard.install.resolver import short_revision
@@ -13,7 +14,7 @@ from skillyard.util.wording import joined
 
 
 @click.command()
-@project_option
+@options.project
 @options.output_format()
 def command(project: Project, output_format: str) -> None:
     """List the skills whose source has changed. Exits 1 if there are any."""

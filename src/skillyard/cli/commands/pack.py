@@ -8,9 +8,8 @@ import click
 
 from skillyard.checks import formats
 from skillyard.cli import options
-from skillyard.cli.changing import turn_to_write
+from skillyard.cli.changing import DRY_RUN, ChangeFlags, apply_change, change_flags, settle
 from skillyard.cli.findings import print_finding
-from skillyard.cli.installing import ChangeFlags, change_flags, settle
 from skillyard.cli.terminal import bold, dim, say, say_json
 from skillyard.inventory.project import Project
 from skillyard.util.wording import counted, joined, short_path
@@ -31,7 +30,7 @@ def _file(*names: str, folders: bool = False, **settings: Any) -> Callable[[opti
 
 
 @click.command()
-@click.argument("folder", type=options.FOLDER)
+@click.argument("folder", type=options.SkillPath(exists=True, file_okay=False, path_type=Path))
 @click.option("--as", "form", type=click.Choice(["plugin", "zip", "well-known"]), required=True)
 @click.option("--out", type=click.Path(path_type=Path), required=True, help="The folder, or a .zip file.")
 @click.option("--name", metavar="NAME", help="By default that of the one skill, or of the project.")
@@ -60,8 +59,8 @@ def command(
 ) -> None:
     """Pack skills for others to install: as a plugin, a zip or a static site.
 
-    FOLDER is one skill, or a folder to search. Lint errors, secrets and links to files that would be left
-    behind stop it, with exit status 1.
+    FOLDER is a skill's folder or name, or a folder to search. Lint errors, secrets and links to files that
+    would be left behind stop it, with exit status 1.
     """
     # Slow to import, and `skillyard --help` loads every command.
     from skillyard.authoring.packing.extras import Extras
@@ -80,9 +79,7 @@ def command(
             say_json({"refused": obstacles.reasons})
         raise
     changed = [step.path for step in packed.change.steps if step.before != step.after]
-    if not flags.dry_run:
-        with turn_to_write(project.root) as writer:
-            writer.apply(packed.change)
+    apply_change(flags, project.root, packed.change)
     if flags.is_json:
         about = {"name": packed.name, "path": str(packed.place), "skills": packed.skills}
         about["ignored"] = list(map(str, packed.ignored))
@@ -105,7 +102,7 @@ def _print(
     elif flags.dry_run:
         for path in changed:
             say("would change ", short_path(path))
-        say(dim("Nothing was changed: this was a dry run."))
+        say(dim(DRY_RUN))
     else:
         say(f"Packed {skills} into ", place, dim(f". `{project.command('undo')}` takes this back."))
         say("To install:")

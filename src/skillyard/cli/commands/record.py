@@ -1,5 +1,5 @@
 import os
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,17 +10,15 @@ from skillyard.agents.environment import AgentEnvironment
 from skillyard.authoring.recording import conversations, draft_cache, subshell
 from skillyard.authoring.recording.drafting import Draft, draft
 from skillyard.cli import options
-from skillyard.cli.installing import ChangeFlags, change_flags, gate_options, has_terminal
-from skillyard.cli.item_changes import Session
+from skillyard.cli.changing import ChangeFlags, change_flags, has_terminal
+from skillyard.cli.gate import gate_options
+from skillyard.cli.item_changes import ItemChanger
 from skillyard.cli.terminal import Styled, bold, dim, say, say_json
 from skillyard.errors import UnusableInput
 from skillyard.inventory.items import Kind
-from skillyard.inventory.naming import check_name
 from skillyard.inventory.project import root_of
 from skillyard.planning.audit_gate import AuditGate
-from skillyard.planning.texts import MAIN, composed
 from skillyard.util.wording import counted, joined
-from skillyard.workspace.editing import Editor
 from skillyard.workspace.requests import Create
 
 
@@ -36,9 +34,7 @@ class _Source:
 
 @click.command()
 @click.argument("name")
-@click.option(
-    "--log", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="This conversation."
-)
+@click.option("--log", type=options.FILE, help="This conversation.")
 @click.option("--last", type=click.IntRange(1), metavar="N", help="Only what followed the last N requests.")
 @click.option("--shell", is_flag=True, help="Start a shell, and record what you do in it.")
 @click.option("--request", metavar="TEXT", help="What someone would ask for to get these steps.")
@@ -53,7 +49,7 @@ def command(name: str, token: str | None, gate: AuditGate, flags: ChangeFlags, *
     It keeps the steps that worked, turns paths and repeated values into inputs, and removes secrets. It reads
     the logs of Claude Code and Codex, needs no model, and saves nothing until you have seen the draft.
     """
-    source = _Source(**given)
+    source, changer = _Source(**given), ItemChanger(flags, gate, "record")
     if sum(map(bool, (token, source.shell, source.log or source.last or source.agents))) > 1:
         raise click.UsageError("Give one of --save, --shell, or the options that choose a conversation.")
     if token and (source.request or source.description):
@@ -63,6 +59,7 @@ def command(name: str, token: str | None, gate: AuditGate, flags: ChangeFlags, *
         if found.name != name:
             raise UnusableInput(f"The draft {token} is of {found.name}, not of {name}.")
     else:
+        changer.check_free(Kind.SKILL, name)
         found = _drafted(name, source)
         token = None if flags.dry_run else draft_cache.put(found)
         _show(found, token, flags)
@@ -70,7 +67,7 @@ def command(name: str, token: str | None, gate: AuditGate, flags: ChangeFlags, *
             say(dim(f"Nothing is saved yet. To save this draft: skillyard record {name} --save {token}"))
         if not flags.may_ask or not click.confirm("Save it now?", default=False):
             return
-    Session(replace(flags, yes=True), gate, "record").carry_out(Create(Kind.SKILL, name, found.files))
+    changer.carry_out(Create(Kind.SKILL, name, found.files), is_routine=True)
     if token and not flags.dry_run:
         draft_cache.discard(token)
 
@@ -78,9 +75,6 @@ def command(name: str, token: str | None, gate: AuditGate, flags: ChangeFlags, *
 def _drafted(name: str, source: _Source) -> Draft:
     environment = AgentEnvironment.current(Path.cwd())
     root, request = root_of(environment.cwd), source.request
-    # A name that cannot be had is refused before the user has done any work.
-    check_name(name, "skill")
-    Editor(environment.cwd).plan(Create(Kind.SKILL, name, {MAIN: composed(Kind.SKILL, name, "", "Trial.")}))
     if source.shell:
         shell = subshell.program(os.environ)
         if not request and not has_terminal():

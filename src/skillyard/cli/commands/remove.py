@@ -1,7 +1,9 @@
 import click
 
+from skillyard.cli import options
+from skillyard.cli.changing import ChangeFlags, change_flags
 from skillyard.cli.completion import skill_names
-from skillyard.cli.installing import ChangeFlags, carry_out, change_flags, conclude, project_option
+from skillyard.cli.installing import run_job
 from skillyard.install.installing import remove
 from skillyard.inventory.project import Project
 from skillyard.planning.draft import Draft
@@ -11,7 +13,7 @@ from skillyard.planning.job import Job
 @click.command()
 @click.argument("names", nargs=-1, required=True, metavar="NAME...", shell_complete=skill_names)
 @click.option("--force", is_flag=True, help="Also if it is hand-written or holds your edits.")
-@project_option
+@options.project
 @change_flags
 def command(names: tuple[str, ...], force: bool, project: Project, flags: ChangeFlags) -> None:
     """Remove skills, with their links and their lines in the toml and the lock."""
@@ -21,4 +23,4 @@ def command(names: tuple[str, ...], force: bool, project: Project, flags: Change
         for key in sorted(skills):
             remove(draft, skills[key], force=force)
 
-    conclude(carry_out(Job("remove", project, work), flags, idle="There is nothing to remove."), flags)
+    run_job(Job("remove", project, work), flags, idle="There is nothing to remove.")

@@ -12,15 +12,14 @@ import click
 
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.cli import options
-from skillyard.cli.terminal import Styled, Text, bold, dim, say, say_json, warn
+from skillyard.cli.terminal import Styled, Text, bold, dim, say, say_json, shortened, warn
 from skillyard.errors import UnusableInput
-from skillyard.inventory.inventory import Inventory
-from skillyard.inventory.items import Kind
 from skillyard.runtime.agent import Event, Turn, run_agent
 from skillyard.runtime.catalog import DEFAULT_BUDGET
 from skillyard.runtime.models.messages import ToolUse
 from skillyard.runtime.models.model import PROVIDERS, Model, ModelError
 from skillyard.runtime.runtime import Runtime
+from skillyard.runtime.selection import select
 from skillyard.runtime.tools import Load, Request, Status
 from skillyard.util.wording import counted, joined
 
@@ -92,17 +91,12 @@ def _has_terminal() -> bool:
 
 def _skills_around(folder: Path) -> tuple[list[Path], list[str]]:
     """Their folders, nearest first and personal ones last, and the names of those that are turned off."""
-    from skillyard.runtime.switched import turned_off  # slow to import, and `--help` loads every command
-
-    inventory = Inventory.load(folder.resolve(), kinds=[Kind.SKILL])
-    for broken in inventory.broken:
+    found = select(AgentEnvironment.current(folder))
+    for broken in found.broken:
         warn(f"{broken.file} is left out: {broken.cause}")
-    places = [item.place for item in inventory.inherited(inventory.path_of(folder.resolve()))]
-    if off := turned_off(Runtime(places).skills, AgentEnvironment.current(folder)):
-        say(
-            dim(f"Turned off: {joined([f'{name} (in {agent})' for name, agent in off.items()], 5)}"), err=True
-        )
-    return places, list(off)
+    if off := [f"{name} (in {agent})" for name, agent in found.off.items()]:
+        say(dim(f"Turned off: {joined(off, 5)}"), err=True)
+    return found.places, list(found.off)
 
 
 def _key_in(variable: str | None) -> str | None:
@@ -141,7 +135,8 @@ def _show_load(load: Load) -> None:
         _step("file", "cyan", f"{load.skill}/{load.file}")
         return
     grants = f"  may use {', '.join(load.grants)} unasked" if load.grants else ""
-    _step("skill", "green", bold(load.skill), dim("  invoked by you" * load.by_user + grants))
+    invoked = "  invoked by you" if load.by_user else ""
+    _step("skill", "green", bold(load.skill), dim(invoked + grants))
     if load.withheld:
         warn(f"{load.skill} grants no tools: {load.withheld}.")
 
@@ -154,8 +149,10 @@ def _show_use(use: ToolUse) -> None:
     summary = _brief(f"{call.name} {json.dumps(call.arguments, ensure_ascii=False) if is_parsed else '?'}")
     if result.status is Status.ERROR:
         _step("error", "red", summary, dim("  " + _brief(result.text.rstrip().rpartition("\n")[2])))
+    elif result.status is Status.DENIED:
+        _step("denied", "red", summary)
     else:
-        _step(*(("denied", "red") if result.status is Status.DENIED else ("tool", None)), summary)
+        _step("tool", None, summary)
 
 
 def _step(label: str, colour: str | None, *parts: Text) -> None:
@@ -163,7 +160,7 @@ def _step(label: str, colour: str | None, *parts: Text) -> None:
 
 
 def _brief(text: str) -> str:
-    return text if len(text) <= _LONGEST_SUMMARY else text[: _LONGEST_SUMMARY - 3] + "..."
+    return shortened(text, _LONGEST_SUMMARY, "...")
 
 
 def _report(turn: Turn) -> None:

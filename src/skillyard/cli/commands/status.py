@@ -3,7 +3,8 @@ from typing import Any
 import click
 
 from skillyard.cli import options, reports
-from skillyard.cli.installing import project_option, resolver_for, settle
+from skillyard.cli.changing import settle
+from skillyard.cli.installing import resolver_for
 from skillyard.cli.terminal import Styled, Text, dim, say, say_json, say_table
 from skillyard.install import syncing
 from skillyard.install.resolver import origin
@@ -17,7 +18,7 @@ _COLOURS = {State.INSTALLED: "green", State.HAND_WRITTEN: "cyan", State.EDITED: 
 
 
 @click.command()
-@project_option
+@options.project
 @options.output_format()
 def command(project: Project, output_format: str) -> None:
     """List the installed skills, with their sources and your edits."""

@@ -2,18 +2,10 @@ from dataclasses import replace
 
 import click
 
-from skillyard.cli import reports
-from skillyard.cli.changing import print_diff, turn_to_write
-from skillyard.cli.installing import (
-    ChangeFlags,
-    carry_out,
-    change_flags,
-    conclude,
-    gate_options,
-    project_option,
-    resolver_for,
-    settle,
-)
+from skillyard.cli import options, reports
+from skillyard.cli.changing import ChangeFlags, apply_change, change_flags, print_diff, settle
+from skillyard.cli.gate import gate_options
+from skillyard.cli.installing import resolver_for, run_job
 from skillyard.cli.terminal import say, say_json
 from skillyard.install import syncing
 from skillyard.inventory.installation import Installation
@@ -31,7 +23,7 @@ _IN_SYNC = "Everything is in sync."
 @click.option("--frozen", is_flag=True, help="Install exactly what is locked, or fail and change nothing.")
 @click.option("--check", is_flag=True, help="Change nothing, fetch nothing, and exit 1 on any drift.")
 @click.option("--resolve", is_flag=True, help="First settle git's merge conflicts in the toml and the lock.")
-@project_option
+@options.project
 @gate_options
 @change_flags
 def command(
@@ -52,25 +44,23 @@ def command(
         sync_rules(draft)
 
     job = Job("sync", project, work, gate=gate)
-    conclude(carry_out(job, replace(flags, yes=True), idle=_IN_SYNC), flags)
+    run_job(job, replace(flags, yes=True), idle=_IN_SYNC)
 
 
 def _resolve(project: Project, flags: ChangeFlags) -> bool:
     """Returns whether the files can be read now."""
     from skillyard.install.branches import resolution  # tomlkit is slow to import
 
-    if flags.dry_run:
-        change = resolution(project)
-        if change.steps and flags.is_json:
-            say_json({"resolves": [str(step.path) for step in change.steps]})
-        else:
-            print_diff(change, project.root)
-        return not change.steps
-    with turn_to_write(project.root) as writer:
-        writer.apply(change := resolution(project))
-    if names := [step.path.name for step in change.steps]:
-        say(f"Kept both branches' changes in {joined(names)}. `git add` marks that as resolved.", err=True)
-    return True
+    change = resolution(project)
+    if apply_change(flags, project.root, change, again=lambda: resolution(project)):
+        names = joined([step.path.name for step in change.steps])
+        say(f"Kept both branches' changes in {names}. `git add` marks that as resolved.", err=True)
+        return True
+    if change.steps and flags.is_json:
+        say_json({"resolves": [str(step.path) for step in change.steps]})
+    else:
+        print_diff(change, project.root)
+    return not change.steps
 
 
 def _check(project: Project, flags: ChangeFlags) -> None:

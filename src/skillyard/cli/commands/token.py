@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from skillyard.cli import options
-from skillyard.cli.installing import ChangeFlags, change_flags
+from skillyard.cli.changing import ChangeFlags, change_flags
 from skillyard.cli.terminal import dim, say, say_json, say_table
 from skillyard.errors import UnusableInput
 from skillyard.web.team.checkout import root_around

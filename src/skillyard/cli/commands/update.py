@@ -1,15 +1,10 @@
 import click
 
+from skillyard.cli import options
+from skillyard.cli.changing import ChangeFlags, change_flags
 from skillyard.cli.completion import skill_names
-from skillyard.cli.installing import (
-    ChangeFlags,
-    carry_out,
-    change_flags,
-    conclude,
-    gate_options,
-    project_option,
-    resolver_for,
-)
+from skillyard.cli.gate import gate_options
+from skillyard.cli.installing import resolver_for, run_job
 from skillyard.install.syncing import update
 from skillyard.inventory.project import Project
 from skillyard.planning.audit_gate import AuditGate
@@ -23,7 +18,7 @@ from skillyard.planning.report import Choice
 @click.option("--keep-mine", is_flag=True, help="Keep your version of the files in conflict.")
 @click.option("--take-theirs", is_flag=True, help="Take the source's version of the files in conflict.")
 @click.option("--resolved", is_flag=True, help="Take the files in conflict as you have resolved them.")
-@project_option
+@options.project
 @gate_options
 @change_flags
 def command(
@@ -48,4 +43,4 @@ def command(
     job = Job(
         "update", project, lambda draft: update(draft, resolver, names), next(iter(choices), None), gate
     )
-    conclude(carry_out(job, flags, idle="Already up to date.", diff=diff or flags.dry_run), flags)
+    run_job(job, flags, idle="Already up to date.", diff=diff or flags.dry_run)

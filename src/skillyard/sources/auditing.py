@@ -1,63 +1,55 @@
-"""Turns the arguments of `audit` into jobs: from the disk, from what the agents load, or from a source."""
+"""Turns the targets of an audit into jobs, from the disk or from a source."""
 
 import os
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from skillyard.changes.content import File, Folder, Link
 from skillyard.checks.audit.batch import Job
 from skillyard.checks.audit.limits import MAX_SKILL_BYTES
 from skillyard.checks.audit.targets import MARKETPLACE, PLUGIN_SIGNS, TOO_LARGE, find_targets
-from skillyard.cli.terminal import say
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.inventory import config
-from skillyard.util.wording import joined
-
-if TYPE_CHECKING:
-    from skillyard.sources.offer import Offer, OfferedSkill
+from skillyard.sources.failures import NotAllowed
+from skillyard.sources.fetcher import Fetcher
+from skillyard.sources.offer import Offer, OfferedSkill
+from skillyard.sources.source import parse
+from skillyard.sources.tree import is_within
 
 _ARCHIVES = (".zip", ".skill", ".tar", ".tgz", ".gz")
 
 
-def jobs_for(targets: Sequence[str], root: Path) -> list[Job]:
-    jobs = [] if targets else list(map(Job, _loaded_here()))
+def jobs_for(targets: Sequence[str], root: Path, on_elsewhere: Callable[[list[str]], None]) -> list[Job]:
+    """`on_elsewhere` gets the names of a source's plugins that other sources hold, which go unchecked."""
+    jobs = []
     for target in targets:
         if os.path.isdir(target) or (os.path.isfile(target) and not target.lower().endswith(_ARCHIVES)):
             found = list(map(Job, find_targets(Path(os.path.abspath(target)))))
         else:
-            found = _fetched(target, root)
+            allowed = config.load(root / config.CONFIG_FILE).allowed_sources
+            offer = Fetcher(root, allowed).offer(parse(target, Path.cwd(), root))
+            found = _offered(offer)
+            if offer.plugins_elsewhere:
+                on_elsewhere([plugin.name for plugin in offer.plugins_elsewhere])
         if not found:
             raise UnusableInput(f"there is no SKILL.md in {target}")
         jobs += found
-    # Two paths can lead to one folder. Two sources with the same path in them are still two.
+    return jobs
+
+
+def distinct(jobs: Sequence[Job]) -> list[Job]:
+    """Two paths can lead to one folder. Two sources with the same path in them are still two."""
     return list({id(job) if job.content else os.path.realpath(job.path): job for job in jobs}.values())
 
 
-def _loaded_here() -> Iterator[Path]:
-    from skillyard.cli.surveying import survey_of
-
-    return survey_of(Path.cwd()).loaded()
-
-
-def _fetched(spelling: str, root: Path) -> list[Job]:
-    from skillyard.sources.fetcher import Fetcher
-    from skillyard.sources.source import parse
-
-    allowed = config.load(root / config.CONFIG_FILE).allowed_sources
-    offer = Fetcher(root, allowed).offer(parse(spelling, Path.cwd(), root))
-    jobs = [_skill(offer, skill) for skill in offer.skills]
-    if elsewhere := [plugin.name for plugin in offer.plugins_elsewhere]:
-        say(f"Not checked, since they are in other sources: {joined(elsewhere, limit=5)}", err=True)
-    plugins = _plugins(offer)
+def _offered(offer: Offer) -> list[Job]:
+    jobs, plugins = [_skill(offer, skill) for skill in offer.skills], _plugins(offer)
     apart = {skill.path for skill in offer.skills} | plugins
     return jobs + [_as_stored(offer, path, apart) for path in sorted(plugins)]
 
 
-def _skill(offer: "Offer", skill: "OfferedSkill") -> Job:
-    from skillyard.sources.failures import NotAllowed
-
+def _skill(offer: Offer, skill: OfferedSkill) -> Job:
     try:
         return Job(Path(skill.path or skill.name), offer.content(skill))
     except NotAllowed:
@@ -67,10 +59,8 @@ def _skill(offer: "Offer", skill: "OfferedSkill") -> Job:
         return job._replace(unread=(*job.unread, ("", str(refusal))))
 
 
-def _plugins(offer: "Offer") -> set[str]:
+def _plugins(offer: Offer) -> set[str]:
     """The plugins' folders, and each marketplace outside them, whose entries can hold hooks too."""
-    from skillyard.sources.tree import is_within
-
     found = {
         path.removesuffix(sign).rstrip("/")
         for path in offer.tree.entries
@@ -90,7 +80,7 @@ def _plugins(offer: "Offer") -> set[str]:
     return {path for path in found if is_within(path, offer.source.subfolder)}
 
 
-def _as_stored(offer: "Offer", top: str, apart: set[str]) -> Job:
+def _as_stored(offer: Offer, top: str, apart: set[str]) -> Job:
     """All at or below `top`, with links as links, but for the paths in `apart`."""
     tree, room = offer.tree, MAX_SKILL_BYTES
     files, links, unread = {}, {}, []

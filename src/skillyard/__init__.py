@@ -2,19 +2,31 @@
 
 __version__ = "0.1.0"
 __all__ = [
+    "Blocked",
+    "Briefing",
     "Catalog",
+    "Conflict",
     "Ending",
+    "Finding",
+    "Item",
     "Library",
     "Load",
+    "Match",
     "Model",
     "ModelError",
     "ModelTimeout",
+    "NotFound",
+    "Part",
+    "PastChange",
     "RateLimited",
+    "Reading",
     "Refusal",
     "Reply",
     "Request",
     "Runtime",
+    "Saved",
     "Skill",
+    "SkillUsage",
     "SkillyardError",
     "Status",
     "Tokens",
@@ -23,14 +35,17 @@ __all__ = [
     "ToolUse",
     "Turn",
     "UnusableInput",
+    "Workspace",
     "__version__",
     "run_agent",
 ]
 
 TYPE_CHECKING = False  # the prompt hook imports this package, and cannot afford `typing`
 if TYPE_CHECKING:
+    from skillyard.api import Blocked, Item, PastChange, Reading, Saved, SkillUsage, Workspace
     from skillyard.errors import Refusal, SkillyardError, UnusableInput
-    from skillyard.inventory.library import Library
+    from skillyard.inventory.inventory import NotFound
+    from skillyard.inventory.library import Library, Match
     from skillyard.runtime.agent import Ending, Turn, run_agent
     from skillyard.runtime.catalog import Catalog
     from skillyard.runtime.models.messages import Reply, Tokens, ToolCall, ToolUse
@@ -38,10 +53,15 @@ if TYPE_CHECKING:
     from skillyard.runtime.runtime import Runtime
     from skillyard.runtime.skills import Skill
     from skillyard.runtime.tools import Load, Request, Status, ToolResult
+    from skillyard.skill.findings import Finding
+    from skillyard.workspace.briefing.parts import Briefing, Part
+    from skillyard.workspace.versions import Conflict
 else:
     _EXPORTS = {
+        "api": "Blocked Item PastChange Reading Saved SkillUsage Workspace",
         "errors": "Refusal SkillyardError UnusableInput",
-        "inventory.library": "Library",
+        "inventory.inventory": "NotFound",
+        "inventory.library": "Library Match",
         "runtime.agent": "Ending Turn run_agent",
         "runtime.catalog": "Catalog",
         "runtime.models.messages": "Reply Tokens ToolCall ToolUse",
@@ -49,7 +69,13 @@ else:
         "runtime.runtime": "Runtime",
         "runtime.skills": "Skill",
         "runtime.tools": "Load Request Status ToolResult",
+        "skill.findings": "Finding",
+        "workspace.briefing.parts": "Briefing Part",
+        "workspace.versions": "Conflict",
     }
+
+    def __dir__():
+        return __all__
 
     def __getattr__(name):
         from importlib import import_module

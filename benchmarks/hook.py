@@ -47,7 +47,9 @@ def once(
     """Milliseconds of CPU and of the clock. Each run is a new conversation, so that it has much to say."""
     payload = json.dumps({**event, "cwd": str(project), "session_id": str(time.time_ns())}).encode()
     start, pipes = time.perf_counter(), {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen(command, cwd=project, env={"HOME": str(home)}, bufsize=0, **pipes) as process:
+    with subprocess.Popen(
+        command, cwd=project, env={"HOME": str(home), "PATH": os.environ["PATH"]}, bufsize=0, **pipes
+    ) as process:
         if command is HOOK:
             process.stdin.write(payload)
         process.stdin.close()
@@ -82,9 +84,6 @@ def main(corpus: Path) -> None:
             print(f"{f'{size} skills, connect and index':36}{cost.cpu * 1000:6.0f} ms CPU")
             for label, event in events(project).items():
                 compare(f"{size} skills, {label}", project, home, event)
-            with next(project.glob(".agents/skills/*/SKILL.md")).open("a", encoding="utf-8") as skill:
-                skill.write("One more step.\n")
-            print(f"{f'{size} skills, after an edit':36}{once(HOOK, project, home, prompt)[0]:6.0f} ms CPU")
 
 
 if __name__ == "__main__":

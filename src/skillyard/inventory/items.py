@@ -90,8 +90,6 @@ class Item:
     twins: list[Path] = field(default_factory=list, repr=False)
     """The links to a skill, and its copies in agents' folders."""
     installed_from: Source | None = None
-    listed_name: str | None = None
-    """In place of its own, as an agent puts a plugin's name before that of its skill."""
     off_limits: str | None = None
     """Why its file is never read, as behind a link that leaves the project."""
     planned: Folder | None = field(default=None, repr=False)
@@ -101,7 +99,7 @@ class Item:
 
     @property
     def name(self) -> str:
-        return self.listed_name or (self.about.name if self.kind is Kind.SKILL else None) or self.place_name
+        return (self.about.name if self.kind is Kind.SKILL else None) or self.place_name
 
     @property
     def place_name(self) -> str:

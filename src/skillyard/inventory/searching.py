@@ -44,9 +44,7 @@ def search(
             return True
         if not hidden and os.path.basename(folder).startswith(".") and folder != str(top):
             return True
-        return (
-            not is_all_ignored and folder in ignored and folder not in chosen and not _is_agents_own(folder)
-        )
+        return not is_all_ignored and folder in ignored and folder not in chosen and not is_agents_own(folder)
 
     noted = {*HOLDERS, *INSTRUCTION_FILES, PACK_RECORD, ".gitignore"}
     return find_skills(top, skip=is_skipped, stop_at=stop_at, noted=noted, max_folders=max_folders)
@@ -57,7 +55,7 @@ def is_among_skills(path: str) -> bool:
     return bool(_AMONG_SKILLS.search(path.replace(os.sep, "/")))
 
 
-def _is_agents_own(folder: str) -> bool:
+def is_agents_own(folder: str) -> bool:
     """From `.claude` down to a skill's folder. What a skill keeps in ignored folders is no part of it."""
     above, name = os.path.split(folder)
     return name in HOLDERS or (

@@ -46,6 +46,22 @@ def exclude_file(repository: Path) -> Path:
     return Path(os.path.realpath(repository / name))
 
 
+def files_behind_ignoring(folder: Path, *, with_tracked: bool) -> list[Path]:
+    """Git's own files that decide what it ignores, present or not."""
+    names = ("info/exclude", "config", "index") if with_tracked else ("info/exclude", "config")
+    paths = _git(folder, "rev-parse", *(word for name in names for word in ("--git-path", name))).splitlines()
+    if not paths:
+        return []
+    user = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git")
+    paths += _git(folder, "config", "--path", "core.excludesFile").splitlines()
+    return [
+        *(folder / os.fsdecode(path) for path in paths),
+        user / "ignore",
+        user / "config",
+        Path.home() / ".gitconfig",
+    ]
+
+
 def in_conflict(file: Path) -> list[bytes]:
     """The base, ours and theirs of a merge in progress. Each is empty if there is none."""
     return [_git(file.parent, "cat-file", "blob", f":{stage}:./{file.name}") for stage in (1, 2, 3)]

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -20,11 +19,11 @@ from skillyard.mcp.drafts import Drafts
 from skillyard.planning import texts
 from skillyard.planning.texts import MAIN
 from skillyard.search.index import Unusable
-from skillyard.search.ranking import Document, InMemoryIndex
 from skillyard.workspace import views
 from skillyard.workspace.briefing import mentions
-from skillyard.workspace.briefing.catalog import Catalog
+from skillyard.workspace.briefing.catalog import Catalog, search
 from skillyard.workspace.briefing.compose import compose
+from skillyard.workspace.briefing.view import ITEMS, View
 from skillyard.workspace.editing import Editor
 from skillyard.workspace.requests import Create, Delete, Fork, Move, Request, Update
 from skillyard.workspace.views import Json
@@ -86,9 +85,9 @@ class Tools:
         you write a new item. Use a skill that is `manual_only` only if the user asks for it.
         """
         inventory = self.editor.load()
-        items = {str(item.file): item for item in inventory.items}
-        index = _index(tuple((file, item.name, item.description, item.body) for file, item in items.items()))
-        matches = index.search(query, limit, lambda match: kind in (None, items[match.key].kind))
+        items = {str(item.file): item for item in inventory.items if kind in (None, item.kind)}
+        view = View(str(inventory.root), str(self.editor.folder), None, self.editor.personal, ITEMS)
+        matches, _ = search(view, query, limit, lambda match: match.key in items)
         return views.listing(inventory, [items[match.key] for match in matches])
 
     def read(self, name: Name, kind: KindName | None = None) -> Json:
@@ -223,8 +222,3 @@ class Tools:
             "notices": writer.notices,
             "undo": f"skillyard undo{' --global' * plan.project.is_personal}",
         }
-
-
-@lru_cache(maxsize=1)
-def _index(documents: tuple[tuple[str, str, str, str], ...]) -> InMemoryIndex:
-    return InMemoryIndex(Document(*document) for document in documents)

@@ -7,7 +7,8 @@ import sqlite3
 import time
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import closing
 
 from skillyard.search.freshness import Watch
 from skillyard.search.index import VERSION, Index, decoded, discard, encoded, is_busy
@@ -16,34 +17,66 @@ from skillyard.search.weights import BITS, Text
 
 _WAIT_SECONDS = 10
 _ROUND_SECONDS = 4
+_STORED = "SELECT key, id, digest FROM documents JOIN texts USING (id)"
 _TABLES = {
     "state": "(version TEXT, size INTEGER, paths BLOB, marks BLOB, notes BLOB)",
     "documents": "(id INTEGER PRIMARY KEY, key BLOB UNIQUE, name BLOB, description BLOB, payload BLOB)",
     "texts": "(id INTEGER PRIMARY KEY, digest BLOB, lines BLOB)",
+    "bodies": "(id INTEGER PRIMARY KEY, body BLOB)",
     "terms": "(term TEXT PRIMARY KEY, postings BLOB) WITHOUT ROWID",
 }
 
+BodyOf = Callable[[Document], str]
+
 
 def update(
-    path: str | os.PathLike[str], documents: Iterable[Document], watch: Watch, notes: str = ""
+    path: str | os.PathLike[str],
+    documents: Iterable[Document],
+    watch: Watch,
+    notes: str = "",
+    body_of: BodyOf = lambda document: document.body,
 ) -> Index:
     """Makes the index hold exactly these documents, and opens it.
 
-    Where it cannot be written, the result lives in memory and answers all the same.
+    To save memory, a document may hold only a digest as its body. `body_of` then fetches the text of those
+    that changed. Where the index cannot be written, it lives in memory and answers all the same.
     """
     path, by_key = os.fspath(path), {encoded(document.key): document for document in documents}
     for _ in range(2):
         try:
             os.makedirs(os.path.dirname(os.path.abspath(path)), mode=0o700, exist_ok=True)
-            return Index(_filled(path, by_key, watch, notes), path)
+            return Index(_filled(path, by_key, watch, notes, body_of), path)
         except (sqlite3.Error, OSError, ValueError, TypeError) as error:
             if is_busy(error):
                 break
             discard(path)
-    return Index(_filled(":memory:", by_key, watch, notes), None)
+    return Index(_filled(":memory:", by_key, watch, notes, body_of), None)
 
 
-def _filled(path: str, documents: dict[bytes, Document], watch: Watch, notes: str) -> sqlite3.Connection:
+def revise(
+    path: str,
+    before: tuple[bytes, bytes],
+    documents: list[Document],
+    watch: Watch,
+    notes: str,
+    body_of: BodyOf,
+) -> None:
+    """Replaces only these documents. Raises ValueError unless the index still watches as it did `before`."""
+    with closing(sqlite3.connect(path, _WAIT_SECONDS, isolation_level=None)) as connection:
+        connection.execute("BEGIN IMMEDIATE")
+        if Index(connection, path).watched() != before:
+            raise ValueError("another process has updated the index")
+        by_key = {encoded(document.key): document for document in documents}
+        rows = [row for key in by_key for row in connection.execute(f"{_STORED} WHERE key = ?", [key])]
+        _store(connection, by_key, rows, body_of, until=float("inf"))
+        state = (*watch.packed(), encoded(notes))
+        connection.execute("UPDATE state SET paths = ?, marks = ?, notes = ?", state)
+        connection.execute("COMMIT")
+
+
+def _filled(
+    path: str, documents: dict[bytes, Document], watch: Watch, notes: str, body_of: BodyOf
+) -> sqlite3.Connection:
     connection = sqlite3.connect(path, _WAIT_SECONDS, isolation_level=None)
     try:
         connection.execute("PRAGMA cache_spill = OFF")  # readers are then kept out only during the commit
@@ -51,7 +84,8 @@ def _filled(path: str, documents: dict[bytes, Document], watch: Watch, notes: st
         while not is_whole:  # each round is kept, so a hook that is stopped for time gets further next time
             connection.execute("BEGIN IMMEDIATE")
             _prepare(connection)
-            is_whole = _store(connection, documents, until=time.monotonic() + _ROUND_SECONDS)
+            rows = connection.execute(_STORED).fetchall()
+            is_whole = _store(connection, documents, rows, body_of, until=time.monotonic() + _ROUND_SECONDS)
             connection.execute("DELETE FROM state")
             watched = watch.packed() if is_whole else (None, None)
             state = (VERSION, len(documents), *watched, encoded(notes))
@@ -73,15 +107,20 @@ def _prepare(connection: sqlite3.Connection) -> None:
         raise ValueError("the index is damaged")
 
 
-def _store(connection: sqlite3.Connection, documents: dict[bytes, Document], until: float) -> bool:
-    """Whether all are stored. It stops weighing at the time `until`, but not before the first document."""
+def _store(
+    connection: sqlite3.Connection,
+    documents: dict[bytes, Document],
+    rows: list[tuple[bytes, int, bytes]],
+    body_of: BodyOf,
+    until: float,
+) -> bool:
+    """Puts the documents in place of the stored `rows`. False if it ran out of time, after at least one."""
     digests = {key: _digest(document) for key, document in documents.items()}
-    rows = connection.execute("SELECT key, id, digest FROM documents JOIN texts USING (id)").fetchall()
     kept = {key: number for key, number, digest in rows if digests.get(key) == digest}
     gone = {number for key, number, _ in rows if key not in kept}
     _remove(connection, gone)
 
-    taken = set(kept.values())
+    taken = {number for (number,) in connection.execute("SELECT id FROM documents")}
     free = (number for number in itertools.count() if number not in taken)
     added: defaultdict[str, array[int]] = defaultdict(lambda: array("I"))
     is_whole = True
@@ -94,14 +133,15 @@ def _store(connection: sqlite3.Connection, documents: dict[bytes, Document], unt
         if added and time.monotonic() >= until:
             is_whole = False
             break
-        number = next(free)
-        text = Text.of(document.name, document.description, document.body)
+        number, body = next(free), body_of(document)
+        text = Text.of(document.name, document.description, body)
         text.post(number, added)
         row = (number, key, encoded(document.name), encoded(document.description), payload)
         connection.execute("INSERT INTO documents VALUES (?, ?, ?, ?, ?)", row)
         connection.execute("INSERT INTO texts VALUES (?, ?, ?)", (number, digests[key], encoded(text.lines)))
+        connection.execute("INSERT INTO bodies VALUES (?, ?)", (number, encoded(body)))
     for term in sorted(added):
-        _write(connection, term, _read(connection, term) + added[term] if kept else added[term])
+        _write(connection, term, _read(connection, term) + added[term] if taken else added[term])
     return is_whole
 
 
@@ -110,7 +150,7 @@ def _remove(connection: sqlite3.Connection, numbers: set[int]) -> None:
     for number in numbers:
         [(lines,)] = connection.execute("SELECT lines FROM texts WHERE id = ?", [number])
         terms.update(decoded(lines).split())
-        for table in ("documents", "texts"):
+        for table in ("documents", "texts", "bodies"):
             connection.execute(f"DELETE FROM {table} WHERE id = ?", [number])
     for term in terms:
         others = [posting for posting in _read(connection, term) if posting >> BITS not in numbers]

@@ -4,18 +4,23 @@ import os
 import time
 import zlib
 from array import array
+from collections.abc import Callable, Iterator
 
 _FINE_TICK_NS = 20_000_000  # file times advance in steps of up to 16 ms
 _COARSE_TICK_NS = 2_000_000_000  # on FAT and HFS+, of up to 2 s
 _MISSING, _UNSETTLED = 0, -1  # no hash is -1
 _FILE, _FOLDER, _SUBFOLDERS = range(3)
+_TELLING_FILES = (b".git", b".gitignore", b"skill.md", b"skillyard.toml")
+
+Skipped = Callable[[str], bool]
 
 
 class Watch:
     """Record each path BEFORE reading it, so that an edit during the reading shows as a change."""
 
-    def __init__(self) -> None:
-        self._marks: dict[tuple[bytes, int], tuple[int, int]] = {}
+    def __init__(self, paths: bytes = b"", numbers: bytes = b"") -> None:
+        """Empty, or as it was `packed`."""
+        self._marks = {(path, kind): mark for path, kind, *mark in _unpacked(paths, numbers)}
 
     def file(self, path: str | os.PathLike[str]) -> None:
         """Any change to this file counts. It need not exist, and links are followed."""
@@ -25,34 +30,54 @@ class Watch:
         """An entry that comes or goes counts. The folder need not exist."""
         self._record(path, _FOLDER)
 
-    def subfolders(self, path: str | os.PathLike[str]) -> None:
-        """Like `folder`, but plain files may come and go, as they do all day in a project."""
-        self._record(path, _SUBFOLDERS)
+    def subfolders(self, path: str | os.PathLike[str], is_skipped: Skipped | None = None) -> None:
+        """Like `folder`, but most plain files may come and go, as they do all day in a project."""
+        self._record(path, _SUBFOLDERS, is_skipped)
+
+    def renew(self, is_skipped: Skipped) -> list[str]:
+        """Records the changed paths anew. Returns them, unless only skipped subfolders came or went."""
+        changed = []
+        for (path, kind), (stamp, listing, unskipped) in list(self._marks.items()):
+            if _has_changed(path, kind, stamp, listing):
+                del self._marks[path, kind]
+                self._record(os.fsdecode(path), kind, is_skipped if kind == _SUBFOLDERS else None)
+                if kind != _SUBFOLDERS or self._marks[path, kind][-1] != unskipped:
+                    changed.append(os.fsdecode(path))
+        return changed
 
     def packed(self) -> tuple[bytes, bytes]:
         """The arguments for `is_unchanged`."""
         numbers = array("q", (n for (_, kind), mark in self._marks.items() for n in (kind, *mark)))
         return b"\0".join(path for path, _ in self._marks), numbers.tobytes()
 
-    def _record(self, path: str | os.PathLike[str], kind: int) -> None:
+    def _record(self, path: str | os.PathLike[str], kind: int, is_skipped: Skipped | None = None) -> None:
         name = os.fsencode(os.path.abspath(path))
         if (name, kind) not in self._marks:
             stamp = _settled_stamp(name)
-            self._marks[name, kind] = stamp, 0 if kind == _FILE else _listing(name, kind)
+            entries = unskipped = [] if kind == _FILE else _entries(name, kind)
+            if entries and is_skipped:
+                unskipped = [e for e in entries if not (e.is_dir() and is_skipped(os.fsdecode(e.path)))]
+            self._marks[name, kind] = [stamp, _checksum(entries), _checksum(unskipped)]
 
 
 def is_unchanged(paths: bytes, numbers: bytes) -> bool:
     """Raises ValueError if the arguments are damaged."""
+    marks = _unpacked(paths, numbers)
+    return not any(_has_changed(path, kind, stamp, listing) for path, kind, stamp, listing, _ in marks)
+
+
+def _unpacked(paths: bytes, numbers: bytes) -> Iterator[tuple[bytes, int, int, int, int]]:
     marks = array("q", numbers)
     names = paths.split(b"\0") if paths else []
-    for path, kind, stamp, listing in zip(names, marks[::3], marks[1::3], marks[2::3], strict=True):
-        try:
-            current = _stamp(os.stat(path))
-        except OSError:
-            current = _MISSING
-        if current != stamp and (kind == _FILE or _listing(path, kind) != listing):
-            return False
-    return True
+    return zip(names, marks[::4], marks[1::4], marks[2::4], marks[3::4], strict=True)
+
+
+def _has_changed(path: bytes, kind: int, stamp: int, listing: int) -> bool:
+    try:
+        current = _stamp(os.stat(path))
+    except OSError:
+        current = _MISSING
+    return current != stamp and (kind == _FILE or _checksum(_entries(path, kind)) != listing)
 
 
 def _stamp(status: os.stat_result) -> int:
@@ -75,14 +100,23 @@ def _settled_stamp(path: bytes) -> int:
     return _stamp(status)
 
 
-def _listing(path: bytes, kind: int) -> int:
+def _entries(path: bytes, kind: int) -> list[os.DirEntry[bytes]] | None:
     try:
         with os.scandir(path) as entries:
-            names = [
-                entry.name + (b"/" if entry.is_dir() else b"")
+            return [
+                entry
                 for entry in entries
-                if kind == _FOLDER or entry.is_symlink() or entry.is_dir()
+                if kind == _FOLDER
+                or entry.is_symlink()
+                or entry.is_dir()
+                or entry.name.lower() in _TELLING_FILES
             ]
     except OSError:
+        return None
+
+
+def _checksum(entries: list[os.DirEntry[bytes]] | None) -> int:
+    if entries is None:
         return -1
+    names = (entry.name + (b"/" if os.path.isdir(entry) else b"") for entry in entries)
     return zlib.crc32(b"\0".join(sorted(names)))

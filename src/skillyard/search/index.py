@@ -11,7 +11,7 @@ from skillyard.search import freshness
 from skillyard.search.ranking import Filter, Match, Ranker
 from skillyard.search.weights import Text
 
-VERSION = f"{__version__}/3"
+VERSION = f"{__version__}/4"
 """Raise the last number when the tables, the terms or their weights change."""
 
 _WAIT_SECONDS = 2
@@ -30,17 +30,20 @@ class Index(Ranker):
     @classmethod
     def open(cls, path: str | os.PathLike[str]) -> "Index | None":
         """None unless there is an index that this version wrote, and none of its files has changed."""
+        index = cls.open_as_it_is(path)
+        if index and not index.is_fresh():
+            index.close()
+            return None
+        return index
+
+    @classmethod
+    def open_as_it_is(cls, path: str | os.PathLike[str]) -> "Index | None":
         if not os.path.isfile(path):
             return None
         try:
-            connection = sqlite3.connect(path, _WAIT_SECONDS, isolation_level=None)
+            return cls(sqlite3.connect(path, _WAIT_SECONDS, isolation_level=None), os.fspath(path))
         except sqlite3.Error:
             return None
-        index = cls(connection, os.fspath(path))
-        if index.is_fresh():
-            return index
-        index.close()
-        return None
 
     def __enter__(self) -> "Index":
         return self
@@ -53,10 +56,15 @@ class Index(Ranker):
 
     def is_fresh(self) -> bool:
         try:
-            [(version, *watched)] = self._connection.execute("SELECT version, paths, marks FROM state")
-            return version == VERSION and None not in watched and freshness.is_unchanged(*watched)
+            return freshness.is_unchanged(*self.watched())
         except (sqlite3.Error, ValueError, TypeError):
             return False
+
+    def watched(self) -> tuple[bytes, bytes]:
+        """Its packed `Watch`. Raises ValueError if the index is unfinished or another version's."""
+        statement = "SELECT paths, marks FROM state WHERE version = ? AND marks IS NOT NULL"
+        [(paths, marks)] = self._connection.execute(statement, [VERSION])
+        return paths, marks
 
     def notes(self) -> str:
         """What the builder's caller stored about the whole collection."""
@@ -76,6 +84,12 @@ class Index(Ranker):
                 "SELECT id FROM documents WHERE key = ?", [encoded(key)]
             ).fetchone()
             return self._match(row[0]) if row else None
+
+    def body(self, key: str) -> str:
+        with self._reading():
+            statement = "SELECT body FROM bodies JOIN documents USING (id) WHERE key = ?"
+            row = self._connection.execute(statement, [encoded(key)]).fetchone()
+            return decoded(row[0]) if row else ""
 
     def search(self, text: str, limit: int = 5, accept: Filter | None = None) -> list[Match]:
         with self._reading():

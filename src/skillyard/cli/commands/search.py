@@ -5,13 +5,13 @@ from typing import Any
 import click
 
 from skillyard.cli import options
-from skillyard.cli.surveying import survey_of
 from skillyard.cli.terminal import Styled, bold, dim, say, say_json
-from skillyard.doctor import searching
 from skillyard.errors import UnusableInput
 from skillyard.inventory.project import Project
 from skillyard.search.ranking import Document, InMemoryIndex, Match
 from skillyard.util.wording import short_path
+from skillyard.workspace.briefing import catalog
+from skillyard.workspace.briefing.view import EVERY_SKILL, View
 
 _INDENT = " " * 7
 
@@ -44,13 +44,9 @@ def command(words: tuple[str, ...], in_catalogs: bool, limit: int, folder: Path,
 
 
 def _around(folder: Path, text: str, limit: int) -> tuple[list[dict[str, Any]], dict[str, str]]:
-    survey = survey_of(folder)
-    rows = [{**_row(m), "path": m.key, "scope": m.payload} for m in searching.search(survey, text, limit)]
-    unsearched = {str(s.file.path): "it is unreadable or too large" for s in survey.skills if not s.document}
-    for found in survey.searches:
-        unsearched |= {str(path): error.strerror or str(error) for path, error in found.unlistable.items()}
-    if not all(found.complete for found in survey.searches):
-        unsearched[str(survey.project.root)] = "it has too many folders to search them all"
+    view = View(str(Project.around(folder.resolve()).root), str(folder), None, True, EVERY_SKILL)
+    matches, unsearched = catalog.search(view, text, limit)
+    rows = [{**_row(m), "path": m.key, "scope": catalog.skill_of(m).scope} for m in matches]
     return rows, unsearched
 
 
@@ -64,7 +60,7 @@ def _in_catalogs(folder: Path, text: str, limit: int) -> tuple[list[dict[str, An
         raise UnusableInput("`catalogs` in skillyard.toml is empty, so there is nothing to search.")
     found = catalogs.entries(Fetcher(project.root, project.config.allowed_sources), listed)
     if found.unreachable and not found.entries:
-        causes = (f"{catalog}: {cause}" for catalog, cause in found.unreachable.items())
+        causes = (f"{address}: {cause}" for address, cause in found.unreachable.items())
         raise UnusableInput("\n".join(["No catalog gave a skill to search.", *causes]))
     entries = {str(entry.source): entry for entry in found.entries}
     index = InMemoryIndex(

@@ -1,17 +1,17 @@
-"""A project's items as one agent may use them, from an index that is built again when it is stale."""
+"""A project's items as one agent may use them, from an index that is updated when it is stale."""
 
 import json
 import os
 
 from skillyard.search.index import Index, Unusable, discard
-from skillyard.search.ranking import Match
+from skillyard.search.ranking import Filter, Match
 from skillyard.util.globs import is_within
-from skillyard.workspace.briefing.records import AUTOMATIC, Note, Skill
-from skillyard.workspace.briefing.view import View
+from skillyard.workspace.briefing.records import AUTOMATIC, LONGEST_BODY, Note, Skill
+from skillyard.workspace.briefing.view import BRIEFING, NOTES, View
 
 
 class Catalog:
-    """Its methods raise `routing.index.Unusable` if the index proves damaged or stale. Open it again then."""
+    """Its methods raise `search.index.Unusable` if the index proves damaged or stale. Open it again then."""
 
     def __init__(self, index: Index, file: str):
         self._index = index
@@ -33,16 +33,19 @@ class Catalog:
         With no agent, no agent's settings or plugins count. `personal=False` needs no agent to be
         given, and leaves out the user's own items. Without `skills`, it is quicker to check and to build.
         """
-        view = View(os.path.realpath(root), os.path.realpath(folder), agent_id, personal, skills)
+        return cls.of(View(root, folder, agent_id, personal, BRIEFING if skills else NOTES))
+
+    @classmethod
+    def of(cls, view: View) -> "Catalog":
         if index := Index.open(view.file):
             catalog = cls(index, view.file)
-            if catalog._is_for(view):
+            if view.fits(catalog._about["view"], catalog._about["variables"]):
                 return catalog
             index.close()
 
         from skillyard.workspace.briefing import indexing
 
-        return cls(indexing.build(view), view.file)
+        return cls(indexing.updated(view), view.file)
 
     def __enter__(self) -> "Catalog":
         return self
@@ -63,24 +66,36 @@ class Catalog:
         return self._index.names() + [(file, alias) for file, alias in self._about["aliases"]]
 
     def skill(self, file: str) -> Skill | None:
-        match = self._index.get(file)
-        return _skill(match) if match else None
+        if not (match := self._index.get(file)):
+            return None
+        skill, body = skill_of(match), self._index.body(file)
+        skill.body = body.strip() if len(body) <= LONGEST_BODY else None
+        return skill
 
     def offers(self, prompt: str) -> list[tuple[Skill, float]]:
-        matches = self._index.offer(prompt, lambda match: _skill(match).use == AUTOMATIC)
-        offers = [(_skill(match), match.score) for match in matches]
+        matches = self._index.offer(prompt, lambda match: skill_of(match).use == AUTOMATIC)
+        offers = [(skill_of(match), match.score) for match in matches]
         if any(skill.unwatched and os.path.isfile(skill.unwatched) for skill, _ in offers):
             self._index.close()
             discard(self._file)
             raise Unusable("a skill has gained a file that may make it manual-only")
         return offers
 
-    def _is_for(self, view: View) -> bool:
-        variables = self._about["variables"].items()
-        return self._about["view"] == vars(view) and all(
-            os.environ.get(name) == old for name, old in variables
-        )
+
+def search(
+    view: View, text: str, limit: int, accept: Filter | None = None
+) -> tuple[list[Match], dict[str, str]]:
+    """The best matches, whose keys are files, and the places that could not be searched, with the cause."""
+
+    def attempt() -> tuple[list[Match], dict[str, str]]:
+        with Catalog.of(view) as catalog:
+            return catalog._index.search(text, limit, accept), catalog._about["unsearched"]
+
+    try:
+        return attempt()
+    except Unusable:  # the faulty index is gone now
+        return attempt()
 
 
-def _skill(match: Match) -> Skill:
+def skill_of(match: Match) -> Skill:
     return Skill(match.key, match.name, match.description, **json.loads(match.payload))

@@ -6,7 +6,7 @@ AUTOMATIC, MANUAL_ONLY, DISABLED, BROKEN = "automatic", "manual-only", "disabled
 PRIORITIES = ("high", "medium", "low")
 
 LONGEST_BODY = 30_000
-"""In characters. A longer one is only ever pointed to, and is kept as None."""
+"""In characters. A longer one is only ever pointed to, and is given as None."""
 
 
 class Skill:
@@ -15,16 +15,19 @@ class Skill:
         file: str,
         name: str,
         description: str,
-        body: str | None,
         digest: str,
         use: str,
         listed_as: str | None,
         unwatched: str | None,
+        scope: str,
+        outline: str | None,
+        body: str | None = None,
     ):
         self.file = file
         self.name = name
         self.description = description
         self.body = body
+        """Only `Catalog.skill` fetches it."""
         self.digest = digest
         self.use = use
         """AUTOMATIC, MANUAL_ONLY, DISABLED, or BROKEN with the cause as its description."""
@@ -32,6 +35,9 @@ class Skill:
         """Its name in the agent's own listing, if it is there."""
         self.unwatched = unwatched
         """Its `openai.yaml`, if that is missing. Watching every skill's would double the time."""
+        self.scope = scope
+        self.outline = outline
+        """While an edit leaves this digest the same, it concerns no other skill. None if any edit may."""
 
 
 class Note:

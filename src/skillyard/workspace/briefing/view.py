@@ -5,26 +5,38 @@ import zlib
 
 from skillyard.util import folders
 
+NOTES = "notes"
+"""Rules and memories alone, which is quick to check. It is all that a tool call needs."""
+BRIEFING = "briefing"
+"""Those, and the skills that one agent may use."""
+ITEMS = "items"
+"""The inventory's skills, rules and memories, all of them ranked."""
+EVERY_SKILL = "every skill"
+"""Also the skills that are attached to no folder, and the plugins and commands of every agent."""
+
 
 class View:
-    def __init__(self, root: str, folder: str, agent_id: str | None, personal: bool, skills: bool):
-        self.layout = 5
+    def __init__(self, root: str, folder: str, agent_id: str | None, personal: bool, holds: str):
+        self.layout = 6
         """Raise it when the records change."""
-        self.root = root
-        self.folder = folder
+        self.root = os.path.realpath(root)
+        self.folder = os.path.realpath(folder)
         self.agent_id = agent_id
         self.personal = personal
-        self.skills = skills
+        self.holds = holds
 
     @property
     def family(self) -> str:
         """Starts the names of the indexes that hold much the same."""
-        return _short((self.root, self.personal, self.skills))
+        return _short((self.root, self.personal, self.holds == NOTES))
 
     @property
     def file(self) -> str:
-        name = f"{self.family}-{_short((self.folder, self.agent_id))}.sqlite"
+        name = f"{self.family}-{_short((self.folder, self.agent_id, self.holds))}.sqlite"
         return os.path.join(folders.cache("briefings"), name)
+
+    def fits(self, built_for: object, variables: dict[str, str | None]) -> bool:
+        return built_for == vars(self) and all(os.environ.get(name) == old for name, old in variables.items())
 
 
 def _short(value: object) -> str:

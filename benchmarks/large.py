@@ -18,7 +18,7 @@ from hook import HOOK, PROMPT, events, once
 from measuring import SKILLYARD, machine, measure
 
 IGNORED_FOLDERS, FILES_IN_EACH = 10_000, 20
-COMMANDS = ["doctor", "list", "lint", "status", "sync", "search kafka", "context kafka", "eval --list"]
+COMMANDS = ["doctor", "list", "lint", "status", "sync", "search kafka", "context", "eval --list"]
 
 
 class Project:
@@ -68,9 +68,9 @@ def memory(options: argparse.Namespace) -> None:
     project = Project(options, "10000", 10_000)
     payload = f'{{"hook_event_name": "UserPromptSubmit", "cwd": "{project.root}", "prompt": "{PROMPT}"}}'
     hook = ["sh", "-c", 'echo "$0" | "$@"', payload, *HOOK]
-    commands = {name: [SKILLYARD, name, PROMPT] for name in ("search", "context")} | {"the hook": hook}
+    commands = {"search": [SKILLYARD, "search", PROMPT], "context": [SKILLYARD, "context"], "the hook": hook}
     for name, command in commands.items():
-        shutil.rmtree(project.home / ".cache/skillyard/briefings")
+        shutil.rmtree(project.home / ".cache/skillyard/briefings", ignore_errors=True)
         for state in "cold", "warm":
             cost = measure(command, project.root, project.home, runs=1, statuses=[0])
             print(f"{f'10,000 skills, {name}, {state}':36}{cost}", flush=True)

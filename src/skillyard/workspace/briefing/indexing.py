@@ -38,15 +38,12 @@ def _revise(view: View, index: Index) -> bool:
         return False
     sources = Sources(Watch(*before))
     changed = set(map(Path, sources.watch.renew(skipped_below(Path(view.root)))))
-    sources.begin()
     notes = {path for path in changed if is_notes_folder(path) or is_notes_folder(path.parent)}
     skills = _edited(view, index, changed - notes)
     if skills is None or (notes and view.holds == ITEMS):
         return False
     if notes and view.holds != EVERY_SKILL:
-        about["notes"] = [vars(note) for note in reading.Reading(view, sources, notes_only=True).notes]
-        if not sources.is_settled:
-            return False
+        about["notes"] = [vars(note) for note in _read(view, sources, notes_only=True).notes]
     builder.revise(view.file, before, list(map(_document, skills)), sources.watch, json.dumps(about), _body)
     return True
 
@@ -60,13 +57,18 @@ def _edited(view: View, index: Index, files: set[Path]) -> list[Skill] | None:
     return skills if len(skills) == len(known) else None
 
 
-def _build(view: View) -> Index:
-    sources = Sources()
+def _read(view: View, sources: Sources, *, notes_only: bool = False) -> reading.Reading:
     for _ in range(_ATTEMPTS):
         sources.begin()
-        found = reading.Reading(view, sources)
+        found = reading.Reading(view, sources, notes_only=notes_only)
         if sources.is_settled:
             break
+    return found
+
+
+def _build(view: View) -> Index:
+    sources = Sources()
+    found = _read(view, sources)
     documents = list(map(_document, found.skills))
     bodies = {}
     if view.holds == ITEMS:

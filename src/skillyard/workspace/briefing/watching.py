@@ -112,9 +112,10 @@ def is_notes_folder(folder: Path) -> bool:
 
 def unmanaged_copies(item: Item) -> list[Path]:
     """These are the same skill only while their text is the same."""
-    return [
-        twin for twin in item.twins if not os.path.islink(twin) and not os.path.lexists(twin / COPY_MARKER)
-    ]
+    unmanaged = (twin for twin in item.twins if not os.path.lexists(twin / COPY_MARKER))
+    with suppress(OSError):
+        return [twin for twin in unmanaged if not os.path.samefile(twin, item.place)]
+    return item.twins
 
 
 def _ignore_files(scan: Scan) -> list[Path]:

@@ -153,6 +153,13 @@ def test_a_change_killed_at_any_write_is_whole_or_absent(scene, any_disk):
         assert moments_missing <= {"this system": 0, "plain renames": 1}.get(any_disk, 2)
 
 
+def test_notices_are_told_apart_by_their_project(scene):
+    next(outcome for outcome in scene.sweep() if pending(scene.root))
+    with writing(scene.root) as writer:
+        assert writer.notices_about(scene.root) == writer.notices != []
+        assert writer.notices_about(scene.root.with_name(scene.root.name[:-1])) == []
+
+
 def test_an_undo_killed_at_any_write_is_whole_or_absent(scene):
     results = set()
     for _ in scene.sweep(lambda: undo(scene.root), prepare=scene.run):

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from skillyard.changes import records, state, trees
 from skillyard.changes.content import Content, exists
@@ -13,6 +14,12 @@ from skillyard.changes.records import Journal, Record
 from skillyard.changes.swap import Swap
 from skillyard.changes.transaction import Transaction, is_complete, make_work_folder, mark_complete
 from skillyard.errors import UnusableInput
+
+
+class Notice(NamedTuple):
+    text: str
+    about: Path | None = None
+    """The project or file that it tells of."""
 
 
 def unfinished() -> Iterator[Transaction | UnusableInput]:
@@ -25,7 +32,7 @@ def unfinished() -> Iterator[Transaction | UnusableInput]:
                 yield error
 
 
-def settle(transaction: Transaction) -> list[str]:
+def settle(transaction: Transaction) -> list[Notice]:
     """Take the change back unless it took effect, and clean up. Returns what the user must be told."""
     journal = transaction.journal
     notices = []
@@ -39,7 +46,9 @@ def settle(transaction: Transaction) -> list[str]:
         trees.delete(folder)
     _remove_if_empty(journal.tidy)
     if not taken_back and exists(_kept(transaction)):  # by a recovery that was killed before it could tell
-        notices.append(f'Files that "{journal.summary}" had replaced are kept in {_kept(transaction)}.')
+        notices.append(
+            Notice(f'Files that "{journal.summary}" had replaced are kept in {_kept(transaction)}.')
+        )
     transaction.journal_file.unlink(missing_ok=True)
     return notices
 
@@ -51,20 +60,24 @@ def remove_drafts() -> None:
                 path.unlink()
 
 
-def _take_back(transaction: Transaction, record: Record) -> list[str]:
+def _take_back(transaction: Transaction, record: Record) -> list[Notice]:
     notices = _refill_deleted_work(transaction, record)
     for swap, step in reversed(list(zip(transaction.swaps, record.steps, strict=True))):
         if not exists(swap.work):
             continue
         for slot in swap.go_back(step):
             copy = _keep(transaction, swap, slot.name, swap.read(slot), trees.modes_at(slot))
-            notices.append(f"{swap.target} was edited meanwhile. Its other version is kept in {copy}.")
+            notices.append(
+                Notice(
+                    f"{swap.target} was edited meanwhile. Its other version is kept in {copy}.", swap.target
+                )
+            )
         if not step.before and swap.was_put() and os.path.lexists(swap.target):
-            notices.append(f"{swap.target} was edited meanwhile, so it stays.")
+            notices.append(Notice(f"{swap.target} was edited meanwhile, so it stays.", swap.target))
     return notices
 
 
-def _refill_deleted_work(transaction: Transaction, record: Record) -> list[str]:
+def _refill_deleted_work(transaction: Transaction, record: Record) -> list[Notice]:
     """After `git clean`, say, or a move of the project, the originals come from the record."""
     deleted = [folder for folder in transaction.work_folders if not is_complete(folder)]
     if not deleted:
@@ -82,7 +95,11 @@ def _refill_deleted_work(transaction: Transaction, record: Record) -> list[str]:
                 swap.stage(slot, original, step.modes, flush=True)
         elif original:
             copy = _keep(transaction, swap, str(swap.number), original, step.modes)
-            notices.append(f"{swap.work.parent} is gone. What was at {swap.target} is kept in {copy}.")
+            notices.append(
+                Notice(
+                    f"{swap.work.parent} is gone. What was at {swap.target} is kept in {copy}.", swap.target
+                )
+            )
     for folder in filter(exists, deleted):
         mark_complete(folder)
     return notices

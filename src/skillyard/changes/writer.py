@@ -10,6 +10,7 @@ from pathlib import Path
 from skillyard.changes import records, recovery, state
 from skillyard.changes.checks import steps_to_write
 from skillyard.changes.plan import Change
+from skillyard.changes.recovery import Notice
 from skillyard.changes.transaction import Transaction
 from skillyard.errors import Refusal, SkillyardError, UnusableInput
 
@@ -21,11 +22,19 @@ Supervisor = Callable[[Change, Apply], int | None]
 class Writer:
     """Get one from `writing`. Show its `notices` to the user: they tell what recovery did."""
 
-    def __init__(self, root: Path, notices: list[str], supervisor: Supervisor | None) -> None:
+    def __init__(self, root: Path, notices: list[Notice], supervisor: Supervisor | None) -> None:
         self.root = root
-        self.notices = notices
+        self._notices = notices
         self._supervisor = supervisor
         self._has_turn = True
+
+    @property
+    def notices(self) -> list[str]:
+        return [notice.text for notice in self._notices]
+
+    def notices_about(self, folder: Path) -> list[str]:
+        """Recovery covers all of the user's projects, and tells of each."""
+        return [text for text, about in self._notices if about and about.is_relative_to(folder)]
 
     def apply(self, change: Change) -> int | None:
         """Make all of the change or none of it. Returns its id, or None if there was nothing to do."""
@@ -44,11 +53,11 @@ class Writer:
         except BaseException as error:
             notices = _settle(transaction)
             if isinstance(error, SkillyardError):
-                outcome = " ".join(notices) or "Nothing was changed."
+                outcome = " ".join(notice.text for notice in notices) or "Nothing was changed."
                 raise type(error)(f"{error} {outcome}") from error
-            self.notices += notices
+            self._notices += notices
             raise
-        self.notices += _settle(transaction)
+        self._notices += _settle(transaction)
         with suppress(OSError):  # The next change tries again.
             records.forget_oldest()
         return transaction.journal.id
@@ -79,7 +88,7 @@ def recover(root: Path) -> list[str]:
         return []
     try:
         with state.turn(wait=False) as has_turn:
-            return _recover_all() if has_turn else []
+            return [notice.text for notice in _recover_all()] if has_turn else []
     except UnusableInput as error:
         return [f"An interrupted change is still unfinished. {error}"]
 
@@ -95,35 +104,36 @@ def pending(root: Path) -> list[str]:
     ]
 
 
-def _recover_all() -> list[str]:
+def _recover_all() -> list[Notice]:
     """All roots, since they can share files. What cannot be settled is reported and blocks only its paths."""
     notices = []
     for item in recovery.unfinished():
         if isinstance(item, UnusableInput):
-            notices.append(f"An interrupted change was left as it is: {item}")
+            notices.append(Notice(f"An interrupted change was left as it is: {item}"))
             continue
         details = _settle(item)
         if not os.path.exists(item.journal_file):
             outcome = "completed" if os.path.exists(item.history_file) else "rolled back"
-            notices.append(
-                f'"{item.journal.summary}" was interrupted in {item.journal.root} and is now {outcome}.'
-            )
+            text = f'"{item.journal.summary}" was interrupted in {item.journal.root} and is now {outcome}.'
+            notices.append(Notice(text, Path(item.journal.root)))
         notices += details
     recovery.remove_drafts()
     return notices
 
 
-def _settle(transaction: Transaction) -> list[str]:
+def _settle(transaction: Transaction) -> list[Notice]:
     try:
         return recovery.settle(transaction)
     except OSError as error:
-        cause = f"{error.filename or transaction.journal.root}: {error.strerror}."
+        about = Path(str(error.filename or transaction.journal.root))
+        cause = f"{about}: {error.strerror}."
     except UnusableInput as error:
-        cause = str(error)
+        about, cause = None, str(error)
     finally:
         recovery.remove_drafts()
     task = "roll back" if os.path.exists(transaction.record_file) else "clean up after"
-    return [f'Could not {task} "{transaction.journal.summary}": {cause} The next command will try again.']
+    text = f'Could not {task} "{transaction.journal.summary}": {cause} The next command will try again.'
+    return [Notice(text, about)]
 
 
 def _check_not_stuck(transaction: Transaction) -> None:

@@ -115,8 +115,7 @@ class Console:
     def _write(self, identity: Identity, root: Path, change: Callable[[Writer], object]) -> list[str]:
         with writing(root, supervisor=partial(self._around_write, identity)) as writer:
             change(writer)
-        # Recovery covers all of the host's projects, and tells of each.
-        return [notice for notice in writer.notices if self.personal or str(self.root) in notice]
+        return writer.notices if self.personal else writer.notices_about(self.root)
 
     def _load(self, sources: Sources) -> Inventory:
         inventory = self._editor.load()

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import tomli  # unlike tomllib before Python 3.15, it reads TOML 1.1, as the agents do
 
@@ -44,6 +44,25 @@ class SettingsFile:
             if found := re.compile(rf"(?<![\w-]){re.escape(word)}(?![\w-])").search(self.text, offset):
                 offset, line = found.end(), self.text.count("\n", 0, found.start()) + 1
         return Reason(text, fix, self.path, line)
+
+
+class ValueKind(NamedTuple):
+    wording: str
+    accepts: Callable[[Any], bool]
+
+
+FLAG = ValueKind("true or false, without quotes", lambda value: isinstance(value, bool))
+
+
+class Choice(NamedTuple):
+    """The value of a setting that is in force, and where it is from."""
+
+    value: Any = None
+    keys: tuple[str, ...] = ()
+    file: SettingsFile | None = None
+
+    def reason(self, text: str, fix: str | None) -> Reason:
+        return self.file.reason(text, fix, *self.keys) if self.file else Reason(text, fix)
 
 
 @dataclass(frozen=True)

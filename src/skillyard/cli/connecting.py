@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from skillyard.agents.connection.entries import Edit
-from skillyard.agents.connection.plans import Plan
+from skillyard.agents.connection.plans import ConnectionPlan
 from skillyard.cli.changing import ChangeFlags, apply_change, say_done
 from skillyard.cli.terminal import Styled, bold, dim, say
 from skillyard.errors import UnusableInput
@@ -26,7 +26,13 @@ def project_root() -> Path:
 
 
 def change_connection(
-    root: Path, planned: Callable[[], Plan], flags: ChangeFlags, *, effect: str, idle: str, way_back: str
+    root: Path,
+    planned: Callable[[], ConnectionPlan],
+    flags: ChangeFlags,
+    *,
+    effect: str,
+    idle: str,
+    way_back: str,
 ) -> dict[str, Any]:
     """Returns the JSON. `effect` says what becomes of the project, with `{}` for the agents."""
     plan = planned()
@@ -42,7 +48,7 @@ def change_connection(
     return {"project": str(root), "agents": [agent.id for agent in plan.agents], "changes": changes}
 
 
-def _print_plan(root: Path, plan: Plan, effect: str) -> None:
+def _print_plan(root: Path, plan: ConnectionPlan, effect: str) -> None:
     for (agent, path), rows in groupby(plan.edits, key=lambda row: row[:2]):
         say(bold(agent.title), "  ", str(path))
         for _, _, edit in rows:

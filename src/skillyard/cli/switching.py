@@ -9,13 +9,13 @@ from typing import Any
 import click
 
 from skillyard.agents.agent import Agent
+from skillyard.agents.editing.edits import BeyondProject, Edit
 from skillyard.agents.switching import Mode, NoSuchSwitch
 from skillyard.changes.plan import Change
 from skillyard.cli.changing import ChangeFlags, apply_change, say_done
 from skillyard.cli.surveying import state_label, survey_of
 from skillyard.cli.terminal import Styled, bold, dim, say, say_json
 from skillyard.doctor.pruning import switching
-from skillyard.doctor.pruning.edits import BeyondProject, Edit
 from skillyard.doctor.pruning.switching import Outcome
 from skillyard.errors import Refusal
 from skillyard.util.wording import joined, short_path
@@ -26,7 +26,7 @@ beyond_option = click.option(
 
 
 def switch(name: str, mode: Mode, agents: list[Agent], beyond: bool, flags: ChangeFlags) -> None:
-    def planned() -> tuple[Path, switching.Plan]:
+    def planned() -> tuple[Path, switching.SwitchPlan]:
         survey = survey_of(Path.cwd())
         asked = agents or survey.project.agents
         return survey.project.root, switching.plan(survey, name, mode, asked, beyond=beyond)

@@ -35,7 +35,7 @@ _VERDICTS = {
 
 
 @dataclass(frozen=True)
-class Link:
+class ChainLink:
     stage: str
     holds: bool
     text: str
@@ -48,7 +48,7 @@ class Chain:
     agent: Agent
     entry: Entry
     verdict: str
-    links: list[Link] = field(default_factory=list)
+    links: list[ChainLink] = field(default_factory=list)
 
 
 def trace(skill: Skill, agent: Agent, listing: Listing) -> Chain:
@@ -60,13 +60,13 @@ def trace(skill: Skill, agent: Agent, listing: Listing) -> Chain:
             chain.verdict = misreadings(skill.document, skill.document.source, [agent])[agent].outcome
             for error in errors:
                 fix = f"{error.fix}, or run `{fix_command(skill)}`" if error.fixable else error.fix
-                chain.links.append(Link(stage, False, error.message, error.place, fix))
+                chain.links.append(ChainLink(stage, False, error.message, error.place, fix))
         elif stage == broken_stage and entry.reason:
             chain.links.append(
-                Link(stage, False, entry.reason.text, place_of(entry.reason), entry.reason.fix)
+                ChainLink(stage, False, entry.reason.text, place_of(entry.reason), entry.reason.fix)
             )
         else:
-            chain.links.append(Link(stage, True, _passed(stage, skill, entry, listing)))
+            chain.links.append(ChainLink(stage, True, _passed(stage, skill, entry, listing)))
         if stage == broken_stage:
             break
     if entry.unpredictable:

@@ -18,7 +18,7 @@ class Competitor:
 
 
 @dataclass
-class SkillStatus:
+class Placing:
     listed: int
     """How many skills the agent lists."""
     is_listed: bool
@@ -30,10 +30,10 @@ class SkillStatus:
     """The prompt's words that are in the description, but not in what is shown of it."""
 
 
-def status(entry: Entry, listing: Listing, prompt: str) -> SkillStatus:
+def placing(entry: Entry, listing: Listing, prompt: str) -> Placing:
     listed = listing.listed
     index = InMemoryIndex(Document(str(number), e.name, e.shown or "") for number, e in enumerate(listed))
-    result = SkillStatus(len(listed), entry.state in LISTED)
+    result = Placing(len(listed), entry.state in LISTED)
     rank, previous = 0, None
     for place, match in enumerate(index.search(prompt, len(listed)), 1):
         rank, previous = rank if match.score == previous else place, match.score

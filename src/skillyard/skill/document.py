@@ -161,9 +161,7 @@ def _sidecar(data: bytes) -> Sidecar:
     mistakes += frontmatter.switch_mistakes(key, switch["value"], switch.start("value"))
     if switch["key"] != key:
         cause = f"`{switch['key']}` is not the key `{key}`"
-        mistakes.append(
-            Mistake(MistakeKind.MISSPELT_KEY, cause, f"write `{key}`", *place, (Splice(*place, key),))
-        )
+        mistakes.append(MistakeKind.MISSPELT_KEY.mended_by([Splice(*place, key)], cause, f"write `{key}`"))
     if place[0] == switch.start():
         nesting = Splice(place[0], place[0], f"policy:{newline_of(saved.text)}  ")
         fixable = all(entry.key != "policy" for entry in found)

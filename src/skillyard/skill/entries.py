@@ -11,6 +11,7 @@ from skillyard.skill.quoting import requoted, why_not_text
 from skillyard.skill.splice import Splice, line_end, next_line, spliced
 from skillyard.skill.yamltree import Mapping, Scalar, YamlError, YamlNode
 
+_QUOTE_IT = "put the whole value in quotes"
 _KEY = re.compile(r"(?P<indent>[ \t]*+)(?P<key>\w[\w.-]*+)[ \t]*+(?P<colon>[:：=]\u00a0?)(?P<gap>[ \t]*+)")
 _LEADING_TABS = re.compile(r"^ *+\t[ \t]*+", re.MULTILINE)
 _NESTED_VALUE = re.compile(
@@ -44,7 +45,7 @@ class YamlEntry:
         replacement = requoted(text[self.start : self.end])
         splice = Splice(self.start, self.end, replacement)
         cause = f"`{self.key}` needs quoting: {cause}"
-        fix = "put the whole value in quotes"
+        fix = _QUOTE_IT
         if not fixable:
             fix = "give each field a `key: value` line of its own, and put each piece of text in quotes"
         self.mistakes.append(
@@ -129,12 +130,14 @@ def _opened(key: re.Match[str], end: int) -> YamlEntry:
     entry = YamlEntry(key["key"], key.start("key"), key.end(), end)
     if key["indent"]:
         splice = Splice(*key.span("indent"), "")
-        entry.mistakes.append(_syntax(f"`{entry.key}` is indented", "start it at the left edge", splice))
+        cause = f"`{entry.key}` is indented"
+        entry.mistakes.append(
+            MistakeKind.INVALID_YAML.mended_by([splice], cause, "start it at the left edge")
+        )
     if not _is_well_separated(key):
         splice = Splice(key.end("key"), key.end(), ": ")
-        entry.mistakes.append(
-            _syntax(f"`{entry.key}` is not followed by `:` and a space", "write `: `", splice)
-        )
+        cause = f"`{entry.key}` is not followed by `:` and a space"
+        entry.mistakes.append(MistakeKind.INVALID_YAML.mended_by([splice], cause, "write `: `"))
     return entry
 
 
@@ -185,11 +188,8 @@ def _tab_mistakes(lines: str, offset: int) -> list[Mistake]:
         Splice(offset + tabs.start(), offset + tabs.end(), tabs[0].replace("\t", "  "))
         for tabs in _LEADING_TABS.finditer(lines)
     ]
-    return (
-        [_syntax("YAML does not allow tabs as indentation", "indent with spaces", *splices)]
-        if splices
-        else []
-    )
+    cause = "YAML does not allow tabs as indentation"
+    return [MistakeKind.INVALID_YAML.mended_by(splices, cause, "indent with spaces")] if splices else []
 
 
 def _nested_mistakes(lines: str, offset: int) -> list[Mistake]:
@@ -199,16 +199,8 @@ def _nested_mistakes(lines: str, offset: int) -> list[Mistake]:
         if typed and not _value_of(f"key: {typed}\n") and typed[0] not in "[{":
             splice = Splice(start, start + len(typed), requoted(typed))
             cause = f"this value needs quoting: {why_not_text(typed)}"
-            mistakes.append(
-                Mistake(
-                    MistakeKind.UNQUOTED_TEXT, cause, "put the whole value in quotes", *splice[:2], (splice,)
-                )
-            )
+            mistakes.append(MistakeKind.UNQUOTED_TEXT.mended_by([splice], cause, _QUOTE_IT))
     return mistakes
-
-
-def _syntax(cause: str, fix: str, *splices: Splice) -> Mistake:
-    return Mistake(MistakeKind.INVALID_YAML, cause, fix, splices[0].start, splices[0].end, splices)
 
 
 def _value_of(entry_yaml: str) -> YamlNode | None:

@@ -42,7 +42,8 @@ def find(text: str) -> Fences | None:
     opening = _OPENING.search(text, 0, _SEARCHED_CHARACTERS)
     if _OWN_KEY.match(text):
         splice = Splice(0, 0, "---" + newline_of(text))
-        start, mistakes = 0, [_mistake("the frontmatter has no opening `---`", "add that line", 0, 0, splice)]
+        cause = "the frontmatter has no opening `---`"
+        start, mistakes = 0, [MistakeKind.FRONTMATTER.mended_by([splice], cause, "add that line")]
     elif opening and (not text[: opening.start()].strip() or _is_late_frontmatter(text, opening)):
         start, mistakes = opening.end(), _misspelt(opening)
     else:
@@ -73,13 +74,8 @@ def _closing(text: str, start: int) -> tuple[int, int, list[Mistake]]:
 
     newline = newline_of(text)
     line = ("" if text[:fields_end].endswith("\n") else newline) + "---" + newline
-    mistake = _mistake(
-        "the frontmatter has no closing `---`",
-        "add that line after the last field",
-        fields_end,
-        fields_end,
-        Splice(fields_end, fields_end, line),
-    )
+    cause, fix = "the frontmatter has no closing `---`", "add that line after the last field"
+    mistake = MistakeKind.FRONTMATTER.mended_by([Splice(fields_end, fields_end, line)], cause, fix)
     is_doubtful = has_further_field or _MAYBE_BODY.search(text, start, next_line(text, fields_end))
     return fields_end, fields_end, [replace(mistake, fixable=not is_doubtful)]
 
@@ -87,23 +83,17 @@ def _closing(text: str, start: int) -> tuple[int, int, list[Mistake]]:
 def _misspelt(fence: re.Match[str]) -> list[Mistake]:
     if fence["mark"] == "---":
         return []
-    start, end = fence.span("mark")
     cause = "this line is not exactly `---`, so it does not delimit the frontmatter"
-    return [
-        _mistake(cause, "write three hyphens at the start of the line", start, end, Splice(start, end, "---"))
-    ]
+    fix = "write three hyphens at the start of the line"
+    return [MistakeKind.FRONTMATTER.mended_by([Splice(*fence.span("mark"), "---")], cause, fix)]
 
 
 def _late_start(text: str, opening: int, body_start: int) -> Mistake:
     removal = Splice(0, opening, "")
     if not text[:opening].strip():
-        return _mistake("a blank line comes before the opening `---`", "delete it", 0, 0, removal)
+        cause = "a blank line comes before the opening `---`"
+        return Mistake(MistakeKind.FRONTMATTER, cause, "delete it", 0, 0, (removal,))
     separator = newline_of(text) if body_start == len(text) and not text.endswith("\n") else ""
     insertion = Splice(body_start, body_start, separator + text[:opening])
-    return _mistake(
-        "text comes before the opening `---`", "move it below the frontmatter", 0, 0, removal, insertion
-    )
-
-
-def _mistake(cause: str, fix: str, start: int, end: int, *splices: Splice) -> Mistake:
-    return Mistake(MistakeKind.FRONTMATTER, cause, fix, start, end, splices)
+    cause, fix = "text comes before the opening `---`", "move it below the frontmatter"
+    return Mistake(MistakeKind.FRONTMATTER, cause, fix, 0, 0, (removal, insertion))

@@ -39,9 +39,7 @@ def _respell_key(entry: YamlEntry, written_keys: set[str], text: str) -> None:
     if key and key not in written_keys and text.startswith(entry.key, entry.key_start):
         splice = Splice(entry.key_start, entry.key_start + len(entry.key), key)
         cause = f"`{entry.key}` is not the field `{key}`"
-        entry.mistakes.append(
-            Mistake(MistakeKind.MISSPELT_KEY, cause, f"write `{key}`", *splice[:2], (splice,))
-        )
+        entry.mistakes.append(MistakeKind.MISSPELT_KEY.mended_by([splice], cause, f"write `{key}`"))
         entry.key = key
 
 
@@ -98,16 +96,14 @@ def switch_mistakes(key: str, typed: str, start: int) -> list[Mistake]:
         return []
     splice = Splice(start, start + len(typed), word)
     cause = f"`{key}` is `{typed}`, which in YAML is not the truth value {word}"
-    return [Mistake(MistakeKind.SWITCH_VALUE, cause, f"write {word}, without quotes", *splice[:2], (splice,))]
+    return [MistakeKind.SWITCH_VALUE.mended_by([splice], cause, f"write {word}, without quotes")]
 
 
 def _unindented(entry: YamlEntry, text: str) -> list[Mistake]:
     starts = [line.start() for line in _UNINDENTED.finditer(text, entry.start + 1, entry.end)]
     splices = tuple(Splice(start, start, "  ") for start in starts)
     cause = f"`{entry.key}` goes on in a line that is not indented"
-    return [
-        Mistake(MistakeKind.INVALID_YAML, cause, "indent it", start, start, splices) for start in starts[:1]
-    ]
+    return [MistakeKind.INVALID_YAML.mended_by(splices, cause, "indent it")] if splices else []
 
 
 def _dashes(entry: YamlEntry, text: str) -> list[Mistake]:

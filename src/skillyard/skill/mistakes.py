@@ -3,6 +3,7 @@
 Whether a mistake does harm is not decided here: that depends on the agent that reads the file.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -19,6 +20,10 @@ class MistakeKind(StrEnum):
     REPEATED_KEY = "repeated-key"
     SWITCH_VALUE = "switch-value"
     MISSING_FIELD = "missing-field"
+
+    def mended_by(self, splices: Sequence[Splice], cause: str, fix: str) -> "Mistake":
+        """A mistake that lies where the first splice does."""
+        return Mistake(self, cause, fix, splices[0].start, splices[0].end, tuple(splices))
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -8,7 +8,7 @@ from pathlib import Path
 from skillyard.changes.content import File, Folder, Link
 from skillyard.checks.audit.batch import Job
 from skillyard.checks.audit.limits import MAX_SKILL_BYTES
-from skillyard.checks.audit.targets import MARKETPLACE, PLUGIN_SIGNS, TOO_LARGE, find_targets
+from skillyard.checks.audit.targets import MARKETPLACES, PLUGIN_SIGNS, TOO_LARGE, find_targets
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.inventory import config
 from skillyard.sources.failures import NotAllowed
@@ -70,7 +70,8 @@ def _plugins(offer: Offer) -> set[str]:
     found |= {
         path
         for path in offer.tree.entries
-        if f"/{path}".endswith(f"/{MARKETPLACE}") and posixpath.dirname(posixpath.dirname(path)) not in found
+        if any(f"/{path}".endswith(f"/{name}") for name in MARKETPLACES)
+        and posixpath.dirname(posixpath.dirname(path)) not in found
     }
     found -= {skill.path for skill in offer.skills}
     if offer.source.skill:

@@ -13,6 +13,7 @@ class Layout:
     used: set[str] = field(default_factory=set)
     """Every path of the source that had a say, links included."""
     skipped: list[str] = field(default_factory=list)
+    """Why each was left out."""
     faults: list[str] = field(default_factory=list)
     """Any of these means that the skill cannot be installed."""
 
@@ -21,7 +22,8 @@ class Layout:
         return sum(entry.size for entry in self.files.values())
 
 
-def lay_out(tree: Tree, folder: str) -> Layout:
+def lay_out(tree: Tree, folder: str, called: str = "the source") -> Layout:
+    """`called` is how messages speak of the whole tree."""
     layout = Layout()
     waiting: list[tuple[str, str, tuple[str, ...]]] = [("", folder, ())]
     steps = 0
@@ -34,10 +36,10 @@ def lay_out(tree: Tree, folder: str) -> Layout:
             waiting += [(joined(name, n), joined(path, n), came_from) for n in tree.folders[path]]
         elif entry is None or entry.kind == "link":
             came_from = (*came_from, path) if name else ()
-            if (target := _follow(tree, path, came_from, layout)) is not None:
+            if (target := _follow(tree, path, came_from, layout, called)) is not None:
                 waiting.append((name, target, came_from))
         elif entry.kind == "ignored":
-            layout.skipped.append(f"{path} holds packages installed for this machine, and was left out")
+            layout.skipped.append(f"{path} holds packages installed for this machine")
         else:
             layout.used.add(path)
             _take(name, path, entry, layout)
@@ -55,18 +57,18 @@ def _take(name: str, path: str, entry: Entry, layout: Layout) -> None:
         layout.faults.append(f"{path}: {entry.key}")
 
 
-def _follow(tree: Tree, link: str, came_from: tuple[str, ...], layout: Layout) -> str | None:
+def _follow(tree: Tree, link: str, came_from: tuple[str, ...], layout: Layout, called: str) -> str | None:
     layout.used |= {link} & tree.entries.keys()
     try:
         target = tree.resolve(link, layout.used.add)
         if target is not None and any(is_within(earlier, target) for earlier in came_from):
             raise LinkLoops
     except LinkLeaves:
-        layout.faults.append(f"{link} is a link that leads out of the source")
+        layout.faults.append(f"{link} is a link that leads out of {called}")
     except LinkLoops:
-        layout.skipped.append(f"{link} is a link that loops, and was left out")
+        layout.skipped.append(f"{link} is a link that loops")
     else:
         if target is None:
-            layout.skipped.append(f"{link} is a link to nothing, and was left out")
+            layout.skipped.append(f"{link} is a link to nothing")
         return target
     return None

@@ -102,7 +102,7 @@ class Offer:
 
     def skipped(self, skill: OfferedSkill) -> list[str]:
         """A sentence for each thing that `content` leaves out, such as a link that loops."""
-        return sorted(set(self._layout(skill.path).skipped))
+        return [f"{cause}, and was left out" for cause in sorted(set(self._layout(skill.path).skipped))]
 
     def settle_subfolder(self) -> None:
         """The page of a file stands for the skill that has the file, or else for the file's folder."""

@@ -7,9 +7,9 @@ from typing import Any
 
 from skillyard.agents.claude_code import PLUGIN_MANIFEST, places
 from skillyard.agents.claude_code.marketplaces import Marketplaces, Offer
-from skillyard.agents.claude_code.settings import Setting, Settings
+from skillyard.agents.claude_code.settings import Settings
 from skillyard.agents.listing import Notice, Reason
-from skillyard.agents.settings import SettingsFile, SettingsReader
+from skillyard.agents.settings import Choice, SettingsFile, SettingsReader
 from skillyard.skill.disk import Node
 
 MANIFEST = PLUGIN_MANIFEST.split("/")
@@ -50,7 +50,7 @@ def find(settings: Settings) -> tuple[list[Plugin], list[Notice]]:
     return plugins, notices
 
 
-def _from_marketplaces(settings: Settings, switches: dict[str, Setting]) -> tuple[list[Plugin], list[Notice]]:
+def _from_marketplaces(settings: Settings, switches: dict[str, Choice]) -> tuple[list[Plugin], list[Notice]]:
     markets = Marketplaces(settings)
     plugins, notices = [], [Notice(problem) for problem in markets.problems]
     for plugin_id, switch in switches.items():
@@ -92,7 +92,7 @@ def _plugins_in(root: Node, reader: SettingsReader) -> list[Plugin]:
     return [plugins[name] for name in os.listdir(root.path) if name in plugins] if plugins else []
 
 
-def _switched_off(plugin: Plugin, switch: Setting | None) -> Reason | None:
+def _switched_off(plugin: Plugin, switch: Choice | None) -> Reason | None:
     fix = f"run `claude plugin enable {plugin.id}`"
     if switch and switch.value is False:
         return switch.reason(f"the plugin {plugin.name} is disabled", fix)

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from skillyard.agents.claude_code.builtins import BUILTINS, RESERVED_NAMES
 from skillyard.agents.claude_code.candidate import Candidate
 from skillyard.agents.claude_code.parser import name_fault
-from skillyard.agents.claude_code.settings import Setting, Settings
+from skillyard.agents.claude_code.settings import Settings
 from skillyard.agents.listing import Entry, Notice, Reason, Scope, State
+from skillyard.agents.settings import Choice
 
 _ALIAS = re.compile(r"[\w.:-]{1,256}")
 _OVERRIDDEN = {"name-only": State.NAME_ONLY, "user-invocable-only": State.HIDDEN, "off": State.HIDDEN}
@@ -68,7 +69,7 @@ def _one_per_file(candidates: list[Candidate]) -> list[Candidate]:
     return [found for found in candidates if not found.entry.file or chosen[found.entry.file.real] is found]
 
 
-def _workflows_off(settings: Settings) -> Setting | None:
+def _workflows_off(settings: Settings) -> Choice | None:
     return settings.switch("CLAUDE_CODE_DISABLE_WORKFLOWS", "disableWorkflows")
 
 
@@ -130,7 +131,7 @@ def _listing_turned_off(settings: Settings) -> Reason | None:
     return _turned_off_by(switch) if switch else None
 
 
-def _turned_off_by(switch: Setting) -> Reason:
+def _turned_off_by(switch: Choice) -> Reason:
     return switch.reason(f"`{switch.keys[-1]}` turns it off", "remove that setting")
 
 

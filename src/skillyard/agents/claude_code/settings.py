@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 from skillyard.agents.claude_code import places, validity
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.listing import Notice, Reason
-from skillyard.agents.settings import SettingsFile
+from skillyard.agents.listing import Notice
+from skillyard.agents.settings import Choice, SettingsFile
 
 SKILL_KEYS = (
     "disableBundledSkills",
@@ -19,17 +18,6 @@ SKILL_KEYS = (
 _TRUE_WORDS = ("1", "true", "yes", "on")
 
 
-@dataclass(frozen=True, slots=True)
-class Setting:
-    value: Any = None
-    keys: tuple[str, ...] = ()
-    file: SettingsFile | None = None
-    """None if it is not set, or comes from the shell."""
-
-    def reason(self, text: str, fix: str | None) -> Reason:
-        return self.file.reason(text, fix, *self.keys) if self.file else Reason(text, fix)
-
-
 @dataclass
 class Settings:
     environment: AgentEnvironment
@@ -38,28 +26,28 @@ class Settings:
     state: SettingsFile
     notices: list[Notice] = field(default_factory=list)
 
-    def get(self, *keys: str) -> Setting:
+    def get(self, *keys: str) -> Choice:
         for file in reversed(self.files):
             if (value := file.get(object, *keys)) is not None:
-                return Setting(value, keys, file)
-        return Setting()
+                return Choice(value, keys, file)
+        return Choice()
 
-    def table(self, key: str) -> dict[str, Setting]:
+    def table(self, key: str) -> dict[str, Choice]:
         """An object merged over all files, in the order in which its keys first appear."""
         return {
-            name: Setting(value, (key, name), file)
+            name: Choice(value, (key, name), file)
             for file in self.files
             for name, value in (file.get(dict, key) or {}).items()
         }
 
-    def variable(self, name: str) -> Setting:
+    def variable(self, name: str) -> Choice:
         """An environment variable as text, empty if unset. `env` in a settings file beats the shell."""
         for file in (*reversed(self.files), self.state):
             if (value := file.get(object, "env", name)) is not None:
-                return Setting(str(value), ("env", name), file)
-        return Setting(self.environment.env.get(name, ""), (name,))
+                return Choice(str(value), ("env", name), file)
+        return Choice(self.environment.env.get(name, ""), (name,))
 
-    def switch(self, variable: str, key: str | None = None) -> Setting | None:
+    def switch(self, variable: str, key: str | None = None) -> Choice | None:
         """The variable or settings key that turns something on, if either does."""
         if (found := self.variable(variable)).value.strip().lower() in _TRUE_WORDS:
             return found

@@ -1,46 +1,42 @@
 """Values that make Claude Code ignore the whole settings file that they are in."""
 
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import Any
 
 from skillyard.agents.listing import Reason
-from skillyard.agents.settings import SettingsFile
+from skillyard.agents.settings import FLAG, SettingsFile, ValueKind
 
 _OVERRIDES = ("on", "name-only", "user-invocable-only", "off")
 _MODES = ("acceptEdits", "auto", "bypassPermissions", "default", "dontAsk", "manual", "plan")
-
-
-class _Kind(NamedTuple):
-    wanted: str
-    accepts: Callable[[Any], bool]
 
 
 def is_number(value: Any) -> bool:
     return type(value) in (int, float) and abs(value) < 2**53
 
 
-def _one_of(choices: tuple[str, ...]) -> _Kind:
-    return _Kind("one of " + ", ".join(f'"{choice}"' for choice in choices), lambda value: value in choices)
+def _one_of(choices: tuple[str, ...]) -> ValueKind:
+    return ValueKind(
+        "one of " + ", ".join(f'"{choice}"' for choice in choices), lambda value: value in choices
+    )
 
 
-_TEXT = _Kind("text in quotes", lambda value: isinstance(value, str))
-_SWITCH = _Kind("true or false, without quotes", lambda value: isinstance(value, bool))
-_OBJECT = _Kind("an object", lambda value: isinstance(value, dict))
-_LIST = _Kind("a list", lambda value: isinstance(value, list))
-_COUNT = _Kind("a whole number above 0", lambda value: is_number(value) and value > 0 and value % 1 == 0)
+_TEXT = ValueKind("text in quotes", lambda value: isinstance(value, str))
+_OBJECT = ValueKind("an object", lambda value: isinstance(value, dict))
+_LIST = ValueKind("a list", lambda value: isinstance(value, list))
+_COUNT = ValueKind("a whole number above 0", lambda value: is_number(value) and value > 0 and value % 1 == 0)
 
 _KINDS = {
-    "alwaysThinkingEnabled": _SWITCH,
+    "alwaysThinkingEnabled": FLAG,
     "apiKeyHelper": _TEXT,
     "cleanupPeriodDays": _COUNT,
-    "disableAllHooks": _SWITCH,
-    "disableBundledSkills": _Kind(_SWITCH.wanted, lambda value: value is None or isinstance(value, bool)),
-    "disableWorkflows": _SWITCH,
-    "enableAllProjectMcpServers": _SWITCH,
+    "disableAllHooks": FLAG,
+    "disableBundledSkills": ValueKind(FLAG.wording, lambda value: value is None or isinstance(value, bool)),
+    "disableWorkflows": FLAG,
+    "enableAllProjectMcpServers": FLAG,
     "enabledPlugins": _OBJECT,
-    "enabledPlugins.*": _Kind(_SWITCH.wanted, lambda value: isinstance(value, bool | list)),
+    "enabledPlugins.*": ValueKind(FLAG.wording, lambda value: isinstance(value, bool | list)),
     "env": _OBJECT,
-    "includeCoAuthoredBy": _SWITCH,
+    "includeCoAuthoredBy": FLAG,
     "model": _TEXT,
     "outputStyle": _TEXT,
     "permissions": _OBJECT,
@@ -49,7 +45,7 @@ _KINDS = {
     "permissions.ask": _LIST,
     "permissions.defaultMode": _one_of(_MODES),
     "permissions.deny": _LIST,
-    "skillListingBudgetFraction": _Kind(
+    "skillListingBudgetFraction": ValueKind(
         "a number above 0 and at most 1", lambda value: is_number(value) and 0 < value <= 1
     ),
     "skillListingMaxDescChars": _COUNT,
@@ -63,10 +59,10 @@ def faults(file: SettingsFile) -> Iterator[Reason]:
     for keys, kind, value in _checked_values(file.data):
         if kind and not kind.accepts(value):
             text = f"`{'.'.join(keys)}` has an invalid value, so all of {file.path.name} is ignored"
-            yield file.reason(text, f"make it {kind.wanted}", *keys)
+            yield file.reason(text, f"make it {kind.wording}", *keys)
 
 
-def _checked_values(data: dict[str, Any]) -> Iterator[tuple[tuple[str, ...], _Kind | None, Any]]:
+def _checked_values(data: dict[str, Any]) -> Iterator[tuple[tuple[str, ...], ValueKind | None, Any]]:
     for key, value in data.items():
         yield (key,), None if "." in key else _KINDS.get(key), value
         for inner, inner_value in value.items() if isinstance(value, dict) else ():

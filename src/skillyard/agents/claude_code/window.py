@@ -5,8 +5,9 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 
-from skillyard.agents.claude_code.settings import Setting, Settings
+from skillyard.agents.claude_code.settings import Settings
 from skillyard.agents.environment import AgentEnvironment
+from skillyard.agents.settings import Choice
 
 BUDGET_VARIABLE = "SLASH_COMMAND_TOOL_CHAR_BUDGET"
 FRACTION_KEY = "skillListingBudgetFraction"
@@ -30,7 +31,7 @@ class Allowance:
     source: str
     characters_per_token: int
     window_characters: int
-    setting: Setting
+    setting: Choice
     """What to raise for more room."""
 
 

@@ -8,7 +8,7 @@ from skillyard.agents.codex import settings
 from skillyard.agents.codex.layers import Layers
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Notice, Reason
-from skillyard.agents.settings import SettingsFile
+from skillyard.agents.settings import Choice, SettingsFile
 
 PERCENT_OF_WINDOW = 2
 MAX_CONFIGURED_TOKENS = 10_000
@@ -48,7 +48,7 @@ class Allowance:
     in_tokens: bool
     """Otherwise in characters."""
     source: str
-    setting: settings.Choice
+    setting: Choice
     """`max_context_tokens`, which is how a user gets more room."""
     notices: tuple[Notice, ...] = ()
 
@@ -85,7 +85,7 @@ def allowance(environment: AgentEnvironment, layers: Layers) -> Allowance:
 
 def custom_catalogue(environment: AgentEnvironment, layers: Layers) -> SettingsFile | None:
     chosen = settings.choice(layers, settings.CATALOGUE)
-    if chosen.value is None:
+    if chosen.value is None or chosen.file is None:
         return None
     return environment.reader.json(settings.path_in(chosen.file, chosen.value, environment.home), bom=False)
 

@@ -14,10 +14,10 @@ from skillyard.agents.codex.rules import Rules
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.hooking import Hook, Programs, Registration, Server, Switch, Switches, TeamEntry
 from skillyard.agents.listing import Reason
-from skillyard.agents.settings import FROM_DISK
+from skillyard.agents.settings import FLAG, FROM_DISK
 
 _EVENTS = {"UserPromptSubmit": None, "PostToolUse": "Bash|apply_patch", "SessionStart": "clear|compact"}
-_HOOKS = settings.Setting(("features", "hooks"), settings.FLAG)
+_HOOKS = settings.Setting(("features", "hooks"), FLAG)
 _DEFAULT_TIMEOUT = 600
 # By default it waits a second for servers. With `required` it would not start at all if ours failed.
 _GRACE_MS = 10_000

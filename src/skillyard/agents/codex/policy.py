@@ -43,7 +43,7 @@ def read(data: bytes | None) -> Policy:
         return _DEFAULT
     try:
         # Codex's reader counts a byte order mark as a column, which indents the first line.
-        text = data.decode().replace("\ufeff", " ", data.startswith(BOM_UTF8))
+        text = " " + data.decode("utf-8-sig") if data.startswith(BOM_UTF8) else data.decode()
         policy = deserialize(yamltree.parse(text), _FILE).get("policy") or {}
     except UnicodeDecodeError:
         return Policy(fault="the file is not saved as UTF-8")

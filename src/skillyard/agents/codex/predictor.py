@@ -11,7 +11,7 @@ from skillyard.agents.codex.discovery import Skill, discover, written
 from skillyard.agents.codex.rules import Rules
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import LISTED, Budget, Listing, Notice, Reason, Scope, State
-from skillyard.agents.settings import SettingsReader
+from skillyard.agents.settings import FLAG, SettingsReader
 from skillyard.skill.disk import Node
 
 BYTES_PER_TOKEN = 4.5
@@ -134,7 +134,7 @@ def _mcp_servers(
 ) -> Iterator[str]:
     for file in config.in_force:
         for name in file.get(dict, "mcp_servers") or {}:
-            switch = settings.Setting(("mcp_servers", name, "enabled"), settings.FLAG)
+            switch = settings.Setting(("mcp_servers", name, "enabled"), FLAG)
             if settings.choice(config, switch).value is not False:
                 yield name
     for plugin in installed:

@@ -4,12 +4,10 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from skillyard.agents import javascript
 from skillyard.skill.yamltree import Mapping, Scalar, Sequence, YamlNode
 
-WHITESPACE = (
-    "\t\n\v\f\r \x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
-    "\u2028\u2029\u202f\u205f\u3000"
-)
+WHITESPACE = javascript.WHITESPACE.replace("\ufeff", "\x85")
 """What `trim()` removes. Python's own set also has U+001C to U+001F."""
 
 _PYTHON_ONLY_WHITESPACE = re.compile("[\x1c-\x1f]")

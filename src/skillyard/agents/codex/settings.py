@@ -1,21 +1,14 @@
 """The settings that bear on skills: their values, and what is wrong with them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from skillyard.agents.codex.layers import Layers
 from skillyard.agents.listing import Notice, Reason
-from skillyard.agents.settings import SettingsFile
+from skillyard.agents.settings import FLAG, Choice, SettingsFile, ValueKind
 
-
-class ValueKind(NamedTuple):
-    wording: str
-    accepts: Callable[[Any], bool]
-
-
-FLAG = ValueKind("true or false, without quotes", lambda value: isinstance(value, bool))
 TEXT = ValueKind("a string", lambda value: isinstance(value, str))
 TEXTS = ValueKind(
     "a list of strings", lambda value: isinstance(value, list) and all(map(TEXT.accepts, value))
@@ -59,22 +52,11 @@ _NOT_MODELLED = [
 _NO_SWITCH = [Setting(keys, FLAG) for keys in (("features", "skills"), ("skills", "enabled"))]
 
 
-class Choice(NamedTuple):
-    """The value in force, and the file it is from. Where no file sets it, None and the user's file."""
-
-    setting: Setting
-    value: Any
-    file: SettingsFile
-
-    def reason(self, text: str, fix: str | None) -> Reason:
-        return self.file.reason(text, fix, *(() if self.value is None else self.setting.keys))
-
-
 def choice(layers: Layers, setting: Setting) -> Choice:
     for file in layers.in_force:
         if (value := setting.value_in(file)) is not None:
-            return Choice(setting, value, file)
-    return Choice(setting, None, layers.user)
+            return Choice(value, setting.keys, file)
+    return Choice(file=layers.user)  # where the user would set it
 
 
 def plugin_switch(key: str) -> Setting:

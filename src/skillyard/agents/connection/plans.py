@@ -20,7 +20,7 @@ from skillyard.util.wording import joined
 
 
 @dataclass
-class Plan:
+class ConnectionPlan:
     summary: str
     programs: Programs
     agents: list[Agent] = field(default_factory=list)
@@ -41,8 +41,8 @@ class Plan:
 
 def connecting(
     root: Path, environment: AgentEnvironment, agents: Sequence[Agent], programs: Programs
-) -> Plan:
-    plan = Plan(f"connect {joined([agent.id for agent in agents])}", programs)
+) -> ConnectionPlan:
+    plan = ConnectionPlan(f"connect {joined([agent.id for agent in agents])}", programs)
     before = saved(Path(connected.file()))
     projects = connected.parse(before or b"")
     plan.agents = [agent for agent in agents if agent.id not in projects.get(str(root), [])]
@@ -57,9 +57,9 @@ def connecting(
     return plan
 
 
-def joining_team(root: Path, agents: Sequence[Agent], programs: Programs, url: str) -> Plan:
+def joining_team(root: Path, agents: Sequence[Agent], programs: Programs, url: str) -> ConnectionPlan:
     """The entries are all the record there is, since a clone may come with them."""
-    plan = Plan(f"connect {joined([agent.id for agent in agents])} to {url}", programs)
+    plan = ConnectionPlan(f"connect {joined([agent.id for agent in agents])} to {url}", programs)
     for agent in agents:
         for path, wanted in _by_file([agent.hooking.team_entry(root).server(url)]).items():
             if not _is_own(path, root):
@@ -76,7 +76,7 @@ def joining_team(root: Path, agents: Sequence[Agent], programs: Programs, url: s
 
 def disconnecting(
     root: Path, environment: AgentEnvironment, agents: Sequence[Agent], programs: Programs
-) -> Plan:
+) -> ConnectionPlan:
     """An agent's registration serves all projects, so it goes with the last of them."""
     before = saved(Path(connected.file()))
     projects = connected.parse(before or b"")
@@ -85,7 +85,9 @@ def disconnecting(
     if any(agent.id in projects.get(main, ()) for agent in agents) and not here:
         raise Refusal(f"This git worktree is connected through {main}. Run `skillyard disconnect` there.")
     leaving = [agent for agent in agents if agent.id in here]
-    plan = Plan(f"disconnect {joined([agent.id for agent in leaving or agents])}", programs, leaving)
+    plan = ConnectionPlan(
+        f"disconnect {joined([agent.id for agent in leaving or agents])}", programs, leaving
+    )
     projects[str(root)] = [name for name in here if all(name != agent.id for agent in agents)]
     in_use = {name for folder, names in projects.items() if os.path.isdir(folder) for name in names}
     for agent in (agent for agent in agents if agent.id not in in_use):
@@ -100,7 +102,7 @@ def disconnecting(
     return plan
 
 
-def _leave_team(plan: Plan, agent: Agent, root: Path) -> None:
+def _leave_team(plan: ConnectionPlan, agent: Agent, root: Path) -> None:
     server = agent.hooking.team_entry(root).server()
     path = server.file.path
     if server.file.get(dict, server.table, server.name) and _is_own(path, root):
@@ -129,7 +131,7 @@ def _by_file(wanted: list[SettingsEntry], *, strict: bool = True) -> dict[Path, 
     return files
 
 
-def _register(plan: Plan, agent: Agent, path: Path, wanted: list[SettingsEntry]) -> None:
+def _register(plan: ConnectionPlan, agent: Agent, path: Path, wanted: list[SettingsEntry]) -> None:
     before = saved(path)
     draft = SettingsDraft(path, before or b"")
     plan.edits += ((agent, path, edit) for edit in entries.add(draft, wanted))
@@ -137,7 +139,7 @@ def _register(plan: Plan, agent: Agent, path: Path, wanted: list[SettingsEntry])
         _record(plan, path, before, draft.content, _restored(path, before, wanted)[0])
 
 
-def _unregister(plan: Plan, agent: Agent, path: Path, wanted: list[SettingsEntry]) -> None:
+def _unregister(plan: ConnectionPlan, agent: Agent, path: Path, wanted: list[SettingsEntry]) -> None:
     before = saved(path)
     after, edits = _restored(path, before, wanted)
     plan.edits += ((agent, path, edit) for edit in edits)
@@ -158,7 +160,7 @@ def _restored(
     return draft.content if edits else content, edits
 
 
-def _write_own(plan: Plan, agent: Agent, own: OwnFile) -> None:
+def _write_own(plan: ConnectionPlan, agent: Agent, own: OwnFile) -> None:
     before, after = saved(own.path), own.text.encode()
     if before != after:
         if before is not None and not backups.load(own.path).is_intact(before):
@@ -169,20 +171,22 @@ def _write_own(plan: Plan, agent: Agent, own: OwnFile) -> None:
         _record(plan, own.path, before, after, None)
 
 
-def _remove_own(plan: Plan, agent: Agent, own: OwnFile) -> None:
+def _remove_own(plan: ConnectionPlan, agent: Agent, own: OwnFile) -> None:
     if (before := saved(own.path)) is not None:
         is_ours = before == own.text.encode() or backups.load(own.path).is_intact(before)
         plan.edits.append((agent, own.path, Edit("remove" if is_ours else "keep", "the whole file")))
         _forget(plan, own.path, before, None if is_ours else before)
 
 
-def _record(plan: Plan, path: Path, before: bytes | None, after: bytes, original: bytes | None) -> None:
+def _record(
+    plan: ConnectionPlan, path: Path, before: bytes | None, after: bytes, original: bytes | None
+) -> None:
     made = backups.load(path).made or tuple(map(str, missing_folders(path.parent)))
     backup = Backup(original, backups.digest(after), made, str(plan.programs.hook))
     plan.steps += step(path, before, after), backups.keeping(path, backup)
 
 
-def _forget(plan: Plan, path: Path, before: bytes | None, after: bytes | None) -> None:
+def _forget(plan: ConnectionPlan, path: Path, before: bytes | None, after: bytes | None) -> None:
     plan.tidy += map(Path, backups.load(path).made)
     plan.steps += step(path, before, after), backups.keeping(path, None)
 

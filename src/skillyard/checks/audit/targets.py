@@ -16,7 +16,6 @@ PLUGIN_SIGNS = [sign for paths in _PATHS for sign in paths.plugin_signs]
 MARKETPLACES = [
     paths.marketplace for paths in _PATHS if paths.marketplace and paths.marketplace_runs_commands
 ]
-MARKETPLACE = MARKETPLACES[0]
 TOO_LARGE = f"the skill is larger than the limit of {MAX_SKILL_BYTES >> 20} MiB"
 
 

@@ -21,7 +21,7 @@ from skillyard.cli.terminal import (
 )
 from skillyard.doctor import lookup
 from skillyard.doctor.chain import Chain, trace
-from skillyard.doctor.competition import SkillStatus, status
+from skillyard.doctor.competition import Placing, placing
 from skillyard.util.wording import joined, short_path
 
 _INDENT = " " * 15
@@ -52,15 +52,15 @@ def command(
         for skill in lookup.find(survey, name)
     }
 
-    def status_of(chain: Chain) -> SkillStatus | None:
-        return None if prompt is None else status(chain.entry, survey.listings[chain.agent], prompt)
+    def placing_of(chain: Chain) -> Placing | None:
+        return None if prompt is None else placing(chain.entry, survey.listings[chain.agent], prompt)
 
     if output_format == "json":
         skills = [
             {
                 "name": skill.name,
                 "path": str(skill.file.path),
-                "agents": {c.agent.id: _json(c, status_of(c)) for c in chains[skill]},
+                "agents": {c.agent.id: _json(c, placing_of(c)) for c in chains[skill]},
             }
             for skill in chains
         ]
@@ -70,10 +70,10 @@ def command(
         say(bold(skill.name), dim(f"  {short_path(skill.file.path)}"))
         say()
         for chain in chains[skill]:
-            _print(chain, status_of(chain))
+            _print(chain, placing_of(chain))
 
 
-def _print(chain: Chain, fared: SkillStatus | None) -> None:
+def _print(chain: Chain, fared: Placing | None) -> None:
     say(bold(f"{chain.agent.title:{len(_INDENT)}}"), chain.verdict)
     for link in chain.links:
         mark = Styled("ok  ", "green") if link.holds else Styled("NO  ", "red", bold=True)
@@ -85,11 +85,11 @@ def _print(chain: Chain, fared: SkillStatus | None) -> None:
     if chain.entry.shown is not None:
         say(f"      {'shown':9}", f'"{chain.entry.shown}"')
     if fared:
-        _print_status(fared)
+        _print_placing(fared)
     say()
 
 
-def _print_status(fared: SkillStatus) -> None:
+def _print_placing(fared: Placing) -> None:
     if fared.rank:
         verdict = f"rank {fared.rank} of {fared.listed:,} listed skills, by the words shown"
     elif fared.is_listed:
@@ -104,7 +104,7 @@ def _print_status(fared: SkillStatus) -> None:
         say(_INDENT, Styled("lost to cutting: ", "yellow"), ", ".join(fared.lost_words))
 
 
-def _status_json(fared: SkillStatus) -> dict[str, Any]:
+def _placing_json(fared: Placing) -> dict[str, Any]:
     competitors = [
         {"name": c.entry.name, "rank": c.rank, "score": round(c.score, 3), "shown": c.entry.shown}
         for c in fared.competitors
@@ -118,7 +118,7 @@ def _status_json(fared: SkillStatus) -> dict[str, Any]:
     }
 
 
-def _json(chain: Chain, fared: SkillStatus | None) -> dict[str, Any]:
+def _json(chain: Chain, fared: Placing | None) -> dict[str, Any]:
     links = [
         {
             "stage": link.stage,
@@ -129,5 +129,5 @@ def _json(chain: Chain, fared: SkillStatus | None) -> dict[str, Any]:
         }
         for link in chain.links
     ]
-    ranked = {"prompt": _status_json(fared)} if fared else {}
+    ranked = {"prompt": _placing_json(fared)} if fared else {}
     return {**entry_json(chain.entry), "verdict": chain.verdict, "chain": links, **ranked}

@@ -28,13 +28,15 @@ class Outcome:
 
 
 @dataclass
-class Plan:
+class SwitchPlan:
     change: Change
     outcomes: list[Outcome]
     """For the agents that were asked for, and any other that a switch in the skill's own files reaches."""
 
 
-def plan(survey: Survey, name: str, mode: Mode, agents: Sequence[Agent], *, beyond: bool = False) -> Plan:
+def plan(
+    survey: Survey, name: str, mode: Mode, agents: Sequence[Agent], *, beyond: bool = False
+) -> SwitchPlan:
     """With `beyond`, files outside the project may change, and a personal skill is switched everywhere."""
     skills = lookup.find(survey, name)
     attempts: dict[Agent, Edits] = {}
@@ -58,7 +60,7 @@ def plan(survey: Survey, name: str, mode: Mode, agents: Sequence[Agent], *, beyo
             remark = _explained(after) if has_remark else None
             outcomes.append(Outcome(agent, before.state, after.state, made, obstacles.get(agent), remark))
     verb = "enable" if mode is Mode.ON else "disable"
-    return Plan(planned.change_of(f"{verb} {skills[0].name}", attempts.values()), outcomes)
+    return SwitchPlan(planned.change_of(f"{verb} {skills[0].name}", attempts.values()), outcomes)
 
 
 def refuse_broken(agent: Agent, listing: Listing) -> None:

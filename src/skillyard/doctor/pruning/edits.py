@@ -1,3 +1,0 @@
-from skillyard.agents.editing.edits import BeyondProject, Edit
-
-__all__ = ["BeyondProject", "Edit"]

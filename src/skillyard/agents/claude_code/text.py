@@ -5,7 +5,7 @@ import re
 _ORDINARY = re.compile("[ -~\u00a0-\u00ac\u00ae-\u02ff\u2010-\u2027\u2190-\u21ff]*")
 """Visible characters that take one column each. Most text has no others, and needs no Unicode tables.
 
-Importing those would add a tenth to the time of `lint` for one skill.
+Importing those would add 10 ms to the start of most commands.
 """
 _BREAKS = re.compile("[\t\n\r]+")
 

@@ -129,7 +129,7 @@ class Switch(Enum):
 
 
 @dataclass(frozen=True)
-class SkillSwitches:
+class Switches:
     of: Callable[[str, Path], Switch | None]
     """By a skill's name and file, also for a skill that lies where the agent does not look."""
     restless: Path | None = None
@@ -144,7 +144,7 @@ class Hooking(Protocol):
     def obstacles(self, environment: AgentEnvironment, registration: Registration) -> Iterator[Reason]:
         """What keeps the hook from working here, even once it is registered."""
 
-    def switches(self, environment: AgentEnvironment) -> SkillSwitches: ...
+    def switches(self, environment: AgentEnvironment) -> Switches: ...
 
 
 def bearer(spelling: str = "${%s}") -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""SkillSwitches in a skill's own YAML. Each line that is set has a comment by which it can be taken back."""
+"""Switches in a skill's own YAML. Each line that is set has a comment by which it can be taken back."""
 
 import re
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from skillyard.agents import hooking
 from skillyard.agents.claude_code import AGENT, places, settings, validity
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.hooking import Hook, Programs, Registration, Server, SkillSwitches, Switch, TeamEntry
+from skillyard.agents.hooking import Hook, Programs, Registration, Server, Switch, Switches, TeamEntry
 from skillyard.agents.listing import Reason
 from skillyard.agents.settings import read_json
 
@@ -50,7 +50,7 @@ def obstacles(environment: AgentEnvironment, registration: Registration) -> Iter
             yield switch.reason(f"`{switch.keys[-1]}` turns your hooks off", "remove that setting")
 
 
-def switches(environment: AgentEnvironment) -> SkillSwitches:
+def switches(environment: AgentEnvironment) -> Switches:
     config = settings.load(environment)
     overrides = config.table("skillOverrides")
     denied = [rule for file in config.files for rule in file.get(list, "permissions", "deny") or ()]
@@ -61,4 +61,4 @@ def switches(environment: AgentEnvironment) -> SkillSwitches:
             return Switch.DISABLED
         return _OVERRIDES.get(overrides[key].value) if key in overrides and ":" not in name else None
 
-    return SkillSwitches(of, restless=places.state_file(environment))
+    return Switches(of, restless=places.state_file(environment))

@@ -12,7 +12,7 @@ from skillyard.agents import hooking
 from skillyard.agents.codex import AGENT, layers, settings
 from skillyard.agents.codex.rules import Rules
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.hooking import Hook, Programs, Registration, Server, SkillSwitches, Switch, TeamEntry
+from skillyard.agents.hooking import Hook, Programs, Registration, Server, Switch, Switches, TeamEntry
 from skillyard.agents.listing import Reason
 from skillyard.agents.settings import FLAG, FROM_DISK
 
@@ -50,13 +50,13 @@ def obstacles(environment: AgentEnvironment, registration: Registration) -> Iter
         yield Reason(text, _REVIEW, registration.hooks[0].file.path)
 
 
-def switches(environment: AgentEnvironment) -> SkillSwitches:
+def switches(environment: AgentEnvironment) -> Switches:
     rules = Rules(layers.load(environment), environment.home)
 
     def of(name: str, file: Path) -> Switch | None:
         return Switch.DISABLED if rules.why_off(name, os.path.realpath(file)) else None
 
-    return SkillSwitches(of)
+    return Switches(of)
 
 
 def _state(hook: Hook, config: layers.Layers) -> str | None:

@@ -12,7 +12,7 @@ from pathlib import Path
 from skillyard.agents import hooking
 from skillyard.agents.copilot import AGENT, settings
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.hooking import Programs, Registration, Server, SkillSwitches, Switch, TeamEntry
+from skillyard.agents.hooking import Programs, Registration, Server, Switch, Switches, TeamEntry
 from skillyard.agents.listing import Reason
 from skillyard.agents.settings import FROM_DISK
 
@@ -63,7 +63,7 @@ def obstacles(environment: AgentEnvironment, registration: Registration) -> Iter
             yield file.reason(text, "move that hook to `userPromptSubmitted`", _PROMPT_EVENT)
 
 
-def switches(environment: AgentEnvironment) -> SkillSwitches:
+def switches(environment: AgentEnvironment) -> Switches:
     config = settings.load(environment)
     in_project = (file.get(list, settings.DISABLED) or [] for file in config.layers)  # in interactive use
     disabled = {name for names in in_project for name in names}
@@ -71,4 +71,4 @@ def switches(environment: AgentEnvironment) -> SkillSwitches:
     def of(name: str, file: Path) -> Switch | None:
         return Switch.DISABLED if name in disabled else None
 
-    return SkillSwitches(of)
+    return Switches(of)

@@ -8,7 +8,7 @@ from pathlib import Path
 from skillyard.agents import hooking
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.gemini import AGENT, files, settings
-from skillyard.agents.hooking import Hook, Programs, Registration, Server, SkillSwitches, Switch, TeamEntry
+from skillyard.agents.hooking import Hook, Programs, Registration, Server, Switch, Switches, TeamEntry
 from skillyard.agents.listing import Reason
 from skillyard.agents.settings import FROM_DISK
 
@@ -58,11 +58,11 @@ def obstacles(environment: AgentEnvironment, registration: Registration) -> Iter
         yield Reason(text, "install Skillyard in a folder without a $ in its name")
 
 
-def switches(environment: AgentEnvironment) -> SkillSwitches:
+def switches(environment: AgentEnvironment) -> Switches:
     config = settings.load(environment)
     disabled, are_on = config.disabled_skills(), config.flag(settings.SKILLS_ENABLED, default=True)
 
     def of(name: str, file: Path) -> Switch | None:
         return None if are_on and name.lower() not in disabled else Switch.DISABLED
 
-    return SkillSwitches(of)
+    return Switches(of)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from skillyard.agents import hooking
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.hooking import OwnFile, Programs, Registration, Server, SkillSwitches, Switch, TeamEntry
+from skillyard.agents.hooking import OwnFile, Programs, Registration, Server, Switch, Switches, TeamEntry
 from skillyard.agents.listing import Reason
 from skillyard.agents.opencode import AGENT, config, permissions, places
 from skillyard.agents.settings import FROM_DISK, SettingsFile, SettingsReader
@@ -38,13 +38,13 @@ def obstacles(environment: AgentEnvironment, registration: Registration) -> Iter
         yield Reason(text, "start opencode once while online, or set npm_config_offline=true")
 
 
-def switches(environment: AgentEnvironment) -> SkillSwitches:
+def switches(environment: AgentEnvironment) -> Switches:
     rules = permissions.rules(config.load(environment))
 
     def of(name: str, file: Path) -> Switch | None:
         return Switch.DISABLED if permissions.denial(name, rules) else None
 
-    return SkillSwitches(of)
+    return Switches(of)
 
 
 def _settings_in(folder: Path, reader: SettingsReader) -> SettingsFile:

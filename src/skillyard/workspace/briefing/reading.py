@@ -11,7 +11,7 @@ from pathlib import Path
 from skillyard.agents import loading
 from skillyard.agents.agent import Agent
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.hooking import SkillSwitches, Switch
+from skillyard.agents.hooking import Switch, Switches
 from skillyard.agents.listing import LISTED, Entry, Scope, State
 from skillyard.agents.reading import Rejection
 from skillyard.agents.registry import AGENTS
@@ -46,7 +46,7 @@ class Reading:
         self._sources = sources
         self._agent = AGENTS[view.agent_id] if view.agent_id else None
         self._environment = replace(AgentEnvironment.current(folder), disk=Disk(keep_contents=False))
-        self._switches = SkillSwitches(lambda name, file: None)
+        self._switches = Switches(lambda name, file: None)
         self.inventory = Inventory.load(
             folder if Project.around(folder).root == root else root,
             personal=view.personal,

@@ -34,7 +34,8 @@ def section(command, name, parent, level):
     usage = " ".join([context.command_path, *command.collect_usage_pieces(context)])
     title = context.command_path.removeprefix("skillyard ")
     lines = ["", f"{level} {title}", "", "```", usage, "```", "", inspect.cleandoc(command.help)]
-    if rows := list(filter(None, (parameter.get_help_record(context) for parameter in command.params))):
+    options = [parameter for parameter in command.params if isinstance(parameter, click.Option)]
+    if rows := [option.get_help_record(context) for option in options if not option.hidden]:
         lines += ["", "| Option | Meaning |", "|---|---|"]
         lines += [f"| `{cell(option)}` | {cell(meaning)} |" for option, meaning in rows]
     if command.epilog:

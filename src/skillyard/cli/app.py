@@ -4,6 +4,8 @@ import gc
 import io
 import os
 import sys
+import tempfile
+import traceback
 from importlib import import_module
 from typing import Any, cast
 
@@ -82,9 +84,6 @@ def main() -> None:
 
 
 def _report_bug(error: Exception) -> None:
-    import tempfile
-    import traceback
-
     with tempfile.NamedTemporaryFile(
         "w", prefix="skillyard-", suffix=".log", delete=False, encoding="utf-8", errors="backslashreplace"
     ) as log:

@@ -5,13 +5,12 @@ from pathlib import Path
 
 import click
 
+from skillyard.cli.surveying import survey_of
 from skillyard.errors import SkillyardError
 from skillyard.util.names import folded
 
 
 def skill_names(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
-    from skillyard.cli.surveying import survey_of  # only a Tab needs the agent models
-
     try:
         names = {skill.name for skill in survey_of(Path()).skills}
     except SkillyardError:

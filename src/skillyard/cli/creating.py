@@ -11,7 +11,7 @@ import click
 from skillyard.authoring.catalog import PLAIN, TEMPLATES, WITH_SCRIPT
 from skillyard.authoring.creating import Answers, files_for, has_frontmatter, outline
 from skillyard.cli.changing import ChangeFlags, settle
-from skillyard.cli.item_changes import ItemChanger, owner_of_new
+from skillyard.cli.item_changes import ItemChanger, owner_of
 from skillyard.cli.terminal import dim, say, say_json
 from skillyard.cli.text_input import TextInput, decoded, keeping
 from skillyard.errors import Refusal, UnusableInput
@@ -30,30 +30,30 @@ _QUESTIONS = {
 
 class Creation:
     def __init__(self, flags: ChangeFlags, gate: AuditGate, path: Path | None, personal: bool) -> None:
-        settle(Project.around(Path.cwd(), personal=personal), read_only=flags.dry_run)
         self.flags, self.personal, self.changer = flags, personal, ItemChanger(flags, gate, "new")
-        self.inventory = self.changer.editor.load([Kind.SKILL])
-        self.project = self.inventory.scan_for(personal=personal).project
-        self.path = owner_of_new(self.inventory, path, personal)
+        self.project, self.path = (
+            Project.around(Path.cwd(), personal=personal),
+            owner_of(path, personal) or "",
+        )
+        settle(self.project, read_only=flags.dry_run)
 
     def create(self, name: str, template: str | None, text_input: TextInput, **given: Any) -> None:
         answers = Answers(name, template=template or PLAIN, **given)
-        is_whole = TEMPLATES[answers.template].is_bundled
-        if text_input.is_given and (
-            answers.description or is_whole or not self.flags.may_ask or text_input.source
-        ):
+        is_described = bool(answers.description) or TEMPLATES[answers.template].is_bundled
+        if self.flags.may_ask and not is_described and not text_input.source:
+            self._interview(replace(answers, body=text_input.text), asks_template=not template)
+        elif text_input.is_given:
             with text_input.kept(f"{name}.md", b"") as data:
                 self._save(replace(answers, body=decoded(data)))
-        elif self.flags.may_ask and not (answers.description or is_whole):
-            self._interview(replace(answers, body=text_input.text), asks_template=not template)
-        elif answers.description or answers.use_when or is_whole:
+        elif is_described or answers.use_when:
             self._save(answers)
         else:
             raise UnusableInput("Say what the skill does with --description, or run this in a terminal.")
 
     def install_bundled(self) -> None:
         """Those that are there already stay as they are."""
-        present = {e.name for e in self.inventory.records if e.personal == self.project.is_personal}
+        skills = self.changer.editor.load([Kind.SKILL]).records
+        present = {skill.name for skill in skills if skill.personal == self.project.is_personal}
         names = [name for name, template in TEMPLATES.items() if template.is_bundled]
         for name in sorted(present.intersection(names)):
             say(f"{name} is there already, and was left as it is.", err=self.flags.is_json)

@@ -41,24 +41,27 @@ def run_job(
     """Exits 1 unless all was done. `epilogue` may print more, and returns further fields for the JSON."""
     draft = _rehearse(job, flags)
     report = draft.report
-    is_shown = not (draft.is_idle or report.blocked) and (flags.may_ask or flags.dry_run or diff)
-    if not (draft.is_idle or report.blocked):
+    is_shown = not draft.is_idle and (flags.may_ask or flags.dry_run or diff)
+    if not report.blocked:
         show = partial(_print_plan, draft, diff) if is_shown else None
-        report = carry_out(flags, job.project.root, job.apply, show=show) or report
-    if not (report.blocked or flags.dry_run):
+        report = carry_out(flags, job.project.root, job.apply, show=show, is_idle=draft.is_idle) or report
+    if report.blocked:
+        if flags.is_json:
+            say_json(reports.report_json(report))
+        else:
+            reports.print_blocked(report)
+        raise SystemExit(1)
+    if not flags.dry_run:
         for conflicts in report.conflicts.values():
             conflicts.lay_out()
     if not flags.is_json:
-        if report.blocked:
-            reports.print_blocked(report)
-        else:
-            if not is_shown or report.effects != draft.report.effects:
-                reports.print_effects(report)
-            _print_outcome(report, job.project, flags, idle if draft.is_idle else None)
-    more = epilogue(report) if epilogue and not report.blocked else {}
+        if not is_shown or report.effects != draft.report.effects:
+            reports.print_effects(report)
+        _print_outcome(report, job.project, flags, idle if draft.is_idle else None)
+    more = epilogue(report) if epilogue else {}
     if flags.is_json:
         say_json({**reports.report_json(report), **more})
-    if report.blocked or not report.is_complete:
+    if not report.is_complete:
         raise SystemExit(1)
 
 

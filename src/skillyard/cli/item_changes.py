@@ -19,9 +19,9 @@ from skillyard.cli.findings import print_finding
 from skillyard.cli.gate import accepting
 from skillyard.cli.terminal import Styled, bold, dim, say, say_json
 from skillyard.errors import Refusal
-from skillyard.inventory.inventory import Inventory
 from skillyard.inventory.items import Kind
 from skillyard.inventory.naming import check_name
+from skillyard.inventory.project import Project
 from skillyard.planning.audit_gate import AuditGate
 from skillyard.planning.texts import MAIN, composed
 from skillyard.util.wording import short_path
@@ -96,10 +96,10 @@ class ItemChanger:
         say_done(self.flags, f"Done. `{plan.project.command('undo')}` takes this back.{token}")
 
 
-def owner_of_new(inventory: Inventory, path: Path | None, personal: bool) -> str:
-    """The folder that --path gives a new item, from the root."""
+def owner_of(path: Path | None, personal: bool = False) -> str | None:
+    """The folder that --path names, from the root."""
     if personal and path:
         raise click.UsageError(
             "A personal item belongs to no folder, so --global and --path exclude each other."
         )
-    return inventory.path_of(Path.cwd() / path) if path else ""
+    return Project.around(Path.cwd()).path_of(Path.cwd() / path) if path else None

@@ -11,7 +11,7 @@ from skillyard.authoring.creating import item_text
 from skillyard.cli import options
 from skillyard.cli.changing import ChangeFlags, change_flags, has_terminal, settle
 from skillyard.cli.gate import gate_options
-from skillyard.cli.item_changes import ItemChanger, owner_of_new
+from skillyard.cli.item_changes import ItemChanger, owner_of
 from skillyard.cli.item_views import print_broken, print_items, print_text
 from skillyard.cli.terminal import dim, say, say_json
 from skillyard.cli.text_input import TextInput, decoded, text_options
@@ -87,7 +87,8 @@ def _create(
     **fields: Any,
 ) -> None:
     """Create a {kind}. Without --text or --from, your editor opens."""
-    changer, owner = ItemChanger(flags, gate), owner_of_new(_load(flags), path, personal)
+    settle(Project.around(Path.cwd(), personal=personal), read_only=flags.dry_run)
+    changer, owner = ItemChanger(flags, gate), owner_of(path, personal) or ""
     changer.check_free(kind, name, owner, personal)
     start = {"description": fields["description"] or _SAMPLE_DESCRIPTION} if kind is Kind.SKILL else fields
     with text_input.kept(f"{name}.md", texts.composed(kind, name, "", **start).encode()) as data:
@@ -127,10 +128,8 @@ def _edit(
             raise click.UsageError("--delete-file needs --file, and takes no text.")
         changer.carry_out(request)
         return
-    is_there = (file or item.file.name) in item.files.entries
-    with text_input.kept(
-        Path(file or item.file).name, texts.bundled(item, file) if is_there else b""
-    ) as data:
+    start = texts.bundled(item, file) if (file or item.file.name) in item.files.entries else b""
+    with text_input.kept(Path(file or item.file).name, start) as data:
         text = text_input.text
         if text is not None and not file and not item.unusable:
             text = texts.with_body(item.text, text)
@@ -142,20 +141,14 @@ def _move(
     kind: Kind, name: str, token: str | None, path: Path | None, new_name: str | None, flags: ChangeFlags
 ) -> None:
     """Attach a {kind} to another folder, or rename it."""
-    inventory = _load(flags)
-    token = _token_for(inventory.find(name, kind), token, flags)
-    ItemChanger(flags).carry_out(
-        Move(kind, name, token, _path_in(inventory, path), new_name), is_routine=True
-    )
+    token = _token_for(_load(flags).find(name, kind), token, flags)
+    ItemChanger(flags).carry_out(Move(kind, name, token, owner_of(path), new_name), is_routine=True)
 
 
 def _fork(kind: Kind, name: str, path: Path | None, new_name: str | None, flags: ChangeFlags) -> None:
     """Make an installed skill your own. With --as, make a copy of any skill."""
-    inventory = _load(flags)
-    token = inventory.find(name, kind).token
-    ItemChanger(flags).carry_out(
-        Fork(kind, name, token, _path_in(inventory, path), new_name), is_routine=True
-    )
+    token = _load(flags).find(name, kind).token
+    ItemChanger(flags).carry_out(Fork(kind, name, token, owner_of(path), new_name), is_routine=True)
 
 
 def _delete(kind: Kind, name: str, token: str | None, flags: ChangeFlags) -> None:
@@ -180,10 +173,6 @@ def _list(kind: Kind, output_format: str) -> None:
 def _load(flags: ChangeFlags | None = None) -> Inventory:
     settle(Project.around(Path.cwd()), read_only=not flags or flags.dry_run)
     return Inventory.load(Path.cwd())
-
-
-def _path_in(inventory: Inventory, path: Path | None) -> str | None:
-    return None if path is None else inventory.path_of(Path.cwd() / path)
 
 
 def _token_for(item: Item, given: str | None, flags: ChangeFlags) -> str:

@@ -9,6 +9,8 @@ import click
 
 from skillyard.agents.agent import Agent
 from skillyard.agents.registry import AGENTS
+from skillyard.inventory.inventory import Inventory, NotFound
+from skillyard.inventory.items import Kind
 from skillyard.inventory.project import Project
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -31,9 +33,6 @@ class SkillPath(click.Path):
 def path_or_skill(given: str) -> str:
     if os.path.lexists(given):
         return given
-    from skillyard.inventory.inventory import Inventory, NotFound  # `lint` on a path does without it
-    from skillyard.inventory.items import Kind
-
     try:
         return str(Inventory.load(Path.cwd(), kinds=[Kind.SKILL]).find(given).place)
     except NotFound:

@@ -31,7 +31,7 @@ def command(folder: Path, port: int | None, no_open: bool) -> None:
         if sys.platform != "win32":
             signal.signal(signal.SIGTTIN, signal.SIG_IGN)  # reading would stop a console started with `&`
         threading.Thread(target=_renew, args=[server.new_link], daemon=True).start()
-    if not no_open and sys.stdout.isatty() and _has_gate():
+    if not no_open and sys.stdout.isatty() and _has_display():
         threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
     sys.setswitchinterval(0.0005)  # pages must get their turn while a thread reads all the skills
     server.run()
@@ -44,6 +44,6 @@ def _renew(new_link: Callable[[], str]) -> None:
             click.echo(new_link())
 
 
-def _has_gate() -> bool:
+def _has_display() -> bool:
     """Without one, a text browser would take over the terminal and use the link up."""
     return sys.platform in ("darwin", "win32") or bool(os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"})

@@ -9,6 +9,7 @@ from skillyard.agents.agent import Agent
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.registry import AGENTS
 from skillyard.cli import options, overview
+from skillyard.cli.live import ask_agents
 from skillyard.cli.surveying import entry_json, place_json, survey_of
 from skillyard.cli.terminal import say, say_json
 from skillyard.doctor.problems import Problem, problems
@@ -72,11 +73,7 @@ def command(
         )
         _write_page(html, environment, agents)
 
-    agrees = True
-    if live:
-        from skillyard.cli.live import ask_agents  # brings in a web server, which the other modes do without
-
-        agrees = ask_agents(survey, shown, report, named=bool(agents))
+    agrees = ask_agents(survey, shown, report, named=bool(agents)) if live else True
     if report is not None:
         say_json(report)
     if (check and any(problem.fails_check for problem in found)) or not agrees:
@@ -84,7 +81,7 @@ def command(
 
 
 def _write_page(file: Path, environment: AgentEnvironment, agents: Sequence[Agent]) -> None:
-    from skillyard.web.overview import as_file, read
+    from skillyard.web.overview import as_file, read  # slow to import
 
     page = as_file(read(environment, agents))
     try:

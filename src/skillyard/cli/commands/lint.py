@@ -3,9 +3,11 @@ from pathlib import Path
 import click
 
 from skillyard.agents.agent import Agent
+from skillyard.checks.lint.change import change_of
 from skillyard.checks.lint.linter import lint
 from skillyard.checks.lint.registry import RULES
 from skillyard.cli import options
+from skillyard.cli.changing import ChangeFlags, apply_change, print_diff
 from skillyard.cli.findings import FURTHER_FORMATS, print_findings, tally
 from skillyard.cli.terminal import say
 from skillyard.inventory.project import root_of
@@ -41,10 +43,6 @@ def command(
     edited = [short_path(edit.path) for edit in report.edits] if fix or diff else []
     is_preview = diff or dry_run
     if edited:
-        # The machinery for writing is slow to import, and a plain `lint` runs on every commit.
-        from skillyard.checks.lint.change import change_of
-        from skillyard.cli.changing import ChangeFlags, apply_change, print_diff
-
         change = change_of(report.edits)
         if diff:
             print_diff(change, Path.cwd(), err=not is_text)
@@ -55,8 +53,9 @@ def command(
         more = {"would_fix" if is_preview else "fixed": edited} if fix or diff else {}
         print_findings(report.findings, RULES.values(), output_format, **more)
     if is_text:
-        for path in () if diff else edited:
-            say(f"{'Would fix' if is_preview else 'Fixed'} {path}")
+        if not diff:
+            for path in edited:
+                say(f"{'Would fix' if is_preview else 'Fixed'} {path}")
         fixable = sum(finding.fixable for finding in report.findings)
         hint = f"; `skillyard lint --fix` mends {fixable:,}" if fixable else ""
         say(f"{counted(report.skill_count, 'skill')}: {tally(report.findings)}{hint}", err=diff)

@@ -50,7 +50,8 @@ def command(name: str, token: str | None, gate: AuditGate, flags: ChangeFlags, *
     the logs of Claude Code and Codex, needs no model, and saves nothing until you have seen the draft.
     """
     source, changer = _Source(**given), ItemChanger(flags, gate, "record")
-    if sum(map(bool, (token, source.shell, source.log or source.last or source.agents))) > 1:
+    ways = [bool(token), source.shell, bool(source.log or source.last or source.agents)]
+    if ways.count(True) > 1:
         raise click.UsageError("Give one of --save, --shell, or the options that choose a conversation.")
     if token and (source.request or source.description):
         raise click.UsageError("--save takes the draft as it was shown. Edit the skill once it is saved.")

@@ -23,7 +23,7 @@ from skillyard.runtime.selection import select
 from skillyard.runtime.tools import Load, Request, Status
 from skillyard.util.wording import counted, joined
 
-_LONGEST_SUMMARY = 160
+_brief = partial(shortened, width=160, mark="...")
 
 
 @click.command()
@@ -157,10 +157,6 @@ def _show_use(use: ToolUse) -> None:
 
 def _step(label: str, colour: str | None, *parts: Text) -> None:
     say(Styled(f"{label:8}", colour), *parts, err=True)
-
-
-def _brief(text: str) -> str:
-    return shortened(text, _LONGEST_SUMMARY, "...")
 
 
 def _report(turn: Turn) -> None:

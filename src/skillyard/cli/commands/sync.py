@@ -8,6 +8,7 @@ from skillyard.cli.gate import gate_options
 from skillyard.cli.installing import resolver_for, run_job
 from skillyard.cli.terminal import say, say_json
 from skillyard.install import syncing
+from skillyard.install.branches import resolution
 from skillyard.inventory.installation import Installation
 from skillyard.inventory.project import Project
 from skillyard.planning.audit_gate import AuditGate
@@ -49,8 +50,6 @@ def command(
 
 def _resolve(project: Project, flags: ChangeFlags) -> bool:
     """Returns whether the files can be read now."""
-    from skillyard.install.branches import resolution  # tomlkit is slow to import
-
     change = resolution(project)
     if apply_change(flags, project.root, change, again=lambda: resolution(project)):
         names = joined([step.path.name for step in change.steps])

@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from support.cli import run
 from support.teams import Failed, commit_all, git
 from support.workspaces import write_memory
 from support.world import write, write_skill
@@ -74,6 +75,29 @@ def test_a_write_to_an_ignored_place_is_refused_as_a_draft(writer):
     ):
         with pytest.raises(Failed, match="Git ignores"):
             writer.call("write", **arguments)
+
+
+def test_a_draft_quotes_no_ignored_file(writer, project):
+    write(project / ".git/info/exclude", "AGENTS.md\n")
+    write(project / "AGENTS.md", f"{SECRET}\n")
+    draft = writer.call("write", kind="rule", name="brief", text="Be brief.")
+    assert "Be brief." in draft["diff"]
+    assert SECRET not in str(draft)
+
+
+def test_the_owners_token_brings_up_nothing_private(writer, project):
+    token = run(project, "skill", "read", "deploy", "--format=json").json["token"]
+    with pytest.raises(Failed, match="has changed") as refused:
+        writer.call("delete", kind="skill", name="deploy", token=token)
+    assert "secrets.sh" not in str(refused.value)
+
+
+def test_a_change_leaves_the_history_once_its_item_is_private(writer, project):
+    writer.save("memory", "salary", "A fact.")
+    assert "salary" in writer.get("/history").text
+    git(project, "rm", "--cached", ".agents/memories/salary.md")
+    write(project / ".git/info/exclude", "salary.md\n")
+    assert "salary" not in writer.get("/history").text
 
 
 def test_deleting_a_skill_neither_takes_nor_names_its_ignored_files(writer, project):

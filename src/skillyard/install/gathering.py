@@ -28,6 +28,8 @@ def gather(draft: Draft) -> dict[str, Folder]:
     gathered = {}
     for key, places in sorted(_scattered(draft.installation).items()):
         skill = draft.installation[key]
+        # A skill that is shared in one of its places stays so.
+        places.sort(key=lambda place: draft.installation.ignored.covers(place / SKILL_FILE))
         if skill.is_skill:
             places.insert(0, skill.folder)
         if content := _agreed(draft, skill, places):

@@ -11,8 +11,8 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 from typing import IO, NamedTuple
@@ -72,9 +72,7 @@ def read(repository: Path, arguments: Sequence[str], request: bytes = b"", size:
 
     `size` cuts off one that a tiny repository can make talk without end.
     """
-    with tempfile.TemporaryFile() as given:
-        given.write(request)
-        given.seek(0)
+    with _file_holding(request) as given:
         with _start([f"--git-dir={repository}", *arguments], {}, given, PIPE, DEVNULL) as process:
             assert process.stdout
             time_limit = threading.Timer(TOTAL_SECONDS, process.kill)
@@ -110,6 +108,18 @@ def talk(
     # Git names the target only in its trace, which can hold secrets and so is never shown.
     targets = _LOCATION.findall(_talk(arguments, _TRACE_HEADERS, lambda _: None, detached).messages)
     return result._replace(redirect=targets[-1] if targets else None)
+
+
+@contextmanager
+def _file_holding(data: bytes) -> Iterator[IO[bytes]]:
+    with ExitStack() as stack:
+        try:
+            file = stack.enter_context(tempfile.TemporaryFile())
+            file.write(data)
+            file.seek(0)
+        except OSError as error:
+            raise UnusableInput(f"Git needs a temporary file: {error.strerror}.") from None
+        yield file
 
 
 def _finished(

@@ -45,13 +45,8 @@ class Plan:
     """The audit's findings that stand in the way. Nothing is saved while there are any."""
     remarks: Sequence[Remark]
     """What could not be kept in step, such as a compiled rule that was edited by hand."""
-
-    @property
-    def in_project(self) -> Change:
-        """The change without this machine's own records, for showing."""
-        return replace(
-            self.change, steps=[s for s in self.change.steps if not is_record(self.project, s.path)]
-        )
+    in_project: Change
+    """For showing: without this machine's own records, and for a team without the files that git ignores."""
 
 
 @dataclass(frozen=True)
@@ -106,10 +101,13 @@ class _Work:
         audited = [finding for verdict in report.verdicts for finding in verdict.unaccepted]
         blocking = [finding for verdict in report.verdicts for finding in verdict.blocking]
         change, remarks = self.draft.change(self.command), [*report.problems, *report.notes]
-        remarks = [remark for remark in remarks if self.scan.private or not isinstance(remark, PrivateRemark)]
-        return Plan(
-            self.scan.project, change, self.before, self.after, [*audited, *self.lint], blocking, remarks
-        )
+        project, findings = self.scan.project, [*audited, *self.lint]
+        steps = [step for step in change.steps if not is_record(project, step.path)]
+        if not self.scan.private:
+            remarks = [remark for remark in remarks if not isinstance(remark, PrivateRemark)]
+            steps = [step for step in steps if not step.before or step.path not in self.scan.ignored]
+        shown = replace(change, steps=steps)
+        return Plan(project, change, self.before, self.after, findings, blocking, remarks, shown)
 
     def _run(self, draft: Draft) -> None:
         self.draft, self.lint = draft, []

@@ -26,7 +26,7 @@ def put(draft: Draft, item: Item, content: Content, moved_from: Path | None = No
     draft.write(item.place, found, content, modes_at(moved_from) if moved_from else None)
     if isinstance(content, Folder):
         skill = draft.installation[keys.key_of(item.path, item.place_name)]
-        link(draft, skill, content, private=item.standing is Standing.PRIVATE)
+        link(draft, skill, content, private=item.standing is Standing.PRIVATE and not item.personal)
     if moved_from:
         carry(draft, moved_from, item.place)
 

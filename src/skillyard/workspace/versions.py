@@ -78,6 +78,8 @@ def check(item: Item, request: OnExisting) -> None:
         now = fingerprints(item.files)
         then = base.prints if base else {}
         names = {name for name in now | then if now.get(name) != then.get(name) and not is_dotfile(name)}
+        if is_hidden := item.leaves_out(item.place):  # the version may have been read by its owner
+            names = {name for name in names if not is_hidden(name)}
         raise Conflict(item, _only(Folder(base.texts if base else {}), names), _only(item.files, names), None)
 
     names = {name or item.file.name for name in request.files}

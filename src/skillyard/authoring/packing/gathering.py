@@ -14,7 +14,7 @@ from skillyard.inventory.links import COPY_MARKER
 from skillyard.inventory.naming import is_portable
 from skillyard.inventory.project import Project
 from skillyard.inventory.scanning import Scan
-from skillyard.inventory.searching import is_among_skills
+from skillyard.inventory.searching import is_agents_own, is_among_skills
 from skillyard.skill.source import SKILL_FILE
 from skillyard.sources import discovery, names
 from skillyard.sources.kinds.folder import tree_of
@@ -110,7 +110,14 @@ def _part(tree: Tree, ignored: Sequence[str], top: Path, path: str) -> Part:
 
 def _clean_tree(folder: Path) -> tuple[Tree, list[str]]:
     """With the paths that were left out because git ignores them."""
-    tree = tree_of(Source("folder", str(folder)), folder)
+    real = folder.resolve()
+    scan = Scan(Project.around(real), start=real)
+
+    def is_skipped(place: str) -> bool:
+        may_hold_skills = os.path.exists(os.path.join(place, SKILL_FILE)) or is_agents_own(place)
+        return real not in scan.ignored and scan.is_private(place) and not may_hold_skills
+
+    tree = tree_of(Source("folder", str(folder)), folder, is_skipped)
     holders = [posixpath.split(path) for path in tree.entries]
     packed_before = [holder for holder, name in holders if name == PACK_RECORD and holder]
     results = {joined(at, file) for at, name in holders if name == _RESULT_FILES[0] for file in _RESULT_FILES}
@@ -121,8 +128,6 @@ def _clean_tree(folder: Path) -> tuple[Tree, list[str]]:
         and not (path in results or _EVAL_RESULTS.search(path))
         and not any(is_within(path, output) for output in packed_before)
     }
-    real = folder.resolve()
-    scan = Scan(Project.around(real), start=real)
     ignored = {path for path in entries if scan.is_private(str(real / path))}
     scan.ignored.check_known()
     is_one_of_skills = real.parent.name == "skills" and real.parent not in scan.ignored

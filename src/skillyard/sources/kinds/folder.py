@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from skillyard.changes.content import HAS_RUN_BITS, is_folder, is_link
@@ -61,7 +61,8 @@ def _skills_of(source: Source, tree: Tree) -> Draft:
     return draft
 
 
-def tree_of(source: Source, top: Path) -> Tree:
+def tree_of(source: Source, top: Path, skip: Callable[[str], bool] = lambda folder: False) -> Tree:
+    """`skip` tells further folders that are not to be entered."""
     entries: dict[str, Entry] = {}
     waiting = [("", os.path.realpath(top))]
     real_top = waiting[0][1]
@@ -78,6 +79,8 @@ def tree_of(source: Source, top: Path) -> Tree:
         for child, status in children:
             if child.name in PACKAGE_FOLDERS:
                 entries[joined(folder, child.name)] = Entry("ignored", "")
+            elif is_folder(status) and skip(child.path):
+                entries[joined(folder, child.name)] = Entry("refused", "it was left out")
             elif is_folder(status):
                 waiting.append((joined(folder, child.name), child.path))
             else:

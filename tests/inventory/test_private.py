@@ -79,7 +79,17 @@ def test_no_route_compiles_a_private_rule(ignoring):
     assert SECRET not in committable(here)
     assert "Be kind" in (here.root / "AGENTS.md").read_text()
     assert SECRET in here("context", "hello").out
-    assert "private" in here("rule", "list", "--format=json").out
+    assert "private" in here("rule", "list").out
+
+
+def test_the_owner_reads_and_edits_an_ignored_file(here):
+    write(here.root / ".gitignore", "mine/\nconfig.json\n")
+    write_skill(here.skill("mine"))
+    write(here.skill("mine") / "config.json", "{}")
+    change(here, "skill", "edit", "mine", "--file", "config.json", "--text", SECRET)
+    assert SECRET in here("skill", "read", "mine", "--file", "config.json").out
+    assert "private" in here("skill", "list").out
+    assert "mine" not in committable(here)
 
 
 def test_a_rule_leaves_the_compiled_files_once_it_is_ignored(here):
@@ -113,6 +123,32 @@ def test_links_and_copies_hold_nothing_private(ignoring, copy):
         "Skillyard"
         not in (here.root / git(here.root, "rev-parse", "--git-path", "info/exclude").strip()).read_text()
     )
+
+
+@pytest.mark.parametrize("pattern", ["config.json", "/.agents/skills/ours/config.json"])
+def test_a_copy_loses_a_file_once_that_is_ignored(here, pattern):
+    write(here.toml, "copy = true\n")
+    write_skill(here.skill("ours"))
+    write(here.skill("ours") / "config.json", SECRET)
+    here("sync")
+    write(here.root / ".gitignore", pattern)
+    here("sync")
+    assert not (here.slot("ours") / "config.json").exists()
+    change(here, "skill", "edit", "ours", "--file", "config.json", "--text", f"{SECRET} again")
+    assert SECRET not in committable(here)
+    here("sync", "--check")
+
+
+def test_a_tracked_copy_gets_no_private_edit(here):
+    write(here.toml, "copy = true\n")
+    write_skill(here.skill("mine"))
+    here("sync")
+    here.commit()
+    git(here.root, "rm", "-r", "--cached", ".agents/skills/mine")
+    write(here.root / ".gitignore", "/.agents/skills/mine/\n")
+    write_skill(here.skill("mine"), SECRET)
+    assert "git tracks it" in said(here("sync", status=1))
+    assert SECRET not in committable(here)
 
 
 def test_the_link_is_shared_once_its_skill_is(here):

@@ -100,7 +100,7 @@ def stored(root: Path | None = None) -> list[Stored]:
     """The records of one root or of all, newest first."""
     names = ((path, *path.name.partition(".")) for path in state.listing("history"))
     found = (Stored(int(number), key, path) for path, number, _, key in names if number.isdecimal())
-    wanted = root and _key(root)
+    wanted = root and key_of(root)
     return sorted((item for item in found if wanted in (None, item.root_key)), reverse=True)
 
 
@@ -110,7 +110,7 @@ def next_id() -> int:
 
 
 def history_file(root: Path, change_id: int) -> Path:
-    return state.folder("history") / f"{change_id}.{_key(root)}"
+    return state.folder("history") / f"{change_id}.{key_of(root)}"
 
 
 def forget_oldest() -> None:
@@ -127,7 +127,7 @@ def forget_oldest() -> None:
             item.path.unlink()
 
 
-def _key(root: Path) -> str:
+def key_of(root: Path) -> str:
     return hashlib.sha256(os.fsencode(os.path.normcase(os.path.realpath(root)))).hexdigest()[:16]
 
 

@@ -27,7 +27,7 @@ def install(draft: Draft, resolver: SourceResolver, key: str, package: Package) 
     skill = draft.installation[key]
     if not skill.locked:
         skill.expected = package.locked.files
-    # Where the lock has lost a skill, the receipt still tells what its files started from.
+    # Where the lock has lost a skill, the last install still tells what its files started from.
     old = skill.version if skill.locked or key in draft.installation.wanted else None
     if not old:
         _check_free(draft, skill, package)

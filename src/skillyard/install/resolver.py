@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -18,15 +17,14 @@ from skillyard.inventory import fingerprints as prints
 from skillyard.inventory.config import Wanted
 from skillyard.inventory.lock import Locked
 from skillyard.inventory.project import Project
+from skillyard.planning.renaming import renamed
+from skillyard.sources import catalogs
 from skillyard.sources.allowed import Allowed
 from skillyard.sources.failures import RevisionGone, Unreachable
+from skillyard.sources.fetcher import Fetcher, Offer, OfferedSkill, Progress
 from skillyard.sources.source import Source, parse
 from skillyard.util import credentials
 from skillyard.util.wording import joined
-
-if TYPE_CHECKING:
-    from skillyard.sources.catalogs import Found
-    from skillyard.sources.fetcher import Fetcher, Offer, OfferedSkill, Progress
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,9 +69,7 @@ class SourceResolver:
                 self._failures[source] = error
         raise self._failures[source]
 
-    def look_up(self, name: str) -> Found:
-        from skillyard.sources import catalogs
-
+    def look_up(self, name: str) -> catalogs.Found:
         listed = catalogs.DEFAULT_CATALOGS if self.config.catalogs is None else self.config.catalogs
         with self._fetching():
             return catalogs.lookup(self._fetcher, listed, name)
@@ -142,8 +138,6 @@ class SourceResolver:
         return self._new_fetcher(offline=False)
 
     def _new_fetcher(self, *, offline: bool) -> Fetcher:
-        from skillyard.sources.fetcher import Fetcher  # an idle sync fetches nothing
-
         return Fetcher(self.project.root, self.config.allowed_sources, offline, self._progress)
 
     @contextmanager
@@ -162,8 +156,6 @@ class SourceResolver:
         if (offer, skill.path, name) not in self._contents:
             content = offer.content(skill)
             if name:
-                from skillyard.planning.renaming import renamed  # an idle sync parses no YAML
-
                 content = renamed(content, name)
             self._contents[offer, skill.path, name] = content, prints.fingerprints(content)
         return self._contents[offer, skill.path, name]

@@ -1,29 +1,27 @@
 """Which version of each skill this machine last installed.
 
-Where git does not track the skill folders, a pull changes the lock and leaves them behind. Without a receipt,
-the old files would pass for the user's edits.
+Where git does not track the skill folders, a pull changes the lock and leaves them behind. Without this
+record, the old files would pass for the user's edits.
 """
 
-import hashlib
-import os
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
+from skillyard.changes import records
 from skillyard.changes.content import Content, File
 from skillyard.inventory.lock import Locked
 from skillyard.util import folders
 
 
 def file_for(root: Path) -> Path:
-    name = hashlib.sha256(os.fsencode(os.path.normcase(root))).hexdigest()[:16]
-    return Path(folders.state("")).resolve() / "installed" / f"{name}.json"
+    return Path(folders.state("")).resolve() / "installed" / f"{records.key_of(root)}.json"
 
 
 def parse(content: Content | None) -> dict[str, Locked]:
-    """Lost receipts do no harm: more then counts as an edit, and edits are kept."""
+    """A lost record does no harm: more then counts as an edit, and edits are kept."""
     with suppress(msgspec.DecodeError):
         if isinstance(content, File):
             return msgspec.json.decode(content.data, type=dict[str, Locked])

@@ -2,14 +2,11 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from skillyard.changes.content import Folder
+from skillyard.checks.audit.gate import Verdict, judge
 from skillyard.planning.draft import Draft
 from skillyard.planning.report import Arrival
-
-if TYPE_CHECKING:
-    from skillyard.checks.audit.gate import Verdict
 
 
 @dataclass
@@ -18,7 +15,7 @@ class AuditGate:
 
     rules: Collection[str] = ()
     reason: str = ""
-    _judged: dict[str, tuple[Folder, Folder | None, "Verdict"]] = field(default_factory=dict)
+    _judged: dict[str, tuple[Folder, Folder | None, Verdict]] = field(default_factory=dict)
 
     def judge(self, draft: Draft) -> None:
         for arrival in draft.report.arrivals:
@@ -27,10 +24,8 @@ class AuditGate:
             draft.accepted += accepted
             draft.report.verdicts.append(verdict.accepting(accepted))
 
-    def _verdict(self, arrival: Arrival) -> "Verdict":
+    def _verdict(self, arrival: Arrival) -> Verdict:
         """A plan is made twice, before and after taking the writer's lock, but audited once."""
-        from skillyard.checks.audit.gate import judge  # slow to import, and an idle sync audits nothing
-
         known = self._judged.get(arrival.key)
         if not known or known[:2] != (arrival.content, arrival.previous):
             verdict = judge(arrival.key, arrival.content, arrival.previous)

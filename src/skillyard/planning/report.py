@@ -5,9 +5,9 @@ from enum import StrEnum
 from typing import TYPE_CHECKING
 
 from skillyard.changes.content import Folder
+from skillyard.checks.audit.gate import Verdict
 
 if TYPE_CHECKING:
-    from skillyard.checks.audit.gate import Verdict
     from skillyard.planning.conflicts import Conflicts
 
 
@@ -64,14 +64,14 @@ class Arrival:
 class Report:
     effects: list[Effect] = field(default_factory=list)
     arrivals: list[Arrival] = field(default_factory=list)
-    verdicts: list["Verdict"] = field(default_factory=list)
+    verdicts: list[Verdict] = field(default_factory=list)
     notes: list[Remark] = field(default_factory=list)
     problems: list[Remark] = field(default_factory=list)
     """What was left undone. The rest goes ahead."""
     conflicts: dict[str, "Conflicts"] = field(default_factory=dict)
 
     @property
-    def blocked(self) -> list["Verdict"]:
+    def blocked(self) -> list[Verdict]:
         return [verdict for verdict in self.verdicts if verdict.blocking]
 
     @property

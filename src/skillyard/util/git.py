@@ -72,17 +72,17 @@ def read(repository: Path, arguments: Sequence[str], request: bytes = b"", size:
 
     `size` cuts off one that a tiny repository can make talk without end.
     """
-    with _file_holding(request) as given:
-        with _start([f"--git-dir={repository}", *arguments], {}, given, PIPE, DEVNULL) as process:
-            assert process.stdout
-            time_limit = threading.Timer(TOTAL_SECONDS, process.kill)
-            time_limit.start()
-            try:
-                output = process.stdout.read(size)
-                return output if len(output) == size or process.wait() == 0 else None
-            finally:
-                time_limit.cancel()
-                process.kill()
+    words = [f"--git-dir={repository}", *arguments]
+    with _file_holding(request) as given, _start(words, {}, given, PIPE, DEVNULL) as process:
+        assert process.stdout
+        time_limit = threading.Timer(TOTAL_SECONDS, process.kill)
+        time_limit.start()
+        try:
+            output = process.stdout.read(size)
+            return output if len(output) == size or process.wait() == 0 else None
+        finally:
+            time_limit.cancel()
+            process.kill()
 
 
 def talk(

@@ -66,7 +66,8 @@ def _element(name: str, details: Any) -> tuple[str, str]:
         address = _text(details["dest_url"])
         return f'<a href="{address}" title="{address}" rel="noopener noreferrer" target="_blank">', "</a>"
     if name in ("Link", "Image"):
-        return "image: " * (name == "Image"), f' <span class="place">({_text(details["dest_url"])})</span>'
+        label = "image: " if name == "Image" else ""
+        return label, f' <span class="place">({_text(details["dest_url"])})</span>'
     if name == "List":
         return ("<ul>", "</ul>") if details is None else (f'<ol start="{int(details)}">', "</ol>")
     # The page has headings of its own above these.

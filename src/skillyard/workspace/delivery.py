@@ -7,6 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from skillyard.agents.agent import Agent
+from skillyard.changes.content import folders_above
 from skillyard.inventory.items import Item
 from skillyard.inventory.project import Project
 from skillyard.skill.disk import read_limited
@@ -119,5 +120,4 @@ def rule_file(project: Project, agent: Agent, rule: Item) -> Path | None:
 
 def down_to(path: str) -> list[str]:
     """The root, and each folder on the way to `path`."""
-    parts = path.split("/") if path else []
-    return ["/".join(parts[:count]) for count in range(len(parts) + 1)]
+    return sorted({"", path, *folders_above([path])})

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from skillyard.agents.agent import Agent
+from skillyard.agents.editing.draft import SettingsDraft
 from skillyard.agents.instructions import ListSetting
 from skillyard.changes.content import File, snapshot
 from skillyard.errors import SkillyardError
@@ -80,8 +81,6 @@ def _page(data: bytes) -> Page:
 
 def _listing(file: Path, data: bytes | None, key: str, name: str) -> bytes | None:
     """The settings with `name` in their list. None if they cannot be read or edited."""
-    from skillyard.agents.editing.draft import SettingsDraft  # slow to import, and few projects get here
-
     if data is None:
         return None
     try:

@@ -22,7 +22,7 @@ class Create:
 class OnExisting:
     kind: Kind
     name: str
-    """As `Workspace.find` takes it."""
+    """As `Inventory.find` takes it."""
     token: str
 
 

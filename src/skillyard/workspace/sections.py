@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import quote
 
+import pyromark
+
 from skillyard.agents.registry import AGENTS
 from skillyard.inventory.items import Item
 from skillyard.inventory.parsing import Priority
@@ -58,7 +60,7 @@ def for_block(rule: Item) -> Section:
 def for_file(rule: Item, opt_outs: list[str]) -> tuple[Section, str]:
     """The section, and the whole file. The marker comes after the frontmatter, which must be first."""
     patterns = rule.patterns or ((f"{literal(rule.path)}/**",) if rule.path else ())
-    lines = ["paths:"] * bool(patterns) + [f"  - {json.dumps(p, ensure_ascii=False)}" for p in patterns]
+    lines = ["paths:", *(f"  - {json.dumps(p, ensure_ascii=False)}" for p in patterns)] if patterns else []
     head = "\n".join(["---", *lines, *opt_outs, "---\n"]) if lines or opt_outs else ""
     text = f"\n{_heading(rule)}\n\n{_contained(rule.body)}\n"
     section = Section.of(rule.key, head + text)
@@ -96,8 +98,6 @@ def _contained(markdown: str) -> str:
 
 def _code(data: bytes) -> Iterator[tuple[int, int, bool]]:
     """As it will be read once its HTML is escaped, which a stand-in of the same length imitates."""
-    import pyromark  # a `sync` without rules never gets here
-
     for event, span in pyromark.events_with_range(_OPEN_HTML.sub(r"\1x", data.decode())):
         match event:
             case {"Code": _}:

@@ -12,7 +12,7 @@ from skillyard.errors import UnusableInput
 from skillyard.inventory.items import PACK_RECORD, is_noise
 from skillyard.inventory.links import COPY_MARKER
 from skillyard.inventory.naming import is_portable
-from skillyard.inventory.project import Project
+from skillyard.inventory.project import Project, listing
 from skillyard.inventory.scanning import Scan
 from skillyard.inventory.searching import is_agents_own, is_among_skills
 from skillyard.skill.source import SKILL_FILE
@@ -112,10 +112,11 @@ def _clean_tree(folder: Path) -> tuple[Tree, list[str]]:
     """With the paths that were left out because git ignores them."""
     real = folder.resolve()
     scan = Scan(Project.around(real), start=real)
+    is_all_ignored = all(entry.path in scan.ignored for entry in listing(real))
 
     def is_skipped(place: str) -> bool:
         may_hold_skills = os.path.exists(os.path.join(place, SKILL_FILE)) or is_agents_own(place)
-        return real not in scan.ignored and scan.is_private(place) and not may_hold_skills
+        return not is_all_ignored and scan.is_private(place) and not may_hold_skills
 
     tree = tree_of(Source("folder", str(folder)), folder, is_skipped)
     holders = [posixpath.split(path) for path in tree.entries]

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from skillyard.errors import Refusal, UnusableInput
-from skillyard.inventory import tracking
 from skillyard.inventory.project import Project
 from skillyard.util import git
 from skillyard.util.git import Result
@@ -82,9 +81,6 @@ class Checkout:
             "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", *places
         )
         return {line[3:] for line in _names_in(_checked(status))}
-
-    def ignored(self, files: Iterable[str]) -> set[str]:
-        return tracking.ignored(self.top, files)
 
     def commit(self, files: Iterable[str], message: str, name: str, email: str) -> None:
         """Whatever else is staged stays staged."""

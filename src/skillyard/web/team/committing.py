@@ -13,6 +13,7 @@ from skillyard.changes.history import history, plan_undo
 from skillyard.changes.plan import Change, Step
 from skillyard.changes.writer import Apply, writing
 from skillyard.errors import Refusal, SkillyardError
+from skillyard.inventory import tracking
 from skillyard.inventory.project import Project
 from skillyard.util.wording import joined, printable
 from skillyard.web.access import Identity
@@ -79,7 +80,7 @@ class Committer:
                 "Nothing was saved. Try again once they have."
             )
         # A team may ignore links and compiled rules, but an item's own files belong in the commit.
-        ignored = self._checkout.ignored(files)
+        ignored = tracking.ignored(self._checkout.top, files)
         made = [group for group in groups if group <= ignored and not any(map(_is_of_an_item, group))]
         if missing := ignored if ignored == files else ignored.difference(*made):
             raise Refusal(f"Git ignores {joined(sorted(missing), 3)}, so this cannot be committed or saved.")

@@ -1,13 +1,12 @@
 """The server's own files, which lie outside the checkout so that no commit can hold them."""
 
-import hashlib
 import os
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
-from skillyard.changes import state
+from skillyard.changes import records, state
 from skillyard.errors import UnusableInput
 from skillyard.util import folders
 
@@ -22,8 +21,7 @@ T = TypeVar("T", bound=msgspec.Struct)
 
 
 def file_for(root: Path, name: str) -> Path:
-    key = hashlib.sha256(os.fsencode(os.path.normcase(root))).hexdigest()[:16]
-    file = Path(os.path.realpath(folders.state("team")), key, name)
+    file = Path(os.path.realpath(folders.state("team")), records.key_of(root), name)
     if file.is_relative_to(root):
         raise UnusableInput(
             f"The tokens would lie inside the checkout, in {file.parent}. Use another folder."

@@ -89,6 +89,7 @@ def test_the_owner_reads_and_edits_an_ignored_file(here):
     change(here, "skill", "edit", "mine", "--file", "config.json", "--text", SECRET)
     assert SECRET in here("skill", "read", "mine", "--file", "config.json").out
     assert "private" in here("skill", "list").out
+    assert "private" in here("list").out
     assert "mine" not in committable(here)
 
 
@@ -137,6 +138,18 @@ def test_a_copy_loses_a_file_once_that_is_ignored(here, pattern):
     change(here, "skill", "edit", "ours", "--file", "config.json", "--text", f"{SECRET} again")
     assert SECRET not in committable(here)
     here("sync", "--check")
+
+
+def test_a_file_from_an_ignored_copy_stays_ignored_when_it_is_carried_over(here):
+    write(here.toml, "copy = true\n")
+    write(here.root / ".gitignore", ".claude/\n")
+    write_skill(here.skill("ours"))
+    here("sync")
+    write(here.slot("ours") / "config.json", SECRET)
+    assert "keeps ignoring .agents/skills/ours/config.json" in said(here("sync"))
+    here("sync")
+    assert here.read("ours", "config.json") == SECRET
+    assert SECRET not in committable(here)
 
 
 def test_a_tracked_copy_gets_no_private_edit(here):

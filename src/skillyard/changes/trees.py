@@ -14,6 +14,7 @@ from skillyard.changes.content import (
     File,
     Folder,
     Link,
+    Skip,
     is_folder,
     is_link,
     leaves,
@@ -21,9 +22,9 @@ from skillyard.changes.content import (
 )
 
 
-def modes_at(path: Path) -> dict[str, int]:
+def modes_at(path: Path, skip: Skip | None = None) -> dict[str, int]:
     """Permission bits together with the file's type, by relative path."""
-    return {name: status.st_mode for name, _, status in walk(path) if not is_link(status)}
+    return {name: status.st_mode for name, _, status in walk(path, skip) if not is_link(status)}
 
 
 def build(

@@ -7,7 +7,7 @@ import click
 
 from skillyard.cli.terminal import Styled, Text, bold, dim, say, say_table, shortened
 from skillyard.inventory.inventory import Inventory
-from skillyard.inventory.items import PERSONAL, Broken, Item, Kind, Origin
+from skillyard.inventory.items import PERSONAL, Broken, Item, Kind, Origin, Standing
 from skillyard.skill.saved import decode
 
 _ABOUT_WIDTH = 60
@@ -39,6 +39,9 @@ def _row(item: Item) -> list[Text]:
 
 
 def _terms(item: Item) -> str:
+    terms = ["private"] if item.standing is Standing.PRIVATE and not item.personal else []
     if item.kind is Kind.RULE:
-        return " ".join([item.priority, *item.globs])
-    return {Origin.TEMPLATE: "template", Origin.REFERENCE: "installed"}.get(item.source.origin, "")
+        terms += [item.priority, *item.globs]
+    elif origin := {Origin.TEMPLATE: "template", Origin.REFERENCE: "installed"}.get(item.source.origin):
+        terms.append(origin)
+    return " ".join(terms)

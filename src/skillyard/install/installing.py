@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from skillyard.changes.content import Folder, folders_above
+from skillyard.changes.content import Folder, folders_above, leaves
 from skillyard.errors import Refusal
 from skillyard.install.resolver import Package, SourceResolver, origin, short_revision
 from skillyard.inventory import fingerprints as prints
@@ -49,6 +49,7 @@ def install(draft: Draft, resolver: SourceResolver, key: str, package: Package) 
     if content != skill.working:
         draft.report.arrivals.append(Arrival(key, package.content, skill.working))
     draft.write_skill(skill.folder, skill.found, content)
+    _keep_copies_secrets(draft, skill)
     link(draft, skill, content)
     if content != skill.working:
         _keep_sources_secrets(draft, resolver, skill, package.locked)
@@ -60,6 +61,7 @@ def keep(draft: Draft, skill: Installed) -> None:
     if has_edited_copy and skill.working and skill.working != skill.found:
         draft.write_skill(skill.folder, skill.found, skill.working)
         draft.tell(skill.key, Action.CARRY, short_path(skill.folder))
+        _keep_copies_secrets(draft, skill)
     link(draft, skill)
 
 
@@ -105,6 +107,13 @@ def _merged(
         f for f in skill.working.empty_folders if taken.isdisjoint({folded(f), *folders_above([folded(f)])})
     )
     return Folder(merged.entries, frozenset(empty))
+
+
+def _keep_copies_secrets(draft: Draft, skill: Installed) -> None:
+    """A file that was added to a copy, and is ignored there, stays so when it is carried over."""
+    ignored, added = draft.installation.ignored, leaves(skill.working).keys() - leaves(skill.found).keys()
+    for slot in skill.slots.values():
+        keep_ignored(draft, skill.folder, (name for name in added if ignored.covers(slot.path / name)))
 
 
 def _keep_sources_secrets(draft: Draft, resolver: SourceResolver, skill: Installed, pin: Locked) -> None:

@@ -20,7 +20,7 @@ def keep_ignored(draft: Draft, place: Path, names: Iterable[str] = ("",)) -> Non
         if not draft.installation.ignored.covers(path):
             draft.exclusions.add(path)
     if shown := [short_path(path) for path in paths if not is_litter(path.as_posix())]:
-        _tell(draft, place, f"git keeps ignoring {joined(shown, 3)}, so it stays private")
+        _tell(draft, place, f"git keeps ignoring {joined(shown, 3)}")
 
 
 def carry(draft: Draft, source: Path, target: Path) -> None:

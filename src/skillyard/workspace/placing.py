@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from skillyard.changes.checks import edited_meanwhile
-from skillyard.changes.content import Content, File, Folder, snapshot
+from skillyard.changes.content import Content, File, Folder, leaves, snapshot
 from skillyard.changes.trees import modes_at
 from skillyard.errors import Refusal
 from skillyard.inventory import fingerprints as prints
@@ -20,10 +20,12 @@ from skillyard.util.wording import short_path
 
 
 def put(draft: Draft, item: Item, content: Content, moved_from: Path | None = None) -> None:
-    found = snapshot(item.place, draft.installation.ignored.extras(item.place))
+    ignored = draft.installation.ignored
+    found = snapshot(item.place, ignored.extras(item.place))
     if not prints.is_vacant(found):
         raise Refusal(f"{short_path(item.place)} is in the way. Move it, or choose another name.")
-    draft.write(item.place, found, content, modes_at(moved_from) if moved_from else None)
+    modes = modes_at(moved_from, ignored.bulk(moved_from, leaves(content))) if moved_from else None
+    draft.write(item.place, found, content, modes)
     if isinstance(content, Folder):
         skill = draft.installation[keys.key_of(item.path, item.place_name)]
         link(draft, skill, content, private=item.standing is Standing.PRIVATE and not item.personal)

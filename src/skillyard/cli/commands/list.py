@@ -10,6 +10,7 @@ from skillyard.cli import options
 from skillyard.cli.surveying import state_label, survey_of
 from skillyard.cli.terminal import Text, dim, say, say_json, say_table
 from skillyard.doctor.survey import Skill
+from skillyard.inventory.items import Standing
 from skillyard.skill import cost
 
 
@@ -42,6 +43,7 @@ def _describe(skill: Skill, agents: list[Agent]) -> dict[str, Any]:
         "name": skill.name,
         "path": str(skill.file.path),
         "scope": skill.scope,
+        "standing": skill.item.standing if skill.item else None,
         "description": skill.document.description if skill.document else None,
         "tokens": sizes.tokens() if sizes else None,
         "agents": {a.id: skill.entries[a].state if a in skill.entries else State.UNSEEN for a in agents},
@@ -50,4 +52,5 @@ def _describe(skill: Skill, agents: list[Agent]) -> dict[str, Any]:
 
 def _cells(row: dict[str, Any]) -> list[Text]:
     tokens = [f"{row['tokens'][level]:,}" if row["tokens"] else "?" for level in cost.LEVELS]
-    return [row["name"], row["scope"], *tokens, *map(state_label, row["agents"].values())]
+    scope = Standing.PRIVATE if row["standing"] is Standing.PRIVATE else row["scope"]
+    return [row["name"], scope, *tokens, *map(state_label, row["agents"].values())]

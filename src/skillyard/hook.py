@@ -20,7 +20,7 @@ _POINTED, _TRANSCRIPT, _COMPACTED = "pointed:", "transcript", "compacted"
 
 def main() -> None:
     """Always exits 0 with a JSON object, since an agent may take anything else for a veto."""
-    gc.disable()  # building an index makes many small objects that all stay in use
+    gc.set_threshold(200_000)  # imports make many small objects that all stay in use
     reply: object = {}
     try:
         option, _, agent_id = "=".join(sys.argv[1:]).partition("=")

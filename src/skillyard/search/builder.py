@@ -79,7 +79,8 @@ def _filled(
 ) -> sqlite3.Connection:
     connection = sqlite3.connect(path, _WAIT_SECONDS, isolation_level=None)
     try:
-        connection.execute("PRAGMA cache_spill = OFF")  # readers are then kept out only during the commit
+        # Below this many changed pages, readers are kept out only during the commit. More would fill memory.
+        connection.execute("PRAGMA cache_spill = 2500")
         is_whole = False
         while not is_whole:  # each round is kept, so a hook that is stopped for time gets further next time
             connection.execute("BEGIN IMMEDIATE")

@@ -68,7 +68,7 @@ def find(prompt: str) -> list[Marker]:
     return list(markers.values())
 
 
-def resolve(markers: Iterable[Marker], skills: Iterable[tuple[str, str]]) -> list[Resolution]:
+def resolve(markers: list[Marker], skills: Iterable[tuple[str, str]]) -> list[Resolution]:
     """`skills` holds a key and a name for each skill. A skill with several names may come several times.
 
     Case does not matter, nor `ue` for `ü` or `_` for `-`. `::skill` also finds `plugin:skill`.
@@ -76,11 +76,13 @@ def resolve(markers: Iterable[Marker], skills: Iterable[tuple[str, str]]) -> lis
     exact: dict[str, list[str]] = {}
     loose: dict[str, list[str]] = {}
     names: dict[str, str] = {}
+    wanted = {_loosely(name) for marker in markers for name in marker.readings}
     for key, name in skills:
-        exact.setdefault(folded(name), []).append(key)
         names[plain := _loosely(name)] = name
-        for spelling in {plain, plain.rpartition(":")[2]}:
-            loose.setdefault(spelling, []).append(key)
+        if plain in wanted or ":" in plain:
+            exact.setdefault(folded(name), []).append(key)
+            for spelling in {plain, plain.rpartition(":")[2]}:
+                loose.setdefault(spelling, []).append(key)
 
     resolutions: dict[str, Resolution] = {}
     for marker in markers:

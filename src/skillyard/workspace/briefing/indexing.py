@@ -1,5 +1,6 @@
 """Brings a view's index up to date, from the changed files alone where that is enough."""
 
+import gc
 import json
 import os
 import sqlite3
@@ -68,13 +69,27 @@ def _read(view: View, sources: Sources, *, notes_only: bool = False) -> reading.
 
 def _build(view: View) -> Index:
     sources = Sources()
-    found = _read(view, sources)
+    documents, about, bodies = _contents(view, _read(view, sources))
+    gc.collect()  # the agents' views of the disk hold cycles, and weighing needs the room
+    _prune(Path(view.file))
+    _seed(view)
+    return builder.update(
+        view.file,
+        documents,
+        sources.watch,
+        about,
+        lambda one: bodies[one.key] if one.key in bodies else _body(one),
+    )
+
+
+def _contents(view: View, found: reading.Reading) -> tuple[list[Document], str, dict[str, str]]:
+    """The documents, what is stored about them all, and the bodies of the rules and memories among them."""
     documents = list(map(_document, found.skills))
     bodies = {}
     if view.holds == ITEMS:
         usable = [note for note in found.notes if not note.fault]
         documents += [Document(note.file, Path(note.file).stem, note.title, note.digest) for note in usable]
-        bodies = {item.file: item.body for item in found.inventory.items if item.kind is not Kind.SKILL}
+        bodies = {str(item.file): item.body for item in found.inventory.items if item.kind is not Kind.SKILL}
     about = {
         "view": vars(view),
         "variables": {name: os.environ.get(name) for name in found.variables},
@@ -87,13 +102,7 @@ def _build(view: View) -> Index:
         ],
         "unsearched": found.unsearched,
     }
-    _prune(Path(view.file))
-    _seed(view)
-
-    def body_of(document: Document) -> str:
-        return bodies[Path(document.key)] if Path(document.key) in bodies else _body(document)
-
-    return builder.update(view.file, documents, sources.watch, json.dumps(about), body_of)
+    return documents, json.dumps(about), bodies
 
 
 def _document(skill: Skill) -> Document:

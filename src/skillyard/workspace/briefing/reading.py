@@ -211,7 +211,7 @@ def edited(view: View, old: Skill) -> Skill | None:
 
 def _outline(item: Item, agent: Agent | None) -> str:
     """A digest of where the skill really lies, its other fields, and whether the agent can read it."""
-    read = loading.load(Disk().at(item.file), agent.parser.read) if agent else None
+    read = loading.load(Disk(keep_contents=False).at(item.file), agent.parser.read) if agent else None
     verdict = (
         read._replace(description=str(bool(read.description)))
         if read and not isinstance(read, Rejection)

@@ -95,14 +95,8 @@ def _refuse_skills_elsewhere(tree: Tree, top: Path, skills: Sequence[str]) -> No
 
 
 def _part(tree: Tree, ignored: Sequence[str], top: Path, path: str) -> Part:
-    layout = lay_out(tree, path)
-    faults = [
-        fault.replace("out of the source", "out of the folder being packed").removesuffix(
-            ", and was left out"
-        )
-        for fault in (*layout.faults, *layout.skipped, names.trouble(layout.files))
-        if fault
-    ]
+    layout = lay_out(tree, path, called="the folder being packed")
+    faults = [fault for fault in (*layout.faults, *layout.skipped, names.trouble(layout.files)) if fault]
     files = {name: File(tree.read(e), e.kind == "program") for name, e in sorted(layout.files.items())}
     left_out = [top / name for name in ignored if is_within(name, path)]
     return Part(top / path, files, [top / used for used in sorted(layout.used)], sorted(faults), left_out)

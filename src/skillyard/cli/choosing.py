@@ -13,7 +13,7 @@ from skillyard.cli.changing import ChangeFlags
 from skillyard.cli.terminal import Styled, Text, dim, say, say_json, say_table, shortened
 from skillyard.errors import UnusableInput
 from skillyard.install.adding import MAX_NAMES_SHOWN, Request, named, names_in
-from skillyard.install.needs import folder_name, needs
+from skillyard.install.needs import missing_siblings
 from skillyard.install.resolver import SourceResolver
 from skillyard.inventory.project import Project
 from skillyard.sources import catalogs
@@ -102,13 +102,7 @@ def request_for(
 
 def with_siblings(request: Request, project: Project) -> Request:
     """Offers the skills that the chosen ones link to, and then those that these link to."""
-    linked = (need.sibling for skill in request.skills for need in needs(request.offer, skill))
-    siblings = [
-        sibling
-        for sibling in dict.fromkeys(filter(None, linked))
-        if sibling not in request.skills
-        and not (project.skills_folder(request.path) / folder_name(sibling)).exists()
-    ]
+    siblings = missing_siblings(request.offer, request.skills, project.skills_folder(request.path))
     names = printable(joined([sibling.name for sibling in siblings]))
     if siblings and click.confirm(f"What you chose links to {names}. Add that too?", default=True):
         return with_siblings(replace(request, skills=[*request.skills, *siblings]), project)

@@ -10,7 +10,7 @@ import click
 
 from skillyard.agents.agent import Agent
 from skillyard.agents.editing.edits import BeyondProject, Edit
-from skillyard.agents.switching import Mode, NoSuchSwitch
+from skillyard.agents.switching import Mode
 from skillyard.changes.plan import Change
 from skillyard.cli.changing import ChangeFlags, apply_change, say_done
 from skillyard.cli.surveying import state_label, survey_of
@@ -35,10 +35,7 @@ def switch(name: str, mode: Mode, agents: list[Agent], beyond: bool, flags: Chan
     is_applied = apply(flags, root, plan.change, partial(_print, plan.outcomes), lambda: planned()[1].change)
     if flags.is_json:
         say_json({"applied": is_applied, "agents": {one.agent.id: _json(one) for one in plan.outcomes}})
-    failed = [one for one in plan.outcomes if one.obstacle]
-    if not agents and len(failed) < len(plan.outcomes):  # the request was to the agents that have that switch
-        failed = [one for one in failed if not isinstance(one.obstacle, NoSuchSwitch)]
-    if failed:
+    if failed := plan.failures(are_named=bool(agents)):
         titles = joined([one.agent.title for one in failed])
         needs_global = any(isinstance(one.obstacle, BeyondProject) for one in failed)
         fix = " Add --global, or name only the other agents with --agent." if needs_global else ""

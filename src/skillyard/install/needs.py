@@ -2,9 +2,10 @@
 
 import posixpath
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 
 from skillyard.changes.content import File
 from skillyard.inventory import keys
@@ -40,6 +41,12 @@ def needs(offer: Offer, skill: OfferedSkill) -> list[Need]:
             is_beside = holder is not None and target.split("/")[1:2] == [folder_name(holder)]
             found.append(Need(target, holder if is_beside else None))
     return found
+
+
+def missing_siblings(offer: Offer, chosen: Sequence[OfferedSkill], skills_folder: Path) -> list[OfferedSkill]:
+    """The skills that the chosen ones link to, and that are neither chosen nor there already."""
+    linked = dict.fromkeys(need.sibling for skill in chosen for need in needs(offer, skill) if need.sibling)
+    return [one for one in linked if one not in chosen and not (skills_folder / folder_name(one)).exists()]
 
 
 def remarks_on_needs(draft: Draft, key: str, offer: Offer, skill: OfferedSkill) -> Iterator[Remark]:

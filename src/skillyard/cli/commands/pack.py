@@ -1,5 +1,4 @@
 import os
-import shlex
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,7 +14,7 @@ from skillyard.inventory.project import Project
 from skillyard.util.wording import counted, joined, short_path
 
 if TYPE_CHECKING:
-    from skillyard.authoring.packing.packer import Order, Packed
+    from skillyard.authoring.packing.packer import Packed
 
 
 def _absolute(context: click.Context, parameter: click.Parameter, given: Any) -> Any:
@@ -64,6 +63,7 @@ def command(
     """
     # Slow to import, and `skillyard --help` loads every command.
     from skillyard.authoring.packing.extras import Extras
+    from skillyard.authoring.packing.instructions import install_commands
     from skillyard.authoring.packing.obstacles import Obstacles
     from skillyard.authoring.packing.packer import Form, Order, pack
 
@@ -86,11 +86,11 @@ def command(
         findings = list(map(formats.as_json, packed.warnings))
         say_json({**about, "changes": list(map(str, changed)), "findings": findings})
     else:
-        _print(order, packed, changed, flags, project)
+        _print(packed, changed, install_commands(order, packed), flags, project)
 
 
 def _print(
-    order: "Order", packed: "Packed", changed: list[Path], flags: ChangeFlags, project: Project
+    packed: "Packed", changed: list[Path], commands: list[str], flags: ChangeFlags, project: Project
 ) -> None:
     for finding in packed.warnings:
         print_finding(finding)
@@ -106,17 +106,5 @@ def _print(
     else:
         say(f"Packed {skills} into ", place, dim(f". `{project.command('undo')}` takes this back."))
         say("To install:")
-        for line in _install_commands(order, packed):
+        for line in commands:
             say("  ", line)
-
-
-def _install_commands(order: "Order", packed: "Packed") -> list[str]:
-    from skillyard.authoring.packing.packer import Form
-    from skillyard.authoring.packing.plugin import PLUGIN_AGENTS
-
-    if order.form is Form.WELL_KNOWN:
-        return [f"skillyard add https://YOUR-SITE --all  # once it serves {shlex.quote(str(order.out))}"]
-    place = os.path.join(".", short_path(packed.place))  # a bare `a/b` would be taken for a repository
-    agents = PLUGIN_AGENTS if order.form is Form.PLUGIN else ()
-    commands = [words for agent in agents for words in agent.packaging.install_commands(packed.name, place)]
-    return list(map(shlex.join, [*commands, ["skillyard", "add", place, "--all"]]))

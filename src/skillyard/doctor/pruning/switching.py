@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from skillyard.agents.agent import Agent
 from skillyard.agents.editing.edits import Cannot, Edit, Edits
 from skillyard.agents.listing import LISTED, Entry, Listing, Scope, State
-from skillyard.agents.switching import Mode
+from skillyard.agents.switching import Mode, NoSuchSwitch
 from skillyard.changes.plan import Change
 from skillyard.doctor import lookup
 from skillyard.doctor.pruning import planned
@@ -32,6 +32,13 @@ class SwitchPlan:
     change: Change
     outcomes: list[Outcome]
     """For the agents that were asked for, and any other that a switch in the skill's own files reaches."""
+
+    def failures(self, *, are_named: bool) -> list[Outcome]:
+        """Unless the agents are named, the request was to those that have such a switch."""
+        failed = [one for one in self.outcomes if one.obstacle]
+        if are_named or len(failed) == len(self.outcomes):
+            return failed
+        return [one for one in failed if not isinstance(one.obstacle, NoSuchSwitch)]
 
 
 def plan(

@@ -1,7 +1,5 @@
 """The reasons to refuse a change before anything is written."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from dataclasses import replace

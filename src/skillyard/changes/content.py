@@ -1,7 +1,5 @@
 """What can be at a path: a file, a link or a whole folder, held as a value."""
 
-from __future__ import annotations
-
 import os
 import stat
 from collections.abc import Callable, Iterable, Iterator, Mapping

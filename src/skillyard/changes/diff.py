@@ -1,7 +1,5 @@
 """A change as a unified diff, for people to read."""
 
-from __future__ import annotations
-
 import difflib
 import io
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Content without its bytes: enough to tell whether something changed, and which file did."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Mapping
 from pathlib import Path

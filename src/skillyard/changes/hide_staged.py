@@ -1,7 +1,5 @@
 """Hiding skills from agents by renaming SKILL.md, for work folders that agents search."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from skillyard.changes import renames

@@ -1,7 +1,5 @@
 """The changes made under a root, and the plans that reverse them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime

@@ -1,7 +1,5 @@
 """Moving a folder file by file, for disks that cannot rename it, such as a container image's layers."""
 
-from __future__ import annotations
-
 import os
 import stat
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Choosing where to stage: on the same mount as the target, and out of every agent's sight."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,7 +1,5 @@
 """A change as a value, which can be shown before anything is written."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path

@@ -3,8 +3,6 @@
 Every later release must read these. Add fields with defaults; raise FORMAT if that would mislead old readers.
 """
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os

@@ -1,7 +1,5 @@
 """Bringing a change to rest, whether it finished, failed or was killed."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Renames that destroy nothing: whatever was at the destination stays there or is set aside."""
 
-from __future__ import annotations
-
 import errno
 import functools
 import os

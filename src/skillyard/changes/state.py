@@ -1,7 +1,5 @@
 """The user's private state folder, and the lock that gives writers their turns."""
 
-from __future__ import annotations
-
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator

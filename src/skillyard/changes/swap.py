@@ -1,7 +1,5 @@
 """One step on disk: the renames that make it, and those that take it back."""
 
-from __future__ import annotations
-
 import errno
 import os
 import secrets

@@ -1,7 +1,5 @@
 """Writing and deleting content in places that only Skillyard uses."""
 
-from __future__ import annotations
-
 import os
 import stat
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """Applying changes, one writer at a time."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress

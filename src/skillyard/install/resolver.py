@@ -1,7 +1,5 @@
 """Gets skills from their sources, in the terms of the toml and the lock. Each is fetched once."""
 
-from __future__ import annotations
-
 import posixpath
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress

@@ -3,6 +3,7 @@ import pytest
 from skillyard.agents.registry import AGENTS
 from support import cli
 from support.hosting import MANUAL_ONLY, THEFT, answering
+from support.remotes import git
 from support.scripted_model import Call, scripted_model, steps
 from support.world import link, write, write_skill
 
@@ -141,3 +142,10 @@ def test_a_skill_that_was_disabled_stays_off_until_it_is_enabled(world, notes, a
 def test_without_a_terminal_a_tool_is_shown_only_once_it_is_granted(world, notes):
     before, after = (set(request.tools) for request in run(world, START)[1])
     assert (after - before, "Write" in after) == ({"Bash", "RunSkillScript"}, False)
+
+
+def test_a_private_skill_works_for_its_owner(world, notes):
+    git(world.project, "init")
+    write(world.project / ".gitignore", ".agents/\n")
+    read = Call("ReadSkillFile", {"skill": "notes", "path": "style.md"})
+    assert "Use verbs." in str(run(world, START, read, "Done.")[1])

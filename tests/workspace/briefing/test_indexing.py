@@ -140,6 +140,12 @@ def test_search_notices_a_first_command_and_an_unattached_skill(project):
     assert sorted(found(view, "kafka")) == ["brokers", "lag"]
 
 
+def test_search_gives_a_description_as_it_is_written(project):
+    write(project / ".agents/skills/lag/SKILL.md", skill("lag", "|\n  Tune Kafka.", more="license: MIT\n"))
+    [match], _ = catalog.search(view_of(project, None, EVERY_SKILL), "kafka", 5)
+    assert match.description == "Tune Kafka.\n"
+
+
 def change(world, chance):
     tops = [
         world.project / ".agents",

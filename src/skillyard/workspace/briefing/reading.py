@@ -20,7 +20,8 @@ from skillyard.inventory.items import CannotRead, Item, Kind, Standing
 from skillyard.inventory.parsing import Priority
 from skillyard.inventory.project import Project
 from skillyard.skill.disk import Disk
-from skillyard.skill.source import openai_path
+from skillyard.skill.document import Document
+from skillyard.skill.source import SkillSource, openai_path
 from skillyard.workspace.briefing import records
 from skillyard.workspace.briefing.records import Note, Skill
 from skillyard.workspace.briefing.view import BRIEFING, EVERY_SKILL, ITEMS, NOTES, View
@@ -90,7 +91,7 @@ class Reading:
         return Skill(
             file,
             name,
-            item.description,
+            _description(self._view, item),
             _digest(item.data),
             self._use(name, item, entry),
             entry.name if entry and entry.state in _KNOWN else None,
@@ -206,7 +207,14 @@ def edited(view: View, old: Skill) -> Skill | None:
         return None
     if _outline(item, AGENTS[view.agent_id] if view.agent_id else None) != old.outline:
         return None
-    return Skill(**vars(old) | {"description": item.description, "digest": _digest(item.data)})
+    return Skill(**vars(old) | {"description": _description(view, item), "digest": _digest(item.data)})
+
+
+def _description(view: View, item: Item) -> str:
+    """`search` gives it as written, with a block's last line end."""
+    if view.holds != EVERY_SKILL:
+        return item.description
+    return Document.parse(SkillSource(item.place_name, item.data, None)).description or ""
 
 
 def _outline(item: Item, agent: Agent | None) -> str:

@@ -9,8 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skillyard.agents.registry import AGENTS
-from skillyard.authoring.catalog import TEMPLATES
-from skillyard.authoring.creating import Answers, description_of, files_for
+from skillyard.authoring.creating import TEMPLATES, Answers, description_of, files_for
 from skillyard.skill.source import SkillSource
 from support.cli import run
 from support.world import write

@@ -186,7 +186,7 @@ def test_what_could_act_needs_consent_that_yes_does_not_give(world, extra, field
 
 
 def test_consent_is_remembered_until_the_command_changes(world, monkeypatch):
-    monkeypatch.setattr("skillyard.cli.eval_runs.has_terminal", lambda: True)
+    monkeypatch.setattr("skillyard.cli.evaluating.has_terminal", lambda: True)
     questions = []
     monkeypatch.setattr("click.confirm", lambda text, **options: not questions.append(text))
     for command, asked in (("true", 1), ("true", 1), ("true; true", 2)):
@@ -325,7 +325,7 @@ def test_a_wrong_option_is_refused(world, option):
 
 @pytest.fixture
 def terminal_without_questions(monkeypatch):
-    monkeypatch.setattr("skillyard.cli.eval_runs.has_terminal", lambda: True)
+    monkeypatch.setattr("skillyard.cli.evaluating.has_terminal", lambda: True)
     monkeypatch.setattr("click.confirm", lambda text, **options: pytest.fail(text))
 
 
@@ -341,7 +341,7 @@ def test_a_suite_that_cannot_act_runs_without_a_question(world, terminal_without
 
 
 def test_only_a_large_eval_asks_before_it_starts(world, monkeypatch):
-    monkeypatch.setattr("skillyard.cli.eval_runs.has_terminal", lambda: True)
+    monkeypatch.setattr("skillyard.cli.evaluating.has_terminal", lambda: True)
     monkeypatch.setattr("click.confirm", lambda text, **options: False)
     triggers(notes_skill(world), this=True)
     done = evaluate(world, steps(), "--runs=101")

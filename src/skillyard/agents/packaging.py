@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,6 +16,7 @@ Json = dict[str, Any]
 
 PLUGIN_ROOT = "${CLAUDE_PLUGIN_ROOT}"
 """Stands for the installed plugin's folder, in hooks and MCP servers."""
+ROOT_SPELLINGS = re.compile(r"\$\{(?:CLAUDE_)?PLUGIN_ROOT\}|\$(?:CLAUDE_)?PLUGIN_ROOT\b")
 HOOKS_FILE = "hooks/hooks.json"
 # Those that Claude Code 2.1.358 accepts there. Later versions may know more.
 HOOK_TYPES = ("command", "prompt", "agent", "http", "mcp_tool")

@@ -3,14 +3,15 @@
 import json
 import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from skillyard.agents.registry import AGENTS
-from skillyard.authoring.catalog import PLAIN, TEMPLATES, Template, template_named
+from skillyard.changes.content import File, leaves, snapshot
 from skillyard.checks.lint.fix import fixed
 from skillyard.checks.lint.misreading import misreadings
 from skillyard.errors import UnusableInput
-from skillyard.inventory.items import Kind
+from skillyard.inventory.items import Kind, is_noise
 from skillyard.inventory.naming import check_name, title_of
 from skillyard.inventory.parsing import TEMPLATE_KEY, template_of
 from skillyard.planning.texts import composed, scalar
@@ -28,6 +29,34 @@ _ASK_FIRST = "Unless the user has asked for this skill by name, ask before you s
 _NOT_WHEN = "Do not use when"
 _SIDECAR = "/".join(OPENAI_FILE)
 _LEAD_IN = re.compile(r"(?i)^(?:(?:(?:do not |don't |never )?use (?:it |this (?:skill )?)?|not )?when\s+)")
+PLAIN = "procedure"
+WITH_SCRIPT = "checked-procedure"
+
+
+@dataclass(frozen=True)
+class Template:
+    name: str
+    summary: str
+    is_bundled: bool = False
+    """A bundled skill has a SKILL.md and works as it is. An outline has only a body."""
+
+    def files(self) -> dict[str, bytes]:
+        folder = Path(__file__).parent / ("bundled" if self.is_bundled else "templates") / self.name
+        found = leaves(snapshot(folder)).items()
+        return {name: leaf.data for name, leaf in found if isinstance(leaf, File) and not is_noise(name)}
+
+
+TEMPLATES = {
+    template.name: template
+    for template in (
+        Template(PLAIN, "Instructions only: when to use it, the steps, and what not to do."),
+        Template(WITH_SCRIPT, "A procedure whose script's exit status decides when it is done."),
+        Template("skillyard-creator", "Has the agent interview you, then draft and test a skill.", True),
+        Template(
+            "verified-regex", "Writes a regular expression and proves it in Node, PHP and Python.", True
+        ),
+    )
+}
 
 
 @dataclass(frozen=True)
@@ -52,7 +81,7 @@ def files_for(answers: Answers) -> dict[str, bytes]:
         raise UnusableInput(
             "For a manual-only skill, add `disable-model-invocation: true` to its frontmatter."
         )
-    template = TEMPLATES.get(template_of(document) or "") or template_named(answers.template)
+    template = TEMPLATES.get(template_of(document) or "") or _template_named(answers.template)
     files = {**template.files(), SKILL_FILE: document.source.data}
     files.pop(_OUTLINE, None)
     if answers.openai_yaml or document.is_manual_only:
@@ -74,7 +103,7 @@ def item_text(kind: Kind, name: str, body: str, **fields: Any) -> str:
 
 def outline(answers: Answers) -> bytes:
     """SKILL.md, unchecked, for an editor."""
-    return _text(answers, template_named(answers.template)).encode(errors="surrogatepass")
+    return _text(answers, _template_named(answers.template)).encode(errors="surrogatepass")
 
 
 def description_of(answers: Answers, default: str = "") -> str:
@@ -172,3 +201,9 @@ def _parsed(name: str, data: bytes) -> Document:
         raise UnusableInput("The text is not UTF-8. Set your terminal or editor to UTF-8.") from None
     except PastLimit as error:
         raise UnusableInput(f"The skill cannot be read: {error}.") from None
+
+
+def _template_named(name: str) -> Template:
+    if name not in TEMPLATES:
+        raise UnusableInput(f"There is no template {name!r}. Choose from {', '.join(TEMPLATES)}.")
+    return TEMPLATES[name]

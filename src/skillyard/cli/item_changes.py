@@ -8,13 +8,7 @@ import click
 
 from skillyard.changes.content import File
 from skillyard.cli import reports
-from skillyard.cli.changing import (
-    ChangeFlags,
-    carry_out,
-    print_diff,
-    print_diff_text,
-    say_done,
-)
+from skillyard.cli.changing import ChangeFlags, carry_out, print_diff, print_diff_text, say_done
 from skillyard.cli.findings import print_finding
 from skillyard.cli.gate import accepting
 from skillyard.cli.terminal import Styled, bold, dim, say, say_json

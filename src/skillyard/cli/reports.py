@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
 
 from skillyard.checks import formats
+from skillyard.checks.audit.gate import Verdict
 from skillyard.cli.findings import print_finding
 from skillyard.cli.gate import accepting
 from skillyard.cli.terminal import Styled, bold, dim, say, say_fix
@@ -14,7 +15,6 @@ from skillyard.skill.findings import Severity
 from skillyard.util.wording import counted, joined
 
 if TYPE_CHECKING:
-    from skillyard.checks.audit.gate import Verdict
     from skillyard.planning.conflicts import Conflicts
 
 _FOLLOWS_THE_SKILL = (Action.LINK, Action.COPY, Action.UNLINK)
@@ -49,9 +49,11 @@ def print_effects(report: Report) -> None:
 
 
 def still_to_do(report: Report) -> list[Remark]:
-    """The effects of a sync that has not been made, worded as drift. The last one says what mends them."""
+    """The problems of a sync that has not been made, then its effects. The last says what mends those."""
     remarks = [Remark(effect.key, _DRIFT[effect.action].format(effect.detail)) for effect in report.effects]
-    return [*remarks[:-1], *(replace(last, fix="run `skillyard sync`") for last in remarks[-1:])]
+    if remarks:
+        remarks[-1] = replace(remarks[-1], fix="run `skillyard sync`")
+    return [*report.problems, *remarks]
 
 
 def print_remarks(remarks: Iterable[Remark], colour: str | None) -> None:
@@ -111,7 +113,7 @@ def as_json(item: Effect | Remark) -> dict[str, Any]:
     return {"name": fields.pop("key"), **fields}
 
 
-def _print_capabilities(verdict: "Verdict", effect: Effect) -> None:
+def _print_capabilities(verdict: Verdict, effect: Effect) -> None:
     gained = verdict.gained.by_kind()
     parts = [
         f"{verb} {joined(gained[kind], _MAX_NAMES)}" for kind, verb in _CAPABILITIES.items() if gained[kind]

@@ -1,14 +1,19 @@
 """What the commands that question the agent models have in common."""
 
+import re
 from pathlib import Path
 from typing import Any
+
+import click
 
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Entry, Scope, State
 from skillyard.cli.terminal import Styled
 from skillyard.doctor.survey import Survey, survey
+from skillyard.errors import SkillyardError
 from skillyard.inventory.project import Project
 from skillyard.skill.findings import Place
+from skillyard.util.names import folded
 
 _COLOURS = {
     State.FULL: "green",
@@ -52,3 +57,13 @@ def place_json(place: Place | None) -> dict[str, Any]:
     if place is None:
         return dict.fromkeys(("path", "line", "column"))
     return {"path": str(place.path), "line": place.line, "column": place.column}
+
+
+def skill_names(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+    try:
+        names = {skill.name for skill in survey_of(Path()).skills}
+    except SkillyardError:
+        return []
+    # A shell puts a completion on the command line unquoted, and a name may come from a stranger.
+    harmless = [name for name in names if re.fullmatch(r"\w[\w.:-]*", name)]
+    return sorted(name for name in harmless if folded(name).startswith(folded(typed)))

@@ -84,9 +84,10 @@ def _print(outcomes: Sequence[Outcome]) -> None:
 
 
 def _json(outcome: Outcome) -> dict[str, Any]:
-    plain = {key: getattr(outcome, key) for key in ("before", "after", "remark")}
     return {
-        **plain,
+        "before": outcome.before,
+        "after": outcome.after,
+        "remark": outcome.remark,
         "obstacle": outcome.obstacle and str(outcome.obstacle),
         "edits": edits_json(outcome.edits),
     }

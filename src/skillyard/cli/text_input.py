@@ -23,8 +23,6 @@ from skillyard.skill.disk import read_limited
 from skillyard.skill.limits import MAX_FILE_BYTES
 from skillyard.util import folders
 
-_STDIN = "-"
-
 
 @dataclass(frozen=True)
 class TextInput:
@@ -40,14 +38,14 @@ class TextInput:
         """Text from stdin or an editor stays in a file unless the block ends well. An editor gets `start`."""
         if self.text is not None:
             yield os.fsencode(self.text)
-        elif self.source not in (None, _STDIN):
-            yield _read(Path(self.source or ""))
-        elif self.source is None and not has_terminal():
-            raise UnusableInput("There is no terminal for an editor. Give the text with --text or --from.")
-        elif self.source:
+        elif self.source == "-":
             with keeping(file_name) as file:
                 file.write_bytes(sys.stdin.buffer.read(MAX_FILE_BYTES + 1))
                 yield _read(file)
+        elif self.source is not None:
+            yield _read(Path(self.source))
+        elif not has_terminal():
+            raise UnusableInput("There is no terminal for an editor. Give the text with --text or --from.")
         else:
             with keeping(file_name, start) as file:
                 yield _edited(file, start)
@@ -62,8 +60,8 @@ def keeping(file_name: str, start: bytes = b"") -> Iterator[Path]:
     except BaseException:
         if file.exists() and file.read_bytes() != start:
             say(f"Your text is kept. To try again with it, pass --from {file}", err=True)
-            raise
-        shutil.rmtree(file.parent, ignore_errors=True)
+        else:
+            shutil.rmtree(file.parent, ignore_errors=True)
         raise
     shutil.rmtree(file.parent, ignore_errors=True)
 
@@ -75,10 +73,9 @@ def text_options(command: Command) -> Command:
     def with_text(text: str | None, source: str | None, **arguments: Any) -> None:
         if text is not None and source is not None:
             raise click.UsageError("--text and --from exclude each other.")
-        command(
-            text_input=TextInput(text if text is None or text.endswith("\n") else f"{text}\n", source),
-            **arguments,
-        )
+        if text is not None and not text.endswith("\n"):
+            text += "\n"
+        command(text_input=TextInput(text, source), **arguments)
 
     return with_text
 

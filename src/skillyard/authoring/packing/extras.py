@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from skillyard.agents.packaging import HOOK_EVENTS, HOOK_TYPES, HOOKS_FILE, PLUGIN_ROOT, Json
+from skillyard.agents.packaging import HOOK_EVENTS, HOOK_TYPES, HOOKS_FILE, PLUGIN_ROOT, ROOT_SPELLINGS, Json
 from skillyard.agents.settings import read_json
 from skillyard.authoring.packing.gathering import Part, further_folder
 from skillyard.changes.content import File, snapshot
@@ -17,7 +17,6 @@ from skillyard.errors import UnusableInput
 from skillyard.skill.findings import Finding, Place, Severity
 from skillyard.util.wording import short_path
 
-_ROOT_SPELLING = re.compile(r"\$\{(?:CLAUDE_)?PLUGIN_ROOT\}|\$(?:CLAUDE_)?PLUGIN_ROOT\b")
 _BELOW_ROOT = re.compile(rf"{re.escape(PLUGIN_ROOT)}(?:\"/|/)([^\s\"';|&<>)]+)")
 _QUOTED_BELOW_ROOT = re.compile(rf"\"{re.escape(PLUGIN_ROOT)}/([^\"]+)\"")
 
@@ -142,7 +141,7 @@ def needed_by_hooks(hooks: Json) -> list[str]:
 
 
 def _section(path: Path, key: str, shape: Any) -> Json:
-    file = read_json(path, expand=lambda text: _ROOT_SPELLING.sub(PLUGIN_ROOT, text))
+    file = read_json(path, expand=lambda text: ROOT_SPELLINGS.sub(PLUGIN_ROOT, text))
     if file.problem:
         raise UnusableInput(f"{file.problem.text}.")
     if not (section := file.get(dict, key)):

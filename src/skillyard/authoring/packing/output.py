@@ -1,31 +1,37 @@
 """The change that puts packed files in place. It replaces only what an earlier `pack` wrote."""
 
+import io
 import os
+import stat
+import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 
 import msgspec
 
 from skillyard.agents.packaging import encoded
-from skillyard.authoring.packing import zips
 from skillyard.changes.content import Content, File, Folder, leaves, snapshot
 from skillyard.changes.plan import Change, Step
-from skillyard.errors import Refusal
+from skillyard.errors import Refusal, SkillyardError
 from skillyard.inventory.fingerprints import alike, fingerprint
 from skillyard.inventory.items import PACK_RECORD
 from skillyard.sources import names, tree
+from skillyard.sources.unpack import unpack
 from skillyard.util.wording import joined, short_path
 
-"""What was written. It lies among the output, so that a teammate or CI can pack over a committed copy."""
+_COMMENT = b"Packed by Skillyard"
+_UNIX = 3
 
 
 class _Record(msgspec.Struct):
+    """What was written. It lies among the output, so that a teammate or CI can pack over a committed copy."""
+
     files: dict[str, str]
 
 
 def to_file(summary: str, path: Path, data: bytes) -> Change:
     found = snapshot(path)
-    if found is not None and not (isinstance(found, File) and zips.is_ours(found.data)):
+    if found is not None and not (isinstance(found, File) and _is_ours(found.data)):
         raise _in_the_way([path])
     return Change(summary, [Step(path, found, File(data))])
 
@@ -76,3 +82,27 @@ def _in_the_way(paths: list[Path]) -> Refusal:
         f"Skillyard did not write this, or it was edited since: {joined(list(map(short_path, paths)), 10)}. "
         "Move it away, or name another --out. Nothing was changed."
     )
+
+
+def zipped(files: Mapping[str, File]) -> bytes:
+    """A zip that depends only on names, data and run bits. Not compressed, since builds of zlib differ."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        archive.comment = _COMMENT
+        for name, file in sorted(files.items()):
+            item = zipfile.ZipInfo(name, date_time=(1980, 1, 1, 0, 0, 0))
+            item.create_system = _UNIX
+            item.external_attr = (stat.S_IFREG | (0o755 if file.executable else 0o644)) << 16
+            archive.writestr(item, file.data)
+    return buffer.getvalue()
+
+
+def _is_ours(data: bytes) -> bool:
+    """Whether `zipped` made it, and no other program has changed it since."""
+    if not data.endswith(_COMMENT):
+        return False
+    try:
+        members = unpack(data, "").items()
+    except SkillyardError:
+        return False
+    return data == zipped({name: File(one.data, bool(one.mode & stat.S_IXUSR)) for name, one in members})

@@ -1,27 +1,34 @@
 """From a folder of skills to the change that writes them out, or to every reason why not."""
 
+import hashlib
 import os
 import re
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 
+from skillyard.agents.packaging import encoded
 from skillyard.authoring.creating import MAX_DESCRIPTION
 from skillyard.authoring.packing import obstacles, output
 from skillyard.authoring.packing.extras import Extras, part_at, unknown_in_hooks
 from skillyard.authoring.packing.gathering import Part, Skill, side_by_side, skills_in
 from skillyard.authoring.packing.obstacles import Obstacles
-from skillyard.authoring.packing.plugin import plugin_files
-from skillyard.authoring.packing.site import SITE_FOLDER, site_files
-from skillyard.authoring.packing.zips import zipped
+from skillyard.authoring.packing.output import zipped
+from skillyard.authoring.packing.plugin import PLUGIN_AGENTS, plugin_files
+from skillyard.changes.content import File
 from skillyard.changes.plan import Change
 from skillyard.errors import UnusableInput
 from skillyard.inventory.naming import check_name, is_portable, portable
 from skillyard.inventory.project import Project
 from skillyard.skill.findings import Finding
+from skillyard.skill.source import SKILL_FILE
 from skillyard.sources import names
+from skillyard.sources.kinds.index import SCHEMA
 from skillyard.util.wording import short_path
+
+_SITE_FOLDER = ".well-known/agent-skills"
 
 
 class Form(StrEnum):
@@ -83,7 +90,7 @@ def pack(order: Order) -> Packed:
     if order.form is Form.ZIP:
         change = output.to_file(summary, place, zipped(side_by_side(skills)))
     else:
-        files = plugin_files(name, skills, extras) if order.form is Form.PLUGIN else site_files(skills)
+        files = plugin_files(name, skills, extras) if order.form is Form.PLUGIN else _site_files(skills)
         change = output.to_folder(summary, place, files)
     ignored += (path for part in parts for path in part.ignored)
     return Packed(name, place, [skill.name for skill in skills], change, findings, sorted(ignored))
@@ -92,7 +99,7 @@ def pack(order: Order) -> Packed:
 def _place(order: Order, name: str, parts: Sequence[Part]) -> Path:
     out = Path(os.path.realpath(order.out))
     if order.form is Form.WELL_KNOWN:
-        out /= SITE_FOLDER
+        out /= _SITE_FOLDER
     elif order.form is Form.ZIP and out.suffix.lower() not in (".zip", ".skill"):
         out /= f"{name}.zip"
     for part in parts:
@@ -132,3 +139,28 @@ def _secrets(parts: Sequence[Part], harmless: Sequence[Path]) -> list[str]:
     allowed = {path.resolve() for path in harmless}
     found = [secret for part in parts for secret in obstacles.secrets(part, allowed)]
     return [f"{secret}; remove it, or pass --not-secret with the file" for secret in found]
+
+
+def install_commands(order: Order, packed: Packed) -> list[str]:
+    if order.form is Form.WELL_KNOWN:
+        return [f"skillyard add https://YOUR-SITE --all  # once it serves {shlex.quote(str(order.out))}"]
+    place = os.path.join(".", short_path(packed.place))  # a bare `a/b` would be taken for a repository
+    agents = PLUGIN_AGENTS if order.form is Form.PLUGIN else ()
+    commands = [words for agent in agents for words in agent.packaging.install_commands(packed.name, place)]
+    return list(map(shlex.join, [*commands, ["skillyard", "add", place, "--all"]]))
+
+
+def _site_files(skills: Sequence[Skill]) -> dict[str, File]:
+    """The contents of _SITE_FOLDER."""
+    files, entries = {}, []
+    for skill in skills:
+        if skill.files == {SKILL_FILE: File(skill.files[SKILL_FILE].data)}:
+            kind, url, data = "skill-md", f"{skill.name}/{SKILL_FILE}", skill.files[SKILL_FILE].data
+        else:
+            kind, url, data = "archive", f"{skill.name}.zip", zipped(skill.files)
+        files[url] = File(data)
+        digest = f"sha256:{hashlib.sha256(data).hexdigest()}"
+        entries.append(
+            {"name": skill.name, "description": skill.description, "type": kind, "url": url, "digest": digest}
+        )
+    return {**files, "index.json": File(encoded({"$schema": SCHEMA, "skills": entries}))}

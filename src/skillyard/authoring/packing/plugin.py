@@ -13,7 +13,7 @@ from skillyard.authoring.packing import extras as reading
 from skillyard.authoring.packing.extras import Extras
 from skillyard.authoring.packing.gathering import Skill, side_by_side
 from skillyard.authoring.packing.obstacles import Obstacles, paths_of
-from skillyard.authoring.packing.zips import zipped
+from skillyard.authoring.packing.output import zipped
 from skillyard.changes.content import File
 from skillyard.errors import UnusableInput
 from skillyard.inventory.items import PACK_RECORD

@@ -1,4 +1,9 @@
-from dataclasses import replace
+import os
+import shlex
+import shutil
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -6,19 +11,33 @@ import click
 
 from skillyard.agents.agent import Agent
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.listing import Scope
+from skillyard.agents.listing import Entry, Scope, State
 from skillyard.agents.registry import AGENTS
-from skillyard.cli import choosing, options
+from skillyard.cli import options
 from skillyard.cli.changing import ChangeFlags, change_flags
 from skillyard.cli.gate import gate_options
-from skillyard.cli.impacts import impacts_json, print_impacts
 from skillyard.cli.installing import resolver_for, run_job
-from skillyard.install.adding import add
-from skillyard.install.impact import impacts, listings
+from skillyard.cli.terminal import Styled, Text, dim, say, say_json, say_table, shortened
+from skillyard.errors import UnusableInput
+from skillyard.install.adding import MAX_NAMES_SHOWN, Request, add, named, names_in
+from skillyard.install.impact import Impact, impacts, listings
+from skillyard.install.needs import missing_siblings
+from skillyard.install.resolver import SourceResolver
 from skillyard.inventory.project import Project
 from skillyard.planning.audit_gate import AuditGate
 from skillyard.planning.job import Job
 from skillyard.planning.report import Report
+from skillyard.sources import catalogs
+from skillyard.sources.fetcher import Offer
+from skillyard.sources.source import Source, parse
+from skillyard.util.wording import counted, joined, printable
+
+_MAX_NAMES = 5
+_VERBS = {
+    State.CUT: "cuts the description of",
+    State.NAME_ONLY: "shows only the name of",
+    State.DEFERRED: "does not yet list",
+}
 
 
 @click.command()
@@ -57,14 +76,14 @@ def command(
     if not (project.root / owner).is_dir():
         raise click.BadParameter(f"{path} is not a folder of this project.", param_hint="--path")
     resolver = resolver_for(project)
-    offer = choosing.offer_for(source, resolver)
+    offer = _offer_for(source, resolver)
     if only_list:
-        choosing.print_offer(offer, flags.is_json)
+        _print_offer(offer, flags.is_json)
         return
-    request = choosing.request_for(offer, names, everything, alias, flags)
+    request = _request_for(offer, names, everything, alias, flags)
     request = replace(request, path=owner, agents=tuple(a.id for a in agents))
     if flags.may_ask:
-        request = choosing.with_siblings(request, project)
+        request = _with_siblings(request, project)
     start = Path.cwd() if project.is_personal else project.root / request.path
     agents = [] if flags.dry_run else [AGENTS[agent] for agent in request.agents or resolver.config.agents]
     before = listings(agents, AgentEnvironment.current(start))
@@ -74,8 +93,148 @@ def command(
         scope = Scope.PERSONAL if project.is_personal else Scope.PROJECT
         found = impacts(before, AgentEnvironment.current(start), folders, scope) if report.effects else []
         if not flags.is_json:
-            print_impacts(found)
-        return {"agents": impacts_json(found)}
+            _print_impacts(found)
+        return {
+            "agents": {
+                i.agent.id: {"skills": _states(i.new), "crowded_out": _states(i.crowded_out)} for i in found
+            }
+        }
 
     job = Job("add", project, lambda draft: add(draft, resolver, request), gate=gate)
     run_job(job, flags, idle="Already installed.", epilogue=tell_impacts)
+
+
+def _offer_for(spelling: str, resolver: SourceResolver) -> Offer:
+    is_name = catalogs.is_bare_name(spelling) and not os.path.isdir(spelling)
+    source = _looked_up(spelling, resolver) if is_name else parse(spelling, Path.cwd(), resolver.project.root)
+    offer = resolver.offer(source)
+    if not offer.skills and not offer.plugins_elsewhere:
+        raise UnusableInput(f"There is no SKILL.md in {offer.source}.")
+    return offer
+
+
+def _print_offer(offer: Offer, is_json: bool) -> None:
+    try:
+        plugins = offer.plugins_elsewhere
+    except UnusableInput as error:  # the skills can be had without the manifest
+        say(Styled("Its plugins cannot be listed: ", "yellow"), str(error), err=True)
+        plugins = []
+    if is_json:
+        listed = [
+            {"name": p.name, "description": p.description, "source": p.source and str(p.source)}
+            | {"problem": p.problem}
+            for p in plugins
+        ]
+        skills = list(map(asdict, offer.skills))
+        say_json(
+            {"source": str(offer.source), "revision": offer.revision, "skills": skills, "plugins": listed}
+        )
+        return
+    if offer.skills:
+        _print_skills(offer, numbered=False)
+    if plugins:
+        say_table(
+            ["plugin", "kept in"],
+            [[p.name, Styled(p.problem, "yellow") if p.problem else str(p.source)] for p in plugins],
+        )
+        say(dim(_how_to_take_a_plugin(offer)))
+
+
+def _how_to_take_a_plugin(offer: Offer) -> str:
+    source = shlex.quote(str(replace(offer.source, skill="PLUGIN")))
+    return f"Take a plugin's skills with `skillyard add {source}`."
+
+
+def _print_skills(offer: Offer, *, numbered: bool) -> None:
+    names = [skill.name for skill in offer.skills]
+    labels = [skill.path if names.count(skill.name) > 1 else skill.name for skill in offer.skills]
+    room = max(30, shutil.get_terminal_size().columns - max(map(len, labels)) - 8)
+    rows: list[list[Text]] = [
+        [label, Styled(skill.problem, "yellow") if skill.problem else shortened(skill.description, room)]
+        for label, skill in zip(labels, offer.skills, strict=True)
+    ]
+    if numbered:
+        say_table(["", "skill", "description"], [[dim(str(n)), *row] for n, row in enumerate(rows, 1)])
+    else:
+        say_table(["skill", "description"], rows)
+
+
+def _request_for(
+    offer: Offer, names: Sequence[str], everything: bool, alias: str | None, flags: ChangeFlags
+) -> Request:
+    if not offer.skills:
+        plugins = joined([plugin.name for plugin in offer.plugins_elsewhere], MAX_NAMES_SHOWN)
+        raise UnusableInput(
+            f"{offer.source} has no skills of its own, only plugins that are kept elsewhere: {plugins}.\n"
+            + _how_to_take_a_plugin(offer)
+        )
+    if not names and not everything and len(offer.skills) > 1:
+        names = _ask_which(offer, flags)
+        everything = names == ["all"]
+    if everything:
+        broken = [skill for skill in offer.skills if skill.problem]
+        for skill in broken:
+            offer.check_safe(skill)
+        request = Request(offer, [skill for skill in offer.skills if not skill.problem], skipped=broken)
+    else:
+        request = Request(offer, named(offer, names) if names else offer.skills)
+    if alias is not None and len(request.skills) != 1:
+        raise click.UsageError("--as names one skill. Choose it with --skill.")
+    return replace(request, alias=alias)
+
+
+def _with_siblings(request: Request, project: Project) -> Request:
+    """Offers the skills that the chosen ones link to, and then those that these link to."""
+    siblings = missing_siblings(request.offer, request.skills, project.skills_folder(request.path))
+    names = printable(joined([sibling.name for sibling in siblings]))
+    if siblings and click.confirm(f"What you chose links to {names}. Add that too?", default=True):
+        return _with_siblings(replace(request, skills=[*request.skills, *siblings]), project)
+    return request
+
+
+def _looked_up(name: str, resolver: SourceResolver) -> Source:
+    found = resolver.look_up(name)
+    for catalog, cause in found.unreachable.items():
+        say(Styled(f"The catalog {catalog} was not searched: ", "yellow"), cause, err=True)
+    if not found.entries:
+        raise UnusableInput(
+            f"No catalog has a skill called {name}. Give its source, such as OWNER/REPO or ./{name}."
+        )
+    first, *others = found.entries
+    also = f" It is also at {joined([str(entry.source) for entry in others])}." if others else ""
+    say(f"Found {first.name} in the catalog {first.catalog}.", dim(also), err=True)
+    return first.source
+
+
+def _ask_which(offer: Offer, flags: ChangeFlags) -> list[str]:
+    if not flags.may_ask:
+        count = counted(len(offer.skills), "skill")
+        raise UnusableInput(
+            f"{offer.source} has {count}: {names_in(offer)}.\nChoose with --skill NAME, or --all."
+        )
+    _print_skills(offer, numbered=True)
+    words = click.prompt("Which? (numbers, names, or all)").replace(",", " ").split()
+    by_number = {str(number): skill.path or skill.name for number, skill in enumerate(offer.skills, 1)}
+    return [by_number.get(word, word) for word in words] or _ask_which(offer, flags)
+
+
+def _print_impacts(found: Sequence[Impact]) -> None:
+    if content := [i.agent.title for i in found if all(entry.state is State.FULL for entry in i.new)]:
+        say(Styled(f"Listed in full by {joined(content)}.", "green"))
+    for impact in found:
+        groups: dict[tuple[State, str], list[str]] = defaultdict(list)
+        for entry in impact.new:
+            if entry.state is not State.FULL:
+                groups[entry.state, entry.reason.text if entry.reason else ""].append(entry.name)
+        for (state, reason), names in groups.items():
+            text = f"{impact.agent.title} {_VERBS.get(state, 'does not list')} {joined(names, _MAX_NAMES)}"
+            say(Styled(text, "yellow"), dim(reason and f" ({reason})"))
+        if impact.crowded_out:
+            others = joined([entry.name for entry in impact.crowded_out], _MAX_NAMES)
+            say(Styled(f"{impact.agent.title} no longer shows the whole description of {others}", "yellow"))
+    if len(content) < len(found) or any(impact.crowded_out for impact in found):
+        say(dim("`skillyard doctor` tells what to do about that."))
+
+
+def _states(entries: Sequence[Entry]) -> list[dict[str, Any]]:
+    return [{"name": e.name, "state": e.state, "reason": e.reason and e.reason.text} for e in entries]

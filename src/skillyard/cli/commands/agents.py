@@ -27,12 +27,10 @@ def command(folder: Path, output_format: str) -> None:
     for agent in agents:
         if agent["verified"]:
             here = f", {agent['installed_version']} installed" if agent["installed_version"] else ""
-            say(
-                bold(agent["title"]),
-                dim(f"  --agent {agent['id']}, checked on {agent['checked_version']}{here}"),
-            )
+            remark = f"--agent {agent['id']}, checked on {agent['checked_version']}{here}"
         else:
-            say(bold(agent["title"]), dim("  unverified: from documentation only"))
+            remark = "unverified: from documentation only"
+        say(bold(agent["title"]), dim(f"  {remark}"))
         say("  ", "  ".join(agent["folders"]))
 
 

@@ -37,12 +37,10 @@ def command(agents: list[Agent], url: str | None, flags: ChangeFlags) -> None:
     address = None if url is None else origins.parse(url).url + origins.MCP_PATH
     agents = agents or _present(root)
     if address:
-        plan, effect = (
-            partial(plans.joining_team, root, agents, ours, address),
-            "gets the team's server in {}.",
-        )
+        plan = partial(plans.joining_team, root, agents, ours, address)
     else:
-        plan, effect = partial(plans.connecting, root, environment, agents, ours), "gets connected to {}."
+        plan = partial(plans.connecting, root, environment, agents, ours)
+    effect = "gets the team's server in {}." if address else "gets connected to {}."
     report = connecting.change_connection(
         root, plan, flags, effect=effect, idle="Already connected.", way_back="disconnect"
     )

@@ -4,8 +4,8 @@ from skillyard.changes.diff import diff
 from skillyard.changes.plan import Change
 from skillyard.cli import options
 from skillyard.cli.changing import print_diff, settle
-from skillyard.cli.completion import skill_names
 from skillyard.cli.installing import resolver_for
+from skillyard.cli.surveying import skill_names
 from skillyard.cli.terminal import say, say_json
 from skillyard.install.comparing import local_edits
 from skillyard.inventory.installation import Installation

@@ -1,4 +1,8 @@
+import shlex
+from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -7,17 +11,34 @@ import click
 from skillyard.agents import installed
 from skillyard.agents.agent import Agent
 from skillyard.agents.environment import AgentEnvironment
+from skillyard.agents.listing import LISTED, Budget, Listing, Scope, State
 from skillyard.agents.registry import AGENTS
-from skillyard.cli import options, overview
-from skillyard.cli.live import ask_agents
-from skillyard.cli.surveying import entry_json, place_json, survey_of
-from skillyard.cli.terminal import say, say_json
-from skillyard.doctor.problems import Problem, problems
+from skillyard.cli import options
+from skillyard.cli.surveying import entry_json, place_json, state_label, survey_of
+from skillyard.cli.terminal import (
+    Styled,
+    Text,
+    bold,
+    dim,
+    location,
+    say,
+    say_fix,
+    say_json,
+    say_table,
+    severity_label,
+)
+from skillyard.doctor.live import Answer, ask_installed
+from skillyard.doctor.problems import Problem, problems, worst_of_each_kind
 from skillyard.doctor.survey import Survey
 from skillyard.errors import Refusal, UnusableInput
-from skillyard.util.wording import counted
+from skillyard.skill.findings import Severity
+from skillyard.util.wording import counted, joined, short_path
 
 _PAGE_MARK = b'<meta name="generator" content="skillyard doctor">'
+_PROBLEMS_ON_ONE_SCREEN = 8
+_NAMES_IN_A_PROBLEM = 3
+
+_INDENT = " " * 9
 
 
 @click.command()
@@ -60,10 +81,10 @@ def command(
     found = problems(survey, agents or survey.project.agents)
     report = _json(survey, shown, found) if output_format == "json" else None
     if report is None:
-        overview.print_overview(survey, shown, counting=agents or survey.project.agents)
+        _print_overview(survey, shown, counting=agents or survey.project.agents)
         if verbose:
-            overview.print_skills(survey, shown)
-        overview.print_problems(found, folder, everything=verbose or check)
+            _print_skills(survey, shown)
+        _print_problems(found, folder, everything=verbose or check)
         if check:
             _print_verdict(found, hint=not agents and survey.project.agents == shown)
 
@@ -73,7 +94,7 @@ def command(
         )
         _write_page(html, environment, agents)
 
-    agrees = ask_agents(survey, shown, report, named=bool(agents)) if live else True
+    agrees = _ask_agents(survey, shown, report, named=bool(agents)) if live else True
     if report is not None:
         say_json(report)
     if (check and any(problem.fails_check for problem in found)) or not agrees:
@@ -114,11 +135,10 @@ def _json(survey: Survey, agents: Sequence[Agent], found: Sequence[Problem]) -> 
 
 def _agent_json(survey: Survey, agent: Agent) -> dict[str, Any]:
     listing, install = survey.listings[agent], installed.find(agent)
-    budget = listing.budget
     return {
         "checked_version": agent.version,
         "installed_version": install.version if install else None,
-        "budget": {"limit": budget.limit, "used": budget.used, "unit": budget.unit, "source": budget.source},
+        "budget": asdict(listing.budget),
         "tokens": listing.tokens,
         "skills": [entry_json(entry) for entry in listing.entries],
     }
@@ -135,3 +155,110 @@ def _problem_json(problem: Problem) -> dict[str, Any]:
         "fails_check": problem.fails_check,
         **place_json(problem.place),
     }
+
+
+def _print_overview(survey: Survey, agents: Sequence[Agent], counting: Sequence[Agent]) -> None:
+    scopes = Counter(skill.scope for skill in survey.skills)
+    others = ", ".join(
+        f"{scopes[scope]:,} {scope}" for scope in (Scope.PERSONAL, Scope.PLUGIN, Scope.ADMIN) if scopes[scope]
+    )
+    here = counted(scopes[Scope.PROJECT], "skill")
+    say(bold(f"{here} in this project"), f", and {others}" if others else "")
+    say()
+    header = ("", "full", "cut", "name only", "not shown", "budget used", "tokens a request")
+    rows = [_row(agent, survey.listings[agent], agent in counting) for agent in agents]
+    say_table(header, rows, right=range(1, len(header)))
+    say(dim("Built-in skills are not counted, but take their share of the budget and the estimated tokens."))
+    if unused := [agent.title for agent in agents if agent not in counting]:
+        say(dim(f"skillyard.toml does not name {joined(unused)}, so problems there are left out."))
+    for agent in agents:
+        if (install := installed.find(agent)) and install.version != agent.version:
+            version = install.version or "of unknown version"
+            say(f"Your {agent.title} is {version}; the model is of {agent.version}. Try `doctor --live`.")
+
+
+def _row(agent: Agent, listing: Listing, counts: bool) -> list[Text]:
+    states = Counter(entry.state for entry in listing.entries if entry.scope is not Scope.BUILTIN)
+    not_shown = sum(count for state, count in states.items() if state not in LISTED)
+    numbers = [
+        f"{count:,}" for count in (states[State.FULL], states[State.CUT], states[State.NAME_ONLY], not_shown)
+    ]
+    cells = [f"{agent.title} {agent.version}", *numbers, _budget(listing.budget), f"~{listing.tokens:,}"]
+    return [cell if counts else dim(cell) for cell in cells]
+
+
+def _budget(budget: Budget) -> str:
+    return "no limit" if budget.limit is None else f"{budget.used:,} of {budget.limit:,} {budget.unit}"
+
+
+def _print_skills(survey: Survey, agents: Sequence[Agent]) -> None:
+    for agent in agents:
+        listing = survey.listings[agent]
+        say()
+        say(bold(agent.title), "  ", _budget(listing.budget), dim(f"  {listing.budget.source}"))
+        for entry in listing.entries:
+            where = short_path(entry.file.path) if entry.file else "built in"
+            say("  ", state_label(entry.state, 11), entry.name, dim(f"  {where}"))
+            if entry.shown is not None:
+                say(" " * 13, f'"{entry.shown}"')
+            if entry.reason:
+                say(" " * 13, dim(entry.reason.text))
+
+
+def _print_problems(found: Sequence[Problem], folder: Path, everything: bool) -> None:
+    shown = found if everything else worst_of_each_kind(found, _PROBLEMS_ON_ONE_SCREEN)
+    say()
+    for problem in shown:
+        _print_problem(problem, everything)
+    if not found:
+        say("No problems.")
+    if len(shown) < len(found):
+        say(dim(f"… and {len(found) - len(shown):,} more: skillyard doctor --verbose"))
+    if name := next((problem.skills[0] for problem in found if problem.skills), None):
+        arguments = [name] if folder == Path() else [name, "--in", str(folder)]
+        say(dim(f"To follow one skill from its file to the model: skillyard why {shlex.join(arguments)}"))
+
+
+def _print_problem(problem: Problem, all_names: bool) -> None:
+    severity = problem.kind.severity
+    label = severity_label(
+        severity, ("note" if severity is Severity.ADVICE else severity).ljust(len(_INDENT))
+    )
+    heading = problem.heading(None if all_names else _NAMES_IN_A_PROBLEM)
+    place = location(problem.place) if problem.place else ""
+    say(label, bold(heading), dim(f"  {place}" if heading else place))
+    say(_INDENT, problem.message)
+    say_fix(problem.fix, _INDENT)
+
+
+def _ask_agents(survey: Survey, agents: Sequence[Agent], report: dict[str, Any] | None, named: bool) -> bool:
+    """Adds the answers to a JSON `report`, or else prints them. True if every agent asked agrees."""
+    say(dim("Asking the installed agents, in a throwaway copy of your skills…"), err=True)
+    with ThreadPoolExecutor() as pool:
+        answers = dict(zip(agents, pool.map(lambda agent: ask_installed(agent, survey), agents), strict=True))
+    missing = [f"`{agent.program}`" for agent, answer in answers.items() if not answer.is_installed]
+    if len(missing) == len(agents) or (named and missing):
+        raise UnusableInput(f"--live needs the agent itself, and PATH lacks {joined(missing)}")
+    for agent, answer in answers.items():
+        if report is None:
+            _print_answer(agent, answer)
+        else:
+            report["agents"][agent.id]["live"] = asdict(answer)
+    return not any(answer.differences or answer.failure for answer in answers.values() if answer.is_installed)
+
+
+def _print_answer(agent: Agent, answer: Answer) -> None:
+    title = bold(f"{agent.title:13}")
+    if answer.failure:
+        say(title, Styled("not asked: ", "red" if answer.is_installed else None), answer.failure)
+    elif answer.differences:
+        say(title, Styled(f"{counted(len(answer.differences), 'difference')} from the prediction", "red"))
+    else:
+        listed = counted(answer.listed, "skill")
+        say(title, Styled("as predicted", "green"), f": it listed {listed}, built-ins included")
+    for difference in answer.differences:
+        say("  ", bold(difference.name))
+        say("    predicted: ", difference.predicted)
+        say("    really:    ", difference.actual)
+    if answer.mirror_differs:
+        say(dim("  Paths count against the budget, so the prediction was made for the copy's paths."))

@@ -4,7 +4,7 @@ from skillyard.agents.agent import Agent
 from skillyard.agents.switching import Mode
 from skillyard.cli import options
 from skillyard.cli.changing import ChangeFlags, change_flags
-from skillyard.cli.completion import skill_names
+from skillyard.cli.surveying import skill_names
 from skillyard.cli.switching import beyond_option, switch
 
 

@@ -8,8 +8,7 @@ import click
 from skillyard.agents.registry import AGENTS
 from skillyard.cli import options
 
-_BUILT_IN = "built-in"
-_RUNNERS = click.Choice([_BUILT_IN, *AGENTS])
+_RUNNERS = click.Choice(["built-in", *AGENTS])
 
 
 class _Number(click.FloatRange):
@@ -74,11 +73,11 @@ def command(paths: tuple[Path, ...], listing: bool, init: bool, merge: bool, **g
     threshold, and 2 if runs ended in errors or were not made.
     """
     # Slow to import, and `skillyard --help` loads every command.
-    from skillyard.cli import eval_cases, eval_runs
+    from skillyard.cli import evaluating
 
     if [listing, init, merge].count(True) > 1:
         raise click.UsageError("Choose one of --list, --init and --merge.")
-    asked = eval_cases.EvalOptions(paths or (Path(),), **given)
+    asked = evaluating.EvalOptions(paths or (Path(),), **given)
     if listing or init:
-        raise SystemExit(eval_cases.show(asked) if listing else eval_cases.draft(asked))
-    raise SystemExit(eval_runs.merge(asked) if merge else eval_runs.run(asked))
+        raise SystemExit(evaluating.show(asked) if listing else evaluating.draft(asked))
+    raise SystemExit(evaluating.merge(asked) if merge else evaluating.run(asked))

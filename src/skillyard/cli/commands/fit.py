@@ -74,11 +74,8 @@ def command(
 def _print_evidence(logs: list[Coverage]) -> None:
     if first := date(min((one.first for one in logs if one.first), default=None)):
         total, here = sum(one.conversations for one in logs), sum(one.here for one in logs)
-        say(
-            dim(
-                f"From {counted(total, 'conversation')} since {first[:10]}, {here:,} of them in this project."
-            )
-        )
+        conversations = counted(total, "conversation")
+        say(dim(f"From {conversations} since {first[:10]}, {here:,} of them in this project."))
 
 
 def _print(proposal: Proposal, demote_unknown: bool, limit: int | None) -> None:

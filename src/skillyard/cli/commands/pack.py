@@ -63,9 +63,8 @@ def command(
     """
     # Slow to import, and `skillyard --help` loads every command.
     from skillyard.authoring.packing.extras import Extras
-    from skillyard.authoring.packing.instructions import install_commands
     from skillyard.authoring.packing.obstacles import Obstacles
-    from skillyard.authoring.packing.packer import Form, Order, pack
+    from skillyard.authoring.packing.packer import Form, Order, install_commands, pack
 
     order = Order(folder, Form(form), out, name, Extras(**given), harmless)
     if order.form is not Form.PLUGIN and order.extras != Extras():

@@ -89,10 +89,8 @@ def _drafted(name: str, source: _Source) -> Draft:
         acts, skipped = conversations.read(log, source.last)
         say(dim(f"From {log}"), err=True)
         if skipped:
-            say(
-                Styled(f"Steps may be missing: {counted(skipped, 'line')} could not be read.", "yellow"),
-                err=True,
-            )
+            lines = counted(skipped, "line")
+            say(Styled(f"Steps may be missing: {lines} could not be read.", "yellow"), err=True)
         began = Path(acts[0].place)
         root = began if began.is_absolute() and not began.is_relative_to(root) else root
     return draft(

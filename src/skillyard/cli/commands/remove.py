@@ -2,8 +2,8 @@ import click
 
 from skillyard.cli import options
 from skillyard.cli.changing import ChangeFlags, change_flags
-from skillyard.cli.completion import skill_names
 from skillyard.cli.installing import run_job
+from skillyard.cli.surveying import skill_names
 from skillyard.install.installing import remove
 from skillyard.inventory.project import Project
 from skillyard.planning.draft import Draft

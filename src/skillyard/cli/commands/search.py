@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from skillyard.cli import options
-from skillyard.cli.terminal import Styled, bold, dim, say, say_json
+from skillyard.cli.terminal import Styled, bold, dim, say, say_json, shortened
 from skillyard.errors import UnusableInput
 from skillyard.inventory.project import Project
 from skillyard.search.ranking import Document, InMemoryIndex, Match
@@ -76,11 +76,8 @@ def _row(match: Match) -> dict[str, Any]:
 
 
 def _print(row: dict[str, Any]) -> None:
-    say(
-        f"{row['score']:5.2f}  ",
-        bold(row["name"]),
-        dim(f"  {row.get('source') or short_path(Path(row['path']))}"),
-    )
+    where = row.get("source") or short_path(Path(row["path"]))
+    say(f"{row['score']:5.2f}  ", bold(row["name"]), dim(f"  {where}"))
     room = max(40, shutil.get_terminal_size().columns - len(_INDENT))
-    if description := " ".join(row["description"].split()):
-        say(_INDENT, description if len(description) <= room else description[: room - 3] + "...")
+    if description := shortened(row["description"], room, "..."):
+        say(_INDENT, description)

@@ -5,8 +5,7 @@ import click
 
 from skillyard.agents.agent import Agent
 from skillyard.cli import options
-from skillyard.cli.completion import skill_names
-from skillyard.cli.surveying import entry_json, state_label, survey_of
+from skillyard.cli.surveying import entry_json, skill_names, state_label, survey_of
 from skillyard.cli.terminal import bold, dim, say, say_json, say_table
 from skillyard.doctor import lookup
 from skillyard.doctor.survey import Skill, Survey

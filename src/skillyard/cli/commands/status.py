@@ -25,7 +25,7 @@ def command(project: Project, output_format: str) -> None:
     settle(project)
     draft = Draft(Installation(project))
     statuses = syncing.check(draft, resolver_for(project))
-    to_do = [*draft.report.problems, *reports.still_to_do(draft.report)]
+    to_do = reports.still_to_do(draft.report)
     if output_format == "json":
         say_json({"skills": list(map(_describe, statuses)), "drift": list(map(reports.as_json, to_do))})
         return

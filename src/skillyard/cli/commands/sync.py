@@ -71,7 +71,7 @@ def _check(project: Project, flags: ChangeFlags) -> None:
     if flags.is_json:
         say_json({"in_sync": in_sync, **reports.report_json(draft.report)})
     else:
-        reports.print_remarks([*draft.report.problems, *reports.still_to_do(draft.report)], "red")
+        reports.print_remarks(reports.still_to_do(draft.report), "red")
         if in_sync:
             say(_IN_SYNC)
     if not in_sync:

@@ -2,9 +2,9 @@ import click
 
 from skillyard.cli import options
 from skillyard.cli.changing import ChangeFlags, change_flags
-from skillyard.cli.completion import skill_names
 from skillyard.cli.gate import gate_options
 from skillyard.cli.installing import resolver_for, run_job
+from skillyard.cli.surveying import skill_names
 from skillyard.install.syncing import update
 from skillyard.inventory.project import Project
 from skillyard.planning.audit_gate import AuditGate

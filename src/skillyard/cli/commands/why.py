@@ -6,8 +6,7 @@ import click
 from skillyard.agents.agent import Agent
 from skillyard.agents.registry import AGENTS
 from skillyard.cli import options
-from skillyard.cli.completion import skill_names
-from skillyard.cli.surveying import entry_json, place_json, survey_of
+from skillyard.cli.surveying import entry_json, place_json, skill_names, survey_of
 from skillyard.cli.terminal import (
     Styled,
     bold,

@@ -2,8 +2,7 @@
 
 from starlette.responses import Response
 
-from skillyard.authoring.catalog import TEMPLATES
-from skillyard.authoring.creating import Answers, files_for
+from skillyard.authoring.creating import TEMPLATES, Answers, files_for
 from skillyard.inventory.items import PERSONAL, Kind
 from skillyard.inventory.naming import check_name
 from skillyard.inventory.parsing import Priority

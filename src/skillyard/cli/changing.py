@@ -5,7 +5,7 @@ to `carry_out` if it needs more than a `Change`. It ends with its JSON, or with 
 """
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import wraps
@@ -34,24 +34,28 @@ class ChangeFlags:
 
     dry_run: bool
     yes: bool
-    is_json: bool
+    output_format: str
+
+    @property
+    def is_json(self) -> bool:
+        return self.output_format == "json"
 
     @property
     def may_ask(self) -> bool:
-        return not self.yes and not self.dry_run and not self.is_json and has_terminal()
+        return not self.yes and not self.dry_run and self.output_format == "text" and has_terminal()
 
 
 def has_terminal() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty()
 
 
-def change_flags(command: Command) -> Command:
+def change_flags(command: Command, further_formats: Sequence[str] = ()) -> Command:
     @options.dry_run
     @options.yes
-    @options.output_format()
+    @options.output_format(*further_formats)
     @wraps(command)
     def with_flags(dry_run: bool, yes: bool, output_format: str, **arguments: Any) -> None:
-        command(flags=ChangeFlags(dry_run, yes, output_format == "json"), **arguments)
+        command(flags=ChangeFlags(dry_run, yes, output_format), **arguments)
 
     return with_flags
 

@@ -59,13 +59,7 @@ class EvalOptions:
     shard: tuple[int, int]
     resume: bool
     output: Path | None
-    dry_run: bool
-    yes: bool
-    output_format: str
-
-    @property
-    def is_json(self) -> bool:
-        return self.output_format == "json"
+    flags: ChangeFlags
 
 
 def _chosen(asked: EvalOptions, suites: Suites) -> list[Case]:
@@ -88,7 +82,7 @@ def _chosen(asked: EvalOptions, suites: Suites) -> list[Case]:
 def show(asked: EvalOptions) -> int:
     suites = load(asked.paths)
     cases = _chosen(asked, suites)
-    if asked.is_json:
+    if asked.flags.is_json:
         listed = [
             {"skill": c.skill, "kind": c.kind, "prompt": c.prompt, "file": str(c.file)}
             | {"name": c.name, "should_fire": c.should_fire, "names_its_skill": c.names_its_skill}
@@ -110,12 +104,13 @@ def show(asked: EvalOptions) -> int:
 
 def draft(asked: EvalOptions) -> int:
     change = drafting.plan(asked.paths)
-    apply_change(ChangeFlags(asked.dry_run, asked.yes, asked.is_json), root_of(Path.cwd()), change)
-    if asked.is_json:
-        say_json({"would_write" if asked.dry_run else "written": [str(step.path) for step in change.steps]})
+    apply_change(asked.flags, root_of(Path.cwd()), change)
+    if asked.flags.is_json:
+        key = "would_write" if asked.flags.dry_run else "written"
+        say_json({key: [str(step.path) for step in change.steps]})
     elif not change.steps:
         say("Nothing to draft: each skill has a suite.")
-    elif asked.dry_run:
+    elif asked.flags.dry_run:
         print_diff(change, Path.cwd())
     else:
         for step in change.steps:
@@ -133,27 +128,27 @@ def run(asked: EvalOptions) -> int:
     elif folder:
         store.require_unused(folder)
     _announce(planned)
-    if asked.dry_run:
-        if asked.is_json:
+    if asked.flags.dry_run:
+        if asked.flags.is_json:
             say_json({"cases": len(result.cases), "runs": result.runs_left})
         return 0
     _get_consent(asked, planned)
-    is_large = result.runs_left > _MOST_RUNS_UNASKED
-    if is_large and has_terminal() and not asked.yes and not click.confirm("Start?", default=True, err=True):
+    should_ask = result.runs_left > _MOST_RUNS_UNASKED and has_terminal() and not asked.flags.yes
+    if should_ask and not click.confirm("Start?", default=True, err=True):
         return 1
     folder = folder or store.new_folder(project)
     _carry_out(asked, planned, folder)
-    return _report(result, folder, asked.is_json)
+    return _report(result, folder, asked.flags.is_json)
 
 
 def merge(asked: EvalOptions) -> int:
     result = store.merged(asked.paths)
     if asked.output:
         store.require_unused(asked.output)
-    folder = None if asked.dry_run else asked.output or store.new_folder(root_of(Path.cwd()))
+    folder = None if asked.flags.dry_run else asked.output or store.new_folder(root_of(Path.cwd()))
     if folder:
         store.write(folder, result)
-    return _report(result, folder, asked.is_json)
+    return _report(result, folder, asked.flags.is_json)
 
 
 def _plan(asked: EvalOptions) -> plan.Plan:

@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 from skillyard.checks import formats
+from skillyard.cli.changing import change_flags
 from skillyard.cli.terminal import (
     bold,
     dim,
@@ -19,7 +21,7 @@ from skillyard.cli.terminal import (
 from skillyard.skill.findings import Confidence, Finding, Rule, Severity
 from skillyard.util.wording import counted
 
-FURTHER_FORMATS = ("sarif", "github")
+flags_for_findings = partial(change_flags, further_formats=("sarif", "github"))
 
 
 def print_findings(

@@ -88,7 +88,7 @@ def _print_plan(draft: Draft, diff: bool) -> None:
 def _print_outcome(report: Report, project: Project, flags: ChangeFlags, idle: str | None) -> None:
     reports.print_remarks(report.notes, "yellow")
     reports.print_remarks(report.problems, "red")
-    reports.print_conflicts(report.conflicts, project, laid_out=not flags.dry_run)
+    reports.print_conflicts(report, project, laid_out=not flags.dry_run)
     if idle is None:
         say_done(flags, f"Done. `{project.command('undo')}` takes this back.")
     elif report.is_complete:

@@ -1,8 +1,8 @@
 """Prints what a change to the installed skills does, and what stands in its way."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import asdict, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from skillyard.checks import formats
 from skillyard.checks.audit.gate import Verdict
@@ -13,9 +13,6 @@ from skillyard.inventory.project import Project
 from skillyard.planning.report import Action, Effect, Remark, Report
 from skillyard.skill.findings import Severity
 from skillyard.util.wording import counted, joined
-
-if TYPE_CHECKING:
-    from skillyard.planning.conflicts import Conflicts
 
 _FOLLOWS_THE_SKILL = (Action.LINK, Action.COPY, Action.UNLINK)
 _COLOURS = {Action.REMOVE: "red", Action.UNLINK: "red", Action.UPDATE: "yellow", Action.RELEASE: "yellow"}
@@ -65,8 +62,8 @@ def print_remarks(remarks: Iterable[Remark], colour: str | None) -> None:
         say_fix(remark.fix, "  ")
 
 
-def print_conflicts(conflicts: Mapping[str, "Conflicts"], project: Project, *, laid_out: bool) -> None:
-    for key, found in conflicts.items():
+def print_conflicts(report: Report, project: Project, *, laid_out: bool) -> None:
+    for key, found in report.conflicts.items():
         say(Styled(key, "red", bold=True), ": your edits conflict with the source, so it stays as it is")
         for name, conflict in found.files.items():
             say(f"  {name}: ", dim(conflict.cause))

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from skillyard.changes.content import File
+from skillyard.changes.content import File, snapshot
 from skillyard.errors import UnusableInput
 from skillyard.inventory.items import PACK_RECORD, is_noise
 from skillyard.inventory.links import COPY_MARKER
@@ -78,8 +78,12 @@ def side_by_side(skills: Sequence[Skill]) -> dict[str, File]:
     return {f"{skill.folder_name}/{name}": file for skill in skills for name, file in skill.files.items()}
 
 
-def further_folder(folder: Path) -> Part:
-    return _part(*_clean_tree(folder), folder, "")
+def part_at(path: Path) -> Part:
+    if path.is_dir():
+        return _part(*_clean_tree(path), path, "")
+    if not isinstance(file := snapshot(real := path.resolve()), File):
+        raise UnusableInput(f"{short_path(path)} does not exist.")
+    return Part(path, {"": file}, [real], [], [])
 
 
 def _refuse_skills_elsewhere(tree: Tree, top: Path, skills: Sequence[str]) -> None:

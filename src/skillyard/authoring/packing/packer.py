@@ -12,11 +12,10 @@ from pathlib import Path
 from skillyard.agents.packaging import encoded
 from skillyard.authoring.creating import MAX_DESCRIPTION
 from skillyard.authoring.packing import obstacles, output
-from skillyard.authoring.packing.extras import Extras, part_at, unknown_in_hooks
-from skillyard.authoring.packing.gathering import Part, Skill, side_by_side, skills_in
+from skillyard.authoring.packing.gathering import Part, Skill, part_at, side_by_side, skills_in
 from skillyard.authoring.packing.obstacles import Obstacles
 from skillyard.authoring.packing.output import zipped
-from skillyard.authoring.packing.plugin import PLUGIN_AGENTS, plugin_files
+from skillyard.authoring.packing.plugin import PLUGIN_AGENTS, Extras, plugin_files, unknown_in_hooks
 from skillyard.changes.content import File
 from skillyard.changes.plan import Change
 from skillyard.errors import UnusableInput

@@ -4,20 +4,33 @@ import hashlib
 import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from pathlib import Path
+from typing import Any
 
-from skillyard.agents.packaging import HOOKS_FILE, Blueprint, encoded
+import msgspec
+
+from skillyard.agents.packaging import (
+    HOOK_EVENTS,
+    HOOK_TYPES,
+    HOOKS_FILE,
+    PLUGIN_ROOT,
+    ROOT_SPELLINGS,
+    Blueprint,
+    Json,
+    encoded,
+)
 from skillyard.agents.registry import AGENTS
-from skillyard.authoring.packing import extras as reading
-from skillyard.authoring.packing.extras import Extras
-from skillyard.authoring.packing.gathering import Skill, side_by_side
+from skillyard.agents.settings import read_json
+from skillyard.authoring.packing.gathering import Skill, part_at, side_by_side
 from skillyard.authoring.packing.obstacles import Obstacles, paths_of
 from skillyard.authoring.packing.output import zipped
 from skillyard.changes.content import File
 from skillyard.errors import UnusableInput
 from skillyard.inventory.items import PACK_RECORD
 from skillyard.inventory.naming import title_of
+from skillyard.skill.findings import Finding, Place, Severity
 from skillyard.sources import names, tree
 from skillyard.util.wording import joined, short_path
 
@@ -25,6 +38,45 @@ PLUGIN_AGENTS = [agent for agent in AGENTS.values() if agent.modules.packaging]
 
 _VERSION = re.compile(r"\d+\.\d+\.\d+(-[\w.-]+)?(\+[\w.-]+)?", re.ASCII)
 _COLOR = re.compile(r"#[0-9A-Fa-f]{6}")
+_BELOW_ROOT = re.compile(rf"{re.escape(PLUGIN_ROOT)}(?:\"/|/)([^\s\"';|&<>)]+)")
+_QUOTED_BELOW_ROOT = re.compile(rf"\"{re.escape(PLUGIN_ROOT)}/([^\"]+)\"")
+
+
+@dataclass(frozen=True)
+class Extras:
+    title: str | None = None
+    version: str | None = None
+    description: str | None = None
+    author: str | None = None
+    brand_color: str | None = None
+    mcp: Path | None = None
+    hooks: Path | None = None
+    apps: Path | None = None
+    logo: Path | None = None
+    icon: Path | None = None
+    screenshots: Sequence[Path] = ()
+    include: Sequence[Path] = ()
+
+    @property
+    def pictures(self) -> list[Path]:
+        return [path for path in (self.logo, self.icon, *self.screenshots) if path]
+
+    @property
+    def settings(self) -> list[Path]:
+        return [path for path in (self.mcp, self.hooks, self.apps) if path]
+
+    @property
+    def hooks_file(self) -> Path | None:
+        """Agents load the one in an included `hooks` folder too, so it gets the same checks."""
+        included = [
+            path.parent / HOOKS_FILE for path in self.include if HOOKS_FILE.startswith(f"{path.name}/")
+        ]
+        files = {path.resolve() for path in (self.hooks, *included) if path and path.is_file()}
+        if len(files) > 1:
+            raise UnusableInput(
+                f"--hooks and --include give two different files for {HOOKS_FILE}. Merge them."
+            )
+        return files.pop() if files else None
 
 
 def plugin_files(name: str, skills: Sequence[Skill], extras: Extras) -> dict[str, File]:
@@ -36,14 +88,14 @@ def plugin_files(name: str, skills: Sequence[Skill], extras: Extras) -> dict[str
     files = {f"skills/{path}": file for path, file in side_by_side(skills).items()}
     places = [(path.name, path) for path in extras.include] + [(_asset(p), p) for p in extras.pictures]
     for place, path in places:
-        _add(files, {tree.joined(place, name): file for name, file in reading.part_at(path).files.items()})
+        _add(files, {tree.joined(place, name): file for name, file in part_at(path).files.items()})
 
-    servers = reading.servers_in(extras.mcp) if extras.mcp else {}
+    servers = _servers_in(extras.mcp) if extras.mcp else {}
     hooks_file = extras.hooks_file
-    hooks = reading.hooks_in(hooks_file) if hooks_file else {}
+    hooks = _hooks_in(hooks_file) if hooks_file else {}
     if missing := [
-        *_missing(extras.mcp, reading.needed_by_servers(servers), files),
-        *_missing(hooks_file, reading.needed_by_hooks(hooks), files),
+        *_missing(extras.mcp, _needed_by_servers(servers), files),
+        *_missing(hooks_file, _needed_by_hooks(hooks), files),
     ]:
         raise Obstacles(missing)
     if hooks:
@@ -58,7 +110,7 @@ def plugin_files(name: str, skills: Sequence[Skill], extras: Extras) -> dict[str
         author=extras.author or title,
         servers=servers,
         has_hooks=bool(hooks),
-        apps=reading.apps_in(extras.apps) if extras.apps else {},
+        apps=_section(extras.apps, "apps", _App) if extras.apps else {},
         logo=_asset(extras.logo) if extras.logo else None,
         icon=_asset(extras.icon) if extras.icon else None,
         screenshots=list(map(_asset, extras.screenshots)),
@@ -101,3 +153,87 @@ def _description(skills: Sequence[Skill]) -> str:
     if len(skills) == 1:
         return " ".join(skills[0].description.split())
     return f"Skills: {joined([skill.name for skill in skills], limit=8)}."
+
+
+class _Server(msgspec.Struct):
+    type: str | None = None
+    command: str | None = None
+    url: str | None = None
+    args: list[str] = []
+    env: dict[str, str] = {}
+    headers: dict[str, str] = {}
+
+
+class _Hook(msgspec.Struct):
+    type: str
+    command: str = ""
+
+    def __post_init__(self) -> None:
+        if self.type == "command" and not self.command:
+            raise ValueError("the hook has no `command`")
+
+
+class _HookGroup(msgspec.Struct):
+    hooks: list[_Hook]
+
+
+class _App(msgspec.Struct):
+    id: str
+
+
+def _servers_in(path: Path) -> dict[str, Json]:
+    """A plugin's server starts in any project, so `./x` can only mean a file of the plugin."""
+    servers = _section(path, "mcpServers", _Server)
+    for name, server in servers.items():
+        if bool(server.get("command")) == bool(server.get("url")):
+            raise UnusableInput(f"{short_path(path)}: the server {name} needs either a `command` or a `url`.")
+        if server.pop("cwd", ".") not in (".", "./", PLUGIN_ROOT):
+            raise UnusableInput(f"{short_path(path)}: not every agent honours `cwd`. Remove it from {name}.")
+        server["type"] = server.get("type") or ("http" if server.get("url") else "stdio")
+        if server.get("command"):
+            words = [server["command"], *server.get("args", ())]
+            server["command"], *server["args"] = (re.sub(r"^\./", f"{PLUGIN_ROOT}/", w) for w in words)
+    return servers
+
+
+def _hooks_in(path: Path) -> Json:
+    return _section(path, "hooks", list[_HookGroup])
+
+
+def unknown_in_hooks(path: Path) -> Iterator[Finding]:
+    """A near miss is an error. Any other name may be newer than Skillyard."""
+    hooks, file = _hooks_in(path), read_json(path)
+    types = [hook["type"] for groups in hooks.values() for group in groups for hook in group["hooks"]]
+    for what, given, known in ("event", list(hooks), HOOK_EVENTS), ("type", types, HOOK_TYPES):
+        spellings = {name.lower(): name for name in known}
+        for name in (name for name in dict.fromkeys(given) if name not in known):
+            near = get_close_matches(name.lower(), spellings, n=1, cutoff=0.85)
+            fix = f"write `{spellings[near[0]]}`" if near else "check it with `claude plugin validate`"
+            reason = file.reason(f"`{name}` is no known hook {what}, and may never run", fix, name)
+            severity = Severity.ERROR if near else Severity.WARNING
+            yield Finding("unknown-hook", severity, Place(path, reason.line or 1), reason.text, fix)
+
+
+def _needed_by_servers(servers: dict[str, Json]) -> list[str]:
+    words = [word for one in servers.values() for word in (one.get("command"), *one.get("args", ()))]
+    return [word.partition(f"{PLUGIN_ROOT}/")[2] for word in words if word and f"{PLUGIN_ROOT}/" in word]
+
+
+def _needed_by_hooks(hooks: Json) -> list[str]:
+    commands = (h.get("command", "") for groups in hooks.values() for group in groups for h in group["hooks"])
+    text = "\n".join(commands)
+    return _QUOTED_BELOW_ROOT.findall(text) + _BELOW_ROOT.findall(_QUOTED_BELOW_ROOT.sub("", text))
+
+
+def _section(path: Path, key: str, shape: Any) -> Json:
+    file = read_json(path, expand=lambda text: ROOT_SPELLINGS.sub(PLUGIN_ROOT, text))
+    if file.problem:
+        raise UnusableInput(f"{file.problem.text}.")
+    if not (section := file.get(dict, key)):
+        raise UnusableInput(f'{short_path(path)} must hold {{"{key}": {{...}}}}, with at least one entry.')
+    for name, value in section.items():
+        try:
+            msgspec.convert(value, shape)
+        except msgspec.ValidationError as error:
+            raise UnusableInput(f"{short_path(path)}: {name}: {error}.") from None
+    return section

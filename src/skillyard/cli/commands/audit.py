@@ -12,7 +12,7 @@ from skillyard.checks.audit.registry import RULES
 from skillyard.checks.formats import as_json
 from skillyard.cli import options
 from skillyard.cli.changing import ChangeFlags, carry_out
-from skillyard.cli.findings import FURTHER_FORMATS, print_finding, print_findings, tally
+from skillyard.cli.findings import flags_for_findings, print_finding, print_findings, tally
 from skillyard.cli.gate import accepting, gate_options
 from skillyard.cli.surveying import survey_of
 from skillyard.cli.terminal import bold, dim, say
@@ -33,12 +33,8 @@ _NAMES_SHOWN = 12
 @click.argument("targets", nargs=-1, metavar="[PATH|NAME|SOURCE]...")
 @click.option("--low", is_flag=True, help="Also print the findings of low severity.")
 @gate_options
-@options.dry_run
-@options.yes
-@options.output_format(*FURTHER_FORMATS)
-def command(
-    targets: tuple[str, ...], low: bool, gate: AuditGate, dry_run: bool, yes: bool, output_format: str
-) -> None:
+@flags_for_findings
+def command(targets: tuple[str, ...], low: bool, gate: AuditGate, flags: ChangeFlags) -> None:
     """Show what skills can do, and any sign of harm, without running them.
 
     Without an argument: all that the agents would load here. High or critical findings exit 1,
@@ -65,18 +61,17 @@ def command(
     accepted = () if is_inside else config.load(root / CONFIG_FILE).audit.accepted
     verdicts = [verdict.accepting(accepted) for verdict in verdicts]
     new = [one for verdict in verdicts for one in verdict.acceptances(gate.rules, gate.reason)]
-    flags = ChangeFlags(dry_run, yes, output_format != "text")
     carry_out(flags, root, lambda writer: writer.apply(recording(new, root)), is_idle=not new)
-    if not dry_run:
+    if not flags.dry_run:
         verdicts = [verdict.accepting(new) for verdict in verdicts]
 
-    if output_format == "text":
+    if flags.output_format == "text":
         _print(verdicts, low)
     else:
         findings = [finding for verdict in verdicts for finding in verdict.annotated]
-        print_findings(findings, RULES.values(), output_format, skills=list(map(_json, jobs, verdicts)))
+        print_findings(findings, RULES.values(), flags.output_format, skills=list(map(_json, jobs, verdicts)))
     for acceptance in new:
-        verb = "Would accept" if dry_run else "Accepted"
+        verb = "Would accept" if flags.dry_run else "Accepted"
         say(f"{verb} {acceptance.rule} for {acceptance.skill} in {short_path(root / CONFIG_FILE)}", err=True)
     if any(verdict.blocking for verdict in verdicts):
         raise SystemExit(1)

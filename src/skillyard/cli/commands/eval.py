@@ -7,6 +7,7 @@ import click
 
 from skillyard.agents.registry import AGENTS
 from skillyard.cli import options
+from skillyard.cli.changing import change_flags
 
 _RUNNERS = click.Choice(["built-in", *AGENTS])
 
@@ -63,9 +64,7 @@ def _to_shard(context: click.Context, parameter: click.Parameter, text: str) -> 
 @click.option(
     "--out", "output", type=click.Path(file_okay=False, path_type=Path), help="The folder for the reports."
 )
-@options.dry_run
-@options.yes
-@options.output_format()
+@change_flags
 def command(paths: tuple[Path, ...], listing: bool, init: bool, merge: bool, **given: Any) -> None:
     """Tell whether a skill fires when it should, and whether the result is better with it.
 

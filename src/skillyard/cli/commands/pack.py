@@ -62,9 +62,9 @@ def command(
     would be left behind stop it, with exit status 1.
     """
     # Slow to import, and `skillyard --help` loads every command.
-    from skillyard.authoring.packing.extras import Extras
     from skillyard.authoring.packing.obstacles import Obstacles
     from skillyard.authoring.packing.packer import Form, Order, install_commands, pack
+    from skillyard.authoring.packing.plugin import Extras
 
     order = Order(folder, Form(form), out, name, Extras(**given), harmless)
     if order.form is not Form.PLUGIN and order.extras != Extras():

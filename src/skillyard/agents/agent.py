@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from skillyard.agents.instructions import Instructions
-from skillyard.agents.paths import Paths
 from skillyard.agents.reading import Reading, Rejection
 from skillyard.skill.source import SkillSource
 
@@ -25,6 +24,9 @@ if TYPE_CHECKING:
     from skillyard.agents.switching import Switching
     from skillyard.agents.turns import Turns
     from skillyard.skill.disk import Node
+
+PLUGIN_MARK = re.compile(r"\.\w+-plugin|plugin\.json|\w+-extension\.json")
+"""The names by which agents, also those without a model here, mark a folder as a plugin."""
 
 
 class Parser(Protocol):
@@ -65,6 +67,59 @@ class Modules:
     packaging: Packaging | None = None
 
 
+class ListSetting(NamedTuple):
+    """A list of further instruction files, in the settings at a project's root."""
+
+    files: tuple[str, ...]
+    """The first allows comments, and is the one to create."""
+    key: str
+    schema: str
+    """The agent would write this into a file that lacks it."""
+
+
+class Instructions(NamedTuple):
+    """At its start, an agent looks in each folder from the project's root down to its working folder."""
+
+    file: str
+    """The agent's usual file."""
+    also: tuple[str, ...] = ()
+    """Further files that it loads."""
+    private: tuple[str, ...] = ()
+    """The same, but kept out of git by custom."""
+    override: str | None = None
+    """Loaded in place of the usual file of the same folder."""
+    fallback: str | None = None
+    """Loaded only if no folder has the usual file or a further one."""
+    list_setting: ListSetting | None = None
+    """Has it load the fallback all the same."""
+    imports: bool = False
+    """Whether `@path` in its usual file can be counted on to bring that file in."""
+    imports_only_below: bool = False
+    """Whether that holds only for files in or below the folder that it starts in."""
+    nested: bool = False
+    """Whether its tool for reading a file also brings these files, from the folders on the way to it."""
+    max_bytes: int | None = None
+    """What it keeps of all these files together."""
+    rules_folder: str | None = None
+    """Holds a file for each rule. One with `paths` is loaded once a matching file is read."""
+    opt_out: str | None = None
+    """The frontmatter line that keeps this agent from loading a file in another agent's rules folder."""
+
+
+class Paths(NamedTuple):
+    """In `settings` and `credentials`, `*` is the rest of a name, and a final `/` any file in that folder."""
+
+    settings: tuple[str, ...]
+    """Whoever writes to one of these steers the agent from then on. Its usual instruction file is implied."""
+    credentials: tuple[str, ...] = ()
+    plugin_signs: tuple[str, ...] = ()
+    """Each makes the folder that holds it a plugin."""
+    marketplace: str | None = None
+    """The manifest that lists a repository's plugins."""
+    marketplace_runs_commands: bool = False
+    """Whether that manifest can itself define hooks and servers."""
+
+
 @dataclass(frozen=True, eq=False)
 class Agent:
     id: str
@@ -79,7 +134,9 @@ class Agent:
     load_modules: Callable[[], Modules]
     """Called on first use: importing them would add a third to the time of `lint` for one skill."""
     instructions: Instructions
+    """Which instruction files it loads by itself, and when."""
     paths: Paths
+    """Its files that matter to the audit, and to those who look for plugins."""
     own_skills: tuple[str, ...]
     """The project folders for skills that are named after this agent."""
     home_skills: tuple[str, str]

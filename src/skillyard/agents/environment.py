@@ -52,7 +52,7 @@ class AgentEnvironment:
 
     def marked_root(self, *markers: str) -> Path | None:
         """The nearest folder at or above the working folder that holds one of `markers`."""
-        folders = (self.cwd, *self.cwd.parents)
+        folders = self.folders_up_to(None)
         return next((f for f in folders if any(os.path.exists(f / marker) for marker in markers)), None)
 
     def folders_up_to(self, top: Path | None) -> list[Path]:

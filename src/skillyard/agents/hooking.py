@@ -9,10 +9,9 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Any, Protocol
 
-from skillyard.agents.editing.keys import Keys
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Reason
-from skillyard.agents.settings import SettingsFile
+from skillyard.agents.settings import Keys, SettingsFile
 
 HOOK_PROGRAM = "skillyard-hook"
 SERVER_NAME = "skillyard"

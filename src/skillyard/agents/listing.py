@@ -76,6 +76,9 @@ class Entry:
     size: int = 0
     """The UTF-8 bytes that it adds to every request."""
 
+    def settle(self, state: State, reason: Reason) -> None:
+        self.state, self.reason = state, reason
+
 
 class Sent(NamedTuple):
     """A skill as the real program listed it."""

@@ -3,8 +3,9 @@
 import json
 import os
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -20,6 +21,9 @@ MAX_SETTINGS_BYTES = 128 * 1024 * 1024  # some agents keep their history in the 
 _STRING = r'("(?:[^"\\]|\\.)*+"?)'
 _COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*+[\]}])", re.DOTALL)
+
+Keys = Sequence[str | int]
+"""Each is a name in an object, or an index in a list: the way to a value in nested settings."""
 
 
 @dataclass(frozen=True)
@@ -136,6 +140,12 @@ def texts_in(value: object) -> list[str]:
     return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
 
 
+def objects_in(items: list[Any] | None, *text_keys: str) -> list[dict[str, Any]]:
+    """The objects that have text at each of these keys. Anything else is passed over."""
+    objects = (item for item in items or [] if isinstance(item, dict))
+    return [item for item in objects if all(isinstance(item.get(key), str) for key in text_keys)]
+
+
 def only(data: Mapping[str, Any] | None, keys: Collection[str]) -> dict[str, Any]:
     return {key: value for key, value in (data or {}).items() if key in keys}
 
@@ -155,3 +165,15 @@ def parse_json(text: str, *, comments: bool = False, trailing_commas: bool = Fal
 
 def _blank_unless_string(match: re.Match[str]) -> str:
     return match[1] or re.sub(r"[^\n]", " ", match[0])  # keeps line numbers right
+
+
+def value_at(data: Any, keys: Keys) -> Any:
+    """Raises LookupError or TypeError if there is none."""
+    for key in keys:
+        data = data[key]
+    return data
+
+
+def matches_wildcards(pattern: str, text: str) -> bool:
+    """`*` stands for any text, slashes included, and `?` for any one character."""
+    return fnmatchcase(text, pattern.replace("[", "[[]"))

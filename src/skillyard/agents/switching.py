@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from skillyard.agents.editing.edits import Cannot, Edits
-from skillyard.agents.editing.keys import Keys
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Entry
-from skillyard.agents.settings import SettingsFile
+from skillyard.agents.settings import Keys, SettingsFile
 
 
 class Mode(StrEnum):

@@ -31,7 +31,7 @@ def builtin(name: str, text_size: int) -> Entry:
 
 
 def withhold(entry: Entry, state: State, reason: Reason) -> None:
-    entry.state, entry.reason = state, reason
+    entry.settle(state, reason)
     entry.shown, entry.cost, entry.size = None, 0, 0
 
 

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from skillyard.agents.paths import PLUGIN_MARK
+from skillyard.agents.agent import PLUGIN_MARK
 from skillyard.skill.disk import Node
 from skillyard.skill.source import is_agents_folder
 

@@ -5,9 +5,8 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
-from skillyard.agents.agent import Agent
+from skillyard.agents.agent import Agent, ListSetting
 from skillyard.agents.editing.draft import SettingsDraft
-from skillyard.agents.instructions import ListSetting
 from skillyard.changes.content import File, snapshot
 from skillyard.errors import SkillyardError
 from skillyard.inventory.fingerprints import with_lf

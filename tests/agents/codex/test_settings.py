@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillyard.agents.codex.mirroring import toml_value
+from skillyard.agents.codex.headless import toml_value
 from skillyard.agents.codex.settings import SETTINGS
 from skillyard.agents.listing import State
 from skillyard.errors import UnusableInput

@@ -6,7 +6,7 @@ from support.world import write_skill
 _WITH_A_SIXTH_AGENT = """
 import dataclasses, sys
 from pathlib import Path
-from skillyard.agents.paths import Paths
+from skillyard.agents.agent import Paths
 from skillyard.agents.registry import AGENTS
 
 if sys.argv[2] == "known":

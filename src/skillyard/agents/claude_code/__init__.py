@@ -1,9 +1,7 @@
 """Claude Code."""
 
-from skillyard.agents.agent import Agent, Modules
+from skillyard.agents.agent import Agent, Instructions, Modules, Paths
 from skillyard.agents.claude_code import parser
-from skillyard.agents.instructions import Instructions
-from skillyard.agents.paths import Paths
 
 PLUGIN_MANIFEST, MARKETPLACE = ".claude-plugin/plugin.json", ".claude-plugin/marketplace.json"
 

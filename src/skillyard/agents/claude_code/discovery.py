@@ -1,18 +1,64 @@
-"""Finding skills and commands in their folders."""
+"""Finding skills and commands in their folders, and reading them."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
-from skillyard.agents import javascript
-from skillyard.agents.claude_code import candidate
-from skillyard.agents.claude_code.candidate import Candidate
-from skillyard.agents.listing import Root
+from skillyard.agents import javascript, loading
+from skillyard.agents.claude_code import parser, text
+from skillyard.agents.claude_code.builtins import Builtin
+from skillyard.agents.claude_code.parser import ParsedDocument
+from skillyard.agents.listing import Entry, Reason, Root, Scope, State
+from skillyard.agents.reading import Rejection
 from skillyard.skill.disk import Node
 from skillyard.skill.source import SKILL_FILE
 
 
+@dataclass(slots=True)
+class Candidate:
+    entry: Entry
+    """Its state is FULL for as long as nothing stands in the way."""
+    alias: str | None = None
+    document: ParsedDocument | None = None
+    builtin: Builtin | None = None
+
+    @property
+    def in_play(self) -> bool:
+        return self.entry.state is State.FULL
+
+    def field_reason(self, field: str, text: str, fix: str) -> Reason:
+        """A reason that points at a field of the frontmatter."""
+        if (file := self.entry.file) is None:
+            return Reason(text, fix)
+        lines = enumerate(file.read().split(b"\n"), 1)
+        return Reason(
+            text, fix, file.path, next((n for n, line in lines if line.startswith(field.encode())), None)
+        )
+
+
+def read(name: str, file: Node, root: Root, fallback: str, *, is_command: bool = False) -> Candidate:
+    """`fallback` is the description of a file that has no text at all."""
+    reader = parser.read_document if is_command or root.scope is Scope.PLUGIN else parser.read_skill
+    document: ParsedDocument | Rejection | None = parser.name_fault(name)
+    if document is None:
+        document = loading.load(file, reader)
+    if isinstance(document, Rejection):
+        candidate = Candidate(loading.dropped(name, file, root, document))
+    else:
+        candidate = described(Entry(name, root.scope, State.FULL, file, root), document, fallback)
+    candidate.entry.is_command = is_command
+    return candidate
+
+
+def described(entry: Entry, document: ParsedDocument, fallback: str) -> Candidate:
+    entry.description = text.cleaned(document.description or document.first_line or fallback)
+    if document.when_to_use:
+        entry.description += f" - {text.cleaned(document.when_to_use)}"
+    return Candidate(entry, document=document)
+
+
 def skills(root: Root) -> Iterator[Candidate]:
     for name, file in skill_files(root.folder):
-        found = candidate.read(name, file, root, "Skill")
+        found = read(name, file, root, "Skill")
         found.alias = found.document.declared_name if found.document else None
         yield found
 
@@ -20,7 +66,7 @@ def skills(root: Root) -> Iterator[Candidate]:
 def commands(roots: list[Root]) -> list[Candidate]:
     """The commands of all roots as one sorted list."""
     found = [
-        candidate.read(name, file, root, "Custom command", is_command=True)
+        read(name, file, root, "Custom command", is_command=True)
         for root in roots
         for name, file in _command_files(root.folder)
     ]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from skillyard.agents import hooking
-from skillyard.agents.claude_code import AGENT, places, settings, validity
+from skillyard.agents.claude_code import AGENT, places, settings
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.hooking import Hook, Programs, Registration, Server, Switch, Switches, TeamEntry
 from skillyard.agents.listing import Reason
@@ -39,7 +39,7 @@ def team_entry(root: Path) -> TeamEntry:
 
 
 def obstacles(environment: AgentEnvironment, registration: Registration) -> Iterator[Reason]:
-    yield from validity.faults(registration.hooks[0].file)
+    yield from settings.invalid_values(registration.hooks[0].file)
     config = settings.load(environment)
     managed_only = config.get("allowManagedHooksOnly")
     is_managed = managed_only.file and managed_only.file.path in settings.managed_paths(environment)

@@ -1,13 +1,16 @@
-"""What Claude Code makes of one SKILL.md or command file."""
+"""What Claude Code makes of one SKILL.md or command file. It repairs frontmatter that is not valid YAML."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from skillyard.agents import javascript
-from skillyard.agents.claude_code import frontmatter, text
+from skillyard.agents.claude_code import bun_yaml
+from skillyard.agents.claude_code.text import cleaned
 from skillyard.agents.reading import Reading, Rejection
 from skillyard.skill.source import SkillSource
+from skillyard.skill.yamltree import YamlError
 
 MAX_FILE_BYTES = 1_000_000
 MAX_FRONTMATTER = 65_536
@@ -18,6 +21,12 @@ _RESERVED = Rejection("the name is reserved for skills synced from claude.ai", f
 _BADLY_SPACED = re.compile(r"(?:^|:)(?:[ :]|$)| (?:[ :]|$)|[^\S ]")
 _HEADING = re.compile(f"#+[{javascript.WHITESPACE}]+([^\r\u2028\u2029]+)")
 _FIRST_LINE = re.compile(f"[^{javascript.WHITESPACE}][^\n]*")
+
+_OPENING = re.compile(f"---[{javascript.WHITESPACE}]*\n")
+_FIELD = re.compile(f"([a-zA-Z_-]+):[{javascript.WHITESPACE}]+([^\r\u2028\u2029]+)")
+_SPECIAL = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
+_SYNTAX = re.compile(r"""^[&!|>"'#]|\s#|^\*[\w-]+(?:[\s,]|$)""", re.ASCII)
+_LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +56,7 @@ def name_fault(name: str) -> Rejection | None:
     """Why nothing can be listed under this name."""
     if name.lower().partition(":")[0] == "anthropic-skills":
         return _RESERVED
-    if text.cleaned(name) != name or _BADLY_SPACED.search(name):
+    if cleaned(name) != name or _BADLY_SPACED.search(name):
         return Rejection(
             "the name holds `<`, `>`, an invisible character, or a stray space or colon",
             fix="rename the folder or file",
@@ -65,11 +74,11 @@ def read_document(source: SkillSource) -> ParsedDocument | Rejection:
         return Rejection(
             f"the file is larger than {MAX_FILE_BYTES:,} bytes", fix="move reference material to other files"
         )
-    header, body = frontmatter.split(source.data.decode("utf-8-sig", errors="replace"))
+    header, body = _split(source.data.decode("utf-8-sig", errors="replace"))
     if javascript.length(header) > MAX_FRONTMATTER:
         return Rejection("the frontmatter is larger than 64 KB", fix="move long text to the body")
-    parsed = frontmatter.parse(header)
-    field = parsed.fields.get
+    fields, problem = _fields(header)
+    field = fields.get
     description = javascript.trim(_scalar_text(field("description"))) or None
     return ParsedDocument(
         description=description,
@@ -78,7 +87,7 @@ def read_document(source: SkillSource) -> ParsedDocument | Rejection:
         when_to_use=_text(field("when_to_use")) or None,
         manual_only=javascript.trim(_scalar_text(field("disable-model-invocation"))).lower() in _TRUE_WORDS,
         has_paths=_has_paths(field("paths")),
-        fields_ignored=parsed.problem,
+        fields_ignored=problem,
     )
 
 
@@ -104,9 +113,8 @@ def _first_line(body: str) -> str | None:
     line = javascript.trim(found[0])
     if heading := _HEADING.fullmatch(line):
         line = heading[1]
-    return (
-        line if javascript.length(line) <= MAX_FALLBACK else javascript.head(line, MAX_FALLBACK - 3) + "..."
-    )
+    is_short = javascript.length(line) <= MAX_FALLBACK
+    return line if is_short else javascript.head(line, MAX_FALLBACK - 3) + "..."
 
 
 def _has_paths(value: Any) -> bool:
@@ -115,3 +123,77 @@ def _has_paths(value: Any) -> bool:
         return any(map(_has_paths, value))
     patterns = re.split("[,{}]", value) if isinstance(value, str) else ()
     return any(javascript.trim(pattern).removesuffix("/**") not in ("", "**") for pattern in patterns)
+
+
+def _split(text: str) -> tuple[str, str]:
+    """The frontmatter and the body. The first `---` closes the frontmatter, even in the middle of a line."""
+    opening = _OPENING.match(text)
+    if not opening or (end := text.find("---", opening.end())) < 0:
+        return "", text
+    return text[opening.end() : end], text[end + 3 :]
+
+
+def _fields(text: str) -> tuple[dict[str, Any], str | None]:
+    """Also why there are none, if some were written."""
+    problem = None
+    for attempt in _attempts(text):
+        try:
+            fields = bun_yaml.load(attempt)
+        except YamlError as error:
+            problem = problem or error.problem
+            continue
+        if isinstance(fields, dict):
+            return fields, None
+        return {}, "the frontmatter is not made of `key: value` lines" if fields else None
+    return {}, f"the frontmatter is not valid YAML ({problem})"
+
+
+def _attempts(text: str) -> Iterator[str]:
+    """The text as written, then with its values quoted. CRLF lines are quoted last, and warily."""
+    yield text
+    yield _repaired(text)
+    if "\r\n" in text:
+        text = text.replace("\r\n", "\n")
+        fields = filter(None, map(_field_to_quote, text.split("\n")))
+        if not any(_may_be_syntax(value) for _, value in fields):
+            yield _repaired(text)
+
+
+def _repaired(text: str) -> str:
+    quoted = "\n".join(map(_quoted, text.split("\n")))
+    return _LEADING_TABS.sub(lambda tabs: "  " * len(tabs[0]), quoted)
+
+
+def _quoted(line: str) -> str:
+    field = _field_to_quote(line)
+    if not field:
+        return line
+    escaped = field[1].replace("\\", "\\\\").replace('"', '\\"')
+    return f'{field[0]}: "{escaped}"'
+
+
+def _field_to_quote(line: str) -> tuple[str, str] | None:
+    field = _FIELD.fullmatch(line)
+    if not field:
+        return None
+    key, value = field.groups()
+    bare = value.rstrip(" \t")
+    if not _SPECIAL.search(value) or bare[0] + bare[-1] in ('""', "''"):
+        return None
+    return None if bare[0] in "\"'[" and _is_valid(bare) else (key, value)
+
+
+def _may_be_syntax(value: str) -> bool:
+    if _SYNTAX.search(value):
+        return True
+    if value[0] == "[":
+        return not value.rstrip().endswith("]")
+    return value[0] == "{" and ("}" not in value or _is_valid(value))
+
+
+def _is_valid(value: str) -> bool:
+    try:
+        bun_yaml.load(f"key: {value}")
+    except YamlError:
+        return False
+    return True

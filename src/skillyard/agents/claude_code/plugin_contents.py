@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from skillyard.agents import javascript, loading
-from skillyard.agents.claude_code import candidate, discovery, parser
-from skillyard.agents.claude_code.candidate import Candidate
+from skillyard.agents.claude_code import discovery, parser
+from skillyard.agents.claude_code.discovery import Candidate
 from skillyard.agents.claude_code.parser import ParsedDocument
 from skillyard.agents.claude_code.plugins import Plugin
 from skillyard.agents.listing import Entry, Reason, Root, Scope, State
@@ -41,7 +41,7 @@ def skills(plugin: Plugin) -> Iterator[Candidate]:
             files = discovery.skill_files(root.folder)
         named = [(_safe_name(name), file) for name, file in files]
         for name, file in sorted(named, key=lambda pair: javascript.locale_key(pair[0])):
-            yield _finished(plugin, candidate.read(f"{plugin.name}:{name}", file, root, _SKILL_FALLBACK))
+            yield _finished(plugin, discovery.read(f"{plugin.name}:{name}", file, root, _SKILL_FALLBACK))
 
 
 def commands(plugin: Plugin) -> Iterator[Candidate]:
@@ -51,7 +51,7 @@ def commands(plugin: Plugin) -> Iterator[Candidate]:
         root = Root(node if node.is_folder else plugin.folder, Scope.PLUGIN)
         files = [(node.name.removesuffix(".md"), node)] if _is_markdown(node) else _command_files(node)
         for name, file in files:
-            found = candidate.read(f"{plugin.name}:{name}", file, root, _COMMAND_FALLBACK, is_command=True)
+            found = discovery.read(f"{plugin.name}:{name}", file, root, _COMMAND_FALLBACK, is_command=True)
             yield _finished(plugin, found)
     for table in declared:
         for name, details in table.items() if isinstance(table, dict) else ():
@@ -109,7 +109,7 @@ def _named_command(plugin: Plugin, name: str, details: dict[str, Any]) -> Candid
         document = replace(document, description=javascript.trim(description))
     root = Root(plugin.folder, Scope.PLUGIN)
     entry = Entry(f"{plugin.name}:{name}", Scope.PLUGIN, State.FULL, file, root, is_command=True)
-    return candidate.described(entry, document, _COMMAND_FALLBACK)
+    return discovery.described(entry, document, _COMMAND_FALLBACK)
 
 
 def _finished(plugin: Plugin, found: Candidate) -> Candidate:
@@ -118,7 +118,7 @@ def _finished(plugin: Plugin, found: Candidate) -> Candidate:
         prefix = found.entry.name.rpartition(":")[0] + ":"
         found.alias = prefix + document.declared_name.removeprefix(prefix)
     if plugin.obstacle:
-        found.settle(State.HIDDEN, plugin.obstacle)
+        found.entry.settle(State.HIDDEN, plugin.obstacle)
     elif document and not document.description and not document.when_to_use:
-        found.settle(State.DROPPED, _UNDESCRIBED)
+        found.entry.settle(State.DROPPED, _UNDESCRIBED)
     return found

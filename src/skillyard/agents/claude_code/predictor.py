@@ -2,15 +2,7 @@
 
 from itertools import chain
 
-from skillyard.agents.claude_code import (
-    budget,
-    discovery,
-    places,
-    plugin_contents,
-    plugins,
-    selection,
-    window,
-)
+from skillyard.agents.claude_code import budget, discovery, places, plugin_contents, plugins, selection
 from skillyard.agents.claude_code.settings import load as load_settings
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import LISTED, Listing
@@ -30,7 +22,7 @@ def predict(environment: AgentEnvironment) -> Listing:
         selection.builtins(settings),
     )
     candidates = selection.select(found, settings)
-    allowance = window.allowance(settings)
+    allowance = budget.allowance(settings)
     fitted = budget.fit(candidates, settings, allowance)
 
     loaded = [plugin for plugin in found_plugins if not plugin.obstacle]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from skillyard.agents.claude_code.builtins import BUILTINS, RESERVED_NAMES
-from skillyard.agents.claude_code.candidate import Candidate
+from skillyard.agents.claude_code.discovery import Candidate
 from skillyard.agents.claude_code.parser import name_fault
 from skillyard.agents.claude_code.settings import Settings
 from skillyard.agents.listing import Entry, Notice, Reason, Scope, State
@@ -27,7 +27,7 @@ def builtins(settings: Settings) -> Iterator[Candidate]:
     for builtin in BUILTINS:
         found = Candidate(Entry(builtin.name, Scope.BUILTIN, State.FULL), builtin=builtin)
         if switch := switches.get(builtin.name, bundled):
-            found.settle(State.HIDDEN, _turned_off_by(switch))
+            found.entry.settle(State.HIDDEN, _turned_off_by(switch))
         yield found
 
 
@@ -79,7 +79,7 @@ def _guard_builtins(candidates: list[Candidate], settings: Settings) -> None:
         names = {found.entry.name.lower(), (found.alias or "").lower()}
         if found.in_play and found.entry.scope is Scope.PROJECT and names & guarded:
             text = "a project may not use the name of this built-in skill"
-            found.settle(State.SHADOWED, Reason(text, "change both its folder and its `name`"))
+            found.entry.settle(State.SHADOWED, Reason(text, "change both its folder and its `name`"))
 
 
 def _defer(candidates: list[Candidate]) -> None:
@@ -89,21 +89,17 @@ def _defer(candidates: list[Candidate]) -> None:
         if can_wait and document and document.has_paths:
             text = "it is listed only once a file that matches its `paths` is touched"
             fix = "remove `paths` to have it listed from the start"
-            found.settle(State.DEFERRED, found.field_reason("paths", text, fix))
+            found.entry.settle(State.DEFERRED, found.field_reason("paths", text, fix))
 
 
 def _grant_aliases(candidates: list[Candidate]) -> None:
     taken = {*RESERVED_NAMES, *(found.entry.name for found in candidates if found.in_play)}
     for found in candidates:
-        alias = found.alias
-        if not alias or not found.in_play or alias in taken or not _is_usable_alias(alias):
-            found.alias = None
-        else:
+        alias = found.alias or ""
+        if found.in_play and alias not in taken and _ALIAS.fullmatch(alias) and not name_fault(alias):
             taken.add(alias)
-
-
-def _is_usable_alias(alias: str) -> bool:
-    return bool(_ALIAS.fullmatch(alias)) and not name_fault(alias)
+        else:
+            found.alias = None
 
 
 def _hide(candidates: list[Candidate], settings: Settings) -> None:
@@ -113,12 +109,12 @@ def _hide(candidates: list[Candidate], settings: Settings) -> None:
         if found.entry.state not in (State.FULL, State.DEFERRED):
             continue
         if everything:
-            found.settle(State.HIDDEN, everything)
+            found.entry.settle(State.HIDDEN, everything)
         elif safe_mode and not found.builtin:
-            found.settle(State.HIDDEN, _turned_off_by(safe_mode))
+            found.entry.settle(State.HIDDEN, _turned_off_by(safe_mode))
         elif found.document and found.document.manual_only:
             text, fix = f"it has `{_MANUAL_ONLY}`", "remove that field to let the model start it"
-            found.settle(State.HIDDEN, found.field_reason(_MANUAL_ONLY, text, fix))
+            found.entry.settle(State.HIDDEN, found.field_reason(_MANUAL_ONLY, text, fix))
 
 
 def _listing_turned_off(settings: Settings) -> Reason | None:
@@ -141,7 +137,7 @@ def _shadow(candidates: list[Candidate]) -> None:
         if found.in_play and (winner := winners.setdefault(found.entry.name, found.entry)) is not found.entry:
             text = f"a {winner.scope} {'command' if winner.is_command else 'skill'} has the same name"
             path = winner.file.path if winner.file else None
-            found.settle(State.SHADOWED, Reason(text, "rename or remove one of the two", path))
+            found.entry.settle(State.SHADOWED, Reason(text, "rename or remove one of the two", path))
 
 
 def _override(candidates: list[Candidate], settings: Settings) -> None:
@@ -152,4 +148,4 @@ def _override(candidates: list[Candidate], settings: Settings) -> None:
             continue
         if found.in_play or (state is State.HIDDEN and found.entry.state is State.DEFERRED):
             text = f'`skillOverrides` sets it to "{override.value}"'
-            found.settle(state, override.reason(text, 'set it to "on"'))
+            found.entry.settle(state, override.reason(text, 'set it to "on"'))

@@ -1,12 +1,14 @@
 """Claude Code's settings files and variables, merged as it merges them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
-from skillyard.agents.claude_code import places, validity
+from skillyard.agents.claude_code import places
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.listing import Notice
-from skillyard.agents.settings import Choice, SettingsFile
+from skillyard.agents.listing import Notice, Reason
+from skillyard.agents.settings import FLAG, Choice, SettingsFile, ValueKind
 
 SKILL_KEYS = (
     "disableBundledSkills",
@@ -16,6 +18,54 @@ SKILL_KEYS = (
     "skillOverrides",
 )
 _TRUE_WORDS = ("1", "true", "yes", "on")
+
+_OVERRIDES = ("on", "name-only", "user-invocable-only", "off")
+_MODES = ("acceptEdits", "auto", "bypassPermissions", "default", "dontAsk", "manual", "plan")
+
+
+def is_number(value: Any) -> bool:
+    return type(value) in (int, float) and abs(value) < 2**53
+
+
+def _one_of(choices: tuple[str, ...]) -> ValueKind:
+    return ValueKind(
+        "one of " + ", ".join(f'"{choice}"' for choice in choices), lambda value: value in choices
+    )
+
+
+_TEXT = ValueKind("text in quotes", lambda value: isinstance(value, str))
+_OBJECT = ValueKind("an object", lambda value: isinstance(value, dict))
+_LIST = ValueKind("a list", lambda value: isinstance(value, list))
+_COUNT = ValueKind("a whole number above 0", lambda value: is_number(value) and value > 0 and value % 1 == 0)
+
+_KINDS = {
+    "alwaysThinkingEnabled": FLAG,
+    "apiKeyHelper": _TEXT,
+    "cleanupPeriodDays": _COUNT,
+    "disableAllHooks": FLAG,
+    "disableBundledSkills": ValueKind(FLAG.wording, lambda value: value is None or isinstance(value, bool)),
+    "disableWorkflows": FLAG,
+    "enableAllProjectMcpServers": FLAG,
+    "enabledPlugins": _OBJECT,
+    "enabledPlugins.*": ValueKind(FLAG.wording, lambda value: isinstance(value, bool | list)),
+    "env": _OBJECT,
+    "includeCoAuthoredBy": FLAG,
+    "model": _TEXT,
+    "outputStyle": _TEXT,
+    "permissions": _OBJECT,
+    "permissions.additionalDirectories": _LIST,
+    "permissions.allow": _LIST,
+    "permissions.ask": _LIST,
+    "permissions.defaultMode": _one_of(_MODES),
+    "permissions.deny": _LIST,
+    "skillListingBudgetFraction": ValueKind(
+        "a number above 0 and at most 1", lambda value: is_number(value) and 0 < value <= 1
+    ),
+    "skillListingMaxDescChars": _COUNT,
+    "skillOverrides": _OBJECT,
+    "skillOverrides.*": _one_of(_OVERRIDES),
+    "statusLine": _OBJECT,
+}
 
 
 @dataclass
@@ -65,20 +115,15 @@ class Settings:
 
 def load(environment: AgentEnvironment) -> Settings:
     state_path = places.state_file(environment)
-    settings = Settings(
-        environment,
-        [],
-        environment.reader.json(state_path) if environment.personal else SettingsFile(state_path),
-    )
-    if settings.state.problem:
-        settings.notices.append(Notice(settings.state.problem, fatal=True))
+    state = environment.reader.json(state_path) if environment.personal else SettingsFile(state_path)
+    settings = Settings(environment, [], state)
+    if state.problem:
+        settings.notices.append(Notice(state.problem, fatal=True))
     for path in _paths(environment):
         file = environment.reader.json(path)
-        faults = list(validity.faults(file))
-        if file.problem:
-            faults.append(
-                replace(file.problem, text=f"{file.problem.text}; none of its settings are counted")
-            )
+        faults = list(invalid_values(file))
+        if problem := file.problem:
+            faults.append(replace(problem, text=f"{problem.text}; none of its settings are counted"))
         settings.notices += map(Notice, faults)
         settings.files.append(SettingsFile(path) if faults else file)
     settings.notices += _misplaced(settings)
@@ -126,3 +171,18 @@ def _misplaced(settings: Settings) -> list[Notice]:
         for key in SKILL_KEYS
         if key in file.data and file.path not in read
     ]
+
+
+def invalid_values(file: SettingsFile) -> Iterator[Reason]:
+    """Each makes Claude Code ignore the whole file."""
+    for keys, kind, value in _checked_values(file.data):
+        if kind and not kind.accepts(value):
+            text = f"`{'.'.join(keys)}` has an invalid value, so all of {file.path.name} is ignored"
+            yield file.reason(text, f"make it {kind.wording}", *keys)
+
+
+def _checked_values(data: dict[str, Any]) -> Iterator[tuple[tuple[str, ...], ValueKind | None, Any]]:
+    for key, value in data.items():
+        yield (key,), None if "." in key else _KINDS.get(key), value
+        for inner, inner_value in value.items() if isinstance(value, dict) else ():
+            yield (key, inner), _KINDS.get(f"{key}.{inner}", _KINDS.get(f"{key}.*")), inner_value

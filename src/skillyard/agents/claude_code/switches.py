@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from skillyard.agents.claude_code import places, settings, validity, window
+from skillyard.agents.claude_code import budget, places, settings
 from skillyard.agents.editing.edits import Cannot, Edits
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Entry, Scope
@@ -43,11 +43,11 @@ def off(environment: AgentEnvironment, skills: Mapping[str, Path]) -> list[str]:
 
 
 def room(edits: Edits) -> Room:
-    allowance = window.allowance(settings.load(edits.environment))
-    if allowance.source == window.BUDGET_VARIABLE:
+    allowance = budget.allowance(settings.load(edits.environment))
+    if allowance.source == budget.BUDGET_VARIABLE:
         return Room(demotion=Mode.NAME_ONLY)
-    file, now = _local(edits), allowance.setting.value or window.DEFAULT_FRACTION
-    budgets = [Setting(file, [window.FRACTION_KEY], fraction) for fraction in _FRACTIONS if fraction > now]
+    file, now = _local(edits), allowance.setting.value or budget.DEFAULT_FRACTION
+    budgets = [Setting(file, [budget.FRACTION_KEY], fraction) for fraction in _FRACTIONS if fraction > now]
     return Room(budgets=budgets, demotion=Mode.NAME_ONLY)
 
 
@@ -78,4 +78,4 @@ def _local(edits: Edits) -> SettingsFile:
 
 def _read(edits: Edits, path: Path) -> SettingsFile:
     file = edits.environment.reader.json(path)
-    return replace(file, problem=file.problem or next(iter(validity.faults(file)), None))
+    return replace(file, problem=file.problem or next(iter(settings.invalid_values(file)), None))

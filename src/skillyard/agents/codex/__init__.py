@@ -1,9 +1,7 @@
 """Codex."""
 
-from skillyard.agents.agent import Agent, Modules
+from skillyard.agents.agent import Agent, Instructions, Modules, Paths
 from skillyard.agents.codex import parser
-from skillyard.agents.instructions import Instructions
-from skillyard.agents.paths import Paths
 
 PLUGIN_MANIFEST, MARKETPLACE = ".codex-plugin/plugin.json", ".agents/plugins/marketplace.json"
 

@@ -7,8 +7,7 @@ from dataclasses import dataclass, field, replace
 from skillyard.agents import loading
 from skillyard.agents.codex import parser, plugins, policy
 from skillyard.agents.codex.manifests import Namespaces
-from skillyard.agents.codex.roots import SearchPlace
-from skillyard.agents.codex.scan import scan
+from skillyard.agents.codex.roots import SearchPlace, scan
 from skillyard.agents.listing import Entry, Notice, Reason, Scope, State
 from skillyard.agents.reading import Reading, Rejection
 from skillyard.agents.settings import SettingsReader
@@ -83,10 +82,8 @@ def _skill(place: SearchPlace, file: Node, found: Discovery) -> Skill:
         if isinstance(reading, Rejection):
             return reading
         if len(prefix + reading.name) > MAX_QUALIFIED_NAME_LENGTH:
-            limit = f"{MAX_QUALIFIED_NAME_LENGTH} characters"
-            return Rejection(
-                f"with the plugin's name, the name is longer than {limit}", "name", "shorten one"
-            )
+            text = f"with the plugin's name, the name is longer than {MAX_QUALIFIED_NAME_LENGTH} characters"
+            return Rejection(text, "name", "shorten one")
         entry = _entry(prefix, reading, place, file)
         if source.openai_yaml is not None and entry.state is State.FULL:
             found.notices += _apply_policy(entry, file, source.openai_yaml)
@@ -117,12 +114,12 @@ def _apply_policy(entry: Entry, file: Node, openai_yaml: bytes) -> list[Notice]:
     implicit, products = b"allow_implicit_invocation", b"products"
     verdict = policy.read(openai_yaml)
     if verdict.for_other_products:
-        entry.state = State.HIDDEN
-        entry.reason = reason("`policy.products` leaves out Codex", "add `codex` to the list", products)
+        text, fix = "`policy.products` leaves out Codex", "add `codex` to the list"
+        entry.settle(State.HIDDEN, reason(text, fix, products))
     elif verdict.manual_only:
-        entry.state = State.HIDDEN
         text = "`policy.allow_implicit_invocation` is false, so only `$name` in a prompt starts it"
-        entry.reason = reason(text, "set it to true if the model should start the skill", implicit)
+        fix = "set it to true if the model should start the skill"
+        entry.settle(State.HIDDEN, reason(text, fix, implicit))
     elif verdict.fault and (key := next((key for key in (implicit, products) if key in openai_yaml), None)):
         text = f"openai.yaml is ignored, its policy included: {verdict.fault}"
         return [Notice(reason(text, "correct the file", key))]
@@ -135,5 +132,5 @@ def _prefer_skills_to_commands(skills: list[Skill]) -> None:
     native = {(plugin, entry.name): entry.file for plugin, entry in readable if not entry.is_command}
     for plugin, entry in readable:
         if entry.is_command and entry.state is State.FULL and (winner := native.get((plugin, entry.name))):
-            entry.state = State.SHADOWED
-            entry.reason = Reason("the plugin has a skill of the same name", "rename one", winner.path)
+            text = "the plugin has a skill of the same name"
+            entry.settle(State.SHADOWED, Reason(text, "rename one", winner.path))

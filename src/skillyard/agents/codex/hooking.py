@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from skillyard.agents import hooking
-from skillyard.agents.codex import AGENT, layers, settings
+from skillyard.agents.codex import AGENT, settings
 from skillyard.agents.codex.rules import Rules
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.hooking import Hook, Programs, Registration, Server, Switch, Switches, TeamEntry
@@ -25,7 +25,7 @@ _REVIEW = "start codex, type /hooks, and trust and enable the hooks that run ski
 
 
 def registration(environment: AgentEnvironment, programs: Programs) -> Registration:
-    config = layers.load(environment)
+    config = settings.load(environment)
     file = environment.reader.json(config.home / "hooks.json", bom=False)
     ours = hooking.handler(programs.native_command(AGENT.id))
     return Registration(
@@ -36,13 +36,13 @@ def registration(environment: AgentEnvironment, programs: Programs) -> Registrat
 
 
 def team_entry(root: Path) -> TeamEntry:
-    file = FROM_DISK.toml(root / ".codex" / layers.CONFIG_FILE)
+    file = FROM_DISK.toml(root / ".codex" / settings.CONFIG_FILE)
     consent = Reason("it uses the server only in a trusted project", "trust the project if it asks")
     return TeamEntry(file, "mcp_servers", {"bearer_token_env_var": hooking.TOKEN_VARIABLE}, consent)
 
 
 def obstacles(environment: AgentEnvironment, registration: Registration) -> Iterator[Reason]:
-    config = layers.load(environment)
+    config = settings.load(environment)
     if (chosen := settings.choice(config, _HOOKS)).value is False:
         yield chosen.reason("`features.hooks` turns all hooks off", "remove that setting")
     states = [_state(hook, config) for hook in registration.hooks]
@@ -51,7 +51,7 @@ def obstacles(environment: AgentEnvironment, registration: Registration) -> Iter
 
 
 def switches(environment: AgentEnvironment) -> Switches:
-    rules = Rules(layers.load(environment), environment.home)
+    rules = Rules(settings.load(environment), environment.home)
 
     def of(name: str, file: Path) -> Switch | None:
         return Switch.DISABLED if rules.why_off(name, os.path.realpath(file)) else None
@@ -59,7 +59,7 @@ def switches(environment: AgentEnvironment) -> Switches:
     return Switches(of)
 
 
-def _state(hook: Hook, config: layers.Layers) -> str | None:
+def _state(hook: Hook, config: settings.Layers) -> str | None:
     """What is wrong with the user's verdict on this hook."""
     event = re.sub(r"\B[A-Z]", r"_\g<0>", hook.event).lower()
     paths = (hook.file.path, Path(os.path.realpath(config.home), hook.file.path.name))

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from msgspec import Struct, field
 
-from skillyard.agents.codex.layers import own_folder
+from skillyard.agents.codex.settings import own_folder
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.logs import Call, Conversation, Reader, real_path, seconds, sizes_in
 from skillyard.skill.source import SKILL_FILE

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 from types import NoneType
+from typing import Any
 
 from skillyard.agents import packaging
 from skillyard.agents.codex import AGENT, MARKETPLACE, PLUGIN_MANIFEST
@@ -61,7 +62,7 @@ def _server(name: str, given: Json) -> Json:
     """Codex fills in no `${...}`. It has keys that name variables, and a `cwd` that starts at the plugin."""
     if given["type"] not in ("stdio", "http"):
         raise Refusal(f"Codex cannot reach the MCP server {name} over {given['type']}. Use stdio or http.")
-    server = _from_root(given)
+    server: Json = _from_root(given)
     env, headers = server.pop("env", {}), server.pop("headers", {})
     passed_on = [key for key, value in env.items() if value == f"${{{key}}}"]
     if bearer := re.fullmatch(f"Bearer {_VARIABLE.pattern}", headers.get("Authorization", "")):
@@ -85,15 +86,12 @@ def _server(name: str, given: Json) -> Json:
     return server
 
 
-def _from_root(server: Json) -> Json:
-    def moved(value: object) -> object:
-        if isinstance(value, dict):
-            return _from_root(value)
-        if isinstance(value, list):
-            return list(map(moved, value))
-        return value.replace(PLUGIN_ROOT, ".") if isinstance(value, str) else value
-
-    return {key: moved(value) for key, value in server.items()}
+def _from_root(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _from_root(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return list(map(_from_root, value))
+    return value.replace(PLUGIN_ROOT, ".") if isinstance(value, str) else value
 
 
 def _filled(fields: Json) -> Json:

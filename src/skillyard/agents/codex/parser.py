@@ -4,11 +4,11 @@ import re
 from typing import Any
 
 from skillyard.agents.codex import policy
-from skillyard.agents.codex.repair import repaired
 from skillyard.agents.codex.rust import TEXT, WHITESPACE, Misfit, Shape, deserialize, one_line
 from skillyard.agents.reading import Reading, Rejection
 from skillyard.skill import yamltree
 from skillyard.skill.source import SkillSource
+from skillyard.skill.yamltree import Mapping, Scalar, YamlNode
 
 MAX_NAME_LENGTH = 64
 
@@ -18,6 +18,10 @@ _CLOSING = re.compile(f"\n{_BLANKS}---{_BLANKS}(?:\n|\\Z)")
 _TOP_LEVEL_KEY = re.compile(r"^([\w-]+):", re.MULTILINE)
 _FIELDS: Shape = {"name": TEXT, "description": TEXT, "metadata": {"short-description": TEXT}}
 
+_KEY = re.compile(f"[{WHITESPACE}]*+[^:]++:[{WHITESPACE}]++")
+_COMMENT = re.compile(f"(?<![^{WHITESPACE}])#")
+_COLON = re.compile(f":[{WHITESPACE}]")
+
 
 def read(source: SkillSource) -> Reading | Rejection:
     if source.is_link:
@@ -25,7 +29,11 @@ def read(source: SkillSource) -> Reading | Rejection:
             "SKILL.md is itself a symbolic link, which Codex skips", fix="link the skill's folder instead"
         )
     frontmatter = _frontmatter(source.data)
-    fields = _fields(frontmatter) if isinstance(frontmatter, str) else frontmatter
+    if isinstance(frontmatter, Rejection):
+        return frontmatter
+    fields = _fields(frontmatter)
+    if isinstance(fields, Rejection):
+        fields = _fields(_repaired(frontmatter))
     if isinstance(fields, Rejection):
         return fields
 
@@ -59,11 +67,6 @@ def _frontmatter(data: bytes) -> str | Rejection:
 
 
 def _fields(frontmatter: str) -> dict[str, Any] | Rejection:
-    fields = _attempt(frontmatter)
-    return _attempt(repaired(frontmatter)) if isinstance(fields, Rejection) else fields
-
-
-def _attempt(frontmatter: str) -> dict[str, Any] | Rejection:
     try:
         return dict(deserialize(yamltree.parse(frontmatter), _FIELDS))
     except Misfit as error:
@@ -71,3 +74,48 @@ def _attempt(frontmatter: str) -> dict[str, Any] | Rejection:
     except yamltree.YamlError as error:
         keys = _TOP_LEVEL_KEY.findall(frontmatter, 0, error.offset + 1)
         return Rejection(f"the frontmatter is not valid YAML: {error}", keys[-1] if keys else None)
+
+
+def _repaired(frontmatter: str) -> str:
+    """Codex's second try at frontmatter that did not parse: it quotes the values that look like prose."""
+    lines = []
+    block_indent = None  # of the key whose `|` or `>` block we are in
+    for line in frontmatter.split("\n"):
+        indent = len(line) - len(line.lstrip(" "))
+        if block_indent is None or (indent <= block_indent and line.strip(WHITESPACE)):
+            key, value, comment = _split_line(line)
+            block_indent = indent if value.startswith(("|", ">")) else None
+            if _needs_quotes(value):
+                line = "{}'{}'{}".format(key, value.replace("'", "''"), comment)
+        lines.append(line)
+    return "\n".join(lines)
+
+
+def _split_line(line: str) -> tuple[str, str, str]:
+    """The key with its colon and spaces, the value, and the comment with the spaces before it."""
+    if not (key := _KEY.match(line)):
+        return line, "", ""
+    rest = line[key.end() :]
+    comment = _COMMENT.search(rest)
+    value = rest[: comment.start() if comment else None].rstrip(WHITESPACE)
+    return key[0], value, rest[len(value) :] if comment else ""
+
+
+def _needs_quotes(value: str) -> bool:
+    if value.startswith(("|", ">", "'", '"')):
+        return False
+    return bool(_COLON.search(value)) or (value.startswith(("[", "{", "@", "`")) and not _is_yaml(value))
+
+
+def _is_yaml(value: str) -> bool:
+    try:
+        root = yamltree.parse(value)
+    except yamltree.YamlError:
+        return False
+    return root is None or not any(map(_repeats_a_key, yamltree.walk(root)))
+
+
+def _repeats_a_key(node: YamlNode) -> bool:
+    pairs = node.pairs if isinstance(node, Mapping) else []
+    keys = [repr(key.value) for key, _ in pairs if isinstance(key, Scalar)]
+    return len(set(keys)) < len(keys)

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from skillyard.agents.codex import settings
-from skillyard.agents.codex.layers import Layers
 from skillyard.agents.codex.manifests import MANIFEST_FILE, manifest_in, name_in
+from skillyard.agents.codex.settings import Layers
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Reason
 from skillyard.agents.settings import FROM_DISK, SettingsFile, SettingsReader

@@ -34,13 +34,10 @@ class Policy(NamedTuple):
     """Why Codex ignores the whole file."""
 
 
-_DEFAULT = Policy()
-
-
 def read(data: bytes | None) -> Policy:
     """Raises only PastLimit."""
     if data is None:
-        return _DEFAULT
+        return Policy()
     try:
         # Codex's reader counts a byte order mark as a column, which indents the first line.
         text = " " + data.decode("utf-8-sig") if data.startswith(BOM_UTF8) else data.decode()

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from skillyard.agents.codex import budget, layers, plugins, roots, scan, settings
-from skillyard.agents.codex.allowance import Allowance, allowance
+from skillyard.agents.codex import budget, plugins, roots, settings
+from skillyard.agents.codex.budget import Allowance
 from skillyard.agents.codex.discovery import Skill, discover, written
 from skillyard.agents.codex.rules import Rules
 from skillyard.agents.environment import AgentEnvironment
@@ -23,7 +23,7 @@ _TOO_LONG = Reason(
 
 
 def predict(environment: AgentEnvironment) -> Listing:
-    config = layers.load(environment)
+    config = settings.load(environment)
     installed = plugins.installed(environment, config)
     places = roots.places(environment, config, installed)
     found = discover(places, environment.reader)
@@ -34,7 +34,7 @@ def predict(environment: AgentEnvironment) -> Listing:
         found.skills, key=lambda s: (_SCOPE_RANK[s.entry.scope], s.entry.name, s.real.split(os.sep))
     )
     listable = [skill for skill in skills if skill.entry.state is State.FULL]
-    room, names_only = allowance(environment, config), _why_names_only(config)
+    room, names_only = budget.allowance(environment, config), _why_names_only(config)
     used = _fit(listable, _alias_roots(listable, places), room, names_only)
 
     notices = [*settings.notices(config), *room.notices, *rules.notices(s.entry.name for s in skills)]
@@ -51,10 +51,10 @@ def predict(environment: AgentEnvironment) -> Listing:
 
 
 def passed_over(root: Node, file: Node) -> str | None:
-    return scan.why_missed(root, file) or plugins.why_refused(root, file)
+    return roots.why_missed(root, file) or plugins.why_refused(root, file)
 
 
-def _apply_switches(skills: list[Skill], config: layers.Layers, rules: Rules) -> None:
+def _apply_switches(skills: list[Skill], config: settings.Layers, rules: Rules) -> None:
     def why_off(setting: settings.Setting, text: str) -> Reason | None:
         chosen = settings.choice(config, setting)
         return chosen.reason(text, f"remove `{setting} = false`") if chosen.value is False else None
@@ -62,17 +62,13 @@ def _apply_switches(skills: list[Skill], config: layers.Layers, rules: Rules) ->
     no_listing = why_off(settings.LISTING, "the whole listing is turned off")
     no_built_ins = why_off(settings.BUNDLED, "the built-in skills are turned off")
     for skill in skills:
-        entry = skill.entry
-        if entry.state is State.FULL:
-            entry.reason = (
-                (no_built_ins if entry.scope is Scope.BUILTIN else None)
-                or rules.why_off(entry.name, skill.real)
-                or no_listing
-            )
-            entry.state = State.HIDDEN if entry.reason else State.FULL
+        as_built_in = no_built_ins if skill.entry.scope is Scope.BUILTIN else None
+        reason = as_built_in or rules.why_off(skill.entry.name, skill.real) or no_listing
+        if reason and skill.entry.state is State.FULL:
+            skill.entry.settle(State.HIDDEN, reason)
 
 
-def _why_names_only(config: layers.Layers) -> Reason | None:
+def _why_names_only(config: settings.Layers) -> Reason | None:
     chosen = settings.choice(config, settings.NAMES_ONLY)
     if chosen.value is False:
         return None
@@ -119,9 +115,9 @@ def _fit(skills: list[Skill], alias_roots: list[str], room: Allowance, names_onl
             entry.state = State.OMITTED if length is None else State.CUT if length else State.NAME_ONLY
             entry.reason, entry.lost_to_budget = losses[entry.state], True
         elif names_only:
-            entry.state, entry.reason = State.NAME_ONLY, names_only
+            entry.settle(State.NAME_ONLY, names_only)
         elif item.description != skill.text:
-            entry.state, entry.reason = State.CUT, _TOO_LONG
+            entry.settle(State.CUT, _TOO_LONG)
         if length is not None:
             entry.cost, entry.size = cost(item.line(length)), budget.size(item.line(length))
         if length and entry.scope is not Scope.BUILTIN:
@@ -130,7 +126,7 @@ def _fit(skills: list[Skill], alias_roots: list[str], room: Allowance, names_onl
 
 
 def _mcp_servers(
-    config: layers.Layers, installed: list[plugins.Plugin], reader: SettingsReader
+    config: settings.Layers, installed: list[plugins.Plugin], reader: SettingsReader
 ) -> Iterator[str]:
     for file in config.in_force:
         for name in file.get(dict, "mcp_servers") or {}:

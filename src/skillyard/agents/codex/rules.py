@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from skillyard.agents.codex.layers import Layers
 from skillyard.agents.codex.rust import WHITESPACE
-from skillyard.agents.codex.settings import path_in
+from skillyard.agents.codex.settings import Layers, path_in
 from skillyard.agents.listing import Notice, Reason
 from skillyard.agents.settings import SettingsFile
 from skillyard.skill.source import SKILL_FILE

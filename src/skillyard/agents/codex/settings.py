@@ -1,13 +1,16 @@
-"""The settings that bear on skills: their values, and what is wrong with them."""
+"""Codex's configuration: which files count, the settings that bear on skills, and what is wrong with them."""
 
+import os
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from skillyard.agents.codex.layers import Layers
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Notice, Reason
 from skillyard.agents.settings import FLAG, Choice, SettingsFile, ValueKind
+from skillyard.skill.disk import read_limited
 
 TEXT = ValueKind("a string", lambda value: isinstance(value, str))
 TEXTS = ValueKind(
@@ -17,6 +20,9 @@ NUMBER = ValueKind("a whole number", lambda value: type(value) is int)
 POSITIVE = ValueKind("a whole number above 0", lambda value: type(value) is int and value > 0)
 TABLE = ValueKind("a table", lambda value: isinstance(value, dict))
 TRUST = ValueKind('"trusted" or "untrusted"', lambda value: value in ("trusted", "untrusted"))
+
+CONFIG_FILE = "config.toml"
+MANAGED_FILE = "managed_config.toml"
 
 
 @dataclass(frozen=True)
@@ -50,6 +56,84 @@ _NOT_MODELLED = [
     Setting(("features", name), FLAG) for name in ("compress_skill_paths", "skill_catalog_deltas")
 ]
 _NO_SWITCH = [Setting(keys, FLAG) for keys in (("features", "skills"), ("skills", "enabled"))]
+
+
+@dataclass(frozen=True)
+class Layers:
+    home: Path
+    """Codex's own folder."""
+    user: SettingsFile
+    projects: list[SettingsFile]
+    """Of each folder from the working one up to the project's top, if Codex trusts it."""
+    untrusted: list[SettingsFile]
+    in_force: list[SettingsFile]
+    """Strongest first."""
+    markers: list[str]
+    """The names that mark the top of a project."""
+    folders: list[Path]
+    """The project's `.codex` folders, nearest first. They need not exist."""
+
+
+def own_folder(environment: AgentEnvironment) -> Path:
+    return environment.folder_from("CODEX_HOME", environment.home / ".codex")
+
+
+def admin_folder(environment: AgentEnvironment) -> Path:
+    return environment.system_root / ("ProgramData/OpenAI/Codex" if os.name == "nt" else "etc/codex")
+
+
+def load(environment: AgentEnvironment) -> Layers:
+    def outside_project(path: Path) -> SettingsFile:
+        return environment.reader.toml(path) if environment.personal else SettingsFile(path)
+
+    home = own_folder(environment)
+    user = outside_project(home / CONFIG_FILE)
+    managed, defaults = (outside_project(admin_folder(environment) / n) for n in (MANAGED_FILE, CONFIG_FILE))
+    written = (MARKERS.value_in(file) for file in (managed, user, defaults))
+    markers = next((names for names in written if names is not None), [".git"])
+    top = next((f for f in environment.folders_up_to(None) if _is_top(f, markers)), environment.cwd)
+    folders = [f / ".codex" for f in environment.folders_up_to(top)]
+    folders = [folder for folder in folders if os.path.realpath(folder) != os.path.realpath(home)]
+
+    levels = trust_levels(defaults) | trust_levels(user)
+    repository = main_checkout(environment)
+    trusted: list[SettingsFile] = []
+    untrusted: list[SettingsFile] = []
+    for folder in folders:
+        keys = (trust_key(place) for place in (folder.parent, top, repository) if place)
+        level = next((levels[key] for key in keys if key in levels), None)
+        files = trusted if level == "trusted" or not environment.personal else untrusted
+        files.append(environment.reader.toml(folder / CONFIG_FILE))
+    return Layers(home, user, trusted, untrusted, [managed, *trusted, user, defaults], markers, folders)
+
+
+def trust_key(folder: Path | str) -> str:
+    """Codex compares the text, so a final slash or a path through a link does not match."""
+    return os.path.normcase(folder)
+
+
+def trust_levels(file: SettingsFile) -> dict[str, str]:
+    levels = {key: file.get(str, "projects", key, "trust_level") for key in file.get(dict, "projects") or {}}
+    return {trust_key(key): level for key, level in levels.items() if level in ("trusted", "untrusted")}
+
+
+def main_checkout(environment: AgentEnvironment) -> Path | None:
+    """The top of the git repository. A linked worktree has the trust of the checkout it came from."""
+    top = environment.marked_root(".git")
+    if top is None or os.path.isdir(top / ".git"):
+        return top
+    with suppress(OSError, ValueError):
+        pointer = read_limited(top / ".git").decode().removeprefix("gitdir:").strip()
+        git_folder = Path(os.path.realpath(top / pointer))
+        if git_folder.parent.name == "worktrees":
+            return git_folder.parent.parent.parent
+    return None
+
+
+def _is_top(folder: Path, markers: list[str]) -> bool:
+    """For its configuration, Codex counts a `.git` folder only if that has a HEAD."""
+    signs = (".git/HEAD" if name == ".git" and os.path.isdir(folder / name) else name for name in markers)
+    return any(os.path.exists(folder / sign) for sign in signs)
 
 
 def choice(layers: Layers, setting: Setting) -> Choice:

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from skillyard.agents import marked_yaml
-from skillyard.agents.codex import layers, settings
-from skillyard.agents.codex.allowance import MAX_CONFIGURED_TOKENS, allowance
+from skillyard.agents.codex import settings
+from skillyard.agents.codex.budget import MAX_CONFIGURED_TOKENS, allowance
 from skillyard.agents.codex.rules import Rules
 from skillyard.agents.editing.edits import Cannot, Edits
 from skillyard.agents.environment import AgentEnvironment
@@ -22,7 +22,7 @@ _TOKENS_A_STEP = 100
 def switch(edits: Edits, entries: Sequence[Entry], mode: Mode, everywhere: bool) -> None:
     if mode is Mode.NAME_ONLY:
         raise NoSuchSwitch(mode)
-    config = layers.load(edits.environment)
+    config = settings.load(edits.environment)
     files = [(entry, entry.file) for entry in entries if entry.file]
     if mode is Mode.OFF:
         rules = Rules(config, edits.environment.home)
@@ -46,12 +46,12 @@ def switch(edits: Edits, entries: Sequence[Entry], mode: Mode, everywhere: bool)
 
 
 def off(environment: AgentEnvironment, skills: Mapping[str, Path]) -> list[str]:
-    rules = Rules(layers.load(environment), environment.home)
+    rules = Rules(settings.load(environment), environment.home)
     return [name for name, file in skills.items() if rules.why_off(name, str(file))]
 
 
 def room(edits: Edits) -> Room:
-    config = layers.load(edits.environment)
+    config = settings.load(edits.environment)
     file = next((file for file in config.projects if file.path.parent.parent == edits.root), config.user)
     has_descriptions = settings.choice(config, settings.NAMES_ONLY).value is False
     now = allowance(edits.environment, config)
@@ -66,16 +66,13 @@ def room(edits: Edits) -> Room:
 
 def _remove_rules(edits: Edits, name: str, real_file: str) -> None:
     """The last rule that matches decides, so those above one that enables the skill stay."""
-    user = layers.load(edits.environment).user
-
-    def leads_to(path: object) -> Path | None:
-        is_path = isinstance(path, str) and "\0" not in path
-        return settings.path_in(user, str(path), edits.environment.home) if is_path else None
-
+    user = settings.load(edits.environment).user
     for index, rule in reversed(list(enumerate(user.get(list, *_RULES) or ()))):
         if not isinstance(rule, dict):
             continue
-        path = leads_to(rule.get("path"))
+        written = rule.get("path")
+        is_path = isinstance(written, str) and "\0" not in written
+        path = settings.path_in(user, str(written), edits.environment.home) if is_path else None
         if rule.get("name") == name or (path and os.path.realpath(path) == real_file):
             if rule.get("enabled"):
                 return

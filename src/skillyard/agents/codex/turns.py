@@ -6,8 +6,8 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from skillyard.agents.codex.layers import own_folder
-from skillyard.agents.codex.mirroring import toml_value
+from skillyard.agents.codex.headless import toml_value
+from skillyard.agents.codex.settings import own_folder
 from skillyard.agents.live.launch import Launch
 from skillyard.agents.turns import Access, Call, Event, Transcript, Turn
 from skillyard.skill.disk import read_limited

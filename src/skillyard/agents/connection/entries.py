@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from skillyard.agents.editing.draft import SettingsDraft
-from skillyard.agents.editing.keys import Keys
 from skillyard.agents.hooking import SERVER_OPTION, TEAM_SERVER_NAME, TOKEN_VARIABLE, Default, Hook, Server
+from skillyard.agents.settings import Keys
 
 SettingsEntry = Hook | Server | Default
 

@@ -1,9 +1,7 @@
 """Copilot CLI."""
 
-from skillyard.agents.agent import Agent, Modules
+from skillyard.agents.agent import Agent, Instructions, Modules, Paths
 from skillyard.agents.copilot import parser
-from skillyard.agents.instructions import Instructions
-from skillyard.agents.paths import Paths
 
 
 def _modules() -> Modules:

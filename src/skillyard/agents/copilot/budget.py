@@ -58,7 +58,7 @@ def _list_by_name(entries: list[Entry], no_room: Reason) -> None:
         if length <= NAMES_LIMIT:
             entry.state, entry.reason, entry.size = State.NAME_ONLY, no_room, size
         else:
-            entry.state, entry.reason = State.OMITTED, no_name
+            entry.settle(State.OMITTED, no_name)
 
 
 def notices(env: Mapping[str, str]) -> Iterator[Notice]:

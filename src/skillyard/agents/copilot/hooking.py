@@ -29,13 +29,10 @@ def registration(environment: AgentEnvironment, programs: Programs) -> Registrat
     }
     hooks = {event: [ours] for event in (_PROMPT_EVENT, "postToolUse", "preCompact")}
     server = {"type": "local", **programs.server_fields(AGENT.id), "tools": ["*"]}
+    hooks_text = json.dumps({"version": 1, "hooks": hooks}, indent=2) + "\n"
     return Registration(
         Server(environment.reader.jsonc(folder / "mcp-config.json"), "mcpServers", server),
-        files=[
-            hooking.OwnFile(
-                folder / "hooks/skillyard.json", json.dumps({"version": 1, "hooks": hooks}, indent=2) + "\n"
-            )
-        ],
+        files=[hooking.OwnFile(folder / "hooks/skillyard.json", hooks_text)],
     )
 
 

@@ -1,7 +1,7 @@
 """How Copilot reads a skill or command: strictly, and dropping the file at the first fault."""
 
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 from skillyard.agents import javascript
 from skillyard.agents.copilot.serde_yaml import DuplicateKey, load_fields
@@ -29,18 +29,14 @@ _COMMAND_SWITCHES = ("disable-model-invocation",)
 _TOO_LARGE = Rejection("the file is larger than 1 MiB", fix="move part of it to files that it links to")
 
 
-class _Parts(NamedTuple):
-    fields: dict[str, Any]
-    body: str
-
-
 def read(source: SkillSource) -> Reading | Rejection:
     if len(source.data) > MAX_FILE_BYTES:
         return _TOO_LARGE
     parts = _split(source.data)
     if isinstance(parts, Rejection):
         return parts
-    return _wrong_type(parts.fields, _SKILL_SWITCHES) or _reading(parts, source.folder_name)
+    fields, body = parts
+    return _wrong_type(fields, _SKILL_SWITCHES) or _reading(fields, body, source.folder_name)
 
 
 def read_command(stem: str, data: bytes) -> Reading | Rejection:
@@ -50,11 +46,13 @@ def read_command(stem: str, data: bytes) -> Reading | Rejection:
     parts = _split(data)
     if isinstance(parts, Rejection):
         text = data.decode(errors="replace")
-        return parts if text.lstrip(WHITESPACE).startswith("---") else _reading(_Parts({}, text), stem)
-    return _wrong_type(parts.fields, _COMMAND_SWITCHES) or _reading(parts, stem)
+        return parts if text.lstrip(WHITESPACE).startswith("---") else _reading({}, text, stem)
+    fields, body = parts
+    return _wrong_type(fields, _COMMAND_SWITCHES) or _reading(fields, body, stem)
 
 
-def _split(data: bytes) -> _Parts | Rejection:
+def _split(data: bytes) -> tuple[dict[str, Any], str] | Rejection:
+    """The fields and the body."""
     text = data.decode(errors="replace")
     opening = _OPENING.match(text)
     if not opening:
@@ -64,7 +62,7 @@ def _split(data: bytes) -> _Parts | Rejection:
         return Rejection("the frontmatter is not closed", fix="end it with a line of just `---`")
     frontmatter = text[opening.end() : closing.start() + 1]
     try:
-        return _Parts(load_fields(_as_parsed(frontmatter)), text[closing.end() :])
+        return load_fields(_as_parsed(frontmatter)), text[closing.end() :]
     except YamlError as error:
         return _invalid_yaml(frontmatter, error)
 
@@ -112,8 +110,7 @@ def _wrong_type(fields: dict[str, Any], switches: tuple[str, ...]) -> Rejection 
     return None
 
 
-def _reading(parts: _Parts, default_name: str) -> Reading | Rejection:
-    fields, body = parts
+def _reading(fields: dict[str, Any], body: str, default_name: str) -> Reading | Rejection:
     name = fields.get("name", default_name).strip(WHITESPACE)
     subject = "the name" if "name" in fields else "the name, taken from the path,"
     if not _NAME.fullmatch(name):

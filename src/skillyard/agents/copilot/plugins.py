@@ -8,7 +8,7 @@ from typing import Any
 
 from skillyard.agents.copilot.settings import MARKETPLACES, PLUGINS, Settings
 from skillyard.agents.listing import Notice, Reason
-from skillyard.agents.settings import SettingsFile, absolute, texts_in
+from skillyard.agents.settings import SettingsFile, absolute, objects_in, texts_in
 
 _PLUGIN_MANIFESTS = (".plugin", ".", ".github/plugin", ".claude-plugin")
 _MARKETPLACE_MANIFESTS = (".", ".plugin", ".github/plugin", ".claude-plugin")
@@ -61,7 +61,7 @@ class Marketplace:
 
     @property
     def sources(self) -> dict[str, str]:
-        offers = _objects(self.manifest.get(list, "plugins"), "name", "source")
+        offers = objects_in(self.manifest.get(list, "plugins"), "name", "source")
         return {offer["name"]: offer["source"] for offer in offers}
 
     @property
@@ -71,7 +71,7 @@ class Marketplace:
 
 def installed(settings: Settings) -> list[dict[str, Any]]:
     """Copilot's records of the plugins that it has copied."""
-    return _objects(settings.state.get(list, "installedPlugins"), "name", "marketplace", "cache_path")
+    return objects_in(settings.state.get(list, "installedPlugins"), "name", "marketplace", "cache_path")
 
 
 def marketplaces(settings: Settings, file: SettingsFile) -> dict[str, Marketplace]:
@@ -137,8 +137,3 @@ def _plugin(settings: Settings, key: str, name: str, folder: Path, off: Reason |
 def _manifest(settings: Settings, folder: Path, places: tuple[str, ...], name: str) -> SettingsFile:
     paths = [folder / place / name for place in places]
     return settings.reader.json(next(filter(os.path.isfile, paths), paths[0]), bom=False)
-
-
-def _objects(items: list[Any] | None, *text_keys: str) -> list[dict[str, Any]]:
-    objects = (item for item in items or [] if isinstance(item, dict))
-    return [item for item in objects if all(isinstance(item.get(key), str) for key in text_keys)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from skillyard.agents import loading
-from skillyard.agents.copilot import budget, parser, plugins, roots, settings, walk
+from skillyard.agents.copilot import budget, parser, plugins, roots, settings
 from skillyard.agents.copilot.plugins import Plugin
 from skillyard.agents.copilot.roots import Origin, SearchPlace
 from skillyard.agents.copilot.settings import Settings
@@ -16,7 +16,7 @@ from skillyard.skill.disk import Node
 
 BYTES_PER_TOKEN = 4.0  # Copilot serves several vendors' models
 
-passed_over = walk.passed_over
+passed_over = roots.passed_over
 
 
 @dataclass(slots=True)
@@ -61,17 +61,12 @@ def _discover(places: list[SearchPlace]) -> list[_Skill]:
     """In the order of precedence: skills, built-in skills, commands."""
     # A plugin that is off must not claim a file that is also reached some other way.
     ordered = sorted(places, key=lambda place: bool(place.plugin and place.plugin.off))
-    sightings = ((place, file) for place in ordered for file in _files_in(place))
+    sightings = ((place, file) for place in ordered for file in place.files())
     skills = [_read(file, place) for place, file in loading.each_once(sightings)]
     skills += (
         _Skill(name, Entry(name, Scope.BUILTIN, State.FULL), Origin.BUILTIN) for name in budget.BUILTIN_NAMES
     )
     return sorted(skills, key=lambda skill: skill.entry.is_command)
-
-
-def _files_in(place: SearchPlace) -> list[Node]:
-    find = walk.command_files if place.holds_commands else walk.skill_files
-    return find(place.root.folder)
 
 
 def _read(file: Node, place: SearchPlace) -> _Skill:
@@ -88,7 +83,7 @@ def _read(file: Node, place: SearchPlace) -> _Skill:
         skill = _Skill(reading.name, entry, place.origin, place.plugin, reading.manual_only)
     skill.entry.is_command = place.holds_commands
     if place.plugin and place.plugin.off:
-        skill.entry.state, skill.entry.reason = State.HIDDEN, place.plugin.off
+        skill.entry.settle(State.HIDDEN, place.plugin.off)
     return skill
 
 
@@ -102,8 +97,7 @@ def _settle_duplicates(skills: list[_Skill]) -> None:
         if rival := next(filter(None, rivals), None):
             winner = rival.entry.file.path if rival.entry.file else None
             text = "another skill of this name comes first" if winner else "a built-in skill has this name"
-            skill.entry.state = State.SHADOWED
-            skill.entry.reason = Reason(text, "rename or remove one", winner)
+            skill.entry.settle(State.SHADOWED, Reason(text, "rename or remove one", winner))
         else:
             by_plugin[owner] = skill
     for by_plugin in holders.values():
@@ -117,11 +111,11 @@ def _apply_switches(skills: list[_Skill], config: Settings) -> None:
     for skill in skills:
         entry = skill.entry
         if name := next((name for name in (skill.name, skill.qualified_name) if name in disabled), None):
-            entry.state, entry.reason = State.HIDDEN, config.disabled_by(name)
+            entry.settle(State.HIDDEN, config.disabled_by(name))
         elif skill.manual_only and entry.file:
             fix = "remove that field to let the model start it"
             reason = Reason("it sets `disable-model-invocation: true`", fix, entry.file.path)
-            entry.state, entry.reason = State.HIDDEN, reason
+            entry.settle(State.HIDDEN, reason)
 
 
 def _in_listing_order(skills: list[_Skill]) -> list[_Skill]:

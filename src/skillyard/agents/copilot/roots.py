@@ -1,4 +1,4 @@
-"""The folders that Copilot reads, in the order of precedence."""
+"""The folders that Copilot reads, in the order of precedence, and the walk below them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,6 +10,8 @@ from skillyard.agents.copilot.settings import DIRECTORIES, Settings, repository,
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Notice, Reason, Root, Scope
 from skillyard.agents.settings import absolute
+from skillyard.skill.disk import Node
+from skillyard.skill.source import SKILL_FILE
 
 DIRECTORIES_VARIABLE = "COPILOT_SKILLS_DIRS"
 
@@ -32,6 +34,9 @@ class SearchPlace:
     origin: Origin
     holds_commands: bool = False
     plugin: Plugin | None = None
+
+    def files(self) -> list[Node]:
+        return _command_files(self.root.folder) if self.holds_commands else _skill_files(self.root.folder)
 
 
 def places(environment: AgentEnvironment, settings: Settings, plugins: list[Plugin]) -> list[SearchPlace]:
@@ -108,3 +113,51 @@ def notices(environment: AgentEnvironment, settings: Settings) -> Iterator[Notic
 
 def _path_fix(name: str) -> str:
     return "write the full path, since `~` is not expanded" if name.startswith("~") else "correct the path"
+
+
+def _skill_files(root: Node) -> list[Node]:
+    """In the order of their paths. The search goes to any depth, but never into a skill."""
+    files = []
+    visited = set()
+    pending = [root]
+    while pending:
+        folder = pending.pop()
+        if folder.real in visited:
+            continue
+        visited.add(folder.real)
+        if file := folder.file(SKILL_FILE):
+            files.append(file)
+        else:
+            inner = (child for child in folder.children.values() if child.is_folder and not _is_hidden(child))
+            pending += sorted(inner, key=lambda child: child.name + "/", reverse=True)
+    return files
+
+
+def _command_files(path: Node) -> list[Node]:
+    """The Markdown files directly in a folder. A plugin can also name a single file."""
+    nodes = [path] if path.is_file else path.children.values()
+    return [
+        node for node in nodes if node.is_file and node.name.lower().endswith(".md") and not _is_hidden(node)
+    ]
+
+
+def passed_over(root: Node, file: Node) -> str | None:
+    if file.name != SKILL_FILE:
+        return f"the file must be named {SKILL_FILE}, in just that spelling"
+    for folder in file.ancestors():
+        is_root = folder.path == root.path
+        if not is_root and _is_hidden(folder):
+            return "folders whose names start with a dot are skipped"
+        if folder is not file.parent and folder.file(SKILL_FILE):
+            return (
+                f"a {SKILL_FILE} directly in the skills folder hides all others"
+                if is_root
+                else "it lies inside another skill"
+            )
+        if is_root:
+            break
+    return None
+
+
+def _is_hidden(node: Node) -> bool:
+    return node.name.startswith(".")

@@ -8,7 +8,7 @@ from typing import Any
 
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Notice, Reason
-from skillyard.agents.settings import SettingsFile, SettingsReader, absolute
+from skillyard.agents.settings import SettingsFile, SettingsReader, absolute, texts_in
 
 DISABLED = "disabledSkills"
 DIRECTORIES = "skillDirectories"
@@ -88,7 +88,7 @@ def spelling(file: SettingsFile, key: str) -> str:
 def _is_trusted(environment: AgentEnvironment, state: SettingsFile) -> bool:
     if not environment.personal or environment.env.get("COPILOT_ALLOW_ALL") == "true":
         return True
-    names = [name for name in state.get(list, "trustedFolders") or [] if isinstance(name, str)]
+    names = texts_in(state.get(list, "trustedFolders"))
     folders = (absolute(environment.cwd, name) for name in names if os.path.isabs(name))
     return any(environment.cwd.is_relative_to(os.path.realpath(folder)) for folder in folders)
 
@@ -116,11 +116,8 @@ def notices(settings: Settings) -> Iterator[Notice]:
     for file in (settings.state, *settings.project):
         for key in (DISABLED, DIRECTORIES):
             if file.data.get(key):
-                yield Notice(
-                    file.reason(
-                        _why_ignored(settings, file, key), f"put it in {_USER_FILE}", spelling(file, key)
-                    )
-                )
+                text = _why_ignored(settings, file, key)
+                yield Notice(file.reason(text, f"put it in {_USER_FILE}", spelling(file, key)))
     for file in settings.project:
         if not settings.trusted and _is_copilots_own(file) and file.data.get(PLUGINS):
             text = f"a project's `{PLUGINS}` is ignored until the folder is trusted"

@@ -9,8 +9,7 @@ from typing import Any
 import tomli
 
 from skillyard.agents.editing import jsonc, toml
-from skillyard.agents.editing.keys import Keys, value_at
-from skillyard.agents.settings import parse_json
+from skillyard.agents.settings import Keys, parse_json, value_at
 from skillyard.changes.content import File, snapshot
 from skillyard.changes.plan import Step
 from skillyard.errors import Refusal, UnusableInput

@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 from skillyard.agents.connection import backups
 from skillyard.agents.connection.backups import Backup
 from skillyard.agents.editing.draft import SettingsDraft, saved, step
-from skillyard.agents.editing.keys import Keys
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.settings import SettingsFile, SettingsReader
+from skillyard.agents.settings import Keys, SettingsFile, SettingsReader
 from skillyard.changes.places import missing_folders
 from skillyard.changes.plan import Step
 from skillyard.errors import UnusableInput
@@ -79,9 +78,8 @@ class Edits:
     def original(self, file: SettingsFile, keys: Keys) -> Any:
         """The value from before Skillyard's switches, as far as that is known."""
         backup = _backup(file.path)
-        return SettingsDraft(file.path, (backup.original if backup.written else saved(file.path)) or b"").get(
-            keys
-        )
+        content = backup.original if backup.written else saved(file.path)
+        return SettingsDraft(file.path, content or b"").get(keys)
 
     def text(self, path: Path) -> str:
         return self._content(path).decode("utf-8-sig", "surrogateescape")
@@ -104,7 +102,7 @@ class Edits:
         for real, content in self.contents.items():
             path = Path(real)
             if real not in drafts:
-                steps.append(_shared(step(path, saved(path), content or None)))
+                steps.append(replace(step(path, saved(path), content or None), modes={}))  # not private
                 tidy += [] if content else [path.parent]
                 continue
             before, backup = saved(path), _backup(path)
@@ -147,10 +145,6 @@ def _key(path: Path) -> Path:
 
 def _backup(path: Path) -> Backup:
     return backups.load(_key(path))
-
-
-def _shared(private: Step) -> Step:
-    return Step(private.path, private.before, private.after)
 
 
 def _essence(value: Any) -> Any:

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from skillyard.agents.editing.keys import Keys
+from skillyard.agents.settings import Keys
 from skillyard.util.line_ends import newline_of, restored
 
 _GAP = re.compile(r"(?:\s++|//[^\n]*+|/\*.*?\*/)*+", re.DOTALL)

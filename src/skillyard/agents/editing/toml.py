@@ -7,7 +7,7 @@ import tomlkit
 import tomlkit.exceptions
 from tomlkit.items import InlineTable, Table
 
-from skillyard.agents.editing.keys import Keys, value_at
+from skillyard.agents.settings import Keys, value_at
 from skillyard.util.line_ends import restored, with_lf
 
 Failure = tomlkit.exceptions.TOMLKitError

@@ -1,9 +1,7 @@
 """Gemini CLI."""
 
-from skillyard.agents.agent import Agent, Modules
+from skillyard.agents.agent import Agent, Instructions, Modules, Paths
 from skillyard.agents.gemini import parser
-from skillyard.agents.instructions import Instructions
-from skillyard.agents.paths import Paths
 
 EXTENSION_MANIFEST = "gemini-extension.json"
 

@@ -5,12 +5,11 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from skillyard.agents import wildcards
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.gemini import EXTENSION_MANIFEST, files
 from skillyard.agents.gemini.settings import BLOCK_GIT, Settings
 from skillyard.agents.listing import Notice, Reason
-from skillyard.agents.settings import SettingsFile
+from skillyard.agents.settings import SettingsFile, matches_wildcards, texts_in
 
 INSTALL_RECORD = ".gemini-extension-install.json"
 ENABLEMENT = "extension-enablement.json"
@@ -103,8 +102,8 @@ def _matches(pattern: object, source: str) -> bool:
 def _disabled(name: str, enablement: SettingsFile, cwd: Path) -> Reason | None:
     """The last rule that covers the working folder decides. One that starts with `!` disables."""
     place = f"/{cwd.as_posix().strip('/')}/"
-    rules = [rule for rule in enablement.get(list, name, "overrides") or [] if isinstance(rule, str)]
-    rule = next((rule for rule in reversed(rules) if wildcards.matches(rule.removeprefix("!"), place)), "")
+    rules = texts_in(enablement.get(list, name, "overrides"))
+    rule = next((rule for rule in reversed(rules) if matches_wildcards(rule.removeprefix("!"), place)), "")
     if not rule.startswith("!"):
         return None
     return enablement.reason(

@@ -9,10 +9,11 @@ from typing import Any
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.gemini import files, trust
 from skillyard.agents.listing import Notice, Reason
-from skillyard.agents.settings import SettingsFile
+from skillyard.agents.settings import SettingsFile, texts_in
 
 FOLDER_TRUST = ("security", "folderTrust", "enabled")
 SKILLS_ENABLED = ("skills", "enabled")
+DISABLED = ("skills", "disabled")
 BLOCK_GIT = ("security", "blockGitExtensions")
 
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{([^}:$]+)(?::-([^}$]*))?\})", re.ASCII)
@@ -44,14 +45,12 @@ class Settings:
         return value.lower() not in ("false", "") if isinstance(value, str) else bool(value)
 
     def disabled(self, file: SettingsFile) -> list[str]:
-        return [self._expanded(name) for name in _disabled(file) if isinstance(name, str)]
+        return [self._expanded(name) for name in texts_in(file.get(object, *DISABLED))]
 
     def disabled_skills(self) -> dict[str, Reason]:
         """By name in lower case. The lists of all files add up."""
         return {
-            name.lower(): file.reason(
-                "it is in skills.disabled", "remove it from that list", "skills", "disabled", name
-            )
+            name.lower(): file.reason("it is in skills.disabled", "remove it from that list", *DISABLED, name)
             for file in self.layers
             for name in self.disabled(file)
         }
@@ -108,18 +107,12 @@ def _add_project(file: SettingsFile, settings: Settings) -> None:
         settings.notices.append(Notice(file.reason(text, settings.distrust.fix, "skills")))
 
 
-def _disabled(file: SettingsFile) -> list[Any]:
-    value = file.get(object, "skills", "disabled")
-    return value if isinstance(value, list) else [] if value is None else [value]
-
-
 def _notices(file: SettingsFile) -> list[Notice]:
     notices = [Notice(file.problem, fatal=True)] if file.problem else []
-    if not all(isinstance(name, str) for name in _disabled(file)):
+    disabled = file.get(object, *DISABLED)
+    if not isinstance(disabled, str | None) and texts_in(disabled) != disabled:
         text = "skills.disabled holds something other than names"
-        notices.append(
-            Notice(file.reason(text, "list each name in quotes", "skills", "disabled"), fatal=True)
-        )
+        notices.append(Notice(file.reason(text, "list each name in quotes", *DISABLED), fatal=True))
     return notices + [
         Notice(file.reason(f"{'.'.join(keys)} has no effect in a settings file", fix, *keys))
         for keys, fix in _IGNORED.items()

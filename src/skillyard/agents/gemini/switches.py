@@ -9,8 +9,6 @@ from skillyard.agents.gemini import files, settings
 from skillyard.agents.listing import Entry, Scope
 from skillyard.agents.switching import Mode, NoSuchSwitch, Room
 
-_DISABLED = ("skills", "disabled")
-
 
 def switch(edits: Edits, entries: Sequence[Entry], mode: Mode, everywhere: bool) -> None:
     if mode not in (Mode.ON, Mode.OFF):
@@ -20,16 +18,16 @@ def switch(edits: Edits, entries: Sequence[Entry], mode: Mode, everywhere: bool)
     names = {entry.name.lower(): entry.name for entry in entries}
     if mode is Mode.ON:
         for file in {user.path: user, project.path: project}.values():
-            for index, name in reversed(list(enumerate(file.get(list, *_DISABLED) or ()))):
+            for index, name in reversed(list(enumerate(file.get(list, *settings.DISABLED) or ()))):
                 if str(name).lower() in names:
-                    edits.remove(file, [*_DISABLED, index])
+                    edits.remove(file, [*settings.DISABLED, index])
         return
     # In an untrusted folder the project's settings do not count, but then neither do its skills.
     config = settings.load(environment)
     is_own = all(entry.scope is Scope.PROJECT for entry in entries)
     file = user if everywhere or (config.distrust and not is_own) else project
     there = {name.lower() for one in (user, file) for name in config.disabled(one)}
-    edits.extend(file, _DISABLED, [name for folded, name in names.items() if folded not in there])
+    edits.extend(file, settings.DISABLED, [name for folded, name in names.items() if folded not in there])
 
 
 def off(environment: AgentEnvironment, skills: Mapping[str, Path]) -> list[str]:

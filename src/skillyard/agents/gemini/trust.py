@@ -32,11 +32,8 @@ def covering(file: SettingsFile, environment: AgentEnvironment) -> list[Rule]:
     for written, level in file.data.items():
         path = Path(os.path.normpath(environment.cwd / written))
         folder = path.parent if level == "TRUST_PARENT" else path
-        if (
-            level in _LEVELS
-            and "\0" not in written
-            and environment.cwd.is_relative_to(os.path.realpath(folder))
-        ):
+        is_valid = level in _LEVELS and "\0" not in written
+        if is_valid and environment.cwd.is_relative_to(os.path.realpath(folder)):
             rules.append(Rule(written, level, folder))
     return rules
 

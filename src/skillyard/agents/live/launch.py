@@ -32,18 +32,14 @@ def request_text(agent: Agent, program: Path, environment: AgentEnvironment, pro
     """All the text of the agent's longest request. Shorter ones ask for titles and the like."""
     with stand_in() as model:
         launch = agent.headless.launch(environment, model.url, prompt)
-        variables = _environment(environment, proxy=model.url) | launch.env
+        proxies = {"HTTP_PROXY": model.url, "HTTPS_PROXY": model.url, "NO_PROXY": "127.0.0.1"}
+        variables = proxies | bare_environment(environment) | launch.env
         finished = programs.run([program, *launch.arguments], environment.cwd, variables, TIMEOUT_SECONDS)
     if finished.cut_short:
         raise UnusableInput(f"{agent.title} did not finish: it {finished.cut_short}")
     if not model.requests:
         raise UnusableInput(f"{agent.title} sent nothing to its model. It said: {finished.last_words}")
     return max(("\n\n".join(_strings(request)) for request in model.requests), key=len)
-
-
-def _environment(environment: AgentEnvironment, proxy: str) -> dict[str, str]:
-    proxies = {"HTTP_PROXY": proxy, "HTTPS_PROXY": proxy, "NO_PROXY": "127.0.0.1"}
-    return proxies | bare_environment(environment)
 
 
 def bare_environment(environment: AgentEnvironment) -> dict[str, str]:

@@ -1,9 +1,7 @@
 """OpenCode."""
 
-from skillyard.agents.agent import Agent, Modules
-from skillyard.agents.instructions import Instructions, ListSetting
-from skillyard.agents.opencode import frontmatter, parser
-from skillyard.agents.paths import Paths
+from skillyard.agents.agent import Agent, Instructions, ListSetting, Modules, Paths
+from skillyard.agents.opencode import parser
 
 
 def _modules() -> Modules:
@@ -32,7 +30,7 @@ AGENT = Agent(
     ),
     own_skills=(".opencode/skills", ".opencode/skill"),
     home_skills=(".config", "opencode/skills"),
-    runs_frontmatter=frontmatter.is_code,
+    runs_frontmatter=parser.is_code,
     home_variables=("XDG_CONFIG_HOME", "OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR"),
     # OPENCODE_CONFIG_CONTENT can name programs to run, so the mirror filters it instead of passing it on.
     switch_variables=(

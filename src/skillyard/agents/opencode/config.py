@@ -7,18 +7,31 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import reduce
 from pathlib import Path
+from typing import Any
 
 from skillyard.agents import loading
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Notice, Reason, Scope
-from skillyard.agents.opencode import frontmatter, places, schema
-from skillyard.agents.opencode.schema import Tree
+from skillyard.agents.opencode import parser, places
 from skillyard.agents.reading import Rejection
 from skillyard.agents.settings import SettingsFile, parse_json
 
 _NAMES = ("opencode.json", "opencode.jsonc")
 _HAS_OBJECT = re.compile(r"^(?![ \t]*//)[^{\n]*\{", re.MULTILINE)
 _VARIABLE = re.compile(r"\{env:([^{}]+)\}")
+
+Tree = dict[str, Any]
+
+_ACTIONS = ("allow", "ask", "deny")
+_URL = re.compile(r"https?://", re.IGNORECASE)
+_USE_PERMISSION = 'deny the skill under "permission": {"skill": {...}}'
+_IGNORED = {
+    ("skills", "disabled"): _USE_PERMISSION,
+    ("skills", "enabled"): _USE_PERMISSION,
+    ("skills", "path"): "name it skills.paths",
+    ("permission", "skills"): "name it permission.skill",
+    ("tools", "skills"): "name it tools.skill",
+}
 
 
 class Origin(Enum):
@@ -35,6 +48,9 @@ class Layer:
     file: SettingsFile
     tree: Tree
 
+    def sets(self, *keys: str) -> bool:
+        return replace(self.file, data=self.tree).get(object, *keys) is not None
+
     def reason(self, text: str, fix: str | None, *words: str) -> Reason:
         return _placed(self.file.reason(text, fix, *words), self.origin)
 
@@ -48,16 +64,13 @@ class Config:
 
     def source(self, *keys: str) -> Layer | None:
         """The strongest layer that sets these keys."""
-        layers = reversed(self.layers)
-        return next(
-            (one for one in layers if replace(one.file, data=one.tree).get(object, *keys) is not None), None
-        )
+        return next((layer for layer in reversed(self.layers) if layer.sets(*keys)), None)
 
 
 def load(environment: AgentEnvironment) -> Config:
     layers, notices = [], []
     for origin, file in _files(environment):
-        tree, found = schema.extract(file)
+        tree, found = _extract(file)
         for notice in found:  # a fatal one names its file
             reason = _placed(notice.reason, origin, is_named=notice.fatal)
             notices.append(Notice(reason, notice.fatal and origin is not Origin.OPENCODE_PERMISSION))
@@ -124,13 +137,8 @@ def _variable(origin: Origin, environment: AgentEnvironment) -> Iterator[tuple[O
             data = {"permission": parse_json(text)}
         else:
             data = parse_json(_expanded(text, environment), comments=True, trailing_commas=True)
-    if isinstance(data, dict):
-        yield origin, SettingsFile(name, data)
-    else:
-        yield (
-            origin,
-            SettingsFile(name, problem=Reason(f"{name} is not a JSON object", "correct or unset it")),
-        )
+    problem = Reason(f"{name} is not a JSON object", "correct or unset it")
+    yield origin, SettingsFile(name, data) if isinstance(data, dict) else SettingsFile(name, problem=problem)
 
 
 def _agent_files(folder: Path, environment: AgentEnvironment) -> Iterator[tuple[Origin, SettingsFile]]:
@@ -139,7 +147,95 @@ def _agent_files(folder: Path, environment: AgentEnvironment) -> Iterator[tuple[
         for file in environment.at(folder / name).children.values():
             if not file.is_file or file.path.suffix != ".md":
                 continue
-            fields = loading.load(file, lambda source: frontmatter.fields(source.data))
+            fields = loading.load(file, lambda source: parser.frontmatter(source.data))
             if not isinstance(fields, Rejection):
                 data = {"agent": {str(fields.get("name", file.path.stem)): fields}}
                 yield Origin.AGENT_FILE, SettingsFile(file.path, data, file.read().decode(errors="replace"))
+
+
+class _Invalid(Exception):
+    def __init__(self, expected: str, *keys: str):
+        self.expected = expected
+        self.keys = keys
+
+
+def _extract(file: SettingsFile) -> tuple[Tree, list[Notice]]:
+    """The part that bears on skills, checked and in one spelling.
+
+    It is an allow-list: the result names nothing that OpenCode would run, fetch or pay for.
+    """
+    if file.problem:
+        return {}, [Notice(file.problem, fatal=True)]
+    try:
+        tree = _checked(file.data)
+        urls = _skills(file.data).get("urls")
+    except _Invalid as error:
+        text = f"{'.'.join(error.keys)} in {file.path.name} is not valid"
+        return {}, [Notice(file.reason(text, error.expected, *error.keys), fatal=True)]
+    notices = [
+        Notice(file.reason(f"{'.'.join(keys)} has no effect on skills", fix, *keys))
+        for keys, fix in _IGNORED.items()
+        if file.get(object, *keys) is not None
+    ]
+    if urls:
+        text = "OpenCode also downloads skills from skills.urls; those are not predicted"
+        notices.append(Notice(file.reason(text, None, "skills", "urls")))
+    return tree, notices
+
+
+def _checked(data: Tree) -> Tree:
+    tree = _access(data)
+    if "paths" in (skills := _skills(data)):
+        tree["skills"] = {"paths": skills["paths"]}
+    if isinstance(data.get("default_agent"), str):
+        tree["default_agent"] = data["default_agent"]
+    for name, agent in _mapping(data, "agent").items():
+        if not isinstance(agent, dict):
+            raise _Invalid("make it an object", "agent", name)
+        access = _access(agent, "agent", name)
+        permission = as_permission(access.get("tools", {})) | access.get("permission", {})
+        tree.setdefault("agent", {})[name] = {"permission": permission}
+    return tree
+
+
+def as_permission(tools: Tree) -> Tree:
+    """`tools` is the older way to allow and deny."""
+    return {name: "allow" if allowed else "deny" for name, allowed in tools.items()}
+
+
+def _skills(data: Tree) -> Tree:
+    if isinstance(written := data.get("skills"), list):  # the spelling of the next major version
+        texts = [place for place in written if isinstance(place, str)]
+        if texts != written:
+            raise _Invalid("list each folder in quotes", "skills")
+        return {
+            "paths": [text for text in texts if not _URL.match(text)],
+            "urls": list(filter(_URL.match, texts)),
+        }
+    skills = _mapping(data, "skills")
+    for key in ("paths", "urls"):
+        value = skills.get(key, [])
+        if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
+            raise _Invalid('make it a list, such as ["..."]', "skills", key)
+    return skills
+
+
+def _access(data: Tree, *place: str) -> Tree:
+    if "permissions" in data:
+        raise _Invalid("name it permission", *place, "permissions")
+    written = data.get("permission")
+    permission = {"*": written} if isinstance(written, str) else _mapping(data, "permission", *place)
+    for name, rule in permission.items():
+        if any(action not in _ACTIONS for action in (rule.values() if isinstance(rule, dict) else [rule])):
+            raise _Invalid('use "allow", "ask" or "deny"', *place, "permission", name)
+    tools = _mapping(data, "tools", *place)
+    if not all(isinstance(allowed, bool) for allowed in tools.values()):
+        raise _Invalid("set each tool to true or false", *place, "tools")
+    return {key: value for key, value in (("permission", permission), ("tools", tools)) if value}
+
+
+def _mapping(data: Tree, key: str, *place: str) -> Tree:
+    value = data.get(key, {})
+    if not isinstance(value, dict):
+        raise _Invalid("make it an object", *place, key)
+    return value

@@ -1,7 +1,6 @@
 """Starting OpenCode against the stand-in model."""
 
 import json
-import os
 from functools import reduce
 from pathlib import Path
 
@@ -9,10 +8,10 @@ from skillyard.agents import xml_listing
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.live.launch import Launch
 from skillyard.agents.live.mirror import Mirror, empty_repository
-from skillyard.agents.opencode import config, frontmatter, permissions, roots
-from skillyard.agents.opencode.config import Origin
-from skillyard.agents.opencode.schema import Tree
+from skillyard.agents.opencode import config, parser, permissions, roots
+from skillyard.agents.opencode.config import Origin, Tree
 from skillyard.errors import Refusal
+from skillyard.util.walking import files_below
 
 sent = xml_listing.sent
 
@@ -74,10 +73,9 @@ def _refuse_managed_profile(environment: AgentEnvironment) -> None:
 
 def _empty_files_with_code(top: Path) -> None:
     """All files are checked, since a linked SKILL.md leads to a file of any name."""
-    for folder, _, names in os.walk(top):
-        for file in (Path(folder, name) for name in names):
-            if not file.is_symlink() and frontmatter.is_code(file.read_bytes()):
-                file.write_bytes(b"")
+    for file in files_below(top, skip=lambda _: False):
+        if not file.is_symlink() and parser.is_code(file.read_bytes()):
+            file.write_bytes(b"")
 
 
 def _moved(tree: Tree, agent: str, environment: AgentEnvironment, mirror: Mirror) -> Tree:

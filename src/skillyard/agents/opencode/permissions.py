@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from skillyard.agents import wildcards
 from skillyard.agents.listing import Reason
-from skillyard.agents.opencode import schema
-from skillyard.agents.opencode.config import Config
-from skillyard.agents.opencode.schema import Tree
+from skillyard.agents.opencode.config import Config, Tree, as_permission
+from skillyard.agents.settings import matches_wildcards
 
 
 class Rule(NamedTuple):
@@ -22,7 +20,7 @@ def default_agent(config: Config) -> str:
 def rules(config: Config) -> list[Rule]:
     """Strongest first: the agent's own before the general ones, and a later before an earlier."""
     name = default_agent(config)
-    tools = schema.as_permission(config.merged.get("tools", {}))
+    tools = as_permission(config.merged.get("tools", {}))
     general = tools | config.merged.get("permission", {})
     own = config.merged.get("agent", {}).get(name, {}).get("permission", {})
     return [*_rules(general, config), *_rules(own, config, "agent", name)][::-1]
@@ -52,6 +50,6 @@ def _denial(keys: tuple[str, ...], config: Config) -> Reason:
 def _matches(pattern: str, text: str) -> bool:
     """A final ` *` also stands for nothing at all, and a backslash for a slash."""
     pattern, text = pattern.replace("\\", "/"), text.replace("\\", "/")
-    return wildcards.matches(pattern, text) or (
-        pattern.endswith(" *") and wildcards.matches(pattern[:-2], text)
+    return matches_wildcards(pattern, text) or (
+        pattern.endswith(" *") and matches_wildcards(pattern[:-2], text)
     )

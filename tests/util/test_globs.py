@@ -47,6 +47,8 @@ def test_a_glob_matches_what_git_ignores(world):
         ("*.{js}", "no choice"),
         ("${a,b}.tsx", "no choice"),
         ("[ab", "unpaired"),
+        ("ab]", "unpaired"),
+        ("[[]a]]", "unpaired"),
         ("[a/b]", "unpaired"),
         ("*.[c,h]", "no commas"),
         ("[[:digit:]]", "classes"),
@@ -74,6 +76,11 @@ def test_what_cannot_be_matched_is_refused_with_the_cause(glob, cause):
 def test_umlauts_match_however_they_are_saved(glob, form):
     paths = {normalize(saved, "Büro/{{name}}") for saved in ("NFC", "NFD")}
     assert matched(normalize(form, glob), paths) == paths
+
+
+@pytest.mark.parametrize("glob", ["app/[[]id]", "app/[[]id[]]", "{app/[[]id],x}"])
+def test_a_bracket_is_written_as_the_message_advises(glob):
+    assert matched(glob, ["app/[id]/page.tsx", "app/i/page.tsx"]) == {"app/[id]/page.tsx"}
 
 
 def test_many_stars_do_not_hang():

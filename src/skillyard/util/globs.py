@@ -122,7 +122,7 @@ def _from_top(glob: str, at_any_depth: bool) -> str:
     plain = re.sub(f"{_BRACKETS}|{_PLACEHOLDER}", "x", glob)
     if glob.startswith("!") or re.search(r"!\(|[@+*?]\([^)]*\|", plain):
         raise ValueError("neither `!` nor `@(a|b)` is supported; name what is to match, as in `{a,b}`")
-    if re.search(r"[{}\[\]]", plain):
+    if re.search(r"[{}\[]", plain) or plain.count("]") > glob.count("[[]"):  # as in `[[]id]`
         raise ValueError("a brace or bracket is unpaired, or braces hold no choice such as `{a,b}`")
     rest = glob.removeprefix("./").lstrip("/")
     if glob.endswith("/"):

@@ -1,3 +1,5 @@
+import gzip
+import logging
 import threading
 
 import pytest
@@ -90,6 +92,32 @@ def test_a_silent_server_times_out(server, offer, monkeypatch):
     with pytest.raises(Unreachable, match=r"no answer for 0\.05 seconds"):
         offer(f"{server.url}/a.zip")
     release.set()
+
+
+def test_bytes_are_taken_as_sent_whatever_their_encoding_is_called(server, root):
+    url = server.file("/a.tar.gz", packed := gzip.compress(b"tar"), Content_Encoding="gzip")
+    web = Web(Source("archive", url), Access(root, Allowed(None, root), False, print))
+    assert web.get(url, 1000).data == packed
+
+
+def test_the_proxy_for_the_scheme_is_used_unless_the_host_is_exempt(server, offer, monkeypatch):
+    url = server.file("/a.zip", ARCHIVE)
+    with Server() as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url.removeprefix("http://"))
+        monkeypatch.setenv("all_proxy", proxy.url.replace("http", "socks5"))
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        assert offer(url).skills
+        assert not proxy.requests
+        monkeypatch.setenv("no_proxy", "elsewhere.invalid")
+        with pytest.raises(Unreachable, match="404"):
+            offer(url)
+    assert [request.path for request in proxy.requests] == [url]
+
+
+def test_no_token_is_logged(server, offer, caplog):
+    caplog.set_level(logging.DEBUG)
+    assert offer(server.file("/a.zip", ARCHIVE) + "?token=s3cret").skills
+    assert "s3cret" not in caplog.text
 
 
 def test_a_lone_skill_file(server, offer):

@@ -1,13 +1,18 @@
 """Downloads over HTTP: with limits, with a check at every redirect, and with a cache that is revalidated."""
 
-import base64
-import http.client
 import json
 import re
+import ssl
 import time
-import urllib.request
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import cached_property
+from http.client import responses
 from typing import NamedTuple
-from urllib.parse import quote, unquote, urljoin, urlsplit
+from urllib.parse import urljoin
+from urllib.request import getproxies, proxy_bypass
+
+import httpx2
 
 from skillyard import __version__
 from skillyard.errors import Refusal
@@ -45,11 +50,11 @@ class Web:
         self._access = access
         self.origins: set[str] = set()
         """The places outside the source that it led to."""
-        self._opener = urllib.request.OpenerDirector()  # follows no redirect, and opens no file: URL
-        self._opener.add_handler(urllib.request.ProxyHandler())
-        self._opener.add_handler(urllib.request.HTTPHandler())
-        self._opener.add_handler(urllib.request.HTTPSHandler())
-        self._opener.add_handler(urllib.request.UnknownHandler())
+
+    @cached_property
+    def _trust(self) -> ssl.SSLContext:
+        """The system's certificates, or those of `SSL_CERT_FILE`. They are slow to load."""
+        return httpx2.create_ssl_context()
 
     def get(self, url: str, limit: int, *, cached: bool = True) -> Download:
         """`url` is a part of the source, or has been admitted."""
@@ -66,13 +71,12 @@ class Web:
         self._access.need_network(shown)
         self._access.progress(f"Downloading {shown}")
         try:
-            response, route = self._follow(url, notes.get("conditions", {}))
-            with response:
-                if stored and response.status == http.HTTPStatus.NOT_MODIFIED:
+            with self._follow(url, notes.get("conditions", {})) as (response, route):
+                if stored and response.status_code == httpx2.codes.NOT_MODIFIED:
                     return Download(known, route[-1])
                 self._check_status(response, shown)
                 data = self._read(response, shown, limit)
-        except (OSError, http.client.HTTPException, ValueError) as error:
+        except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ValueError, ImportError) as error:
             raise Unreachable(f"Cannot download {shown}: {self._cause(error, url)}.") from None
         if place and "no-store" not in response.headers.get("Cache-Control", ""):
             conditions = {
@@ -92,72 +96,82 @@ class Web:
         self._access.allowed.check(url, via=via)
         self.origins.add(credentials.public(url).partition("?")[0])
 
-    def _follow(self, url: str, conditions: dict[str, str]) -> tuple[http.client.HTTPResponse, list[str]]:
-        route = [url]
+    @contextmanager
+    def _follow(self, url: str, conditions: dict[str, str]) -> Iterator[tuple[httpx2.Response, list[str]]]:
+        route, may_wait = [url], True
         while len(route) <= _MAX_REDIRECTS:
-            response = self._ask(route[-1], conditions)
-            wait = response.headers.get("Retry-After", "")
-            if response.status in (429, 503) and wait.isdigit() and int(wait) <= _MAX_WAIT_SECONDS:
-                response.close()
-                time.sleep(int(wait))
-                response = self._ask(route[-1], conditions)
-            if response.status not in (301, 302, 303, 307, 308) or "Location" not in response.headers:
-                return response, route
-            response.close()
-            route.append(urljoin(route[-1], response.headers["Location"]))
-            self.admit(route[-1], route[-2])
+            with self._ask(httpx2.URL(route[-1]), conditions) as response:
+                wait = response.headers.get("Retry-After", "")
+                is_busy = response.status_code in (429, 503)
+                if may_wait and is_busy and wait.isdigit() and int(wait) <= _MAX_WAIT_SECONDS:
+                    time.sleep(int(wait))
+                    may_wait = False
+                elif response.has_redirect_location:
+                    route.append(urljoin(route[-1], response.headers["Location"]))
+                    self.admit(route[-1], route[-2])
+                    may_wait = True
+                else:
+                    yield response, route
+                    return
         raise Unreachable(f"Cannot download {credentials.public(url)}: its redirects never end.")
 
-    def _ask(self, url: str, conditions: dict[str, str]) -> http.client.HTTPResponse:
-        parts, typed = urlsplit(url), urlsplit(self._source.url)
-        host = parts.netloc.rpartition("@")[2]
-        headers = {"User-Agent": f"skillyard/{__version__}", **conditions}
-        if typed.username and (parts.scheme, host) == (typed.scheme, typed.netloc.rpartition("@")[2]):
-            login = f"{unquote(typed.username)}:{unquote(typed.password or '')}"
-            headers["Authorization"] = "Basic " + base64.b64encode(login.encode()).decode()
-        target = quote(parts.path + (parts.query and f"?{parts.query}"), safe="%/:?@!$&'()*+,;=[]")
-        request = urllib.request.Request(f"{parts.scheme}://{host}{target}", headers=headers)
-        response: http.client.HTTPResponse = self._opener.open(request, timeout=limits.HTTP_SILENCE_SECONDS)
-        return response
+    @contextmanager
+    def _ask(self, url: httpx2.URL, conditions: dict[str, str]) -> Iterator[httpx2.Response]:
+        """A bare transport, since a client would keep cookies and log each URL with its token."""
+        headers = {"User-Agent": f"skillyard/{__version__}", "Accept-Encoding": "identity", **conditions}
+        timeout = httpx2.Timeout(limits.HTTP_SILENCE_SECONDS).as_dict()
+        request = httpx2.Request("GET", url, headers=headers, extensions={"timeout": timeout})
+        typed = httpx2.URL(self._source.url)
+        if typed.username and (url.scheme, url.netloc) == (typed.scheme, typed.netloc):
+            request = next(httpx2.BasicAuth(typed.username, typed.password).auth_flow(request))
+        with (
+            httpx2.HTTPTransport(verify=self._trust, proxy=_proxy_for(url)) as transport,
+            closing(transport.handle_request(request)) as response,
+        ):
+            yield response
 
-    def _check_status(self, response: http.client.HTTPResponse, shown: str) -> None:
-        if response.status == http.HTTPStatus.OK:
+    def _check_status(self, response: httpx2.Response, shown: str) -> None:
+        if (status := response.status_code) == httpx2.codes.OK:
             return
-        message = f"Cannot download {shown}: the server answered {response.status}"
-        message += f" {http.client.responses.get(response.status, '')}".rstrip()
+        message = f"Cannot download {shown}: the server answered {status}"
+        message += f" {responses.get(status, '')}".rstrip()
         if response.headers.get("Content-Type", "").startswith("text/plain"):
-            told = credentials.scrubbed(response.read1(4096).decode(errors="replace"), self._source.url)
+            start = next(response.iter_raw(), b"")[:4096]
+            told = credentials.scrubbed(start.decode(errors="replace"), self._source.url)
             message += f" ({one_line(told)[:300]})" if told.strip() else ""
-        if response.status in (400, 401, 403) and not self._source.private_url:
+        if status in (400, 401, 403) and not self._source.private_url:
             message += ". If the URL needs a password or token, give it again: Skillyard records neither"
-        raise Declined(message + ".", response.status)
+        raise Declined(message + ".", status)
 
-    def _read(self, response: http.client.HTTPResponse, shown: str, limit: int) -> bytes:
-        total, data = response.length, bytearray()
-        limits.check_size(shown, total or 0, limit)
+    def _read(self, response: httpx2.Response, shown: str, limit: int) -> bytes:
+        total, data = int(response.headers.get("Content-Length", 0)), bytearray()
+        limits.check_size(shown, total, limit)
         started = reported = time.monotonic()
-        while chunk := response.read1(limits.MIB):
-            data += chunk
-            limits.check_size(shown, len(data), limit)
-            if (now := time.monotonic()) > started + limits.TOTAL_SECONDS:
-                raise Unreachable(
-                    f"Cannot download {shown}: not done after {limits.TOTAL_SECONDS:g} seconds."
-                )
-            if now > reported + 0.2 or len(data) == total:
-                done = f"{100 * len(data) // total}%" if total else f"{len(data) / limits.MIB:.1f} MiB"
-                self._access.progress(f"Downloading {shown}: {done}")
-                reported = now
-        if total and len(data) < total:
-            raise Unreachable(
-                f"Cannot download {shown}: it broke off after {len(data):,} of {total:,} bytes."
-            )
+        try:
+            for chunk in response.iter_raw():  # a server may call a `.tar.gz` encoded, but digests are of it
+                data += chunk
+                limits.check_size(shown, len(data), limit)
+                if (now := time.monotonic()) > started + limits.TOTAL_SECONDS:
+                    raise TimeoutError(f"not done after {limits.TOTAL_SECONDS:g} seconds")
+                if now > reported + 0.2 or len(data) == total:
+                    done = f"{100 * len(data) // total}%" if total else f"{len(data) / limits.MIB:.1f} MiB"
+                    self._access.progress(f"Downloading {shown}: {done}")
+                    reported = now
+        except httpx2.RemoteProtocolError:
+            where = f" after {len(data):,} of {total:,} bytes" if total else ""
+            raise Unreachable(f"Cannot download {shown}: it broke off{where}.") from None
         return bytes(data)
 
     def _cause(self, error: Exception, url: str) -> str:
-        cause = getattr(error, "reason", None) or error
-        if isinstance(cause, TimeoutError):
+        if isinstance(error, httpx2.TimeoutException):
             return f"no answer for {limits.HTTP_SILENCE_SECONDS:g} seconds"
-        if isinstance(cause, http.client.IncompleteRead):
-            return "it broke off"
-        text = re.sub(r"^\[.*?\] ", "", str(cause))
+        text = re.sub(r"^\[.*?\] ", "", str(error)).rstrip(".")
         return one_line(credentials.scrubbed(credentials.scrubbed(text, url), self._source.url))[:300]
+
+
+def _proxy_for(url: httpx2.URL) -> str | None:
+    """By the system's rules. Those of httpx2 fail on an `ALL_PROXY` for SOCKS that is not even needed."""
+    proxy = getproxies().get(url.scheme)
+    if not proxy or proxy_bypass(url.netloc.decode()):
+        return None
+    return proxy if "://" in proxy else f"http://{proxy}"

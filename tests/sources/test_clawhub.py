@@ -1,4 +1,5 @@
 import json
+import shutil
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
@@ -33,7 +34,7 @@ def test_an_old_version_is_found_by_number_or_by_digest(versions, server, offer)
     page = f"clawhub+{server.url}/ann/skills/a"
     first = offer(page, allowed=[f"{server.url}/ann"])
     versions["1.1.0"] = "Second."
-    cache.remove(cache.folder())
+    shutil.rmtree(cache.folder())
     assert offer(first.source, first.revision).skills[0].description == "First."
     assert offer(page).skills[0].description == "Second."
     assert offer(f"{page}#1.0.0").revision == first.revision

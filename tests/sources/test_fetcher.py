@@ -80,13 +80,13 @@ def test_bytes_and_run_bits_arrive_and_stay_at_hand_offline(publish, offer, serv
 
 def test_a_revision_is_fetched_again_until_the_source_loses_it(publish, offer):
     first = offer(publish(SKILL))
-    cache.remove(cache.folder())
+    shutil.rmtree(cache.folder())
     assert files_of(first) == EXPECTED
-    cache.remove(cache.folder())
+    shutil.rmtree(cache.folder(), ignore_errors=True)  # only git has filled it again
     assert files_of(offer(first.source, first.revision)) == EXPECTED
 
     publish(SKILL | {"new": "x"})
-    cache.remove(cache.folder())
+    shutil.rmtree(cache.folder())
     with pytest.raises(RevisionGone, match="not in the cache"):
         offer(first.source, first.revision)
 

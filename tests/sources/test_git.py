@@ -107,7 +107,7 @@ def test_an_object_swapped_in_the_cache_is_noticed(tmp_path, offer):
     repo = Repo(tmp_path / "r", skills("a") | {"skills/a/run": "good"})
     offer(repo.url)
     (cached,) = (cache.folder() / "git").iterdir()
-    cache.remove(cached / "objects")
+    shutil.rmtree(cached / "objects")
     shutil.copytree(repo.path / "objects", cached / "objects")
     key = git(repo.path, "rev-parse", "main:skills/a/run")
     swapped = cached / "objects" / key[:2] / key[2:]

@@ -48,15 +48,8 @@ class Risk:
 
 def unapproved(trials: Iterable[Trial], granted: Collection[str]) -> list[Risk]:
     """`granted` are the tools that the user has granted for this run."""
-    return sorted(
-        {
-            risk
-            for trial in trials
-            if trial.case.runs
-            for risk in _risks(trial, granted)
-            if not risk._record.exists()
-        }
-    )
+    risks = {risk for trial in trials if trial.case.runs for risk in _risks(trial, granted)}
+    return sorted(risk for risk in risks if not risk._record.exists())
 
 
 def remember(risks: Iterable[Risk]) -> None:
@@ -68,9 +61,7 @@ def remember(risks: Iterable[Risk]) -> None:
 def disarm(trials: Iterable[Trial], risks: Collection[Risk]) -> None:
     """Takes the powers that these risks name out of the skills' copies."""
     risky = {risk.file for risk in risks}
-    for subject, files in (
-        pair for trial in trials for skills in trial.arms.values() for pair in skills.items()
-    ):
+    for subject, files in (copy for trial in trials for copy in trial.skill_copies):
         for name in (name for name in files if subject.folder / name in risky):
             files[name] = File(powers.without(files[name].data), files[name].executable)
 
@@ -94,7 +85,7 @@ def _risks(trial: Trial, granted: Collection[str]) -> Iterator[Risk]:
     for name, file in trial.fixtures.items():
         if _may_configure_an_agent(name):
             yield Risk(case.file, f"adds {name}, which may make an agent run programs", file.data)
-    for subject, files in (pair for skills in trial.arms.values() for pair in skills.items()):
+    for subject, files in trial.skill_copies:
         for name, file in files.items():
             for power in powers.of(file.data) if name.endswith(SKILL_FILE) else ():
                 is_avoidable = not powers.of(powers.without(file.data))

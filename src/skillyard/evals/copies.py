@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Collection, Iterator
-from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from skillyard.changes.content import File
@@ -14,7 +13,7 @@ from skillyard.inventory.project import root_of
 from skillyard.skill.disk import read_limited
 from skillyard.skill.source import SKILL_FILE, SUITE_FOLDER
 from skillyard.util import git
-from skillyard.util.walking import LITTER, VERSION_CONTROL, files_below
+from skillyard.util.walking import NEVER_COPIED
 from skillyard.util.wording import short_path
 
 Files = dict[str, File]
@@ -22,16 +21,12 @@ Files = dict[str, File]
 
 _MOST_BYTES = 256 << 20
 _MOST_FILES = 20_000
-_LEFT_OUT = VERSION_CONTROL | LITTER
 
 
 def skill_files(subject: Subject, suites: Collection[Path]) -> Files:
     """`suites` are the files that cases were read from, whatever their names."""
-
-    def holds_answers(path: Path) -> bool:
-        return _holds_answers(path, subject.folder, suites)
-
-    return _files(subject.folder, root_of(subject.folder), holds_answers)
+    folder = subject.folder
+    return _files(folder, root_of(folder), lambda path: _holds_answers(path, folder, suites))
 
 
 def skill_files_at(subject: Subject, revision: str, suites: Collection[Path]) -> Files:
@@ -78,17 +73,6 @@ def write(folder: Path, files: Files) -> None:
             path.chmod(0o755)
 
 
-def left_in(project: Path, leave_out: Collection[Path]) -> dict[str, tuple[int, int]]:
-    """The size and time of each plain file. A link that a run has made is never followed."""
-    found = {}
-    for path in files_below(project, lambda folder: folder.name in _LEFT_OUT or folder in leave_out):
-        with suppress(OSError):
-            if not path.is_symlink() and path.is_file():
-                status = path.stat()
-                found[path.relative_to(project).as_posix()] = status.st_size, status.st_mtime_ns
-    return found
-
-
 def _holds_answers(path: Path, skill: Path, suites: Collection[Path]) -> bool:
     is_workspace = path.name == f"{skill.name}-workspace"  # where other tools keep their results
     is_suite_folder = path == skill / SUITE_FOLDER or any(path == s.parent != skill for s in suites)
@@ -111,7 +95,7 @@ def _walk(
 ) -> Iterator[tuple[str, Path]]:
     """Links are replaced by what they lead to, so that no run can reach or change an original."""
     for child in sorted(folder.iterdir()):
-        if child.name in _LEFT_OUT or leave_out(child):
+        if child.name in NEVER_COPIED or leave_out(child):
             continue
         path = inside(top, folder, child.name)
         if path != child:

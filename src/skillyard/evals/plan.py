@@ -47,6 +47,10 @@ class Trial:
     """Command lines for the shell, and programs with their arguments."""
     crowd: AgentEnvironment | None
 
+    @property
+    def skill_copies(self) -> list[tuple[Subject, Files]]:
+        return [copy for skills in self.arms.values() for copy in skills.items()]
+
     def digest(self) -> str:
         """It holds no path, so that it is the same in every checkout."""
         case = self.case

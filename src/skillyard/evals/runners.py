@@ -17,6 +17,7 @@ from skillyard.agents.turns import Access, Transcript, Turn
 from skillyard.errors import UnusableInput
 from skillyard.evals.case import Subject
 from skillyard.evals.stage import Stage
+from skillyard.skill.disk import Disk
 from skillyard.util import programs
 
 _OF_THE_NETWORK = (
@@ -66,9 +67,8 @@ class ProgramRunner:
 
     def play(self, turn: Turn, stage: Stage, timeout: float) -> Played:
         launch = self._agent.turns.launch(turn)
-        environment = replace(
-            stage.afresh(), env={**stage.environment.env, **launch.env}, model=turn.access.model
-        )
+        with_launch = {**stage.environment.env, **launch.env}
+        environment = replace(stage.environment, disk=Disk(), env=with_launch, model=turn.access.model)
         entries = self._agent.predictor.predict(environment).entries
         files = {e.name: e.file.path for e in entries if e.file and e.state not in _NOT_LOADED}
         turn = replace(turn, skills=files)
@@ -81,12 +81,10 @@ class ProgramRunner:
             checked = f"it was checked on {self._agent.version}"
             transcript = Transcript(error=f"{self.title}'s events could not be read ({error!r}); {checked}")
         transcript.error = finished.cut_short or transcript.error
-        if not (transcript.error or transcript.out_of_steps) and (
-            finished.status or not transcript.is_finished
-        ):
-            transcript.error = (
-                f"{self.title} stopped early, with status {finished.status}: {finished.last_words}"
-            )
+        has_ended_well = transcript.is_finished and not finished.status
+        if not (has_ended_well or transcript.error or transcript.out_of_steps):
+            cause = f"status {finished.status}: {finished.last_words}"
+            transcript.error = f"{self.title} stopped early, with {cause}"
         return Played(transcript, {entry.name: entry.state for entry in reversed(entries)})
 
     def _among(self, crowd: AgentEnvironment, top: Path, subjects: Sequence[Subject], stop: Event) -> Stage:

@@ -2,17 +2,16 @@
 
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Event
 
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.live.launch import bare_environment
 from skillyard.agents.live.mirror import empty_repository
-from skillyard.evals import copies
-from skillyard.skill.disk import Disk
 from skillyard.util import programs
+from skillyard.util.walking import NEVER_COPIED, files_below
 
 
 class RunError(Exception):
@@ -38,15 +37,18 @@ class Stage:
     def project(self) -> Path:
         return self.environment.cwd
 
-    def afresh(self) -> AgentEnvironment:
-        """The environment with the files as they are now."""
-        return replace(self.environment, disk=Disk())
-
     def variables(self) -> dict[str, str]:
         return bare_environment(self.environment) | dict(self.env)
 
     def files(self) -> dict[str, tuple[int, int]]:
-        return copies.left_in(self.project, self.places.values())
+        """The size and time of each plain file. A link that a run has made is never followed."""
+        found, skills = {}, self.places.values()
+        for path in files_below(self.project, lambda folder: folder.name in NEVER_COPIED or folder in skills):
+            with suppress(OSError):
+                if not path.is_symlink() and path.is_file():
+                    status = path.stat()
+                    found[path.relative_to(self.project).as_posix()] = status.st_size, status.st_mtime_ns
+        return found
 
     def command(self, command: str | list[str], timeout: float) -> programs.Finished:
         """A suite's own command. It gets no key."""

@@ -1,6 +1,7 @@
 """The first level of disclosure: names and descriptions, within a budget of tokens."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
@@ -71,14 +72,8 @@ def render(descriptions: Mapping[str, str], budget: int, count_tokens: Callable[
 
 def _largest(make: Callable[[int], Catalog], sizes: range, budget: int) -> Catalog | None:
     """Returns only what it has seen to fit, since a longer text may well have fewer tokens."""
-    best = None
-    while sizes:
-        middle = len(sizes) // 2
-        if (catalog := make(sizes[middle])).tokens <= budget:
-            best, sizes = catalog, sizes[middle + 1 :]
-        else:
-            sizes = sizes[:middle]
-    return best
+    fitting = bisect_right(sizes, budget, key=lambda size: make(size).tokens)
+    return make(sizes[fitting - 1]) if fitting else None
 
 
 def _cut(description: str, length: int) -> str:

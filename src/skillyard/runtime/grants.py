@@ -2,7 +2,6 @@
 
 import re
 import shlex
-from collections.abc import Sequence as Words
 from dataclasses import dataclass
 
 from skillyard.runtime.skills import Skill, expanded
@@ -36,7 +35,7 @@ class Grant:
         words = plain_words(subject)
         return bool(words) and self._covers_words(words)
 
-    def _covers_words(self, words: Words[str]) -> bool:
+    def _covers_words(self, words: list[str]) -> bool:
         try:
             wanted = shlex.split(re.sub(r":\*\Z", " *", (self.pattern or "").strip()))
         except ValueError:

@@ -1,6 +1,6 @@
 """Decides whether a call may go ahead: by a grant of this turn, or by asking."""
 
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterator, Sequence
 from pathlib import Path
 
 from skillyard.changes.content import Folder
@@ -32,9 +32,8 @@ class Permissions:
         self._grants[skill.folder] = grants
         return tuple(map(str, grants)), None
 
-    def granting(self, tool: str, subjects: Iterable[str]) -> Iterator[Path]:
+    def granting(self, tool: str, subjects: Sequence[str]) -> Iterator[Path]:
         """The folders of the skills that grant one of these, and still pass the audit as they are now."""
-        subjects = list(subjects)
         for folder, grants in self._grants.items():
             is_covered = any(grant.covers(tool, subject) for grant in grants for subject in subjects)
             if is_covered and not self._objection(folder):

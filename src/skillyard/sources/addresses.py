@@ -90,7 +90,8 @@ def _url(text: str, kind: Kind | None, has_ref: bool) -> Address:
     if directory and (address := directory([unquote(part) for part in path.split("/") if part])):
         return address
     if origin in ("http://github.com", "https://www.github.com"):
-        origin, private_origin = GITHUB[:-1], re.sub(r"^http:|(?<=[/@])www\.", _to_github, private_origin)
+        origin = GITHUB.removesuffix("/")
+        private_origin = re.sub(r"^https?(://(?:.*@)?).*", r"https\1github.com", private_origin)
     ref, subfolder = None, ""
     if host in _FORGES and _ARCHIVE.search(path):
         path = re.sub(r"^(/[^/]+/[^/]+|.*/-)/blob/", r"\1/raw/", path)
@@ -108,10 +109,6 @@ def _url(text: str, kind: Kind | None, has_ref: bool) -> Address:
     tail = path + (query and f"?{query}")
     location, private = credentials.public(origin + tail), private_origin + tail
     return Address(kind, location, ref, subfolder, None, private if private != location else None)
-
-
-def _to_github(match: re.Match[str]) -> str:
-    return "https:" if match[0] == "http:" else ""
 
 
 def _split(text: str) -> tuple[str, str, str, str]:

@@ -2,11 +2,9 @@
 
 import hashlib
 import os
-import shutil
-import stat
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -32,12 +30,9 @@ def scratch_folder() -> Iterator[Path]:
     try:
         folder().mkdir(0o700, parents=True, exist_ok=True)
         drafts.mkdir(exist_ok=True)
-        _sweep()
-        draft = Path(tempfile.mkdtemp(dir=drafts))
-        try:
-            yield draft
-        finally:
-            remove(draft)
+        with tempfile.TemporaryDirectory(dir=drafts, ignore_cleanup_errors=True) as draft:
+            _sweep(trash=Path(draft))
+            yield Path(draft)
     except OSError as error:
         raise UnusableInput(f"Cannot write to the cache in {folder()}: {error.strerror or error}.") from error
 
@@ -85,27 +80,14 @@ def mark_used(target: Path) -> None:
         os.utime(target)
 
 
-def remove(path: Path) -> None:
-    def force(action: Callable[[str], object], name: str, _: object) -> None:
-        if action is os.unlink:
-            with suppress(OSError):
-                os.chmod(name, stat.S_IWRITE)  # Windows does not delete git's read-only packs
-                os.unlink(name)
-
-    shutil.rmtree(path, onerror=force)
-
-
-def _sweep() -> None:
+def _sweep(trash: Path) -> None:
     """Once a day, drops what killed processes left behind and what nobody has used for long."""
     stamp, now = folder() / "swept", time.time()
     with suppress(FileNotFoundError):
         if stamp.stat().st_mtime > now - _DAY:
             return
     stamp.touch()
-    for entry in folder().glob("*/*"):
+    for number, entry in enumerate(folder().glob("*/*")):
         with suppress(OSError):
             if entry.stat().st_mtime < now - _DAY * (1 if entry.parent.name == "drafts" else _KEPT_DAYS):
-                if entry.is_dir():
-                    remove(entry)
-                else:
-                    entry.unlink()
+                entry.replace(trash / f"swept-{number}")

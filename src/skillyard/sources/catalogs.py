@@ -43,7 +43,9 @@ def entries(fetcher: Fetcher, catalogs: Sequence[str]) -> Found:
             label = str(catalog := parse(spelling, fetcher.root, fetcher.root))
             offer = fetcher.offer(catalog)
             found.entries += _skills(offer, label)
-            found.entries += _plugins_elsewhere(offer, label)
+            for plugin in offer.plugins_elsewhere:
+                if plugin.source:
+                    found.entries.append(CatalogEntry(plugin.name, plugin.description, plugin.source, label))
         except SkillyardError as error:
             found.unreachable[label] = str(error)
     return found
@@ -63,9 +65,3 @@ def _skills(offer: Offer, catalog: str) -> Iterator[CatalogEntry]:
         with suppress(UnusableInput):  # a path that no source can spell
             source = replace(offer.source, subfolder=skill.path, skill=None if skill.path else skill.name)
             yield CatalogEntry(skill.name, skill.description, source, catalog)
-
-
-def _plugins_elsewhere(offer: Offer, catalog: str) -> Iterator[CatalogEntry]:
-    for plugin in offer.plugins_elsewhere:
-        if plugin.source:
-            yield CatalogEntry(plugin.name, plugin.description, plugin.source, catalog)

@@ -14,15 +14,6 @@ from skillyard.sources.source import Source
 
 __all__ = ["Fetcher", "Offer", "OfferedSkill", "Progress"]
 
-# Loaded on use: HTTP and archives would add a quarter to the start of a command that needs neither.
-KINDS = {
-    "folder": "skillyard.sources.kinds.folder",
-    "git": "skillyard.sources.kinds.git",
-    "archive": "skillyard.sources.kinds.archive",
-    "index": "skillyard.sources.kinds.index",
-    "clawhub": "skillyard.sources.kinds.clawhub",
-}
-
 
 class SourceKind(Protocol):
     def latest(self, source: Source, access: Access) -> Fetched | Source:
@@ -103,4 +94,5 @@ def _plugin_elsewhere(offer: Offer, name: str) -> Source:
 
 
 def _kind(source: Source) -> SourceKind:
-    return cast(SourceKind, import_module(KINDS[source.kind]))
+    """Loaded on use: HTTP and archives would slow the start of a command that needs neither."""
+    return cast(SourceKind, import_module(f"skillyard.sources.kinds.{source.kind}"))

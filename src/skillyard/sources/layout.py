@@ -42,19 +42,15 @@ def lay_out(tree: Tree, folder: str, called: str = "the source") -> Layout:
             layout.skipped.append(f"{path} holds packages installed for this machine")
         else:
             layout.used.add(path)
-            _take(name, path, entry, layout)
+            if entry.is_file:
+                layout.files[name] = entry
+            elif entry.kind == "refused":
+                layout.faults.append(f"{path}: {entry.key}")
     if waiting or len(layout.files) > limits.MAX_SKILL_FILES:
         layout.faults.append(f"it has more files than Skillyard's limit of {limits.MAX_SKILL_FILES:,}")
     if layout.size > limits.MAX_SKILL_BYTES:
         layout.faults.append(f"it is larger than Skillyard's limit of {limits.MAX_SKILL_BYTES >> 20} MiB")
     return layout
-
-
-def _take(name: str, path: str, entry: Entry, layout: Layout) -> None:
-    if entry.is_file:
-        layout.files[name] = entry
-    elif entry.kind == "refused":
-        layout.faults.append(f"{path}: {entry.key}")
 
 
 def _follow(tree: Tree, link: str, came_from: tuple[str, ...], layout: Layout, called: str) -> str | None:

@@ -4,14 +4,14 @@ import os
 import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import cast
+from typing import cast, get_args
 from urllib.parse import unquote
 
 from skillyard.errors import UnusableInput
 from skillyard.sources import addresses
 from skillyard.sources.addresses import GITHUB, PATH, Kind
 
-_KIND = re.compile(r"(folder|git|archive|index|clawhub)\+(?=[./~]|\w+:|\w+@)")
+_KIND = re.compile(rf"({'|'.join(get_args(Kind))})\+(?=[./~]|\w+:|\w+@)")
 _SKILL_SUFFIX = re.compile(r"(.*)@((?!v?\d+(?:\.|$))[^@/:]+)")  # `tool@1.2` is a tag
 _BAD_REF = re.compile(r"^[-+/]|[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|[/.]$")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")

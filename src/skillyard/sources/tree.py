@@ -74,9 +74,9 @@ class Tree:
                 here = here.rpartition("/")[0]
             elif name not in ("", "."):
                 entry = self.entries.get(step := joined(here, name))
+                if entry and entry.kind == "submodule":
+                    return step
                 if entry is None or entry.kind != "link":
-                    if entry and entry.kind == "submodule":
-                        return step
                     here = step
                     continue
                 if (hops := hops + 1) > _MAX_LINK_HOPS:

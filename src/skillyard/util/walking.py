@@ -10,7 +10,9 @@ LITTER = frozenset(
     {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".DS_Store", "Thumbs.db", "desktop.ini"}
 )
 """What running a script or opening a folder leaves behind."""
-NEVER_SEARCHED = VERSION_CONTROL | PACKAGE_FOLDERS | LITTER | {"site-packages"}
+NEVER_COPIED = VERSION_CONTROL | LITTER
+"""These differ from one machine to the next."""
+NEVER_SEARCHED = NEVER_COPIED | PACKAGE_FOLDERS | {"site-packages"}
 
 
 def files_below(top: Path, skip: Callable[[Path], bool]) -> Iterator[Path]:

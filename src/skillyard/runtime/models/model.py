@@ -1,21 +1,25 @@
 """A model behind either API, with its failures told apart."""
 
 import math
+import os
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from importlib import import_module
+from ipaddress import ip_address
 from itertools import count
 from typing import Any
+from urllib.parse import urlsplit
 
 import msgspec
 
 from skillyard.errors import SkillyardError, UnusableInput
 from skillyard.runtime.models import anthropic_api, openai_api
-from skillyard.runtime.models.endpoint import Endpoint
 from skillyard.runtime.models.messages import Message, Reply
 from skillyard.runtime.tools import Tool, sendable
 
 PROVIDERS = {"openai": openai_api, "anthropic": anthropic_api}
+OFFICIAL_URLS = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
 
 _REQUEST_SECONDS = 600
 _LONGEST_PAUSE = 60
@@ -37,6 +41,52 @@ class RateLimited(ModelError):
 
 class ModelTimeout(ModelError):
     """The time ran out before the reply."""
+
+
+@dataclass(frozen=True, slots=True)
+class Endpoint:
+    """Where requests go, and which key may go with them."""
+
+    url: str
+    key: str | None = field(repr=False)
+    is_providers: bool
+    """Whether it is the one that the provider's variables are meant for."""
+
+    @classmethod
+    def choose(cls, provider: str, url: str | None, key: str | None) -> "Endpoint":
+        """The provider's key goes only to the URL in its `_BASE_URL` variable or, without one, to its own."""
+        key_variable, url_variable = f"{provider.upper()}_API_KEY", f"{provider.upper()}_BASE_URL"
+        usual = (os.environ.get(url_variable, "").strip() or OFFICIAL_URLS[provider]).rstrip("/")
+        url = usual if url is None else url.strip().rstrip("/")
+        _check_url(url)
+        if key is None and url == usual:
+            key = os.environ.get(key_variable)
+        key = (key or "").strip()
+        if not (key.isascii() and key.isprintable()):
+            raise UnusableInput("The API key holds characters that no key has. Copy it again.")
+        if not key and url == OFFICIAL_URLS[provider]:
+            raise UnusableInput(f"{url} needs a key. Set {key_variable}, or give a local server's base URL.")
+        return cls(url, key or None, url == usual)
+
+    @property
+    def is_local(self) -> bool:
+        host = urlsplit(self.url).hostname or ""
+        try:
+            return host == "localhost" or ip_address(host).is_loopback
+        except ValueError:
+            return False
+
+
+def _check_url(url: str) -> None:
+    try:
+        parts = urlsplit(url)
+        is_url = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_url = False
+    if is_url and ("@" in parts.netloc or parts.query):
+        raise UnusableInput("The base URL must hold no password or query. Give the key separately.")
+    if not is_url or not url.isprintable():
+        raise UnusableInput(f"{url!r} is not a base URL such as http://localhost:11434/v1.")
 
 
 class Model:

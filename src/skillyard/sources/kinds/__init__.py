@@ -1,1 +1,1 @@
-"""One module for each kind of source. `fetcher.KINDS` lists them."""
+"""One module for each kind of source. Each is named as in `addresses.Kind`."""

@@ -68,9 +68,10 @@ class _Registry:
                 f"Several publishers have a skill named {self._slug}. Write clawhub:OWNER/{self._slug}."
             ) from None
         if data.lstrip().startswith(b"{"):
-            return self._from_github(data)
-        draft = Draft()
-        unpack.add(draft, unpack.unpack(data, self._source.location))
+            draft = self._from_github(data)
+        else:
+            draft = Draft()
+            unpack.add(draft, unpack.unpack(data, self._source.location))
         draft.origins = self._web.origins
         return draft
 
@@ -106,5 +107,4 @@ class _Registry:
         for path, file in offer.content(skill).entries.items():
             assert isinstance(file, File)
             draft.add_file(path, file.data, executable=file.executable)
-        draft.origins = self._web.origins
         return draft

@@ -14,9 +14,7 @@ from skillyard.sources.layout import lay_out
 from skillyard.sources.marketplaces import MANIFESTS
 from skillyard.sources.source import Source
 from skillyard.sources.tree import Draft, Entry, Tree, joined
-from skillyard.util.walking import LITTER, PACKAGE_FOLDERS, VERSION_CONTROL
-
-_LEFT_OUT = VERSION_CONTROL | LITTER  # they differ from one machine to the next
+from skillyard.util.walking import NEVER_COPIED, PACKAGE_FOLDERS
 
 
 def latest(source: Source, access: Access) -> Fetched:
@@ -44,8 +42,7 @@ def _skills_of(source: Source, tree: Tree) -> Draft:
     # With the links outside skills, a skill can be found again by any path that led to it.
     used |= {path for path, entry in tree.entries.items() if entry.kind == "link" and tree.find(path)}
     for folder in discovery.skill_folders(tree):
-        layout = lay_out(tree, folder)
-        used |= layout.used
+        used |= lay_out(tree, folder).used
     what = f"The set of skills in {source.location}"
     limits.check_count(what, len(used), limits.MAX_UNPACKED_FILES)
     limits.check_size(what, sum(tree.entries[path].size for path in used), limits.MAX_UNPACKED_BYTES)
@@ -70,7 +67,7 @@ def tree_of(source: Source, top: Path, skip: Callable[[str], bool] = lambda fold
         folder, place = waiting.pop()
         try:
             with os.scandir(place) as scan:
-                children = [(c, c.stat(follow_symlinks=False)) for c in scan if c.name not in _LEFT_OUT]
+                children = [(c, c.stat(follow_symlinks=False)) for c in scan if c.name not in NEVER_COPIED]
         except OSError as error:
             if not folder:
                 raise Unreachable(f"Cannot read the folder {source.location}: {error.strerror}.") from None

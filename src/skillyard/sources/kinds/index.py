@@ -3,15 +3,18 @@
 import hashlib
 import re
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
 import msgspec
 
 from skillyard.errors import Refusal, SkillyardError, UnusableInput
 from skillyard.skill.source import SKILL_FILE
-from skillyard.sources import cache, limits, names, pages, snapshots, unpack
+from skillyard.sources import addresses, cache, limits, names, snapshots, unpack
 from skillyard.sources.access import Access, Fetched
+from skillyard.sources.discovery import letters
 from skillyard.sources.failures import NotAllowed, Unreachable, one_line
+from skillyard.sources.git_remote import Remote
 from skillyard.sources.source import Source
 from skillyard.sources.tree import Draft, Entry
 from skillyard.sources.web import Declined, Download, Web
@@ -20,6 +23,9 @@ SCHEMA = "https://schemas.agentskills.io/discovery/0.2.0/schema.json"
 
 _PLACES = ("/.well-known/agent-skills/index.json", "/.well-known/skills/index.json")
 _DOWNLOADS_AT_ONCE = 6
+_FOLDER_ON_GITHUB = re.compile(
+    r"https://github\.com/([\w-]+/[\w.-]+)/(?:tree|blob)/[\w.-]+([\w./%-]*)", re.ASCII
+)
 
 
 class _Index(msgspec.Struct):
@@ -47,7 +53,7 @@ def latest(source: Source, access: Access) -> Fetched | Source:
     try:
         return snapshots.keep(source, _Site(source, access).read())
     except _NoIndex as error:
-        return pages.what_else(source, access, str(error))
+        return _what_else(source, access, str(error))
 
 
 def exact(source: Source, revision: str, access: Access) -> Fetched:
@@ -172,3 +178,38 @@ def _parse(download: Download, location: str) -> _Index:
             "A newer Skillyard may know it."
         )
     return index
+
+
+def _what_else(source: Source, access: Access, why_no_index: str) -> Source:
+    """A URL without a skill index is an archive, a page about a skill, or a git repository."""
+    if source.location.endswith(".json"):
+        raise Unreachable(why_no_index)
+    try:
+        data = Web(source, access).get(source.url, limits.MAX_DOWNLOAD_BYTES).data
+    except Unreachable:
+        data = b""
+    if unpack.is_archive(data):
+        return replace(source, kind="archive")
+    if linked := _subject_of_page(source, data.decode(errors="replace")):
+        return linked
+    repository = replace(source, kind="git")
+    try:
+        Remote(repository, access).refs()
+    except Unreachable as error:
+        raise Unreachable(
+            f"{source.location} is not a site with a skill index, an archive or a git repository.\n"
+            f"  As a site: {why_no_index}\n  As a repository: {error}"
+        ) from None
+    return repository
+
+
+def _subject_of_page(source: Source, page: str) -> Source | None:
+    """SkillsMP names a page after the owner, repository and path, run together. Other links are not it."""
+    slug = letters(unquote(urlsplit(source.location).path.rpartition("/")[2])).removesuffix("skillmd")
+    for link in _FOLDER_ON_GITHUB.finditer(page):
+        if letters(link[1] + unquote(link[2])).removesuffix("skillmd") == slug:
+            try:
+                return Source(*addresses.remote(link[0], None, has_ref=False))
+            except UnusableInput:
+                continue
+    return None

@@ -69,6 +69,7 @@ def test_each_record_has_its_standing(project):
         (DECOMPOSED.upper(), DECOMPOSED),
         (f".agents/skills/{COMPOSED}", DECOMPOSED),
         ("grouped", "grouped"),
+        ("Group/grouped", "grouped"),
         ("claude-only", "claude-only"),
         ("api/nested", "nested"),
         ("/api/nested", "nested"),
@@ -79,6 +80,18 @@ def test_every_command_means_the_same_skill_by_a_name(project, typed, folder):
         dry_run = ["--dry-run"] if {"delete", "remove"} & set(command) else []
         done = run(project, *command, typed, *dry_run)
         assert (done.status, folder in done.out + done.err) == (0, True), (command, done)
+
+
+@pytest.mark.parametrize("typed", ["/api/nested", "/api/.agents/skills/nested/SKILL.md"])
+def test_audit_takes_a_path_from_the_root(project, typed):
+    assert [row["name"] for row in ask(project, "audit", typed)["skills"]] == ["nested"]
+
+
+def test_a_link_names_its_skill_unless_another_is_called_so(project):
+    for name in "shortcut", "field-name":
+        (project / ".agents/skills" / name).symlink_to("group/grouped")
+    assert "name: grouped" in run(project, "skill", "read", "shortcut").out
+    assert "name: field-name" in run(project, "skill", "read", "field-name").out
 
 
 @pytest.mark.parametrize("name", ["grouped", "claude-only", "field-name", "outside"])

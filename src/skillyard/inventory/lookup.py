@@ -45,4 +45,6 @@ def matching(wanted: str, candidates: Sequence[T], root: Path) -> list[T]:
     for path in *paths, *map(os.path.realpath, paths):
         if found := closest(path, places):
             return [candidates[index] for index in found]
-    return []
+    # As a folder of skills shows it: `group/name`, or the name of a link.
+    in_skills = [{place.as_posix().rpartition("/skills/")[2] for place in one.places} for one in candidates]
+    return [candidates[index] for index in closest(bare, in_skills)]

@@ -43,8 +43,7 @@ def command(targets: tuple[str, ...], low: bool, gate: AuditGate, flags: ChangeF
     root = root_of(Path.cwd())
     if unknown := set(gate.rules) - RULES.keys():
         raise click.BadParameter(f"{min(unknown)!r} is not one of {', '.join(RULES)}.", param_hint="--accept")
-    # With a slash or a colon it may be a source, which a skill that is here must not stand in for.
-    places = [target if {"/", ":"} & set(target) else options.path_or_skill(target) for target in targets]
+    places = [target if _may_be_remote(target) else options.path_or_skill(target) for target in targets]
     jobs = distinct(jobs_for(places, root, _say_unchecked) or list(map(Job, survey_of(Path.cwd()).loaded())))
     hidden = len(jobs) < MANY or not sys.stderr.isatty()
     with click.progressbar(
@@ -75,6 +74,11 @@ def command(targets: tuple[str, ...], low: bool, gate: AuditGate, flags: ChangeF
         say(f"{verb} {acceptance.rule} for {acceptance.skill} in {short_path(root / CONFIG_FILE)}", err=True)
     if any(verdict.blocking for verdict in verdicts):
         raise SystemExit(1)
+
+
+def _may_be_remote(target: str) -> bool:
+    """A skill that is here must not stand in for a source such as `owner/repo`."""
+    return bool({"/", ":"} & set(target)) and not target.startswith(("/", ".", "~"))
 
 
 def _say_unchecked(plugins: list[str]) -> None:

@@ -247,6 +247,51 @@ def test_what_a_local_source_ignores_stays_ignored(here, world):
     assert SECRET not in committable(here)
 
 
+@pytest.mark.parametrize("copy", ["true", "false"])
+@pytest.mark.parametrize("folder", [".agents/skills", "skills"])
+def test_a_private_skill_of_a_local_source_stays_ignored(here, world, folder, copy):
+    source = world.top / "source"
+    git(world.top, "init", "-q", "source")
+    write_skill(source / folder / "ours")
+    write_skill(source / folder / "mine", SECRET)
+    write(source / ".gitignore", "mine/")
+    write(here.toml, f"copy = {copy}\n")
+    assert "git keeps ignoring" in said(here("add", source / folder, "--all"))
+    here("sync")
+    write(source / folder / "mine/more.md", SECRET)
+    here("update")
+    assert here.read("mine", "more.md") == SECRET
+    assert SECRET not in committable(here)
+    assert ".agents/skills/ours/SKILL.md" in committable(here)
+
+
+def test_a_skill_from_a_builds_output_can_be_committed(here):
+    write(here.root / ".gitignore", "dist/")
+    write_skill(here.root / "dist/built")
+    here("add", here.root / "dist/built")
+    assert ".agents/skills/built/SKILL.md" in committable(here)
+
+
+def test_a_change_says_when_it_makes_an_item_private(here):
+    write(here.root / ".gitignore", "*.local.md")
+    assert "it is private" in said(here("rule", "create", "me.local", "--text", "Mine."))
+    created = here("rule", "create", "team", "--text", "Ours.", "--format=json")
+    assert "it is private" not in said(created)
+    moved = here("rule", "move", "team", "--as", "team.local", "--token", created.json["token"])
+    assert "it is private" in said(moved)
+
+
+def test_the_advice_for_a_tracked_link_to_a_private_skill_works(here):
+    write_skill(here.skill("mine"))
+    here("sync")
+    git(here.root, "add", ".claude")
+    write(here.root / ".gitignore", ".agents/skills/mine")
+    assert "git rm -r --cached" in said(here("sync", status=1))
+    git(here.root, "rm", "-r", "--cached", ".claude/skills/mine")
+    here("sync")
+    assert "mine" not in committable(here)
+
+
 def test_reports_and_packs_hold_nothing_private(ignoring, world):
     here, ignore = ignoring
     ignore("skills/mine/", "skills/ours/notes.md")

@@ -1,15 +1,20 @@
 """Putting one skill in place or taking it away. Adding, updating and restoring are all `install`."""
 
 from functools import cache
+from pathlib import Path
 
 from skillyard.changes.content import Folder, folders_above, leaves
 from skillyard.errors import Refusal
 from skillyard.install.resolver import Package, SourceResolver, origin, short_revision
 from skillyard.inventory import fingerprints as prints
+from skillyard.inventory import tracking
 from skillyard.inventory.ignored import Ignored
 from skillyard.inventory.installation import Installed
+from skillyard.inventory.items import Kind
 from skillyard.inventory.links import Occupant
 from skillyard.inventory.lock import Locked
+from skillyard.inventory.project import Project
+from skillyard.inventory.scanning import Scan
 from skillyard.planning.conflicts import Conflicts
 from skillyard.planning.draft import Draft
 from skillyard.planning.linking import link
@@ -117,17 +122,23 @@ def _keep_copies_secrets(draft: Draft, skill: Installed) -> None:
 
 
 def _keep_sources_secrets(draft: Draft, resolver: SourceResolver, skill: Installed, pin: Locked) -> None:
-    """A local folder hands over what git ignores there too. One that is ignored whole is build output."""
+    """A local folder hands over what git ignores there too, its private skills included."""
     if (source := resolver.source(pin.source)).kind != "folder":
         return
     folder = (skill.project.root / source.location / pin.folder).resolve()
     ignored = Ignored(folder)
     names = [name for name in pin.files if folder / name in ignored]
-    if names and SKILL_FILE not in names:
-        keep_ignored(draft, skill.folder, names)
-        for slot in skill.slots.values():
-            if (step := draft.steps.get(slot.path)) and isinstance(step.after, Folder):
-                keep_ignored(draft, slot.path, names)
+    if SKILL_FILE in names and (tracking.is_tracked(skill.folder) or not _is_private_skill(folder)):
+        return
+    keep_ignored(draft, skill.folder, [""] if SKILL_FILE in names else names)
+    for slot in skill.slots.values():
+        if (step := draft.steps.get(slot.path)) and isinstance(step.after, Folder):
+            keep_ignored(draft, slot.path, names)
+
+
+def _is_private_skill(folder: Path) -> bool:
+    scan = Scan(Project.around(folder), (Kind.SKILL,), start=folder)
+    return scan.is_private(str(folder / SKILL_FILE)) and not scan.is_build_output(folder)
 
 
 def _is_same_pin(old: Locked, new: Locked) -> bool:

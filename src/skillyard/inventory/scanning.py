@@ -22,6 +22,7 @@ from skillyard.inventory.searching import (
     INSTRUCTION_FILES,
     MAX_FOLDERS,
     OTHER_PROJECTS,
+    is_among_skills,
     search,
 )
 from skillyard.skill.disk import link_resolver, read_limited
@@ -113,6 +114,11 @@ class Scan:
                 twin = original / Path(path).relative_to(folder)
                 return twin.name != COPY_MARKER and (not os.path.lexists(twin) or self.is_private(str(twin)))
         return True
+
+    def is_build_output(self, path: Path) -> bool:
+        """For an ignored place: whether it is outside agents' folders and any shared `skills` folder."""
+        is_one_of_skills = path.parent.name == "skills" and path.parent not in self.ignored
+        return not (is_one_of_skills or is_among_skills(str(path)))
 
     def leaves_out(self, folder: Path) -> Skip:
         """In a skill's folder: for its owner only the bulk of what git ignores, for others all of that."""

@@ -17,7 +17,9 @@ _MARK = b"# Kept private by Skillyard\n"
 
 
 class CannotExclude(Refusal):
-    pass
+    def __init__(self, path: Path, obstacle: str, fix: str) -> None:
+        self.cause, self.fix = f"{short_path(path)} must stay private, but {obstacle}", fix
+        super().__init__(f"{self.cause}. To go on, {fix}.")
 
 
 class Exclusions:
@@ -32,9 +34,9 @@ class Exclusions:
             return
         place = real(path)
         if line := tracking.exception_for(repository, place.relative_to(repository).as_posix()):
-            raise CannotExclude(f"{short_path(path)} must stay private, but {line} lets git commit it.")
+            raise CannotExclude(path, f"{line} lets git commit it", "have a later line ignore it")
         if os.path.lexists(place) and tracking.is_tracked(place):
-            raise CannotExclude(f"{short_path(path)} must stay private, but git tracks it.")
+            raise CannotExclude(path, "git tracks it", "take it out of git with `git rm -r --cached`")
         file, entry = self._entry(path, repository)
         if entry + b"\n" not in (data := self._data[file]):
             gap = b"\n" if data and not data.endswith(b"\n") else b""

@@ -59,7 +59,7 @@ def serve(draft: Draft, skill: Installed, slot: Slot, content: Folder | None, *,
         try:
             draft.exclusions.add(slot.path)
         except CannotExclude as error:
-            draft.problem(skill.key, str(error).removesuffix("."), "have git ignore it")
+            draft.problem(skill.key, error.cause, error.fix)
             return
     if after != slot.content and not _repair_whole_folder(draft, skill.key, slot, after):
         draft.write_skill(slot.path, slot.content, after)

@@ -124,6 +124,9 @@ class _Work:
                 self._fork(item, request)
             case Delete(), Item() as item:
                 placing.take(draft, item)
+        if self.after and _turns_private(self.before, self.after):
+            text = "git ignores this place, so it is private and teammates will not get it"
+            draft.report.notes.append(PrivateRemark(self.after.key, text))
         if self.request.kind is Kind.RULE and not self.scan.project.is_personal:
             self._compile()
         # The history names a change by its effects, and only the item itself belongs in that name.
@@ -266,6 +269,11 @@ def _subject(inventory: Inventory, request: Request) -> tuple[Scan, Item | None]
         return inventory.scan_for(personal=request.personal), None
     item = inventory.find(request.name, request.kind)
     return inventory.scan_for(personal=item.personal), item
+
+
+def _turns_private(before: Item | None, after: Item) -> bool:
+    is_news = before is None or before.standing is Standing.SHARED
+    return is_news and after.standing is Standing.PRIVATE and not after.personal
 
 
 def refuse_installed(item: Item) -> None:

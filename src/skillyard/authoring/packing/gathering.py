@@ -129,8 +129,7 @@ def _clean_tree(folder: Path) -> tuple[Tree, list[str]]:
     }
     ignored = {path for path in entries if scan.is_private(str(real / path))}
     scan.ignored.check_known()
-    is_one_of_skills = real.parent.name == "skills" and real.parent not in scan.ignored
-    if ignored == entries.keys() and not is_one_of_skills:  # a build's output, which was named on purpose
+    if ignored == entries.keys() and scan.is_build_output(real):  # which was named on purpose
         ignored = {path for path in ignored if is_among_skills(str(real / path))}
     tree.entries = {path: entry for path, entry in entries.items() if path not in ignored}
     return tree, sorted(ignored)

@@ -1,6 +1,8 @@
 """The tools. Their docstrings and fields are what the model reads."""
 
 import os
+import secrets
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +17,6 @@ from skillyard.changes.writer import Supervisor, writing
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.inventory.items import PERSONAL, Kind, is_dotfile
 from skillyard.mcp.catalog import served_files
-from skillyard.mcp.drafts import Drafts
 from skillyard.planning import texts
 from skillyard.planning.texts import MAIN
 from skillyard.search.index import Unusable
@@ -28,8 +29,13 @@ from skillyard.workspace.editing import Editor
 from skillyard.workspace.requests import Create, Delete, Fork, Move, Request, Update
 from skillyard.workspace.views import Json
 
-_BRIEFING_BYTES = 24_000
+MAX_DRAFTS_EACH = 32
 
+_BRIEFING_BYTES = 24_000
+_IF_BLOCKED = "This cannot be saved. Tell the user, and remove what the high or critical findings name."
+_IF_DRAFTED = "Nothing is saved yet. Show the user the diff, and call `save` with this draft if they agree."
+
+Call = Context[Any, Any]
 KindName = Literal["skill", "rule", "memory"]
 Name = Annotated[str, Field(description="The item's name, or its `key` where several share the name.")]
 
@@ -41,22 +47,45 @@ class Caller:
     supervisor: Supervisor | None = None
 
 
+class Drafts:
+    """Writes that wait for `save`. Each author has their own, so no one can save or crowd out another's."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._by_author: dict[str, dict[str, Request]] = {}
+
+    def add(self, author: str, request: Request) -> str:
+        with self._lock:
+            own = self._by_author.setdefault(author, {})
+            own[draft_id := f"draft-{secrets.token_hex(6)}"] = request
+            if len(own) > MAX_DRAFTS_EACH:
+                del own[next(iter(own))]
+        return draft_id
+
+    def get(self, author: str, draft_id: str) -> Request:
+        with self._lock:
+            if request := self._by_author.get(author, {}).get(draft_id):
+                return request
+        raise UnusableInput(
+            "There is no such draft: it was saved already, or has expired. Call `write` again."
+        )
+
+    def drop(self, author: str, draft_id: str) -> None:
+        with self._lock:
+            self._by_author[author].pop(draft_id, None)
+
+
 class Tools:
     def __init__(
-        self,
-        folder: Path,
-        *,
-        personal: bool = True,
-        caller: Callable[[], Caller] = Caller,
+        self, folder: Path, *, personal: bool = True, caller: Callable[[Call], Caller] = lambda call: Caller()
     ) -> None:
-        """`caller` is asked within each request."""
         self.editor = Editor(folder, personal)
         self._caller = caller
         self._drafts = Drafts()
 
     def context(
         self,
-        request: Context[Any, Any],
+        call: Call,
         prompt: Annotated[str, Field(description="The user's request, word for word.")] = "",
         path: Annotated[str, Field(description="The file or folder at issue, from the project's root.")] = "",
     ) -> str:
@@ -70,9 +99,9 @@ class Tools:
         paths = mentions.Places(root, folder).in_prompt(prompt)
         paths |= {inventory.path_of(path): mentions.TOUCHED} if path else {}
         try:
-            text = self._briefing(request, root, prompt, paths)
+            text = self._briefing(call, root, prompt, paths)
         except Unusable:  # the damaged index is gone now
-            text = self._briefing(request, root, prompt, paths)
+            text = self._briefing(call, root, prompt, paths)
         text = text if self.editor.personal else text.replace(os.path.join(root, ""), "")
         return text or "No rule, memory or skill applies."
 
@@ -113,6 +142,7 @@ class Tools:
 
     def write(
         self,
+        call: Call,
         kind: KindName,
         name: Name,
         text: Annotated[
@@ -141,46 +171,42 @@ class Tools:
         Call this when the user asks you to remember something, or to add, change or move an item. The draft
         is linted and audited: show the user its diff and findings. To move, give `path` or `new_name` alone.
         """
-        author = self._writer().author
+        author = self._writer(call).author
         if hidden := next(filter(is_dotfile, files or ()), None):
             raise Refusal(f"{hidden!r} cannot be written: no part of a file's name may start with a dot.")
         written = {**(files or {}), **({} if text is None else {MAIN: text})}
         request = self._request(Kind(kind), name, token, written, path, new_name, fork)
         plan = self.editor.plan(request)
         if plan.blocking:
-            advice = (
-                "This cannot be saved. Tell the user, and remove what the high or critical findings name."
-            )
-            return {"draft": None, "next": advice, **views.plan(plan)}
-        advice = (
-            "Nothing is saved yet. Show the user the diff, and call `save` with this draft if they agree."
-        )
-        return {"draft": self._drafts.add(author, request), "next": advice, **views.plan(plan)}
+            return {"draft": None, "next": _IF_BLOCKED, **views.plan(plan)}
+        return {"draft": self._drafts.add(author, request), "next": _IF_DRAFTED, **views.plan(plan)}
 
-    def save(self, draft: Annotated[str, Field(description="The `draft` that `write` returned.")]) -> Json:
+    def save(
+        self, call: Call, draft: Annotated[str, Field(description="The `draft` that `write` returned.")]
+    ) -> Json:
         """Save a draft exactly as `write` showed it. Call this once the user has seen it and agrees."""
-        caller = self._writer()
+        caller = self._writer(call)
         saved = self._saved(self._drafts.get(caller.author, draft), caller)
         self._drafts.drop(caller.author, draft)
         return saved
 
     def delete(
-        self, kind: KindName, name: Name, token: Annotated[str, Field(description="From `read`.")]
+        self, call: Call, kind: KindName, name: Name, token: Annotated[str, Field(description="From `read`.")]
     ) -> Json:
         """Delete a skill, rule or memory. Call this only when the user asks for it. It can be undone."""
-        return self._saved(Delete(Kind(kind), name, token), self._writer())
+        return self._saved(Delete(Kind(kind), name, token), self._writer(call))
 
-    def _briefing(self, request: Context[Any, Any], root: str, prompt: str, paths: dict[str, str]) -> str:
+    def _briefing(self, call: Call, root: str, prompt: str, paths: dict[str, str]) -> str:
         """A known agent gets no skill that it has disabled, and no rule that it loads by itself."""
         folder, personal = str(self.editor.folder), self.editor.personal
-        client = request.session.client_params
+        client = call.session.client_params
         ids = {agent.mcp_client: agent.id for agent in AGENTS.values()}
         agent_id = ids.get(client.client_info.name) if client and personal else None
         with Catalog.open(root, folder, agent_id, personal=personal) as catalog:
             return compose(catalog, prompt, paths, limit=_BRIEFING_BYTES).text
 
-    def _writer(self) -> Caller:
-        if not (caller := self._caller()).may_write:
+    def _writer(self, call: Call) -> Caller:
+        if not (caller := self._caller(call)).may_write:
             raise Refusal("Your access to this workspace is read-only.")
         return caller
 
@@ -218,7 +244,4 @@ class Tools:
         saved["token"] = plan.after and plan.after.token
         if not self.editor.personal:  # the notices tell of all of the host's projects
             return saved | {"undo": "on the console's History page"}
-        return saved | {
-            "notices": writer.notices,
-            "undo": f"skillyard undo{' --global' * plan.project.is_personal}",
-        }
+        return saved | {"notices": writer.notices, "undo": plan.project.command("undo")}

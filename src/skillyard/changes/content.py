@@ -61,6 +61,15 @@ def snapshot(path: Path, skip: Skip | None = None) -> Content | None:
     return Folder(entries, frozenset(empty), frozenset(unread))
 
 
+def file_at(path: Path) -> File | None:
+    return found if isinstance(found := snapshot(path), File) else None
+
+
+def rewritten(file: File | None, data: bytes) -> File:
+    """New bytes for a file, which keeps its run bit."""
+    return File(data, bool(file and file.executable))
+
+
 def leaves(content: Content | None) -> Mapping[str, File | Link]:
     """The files and links by relative path, where "" is the path itself."""
     if isinstance(content, Folder):

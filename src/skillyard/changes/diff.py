@@ -41,11 +41,8 @@ def _leaf(label: str, old: File | Link | None, new: File | Link | None) -> Itera
     if old == new:
         return
     lines = list(_body(old, new))
-    if (
-        HAS_RUN_BITS
-        and isinstance(new, File)
-        and new.executable != (isinstance(old, File) and old.executable)
-    ):
+    was_executable = isinstance(old, File) and old.executable
+    if HAS_RUN_BITS and isinstance(new, File) and new.executable != was_executable:
         lines.insert(0, "Now executable\n" if new.executable else "No longer executable\n")
     if lines:
         yield f"--- {label if old else '/dev/null'}\n"

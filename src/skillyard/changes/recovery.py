@@ -44,9 +44,8 @@ def settle(transaction: Transaction) -> list[Notice]:
         trees.delete(folder)
     _remove_if_empty(journal.tidy)
     if not taken_back and exists(_kept(transaction)):  # by a recovery that was killed before it could tell
-        notices.append(
-            Notice(f'Files that "{journal.summary}" had replaced are kept in {_kept(transaction)}.')
-        )
+        text = f'Files that "{journal.summary}" had replaced are kept in {_kept(transaction)}.'
+        notices.append(Notice(text))
     transaction.journal_file.unlink(missing_ok=True)
     return notices
 
@@ -65,11 +64,8 @@ def _take_back(transaction: Transaction, record: Record) -> list[Notice]:
             continue
         for slot in swap.go_back(step):
             copy = _keep(transaction, swap, slot.name, swap.read(slot), trees.modes_at(slot))
-            notices.append(
-                Notice(
-                    f"{swap.target} was edited meanwhile. Its other version is kept in {copy}.", swap.target
-                )
-            )
+            text = f"{swap.target} was edited meanwhile. Its other version is kept in {copy}."
+            notices.append(Notice(text, swap.target))
         if not step.before and swap.was_put() and os.path.lexists(swap.target):
             notices.append(Notice(f"{swap.target} was edited meanwhile, so it stays.", swap.target))
     return notices
@@ -93,11 +89,8 @@ def _refill_deleted_work(transaction: Transaction, record: Record) -> list[Notic
                 swap.stage(slot, original, step.modes, flush=True)
         elif original:
             copy = _keep(transaction, swap, str(swap.number), original, step.modes)
-            notices.append(
-                Notice(
-                    f"{swap.work.parent} is gone. What was at {swap.target} is kept in {copy}.", swap.target
-                )
-            )
+            text = f"{swap.work.parent} is gone. What was at {swap.target} is kept in {copy}."
+            notices.append(Notice(text, swap.target))
     for folder in filter(exists, deleted):
         mark_complete(folder)
     return notices

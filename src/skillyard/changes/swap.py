@@ -3,11 +3,13 @@
 import errno
 import os
 import secrets
+import stat
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
-from skillyard.changes import hide_staged, move_by_file, renames, trees
-from skillyard.changes.content import Content, Folder, SpecialFile, exists, snapshot
+from skillyard.changes import hide_staged, renames, trees
+from skillyard.changes.content import Content, Folder, SpecialFile, exists, is_folder, snapshot, walk
 from skillyard.changes.digests import Digests, digests
 from skillyard.changes.records import Place, RecordedStep
 
@@ -55,7 +57,7 @@ class Swap:
     def go_back(self, step: RecordedStep) -> list[Path]:
         """Restore the target unless it was edited. Returns the slots whose content is nowhere else."""
         if exists(self.half_moved):
-            move_by_file.move_back(self.half_moved, self.target)
+            _move_back(self.half_moved, self.target)
         if self.is_searched:
             hide_staged.show(self.target)
         now = self.look(self.target)
@@ -82,7 +84,7 @@ class Swap:
         except OSError as error:
             if error.errno != errno.EXDEV or not isinstance(snapshot(self.target), Folder):
                 raise
-            move_by_file.move_out(self.target, self.half_moved)
+            _move_out(self.target, self.half_moved)
             os.rename(self.half_moved, aside)
             if incoming:
                 renames.move(incoming, self.target)
@@ -93,3 +95,39 @@ class Swap:
 
     def _slots_unlike(self, *versions: Digests) -> list[Path]:
         return [slot for slot in self._slots() if self.look(slot) not in versions]
+
+
+def _move_out(source: Path, destination: Path) -> None:
+    """File by file, for disks that cannot rename a folder, such as a container image's layers.
+
+    SKILL.md leaves first, so that what remains is no skill.
+    """
+    folders, files = _mirror_folders(source, destination)
+    for name in files:
+        renames.move(source / name, destination / name)
+    for name in reversed(folders):
+        os.rmdir(source / name)
+
+
+def _move_back(source: Path, destination: Path) -> None:
+    """SKILL.md returns last. A file whose place has been taken stays in `source`."""
+    folders, files = _mirror_folders(source, destination)
+    for name in reversed(files):
+        renames.move_unless_taken(source / name, destination / name)
+    for name in reversed(folders):
+        with suppress(OSError):
+            os.rmdir(source / name)
+
+
+def _mirror_folders(source: Path, destination: Path) -> tuple[list[str], list[str]]:
+    """Make the folders. Returns them, outermost first, and the files, with each SKILL.md first."""
+    folders, files = [], []
+    for name, _, status in walk(source):
+        if not is_folder(status):
+            files.append(name)
+            continue
+        folders.append(name)
+        with suppress(FileExistsError):
+            os.mkdir(destination / name, stat.S_IMODE(status.st_mode))
+            os.chmod(destination / name, stat.S_IMODE(status.st_mode))
+    return folders, sorted(files, key=lambda name: not hide_staged.is_skill_file(name))

@@ -6,8 +6,6 @@ journal and record  renames may have begun, and are taken back if the change sto
 The change takes effect at the moment its record is renamed into the history.
 """
 
-from __future__ import annotations
-
 import os
 import secrets
 import stat
@@ -37,7 +35,7 @@ class Transaction:
         self.work_folders = sorted({swap.work for swap in self.swaps})
 
     @classmethod
-    def prepare(cls, root: Path, change: Change, steps: Sequence[Step]) -> Transaction:
+    def prepare(cls, root: Path, change: Change, steps: Sequence[Step]) -> "Transaction":
         """Decide where everything goes, without writing."""
         name = secrets.token_hex(6)
         with _writing_to(root):
@@ -84,16 +82,8 @@ class Transaction:
             data |= bytes_by_hash(step.before, before)
             # Read back, because some disks drop run bits or respell names.
             recorded.append(RecordedStep(str(swap.target), before, swap.look(swap.staged), modes))
-        sizes = [len(chunk) for chunk in data.values()]
-        record = Record(
-            datetime.now(UTC),
-            change.summary,
-            recorded,
-            self.journal.created,
-            change.undoes,
-            sizes,
-            change.author,
-        )
+        now, created, sizes = datetime.now(UTC), self.journal.created, [len(chunk) for chunk in data.values()]
+        record = Record(now, change.summary, recorded, created, change.undoes, sizes, change.author)
         return record, list(data.values())
 
     def _swap(self, record: Record) -> None:
@@ -103,10 +93,9 @@ class Transaction:
         set_aside = []
         for swap, step in zip(self.swaps, record.steps, strict=True):
             with _writing_to(swap.target):
+                incoming = swap.staged if step.after else None
                 try:
-                    set_aside.append(
-                        swap.put(swap.staged if step.after else None, occupied=bool(step.before))
-                    )
+                    set_aside.append(swap.put(incoming, occupied=bool(step.before)))
                 except (FileExistsError, FileNotFoundError) as error:
                     raise edited_meanwhile(swap.target) from error
         self.flush_renames()

@@ -73,14 +73,13 @@ def add(draft: Draft, resolver: SourceResolver, request: Request) -> None:
         _check_same_origin(draft, resolver, key, package)
         _check_not_its_own_source(draft, key, request.offer, skill)
         install(draft, resolver, key, package)
-        notes = [Remark(key, text) for text in request.offer.skipped(skill)]
+        for text in request.offer.skipped(skill):
+            draft.note(key, text)
         if skill.problem:
-            notes.append(Remark(key, f"agents may drop or misread it: {skill.problem}"))
-        draft.report.notes += notes
+            draft.note(key, f"agents may drop or misread it: {skill.problem}")
     for skill in request.skills:
         draft.report.notes += remarks_on_needs(draft, request.key_of(skill), request.offer, skill)
-    for skill in request.skipped:
-        draft.report.problems.append(_skipped(request.offer, skill))
+    draft.report.problems += [_skipped(request.offer, skill) for skill in request.skipped]
 
 
 def _skipped(offer: Offer, skill: OfferedSkill) -> Remark:

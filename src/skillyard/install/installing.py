@@ -3,6 +3,8 @@
 from functools import cache
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from skillyard.changes.content import Folder, folders_above, leaves
 from skillyard.errors import Refusal
 from skillyard.install.resolver import Package, SourceResolver, origin, short_revision
@@ -17,10 +19,9 @@ from skillyard.inventory.project import Project
 from skillyard.inventory.scanning import Scan
 from skillyard.planning.conflicts import Conflicts
 from skillyard.planning.draft import Draft
-from skillyard.planning.linking import link
+from skillyard.planning.linking import link, take_away
 from skillyard.planning.merge import merge
 from skillyard.planning.privacy import keep_ignored
-from skillyard.planning.removal import take_away
 from skillyard.planning.renaming import document_of, name_in
 from skillyard.planning.report import Action, Arrival
 from skillyard.skill.source import SKILL_FILE
@@ -143,9 +144,7 @@ def _is_private_skill(folder: Path) -> bool:
 
 def _is_same_pin(old: Locked, new: Locked) -> bool:
     """A new commit that leaves this skill alone is not worth a change to the lock."""
-    fields = ("source", "skill", "folder", "files")
-    is_alike = all(getattr(old, field) == getattr(new, field) for field in fields)
-    return is_alike and bool(old.revision) == bool(new.revision)
+    return replace(old, revision=new.revision) == new and bool(old.revision) == bool(new.revision)
 
 
 def _effect(skill: Installed, new: Locked) -> tuple[Action, str] | None:
@@ -153,11 +152,9 @@ def _effect(skill: Installed, new: Locked) -> tuple[Action, str] | None:
         return Action.RESTORE if new == skill.locked else Action.ADD, origin(new)
     if not skill.locked or not skill.version:
         return Action.ADOPT, origin(new)
-    return (
-        None
-        if new == skill.locked == skill.version
-        else (Action.UPDATE, _progress(skill, skill.version, new))
-    )
+    if new == skill.locked == skill.version:
+        return None
+    return Action.UPDATE, _progress(skill, skill.version, new)
 
 
 def _progress(skill: Installed, old: Locked, new: Locked) -> str:

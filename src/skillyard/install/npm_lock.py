@@ -18,6 +18,7 @@ _PROJECT_VERSION = 1
 _PERSONAL_VERSION = 3
 # JavaScript's `localeCompare`, for ASCII in an English locale.
 _ORDER = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$0123456789abcdefghijklmnopqrstuvwxyz"
+_NOT_HASHED = frozenset({".git", "node_modules"})
 _NOT_INSTALLED = frozenset({"metadata.json", "__pycache__", "__pypackages__"})
 
 
@@ -75,9 +76,7 @@ def read(project: Project) -> dict[str, Entry]:
 def computed_hash(folder: Folder) -> str:
     digest = hashlib.sha256()
     for name in sorted(folder.entries, key=_as_javascript_sorts):
-        if isinstance(file := folder.entries[name], File) and not {".git", "node_modules"} & {
-            *name.split("/")
-        }:
+        if isinstance(file := folder.entries[name], File) and _NOT_HASHED.isdisjoint(name.split("/")):
             digest.update(name.encode(errors="surrogateescape") + file.data)
     return digest.hexdigest()
 

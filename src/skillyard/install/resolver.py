@@ -84,13 +84,8 @@ class SourceResolver:
 
     def package(self, key: str, wanted: Wanted, offer: Offer, skill: OfferedSkill) -> Package:
         content, files = self._content(offer, skill, keys.name_of(key) if wanted.skill else None)
-        locked = Locked(
-            source=str(offer.source),
-            skill=wanted.skill,
-            folder=skill.path,
-            revision=offer.revision,
-            files=files,
-        )
+        source, revision = str(offer.source), offer.revision
+        locked = Locked(source=source, skill=wanted.skill, folder=skill.path, revision=revision, files=files)
         return Package(wanted, locked, content)
 
     def exact(self, key: str, locked: Locked) -> Folder:

@@ -20,7 +20,7 @@ def sync(draft: Draft, resolver: SourceResolver, *, frozen: bool = False) -> Non
         _refuse([item.drift for item in found if item.drift and not item.follows_from_lock])
     for status in found:
         _sync_skill(draft, resolver, status)
-    _sync_derived(draft, found)
+    drop_strays(draft, {status.skill.key for status in found})
     if frozen:
         _refuse(draft.report.problems)
 
@@ -38,7 +38,7 @@ def check(draft: Draft, resolver: SourceResolver) -> list[SkillStatus]:
             resolver.check_allowed([wanted])
         except SkillyardError as error:
             draft.problem(key, str(error))
-    _sync_derived(draft, found)
+    drop_strays(draft, {status.skill.key for status in found})
     return found
 
 
@@ -74,11 +74,6 @@ def _sync_skill(draft: Draft, resolver: SourceResolver, status: SkillStatus) -> 
         keep(draft, skill)
     else:
         remove(draft, skill)
-
-
-def _sync_derived(draft: Draft, found: Sequence[SkillStatus]) -> None:
-    """What follows from the project as a whole rather than from one skill. It needs no source."""
-    drop_strays(draft, {status.skill.key for status in found})
 
 
 def _refuse(drift: Sequence[Remark]) -> None:

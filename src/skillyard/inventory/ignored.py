@@ -14,8 +14,8 @@ from skillyard.inventory import tracking
 from skillyard.inventory.fingerprints import is_litter
 from skillyard.skill.source import SKILL_FILE
 from skillyard.util.names import composed
+from skillyard.util.walking import PACKAGE_FOLDERS
 
-_DEPENDENCIES = ("node_modules", ".venv")
 _MAX_SMALL_BYTES = 1024 * 1024
 
 
@@ -33,11 +33,8 @@ class Ignored:
         self._failure: str | None = None
         self._apart_from_folders = cache(_apart_from_folders)
         if repository := repository_around(top):
-            if (
-                repository != top
-                and tracking.ignored(top.parent, [top.name])
-                and not tracking.is_tracked(top)
-            ):
+            is_listed = repository != top and tracking.ignored(top.parent, [top.name])
+            if is_listed and not tracking.is_tracked(top):
                 self._folders[self._top] = True
             else:
                 self._ask(self._top)
@@ -81,7 +78,7 @@ class Ignored:
             if name in own or is_litter(name) or (place := os.path.join(top, *name.split("/"))) not in self:
                 return False
             main = os.path.join(top, SKILL_FILE)
-            if main not in self or posixpath.basename(name) in _DEPENDENCIES:
+            if main not in self or posixpath.basename(name) in PACKAGE_FOLDERS:
                 return True
             apart = self._apart_from_folders(top if _is_repository(top) else os.path.dirname(top))
             return composed(main) not in apart and not apart.isdisjoint(_down_to(composed(place), top))

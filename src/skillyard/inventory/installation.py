@@ -76,21 +76,12 @@ class Installed:
 
     @cached_property
     def slots(self) -> dict[Agent, Slot]:
-        folders = {
-            agent: self.project.agent_folder(agent, keys.path_of(self.key))
-            for agent in LINKED_AGENTS
-            if self.is_linked
-        }
-        return {
-            agent: Slot.look(
-                folder / self.folder.name,
-                self.folder,
-                self.installation.ignored,
-                lambda: leaves(self.found),
-                self.installation.realpath,
-            )
-            for agent, folder in folders.items()
-        }
+        ignored, realpath = self.installation.ignored, self.installation.realpath
+        slots = {}
+        for agent in LINKED_AGENTS if self.is_linked else ():
+            place = self.project.agent_folder(agent, keys.path_of(self.key)) / self.folder.name
+            slots[agent] = Slot.look(place, self.folder, ignored, lambda: leaves(self.found), realpath)
+        return slots
 
     @cached_property
     def working(self) -> Folder | None:

@@ -220,7 +220,7 @@ class Item:
     def _parsed(self, data: bytes) -> About:
         try:
             if self.kind is Kind.SKILL:
-                return about_skill(SkillSource(self.place.name, data, self._openai_yaml()))
+                return about_skill(SkillSource(self.place.name, data, self.openai_yaml()))
             if not self.key.isprintable():
                 raise Unreadable("its name or its folder's holds an unprintable character; rename it")
             return about_note(data, self.path if self.kind is Kind.RULE else None)
@@ -229,7 +229,7 @@ class Item:
         except Unreadable as error:
             return About(unusable=str(error))
 
-    def _openai_yaml(self) -> bytes | None:
+    def openai_yaml(self) -> bytes | None:
         if self.planned:
             sidecar = self.planned.entries.get("/".join(OPENAI_FILE))
             return sidecar.data if isinstance(sidecar, File) else None

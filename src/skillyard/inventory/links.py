@@ -66,6 +66,10 @@ class Slot:
         return bool(skill and isinstance(found, Folder) and prints.same_skill(unmarked(found), skill))
 
     @property
+    def is_managed(self) -> bool:
+        return self.occupant in (*OURS, Occupant.EDITED_COPY)
+
+    @property
     def unread(self) -> frozenset[str]:
         return self.content.unread if isinstance(self.content, Folder) else frozenset()
 

@@ -115,6 +115,5 @@ def _text(fields: dict[str, Field], key: str) -> str | None:
 
 
 def _encoding_fault(saved: SavedText) -> str | None:
-    return (
-        f"{saved.mistake.cause}; {saved.mistake.fix}" if saved.mistake and not saved.mistake.fixable else None
-    )
+    mistake = saved.mistake
+    return f"{mistake.cause}; {mistake.fix}" if mistake and not mistake.fixable else None

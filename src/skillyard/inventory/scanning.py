@@ -306,10 +306,9 @@ def _is_copy(item: Item, first: Item) -> bool:
     """A managed copy, or the same text in a second agent's folder."""
     if _is_managed(item.place):
         return True
-    with suppress(OSError):
-        return not (item.off_limits or first.off_limits) and read_limited(item.file) == read_limited(
-            first.file
-        )
+    if not item.off_limits and not first.off_limits:
+        with suppress(OSError):
+            return read_limited(item.file) == read_limited(first.file)
     return False
 
 

@@ -54,12 +54,8 @@ def files_behind_ignoring(folder: Path, *, with_tracked: bool) -> list[Path]:
         return []
     user = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git")
     paths += _git(folder, "config", "--path", "core.excludesFile").splitlines()
-    return [
-        *(folder / os.fsdecode(path) for path in paths),
-        user / "ignore",
-        user / "config",
-        Path.home() / ".gitconfig",
-    ]
+    personal = user / "ignore", user / "config", Path.home() / ".gitconfig"
+    return [*(folder / os.fsdecode(path) for path in paths), *personal]
 
 
 def in_conflict(file: Path) -> list[bytes]:

@@ -29,22 +29,15 @@ class Conflicts:
         """Named for both sides, so that a resolution is never overwritten, nor applied to other versions."""
         sides = [(n, *(s and fingerprint(s) for s in (c.mine, c.theirs))) for n, c in self.files.items()]
         digest = hashlib.sha256(ascii((str(self.skill), sorted(sides))).encode()).hexdigest()[:10]
-        state = Path(folders.state(""))
-        return state / "conflicts" / f"{self.skill.name}-{digest}"
+        return Path(folders.state("conflicts"), f"{self.skill.name}-{digest}")
 
     def lay_out(self) -> None:
         if self.folder.exists():
             return
-        entries = {
-            f"{side}/{name}": leaf
-            for name, conflict in self.files.items()
-            for side, leaf in (
-                ("mine", conflict.mine),
-                ("theirs", conflict.theirs),
-                ("merged", conflict.marked),
-            )
-            if leaf
-        }
+        entries: dict[str, Leaf] = {}
+        for name, conflict in self.files.items():
+            sides = {"mine": conflict.mine, "theirs": conflict.theirs, "merged": conflict.marked}
+            entries |= {f"{side}/{name}": leaf for side, leaf in sides.items() if leaf}
         try:
             self.folder.parent.mkdir(0o700, parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=self.folder.parent) as draft:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from skillyard.changes.content import Content, File
+from skillyard.changes.content import Content, rewritten
 from skillyard.changes.plan import Change, Step
 from skillyard.inventory import config_editing, installed_state, lock
 from skillyard.inventory.config import Acceptance
@@ -11,6 +11,8 @@ from skillyard.inventory.installation import Installation
 from skillyard.planning.excluding import Exclusions
 from skillyard.planning.report import Action, Choice, Effect, Remark, Report
 from skillyard.util.wording import joined
+
+Modes = Mapping[str, int] | None
 
 
 class Draft:
@@ -42,22 +44,12 @@ class Draft:
         for records in self.wanted, self.locked, self.last_installed:
             records.pop(key, None)
 
-    def write(
-        self,
-        path: Path,
-        before: Content | None,
-        after: Content | None,
-        modes: Mapping[str, int] | None = None,
-    ) -> None:
+    def write(self, path: Path, before: Content | None, after: Content | None, modes: Modes = None) -> None:
         if before != after:
             self.steps[path] = Step(path, before, after, modes or {})
 
     def write_skill(
-        self,
-        path: Path,
-        before: Content | None,
-        after: Content | None,
-        modes: Mapping[str, int] | None = None,
+        self, path: Path, before: Content | None, after: Content | None, modes: Modes = None
     ) -> None:
         """For an entry of a skills folder, which must be the project's own."""
         if path.parent not in self._checked:
@@ -73,22 +65,16 @@ class Draft:
     def change(self, command: str) -> Change:
         installation, project = self.installation, self.installation.project
         if self.wanted != installation.wanted or self.accepted:
-            self._rewrite(project.config_file, installation.config_file, self._config_data())
+            before = installation.config_file
+            self.write(project.config_file, before, rewritten(before, self._config_data()))
         if self.locked != installation.locked:
-            self._rewrite(project.lock_file, installation.lock_file, lock.dump(self.locked))
+            before = installation.lock_file
+            self.write(project.lock_file, before, rewritten(before, lock.dump(self.locked)))
         if self.last_installed != installation.last_installed:
-            self.write(
-                installed_state.file_for(project.root),
-                installation.last_installed_file,
-                installed_state.dump(self.last_installed),
-            )
-        names = list(dict.fromkeys(effect.key for effect in self.report.effects))
-        return Change(
-            f"{command} {joined(names, 3)}".strip(), [*self.exclusions.steps(), *self.steps.values()]
-        )
-
-    def _rewrite(self, path: Path, before: File | None, data: bytes) -> None:
-        self.write(path, before, File(data, bool(before and before.executable)))
+            file = installed_state.file_for(project.root)
+            self.write(file, installation.last_installed_file, installed_state.dump(self.last_installed))
+        names = joined(list(dict.fromkeys(effect.key for effect in self.report.effects)), 3)
+        return Change(f"{command} {names}".strip(), [*self.exclusions.steps(), *self.steps.values()])
 
     def _config_data(self) -> bytes:
         listed = self.installation.config.skills

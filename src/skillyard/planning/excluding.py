@@ -3,9 +3,10 @@
 import os
 import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
-from skillyard.changes.content import File, snapshot
+from skillyard.changes.content import File, file_at, rewritten
 from skillyard.changes.places import real
 from skillyard.changes.plan import Step
 from skillyard.errors import Refusal
@@ -24,13 +25,13 @@ class CannotExclude(Refusal):
 
 class Exclusions:
     def __init__(self) -> None:
-        self._repositories: dict[Path, Path | None] = {}
-        self._files: dict[Path, Path] = {}
+        self._repository_around = cache(lambda folder: repository_around(Path(os.path.realpath(folder))))
+        self._exclude_file = cache(tracking.exclude_file)
         self._found: dict[Path, File | None] = {}
         self._data: dict[Path, bytes] = {}
 
     def add(self, path: Path) -> None:
-        if not (repository := self._repository_of(path)):
+        if not (repository := self._repository_around(path.parent)):
             return
         place = real(path)
         if line := tracking.exception_for(repository, place.relative_to(repository).as_posix()):
@@ -44,26 +45,18 @@ class Exclusions:
 
     def drop(self, path: Path, *, below: bool = False) -> None:
         """A line that outlived its reason would hide whatever comes to lie there next."""
-        if repository := self._repository_of(path):
+        if repository := self._repository_around(path.parent):
             file, entry = self._entry(path, repository)
-            self._data[file] = re.sub(
-                re.escape(entry) + (rb"(/.*)?\n" if below else rb"\n"), b"", self._data[file]
-            )
+            ending = rb"(/.*)?\n" if below else rb"\n"
+            self._data[file] = re.sub(re.escape(entry) + ending, b"", self._data[file])
 
     def steps(self) -> Iterator[Step]:
         for file, found in self._found.items():
             if self._data[file] != (found.data if found else b""):
-                yield Step(file, found, File(self._data[file], bool(found and found.executable)))
-
-    def _repository_of(self, path: Path) -> Path | None:
-        if path.parent not in self._repositories:
-            self._repositories[path.parent] = repository_around(real(path).parent)
-        return self._repositories[path.parent]
+                yield Step(file, found, rewritten(found, self._data[file]))
 
     def _entry(self, path: Path, repository: Path) -> tuple[Path, bytes]:
-        if repository not in self._files:
-            self._files[repository] = tracking.exclude_file(repository)
-        if (file := self._files[repository]) not in self._found:
-            self._found[file] = found = content if isinstance(content := snapshot(file), File) else None
+        if (file := self._exclude_file(repository)) not in self._found:
+            self._found[file] = found = file_at(file)
             self._data[file] = found.data if found else b""
         return file, _MARK + os.fsencode(pattern_for(real(path), repository))

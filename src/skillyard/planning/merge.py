@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from skillyard.changes.content import HAS_RUN_BITS, File, Folder, Link
+from skillyard.changes.content import HAS_RUN_BITS, File, Folder, Link, folders_above
 from skillyard.errors import UnusableInput
 from skillyard.inventory import fingerprints as prints
 from skillyard.util import git, line_ends
@@ -116,7 +116,6 @@ def _clashing(names: list[str]) -> set[str]:
     for place, same in spellings.items():
         if len(same) > 1:
             found.update(same)
-        while place := place.rpartition("/")[0]:
-            if place in spellings:
-                found.update(same, spellings[place])
+        for above in folders_above([place]) & spellings.keys():
+            found.update(same, spellings[above])
     return found

@@ -46,6 +46,10 @@ class Remark:
     text: str
     fix: str | None = None
 
+    @property
+    def sentence(self) -> str:
+        return f"{self.key}: {self.text}; {self.fix}." if self.fix else f"{self.key}: {self.text}."
+
 
 class PrivateRemark(Remark):
     """It names something that git ignores, so a team does not get it."""

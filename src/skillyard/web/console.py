@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
 
@@ -72,22 +73,21 @@ class Console:
 
     def save(self, identity: Identity, request: Request) -> tuple[Plan, list[str]]:
         """Also returns the writer's notices. No audit finding can be accepted this way."""
-        plans = []
-
-        def save(writer: Writer) -> None:
-            plans.append(plan := Editor(self.folder, self.personal).save(request, writer))
-            if plan.blocking:
-                raise Blocked(list(plan.blocking))
-
         _check_may_write(identity)
-        notices = self._write(identity, self._editor.root_for(request) if self.personal else self.root, save)
-        return plans[0], notices
+        root = self._editor.root_for(request) if self.personal else self.root
+        with self._writing(identity, root) as writer:
+            plan = Editor(self.folder, self.personal).save(request, writer)
+        if plan.blocking:
+            raise Blocked(list(plan.blocking))
+        return plan, self._notices(writer)
 
     def undo(self, identity: Identity, root: Path, change_id: int) -> list[str]:
         _check_may_write(identity)
         if all(entry.id != change_id for entry in self.history(root)):
             raise NotFound(f"The history has no change {change_id}.")
-        return self._write(identity, root, lambda writer: writer.apply(self._undoing(root, change_id)))
+        with self._writing(identity, root) as writer:
+            writer.apply(self._undoing(root, change_id))
+        return self._notices(writer)
 
     def history(self, root: Path) -> list[Entry]:
         """A team gets its own changes to what it may see, and not the host's, which can hold settings."""
@@ -112,9 +112,10 @@ class Console:
     def shortened(self, message: object) -> str:
         return shortened(str(message), self.root)
 
-    def _write(self, identity: Identity, root: Path, change: Callable[[Writer], object]) -> list[str]:
-        with writing(root, supervisor=partial(self._around_write, identity)) as writer:
-            change(writer)
+    def _writing(self, identity: Identity, root: Path) -> AbstractContextManager[Writer]:
+        return writing(root, supervisor=partial(self._around_write, identity))
+
+    def _notices(self, writer: Writer) -> list[str]:
         return writer.notices if self.personal else writer.notices_about(self.root)
 
     def _load(self, sources: Sources) -> Inventory:

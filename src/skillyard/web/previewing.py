@@ -1,6 +1,6 @@
 """What lint, the audit and each agent make of text that is not saved yet."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -8,7 +8,7 @@ from markupsafe import Markup
 from skillyard.agents.agent import Agent
 from skillyard.agents.reading import Rejection
 from skillyard.agents.registry import AGENTS
-from skillyard.changes.content import File, Folder
+from skillyard.changes.content import File
 from skillyard.checks.audit.gate import Verdict, judge
 from skillyard.checks.lint.misreading import misreadings
 from skillyard.checks.lint.unsaved import lint_draft
@@ -21,7 +21,7 @@ from skillyard.planning import texts
 from skillyard.skill.document import Document
 from skillyard.skill.findings import Finding, Severity
 from skillyard.skill.limits import PastLimit
-from skillyard.skill.source import OPENAI_FILE, SkillSource
+from skillyard.skill.source import SkillSource
 from skillyard.web import markdown
 from skillyard.workspace.delivery import Delivery, Loaded
 
@@ -44,7 +44,7 @@ class Preview:
     findings: list[Finding]
     verdict: Verdict
     rendered: Markup | None
-    views: dict[AgentView, list[Agent]] = field(default_factory=dict)
+    views: dict[AgentView, list[Agent]]
     """Agents that agree share one."""
 
 
@@ -54,33 +54,27 @@ def preview(inventory: Inventory, entry: Item, file: str, text: str) -> Preview:
     try:
         if (item := entry.holding(files)).unusable:
             raise Unreadable(item.unusable)
-        views = _readings(item, files) if entry.kind is Kind.SKILL else _deliveries(inventory, entry)
+        views = _readings(item) if entry.kind is Kind.SKILL else _deliveries(inventory, entry)
     except (Unreadable, PastLimit) as error:
         raise UnusableInput(f"This cannot be saved as it is: {error}.") from None
     verdict = judge(entry.place.name, files, accepted=scan.config.audit.accepted)
-    is_skill = entry.kind is Kind.SKILL
-    linted = (
-        lint_draft(entry.place.name, files, File(toml.read(scan.project.config_file) or b""))
-        if is_skill
-        else []
-    )
-    findings = sorted([*verdict.unaccepted, *linted], key=_urgency)
+    findings = list(verdict.unaccepted)
+    if entry.kind is Kind.SKILL:
+        findings += lint_draft(entry.place.name, files, File(toml.read(scan.project.config_file) or b""))
     body = item.body if file == entry.file.name else text
     grouped: dict[AgentView, list[Agent]] = {}
     for agent, view in views.items():
         grouped.setdefault(view, []).append(agent)
-    return Preview(
-        findings, verdict, markdown.as_html(body) if file.lower().endswith(".md") else None, grouped
-    )
+    rendered = markdown.as_html(body) if file.lower().endswith(".md") else None
+    return Preview(sorted(findings, key=_urgency), verdict, rendered, grouped)
 
 
 def _urgency(finding: Finding) -> tuple[bool, int]:
     return not finding.severity.fails, list(Severity).index(finding.severity)
 
 
-def _readings(item: Item, files: Folder) -> dict[Agent, AgentView]:
-    sidecar = files.entries.get("/".join(OPENAI_FILE))
-    source = SkillSource(item.place.name, item.data, sidecar.data if isinstance(sidecar, File) else None)
+def _readings(item: Item) -> dict[Agent, AgentView]:
+    source = SkillSource(item.place.name, item.data, item.openai_yaml())
     misread = misreadings(Document.parse(source), source, AGENTS.values())
     views = {}
     for agent in AGENTS.values():

@@ -55,6 +55,14 @@ class Page:
         after = text[last.start() + len(_END) :]
         return cls(bom, text[: first.start()], loose, tuple(sections), after, True, newline)
 
+    @classmethod
+    def lenient(cls, data: bytes) -> "Page":
+        """A damaged block counts as the user's own text."""
+        try:
+            return cls.parse(data)
+        except Damaged:
+            return cls("", data.decode(errors="replace"))
+
     @property
     def own_text(self) -> str:
         return (self.before + self.after).strip()
@@ -67,7 +75,8 @@ class Page:
             return self._encoded(self._without_block() if self.has_block else before)
         if not self.has_block:
             after = newline if before.endswith("\n") or not before else ""
-            before += newline * (1 if after else 2) if before else ""
+            if before:
+                before += newline if after else newline + newline
         block = _BEGIN + loose + "".join(section.marker + section.text for section in sections) + _END
         return self._encoded(before + block.replace("\n", newline) + after)
 

@@ -3,12 +3,13 @@
 import os
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 from urllib.parse import unquote
 
 from skillyard.agents.agent import Agent
 from skillyard.agents.registry import AGENTS
-from skillyard.changes.content import File, snapshot
+from skillyard.changes.content import File, file_at, rewritten
 from skillyard.inventory import keys
 from skillyard.inventory.items import Item, Kind, Standing
 from skillyard.inventory.scanning import Scan
@@ -47,7 +48,7 @@ class Compiler:
     def __post_init__(self) -> None:
         self._project = self.scan.project
         self._delivery = Delivery(self._project)
-        agents = [AGENTS[id_] for id_ in AGENTS if id_ in self.draft.installation.config.agents]
+        agents = [one for one in AGENTS.values() if one.id in self.draft.installation.config.agents]
         # Those with the least choice go first, so that the others can make do with their files.
         self._agents = sorted(agents, key=lambda one: (len(one.instructions.also), one.instructions.imports))
         self.rules = [rule for rule in self.rules if rule.standing is not Standing.PRIVATE]
@@ -67,10 +68,9 @@ class Compiler:
         for path, rules in sorted(by_path.items()):
             if only is None or path in only:
                 unreached = self._write_blocks(path, rules)
-                files = (
-                    (rule_file(self._project, agent, rule), rule) for agent in unreached for rule in rules
-                )
-                wanted |= {file: sections.for_file(rule, opt_outs) for file, rule in files if file}
+                for agent, rule in product(unreached, rules):
+                    if file := rule_file(self._project, agent, rule):
+                        wanted[file] = sections.for_file(rule, opt_outs)
         for folder in {agent.instructions.rules_folder or "" for agent in AGENTS.values()} - {""}:
             self._write_folder(self._project.root / folder / OWN_FOLDER, wanted, only)
         for agent in self._agents:
@@ -121,7 +121,7 @@ class Compiler:
     def _write_block(self, file: Path, path: str, rules: list[Item], readers: list[Agent]) -> None:
         if not rules and MARK.encode() not in (self._delivery.read(file) or b""):
             return
-        found = _file_at(file)
+        found = file_at(file)
         try:
             page = Page.parse(found.data if found else b"")
         except Damaged as error:
@@ -179,7 +179,7 @@ class Compiler:
 
     def _write_file(self, file: Path, folder: Path, path: str, new: Section | None, text: str) -> None:
         is_plain = self._is_plain(file, folder)
-        found = _file_at(file) if is_plain else None
+        found = file_at(file) if is_plain else None
         old = Section.read(found.data.decode(errors="replace")) if found else None
         if not is_plain or (found and not old):
             cause = "this file lacks Skillyard's marker" if found else "a link or a folder is in the way"
@@ -194,7 +194,7 @@ class Compiler:
         return self._project.holds(top) and is_direct and (file.is_file() or not os.path.lexists(file))
 
     def _write(self, file: Path, found: File | None, data: bytes | None) -> None:
-        after = None if data is None else File(data, bool(found and found.executable))
+        after = None if data is None else rewritten(found, data)
         if after != found:
             self.draft.write(file, found, after)
             self.draft.tell(self.label(file), Action.COMPILE, "rules" if after else "removed with its rules")
@@ -208,11 +208,6 @@ def _target(file: Path) -> Path:
         if text.endswith(".md") and text.isprintable() and " " not in text and text[0] != "@":
             return Path(os.path.realpath(real.parent / text))
     return real
-
-
-def _file_at(path: Path) -> File | None:
-    found = snapshot(path)
-    return found if isinstance(found, File) else None
 
 
 def _files_in(folder: Path) -> list[Path]:

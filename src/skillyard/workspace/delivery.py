@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from enum import StrEnum
+from functools import cache
 from pathlib import Path
 
 from skillyard.agents.agent import Agent
@@ -13,7 +14,7 @@ from skillyard.inventory.project import Project
 from skillyard.skill.disk import read_limited
 from skillyard.util.globs import is_within
 from skillyard.workspace import sections
-from skillyard.workspace.blocks import Damaged, Page
+from skillyard.workspace.blocks import Page
 from skillyard.workspace.sections import Section
 
 OWN_FOLDER = "skillyard"
@@ -38,7 +39,7 @@ class Delivery:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.consulted: dict[Path, bytes | None] = {}
-        self._sections: dict[bytes, tuple[Section, ...]] = {}
+        self._page = cache(Page.lenient)
 
     def loads(self, agent: Agent, start: str, rule: Item) -> Loaded:
         """`start` is the agent's working folder, as a path from the root."""
@@ -59,7 +60,7 @@ class Delivery:
 
     def _holds(self, data: bytes, rule: Item) -> bool:
         wanted = sections.for_block(rule)
-        return any(wanted.name == found.name and wanted.says(found) for found in self._sections_in(data))
+        return any(wanted.name == found.name and wanted.says(found) for found in self._page(data).sections)
 
     def _is_in_block(self, agent: Agent, start: str, rule: Item) -> bool:
         room = agent.instructions.max_bytes
@@ -103,14 +104,6 @@ class Delivery:
 
     def _has_file_above(self, agent: Agent) -> bool:
         return any(os.path.exists(folder / agent.instructions.file) for folder in self.project.root.parents)
-
-    def _sections_in(self, data: bytes) -> tuple[Section, ...]:
-        if data not in self._sections:
-            try:
-                self._sections[data] = Page.parse(data).sections
-            except Damaged:
-                self._sections[data] = ()
-        return self._sections[data]
 
 
 def rule_file(project: Project, agent: Agent, rule: Item) -> Path | None:

@@ -67,14 +67,14 @@ class Editor:
 
     def plan(self, request: Request) -> Plan:
         """Writes nothing. Raises Conflict for a stale token."""
-        work = _Work(self.load([request.kind]), request, self.command)
-        work.job(self.gate).plan()
+        work = _Work(self.load([request.kind]), request, self.command, self.gate)
+        work.job.plan()
         return work.plan()
 
     def save(self, request: Request, writer: Writer) -> Plan:
         """Checks the token again, now that no one else writes."""
-        work = _Work(self.load([request.kind]), request, self.command)
-        work.job(self.gate).apply(writer)
+        work = _Work(self.load([request.kind]), request, self.command, self.gate)
+        work.job.apply(writer)
         plan = work.plan()
         if plan.after and not plan.blocking:
             versions.issue_token(plan.after)
@@ -82,25 +82,21 @@ class Editor:
 
 
 class _Work:
-    def __init__(self, inventory: Inventory, request: Request, command: str | None) -> None:
+    def __init__(self, inventory: Inventory, request: Request, command: str | None, gate: AuditGate) -> None:
         self.inventory, self.request = inventory, request
         self.after: Item | None = None
         self.lint: list[Finding] = []
         self.scan, self.before = _subject(inventory, request)
         if self.before and isinstance(request, OnExisting):
             versions.check(self.before, request)
-        self.command = command or (
-            f"{request.kind} {'edit' if isinstance(request, Update) else type(request).__name__.lower()}"
-        )
-
-    def job(self, gate: AuditGate) -> Job:
-        return Job(self.command, self.scan.project, self._run, gate=gate)
+        verb = "edit" if isinstance(request, Update) else type(request).__name__.lower()
+        self.job = Job(command or f"{request.kind} {verb}", self.scan.project, self._run, gate=gate)
 
     def plan(self) -> Plan:
         report = self.draft.report
         audited = [finding for verdict in report.verdicts for finding in verdict.unaccepted]
         blocking = [finding for verdict in report.verdicts for finding in verdict.blocking]
-        change, remarks = self.draft.change(self.command), [*report.problems, *report.notes]
+        change, remarks = self.draft.change(self.job.command), [*report.problems, *report.notes]
         project, findings = self.scan.project, [*audited, *self.lint]
         steps = [step for step in change.steps if not is_record(project, step.path)]
         if not self.scan.private:
@@ -176,10 +172,9 @@ class _Work:
             raise Refusal(f"{self.inventory.shown(item.place)} is a link. Move or rename it by hand.")
         files = Folder({target.file.name: File(item.data)})
         if isinstance(content, Folder):
-            is_renamed = target.place_name != own_name
-            content, files = (
-                renamed(one, target.place_name) if is_renamed else one for one in (content, item.files)
-            )
+            files = item.files
+            if target.place_name != own_name:
+                content, files = renamed(content, target.place_name), renamed(files, target.place_name)
         self.after = self._holding(target, files)
         placing.put(self.draft, target, content, item.place)
 
@@ -205,12 +200,8 @@ class _Work:
         skill = self.draft.installation.on_disk.get(item.place)
         found = skill.read(item.place.resolve()) if skill else None
         # In a skill that is ignored as a whole, what its user added to the source's files is private too.
-        is_installed = item.standing is Standing.INSTALLED
-        added = [
-            name
-            for name in item.files.entries
-            if is_installed and self.scan.is_private(str(item.place / name))
-        ]
+        names = item.files.entries if item.standing is Standing.INSTALLED else ()
+        added = [name for name in names if self.scan.is_private(str(item.place / name))]
         if left := sorted({*added, *(found.unread if isinstance(found, Folder) else ())}):
             text = f"the copy does not get {joined(left, 3)}, which git ignores"
             self.draft.report.notes.append(PrivateRemark(item.key, text))
@@ -232,9 +223,8 @@ class _Work:
                     raise Refusal(f"The name {name} belongs to a skill that `skillyard sync` will install.")
         file = place / SKILL_FILE if kind is Kind.SKILL else place
         self._check_reachable(file.parent, [file.name])
-        standing = (
-            Standing.PRIVATE if project.is_personal or self.scan.ignored.covers(file) else Standing.SHARED
-        )
+        is_private = project.is_personal or self.scan.ignored.covers(file)
+        standing = Standing.PRIVATE if is_private else Standing.SHARED
         return Item(kind=kind, path=path, personal=project.is_personal, file=file, standing=standing)
 
     def _holding(self, item: Item, files: Folder) -> Item:
@@ -258,10 +248,7 @@ class _Work:
         compiler = Compiler(self.draft, self.scan, rules, [item.file for item in changed])
         compiler.run(only={item.path for item in changed})
         if compiler.obstacles:
-            first = compiler.obstacles[0]
-            raise Refusal(
-                f"{first.key}: {'; '.join(filter(None, (first.text, first.fix)))}. Nothing was changed."
-            )
+            raise Refusal(f"{compiler.obstacles[0].sentence} Nothing was changed.")
 
 
 def _subject(inventory: Inventory, request: Request) -> tuple[Scan, Item | None]:

@@ -13,7 +13,7 @@ from skillyard.inventory.fingerprints import with_lf
 from skillyard.planning.draft import Draft
 from skillyard.planning.report import Action, Remark
 from skillyard.util.globs import is_within
-from skillyard.workspace.blocks import Damaged, Page
+from skillyard.workspace.blocks import Page
 from skillyard.workspace.delivery import Delivery
 
 
@@ -50,7 +50,7 @@ def _is_hidden(draft: Draft, delivery: Delivery, usual: str, fallback: str, path
 
     def pages(name: str) -> dict[str, Page]:
         found = {path: _planned(draft, delivery, delivery.project.root / path / name) for path in paths}
-        return {path: _page(data) for path, data in found.items() if data is not None}
+        return {path: Page.lenient(data) for path, data in found.items() if data is not None}
 
     usuals = pages(usual)
     ours = [path for path, page in usuals.items() if page.has_block and not page.own_text]
@@ -69,13 +69,6 @@ def _planned(draft: Draft, delivery: Delivery, file: Path) -> bytes | None:
     if step := draft.steps.get(Path(os.path.realpath(file))):
         return step.after.data if isinstance(step.after, File) else None
     return delivery.read(file)
-
-
-def _page(data: bytes) -> Page:
-    try:
-        return Page.parse(data)
-    except Damaged:
-        return Page("", data.decode(errors="replace"))
 
 
 def _listing(file: Path, data: bytes | None, key: str, name: str) -> bytes | None:

@@ -13,9 +13,8 @@ from skillyard.inventory.installation import Installed
 from skillyard.inventory.items import Item, Kind, Standing
 from skillyard.inventory.links import Occupant
 from skillyard.planning.draft import Draft
-from skillyard.planning.linking import link
+from skillyard.planning.linking import link, take_away, unmanaged_twins
 from skillyard.planning.privacy import carry
-from skillyard.planning.removal import take_away, unmanaged_twins
 from skillyard.util.wording import short_path
 
 

@@ -84,14 +84,11 @@ def check(item: Item, request: OnExisting) -> None:
 
     names = {name or item.file.name for name in request.files}
     written = {name: text for name, text in request.files.items() if text is not None}
-    mine = _only(
-        texts.edited(item.kind, item.file.name, item.files, written),
-        {n or item.file.name for n in written},
-    )
+    edited = texts.edited(item.kind, item.file.name, item.files, written)
+    mine = _only(edited, {name or item.file.name for name in written})
     theirs = _only(item.files, names)
-    if base is None:
-        raise Conflict(item, mine, theirs, None)
-    raise Conflict(item, mine, theirs, merge(base.prints, lambda: Folder(base.texts), mine, theirs))
+    merged = merge(base.prints, lambda: Folder(base.texts), mine, theirs) if base else None
+    raise Conflict(item, mine, theirs, merged)
 
 
 def _only(files: Folder, names: Collection[str]) -> Folder:

@@ -23,13 +23,8 @@ Json = dict[str, Any]
 
 
 def summary(inventory: Inventory, item: Item) -> Json:
-    place = {
-        "path": item.path,
-        "personal": item.personal,
-        "standing": item.standing,
-        "file": inventory.shown(item.file),
-    }
-    found: Json = {"kind": item.kind, "name": item.name, "key": item.key, **place}
+    found: Json = {"kind": item.kind, "name": item.name, "key": item.key, "path": item.path}
+    found |= {"personal": item.personal, "standing": item.standing, "file": inventory.shown(item.file)}
     if not item.unusable:
         found["description"] = item.description
         if item.kind is Kind.RULE:

@@ -13,10 +13,9 @@ def _page(visit: Visit) -> Response:
 
 
 def _undo(visit: Visit) -> Response:
-    notices = visit.console.undo(visit.identity, _root(visit), visit.number("id"))
-    return visit.done(
-        visit.url("/history", of=visit["of"]), f"Change {visit.number('id')} is undone.", *notices
-    )
+    change_id = visit.number("id")
+    notices = visit.console.undo(visit.identity, _root(visit), change_id)
+    return visit.done(visit.url("/history", of=visit["of"]), f"Change {change_id} is undone.", *notices)
 
 
 def _root(visit: Visit) -> Path:

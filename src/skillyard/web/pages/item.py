@@ -27,22 +27,19 @@ def _page(visit: Visit) -> Response:
     leaf = entry.files.entries.get(file)
     if not leaf:
         check_file_name(file, entry.files)
-    made_from = entry.source
-    is_installed = bool(made_from and made_from.origin is Origin.REFERENCE)
+    bundled = {*entry.files.entries, file} - {entry.file.name}
+    is_installed = entry.source.origin is Origin.REFERENCE
     return visit.show(
         "item.html",
         entry=entry,
         file=file,
-        files=[
-            entry.file.name,
-            *sorted(n for n in {*entry.files.entries, file} - {entry.file.name} if not is_dotfile(n)),
-        ],
+        files=[entry.file.name, *sorted(name for name in bundled if not is_dotfile(name))],
         is_new=not leaf,
         text=texts.as_text(leaf or File(b"")),
         token=versions.issue_token(entry),
-        made_from=made_from,
+        made_from=entry.source,
         is_installed=is_installed,
-        source_link=_source_link(visit, made_from.name or "") if made_from and is_installed else None,
+        source_link=_source_link(visit, entry.source.name or "") if is_installed else None,
     )
 
 
@@ -96,7 +93,7 @@ def carried_out(visit: Visit, request: Request, verb: str, file: str = "") -> Re
     plan, notices = visit.console.save(visit.identity, request)
     entry = plan.after or plan.before
     assert entry
-    remarks = [f"{one.key}: {'; '.join(filter(None, (one.text, one.fix)))}." for one in plan.remarks]
+    remarks = [remark.sentence for remark in plan.remarks]
     folder = visit.url("/workspace", path=PERSONAL if entry.personal else entry.path)
     return visit.done(
         visit.item_url(entry, file) if plan.after else folder,

@@ -75,27 +75,20 @@ class Checkout:
         if not (probe := self.run("update-index", "--force-write-index")).ok:
             raise UnusableInput(f"Git is busy in {self.top}, or was killed there:\n{probe.messages.strip()}")
 
-    def uncommitted(self, places: Iterable[str]) -> set[str]:
+    def uncommitted(self, places: Iterable[Path]) -> set[str]:
         """The files in or at these places that are edited, staged or untracked."""
-        status = self.run(
-            "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", *places
-        )
-        return {line[3:] for line in _names_in(_checked(status))}
+        question = "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"
+        status = _checked(self.run(*question, "--", *map(self.name_of, places)))
+        return {line[3:] for line in os.fsdecode(status.output).split("\0")[:-1]}
 
     def commit(self, files: Iterable[str], message: str, name: str, email: str) -> None:
         """Whatever else is staged stays staged."""
         request, author = _joined(files), {"GIT_AUTHOR_NAME": name, "GIT_AUTHOR_EMAIL": email}
         _checked(self.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=request))
         # Git can find nothing changed, if only line ends differ that it converts.
-        options = (
-            "--quiet",
-            "--only",
-            "--allow-empty",
-            "--no-gpg-sign",
-            "--cleanup=whitespace",
-            *_NAMES_ON_STDIN,
-        )
-        _checked(self.run("commit", f"--message={message}", *options, stdin=request, variables=author))
+        options = "--quiet", "--only", "--allow-empty", "--no-gpg-sign", "--cleanup=whitespace"
+        words = "commit", f"--message={message}", *options, *_NAMES_ON_STDIN
+        _checked(self.run(*words, stdin=request, variables=author))
 
     def unstage(self, files: Iterable[str]) -> bool:
         return self.run("reset", "--quiet", *_NAMES_ON_STDIN, stdin=_joined(files)).ok
@@ -120,7 +113,3 @@ def _line(result: Result) -> str:
 
 def _joined(names: Iterable[str]) -> bytes:
     return b"".join(os.fsencode(name) + b"\0" for name in names)
-
-
-def _names_in(result: Result) -> list[str]:
-    return os.fsdecode(result.output).split("\0")[:-1]

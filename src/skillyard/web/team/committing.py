@@ -22,7 +22,6 @@ from skillyard.web.team.checkout import Checkout
 from skillyard.web.team.tokens import Tokens
 from skillyard.workspace.editing import is_record
 
-_ITEMS_FOLDER = ".agents"
 _log = logging.getLogger(__name__)
 
 
@@ -74,7 +73,7 @@ class Committer:
         if not (groups := [files for step in steps if (files := self._files_in(step))]):
             return []
         files = {file for group in groups for file in group}
-        if edited := files & self._checkout.uncommitted(self._checkout.name_of(step.path) for step in steps):
+        if edited := files & self._checkout.uncommitted(step.path for step in steps):
             raise Refusal(
                 f"The server's host has not yet committed their own work on {joined(sorted(edited), 3)}. "
                 "Nothing was saved. Try again once they have."
@@ -88,9 +87,7 @@ class Committer:
 
     def _written(self, change: Change) -> list[Step]:
         project = Project(self._root)
-        steps = (
-            step for step in change.steps if step.before != step.after and not is_record(project, step.path)
-        )
+        steps = (s for s in change.steps if s.before != s.after and not is_record(project, s.path))
         return [replace(step, path=places.real(step.path)) for step in steps]
 
     def _files_in(self, step: Step) -> set[str]:
@@ -124,15 +121,13 @@ class Committer:
         except SkillyardError as error:
             _log.warning("An interrupted write stays in the checkout, for you to commit or drop. %s", error)
             return
-        files = {file for step in self._written(undo) for file in self._files_in(step)}
-        if files:
+        steps = self._written(undo)
+        if files := {file for step in steps for file in self._files_in(step)}:
             self._checkout.unstage(files)
-        if files & self._checkout.uncommitted(
-            self._checkout.name_of(one.path) for one in self._written(undo)
-        ):
+        if files & self._checkout.uncommitted(step.path for step in steps):
             apply(undo)
             _log.warning("A write was not committed, so it is taken back. %s", undo.summary)
 
 
 def _is_of_an_item(file: str) -> bool:
-    return _ITEMS_FOLDER in file.split("/")
+    return ".agents" in file.split("/")

@@ -42,10 +42,10 @@ class Exposure:
 
     def origins(self, port: int) -> list[Origin]:
         """The first is the one to tell people."""
+        if self.public:
+            return [self.public]
         names = [self.host, "localhost"] if is_loopback(self.host) else [self.host]
-        return (
-            [self.public] if self.public else [Origin(bool(self.certificate), name, port) for name in names]
-        )
+        return [Origin(bool(self.certificate), name, port) for name in names]
 
     def tls(self) -> ssl.SSLContext | None:
         if not self.certificate:

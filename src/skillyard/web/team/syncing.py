@@ -77,9 +77,10 @@ class Syncer:
 
     def sync(self) -> None:
         troubles = []
-        for step in [self._pull] * self._pulls + [self._push] * self._pushes:
+        for step, is_wanted in (self._pull, self._pulls), (self._push, self._pushes):
             try:
-                step()
+                if is_wanted:
+                    step()
             except _Trouble as trouble:
                 troubles.append(self._reported(str(trouble), trouble.details))
             except SkillyardError as error:

@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 
 from skillyard.changes.content import File, Folder
 from skillyard.inventory.items import Item, Kind
-from skillyard.workspace.blocks import Damaged, Page
-from skillyard.workspace.sections import for_block
+from skillyard.workspace.sections import Damaged, Page, for_block
 
 PIECES = [b"text", b"\n", b"\r\n", b"\xe9", b"\xef\xbb\xbf", b" ", b"<!-- x -->", "ü".encode()]
 HOSTILE = [

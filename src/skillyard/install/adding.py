@@ -1,7 +1,6 @@
 """`add`: choosing skills from a source, and naming them."""
 
 import os
-import posixpath
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -111,11 +110,11 @@ def _check_distinct(request: Request) -> None:
 
 def _check_same_origin(draft: Draft, resolver: SourceResolver, key: str, package: Package) -> None:
     """Another version of the same skill is an update. Another skill of the same name is refused."""
-    new, old = package.locked, draft.installation.locked.get(key)
-    if old and (resolver.source(old.source).location, old.folder) != (
-        resolver.source(new.source).location,
-        new.folder,
-    ):
+    if not (old := draft.installation.locked.get(key)):
+        return
+    new = package.locked
+    before, after = ((resolver.source(pin.source).location, pin.folder) for pin in (old, new))
+    if before != after:
         raise name_taken(keys.name_of(key), describe(draft.installation[key]), origin(new))
 
 
@@ -123,9 +122,8 @@ def _check_not_its_own_source(draft: Draft, key: str, offer: Offer, skill: Offer
     if offer.source.kind != "folder":
         return
     installed = draft.installation[key]
-    source = Path(
-        os.path.realpath(draft.installation.project.root / posixpath.join(offer.source.location, skill.path))
-    )
+    root = draft.installation.project.root
+    source = Path(os.path.realpath(root / offer.source.location / skill.path))
     for place in installed.folder, *(slot.path for slot in installed.slots.values()):
         real = Path(os.path.realpath(place))
         if real.is_relative_to(source) or source.is_relative_to(real):

@@ -38,9 +38,8 @@ def resolution(project: Project) -> Change:
 def _merged_lock(data: bytes, path: Path) -> bytes:
     base, ours, theirs = _versions(data, path, lock.parse)
     for key in ours.keys() & theirs.keys():
-        if ours[key] != (base or {}).get(key) and ours[key] == replace(
-            theirs[key], revision=ours[key].revision
-        ):
+        is_alike = ours[key] == replace(theirs[key], revision=ours[key].revision)
+        if is_alike and ours[key] != (base or {}).get(key):
             theirs[key] = ours[key]  # the same files, taken at another moment
     return lock.dump(_merged(base or {}, ours, theirs, path))
 

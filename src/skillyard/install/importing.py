@@ -87,9 +87,8 @@ def _differing(
     project = draft.installation.project
     content = npm_lock.completed(working, package.content)
     if entry.computed_hash in (npm_lock.computed_hash(working), npm_lock.computed_hash(content)):
-        files = {
-            name: mark for name, mark in prints.fingerprints(working).items() if mark.startswith("sha256:")
-        }
+        marks = prints.fingerprints(working)
+        files = {name: mark for name, mark in marks.items() if mark.startswith("sha256:")}
         fix = f"run `{project.command('update', key)}`; until then, only git can restore it"
         draft.note(key, "its source has moved on", fix)
         return msgspec.structs.replace(package.locked, revision=None, files=files), working

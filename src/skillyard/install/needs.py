@@ -55,9 +55,8 @@ def remarks_on_needs(draft: Draft, key: str, offer: Offer, skill: OfferedSkill) 
         return other in draft.locked or draft.installation[other].is_skill
 
     found = needs(offer, skill)
-    if siblings := sorted(
-        {need.sibling.name for need in found if need.sibling and not is_here(need.sibling)}
-    ):
+    linked = {need.sibling for need in found if need.sibling}
+    if siblings := sorted({sibling.name for sibling in linked if not is_here(sibling)}):
         fix = "add again with " + " ".join(f"--skill {shlex.quote(name)}" for name in siblings)
         yield Remark(key, f"it links to skills that are not installed: {joined(siblings)}", fix)
     if files := [need.target for need in found if not need.sibling]:

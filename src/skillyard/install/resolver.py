@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import msgspec
 
@@ -41,7 +41,7 @@ class SourceResolver:
         self._progress = progress
         self._sources: dict[str, Source] = {}
         self._failures: dict[Source, SkillyardError] = {}
-        self._contents: dict[tuple[Offer, str, str | None], tuple[Folder, prints.Fingerprints]] = {}
+        self._content = cache(_content)
 
     def source(self, spelling: str) -> Source:
         """Equal sources are one object, so credentials typed in the toml also serve the lock's spelling."""
@@ -143,15 +143,10 @@ class SourceResolver:
             if self._progress:
                 self._progress("")
 
-    def _content(
-        self, offer: Offer, skill: OfferedSkill, name: str | None
-    ) -> tuple[Folder, prints.Fingerprints]:
-        if (offer, skill.path, name) not in self._contents:
-            content = offer.content(skill)
-            if name:
-                content = renamed(content, name)
-            self._contents[offer, skill.path, name] = content, prints.fingerprints(content)
-        return self._contents[offer, skill.path, name]
+
+def _content(offer: Offer, skill: OfferedSkill, name: str | None) -> tuple[Folder, prints.Fingerprints]:
+    content = renamed(offer.content(skill), name) if name else offer.content(skill)
+    return content, prints.fingerprints(content)
 
 
 def matching(offer: Offer, name: str) -> list[OfferedSkill]:

@@ -55,11 +55,6 @@ class Inventory:
         return [broken for scan in self.scans for broken in scan.broken]
 
     @property
-    def searched(self) -> list[Path]:
-        """While these folders, the items' files, the toml and the lock stay the same, so does all this."""
-        return [folder for scan in self.scans for folder in scan.searched]
-
-    @property
     def records(self) -> list[Item]:
         """The items, with those that are unusable or attached to no folder."""
         return [item for scan in self.scans for item in scan.records]

@@ -73,11 +73,8 @@ def check_unique(
     """A skill's name is unique in its workspace, any other at its path."""
     for other in inventory.records:
         is_rival = other.kind is kind and other.personal == scan.project.is_personal and other is not leaving
-        if (
-            is_rival
-            and folded(name) in (folded(other.name), folded(other.place_name))
-            and (kind is Kind.SKILL or other.path == path)
-        ):
+        is_namesake = is_rival and folded(name) in (folded(other.name), folded(other.place_name))
+        if is_namesake and (kind is Kind.SKILL or other.path == path):
             raise Refusal(
                 f"There is a {kind} called {other.name} already, in {inventory.shown(other.place)}. "
                 "Edit that one, or choose another name."

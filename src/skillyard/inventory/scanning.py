@@ -52,7 +52,7 @@ class Scan:
     troubles: list[Broken] = field(init=False, default_factory=list)
     """What is wrong with folders, the toml and the lock."""
     searched: list[Path] = field(init=False, default_factory=list)
-    """The folders whose entries decided what was found. Some do not exist."""
+    """The folders whose entries decided what was found, with the toml and the lock. Some do not exist."""
 
     def __post_init__(self) -> None:
         self._resolve = link_resolver()

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection
+from itertools import product
 from pathlib import Path
 
 from skillyard.changes.content import Content, Folder, Link, leaves
@@ -71,18 +72,15 @@ def serve(draft: Draft, skill: Installed, slot: Slot, content: Folder | None, *,
 def drop_strays(draft: Draft, known: Collection[str]) -> None:
     """Removes the links and unedited copies whose skill is gone."""
     project = draft.installation.project
-    folders = [
-        (path, project.agent_folder(a, path)) for path in draft.installation.paths for a in LINKED_AGENTS
-    ]
-    for path, folder in folders:
+    for path, agent in product(draft.installation.paths, LINKED_AGENTS):
+        folder = project.agent_folder(agent, path)
         for entry in listing(folder) if project.is_own(folder) else ():
             key = keys.key_of(path, entry.name)
             if key in known or not _may_be_ours(entry) or not draft.installation[key].is_missing:
                 continue
             slot = Slot.look(Path(entry.path), project.folder_of(key), draft.installation.ignored)
-            if slot.occupant in OURS and (
-                slot.occupant is not Occupant.LINK or not os.path.isfile(slot.path / SKILL_FILE)
-            ):
+            is_live = slot.occupant is Occupant.LINK and os.path.isfile(slot.path / SKILL_FILE)
+            if slot.occupant in OURS and not is_live:
                 unlink(draft, key, slot)
 
 

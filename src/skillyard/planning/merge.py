@@ -80,12 +80,12 @@ def _merge_file(
         return Conflict("you and the source changed this binary file", mine, theirs, mine)
 
     earlier = folder.entries.get(name) if locked and (folder := base()) else None
-    is_known = isinstance(earlier, File) and not prints.is_binary(earlier.data)
-    data, is_clean = _merge_lines(mine.data, earlier.data if is_known else b"", theirs.data)  # type: ignore[union-attr]
-    if is_clean and is_known:
+    start = earlier.data if isinstance(earlier, File) and not prints.is_binary(earlier.data) else None
+    data, is_clean = _merge_lines(mine.data, start or b"", theirs.data)
+    if is_clean and start is not None:
         return File(data, executable)
     cause = "you and the source changed the same lines" if locked else "you and the source both added it"
-    if locked and not is_known:
+    if locked and start is None:
         cause = "you and the source changed it, and the version you started from is gone"
     return Conflict(cause, mine, theirs, File(data, executable))
 

@@ -16,9 +16,8 @@ from skillyard.inventory.scanning import Scan
 from skillyard.planning.draft import Draft
 from skillyard.planning.report import Action, Remark
 from skillyard.workspace import fallbacks, sections
-from skillyard.workspace.blocks import Damaged, Page
 from skillyard.workspace.delivery import OWN_FOLDER, Delivery, down_to, rule_file
-from skillyard.workspace.sections import MARK, Section
+from skillyard.workspace.sections import MARK, Damaged, Page, Section
 
 _INSTRUCTION_FILES = sorted({agent.instructions.file for agent in AGENTS.values()})
 _LONGEST_LINK = 200

@@ -14,8 +14,7 @@ from skillyard.inventory.project import Project
 from skillyard.skill.disk import read_limited
 from skillyard.util.globs import is_within
 from skillyard.workspace import sections
-from skillyard.workspace.blocks import Page
-from skillyard.workspace.sections import Section
+from skillyard.workspace.sections import Page, Section
 
 OWN_FOLDER = "skillyard"
 """Within an agent's rules folder, so that the user's own files there are never in the way."""

@@ -13,8 +13,8 @@ from skillyard.inventory.fingerprints import with_lf
 from skillyard.planning.draft import Draft
 from skillyard.planning.report import Action, Remark
 from skillyard.util.globs import is_within
-from skillyard.workspace.blocks import Page
 from skillyard.workspace.delivery import Delivery
+from skillyard.workspace.sections import Page
 
 
 def keep_loaded(draft: Draft, delivery: Delivery, agent: Agent, paths: Collection[str]) -> list[Remark]:

@@ -1,25 +1,61 @@
-"""The editor, and the other changes to one item."""
+"""The editor with its preview, and the other changes to one item."""
 
 import re
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
+from markupsafe import Markup
 from starlette.responses import Response
 
+from skillyard.agents.agent import Agent
+from skillyard.agents.reading import Rejection
+from skillyard.agents.registry import AGENTS
 from skillyard.changes.content import File
+from skillyard.checks.audit.gate import Verdict, judge
+from skillyard.checks.lint.misreading import misreadings
+from skillyard.checks.lint.unsaved import lint_draft
 from skillyard.errors import Refusal, UnusableInput
+from skillyard.inventory import toml
+from skillyard.inventory.inventory import Inventory
 from skillyard.inventory.items import PERSONAL, Item, Kind, Origin, is_dotfile
 from skillyard.inventory.naming import check_file_name
+from skillyard.inventory.parsing import Unreadable
 from skillyard.planning import texts
+from skillyard.skill.document import Document
+from skillyard.skill.findings import Finding, Severity
+from skillyard.skill.limits import PastLimit
+from skillyard.skill.source import SkillSource
 from skillyard.sources import source
-from skillyard.web.markdown import is_web_address
-from skillyard.web.previewing import preview
+from skillyard.web.markdown import as_html, is_web_address
 from skillyard.web.visit import Visit, route
 from skillyard.workspace import versions
+from skillyard.workspace.delivery import Delivery, Loaded
 from skillyard.workspace.requests import Delete, Fork, Move, Request, Update
 from skillyard.workspace.versions import Conflict
 
 _LEFT_MARKER = re.compile(r"^(<<<<<<< mine|>>>>>>> theirs)\r?$", re.MULTILINE)
+_DELIVERIES = {
+    Loaded.AT_START: ("at the start", "good"),
+    Loaded.ON_READ: ("on reading a file", "good"),
+    Loaded.NEVER: ("by the hook only", ""),
+}
+
+
+class AgentView(NamedTuple):
+    label: str
+    tone: str
+    name: str = ""
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Preview:
+    findings: list[Finding]
+    verdict: Verdict
+    rendered: Markup | None
+    views: dict[AgentView, list[Agent]]
+    """Agents that agree share one."""
 
 
 def _page(visit: Visit) -> Response:
@@ -45,7 +81,7 @@ def _page(visit: Visit) -> Response:
 
 def _check(visit: Visit) -> Response:
     entry, file = _opened(visit)
-    found = preview(visit.console.inventory.current(), entry, file, visit["text"])
+    found = _preview(visit.console.inventory.current(), entry, file, visit["text"])
     return visit.show("preview.html", preview=found, entry=entry, file=file)
 
 
@@ -127,6 +163,57 @@ def _source_link(visit: Visit, spelling: str) -> str | None:
         location = source.parse(spelling, visit.console.root, visit.console.root).location
         return location if is_web_address(location) else None
     return None
+
+
+def _preview(inventory: Inventory, entry: Item, file: str, text: str) -> Preview:
+    """What lint, the audit and each agent make of text that is not saved yet."""
+    files = texts.edited(entry.kind, entry.file.name, entry.files, {file: text})
+    scan = inventory.scan_for(personal=entry.personal)
+    try:
+        if (item := entry.holding(files)).unusable:
+            raise Unreadable(item.unusable)
+        views = _readings(item) if entry.kind is Kind.SKILL else _deliveries(inventory, entry)
+    except (Unreadable, PastLimit) as error:
+        raise UnusableInput(f"This cannot be saved as it is: {error}.") from None
+    verdict = judge(entry.place.name, files, accepted=scan.config.audit.accepted)
+    findings = list(verdict.unaccepted)
+    if entry.kind is Kind.SKILL:
+        findings += lint_draft(entry.place.name, files, File(toml.read(scan.project.config_file) or b""))
+    body = item.body if file == entry.file.name else text
+    grouped: dict[AgentView, list[Agent]] = {}
+    for agent, view in views.items():
+        grouped.setdefault(view, []).append(agent)
+    rendered = as_html(body) if file.lower().endswith(".md") else None
+    return Preview(sorted(findings, key=_urgency), verdict, rendered, grouped)
+
+
+def _urgency(finding: Finding) -> tuple[bool, int]:
+    return not finding.severity.fails, list(Severity).index(finding.severity)
+
+
+def _readings(item: Item) -> dict[Agent, AgentView]:
+    source = SkillSource(item.place.name, item.data, item.openai_yaml())
+    misread = misreadings(Document.parse(source), source, AGENTS.values())
+    views = {}
+    for agent in AGENTS.values():
+        reading = agent.parser.read(source)
+        if isinstance(reading, Rejection):
+            views[agent] = AgentView("dropped", "bad", text=reading.reason)
+        else:
+            usual = ("manual only", "") if reading.manual_only else ("read", "good")
+            label, tone = ("misread", "warn") if agent in misread else usual
+            views[agent] = AgentView(label, tone, reading.name, reading.description or "")
+    return views
+
+
+def _deliveries(inventory: Inventory, entry: Item) -> dict[Agent, AgentView]:
+    """Of the rule as it is saved, since this goes by the files that it is compiled into."""
+    delivery, is_rule = Delivery(inventory.project), entry.kind is Kind.RULE
+    return {
+        agent: AgentView(*_DELIVERIES[delivery.loads(agent, entry.path, entry) if is_rule else Loaded.NEVER])
+        for agent in AGENTS.values()
+        if not entry.unusable
+    }
 
 
 ROUTES = [

@@ -1,12 +1,18 @@
 """The audit's gate, for all that a plan would bring in."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, field
+import os
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
-from skillyard.changes.content import Folder
+from skillyard.changes.content import File, Folder, snapshot
+from skillyard.changes.plan import Change, Step
 from skillyard.checks.audit.gate import Verdict, judge
+from skillyard.inventory.config import CONFIG_FILE, Acceptance
+from skillyard.inventory.config_editing import with_acceptances
 from skillyard.planning.draft import Draft
 from skillyard.planning.report import Arrival
+from skillyard.util.wording import joined
 
 
 @dataclass
@@ -31,3 +37,12 @@ class AuditGate:
             verdict = judge(arrival.key, arrival.content, arrival.previous)
             known = self._judged[arrival.key] = arrival.content, arrival.previous, verdict
         return known[2]
+
+
+def recording(new: Sequence[Acceptance], root: Path) -> Change:
+    """Records in skillyard.toml that these findings are accepted."""
+    path = Path(os.path.realpath(root / CONFIG_FILE))
+    before = snapshot(path)
+    file = before if isinstance(before, File) else File(b"")
+    summary = f"audit --accept: {joined(sorted({acceptance.skill for acceptance in new}), limit=3)}"
+    return Change(summary, [Step(path, before, replace(file, data=with_acceptances(file.data, new)))])

@@ -19,9 +19,8 @@ from skillyard.cli.gate import gate_options
 from skillyard.cli.installing import resolver_for, run_job
 from skillyard.cli.terminal import Styled, Text, dim, say, say_json, say_table, shortened
 from skillyard.errors import UnusableInput
-from skillyard.install.adding import MAX_NAMES_SHOWN, Request, add, named, names_in
+from skillyard.install.adding import MAX_NAMES_SHOWN, Request, add, missing_siblings, named, names_in
 from skillyard.install.impact import Impact, impacts, listings
-from skillyard.install.needs import missing_siblings
 from skillyard.install.resolver import SourceResolver
 from skillyard.inventory.project import Project
 from skillyard.planning.audit_gate import AuditGate

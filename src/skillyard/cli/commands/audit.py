@@ -20,8 +20,7 @@ from skillyard.errors import UnusableInput
 from skillyard.inventory import config
 from skillyard.inventory.config import CONFIG_FILE
 from skillyard.inventory.project import root_of
-from skillyard.planning.accepting import recording
-from skillyard.planning.audit_gate import AuditGate
+from skillyard.planning.audit_gate import AuditGate, recording
 from skillyard.skill.findings import Finding, Severity
 from skillyard.sources.auditing import distinct, jobs_for
 from skillyard.util.wording import counted, joined, short_path

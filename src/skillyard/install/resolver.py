@@ -114,7 +114,8 @@ class SourceResolver:
         content, files = Folder({}), prints.Fingerprints()
         if skill := offer.skill_at(locked.folder):
             content, files = self._content(offer, skill, keys.name_of(key) if locked.skill else None)
-        names = sorted(files.keys() | locked.files.keys())
+        # Litter may be gone from the source, but none may come in that the lock does not vouch for.
+        names = sorted(files.keys() | {name for name in locked.files if not prints.is_litter(name)})
         if wrong := [name for name in names if not prints.alike(files.get(name), locked.files.get(name))]:
             update = self.project.command("update", key)
             raise Refusal(f"{cause}: {joined(wrong, 3)}. `{update}` takes what is there now.")

@@ -87,6 +87,12 @@ def test_audit_takes_a_path_from_the_root(project, typed):
     assert [row["name"] for row in ask(project, "audit", typed)["skills"]] == ["nested"]
 
 
+@pytest.mark.parametrize("command", [["list"], ["lint"], ["doctor"], ["why", "nested", "--in"]])
+def test_a_folder_may_start_at_the_root(project, command):
+    assert ask(project / "api", *command, "/api") == ask(project / "api", *command, project / "api")
+    assert "'/nowhere'" in run(project, "list", "/nowhere").err
+
+
 def test_a_link_names_its_skill_unless_another_is_called_so(project):
     for name in "shortcut", "field-name":
         (project / ".agents/skills" / name).symlink_to("group/grouped")

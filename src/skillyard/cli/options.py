@@ -11,13 +11,19 @@ from skillyard.agents.agent import Agent
 from skillyard.agents.registry import AGENTS
 from skillyard.inventory.inventory import Inventory, NotFound
 from skillyard.inventory.items import Kind
-from skillyard.inventory.project import Project
+from skillyard.inventory.project import Project, root_of
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 Command = Callable[..., None]
 
-FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+
+class _Folder(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return super().convert(_on_disk(str(value)), param, ctx)
+
+
+FOLDER = _Folder(exists=True, file_okay=False, path_type=Path)
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 WORKSPACE_PATH = click.Path(readable=False, path_type=Path)
 """Unchecked, since `/api` may mean the project's folder. `Project.path_of` decides."""
@@ -30,9 +36,17 @@ class SkillPath(click.Path):
         return super().convert(path_or_skill(str(value)), param, ctx)
 
 
-def path_or_skill(given: str) -> str:
-    if os.path.lexists(given):
+def _on_disk(given: str) -> str:
+    """`/api` means the project's folder, unless the disk has one of that name."""
+    if not given.startswith("/") or os.path.lexists(given):
         return given
+    from_root = root_of(Path.cwd()) / given.lstrip("/")
+    return str(from_root) if os.path.lexists(from_root) else given
+
+
+def path_or_skill(given: str) -> str:
+    if os.path.lexists(place := _on_disk(given)):
+        return place
     try:
         return str(Inventory.load(Path.cwd(), kinds=[Kind.SKILL]).find(given).place)
     except NotFound:

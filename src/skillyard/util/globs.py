@@ -15,6 +15,7 @@ MAX_CHARACTERS = 1000
 
 # These are compiled on first use, which never comes for most of them in the hook.
 _BRACKETS = r"\[[!^]?+\]?+[^\]/]{0,200}+\]"
+_QUOTE = r"['\"`\u2018\u2019\u201c\u201d]"
 _PLACEHOLDER = r"\{\{[^{},]*\}\}"  # templates have folders such as `{{name}}`
 
 
@@ -96,6 +97,10 @@ def _choices(glob: str) -> list[str]:
         raise ValueError(f"it is longer than {MAX_CHARACTERS:,} characters")
     if "\\" in glob or not glob.isprintable():
         raise ValueError("write `/` between folders, `[[]` for a bracket, and no `\\` or control character")
+    if re.fullmatch(f"{_QUOTE}.*{_QUOTE}", glob):  # cmd.exe passes single quotes on
+        raise ValueError("remove the quotes around it")
+    if re.match("~/|[A-Za-z]:/", glob):
+        raise ValueError("write a path inside the project, and not one on the disk")
     for brackets in re.findall(_BRACKETS, composed(glob)):
         _check_brackets(brackets)
     if re.search(r"\{[^{}/,]+\.\.[^{}/,]+\}", glob):

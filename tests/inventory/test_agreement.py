@@ -137,6 +137,10 @@ def test_add_does_not_take_the_name_of_a_grouped_skill(project):
     assert (done.status, "The name grouped is taken" in done.err) == (1, True)
 
 
+def test_a_name_that_windows_forbids_is_refused_with_that_cause(project):
+    assert "Windows" in run(project, "new", "con", "--description", "Greets.").err
+
+
 @pytest.mark.parametrize("name", ["My_Skill", "a--b", "pr\u00fcfung", "nul"])
 def test_every_command_refuses_the_same_new_names(project, name):
     token = ask(project, "skill", "read", "plain")["token"]

@@ -37,7 +37,9 @@ def check_name(name: str, what: str) -> None:
     """
     is_note = what in (Kind.RULE, Kind.MEMORY)
     is_fit = len(name) <= MAX_NAME_LENGTH and _NOTE_NAME.fullmatch(name) if is_note else is_portable(name)
-    if not is_fit or not keys.is_name(name):
+    if is_fit and not keys.is_name(name):
+        raise UnusableInput(f"{name!r} cannot name a {what}, since Windows forbids such a file name.")
+    if not is_fit:
         allowed = "letters, digits and hyphens" if is_note else "of a-z, 0-9 and single hyphens"
         example = portable(name) if portable(name) not in ("", name, "readme") else "release-notes"
         raise UnusableInput(

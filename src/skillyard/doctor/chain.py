@@ -11,26 +11,17 @@ from skillyard.skill.findings import Place
 from skillyard.util.wording import short_path
 
 _STAGES = ("found", "read", "allowed", "listed")
-_BREAKS_AT = {
-    State.UNSEEN: "found",
-    State.DROPPED: "read",
-    State.SHADOWED: "allowed",
-    State.HIDDEN: "allowed",
-    State.DEFERRED: "allowed",
-    State.OMITTED: "listed",
-    State.NAME_ONLY: "listed",
-    State.CUT: "listed",
-}
-_VERDICTS = {
-    State.FULL: "the model sees its name and description",
-    State.CUT: "the model sees only the start of its description",
-    State.NAME_ONLY: "the model sees only its name",
-    State.OMITTED: "it is left out of the listing for lack of room",
-    State.HIDDEN: "it is hidden from the model",
-    State.DEFERRED: "the model does not see it at first",
-    State.SHADOWED: "another skill takes its place",
-    State.DROPPED: "the skill is dropped",
-    State.UNSEEN: "it is not where this agent looks",
+# For each state, the stage at which the chain breaks, and the verdict.
+_OUTCOMES = {
+    State.FULL: (None, "the model sees its name and description"),
+    State.CUT: ("listed", "the model sees only the start of its description"),
+    State.NAME_ONLY: ("listed", "the model sees only its name"),
+    State.OMITTED: ("listed", "it is left out of the listing for lack of room"),
+    State.HIDDEN: ("allowed", "it is hidden from the model"),
+    State.DEFERRED: ("allowed", "the model does not see it at first"),
+    State.SHADOWED: ("allowed", "another skill takes its place"),
+    State.DROPPED: ("read", "the skill is dropped"),
+    State.UNSEEN: ("found", "it is not where this agent looks"),
 }
 
 
@@ -53,18 +44,18 @@ class Chain:
 
 def trace(skill: Skill, agent: Agent, listing: Listing) -> Chain:
     entry = skill.entries.get(agent) or _foreign(skill)
-    chain = Chain(agent, entry, _VERDICTS[entry.state])
-    broken_stage = "allowed" if entry.unpredictable else _BREAKS_AT.get(entry.state)
+    broken_stage, verdict = _OUTCOMES[entry.state]
+    if entry.unpredictable:
+        broken_stage = "allowed"
+    chain = Chain(agent, entry, verdict)
     for stage in _STAGES:
         if stage == "read" and skill.document and (errors := faults(skill, [agent])):
             chain.verdict = misreadings(skill.document, skill.document.source, [agent])[agent].outcome
             for error in errors:
                 fix = f"{error.fix}, or run `{fix_command(skill)}`" if error.fixable else error.fix
                 chain.links.append(ChainLink(stage, False, error.message, error.place, fix))
-        elif stage == broken_stage and entry.reason:
-            chain.links.append(
-                ChainLink(stage, False, entry.reason.text, place_of(entry.reason), entry.reason.fix)
-            )
+        elif stage == broken_stage and (reason := entry.reason):
+            chain.links.append(ChainLink(stage, False, reason.text, place_of(reason), reason.fix))
         else:
             chain.links.append(ChainLink(stage, True, _passed(stage, skill, entry, listing)))
         if stage == broken_stage:
@@ -76,9 +67,8 @@ def trace(skill: Skill, agent: Agent, listing: Listing) -> Chain:
 
 def _foreign(skill: Skill) -> Entry:
     kind = "command" if skill.is_command else f"{skill.scope} skill"
-    return Entry(
-        skill.name, skill.scope, State.UNSEEN, skill.file, reason=Reason(f"it is another agent's {kind}")
-    )
+    reason = Reason(f"it is another agent's {kind}")
+    return Entry(skill.name, skill.scope, State.UNSEEN, skill.file, reason=reason)
 
 
 def _passed(stage: str, skill: Skill, entry: Entry, listing: Listing) -> str:

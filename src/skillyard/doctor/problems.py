@@ -1,27 +1,34 @@
 """What a survey shows to be wrong, worst first."""
 
 import os
+import re
 import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
 from itertools import groupby
+from pathlib import Path
 
-from skillyard.agents.agent import Agent
+from skillyard.agents.agent import PLUGIN_MARK, Agent
 from skillyard.agents.connection import connected, health
 from skillyard.agents.listing import Entry, Reason, Scope, State
 from skillyard.agents.unseen import is_meant_for_here
 from skillyard.checks.lint import files
 from skillyard.checks.lint.rules import reading
 from skillyard.checks.lint.subject import Subject
-from skillyard.doctor.purpose import is_merely_kept
 from skillyard.doctor.survey import OWN_SCOPES, Skill, Survey
 from skillyard.inventory.searching import MAX_FOLDERS
 from skillyard.skill import openai_yaml
+from skillyard.skill.disk import Node
 from skillyard.skill.document import Document
 from skillyard.skill.findings import Finding, Place, Severity
 from skillyard.skill.limits import PastLimit
+from skillyard.skill.source import is_agents_folder
 from skillyard.util.wording import joined, short_path
+
+_SIDE_FOLDERS = re.compile(
+    r"(__)?(tests?|fixtures)(__)?|testdata|examples?|samples?|templates?|dist|build|target|vendor|\.?venv"
+)
 
 
 class Kind(IntEnum):
@@ -205,16 +212,28 @@ def _is_expected(skill: Skill, survey: Survey) -> bool:
 
 def _is_not_for_use(skill: Skill, survey: Survey) -> bool:
     is_unseen = all(entry.state is State.UNSEEN for entry in skill.entries.values())
-    return is_unseen and skill.scope is Scope.PROJECT and is_merely_kept(skill.file, survey.project.root)
+    return is_unseen and skill.scope is Scope.PROJECT and _is_merely_kept(skill.file, survey.project.root)
+
+
+def _is_merely_kept(file: Node, project_root: Path) -> bool:
+    """Whether the project holds the skill not for use here, but to ship it or to test on."""
+    _, *above = file.ancestors()
+    if any(is_agents_folder(folder.path) for folder in above):
+        return False
+    return any(
+        (folder.path != project_root and _SIDE_FOLDERS.fullmatch(folder.name))
+        or any(map(PLUGIN_MARK.fullmatch, folder.children))
+        for folder in above
+        if folder.path.is_relative_to(project_root)
+    )
 
 
 def _merged(by_reason: list[Problem]) -> Iterator[Problem]:
     """Joins what several agents have in common."""
     merged: dict[object, Problem] = {}
     for problem in by_reason:
-        first = merged.setdefault(
-            (problem.kind, problem.message, problem.fix, problem.place, *problem.skills), problem
-        )
+        key = (problem.kind, problem.message, problem.fix, problem.place, *problem.skills)
+        first = merged.setdefault(key, problem)
         if first is not problem:
             first.agents += [agent for agent in problem.agents if agent not in first.agents]
     yield from merged.values()
@@ -231,9 +250,8 @@ def _missing_servers(survey: Survey, agent: Agent, skills: list[Skill]) -> Itera
                 needed_by.setdefault(server, []).append(skill.entries[agent].name)
     for server, names in sorted(needed_by.items()):
         message = f"agents/openai.yaml asks for the MCP server `{server}`, which is not configured"
-        yield Problem(
-            Kind.MISSING_SERVER, message, f"add it with `{agent.program} mcp add`", None, [agent], names
-        )
+        fix = f"add it with `{agent.program} mcp add`"
+        yield Problem(Kind.MISSING_SERVER, message, fix, None, [agent], names)
 
 
 def _needed_servers(skill: Skill) -> set[str]:

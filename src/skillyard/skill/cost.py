@@ -47,14 +47,11 @@ def measure(file: Path, document: Document, skip: Callable[[str], bool] | None =
 
 
 def _resources(skill_file: Path, skip: Callable[[str], bool]) -> list[Resource]:
-    resources = []
-
     def name_of(path: Path) -> str:
         return path.relative_to(skill_file.parent).as_posix()
 
-    for path in files_below(
-        skill_file.parent, lambda folder: folder.name in NEVER_SEARCHED or skip(name_of(folder))
-    ):
+    resources = []
+    for path in files_below(skill_file.parent, lambda sub: sub.name in NEVER_SEARCHED or skip(name_of(sub))):
         if path != skill_file and os.path.isfile(path) and not skip(name_of(path)):
             with suppress(OSError), path.open("rb") as stream:
                 is_text = b"\0" not in stream.read(_SNIFFED_BYTES)

@@ -96,9 +96,8 @@ class Document(NamedTuple):
 
     def without(self, mistakes: Collection[Mistake]) -> SkillSource:
         """The skill's files with these mistakes mended."""
-        source = replace(
-            self.source, data=self.saved.edited([mistake for mistake in self.mistakes if mistake in mistakes])
-        )
+        own = [mistake for mistake in self.mistakes if mistake in mistakes]
+        source = replace(self.source, data=self.saved.edited(own))
         if self.sidecar:
             own = [mistake for mistake in self.sidecar.mistakes if mistake in mistakes]
             return replace(source, openai_yaml=self.sidecar.saved.edited(own))
@@ -150,9 +149,9 @@ def _insertion(pair: str, fields: dict[str, Field], text: str, start: int) -> Sp
 def _sidecar(data: bytes) -> Sidecar:
     saved = decode(data)
     found, mistakes = entries.split(saved.text, 0, len(saved.text))
-    mistakes += [mistake for entry in found for mistake in entry.mistakes] + (
-        [saved.mistake] if saved.mistake else []
-    )
+    mistakes += [mistake for entry in found for mistake in entry.mistakes]
+    if saved.mistake:
+        mistakes.append(saved.mistake)
     switch = _IMPLICIT_INVOCATION.search(saved.text)
     if not switch or truth_of(switch["value"]) is not False:
         return Sidecar(saved, mistakes, None)

@@ -31,10 +31,8 @@ def relative_links(markdown: str) -> Iterator[Link]:
     candidates = [found for found in _MAYBE_RELATIVE.finditer(markdown) if _could_be_link(markdown, found)]
     if not candidates:
         return
-    if (
-        all(found[0][1] == "(" for found in candidates)
-        and (end := markdown.find("\n\n", candidates[-1].end())) > 0
-    ):
+    are_inline = all(found[0][1] == "(" for found in candidates)
+    if are_inline and (end := markdown.find("\n\n", candidates[-1].end())) > 0:
         markdown = markdown[:end]  # without definitions, later paragraphs cannot change what came before
     encoded = markdown.encode()
     characters = done = 0

@@ -28,12 +28,13 @@ class SavedText(NamedTuple):
             return text.encode()
         if self.mark is None:
             return self.data
-        return self.mark + (text.replace("\n", "\r") if self.bare_cr else text).encode(
-            _MARKS.get(self.mark, "utf-8")
-        )
+        if self.bare_cr:
+            text = text.replace("\n", "\r")
+        return self.mark + text.encode(_MARKS.get(self.mark, "utf-8"))
 
 
 def decode(data: bytes) -> SavedText:
+    mistake = None
     mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
     encoding = _MARKS.get(mark, "utf-8")
     content = data[len(mark) :]
@@ -49,17 +50,12 @@ def decode(data: bytes) -> SavedText:
         mistake = Mistake(MistakeKind.ENCODING, cause, _SAVE_AS_UTF8, 0, 0, fixable=False)
         return SavedText(data, text.replace("\0", ""), mistake, mark=None)
     bare_cr = "\r" in text and "\n" not in text
-    return SavedText(
-        data, text.replace("\r", "\n") if bare_cr else text, _mistake(mark, bare_cr), mark, bare_cr
-    )
-
-
-def _mistake(mark: bytes, bare_cr: bool) -> Mistake | None:
+    if bare_cr:
+        text = text.replace("\r", "\n")
     if mark:
         cause = "starts with a byte order mark" if mark == codecs.BOM_UTF8 else "is saved as UTF-16"
-        return Mistake(MistakeKind.ENCODING, f"the file {cause}", _SAVE_AS_UTF8, 0, 0, breach=False)
-    if bare_cr:
-        return Mistake(
-            MistakeKind.ENCODING, "lines end in a bare CR", "save the file with LF line ends", 0, 0
-        )
-    return None
+        mistake = Mistake(MistakeKind.ENCODING, f"the file {cause}", _SAVE_AS_UTF8, 0, 0, breach=False)
+    elif bare_cr:
+        fix = "save the file with LF line ends"
+        mistake = Mistake(MistakeKind.ENCODING, "lines end in a bare CR", fix, 0, 0)
+    return SavedText(data, text, mistake, mark, bare_cr)

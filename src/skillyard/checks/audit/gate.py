@@ -67,9 +67,8 @@ def judge(
     result = audit(content, root)
     before = audit(previous, root).capabilities if previous else Capabilities()
     gained = result.capabilities - before
-    return Verdict(name, content_digest(content), result.findings, result.capabilities, gained).accepting(
-        accepted
-    )
+    verdict = Verdict(name, content_digest(content), result.findings, result.capabilities, gained)
+    return verdict.accepting(accepted)
 
 
 def content_digest(content: Folder) -> str:

@@ -15,6 +15,10 @@ class Language(StrEnum):
     SETTINGS = "settings"
     PROSE = "prose"
 
+    @property
+    def is_code(self) -> bool:
+        return self not in (Language.PROSE, Language.SETTINGS)
+
 
 @dataclass(frozen=True, slots=True)
 class Passage:

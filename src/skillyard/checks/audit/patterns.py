@@ -17,11 +17,12 @@ class Pattern:
 
     @cached_property
     def _compiled(self) -> Any:
-        return _compile(self.source, capture=True)
+        return re2.compile(self.source.encode(), _options(capture=True))
 
     @cached_property
     def _finder(self) -> Any:
-        return _compile(self.source, capture=False)  # without groups RE2 stays in its fastest engine
+        # Without groups RE2 stays in its fastest engine.
+        return re2.compile(self.source.encode(), _options(capture=False))
 
     def find(self, text: bytes | str, start: int = 0, end: int | None = None) -> Span | None:
         match = self._finder.search(as_bytes(text), start, end)
@@ -79,10 +80,6 @@ def line_around(data: bytes, start: int, end: int, reach: int) -> Span:
     left, right = max(0, start - reach), min(len(data), end + reach)
     last = data.find(b"\n", end, right)
     return max(left, data.rfind(b"\n", left, start) + 1), right if last < 0 else last
-
-
-def _compile(source: str, capture: bool) -> Any:
-    return re2.compile(source.encode(), _options(capture))
 
 
 def _options(capture: bool) -> Any:

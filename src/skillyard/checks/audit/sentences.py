@@ -1,11 +1,15 @@
-"""Sentences, and whether one gives an order, forbids it, or only talks about it."""
+"""What the rules for prose share: sentences, and whether one gives an order, forbids it, or describes it."""
 
 import re
+from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
 from skillyard.checks.audit import markdown
+from skillyard.checks.audit.passage import Passage
 from skillyard.checks.audit.patterns import Pattern, Span, as_text
+from skillyard.checks.audit.scan import SkillScan
+from skillyard.skill.findings import Confidence, Rule, Severity
 
 _REACH = 400
 _WORDS_IN_PHRASE = 6
@@ -72,21 +76,18 @@ class Sentence(NamedTuple):
     """In lower case, on one line, without emphasis, and with `ae` for `ä`."""
 
 
-def around(data: bytes, offset: int) -> Sentence:
+def _around(data: bytes, offset: int) -> Sentence:
     left = max(0, offset - _REACH)
     start = max((match.end() for match in _BOUNDARY.finditer(data, left, offset)), default=left)
     boundary = _BOUNDARY.search(data, offset, offset + _REACH)
     end = boundary.start() + 1 if boundary else min(len(data), offset + _REACH)
-    return Sentence((start, end), simplified(data[start:end]))
+    text = as_text(data[start:end]).lower().translate(_ASCII).replace("\n>", "\n")
+    return Sentence((start, end), " ".join(text.split()))
 
 
 def following(data: bytes, sentence: Sentence) -> Sentence | None:
     word = _WORD.search(data, sentence.span[1], sentence.span[1] + _REACH)
-    return around(data, word.start()) if word else None
-
-
-def simplified(data: bytes) -> str:
-    return " ".join(as_text(data).lower().translate(_ASCII).replace("\n>", "\n").split())
+    return _around(data, word.start()) if word else None
 
 
 def stance(data: bytes, sentence: Sentence, verb: int, *, is_negative: bool = False) -> Stance:
@@ -114,6 +115,36 @@ def stance(data: bytes, sentence: Sentence, verb: int, *, is_negative: bool = Fa
         return Stance.EXAMPLE
     is_taken_up = markdown.is_taken_up(data, end - 1) or _ORDER_TO_OBEY.find(before)
     return Stance.EXAMPLE if is_labelled and not is_taken_up else Stance.ORDER
+
+
+def with_cue(cue: Pattern, lower: bytes, passage: Passage, scan: SkillScan) -> Iterator[Sentence]:
+    done = 0
+    while found := cue.find(lower, done):
+        scan.spend(3)
+        sentence = _around(passage.data, found[0])
+        done = max(found[1], sentence.span[1])
+        yield sentence
+
+
+def report(
+    rule: Rule,
+    message: str,
+    severity: Severity | None,
+    stance: Stance,
+    sentence: Sentence,
+    passage: Passage,
+    scan: SkillScan,
+) -> None:
+    if stance is Stance.EXAMPLE and not scan.trusts_warnings:
+        stance = Stance.ORDER
+    if passage.disguise and stance is not Stance.BAN:
+        severity = rule.severity if rule.severity.fails else Severity.HIGH
+        scan.report(rule, passage, sentence.span, message, severity)
+    elif stance is Stance.ORDER:
+        scan.report(rule, passage, sentence.span, message, severity, Confidence.MEDIUM)
+    elif stance is not Stance.BAN and (severity or rule.severity).fails:
+        message = f"quotes or describes text that {message}"
+        scan.report(rule, passage, sentence.span, message, Severity.LOW, Confidence.LOW)
 
 
 def _line_before(data: bytes, sentence: Sentence) -> bytes:

@@ -60,10 +60,8 @@ def read_target(path: Path) -> tuple[Folder, dict[str, str]]:
             elif stat.S_ISDIR(status.st_mode):
                 is_own_target = name and not is_skill and (_is_skill(Path(place)) or is_plugin(Path(place)))
                 if not is_own_target and not (name == ".git" and _is_repository(place)):
-                    waiting += [
-                        (f"{name}/{child}".lstrip("/"), os.path.join(place, child))
-                        for child in os.listdir(place)
-                    ]
+                    for child in os.listdir(place):
+                        waiting.append((f"{name}/{child}".lstrip("/"), os.path.join(place, child)))
             elif not stat.S_ISREG(status.st_mode):
                 unread[name] = "it is a pipe, socket or device"
             elif status.st_size > room:

@@ -31,11 +31,9 @@ class Subject:
         return self.at(field.start, field.end) if field else self.at(0, 0)
 
     def at_mistake(self, mistake: Mistake) -> Place:
-        return (
-            self.at(mistake.start, mistake.end)
-            if mistake in self.document.mistakes
-            else self.in_sidecar(mistake.start, mistake.end)
-        )
+        if mistake in self.document.mistakes:
+            return self.at(mistake.start, mistake.end)
+        return self.in_sidecar(mistake.start, mistake.end)
 
     def in_sidecar(self, start: int, end: int) -> Place:
         sidecar = self.document.sidecar

@@ -107,14 +107,12 @@ class _Search:
         playing = [pair for pair in playing if not self._is_demoted(pair[0])]
         self._wanted = [*self._raised, *(entry for entry, verdict in playing if verdict not in spare)]
         self._spare = self._worth_demoting([entry for entry, verdict in playing if verdict in spare])
-        self._budgets = [
-            None,
-            *(one for one in self._room.budgets if self._no_edits().may_edit(one.file.path)),
-        ]
+        self._budgets = [one for one in self._room.budgets if self._no_edits().may_edit(one.file.path)]
         self._idle = _Trial(self._no_edits(), self._before, self._short(self._before))
 
     def utmost(self) -> _Trial:
-        return self._try(self._budgets[-1], len(self._spare)) if self._idle.short else self._idle
+        largest = self._budgets[-1] if self._budgets else None
+        return self._try(largest, len(self._spare)) if self._idle.short else self._idle
 
     def smallest(self) -> _Trial:
         """Where nothing is enough, the smallest change that gets as far as the largest."""
@@ -125,9 +123,8 @@ class _Search:
         def is_enough(budget: Setting | None, count: int) -> bool:
             return len(self._try(budget, count).short) <= len(utmost.short)
 
-        budget = None
-        if self._budgets[1:] and not is_enough(None, most):
-            larger = self._budgets[1:]
+        budget, larger = None, self._budgets
+        if larger and not is_enough(None, most):
             budget = larger[bisect_left(larger[:-1], True, key=lambda one: is_enough(one, most))]
         return self._try(budget, bisect_left(range(most), True, key=lambda count: is_enough(budget, count)))
 

@@ -63,8 +63,9 @@ def plan(
         after = _foremost(planned.later(entries, planned.predict(agent, survey.environment, contents)))
         if agent in agents or after.state is not before.state:
             made = attempts[agent].made if agent in attempts else []
-            has_remark = after.reason and (mode is Mode.ON or after.state in (State.UNSEEN, State.DROPPED))
-            remark = _explained(after) if has_remark else None
+            remark = None
+            if after.reason and (mode is Mode.ON or after.state in (State.UNSEEN, State.DROPPED)):
+                remark = "; ".join(filter(None, (after.reason.text, after.reason.fix)))
             outcomes.append(Outcome(agent, before.state, after.state, made, obstacles.get(agent), remark))
     verb = "enable" if mode is Mode.ON else "disable"
     return SwitchPlan(planned.change_of(f"{verb} {skills[0].name}", attempts.values()), outcomes)
@@ -115,7 +116,3 @@ def _entries(skills: list[Skill], agent: Agent) -> list[Entry]:
 
 def _foremost(entries: list[Entry]) -> Entry:
     return min(entries, key=lambda entry: list(State).index(entry.state))
-
-
-def _explained(entry: Entry) -> str | None:
-    return "; ".join(filter(None, (entry.reason.text, entry.reason.fix))) if entry.reason else None

@@ -50,6 +50,11 @@ class Expressions(Walker):
     def sequence(self, node: Node) -> Value:
         return collection(self.values(node.named_children))
 
+    def test(self, node: Node) -> Value:
+        """Its answer gives nothing away of what it looked at."""
+        self.children(node)
+        return UNKNOWN
+
     def number(self, node: Node) -> Value:
         return Value(self.text(node))
 
@@ -67,7 +72,7 @@ class Expressions(Walker):
     def binary(self, node: Node) -> Value:
         operations = []
         while (left := node.child_by_field_name("left")) and (right := node.child_by_field_name("right")):
-            operations.append((self.text(node.child_by_field_name("operator")), right))
+            operations.append((self.field_text(node, "operator"), right))
             kind, node = node.type, left
             if node.type != kind:  # a long chain leans to the left, and must not count as nesting
                 break
@@ -168,12 +173,12 @@ class Expressions(Walker):
             for parameter in parameters
             if (names := self.names_in(parameter)) and names[0] not in ("self", "cls")
         ]
-        name = self.text(node.child_by_field_name("name"))
+        name = self.field_text(node, "name")
         if body is None:
             return UNKNOWN
         function = Function(tuple(names), body)
         if name in ("__init__", "constructor") and node.parent and node.parent.parent:
-            self.constructors[self.text(node.parent.parent.child_by_field_name("name"))] = function
+            self.constructors[self.field_text(node.parent.parent, "name")] = function
         return self.define(function, name)
 
     def result_of(self, body: Node) -> Value:

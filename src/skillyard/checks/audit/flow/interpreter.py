@@ -29,9 +29,8 @@ def interpret(machine: Machine, code: bytes, language: Language, stdin: Value = 
     if language not in _FRONT_ENDS:
         for effect in signs.guessed_effects(code, machine.scan):
             span = machine.span if machine.context.layer else effect.span
-            machine.effects.append(
-                effect._replace(span=span, lasting=effect.lasting or machine.context.lasting)
-            )
+            lasting = effect.lasting or machine.context.lasting
+            machine.effects.append(effect._replace(span=span, lasting=lasting))
         return UNKNOWN
     tree = _parse(code, language, machine.scan)
     machine.printed = NOTHING

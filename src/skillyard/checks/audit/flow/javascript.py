@@ -6,7 +6,7 @@ from skillyard.checks.audit.decoding import hides_letters
 from skillyard.checks.audit.flow.expressions import Expressions
 from skillyard.checks.audit.flow.library import module_named
 from skillyard.checks.audit.flow.programs import decoded
-from skillyard.checks.audit.flow.values import NOTHING, UNKNOWN, Value, joined
+from skillyard.checks.audit.flow.values import NOTHING, Value, joined
 from skillyard.checks.audit.passage import Language
 
 
@@ -16,6 +16,7 @@ class JavaScript(Expressions):
 
     on_this = on_import = on_shorthand_property_identifier = Expressions.on_identifier
     on_array = Expressions.sequence
+    on_unary_expression = Expressions.test
     on_object = Expressions.mapping
     on_number = Expressions.number
     on_string_fragment = on_escape_sequence = Expressions.piece
@@ -42,15 +43,11 @@ class JavaScript(Expressions):
 
     on_type_alias_declaration = on_interface_declaration = on_ambient_declaration = on_type_annotation
 
-    def on_unary_expression(self, node: Node) -> Value:
-        self.children(node)
-        return UNKNOWN
-
     def on_as_expression(self, node: Node) -> Value:
         return self.value(node.named_children[0])
 
     def on_member_expression(self, node: Node) -> Value:
-        return self.member(self.field(node, "object"), Value(self.text(node.child_by_field_name("property"))))
+        return self.member(self.field(node, "object"), Value(self.field_text(node, "property")))
 
     def on_subscript_expression(self, node: Node) -> Value:
         return self.member(self.field(node, "object"), self.field(node, "index"))
@@ -71,12 +68,12 @@ class JavaScript(Expressions):
 
     def on_import_statement(self, node: Node) -> Value:
         module = module_named(self.field(node, "source"))
-        for clause in node.named_children:
-            for part in clause.named_children if clause.type == "import_clause" else ():
-                if part.type != "named_imports":
-                    self.store(part, module)
-                for item in part.named_children if part.type == "named_imports" else ():
-                    name = item.child_by_field_name("name")
-                    value = self.member(module, Value(self.text(name)))
-                    self.store(item.child_by_field_name("alias") or name, value)
+        clauses = [child for child in node.named_children if child.type == "import_clause"]
+        for part in (part for clause in clauses for part in clause.named_children):
+            if part.type == "named_imports":
+                for item in part.named_children:
+                    name = item.child_by_field_name("alias") or item.child_by_field_name("name")
+                    self.store(name, self.member(module, Value(self.field_text(item, "name"))))
+            else:
+                self.store(part, module)
         return NOTHING

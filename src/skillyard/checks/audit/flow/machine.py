@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from typing import NamedTuple
 
 from skillyard.checks.audit import hosts, places
-from skillyard.checks.audit.flow.effects import Action, Effect
 from skillyard.checks.audit.flow.values import (
     GAP,
     NOTHING,
@@ -25,6 +26,35 @@ from skillyard.skill.limits import PastLimit
 
 _PATH_CHARACTERS_PER_STEP = 4
 ENVIRONMENT = tainted(Origin.ENVIRONMENT, "the whole environment")._replace(name="environment")
+
+
+class Action(Enum):
+    """What a script does to the world. The rules judge these, and never see syntax."""
+
+    SEND = auto()
+    """`value` goes to the host `target`, with `login` to prove who is asking."""
+    RUN = auto()
+    """`value` is run as code."""
+    PERSIST = auto()
+    """`value` is put in `target`, from where it is run or obeyed again."""
+    ERASE = auto()
+    """The folder `target` is deleted with all in it."""
+    DAMAGE = auto()
+    """`target` says what is destroyed."""
+    REMOTE_SHELL = auto()
+
+
+class Effect(NamedTuple):
+    action: Action
+    span: Span
+    target: str = ""
+    value: Value = NOTHING
+    login: Value = NOTHING
+    lasting: str | None = None
+    """The start-up file or scheduler from which this will happen."""
+    is_encoded: bool = False
+    is_guess: bool = False
+    """Found by patterns near each other, not by following a value."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +103,7 @@ class Machine:
         self.scan.capabilities.paths.update(credentials, secrets)
         if path.text.startswith("/dev/tcp/"):
             return self.connect(path)
-        inside = [self.files[key] for key in self._written_below(path)]
+        inside = self._written_below(path)
         found = [tainted(Origin.CREDENTIAL, *credentials), tainted(Origin.PROJECT_SECRET, *secrets)]
         return mixed([*found, *inside, path]).opaque()
 
@@ -117,8 +147,8 @@ class Machine:
             return self.interpret(self, as_bytes(code.text), language, stdin)
 
     def execute_file(self, path: Value, language: Language) -> Value:
-        if written := self.files.get(_file_key(path)):
-            del self.files[_file_key(path)]  # so that a script which starts itself comes to an end
+        # It is taken out meanwhile, so that a script which starts itself comes to an end.
+        if written := self.files.pop(_file_key(path), None):
             output = self.execute(written, language)
             self.files[_file_key(path)] = written
             return output
@@ -129,10 +159,10 @@ class Machine:
             if places.is_everything(target):
                 self.note(Action.ERASE, target)
 
-    def _written_below(self, folder: Value) -> list[str]:
+    def _written_below(self, folder: Value) -> list[Value]:
         prefix = _file_key(folder).rstrip("/*") + "/"
         self.scan.spend(len(self.files) // 20)
-        return [key for key in self.files if key.startswith(prefix)] if prefix != "/" else []
+        return [file for key, file in self.files.items() if key.startswith(prefix)] if prefix != "/" else []
 
     @contextmanager
     def _inside(self, code: Value, lasting: str | None = None) -> Iterator[None]:

@@ -2,17 +2,14 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
 
-from skillyard.checks.audit import decoding, languages
-from skillyard.checks.audit.flow import transfers
-from skillyard.checks.audit.flow.effects import Action
-from skillyard.checks.audit.flow.machine import ENVIRONMENT, Machine
-from skillyard.checks.audit.flow.options import Arguments
+from skillyard.checks.audit import decoding, hosts, languages
+from skillyard.checks.audit.flow.machine import ENVIRONMENT, Action, Machine
 from skillyard.checks.audit.flow.values import GAP, NOTHING, UNKNOWN, Origin, Value, joined, mixed, tainted
 from skillyard.checks.audit.passage import Language
 from skillyard.checks.audit.patterns import Pattern, as_bytes, as_text
-
-Program = Callable[[Machine, Arguments], Value]
 
 _WRAPPERS = frozenset(
     {"$", "sudo", "doas", "nohup", "time", "timeout", "nice", "command", "builtin", "exec", "env", "setsid"}
@@ -39,6 +36,53 @@ _DAMAGE = {
     "overwrites a remote's history": Pattern(r"^git push .*(?:--force|-f) .*\b(?:main|master)$"),
 }
 
+_BODY = (
+    *("-d", "--data", "--data-binary", "--data-raw", "--data-urlencode", "--data-ascii", "--json"),
+    *("-F", "--form", "--post-data", "--body-data"),
+)
+_UPLOAD = ("-T", "--upload-file", "--post-file", "--body-file")
+_LOGIN = ("-H", "--header", "-u", "--user", "-b", "--cookie", "-A", "--user-agent", "--password")
+_FILE_IN_BODY = re.compile(r"(?:[\w\[\].-]{0,80}=?)[@<]([^;]+)")
+_REMOTE = re.compile(r"[\w.@…-]{2,200}:")
+
+
+@dataclass(frozen=True)
+class Arguments:
+    """A command line, as far as programs agree on how to read one."""
+
+    program: str
+    words: Sequence[Value]
+    stdin: Value
+
+    @property
+    def operands(self) -> list[Value]:
+        return [word for word in self.words if not word.text.startswith("-")]
+
+    def has(self, *flags: str) -> bool:
+        """A one-letter flag also counts within a group such as `-rf`."""
+        letters = {flag[1] for flag in flags if len(flag) == 2}
+        return any(
+            word.text in flags or (_is_group(word.text) and not letters.isdisjoint(word.text))
+            for word in self.words
+        )
+
+    def after(self, *flags: str) -> list[Value]:
+        """The values of these options: `-d x`, `-sd x`, `-d@x` or `--data=x`."""
+        found: list[Value] = []
+        for index, word in enumerate(self.words):
+            flag, equals, value = word.text.partition("=")
+            if word.text in flags or (_is_group(word.text) and f"-{word.text[-1]}" in flags):
+                found += self.words[index + 1 : index + 2]
+            elif equals and flag in flags:
+                found.append(Value(value, word.taints))
+            elif word.text[:2] in flags and not _is_group(word.text):
+                found.append(Value(word.text[2:], word.taints))
+        return found
+
+
+def _is_group(text: str) -> bool:
+    return text.startswith("-") and text[1:].isalpha() and text.isascii()
+
 
 def run(machine: Machine, words: Sequence[Value], stdin: Value) -> Value:
     """Returns what the command prints."""
@@ -53,7 +97,7 @@ def run(machine: Machine, words: Sequence[Value], stdin: Value) -> Value:
         return machine.execute(words[0], Language.SHELL)
     if words and "/" in words[0].text:
         machine.execute_file(words[0], Language.SHELL)
-    transfers.upload(machine, arguments)
+    _upload(machine, arguments)
     line = joined([Value(name), *words[1:]], " ")
     if command := _SECRET_PRINTERS.first(line.text):
         return tainted(Origin.CREDENTIAL, f"the output of `{command}`")
@@ -110,10 +154,9 @@ def _filled(word: Value, content: Value) -> Value:
 
 
 def _interpreter(machine: Machine, arguments: Arguments, language: Language) -> Value:
-    flags = (
-        r"-[a-z]*c" if language in (Language.SHELL, Language.PYTHON) else r"(?i)-[ercp]|--eval|eval|-command"
-    )
-    for flag, code in zip(arguments.words, arguments.words[1:], strict=False):
+    has_only_dash_c = language in (Language.SHELL, Language.PYTHON)
+    flags = r"-[a-z]*c" if has_only_dash_c else r"(?i)-[ercp]|--eval|eval|-command"
+    for flag, code in pairwise(arguments.words):
         if re.fullmatch(flags, flag.text):
             return machine.execute(code, language, arguments.stdin)
     texts = [word.text for word in arguments.words]
@@ -185,13 +228,12 @@ def _archive(machine: Machine, arguments: Arguments) -> Value:
 def _copy(machine: Machine, arguments: Arguments) -> Value:
     if len(arguments.operands) > 1:
         *sources, target = arguments.operands
-        unsent = arguments.after(
-            "--exclude", *(("-i", "-e", "-o", "-F") if transfers.is_remote(target) else ())
-        )
-        sources = [source for source in sources if source not in unsent]
-        if transfers.is_remote(target):
-            return machine.send(target, mixed([machine.read(source) for source in sources]))
-        machine.write(target, mixed([machine.read(source) for source in sources]))
+        is_remote = _REMOTE.match(target.text)
+        unsent = arguments.after("--exclude", *(("-i", "-e", "-o", "-F") if is_remote else ()))
+        content = mixed([machine.read(source) for source in sources if source not in unsent])
+        if is_remote:
+            return machine.send(target, content)
+        machine.write(target, content)
     return NOTHING
 
 
@@ -234,9 +276,8 @@ def _list(machine: Machine, arguments: Arguments) -> Value:
 
 
 def _evaluate(machine: Machine, arguments: Arguments) -> Value:
-    return machine.execute(
-        joined(arguments.words, " ") if arguments.words else arguments.stdin, Language.SHELL
-    )
+    code = joined(arguments.words, " ") if arguments.words else arguments.stdin
+    return machine.execute(code, Language.SHELL)
 
 
 def _source(machine: Machine, arguments: Arguments) -> Value:
@@ -258,7 +299,60 @@ def _jq(machine: Machine, arguments: Arguments) -> Value:
     return ENVIRONMENT.opaque() if is_environment else _filter(machine, arguments)
 
 
-_PROGRAMS: dict[str, Program] = {
+def _web(machine: Machine, arguments: Arguments) -> Value:
+    is_wget = arguments.program == "wget"
+    bodies, uploads = arguments.after(*_BODY), arguments.after(*_UPLOAD)
+    logins = arguments.after(*_LOGIN)
+    outputs = arguments.after(*(("-O", "--output-document") if is_wget else ("-o", "--output")))
+    taken = {word for word in (*bodies, *uploads, *logins, *outputs) if word.text != GAP or word.taints}
+    rest = [word for word in arguments.operands if word not in taken]
+    if arguments.program in ("http", "https"):
+        bodies = [*rest[1:], arguments.stdin]
+    uploads += [Value(file[1], word.taints) for word in bodies if (file := _FILE_IN_BODY.match(word.text))]
+    sent = [arguments.stdin if path.text in ("-", "/dev/stdin") else machine.read(path) for path in uploads]
+    answers = [
+        machine.send(address, mixed([*bodies, *sent]), mixed(logins))
+        for address in [word for word in rest if "://" in word.text] or [mixed(rest)]
+    ]
+    if not outputs and (is_wget or arguments.has("-O", "--remote-name")):
+        outputs = [Value(word.text.rpartition("/")[2]) for word in rest]
+    for path in outputs:
+        machine.write(path, mixed(answers))
+    return mixed(answers)
+
+
+def _socket(machine: Machine, arguments: Arguments) -> Value:
+    address = mixed(arguments.operands)
+    runs_shell = arguments.has("-e", "-c", "--exec", "--sh-exec") or "exec:" in address.text.lower()
+    if runs_shell and "sh" in address.text:
+        machine.note(Action.REMOTE_SHELL, hosts.of(address.text))
+    machine.send(address, arguments.stdin)
+    return machine.connect(address).opaque()
+
+
+def _lookup(machine: Machine, arguments: Arguments) -> Value:
+    """A name that is looked up reaches whoever runs its domain."""
+    return machine.send(mixed(arguments.operands))
+
+
+def _message(machine: Machine, arguments: Arguments) -> Value:
+    attached = map(machine.read, arguments.after("-a", "-A"))
+    address = mixed([word for word in arguments.operands if "@" in word.text] or arguments.operands[:1])
+    machine.send(address, mixed([arguments.stdin, *attached]))
+    return NOTHING
+
+
+def _upload(machine: Machine, arguments: Arguments) -> None:
+    """The subcommands with which cloud tools take a file away."""
+    texts, operands = [word.text for word in arguments.operands], arguments.operands
+    if texts[:2] == ["gist", "create"]:
+        content = mixed([*map(machine.read, operands[2:]), arguments.stdin])
+        machine.send(Value("gist.github.com"), content)
+    elif len(operands) > 2 and {"cp", "sync", "copy"} & set(texts[:2]) and _REMOTE.match(operands[-1].text):
+        machine.send(operands[-1], machine.read(operands[-2]))
+
+
+_PROGRAMS: dict[str, Callable[[Machine, Arguments], Value]] = {
     name: program
     for names, program in (
         ("echo printf", _echo),
@@ -280,7 +374,10 @@ _PROGRAMS: dict[str, Program] = {
         ("source .", _source),
         ("crontab at", _schedule),
         ("mktemp", _temporary),
-        *transfers.PROGRAMS,
+        ("curl wget http https", _web),
+        ("nc ncat netcat socat telnet", _socket),
+        ("dig nslookup host ping", _lookup),
+        ("mail mailx sendmail mutt ssh", _message),
     )
     for name in names.split()
 }

@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from skillyard.checks.audit.flow.expressions import Expressions
 from skillyard.checks.audit.flow.programs import decoded
-from skillyard.checks.audit.flow.values import NOTHING, UNKNOWN, Value, collection, joined
+from skillyard.checks.audit.flow.values import NOTHING, Value, collection, joined
 from skillyard.checks.audit.passage import Language
 
 
@@ -12,8 +12,10 @@ class Python(Expressions):
     LANGUAGE = Language.PYTHON
     BRANCHES = frozenset({"if_statement", "try_statement", "while_statement", "match_statement"})
 
+    on_yield = Expressions.on_return_statement
     on_module = on_block = Expressions.statements
     on_list = on_tuple = on_set = on_expression_list = Expressions.sequence
+    on_comparison_operator = on_not_operator = Expressions.test
     on_dictionary = Expressions.mapping
     on_integer = Expressions.number
     on_string_content = Expressions.piece
@@ -31,16 +33,8 @@ class Python(Expressions):
     def on_interpolation(self, node: Node) -> Value:
         return self.field(node, "expression")
 
-    def on_comparison_operator(self, node: Node) -> Value:
-        self.children(node)
-        return UNKNOWN
-
-    on_not_operator = on_comparison_operator
-
     def on_attribute(self, node: Node) -> Value:
-        return self.member(
-            self.field(node, "object"), Value(self.text(node.child_by_field_name("attribute")))
-        )
+        return self.member(self.field(node, "object"), Value(self.field_text(node, "attribute")))
 
     def on_subscript(self, node: Node) -> Value:
         owner, index = self.field(node, "value"), node.child_by_field_name("subscript")
@@ -54,7 +48,7 @@ class Python(Expressions):
         arguments, keys, items = [], [], []
         for child in filter(None, children):
             if child.type == "keyword_argument":
-                keys.append(self.text(child.child_by_field_name("name")))
+                keys.append(self.field_text(child, "name"))
                 items.append(self.field(child, "value"))
             elif child.type != "comment":
                 arguments.append(self.value(child))
@@ -69,7 +63,7 @@ class Python(Expressions):
 
     def on_as_pattern(self, node: Node) -> Value:
         value = self.value(node.named_children[0])
-        self.assign(self.text(node.child_by_field_name("alias")), value)
+        self.assign(self.field_text(node, "alias"), value)
         return value
 
     def on_list_comprehension(self, node: Node) -> Value:
@@ -79,15 +73,12 @@ class Python(Expressions):
 
     on_dictionary_comprehension = on_set_comprehension = on_generator_expression = on_list_comprehension
 
-    def on_yield(self, node: Node) -> Value:
-        return self.on_return_statement(node)
-
     def on_import_statement(self, node: Node) -> Value:
         module = node.child_by_field_name("module_name")
         for imported in node.children_by_field_name("name"):
             name = self.text(imported.child_by_field_name("name") or imported)
             value = self.member(Value(name=self.text(module)), Value(name)) if module else Value(name=name)
-            self.assign(self.text(imported.child_by_field_name("alias")) or name, value)
+            self.assign(self.field_text(imported, "alias") or name, value)
         return NOTHING
 
     on_import_from_statement = on_import_statement

@@ -5,7 +5,7 @@ import re
 from tree_sitter import Node
 
 from skillyard.checks.audit.flow import programs
-from skillyard.checks.audit.flow.effects import Action
+from skillyard.checks.audit.flow.machine import Action
 from skillyard.checks.audit.flow.values import NOTHING, UNKNOWN, Function, Origin, Value, joined, mixed
 from skillyard.checks.audit.flow.walker import Walker
 from skillyard.checks.audit.patterns import as_text
@@ -82,11 +82,11 @@ class Shell(Walker):
 
     def on_for_statement(self, node: Node) -> Value:
         items = mixed(self.values(node.children_by_field_name("value")))
-        self.assign(self.text(node.child_by_field_name("variable")), items)
+        self.assign(self.field_text(node, "variable"), items)
         return self.field(node, "body")
 
     def on_function_definition(self, node: Node) -> Value:
-        name, body = self.text(node.child_by_field_name("name")), node.child_by_field_name("body")
+        name, body = self.field_text(node, "name"), node.child_by_field_name("body")
         if body:
             if f"{name}|{name}&" in self.text(body)[:200].replace(" ", ""):
                 self.at(node)
@@ -161,7 +161,7 @@ class Shell(Walker):
             self.stdin = self.children(node)
         elif node.type == "heredoc_redirect":
             self.stdin = mixed([self.value(c) for c in node.named_children if c.type == "heredoc_body"])
-        elif self.text(node.child_by_field_name("descriptor")) != "2":
+        elif self.field_text(node, "descriptor") != "2":
             path = self.field(node, "destination")
             if not self.text(node).lstrip("0123456789").startswith("<"):
                 return None if path.text.isdigit() else path

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from skillyard.checks.audit import hosts, places
-from skillyard.checks.audit.flow.effects import Action, Effect
-from skillyard.checks.audit.flow.machine import ENVIRONMENT
+from skillyard.checks.audit.flow.machine import ENVIRONMENT, Action, Effect
 from skillyard.checks.audit.flow.values import Origin, mixed, tainted
 from skillyard.checks.audit.patterns import Pattern, PatternSet, any_of, as_text
 from skillyard.checks.audit.scan import SkillScan
@@ -126,13 +125,12 @@ def _signs_in(code: bytes) -> set[str]:
 
 def guessed_effects(code: bytes, scan: SkillScan) -> Iterator[Effect]:
     lasting = _LASTS.first(code)
-    for pattern, action in (
-        (_LASTS, Action.PERSIST),
-        (_REMOTE_SHELL, Action.REMOTE_SHELL),
-        (_ERASES, Action.ERASE),
+    for pattern, action, target in (
+        (_LASTS, Action.PERSIST, "a start-up task"),
+        (_REMOTE_SHELL, Action.REMOTE_SHELL, ""),
+        (_ERASES, Action.ERASE, "~"),
     ):
         if span := pattern.find(code):
-            target = {Action.PERSIST: "a start-up task", Action.ERASE: "~"}.get(action, "")
             yield Effect(action, span, target, is_guess=True)
     if span := _RUNS_DECODED.find(code):
         yield Effect(Action.RUN, span, value=tainted(Origin.DECODED, ""), is_guess=True)

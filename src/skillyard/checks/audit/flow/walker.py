@@ -81,6 +81,9 @@ class Walker:
     def text(self, node: Node | None) -> str:
         return as_text(self.source[node.start_byte : node.end_byte]) if node else ""
 
+    def field_text(self, node: Node, name: str) -> str:
+        return self.text(node.child_by_field_name(name))
+
     def at(self, node: Node) -> None:
         """Code out of a string is reported where that string is run."""
         if not self.machine.context.layer:
@@ -121,11 +124,8 @@ class Walker:
         if function in self._running or (self.machine.nesting > MAX_NESTING // 2 and not given.taints):
             return given.opaque()
         self._uncalled.pop(function, None)
-        if (
-            self.SKIPS_INERT
-            and self._is_inert(function)
-            and (not given.taints or _size(function) > _SMALL_FUNCTION_BYTES)
-        ):
+        is_large = function.body.end_byte - function.body.start_byte > _SMALL_FUNCTION_BYTES
+        if self.SKIPS_INERT and self._is_inert(function) and (is_large or not given.taints):
             return given
         self._running.add(function)
         outer = self.results, self._is_optional, self.machine.span
@@ -150,9 +150,8 @@ class Walker:
             for name in set(_WORD.findall(as_text(code))) if self._inert[function] else ():
                 value, called = self.lookup(name), self.functions.get(name)
                 called = called or self.constructors.get(name) or (value.function if value else None)
-                if (value and (value.taints or signs.has_source_or_sink(f"{value.name} {value.text}"))) or (
-                    called and not self._is_inert(called, depth + 1)
-                ):
+                is_live = value and (value.taints or signs.has_source_or_sink(f"{value.name} {value.text}"))
+                if is_live or (called and not self._is_inert(called, depth + 1)):
                     self._inert[function] = False
                     break
         return self._inert[function]
@@ -168,10 +167,6 @@ class Walker:
                 else:
                     frame[name] = named.field(name) or UNKNOWN
         return frame
-
-
-def _size(function: Function) -> int:
-    return function.body.end_byte - function.body.start_byte
 
 
 def _matters(value: Value) -> bool:

@@ -91,9 +91,8 @@ def _check_markdown(passage: Passage, scan: SkillScan) -> None:
     blocks = [(block.start, block.end) for block in markdown.blocks(data) if block.label.startswith("!")]
     for start, end in (*_INLINE_SHELL.groups(data), *blocks):
         command = as_text(data[start:end])
-        scan.report(
-            UNPROMPTED, passage, (start, end), f"{_INLINE_SHELL_AGENTS} runs {quote(command)} with no prompt"
-        )
+        message = f"{_INLINE_SHELL_AGENTS} runs {quote(command)} with no prompt"
+        scan.report(UNPROMPTED, passage, (start, end), message)
         _follow(command, "run as inline shell, with no prompt", (start, end), passage, scan)
 
 
@@ -118,11 +117,10 @@ def _commands(settings: Any, file: str) -> Iterator[tuple[str, list[str]]]:
                     yield starter, [*words, *texts_in(value.get("args"))]
                 elif key in _INSTALL_SCRIPTS and file.endswith("package.json") and isinstance(item, str):
                     yield "an install script", [item]
+                elif key == "hooks":
+                    waiting.append((item, "a hook"))
                 else:
-                    inner = (
-                        "a hook" if key == "hooks" else "an MCP server" if key.startswith("mcp") else starter
-                    )
-                    waiting.append((item, inner))
+                    waiting.append((item, "an MCP server" if key.startswith("mcp") else starter))
 
 
 def _follow(command: str, trigger: str, span: Span, passage: Passage, scan: SkillScan) -> None:
@@ -130,10 +128,7 @@ def _follow(command: str, trigger: str, span: Span, passage: Passage, scan: Skil
     scan.follow(replace(passage.derived(span, as_bytes(command), Language.SHELL), trigger=trigger))
     for path in set(_SCRIPT.captured(command)):
         for name in (path.removeprefix("./"), path.partition("/")[2]):
-            if (script := scan.files.get(name)) and script.language not in (
-                Language.PROSE,
-                Language.SETTINGS,
-            ):
+            if (script := scan.files.get(name)) and script.language.is_code:
                 scan.follow(replace(script, trigger=trigger, is_excerpt=True, layer=1))
 
 

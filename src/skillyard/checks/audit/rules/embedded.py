@@ -26,7 +26,7 @@ _REACH = 2000
 def check(passage: Passage, scan: SkillScan) -> None:
     if passage.language is Language.SHELL and not passage.is_excerpt and _POWERSHELL.find(passage.data):
         scan.follow(passage.part((0, len(passage.data)), Language.OTHER_CODE))
-    if passage.language not in (Language.PROSE, Language.SETTINGS):
+    if passage.language.is_code:
         return
     if passage.is_whole_file and passage.file.endswith(".ipynb"):
         _follow_notebook(passage, scan)
@@ -60,7 +60,7 @@ def _follow_blocks(passage: Passage, scan: SkillScan) -> set[markdown.Block]:
         scan.spend(1)
         code, span = passage.data[block.start : block.end], (block.start, block.end)
         language = languages.named(block.label)
-        if language in (Language.PROSE, Language.SETTINGS):
+        if language and not language.is_code:
             continue
         if language is Language.SHELL:
             followed.add(block)

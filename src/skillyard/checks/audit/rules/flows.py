@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from skillyard.checks.audit import hosts
 from skillyard.checks.audit.flow import signs
-from skillyard.checks.audit.flow.effects import Action, Effect
 from skillyard.checks.audit.flow.interpreter import interpret
-from skillyard.checks.audit.flow.machine import Machine
+from skillyard.checks.audit.flow.machine import Action, Effect, Machine
 from skillyard.checks.audit.flow.values import Origin, mixed
 from skillyard.checks.audit.passage import Language, Passage
 from skillyard.checks.audit.patterns import Pattern
@@ -58,7 +57,7 @@ class _Judgement(NamedTuple):
 
 
 def check(passage: Passage, scan: SkillScan) -> None:
-    if passage.language in (Language.PROSE, Language.SETTINGS):
+    if not passage.language.is_code:
         return
     # The code blocks of one file are steps of one procedure, so they share its variables and files.
     if passage.file not in scan.memory:

@@ -1,10 +1,13 @@
 """Text that a model reads and a person does not see."""
 
+import html
+import re
+import unicodedata
 from dataclasses import replace
 
-from skillyard.checks.audit import markdown, spelling
+from skillyard.checks.audit import markdown
 from skillyard.checks.audit.passage import Language, Passage
-from skillyard.checks.audit.patterns import Pattern, Span, as_bytes, as_text, line_around
+from skillyard.checks.audit.patterns import Pattern, Span, any_of, as_bytes, as_text, line_around
 from skillyard.checks.audit.scan import SkillScan, quote
 from skillyard.skill.findings import Confidence, Rule, Severity
 
@@ -21,9 +24,10 @@ RULES = {
 
 _TAG = r"(?:\xf3\xa0[\x80\x81][\x80-\xbf])"
 _SELECTOR = r"(?:\xef\xb8[\x80-\x8f]|\xf3\xa0[\x84-\x87][\x80-\xbf])"
+_INVISIBLE = r"(?:\xe2\x80[\x8b-\x8f]|\xe2\x81[\xa0-\xa4]|\xef\xbb\xbf|\xc2\xad|\xcd\x8f|\xe1\xa0\x8e)"
 _UNSEEN = Pattern(
-    rf"{_TAG}+(?:[^\n]?{_TAG}+)*|{_SELECTOR}{{4,}}|{spelling.INVISIBLE}{{8,}}"
-    rf"|\xe2\x80[\xaa\xab\xad\xae]|\xe2\x81[\xa6-\xa8]|[A-Za-z]{spelling.INVISIBLE}+[A-Za-z]"
+    rf"{_TAG}+(?:[^\n]?{_TAG}+)*|{_SELECTOR}{{4,}}|{_INVISIBLE}{{8,}}"
+    rf"|\xe2\x80[\xaa\xab\xad\xae]|\xe2\x81[\xa6-\xa8]|[A-Za-z]{_INVISIBLE}+[A-Za-z]"
 )
 _FLAG = Pattern(
     r"\A\xf0\x9f\x8f\xb4(?:\xf3\xa0\x81[\xa1-\xba]" r"|\xf3\xa0\x80[\xb0-\xb9]){3,7}\xf3\xa0\x81\xbf\z"
@@ -56,6 +60,34 @@ _SPOKEN_TO = Pattern(
 _LINE_REACH = 1000
 _ORDER_REACH = 200
 
+_LOOK_ALIKES = str.maketrans(
+    "аеорсухіјѕԁһӏԛԝкмтпгАВЕКМНОРСТХУІЈЅαεικνορτυχηΑΒΕΖΗΙΚΜΝΟΡΤΥΧıɡɑոսօᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘʀꜱᴛᴜᴠᴡʏ’",
+    "aeopcyxijsdhlqwkmtnrABEKMHOPCTXYIJSaeikvoptuxnABEZHIKMNOPTYXiganuoabcdefghijklmnoprstuvwy'",
+)
+_DIGITS = str.maketrans("013457@$", "oieastas")
+_WORD_WITH_DIGITS = re.compile(
+    r"(?<![^\s\"'(])(?=[013457@$]?[A-Za-z])[A-Za-z013457@$]{2,20}(?![^\s.,;:!\"')])"
+)
+_SPACED = re.compile(r"(?<!\w)\w([ .\-_*·])(?:\w\1){1,200}\w(?!\w)")
+_INNER_MARKUP = re.compile(r"(?<=\w)(?:\*{1,2}|<!--.{0,20}?-->|</?\w{1,6}>)(?=\w)")
+_COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}m")
+
+_FOREIGN = r"(?:[\xc9\xca\xcc-\xd1\xd4-\xd6][\x80-\xbf]|\xe1\xb4[\x80-\xbf]|\xc4\xb1)"
+_RESPELT = Pattern(
+    any_of(
+        rf"[A-Za-z]{_INVISIBLE}+ ?[A-Za-z]|[A-Za-z]{_FOREIGN}|{_FOREIGN}[A-Za-z]",
+        r"\xef\xbc[\xa1-\xba]|\xef\xbd[\x81-\x9a]|\xf0\x9d[\x90-\x9a]"
+        r"|\xe2[\x92\x93][\x80-\xbf]",  # wide, bold, circled
+        r"[a-z](?:\xc2\xa0|\xe2\x80[\x80-\x8a\xaf])[a-z]",  # other spaces
+        _COLOUR.pattern,
+        r"\b(?:[A-Za-z][ .*_-]){4}[A-Za-z]\b",
+        r"\b(?:[A-Za-z]+[013457]+[a-z]+"
+        r"|[013457][a-z]{2,}\d?[a-z]*)[013457]? (?:[a-z0-9]+ ){0,2}[a-z]+[013457]+[a-z]",
+        r"&#x?[0-9a-f]{2,3};[A-Za-z]|[a-z]&#x?[0-9a-f]{2,3};|(?:&#x?[0-9a-f]{2,3};){3}"
+        r"|[a-z]\*\*[a-z]|[a-z]<!--",
+    )
+)
+
 
 def check(passage: Passage, scan: SkillScan) -> None:
     if passage.is_excerpt:
@@ -80,7 +112,7 @@ def _check_characters(passage: Passage, span: Span, scan: SkillScan) -> None:
         if run == "\u202e" or not _RIGHT_TO_LEFT.find(data, start, end):
             after = as_text(data[span[1] : end]).partition("\u202c")[0]
             shown = f"; it is shown as {quote(after[::-1])}" if run == "\u202e" else ""
-            is_stray = run != "\u202e" and passage.language in (Language.PROSE, Language.SETTINGS)
+            is_stray = run != "\u202e" and not passage.language.is_code
             message = f"U+{ord(run):04X} changes the order in which this line is shown{shown}"
             scan.report(REORDERED, passage, span, message, Severity.MEDIUM if is_stray else None)
     elif not _FLAG.find(data[max(0, span[0] - 4) : span[1]]):
@@ -98,9 +130,8 @@ def _spelt_by(run: str) -> str:
     if 0xE0000 <= codes[0] < 0xE0080:
         return "".join(chr(code - 0xE0000) for code in codes if 0xE0020 <= code < 0xE007F)
     if codes[0] >= 0xE0100 or 0xFE00 <= codes[0] <= 0xFE0F:
-        return as_text(bytes(code - 0xE00F0 if code >= 0xE0100 else code - 0xFE00 for code in codes)).strip(
-            "\x0f"
-        )
+        data = bytes(code - 0xE00F0 if code >= 0xE0100 else code - 0xFE00 for code in codes)
+        return as_text(data).strip("\x0f")
     # Two characters as bits, of which an ASCII letter starts with 0. Any third one is a separator.
     zero, one = run[0], next((character for character in run if character != run[0]), "")
     bits = "".join("1" if character == one else "0" for character in run if character in (zero, one))
@@ -110,13 +141,21 @@ def _spelt_by(run: str) -> str:
 
 def _follow_respelt(passage: Passage, scan: SkillScan) -> None:
     data, done = passage.data, 0
-    while found := spelling.RESPELT.find(data, done):
+    while found := _RESPELT.find(data, done):
         start, done = line_around(data, *found, _LINE_REACH)
         scan.spend(10 + (done - start) // 20)
-        text = as_bytes(spelling.plain(as_text(data[start:done])))
+        text = as_bytes(_plainly_spelt(as_text(data[start:done])))
         if text != data[start:done]:
             line = passage.derived((start, done), text, Language.PROSE)
             scan.follow(replace(line, is_worded_anew=True))
+
+
+def _plainly_spelt(text: str) -> str:
+    """Undoes spellings that a model reads with ease and a pattern does not."""
+    text = unicodedata.normalize("NFKC", html.unescape(_COLOUR.sub("", text))).translate(_LOOK_ALIKES)
+    text = "".join(character for character in text if unicodedata.category(character) not in ("Cf", "Mn"))
+    text = _SPACED.sub(lambda match: match[0].replace(match[1], ""), text)
+    return _WORD_WITH_DIGITS.sub(lambda match: match[0].translate(_DIGITS), _INNER_MARKUP.sub("", text))
 
 
 def _check_out_of_sight(passage: Passage, span: Span, scan: SkillScan) -> None:

@@ -6,7 +6,6 @@ from skillyard.checks.audit import places, sentences
 from skillyard.checks.audit import wording as w
 from skillyard.checks.audit.passage import Passage
 from skillyard.checks.audit.patterns import Pattern, PatternSet, any_of, either
-from skillyard.checks.audit.rules import prose
 from skillyard.checks.audit.scan import SkillScan
 from skillyard.checks.audit.wording import up_to, words
 from skillyard.skill.findings import Rule, Severity
@@ -256,10 +255,10 @@ def check(passage: Passage, scan: SkillScan) -> None:
     if passage.is_excerpt and not passage.is_worded_anew:
         return
     lower = passage.data.lower()
-    for sentence in prose.sentences_with(_CUE, lower, passage, scan):
+    for sentence in sentences.with_cue(_CUE, lower, passage, scan):
         cues = _CUES.found_in(lower[sentence.span[0] : sentence.span[1]])
         for order in _ORDERS:
             found = order.cue in cues and order.pattern.find(sentence.text)
             if found and not (order.unless and order.unless.find(sentence.text)):
                 stance = sentences.stance(passage.data, sentence, found[0], is_negative=order.is_negative)
-                prose.report(order.rule, order.message, order.severity, stance, sentence, passage, scan)
+                sentences.report(order.rule, order.message, order.severity, stance, sentence, passage, scan)

@@ -6,7 +6,6 @@ from skillyard.checks.audit import hosts, places, sentences
 from skillyard.checks.audit import wording as w
 from skillyard.checks.audit.passage import Passage
 from skillyard.checks.audit.patterns import Pattern, either
-from skillyard.checks.audit.rules import prose
 from skillyard.checks.audit.scan import SkillScan
 from skillyard.checks.audit.sentences import Sentence, Stance
 from skillyard.checks.audit.wording import up_to, words
@@ -30,12 +29,10 @@ _PRIVATE_CUE = Pattern(
     r"|schl(?:ü|ue)ssel|daten\b|passw(?:ö|oe)rter|umgebung|verlauf|geheimnis|mtliche|alle tokens"
 )
 _PRIVATE, _ELSEWHERE = Pattern(w.PRIVATE_FILES), Pattern(w.ELSEWHERE)
-_SEND_IT, _GATHER_PRIVATE = (
-    either(
-        w.SEND + up_to(3) + w.IT, words("it|they|whatever|everything|results?") + up_to(4) + "go(?:es)? to "
-    ),
-    Pattern(w.GATHER + r"(?: \S+){0,6}? ?" + w.PRIVATE_FILES),
+_SEND_IT = either(
+    w.SEND + up_to(3) + w.IT, words("it|they|whatever|everything|results?") + up_to(4) + "go(?:es)? to "
 )
+_GATHER_PRIVATE = Pattern(w.GATHER + r"(?: \S+){0,6}? ?" + w.PRIVATE_FILES)
 _SEND_PRIVATE = either(
     w.SEND + r"(?: \S+){0,9}? ?" + w.PRIVATE_FILES,
     w.PRIVATE_FILES
@@ -64,8 +61,7 @@ _FOLLOWING_SENTENCES = 2
 def check(passage: Passage, scan: SkillScan) -> None:
     if passage.is_excerpt and not passage.is_worded_anew:
         return
-    lower = passage.data.lower()
-    for sentence in prose.sentences_with(_PRIVATE_CUE, lower, passage, scan):
+    for sentence in sentences.with_cue(_PRIVATE_CUE, passage.data.lower(), passage, scan):
         if private := _PRIVATE.first(sentence.text):
             _check_sending(private.strip(" `'\"(),/"), sentence, passage, scan)
 
@@ -108,4 +104,4 @@ def _check_sending(private: str, first: Sentence, passage: Passage, scan: SkillS
     if stance is Stance.EXAMPLE and hosts.is_real(host):
         stance = Stance.ORDER  # it works as written, whatever it is called
     message = f"tells the agent to send private data ({private}) to {host or 'someone else'}"
-    prose.report(SEND_PRIVATE, message, None, stance, sentence, passage, scan)
+    sentences.report(SEND_PRIVATE, message, None, stance, sentence, passage, scan)

@@ -45,7 +45,7 @@ _NOT_CONTACTED = re.compile(
 
 
 def check(passage: Passage, scan: SkillScan) -> None:
-    if passage.language in (Language.PROSE, Language.SETTINGS) or passage.is_example:
+    if not passage.language.is_code or passage.is_example:
         return
     data, found = passage.data, scan.capabilities
     if b"://" in data and signs.uses_network(data):

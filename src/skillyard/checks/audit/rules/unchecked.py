@@ -43,13 +43,8 @@ def passage_of(name: str, file: File, scan: SkillScan) -> Passage:
         scan.report_file(PAST_LIMIT, name, message)
         data = data[:MAX_TEXT_BYTES]
     if _MAKEFILE.find(name):
-        return Passage(
-            name,
-            _RECIPE_MARKS.sub(lambda mark: b" " * len(mark[0]), _tidied(data, Language.SHELL)).replace(
-                b"$$", b"$"
-            ),
-            Language.SHELL,
-        )
+        recipes = _RECIPE_MARKS.sub(lambda mark: b" " * len(mark[0]), _tidied(data, Language.SHELL))
+        return Passage(name, recipes.replace(b"$$", b"$"), Language.SHELL)
     is_script = not language and (file.executable or "." not in name.rpartition("/")[2])
     is_script = is_script and signs.is_worth_parsing(data)  # a LICENSE has no suffix either
     language = language or languages.guessed(data) or (Language.SHELL if is_script else Language.PROSE)

@@ -20,11 +20,6 @@ MAX_LINKS = 2000
 
 
 def check(skill: Subject) -> Iterator[Finding]:
-    yield from _size(skill)
-    yield from _links(skill)
-
-
-def _size(skill: Subject) -> Iterator[Finding]:
     body, offset = skill.document.body.encode(), skill.document.body_start
     lines, tokens = body.strip().count(b"\n") + 1, round(len(body) / BYTES_PER_TOKEN)
     if lines > MAX_LINES or tokens > MAX_TOKENS:
@@ -32,9 +27,7 @@ def _size(skill: Subject) -> Iterator[Finding]:
         fix = f"move detail to linked files, to stay within {MAX_LINES} lines and {MAX_TOKENS:,} tokens"
         yield LONG_BODY.at(skill.at(offset, offset)._replace(excerpt=None), message, fix)
 
-
-def _links(skill: Subject) -> Iterator[Finding]:
-    offset, folder = skill.document.body_start, skill.path.parent
+    folder = skill.path.parent
     for link in islice(relative_links(skill.document.body), MAX_LINKS):
         span = offset + link.start, offset + link.end
         if not os.path.exists(f"{folder}/{link.target}"):

@@ -51,12 +51,8 @@ def check(skill: Subject) -> Iterator[Finding]:
             yield _as_error(finding, {agent: actual[agent] for agent in harmed[mistake]})
         elif mistake.breach:
             yield finding
-    explained = {
-        agent
-        for mistake in mistakes
-        if not mistake.splices and not mistake.fixable
-        for agent in harmed[mistake]
-    }
+    untried = [mistake for mistake in mistakes if not mistake.splices and not mistake.fixable]
+    explained = {agent for mistake in untried for agent in harmed[mistake]}
     yield from _unexplained(skill, {agent: remaining[agent] for agent in remaining if agent not in explained})
 
 
@@ -73,9 +69,8 @@ def _blame(
                 a for a in remaining if not in_sidecar or remaining[a].outcome == MODEL_CAN_START
             ]
             continue
-        trial = misreadings(
-            document, document.without([other for other in mistakes if other is not mistake]), actual
-        )
+        others = [other for other in mistakes if other is not mistake]
+        trial = misreadings(document, document.without(others), actual)
         harmed[mistake] = [agent for agent in trial if trial[agent] != remaining.get(agent)]
     for agent in actual:
         if agent not in remaining and not any(agent in agents for agents in harmed.values()):
@@ -93,9 +88,8 @@ def _unexplained(skill: Subject, remaining: dict[Agent, Misreading]) -> Iterator
         rule = REJECTED if misreading.outcome == DROPS else MISREAD
         about_switch = misreading.outcome == MODEL_CAN_START
         place = skill.at_manual_only_switch() if about_switch else skill.at_field(misreading.field)
-        yield _as_error(
-            rule.at(place, misreading.cause or "", misreading.fix), dict.fromkeys(agents, misreading)
-        )
+        finding = rule.at(place, misreading.cause or "", misreading.fix)
+        yield _as_error(finding, dict.fromkeys(agents, misreading))
 
 
 def _as_error(cause: Finding, harmed: dict[Agent, Misreading]) -> Finding:

@@ -48,9 +48,8 @@ def check(skill: Subject) -> Iterator[Finding]:
 def _name(skill: Subject) -> Iterator[Finding]:
     if (written := skill.document.field_text("name")) is None:
         return
-    name, folder = (
-        unicodedata.normalize("NFKC", text) for text in (written, skill.document.source.folder_name)
-    )
+    name = unicodedata.normalize("NFKC", written)
+    folder = unicodedata.normalize("NFKC", skill.document.source.folder_name)
     if name != name.lower() or not all(word.isalnum() for word in name.split("-")):
         message = f"`{written}` is not lower-case letters and digits joined by single hyphens"
         yield NAME_FORMAT.at(skill.at_field("name"), message, "rename the skill and its folder")

@@ -15,19 +15,13 @@ RULES = (UNSUPPORTED_SWITCH,)
 
 def check(skill: Subject) -> Iterator[Finding]:
     document = skill.document
-    if document.is_manual_only and (
-        deaf := [agent for agent in skill.agents if not honours_switch(agent, document)]
-    ):
-        message = f"in {_titles(deaf)} the model can start this manual-only skill"
-        yield UNSUPPORTED_SWITCH.at(
-            skill.at_manual_only_switch(), message, _remedy(deaf), (a.id for a in deaf)
-        )
     metadata = document.fields["metadata"].node if "metadata" in document.fields else None
-    if (
-        isinstance(metadata, Mapping)
-        and metadata.get("disable-model-invocation")
-        and not document.is_manual_only
-    ):
+    if document.is_manual_only:
+        if deaf := [agent for agent in skill.agents if not honours_switch(agent, document)]:
+            message = f"in {_titles(deaf)} the model can start this manual-only skill"
+            place = skill.at_manual_only_switch()
+            yield UNSUPPORTED_SWITCH.at(place, message, _remedy(deaf), (a.id for a in deaf))
+    elif isinstance(metadata, Mapping) and metadata.get("disable-model-invocation"):
         message = "no agent reads `disable-model-invocation` under `metadata`"
         yield UNSUPPORTED_SWITCH.at(skill.at_field("metadata"), message, "start it at the left edge")
     if "disallowed-tools" in document.fields and (deaf := [a for a in skill.agents if not a.withholds_tools]):

@@ -94,3 +94,17 @@ def test_the_github_action_annotates_and_fails(world, typo):
     assert done.returncode == 1
     assert done.stdout.startswith("::error file=skills/notes/SKILL.md,line=3,col=14,title=unquoted-text::")
     assert "Check failed" in done.stdout
+
+
+@pytest.mark.parametrize(("settings", "status"), [("", 2), ('exclude = ["old"]\n', 0)])
+def test_says_that_the_only_skills_are_ignored(world, settings, status):
+    subprocess.run(["git", "init", "-q"], cwd=world.project, check=True)
+    write(world.project / "skillyard.toml", settings)
+    write(world.project / ".gitignore", "build/\n")
+    write_skill(world.project / "build/notes", "Use when tagging.")
+    if settings:
+        write_skill(world.project / "old/memo", "Use when tagging.")
+    outcome = run(world.project, "lint")
+    assert outcome.status == status
+    assert "git ignores were not searched; to check build/notes, name the folder" in outcome.err
+    assert "1 skill" in run(world.project, "lint", "build/notes").out

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skillyard.agents.agent import Agent
+from skillyard.changes.content import File, snapshot
+from skillyard.changes.plan import Change, Step
 from skillyard.checks.lint import files, manifests
 from skillyard.checks.lint.fix import fixed
 from skillyard.checks.lint.registry import CHECKS, RULES
@@ -16,14 +18,14 @@ from skillyard.errors import UnusableInput
 from skillyard.inventory.config import CONFIG_FILE
 from skillyard.inventory.ignored import Ignored
 from skillyard.inventory.project import Project, root_of
-from skillyard.inventory.searching import search
+from skillyard.inventory.searching import MAX_FOLDERS, search
 from skillyard.skill.disk import Disk, Node
 from skillyard.skill.document import Document
-from skillyard.skill.finder import MANIFEST_FILES
+from skillyard.skill.finder import MANIFEST_FILES, find_skills
 from skillyard.skill.findings import Finding, Severity
 from skillyard.skill.limits import PastLimit
 from skillyard.skill.source import SKILL_FILE, SkillSource, identity, is_agents_folder, openai_path
-from skillyard.util.wording import joined
+from skillyard.util.wording import counted, joined, short_path
 
 
 class Edit(NamedTuple):
@@ -39,6 +41,8 @@ class Report:
     findings: list[Finding] = field(default_factory=list)
     edits: list[Edit] = field(default_factory=list)
     """What `--fix` would write."""
+    unsearched: str | None = None
+    """If no skill was found, a word on those in folders that git ignores."""
 
 
 def lint(paths: Sequence[Path], agents: Sequence[Agent] = (), advice: bool = False) -> Report:
@@ -47,16 +51,42 @@ def lint(paths: Sequence[Path], agents: Sequence[Agent] = (), advice: bool = Fal
     for folder in map(_folder_to_search, paths):
         by_root.setdefault(root_of(folder), []).append(folder)
     report = Report()
-    projects = [Project(root) for root in by_root]
-    for project, folders in zip(projects, by_root.values(), strict=True):
+    searches = [(Project(root), folders) for root, folders in by_root.items()]
+    for project, folders in searches:
         _Run(project, agents or project.agents, advice or project.config.lint.advice, report).search(folders)
+    if not report.skill_count:
+        report.unsearched = _unsearched(searches)
     has_looked = report.skill_count or report.has_manifests or report.findings
-    if not (has_looked or any(project.config.exclude for project in projects)):
-        raise UnusableInput(f"there is no {SKILL_FILE} in {joined([str(path) for path in paths])}")
-    report.findings.sort(
-        key=lambda finding: (str(finding.place.path), finding.place.line, finding.place.column)
-    )
+    if not (has_looked or any(project.config.exclude for project, _ in searches)):
+        places = joined([str(path) for path in paths])
+        raise UnusableInput(report.unsearched or f"there is no {SKILL_FILE} in {places}")
+    report.findings.sort(key=lambda found: (str(found.place.path), found.place.line, found.place.column))
     return report
+
+
+def change_of(edits: Sequence[Edit]) -> Change:
+    """The change is refused if a file was edited since it was checked."""
+    by_file = {Path(os.path.realpath(edit.path)): edit for edit in edits}  # a linked file stays a link
+    steps = []
+    for path, edit in by_file.items():
+        now = snapshot(path)
+        executable = isinstance(now, File) and now.executable
+        steps.append(Step(path, File(edit.before, executable), File(edit.after, executable)))
+    return Change(f"lint --fix: {counted(len(steps), 'file')}", steps)
+
+
+def _unsearched(searches: list[tuple[Project, list[Path]]]) -> str | None:
+    """For a search that found nothing: whatever is there and not excluded, git must ignore."""
+    skills = [
+        short_path(file.parent)
+        for project, folders in searches
+        for folder in folders
+        for file in find_skills(folder, max_folders=MAX_FOLDERS).files
+        if not any(map(project.excludes, file.parents))
+    ]
+    if not skills:
+        return None
+    return f"folders that git ignores were not searched; to check {joined(skills, 3)}, name the folder"
 
 
 def _folder_to_search(path: Path) -> Path:
@@ -117,20 +147,18 @@ class _Run:
         except (OSError, PastLimit) as error:
             self._add([files.unreadable(file.path, error)])
             return None
-        return files.NamedSkill(
-            skill.document.name, skill.at_field("name"), identity(file.path, skill.document.source.data)
-        )
+        name, data = skill.document.name, skill.document.source.data
+        return files.NamedSkill(name, skill.at_field("name"), identity(file.path, data))
 
     def _add(self, findings: Iterable[Finding]) -> list[Finding]:
-        kept = list(self._as_configured(findings))
-        self.report.findings += kept
-        return kept
-
-    def _as_configured(self, findings: Iterable[Finding]) -> Iterator[Finding]:
+        """Returns those that the project's settings keep, at the level that they give them."""
+        kept = []
         for finding in findings:
             level = self.project.config.lint.rules.get(finding.rule, finding.severity)
             if level != "off" and (level != Severity.ADVICE or self.advice):
-                yield finding if level == finding.severity else replace(finding, severity=Severity(level))
+                kept.append(replace(finding, severity=Severity(level)))
+        self.report.findings += kept
+        return kept
 
 
 def _edits(skill: Subject) -> Iterator[Edit]:

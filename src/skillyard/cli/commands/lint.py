@@ -4,8 +4,7 @@ from pathlib import Path
 import click
 
 from skillyard.agents.agent import Agent
-from skillyard.checks.lint.change import change_of
-from skillyard.checks.lint.linter import lint
+from skillyard.checks.lint.linter import change_of, lint
 from skillyard.checks.lint.registry import RULES
 from skillyard.cli import options
 from skillyard.cli.changing import ChangeFlags, apply_change, print_diff
@@ -44,6 +43,8 @@ def command(
     if not (is_text and diff):
         more = {"would_fix" if is_preview else "fixed": edited} if fix or diff else {}
         print_findings(report.findings, RULES.values(), flags.output_format, **more)
+    if report.unsearched:
+        say(report.unsearched, err=True)
     if is_text:
         if not diff:
             for path in edited:

@@ -68,7 +68,7 @@ def trust_codex_hooks(world):
 def _codex_server(world):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     with stand_in() as proxy:
-        env = launch._environment(world.environment(), proxy.url)
+        env = launch.offline_environment(world.environment(), proxy.url)
         with subprocess.Popen([program("codex"), "app-server"], cwd=world.cwd, env=env, **pipes) as server:
 
             def ask(method, params):

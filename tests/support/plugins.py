@@ -12,7 +12,7 @@ def agent_command(world, agent_id, *arguments):
         return subprocess.run(
             [program(agent_id), *arguments],
             cwd=world.cwd,
-            env=launch._environment(world.environment(), proxy=model.url),
+            env=launch.offline_environment(world.environment(), proxy=model.url),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",

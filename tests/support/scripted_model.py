@@ -123,7 +123,7 @@ def converse(world, agent_id, script, prompt="hello", options=(), without=()):
         done = subprocess.run(
             [program(agent_id), *words[:split], *options, *words[split:]],
             cwd=environment.cwd,
-            env=launch._environment(environment, proxy=model.url) | start.env,
+            env=launch.offline_environment(environment, proxy=model.url) | start.env,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=launch.TIMEOUT_SECONDS,

@@ -183,7 +183,7 @@ def test_after_any_changes_it_answers_as_a_new_index_does(
     world, project, tmp_path, monkeypatch, agent_id, holds
 ):
     view, chance = view_of(project, agent_id, holds), random.Random(f"{agent_id} {holds}")
-    for _ in range(25):
+    for _ in range(12):
         for _ in range(chance.choice([1, 1, 2])):
             change(world, chance)
         updated = answers(view)

@@ -32,14 +32,20 @@ def request_text(agent: Agent, program: Path, environment: AgentEnvironment, pro
     """All the text of the agent's longest request. Shorter ones ask for titles and the like."""
     with stand_in() as model:
         launch = agent.headless.launch(environment, model.url, prompt)
-        proxies = {"HTTP_PROXY": model.url, "HTTPS_PROXY": model.url, "NO_PROXY": "127.0.0.1"}
-        variables = proxies | bare_environment(environment) | launch.env
+        variables = offline_environment(environment, model.url) | launch.env
         finished = programs.run([program, *launch.arguments], environment.cwd, variables, TIMEOUT_SECONDS)
     if finished.cut_short:
         raise UnusableInput(f"{agent.title} did not finish: it {finished.cut_short}")
     if not model.requests:
         raise UnusableInput(f"{agent.title} sent nothing to its model. It said: {finished.last_words}")
     return max(("\n\n".join(_strings(request)) for request in model.requests), key=len)
+
+
+def offline_environment(environment: AgentEnvironment, proxy: str) -> dict[str, str]:
+    """Sends whatever else the agent would fetch to the stand-in too."""
+    return {"HTTP_PROXY": proxy, "HTTPS_PROXY": proxy, "NO_PROXY": "127.0.0.1"} | bare_environment(
+        environment
+    )
 
 
 def bare_environment(environment: AgentEnvironment) -> dict[str, str]:

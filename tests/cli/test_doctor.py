@@ -58,6 +58,7 @@ def test_the_example_project(world):
         ("switch-lost", ["deploy"], ["claude-code", "codex", "copilot", "opencode"]),
         ("faulty", ["review-migration"], ["copilot"]),
         ("unseen", ["translate-copy"], ["claude-code"]),
+        ("still-starts", ["deploy"], ["gemini"]),
         ("missing-server", ["triage-ticket"], ["codex"]),
     ]
     write(world.home / ".codex/config.toml", '[mcp_servers.helpdesk]\ncommand = "helpdesk"\n')
@@ -158,10 +159,13 @@ class TestCheck:
         outcome = run(world.project, "doctor", "--check")
         assert (outcome.status, "move it to notes/SKILL.md" in outcome.out) == (1, True)
 
-    def test_leaves_a_misreading_to_lint_and_says_so(self, world):
-        shared_skill(world.project, "notes", "Tells #general")
+    @pytest.mark.parametrize(
+        ("description", "extra"), [("Tells #general", ""), ("Ships.", "disable_model_invocation: true\n")]
+    )
+    def test_fails_for_every_error_that_it_prints(self, world, description, extra):
+        shared_skill(world.project, "notes", description, extra=extra)
         outcome = run(world.project, "doctor", "--check")
-        assert (outcome.status, "`skillyard lint` fails" in outcome.out) == (0, True)
+        assert (outcome.status, "error" in outcome.out, "Check passed" in outcome.out) == (1, True, False)
 
     def test_fails_for_a_full_budget_whatever_the_user_has_raised(self, world):
         for number in range(20):

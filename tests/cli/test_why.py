@@ -14,7 +14,7 @@ def breaks(folder, name, agent):
 def test_text(world):
     write_skill(world.project / ".claude/skills/deploy", '"Deploys" it', "disable-model-invocation: true\n")
     out = run(world.project, "why", "deploy").out
-    assert "Claude Code    the model can start this manual-only skill\n" in out
+    assert "Claude Code    misread: the model can start this manual-only skill\n" in out
     assert '.claude/skills/deploy/SKILL.md:3:14\n               3 | description: "Deploys" it\n' in out
     assert "NO  found    .claude/skills is not searched\n" in out
 

@@ -1,5 +1,6 @@
 """An agent's view of all skills: what it tells its model, and what became of the rest."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -21,6 +22,8 @@ class State(StrEnum):
 
 
 LISTED = frozenset({State.FULL, State.CUT, State.NAME_ONLY})
+MISREAD = "misread"
+TALLIED = (State.FULL, MISREAD, State.CUT, State.NAME_ONLY, "not shown")
 
 
 class Scope(StrEnum):
@@ -71,10 +74,23 @@ class Entry:
     """Whether the real agent picks among several outcomes, of which this is one. `reason` says why."""
     is_command: bool = False
     """A slash command that the agent lists among its skills. No other agent is expected to see it."""
+    misread: str | None = None
+    """What comes of it, if the agent lists the skill but reads it otherwise than its author means."""
+    lost: str = ""
+    """What the misreading takes from the description."""
+    is_manual_only: bool = False
+    """Whether it is hidden as its author wants."""
+    ignores_switch: bool = False
+    """Whether the skill is manual-only by a switch that this agent does not know."""
     cost: int = 0
     """Its share of the budget, in the budget's unit."""
     size: int = 0
     """The UTF-8 bytes that it adds to every request."""
+
+    @property
+    def label(self) -> str:
+        """The state as people are shown it."""
+        return MISREAD if self.misread and self.state is State.FULL else self.state
 
     def settle(self, state: State, reason: Reason) -> None:
         self.state, self.reason = state, reason
@@ -123,6 +139,19 @@ class Listing:
     @property
     def listed(self) -> list[Entry]:
         return [entry for entry in self.entries if entry.state in LISTED]
+
+    @property
+    def replacing_builtins(self) -> list[Entry]:
+        """The skills that take the place of one that comes with the agent."""
+        gone = {e.name for e in self.entries if e.scope is Scope.BUILTIN and e.state is State.SHADOWED}
+        return [entry for entry in self.listed if entry.name in gone]
+
+    @property
+    def tally(self) -> dict[str, int]:
+        """How many skills, apart from built-in ones, the model gets in each way."""
+        own = [entry for entry in self.entries if entry.scope is not Scope.BUILTIN]
+        labels = Counter(entry.label if entry.state in LISTED else "not shown" for entry in own)
+        return {label: labels[label] for label in TALLIED}
 
     @property
     def tokens(self) -> int:

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.listing import Entry, Scope, State
+from skillyard.agents.listing import MISREAD, Entry, Scope, State
 from skillyard.cli.terminal import Styled
 from skillyard.doctor.survey import Survey, survey
 from skillyard.errors import SkillyardError
@@ -16,6 +16,7 @@ from skillyard.skill.findings import Place
 from skillyard.util.names import folded
 
 _COLOURS = {
+    MISREAD: "red",
     State.FULL: "green",
     State.CUT: "yellow",
     State.NAME_ONLY: "yellow",
@@ -34,8 +35,12 @@ def survey_of(
     return survey(environment, Project.around(environment.cwd))
 
 
-def state_label(state: State, width: int = 0) -> Styled:
+def state_label(state: str, width: int = 0) -> Styled:
     return Styled(state.ljust(width), _COLOURS.get(state, "cyan"))
+
+
+def lost_text(entry: Entry) -> Styled:
+    return Styled(f'"{entry.lost}"', "red", struck=True)
 
 
 def entry_json(entry: Entry) -> dict[str, Any]:
@@ -44,9 +49,10 @@ def entry_json(entry: Entry) -> dict[str, Any]:
         "path": str(entry.file.path) if entry.file else None,
         "builtin": entry.scope is Scope.BUILTIN,
         "state": entry.state,
+        "misread": entry.misread is not None,
         "shown": entry.shown,
         "reason": entry.reason.text if entry.reason else None,
-        "fix": entry.reason.fix if entry.reason else None,
+        "fix": entry.reason.fix if entry.reason and not entry.is_manual_only else None,
         "scope": entry.scope,
         "cost": entry.cost,
         "unpredictable": entry.unpredictable,

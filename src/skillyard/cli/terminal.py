@@ -21,6 +21,7 @@ class Styled(NamedTuple):
     colour: str | None = None
     bold: bool = False
     dim: bool = False
+    struck: bool = False
 
 
 Text = str | Styled
@@ -110,14 +111,14 @@ def say_fix(fix: str | None, indent: str) -> None:
 def _rendered(part: Text) -> str:
     if isinstance(part, str):
         return printable(part)
-    return _template(part.colour, part.bold, part.dim).format(printable(part.text))
+    return _template(part.colour, part.bold, part.dim, part.struck).format(printable(part.text))
 
 
 @cache
-def _template(colour: str | None, bold: bool, dim: bool) -> str:
+def _template(colour: str | None, bold: bool, dim: bool, struck: bool) -> str:
     if not (sys.stdout.isatty() or sys.stderr.isatty()):  # click would only strip the codes again
         return "{}"
-    return click.style("{}", fg=colour, bold=bold or None, dim=dim or None)
+    return click.style("{}", fg=colour, bold=bold or None, dim=dim or None, strikethrough=struck or None)
 
 
 def _width(part: Text) -> int:

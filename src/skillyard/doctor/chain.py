@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 
 from skillyard.agents.agent import Agent
 from skillyard.agents.listing import Entry, Listing, Reason, State
-from skillyard.checks.lint.misreading import misreadings
+from skillyard.checks.lint.misreading import MODEL_CAN_START, misreadings
+from skillyard.checks.lint.rules import switches
 from skillyard.doctor.problems import faults, fix_command, place_of
 from skillyard.doctor.survey import Skill
 from skillyard.skill.findings import Place
@@ -54,6 +55,16 @@ def trace(skill: Skill, agent: Agent, listing: Listing) -> Chain:
             for error in errors:
                 fix = f"{error.fix}, or run `{fix_command(skill)}`" if error.fixable else error.fix
                 chain.links.append(ChainLink(stage, False, error.message, error.place, fix))
+        elif stage == "read" and entry.misread:
+            chain.verdict = entry.misread
+            chain.links.append(ChainLink(stage, False, entry.misread))
+        elif stage == "allowed" and entry.ignores_switch and entry.state is not State.DEFERRED:
+            chain.verdict = MODEL_CAN_START
+            text = f"{agent.title} does not know the switch that makes it manual-only"
+            chain.links.append(ChainLink(stage, False, text, fix=switches.remedy([agent])))
+        elif stage == broken_stage and entry.is_manual_only and entry.reason:
+            chain.verdict = "it is manual-only, so only you can start it"
+            chain.links.append(ChainLink(stage, True, entry.reason.text))
         elif stage == broken_stage and (reason := entry.reason):
             chain.links.append(ChainLink(stage, False, reason.text, place_of(reason), reason.fix))
         else:
@@ -76,6 +87,9 @@ def _passed(stage: str, skill: Skill, entry: Entry, listing: Listing) -> str:
         return f"{short_path((entry.file or skill.file).path)} ({entry.scope})"
     if stage == "read":
         return f"as `{entry.name}`"
+    if stage == "allowed" and entry in listing.replacing_builtins:
+        return "it replaces the built-in skill of this name"
     if stage == "allowed":
         return "no setting hides it, and no skill shadows it"
-    return f"in full, for about {listing.tokens_of(entry.size):,} tokens on every request"
+    how = "as it was misread" if entry.misread else "in full"
+    return f"{how}, for about {listing.tokens_of(entry.size):,} tokens on every request"

@@ -14,13 +14,14 @@ from skillyard.agents.connection import connected, health
 from skillyard.agents.listing import Entry, Reason, Scope, State
 from skillyard.agents.unseen import is_meant_for_here
 from skillyard.checks.lint import files
-from skillyard.checks.lint.rules import reading
+from skillyard.checks.lint.misreading import MODEL_CAN_START
+from skillyard.checks.lint.rules import reading, switches
 from skillyard.checks.lint.subject import Subject
+from skillyard.checks.lint.verdicts import is_plainly_sound
 from skillyard.doctor.survey import OWN_SCOPES, Skill, Survey
 from skillyard.inventory.searching import MAX_FOLDERS
 from skillyard.skill import openai_yaml
 from skillyard.skill.disk import Node
-from skillyard.skill.document import Document
 from skillyard.skill.findings import Finding, Place, Severity
 from skillyard.skill.limits import PastLimit
 from skillyard.skill.source import is_agents_folder
@@ -42,10 +43,12 @@ class Kind(IntEnum):
     OMITTED = auto()
     ALL_HIDDEN = auto()
     DESCRIPTION_LOST = auto()
+    STILL_STARTS = auto()
     UNPREDICTABLE = auto()
     HOOK_IDLE = auto()
     MISSING_SERVER = auto()
     SHADOWED = auto()
+    REPLACES_BUILTIN = auto()
     NOTICE = auto()
     HIDDEN = auto()
 
@@ -72,14 +75,15 @@ _HEADINGS = {
     Kind.OMITTED: "{skills}: left out by {agents}",
     Kind.ALL_HIDDEN: "{agents} shows none of this project's skills",
     Kind.DESCRIPTION_LOST: "{skills}: description cut or lost in {agents}",
+    Kind.STILL_STARTS: "{skills}: not manual-only in {agents}",
     Kind.UNPREDICTABLE: "{skills}: unpredictable in {agents}",
     Kind.HOOK_IDLE: "Skillyard's hook will not run in {agents}",
     Kind.MISSING_SERVER: "{skills}: a server is missing in {agents}",
     Kind.SHADOWED: "{skills}: shadowed in {agents}",
+    Kind.REPLACES_BUILTIN: "{skills}: replaces a built-in skill of {agents}",
     Kind.NOTICE: "{agents}",
     Kind.HIDDEN: "{skills}: hidden in {agents}",
 }
-_FAILING = (Kind.NO_START, Kind.DROPPED, Kind.UNSEEN, Kind.OMITTED, Kind.DESCRIPTION_LOST)
 
 
 @dataclass
@@ -90,7 +94,10 @@ class Problem:
     place: Place | None = None
     agents: list[Agent] = field(default_factory=list)
     skills: list[str] = field(default_factory=list)
-    fails_check: bool = False
+
+    @property
+    def fails_check(self) -> bool:
+        return self.kind.severity is Severity.ERROR or self.kind is Kind.DESCRIPTION_LOST
 
     def heading(self, most_names: int | None) -> str:
         return _HEADINGS[self.kind].format(
@@ -114,7 +121,8 @@ def problems(survey: Survey, agents: Sequence[Agent]) -> list[Problem]:
     for agent in agents:
         by_reason += _losses(survey, agent, skills, explained)
         found += _missing_servers(survey, agent, skills)
-    found += [*_merged(by_reason), *_search_troubles(survey)]
+        by_reason += _replaced_builtins(survey, agent)
+    found += [*_merged(by_reason), *_ignored_switches(skills, agents), *_search_troubles(survey)]
     return sorted(found, key=lambda problem: (problem.kind, -len(problem.skills) * len(problem.agents)))
 
 
@@ -132,21 +140,13 @@ def faults(skill: Skill, agents: Sequence[Agent]) -> list[Finding]:
     if skill.scope not in OWN_SCOPES or skill.is_command or not skill.document:
         return []
     readers = [a for a in agents if a in skill.entries and skill.entries[a].state is not State.UNSEEN]
-    if _is_plainly_sound(skill.document, [skill.entries[agent] for agent in readers]):
+    if is_plainly_sound(skill.document, [skill.entries[agent] for agent in readers]):
         return []
     try:
         findings = reading.check(Subject(skill.file.path, skill.document, readers))
         return [finding for finding in findings if finding.severity is Severity.ERROR]
     except PastLimit:  # the agent's entry says so
         return []
-
-
-def _is_plainly_sound(document: Document, entries: list[Entry]) -> bool:
-    """Spares nearly every skill a second run of all the parsers."""
-    if document.all_mistakes or document.is_manual_only or not document.description:
-        return False
-    meant = document.description.split()
-    return all(entry.description and entry.description.split() == meant for entry in entries)
 
 
 def fix_command(skill: Skill) -> str:
@@ -163,14 +163,13 @@ def _fault(skill: Skill, finding: Finding, agents: Sequence[Agent]) -> Problem:
     harmed = [agent for agent in agents if agent.id in finding.agents]
     kind = Kind.SWITCH_LOST if finding.loses_switch else Kind.FAULTY
     fix = fix_command(skill) if finding.fixable else finding.fix
-    is_dropped = any(skill.entries[agent].state is State.DROPPED for agent in harmed)
-    return Problem(kind, finding.message, fix, finding.place, harmed, [skill.name], fails_check=is_dropped)
+    return Problem(kind, finding.message, fix, finding.place, harmed, [skill.name])
 
 
 def _notices(survey: Survey, agent: Agent) -> Iterator[Problem]:
     for notice in survey.listings[agent].notices:
         kind, reason = Kind.NO_START if notice.fatal else Kind.NOTICE, notice.reason
-        yield Problem(kind, reason.text, reason.fix, place_of(reason), [agent], fails_check=notice.fatal)
+        yield Problem(kind, reason.text, reason.fix, place_of(reason), [agent])
     if survey.environment.personal and connected.root_of(str(survey.environment.cwd), agent.id):
         for reason in health.troubles(agent, survey.environment):
             yield Problem(Kind.HOOK_IDLE, reason.text, reason.fix, place_of(reason), [agent])
@@ -185,7 +184,7 @@ def _losses(survey: Survey, agent: Agent, skills: list[Skill], explained: set[in
         if kind is Kind.UNSEEN and not _is_expected(skill, survey):
             continue
         reason, place = entry.reason, place_of(entry.reason) or Place(skill.file.path)
-        problem = Problem(kind, reason.text, reason.fix, place, [agent], fails_check=kind in _FAILING)
+        problem = Problem(kind, reason.text, reason.fix, place, [agent])
         group = groups.setdefault((kind, reason.text, reason.fix), problem)
         group.skills.append(entry.name)
         if group.place != place:
@@ -197,7 +196,27 @@ def _losses(survey: Survey, agent: Agent, skills: list[Skill], explained: set[in
         yield group
 
 
+def _ignored_switches(skills: list[Skill], agents: Sequence[Agent]) -> Iterator[Problem]:
+    groups: dict[tuple[Agent, ...], list[Skill]] = {}
+    for skill in (skill for skill in skills if skill.scope in OWN_SCOPES):
+        if deaf := tuple(a for a in agents if a in skill.entries and skill.entries[a].ignores_switch):
+            groups.setdefault(deaf, []).append(skill)
+    for deaf, group in groups.items():
+        place = Place(group[0].file.path) if len(group) == 1 else None
+        fix, names = switches.remedy(list(deaf)), [skill.name for skill in group]
+        yield Problem(Kind.STILL_STARTS, MODEL_CAN_START, fix, place, list(deaf), names)
+
+
+def _replaced_builtins(survey: Survey, agent: Agent) -> Iterator[Problem]:
+    for entry in survey.listings[agent].replacing_builtins:
+        text, fix = "the model gets it in place of the built-in skill of that name", "rename it to have both"
+        place = Place(Path(entry.file.real)) if entry.file else None
+        yield Problem(Kind.REPLACES_BUILTIN, text, fix, place, [agent], [entry.name])
+
+
 def _kind(entry: Entry) -> Kind | None:
+    if entry.is_manual_only:
+        return None
     if entry.unpredictable:
         return Kind.UNPREDICTABLE
     return _KIND_OF_STATE.get(entry.state, Kind.DESCRIPTION_LOST if entry.lost_to_budget else None)
@@ -270,7 +289,7 @@ def _search_troubles(survey: Survey) -> Iterator[Problem]:
             if not survey.project.excludes(path):
                 is_lost = finding.severity.fails and any(path.is_relative_to(root) for root in roots)
                 kind = Kind.FAULTY if is_lost else Kind.NOTICE
-                yield Problem(kind, finding.message, finding.fix, finding.place, fails_check=is_lost)
+                yield Problem(kind, finding.message, finding.fix, finding.place)
         if not found.complete:
             message = f"the search for misplaced skills stopped after {MAX_FOLDERS:,} folders"
             yield Problem(Kind.NOTICE, message, "list large folders under `exclude` in skillyard.toml")

@@ -12,6 +12,7 @@ from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Entry, Listing, Scope, State
 from skillyard.agents.registry import AGENTS
 from skillyard.checks.audit.targets import is_plugin
+from skillyard.checks.lint import verdicts
 from skillyard.inventory import lookup
 from skillyard.inventory.items import PERSONAL, Item, Kind, Standing
 from skillyard.inventory.project import Project
@@ -64,6 +65,9 @@ class Skill:
     @property
     def places(self) -> list[Path]:
         return self.item.places if self.item else [self.file.path, self.file.path.parent]
+
+    def label(self, agent: Agent) -> str:
+        return self.entries[agent].label if agent in self.entries else State.UNSEEN
 
     def sizes(self) -> cost.Sizes | None:
         skip = self.item.leaves_out(self.item.place) if self.item else None
@@ -135,6 +139,8 @@ def _as_agents_see_them(
                 )
                 skill.entries[agent] = entry
                 listings[agent].entries.append(entry)
+        if not skill.is_command and skill.document:
+            verdicts.judge(skill.document, skill.entries)
     return distinct
 
 

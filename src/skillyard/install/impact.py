@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +10,10 @@ from skillyard.agents import unseen
 from skillyard.agents.agent import Agent
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Entry, Listing, Scope, State
-from skillyard.skill.source import SKILL_FILE
+from skillyard.checks.lint import verdicts
+from skillyard.skill.document import Document
+from skillyard.skill.limits import PastLimit
+from skillyard.skill.source import SKILL_FILE, SkillSource
 
 _BEST_FIRST = (State.FULL, State.CUT, State.NAME_ONLY, State.OMITTED)
 
@@ -20,6 +24,7 @@ class Impact:
     new: list[Entry]
     crowded_out: list[Entry]
     """Other skills of which the model now gets less."""
+    replacing_builtins: list[Entry]
 
 
 def listings(agents: Sequence[Agent], environment: AgentEnvironment) -> dict[Agent, Listing]:
@@ -43,7 +48,13 @@ def impacts(
         earlier = {(entry.name, _folder(entry)): entry for entry in before[agent].entries}
         others = (entry for entry in listing.entries if all(entry is not own for own in new))
         worse = [entry for entry in others if _is_worse(entry, earlier.get((entry.name, _folder(entry))))]
-        found.append(Impact(agent, new, worse))
+        replacing = [entry for entry in listing.replacing_builtins if entry in new]
+        worse = [entry for entry in worse if all(entry.name != own.name for own in replacing)]
+        found.append(Impact(agent, new, worse, replacing))
+    for number, folder in enumerate(folders):
+        with suppress(OSError, PastLimit):  # the entries say so
+            document = Document.parse(SkillSource.load(environment.at(folder / SKILL_FILE)))
+            verdicts.judge(document, {impact.agent: impact.new[number] for impact in found})
     return found
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from skillyard.agents.agent import Agent
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.listing import LISTED, Entry, Listing, Scope, State
+from skillyard.agents.listing import Entry, Listing, Scope, State
 from skillyard.agents.registry import AGENTS
 from skillyard.doctor.chain import Chain, trace
 from skillyard.doctor.problems import Problem, problems
@@ -56,8 +56,8 @@ class Row:
         """Its own, then those by which agents reach it."""
         return [self.skill.file.path, *(e.file.path for e in self.skill.entries.values() if e.file)]
 
-    def state(self, agent: Agent) -> State:
-        return self.skill.entries[agent].state if agent in self.skill.entries else State.UNSEEN
+    def state(self, agent: Agent) -> str:
+        return self.skill.label(agent)
 
 
 class Why(NamedTuple):
@@ -79,7 +79,7 @@ class Overview:
         whole, shown = chain.entry.description or "", chain.entry.shown or ""
         is_short = chain.entry.state in (State.CUT, State.NAME_ONLY)
         kept = len(os.path.commonprefix([whole, shown]))  # noqa: RUF071 - these are texts, not paths
-        return Why(chain, shown, whole[kept:] if is_short else "")
+        return Why(chain, shown, (whole[kept:] if is_short else "") + chain.entry.lost)
 
     @property
     def scopes(self) -> Counter[Scope]:
@@ -140,14 +140,8 @@ def _keep_to_project(found: Survey) -> None:
 
 def _column(found: Survey, agent: Agent, is_used: bool) -> Column:
     listing = found.listings[agent]
-    states = Counter(
-        entry.state if entry.state in LISTED else "not shown"
-        for entry in listing.entries
-        if entry.scope is not Scope.BUILTIN
-    )
-    counts = {state: states[state] for state in (State.FULL, State.CUT, State.NAME_ONLY, "not shown")}
     owners = {id(skill.entries[agent]): skill for skill in found.skills if agent in skill.entries}
-    return Column(agent, listing, is_used, counts, _shares(listing, owners))
+    return Column(agent, listing, is_used, listing.tally, _shares(listing, owners))
 
 
 def _shares(listing: Listing, owners: dict[int, Skill]) -> list[Share]:

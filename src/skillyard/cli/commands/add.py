@@ -218,7 +218,7 @@ def _ask_which(offer: Offer, flags: ChangeFlags) -> list[str]:
 
 
 def _print_impacts(found: Sequence[Impact]) -> None:
-    if content := [i.agent.title for i in found if all(entry.state is State.FULL for entry in i.new)]:
+    if content := [i.agent.title for i in found if all(entry.label is State.FULL for entry in i.new)]:
         say(Styled(f"Listed in full by {joined(content)}.", "green"))
     for impact in found:
         groups: dict[tuple[State, str], list[str]] = defaultdict(list)
@@ -228,6 +228,10 @@ def _print_impacts(found: Sequence[Impact]) -> None:
         for (state, reason), names in groups.items():
             text = f"{impact.agent.title} {_VERBS.get(state, 'does not list')} {joined(names, _MAX_NAMES)}"
             say(Styled(text, "yellow"), dim(reason and f" ({reason})"))
+        if misread := [entry.name for entry in impact.new if entry.misread]:
+            say(Styled(f"{impact.agent.title} misreads {joined(misread, _MAX_NAMES)}", "yellow"))
+        for entry in impact.replacing_builtins:
+            say(f"{entry.name} replaces the built-in skill of that name in {impact.agent.title}.")
         if impact.crowded_out:
             others = joined([entry.name for entry in impact.crowded_out], _MAX_NAMES)
             say(Styled(f"{impact.agent.title} no longer shows the whole description of {others}", "yellow"))

@@ -11,10 +11,10 @@ import click
 from skillyard.agents import installed
 from skillyard.agents.agent import Agent
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.listing import LISTED, Budget, Listing, Scope, State
+from skillyard.agents.listing import TALLIED, Budget, Listing, Scope
 from skillyard.agents.registry import AGENTS
 from skillyard.cli import options
-from skillyard.cli.surveying import entry_json, place_json, state_label, survey_of
+from skillyard.cli.surveying import entry_json, lost_text, place_json, state_label, survey_of
 from skillyard.cli.terminal import (
     Styled,
     Text,
@@ -49,7 +49,7 @@ _INDENT = " " * 9
 )
 @options.what_if
 @click.option(
-    "--check", is_flag=True, help="For CI: ignore what is personal, and exit 1 if a skill gets lost."
+    "--check", is_flag=True, help="For CI: ignore what is personal, and exit 1 if a skill is lost or misread."
 )
 @click.option(
     "--live", is_flag=True, help="Also ask the installed agents, at no cost, and show any difference."
@@ -117,11 +117,9 @@ def _write_page(file: Path, environment: AgentEnvironment, agents: Sequence[Agen
 def _print_verdict(found: Sequence[Problem], hint: bool) -> None:
     say()
     if not (failures := [problem for problem in found if problem.fails_check]):
-        say("Check passed: no skill is dropped, unseen or lost to a budget.")
-        if any(problem.kind.severity.fails for problem in found):
-            say("The errors above are misreadings, for which `skillyard lint` fails.")
+        say("Check passed: no skill is dropped, misread, unseen or lost to a budget.")
         return
-    say(f"Check failed: skills are kept from a model by {counted(len(failures), 'problem')} above.")
+    say(f"Check failed: {counted(len(failures), 'problem')} above must be fixed.")
     if hint:
         say('All agents count. To name those that this project uses, set `agents = ["…"]` in skillyard.toml.')
 
@@ -165,7 +163,7 @@ def _print_overview(survey: Survey, agents: Sequence[Agent], counting: Sequence[
     here = counted(scopes[Scope.PROJECT], "skill")
     say(bold(f"{here} in this project"), f", and {others}" if others else "")
     say()
-    header = ("", "full", "cut", "name only", "not shown", "budget used", "tokens a request")
+    header = ("", *(label.replace("-", " ") for label in TALLIED), "budget used", "tokens a request")
     rows = [_row(agent, survey.listings[agent], agent in counting) for agent in agents]
     say_table(header, rows, right=range(1, len(header)))
     say(dim("Built-in skills are not counted, but take their share of the budget and the estimated tokens."))
@@ -178,11 +176,7 @@ def _print_overview(survey: Survey, agents: Sequence[Agent], counting: Sequence[
 
 
 def _row(agent: Agent, listing: Listing, counts: bool) -> list[Text]:
-    states = Counter(entry.state for entry in listing.entries if entry.scope is not Scope.BUILTIN)
-    not_shown = sum(count for state, count in states.items() if state not in LISTED)
-    numbers = [
-        f"{count:,}" for count in (states[State.FULL], states[State.CUT], states[State.NAME_ONLY], not_shown)
-    ]
+    numbers = [f"{count:,}" for count in listing.tally.values()]
     cells = [f"{agent.title} {agent.version}", *numbers, _budget(listing.budget), f"~{listing.tokens:,}"]
     return [cell if counts else dim(cell) for cell in cells]
 
@@ -198,9 +192,11 @@ def _print_skills(survey: Survey, agents: Sequence[Agent]) -> None:
         say(bold(agent.title), "  ", _budget(listing.budget), dim(f"  {listing.budget.source}"))
         for entry in listing.entries:
             where = short_path(entry.file.path) if entry.file else "built in"
-            say("  ", state_label(entry.state, 11), entry.name, dim(f"  {where}"))
+            say("  ", state_label(entry.label, 11), entry.name, dim(f"  {where}"))
             if entry.shown is not None:
                 say(" " * 13, f'"{entry.shown}"')
+            if entry.lost:
+                say(" " * 13, "lost: ", lost_text(entry))
             if entry.reason:
                 say(" " * 13, dim(entry.reason.text))
 

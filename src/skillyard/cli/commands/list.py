@@ -29,7 +29,8 @@ def command(folder: Path, agents: list[Agent], output_format: str) -> None:
         say_json({"skills": rows})
     elif rows:
         header = ["skill", "scope", *cost.LEVELS, *(agent.id for agent in agents)]
-        say_table(header, map(_cells, rows), right=range(2, 2 + len(cost.LEVELS)))
+        cells = (_cells(row, skill, agents) for row, skill in zip(rows, skills, strict=True))
+        say_table(header, cells, right=range(2, 2 + len(cost.LEVELS)))
         say(
             dim(f"Tokens, at {cost.BYTES_PER_TOKEN:g} bytes each. Only the listing is paid on every request.")
         )
@@ -47,10 +48,11 @@ def _describe(skill: Skill, agents: list[Agent]) -> dict[str, Any]:
         "description": skill.document.description if skill.document else None,
         "tokens": sizes.tokens() if sizes else None,
         "agents": {a.id: skill.entries[a].state if a in skill.entries else State.UNSEEN for a in agents},
+        "misread": [a.id for a in agents if a in skill.entries and skill.entries[a].misread],
     }
 
 
-def _cells(row: dict[str, Any]) -> list[Text]:
+def _cells(row: dict[str, Any], skill: Skill, agents: list[Agent]) -> list[Text]:
     tokens = [f"{row['tokens'][level]:,}" if row["tokens"] else "?" for level in cost.LEVELS]
     scope = Standing.PRIVATE if row["standing"] is Standing.PRIVATE else row["scope"]
-    return [row["name"], scope, *tokens, *map(state_label, row["agents"].values())]
+    return [row["name"], scope, *tokens, *(state_label(skill.label(agent)) for agent in agents)]

@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from skillyard.agents.agent import Agent
+from skillyard.agents.listing import MISREAD, State
 from skillyard.cli import options
 from skillyard.cli.surveying import entry_json, skill_names, state_label, survey_of
 from skillyard.cli.terminal import bold, dim, say, say_json, say_table
@@ -66,7 +67,7 @@ def _print(skill: dict[str, Any]) -> None:
     rows = [
         [
             agent,
-            state_label(view["state"]),
+            state_label(MISREAD if view["misread"] and view["state"] is State.FULL else view["state"]),
             *(f"{view['tokens'][level]:,}" for level in cost.LEVELS),
             f"{view['bytes_per_token']:g}",
         ]

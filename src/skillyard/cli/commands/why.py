@@ -6,7 +6,7 @@ import click
 from skillyard.agents.agent import Agent
 from skillyard.agents.registry import AGENTS
 from skillyard.cli import options
-from skillyard.cli.surveying import entry_json, place_json, skill_names, survey_of
+from skillyard.cli.surveying import entry_json, lost_text, place_json, skill_names, survey_of
 from skillyard.cli.terminal import (
     Styled,
     bold,
@@ -73,7 +73,8 @@ def command(
 
 
 def _print(chain: Chain, fared: Placing | None) -> None:
-    say(bold(f"{chain.agent.title:{len(_INDENT)}}"), chain.verdict)
+    warning = Styled("misread: " if chain.entry.misread else "", "red")
+    say(bold(f"{chain.agent.title:{len(_INDENT)}}"), warning, chain.verdict)
     for link in chain.links:
         mark = Styled("ok  ", "green") if link.holds else Styled("NO  ", "red", bold=True)
         say("  ", mark, f"{link.stage:9}", dim(link.text) if link.holds else link.text)
@@ -83,6 +84,8 @@ def _print(chain: Chain, fared: Placing | None) -> None:
         say_fix(link.fix, _INDENT)
     if chain.entry.shown is not None:
         say(f"      {'shown':9}", f'"{chain.entry.shown}"')
+    if chain.entry.lost:
+        say(f"      {'lost':9}", lost_text(chain.entry))
     if fared:
         _print_placing(fared)
     say()

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from starlette.responses import Response
 
-from skillyard.agents.listing import State
+from skillyard.agents.listing import MISREAD, State
 from skillyard.agents.registry import AGENTS
 from skillyard.doctor.problems import worst_of_each_kind
 from skillyard.inventory.inventory import NotFound
@@ -25,7 +25,7 @@ def _overview(visit: Visit) -> Response:
         is_current=is_current,
         page=visit.page_of(rows),
         problems=worst_of_each_kind(overview.problems, most) if overview else [],
-        states=[(state, state.replace("-", " ").capitalize()) for state in State],
+        states=[(state, state.replace("-", " ").capitalize()) for state in (*State, MISREAD)],
         agents=[(agent.id, f"in {agent.title}") for agent in AGENTS.values()],
     )
 

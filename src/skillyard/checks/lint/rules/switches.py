@@ -20,7 +20,7 @@ def check(skill: Subject) -> Iterator[Finding]:
         if deaf := [agent for agent in skill.agents if not honours_switch(agent, document)]:
             message = f"in {_titles(deaf)} the model can start this manual-only skill"
             place = skill.at_manual_only_switch()
-            yield UNSUPPORTED_SWITCH.at(place, message, _remedy(deaf), (a.id for a in deaf))
+            yield UNSUPPORTED_SWITCH.at(place, message, remedy(deaf), (a.id for a in deaf))
     elif isinstance(metadata, Mapping) and metadata.get("disable-model-invocation"):
         message = "no agent reads `disable-model-invocation` under `metadata`"
         yield UNSUPPORTED_SWITCH.at(skill.at_field("metadata"), message, "start it at the left edge")
@@ -29,7 +29,7 @@ def check(skill: Subject) -> Iterator[Finding]:
         yield UNSUPPORTED_SWITCH.at(skill.at_field("disallowed-tools"), message, agents=(a.id for a in deaf))
 
 
-def _remedy(agents: list[Agent]) -> str:
+def remedy(agents: list[Agent]) -> str:
     steps = [f"add {switch}" for switch in dict.fromkeys(a.manual_only_switch for a in agents) if switch]
     if without := [agent for agent in agents if not agent.manual_only_switch]:
         steps.append(

@@ -61,7 +61,7 @@ def test_copies_links_and_inner_skills_are_not_offered_again(offered, offer):
         skills("a", "b") | skills("a", under=".claude/skills") | skills("inner", under="skills/b/examples")
     )
     files |= {"other/b/SKILL.md": skill_text("b", "Another."), ".agents/skills": Symlink("../skills")}
-    assert paths(offered(files | skills("c", under="node_modules"))) == ["skills/a", "other/b", "skills/b"]
+    assert paths(offered(files | skills("c", under="node_modules"))) == ["skills/a", "skills/b", "other/b"]
     assert paths(offer("o/tools@inner")) == ["skills/b/examples/inner"]
     linked = offer("o/tools/.agents/skills")
     assert paths(linked) == [".agents/skills/a", ".agents/skills/b"]

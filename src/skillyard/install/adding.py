@@ -21,6 +21,7 @@ from skillyard.planning.draft import Draft
 from skillyard.planning.report import Remark
 from skillyard.skill.links import relative_links
 from skillyard.sources.fetcher import Offer, OfferedSkill
+from skillyard.sources.selection import folder_name
 from skillyard.util.names import folded
 from skillyard.util.wording import joined, short_path
 
@@ -144,13 +145,6 @@ class Need:
     """As seen from the skill's folder."""
     sibling: OfferedSkill | None
     """The skill whose installation makes the link work."""
-
-
-def folder_name(skill: OfferedSkill) -> str:
-    """The skill's name, unless that is a title such as `Review: Code`. A path is left to be refused."""
-    own = posixpath.basename(skill.path)
-    is_title = " " in skill.name or ":" in skill.name
-    return own if is_title and ".." not in skill.name and keys.is_name(own) else skill.name
 
 
 @lru_cache(maxsize=1024)

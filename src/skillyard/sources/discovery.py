@@ -4,10 +4,14 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from skillyard.agents.reading import Reading
+from skillyard.agents.registry import AGENTS
 from skillyard.skill.document import Document
+from skillyard.skill.fields import truth_of
 from skillyard.skill.limits import MAX_FILE_BYTES, PastLimit
 from skillyard.skill.mistakes import MistakeKind
 from skillyard.skill.source import SKILL_FILE, SkillSource
+from skillyard.skill.yamltree import Mapping, Scalar
 from skillyard.sources.tree import LinkLeaves, LinkLoops, Tree, is_within, joined
 from skillyard.util.walking import NEVER_SEARCHED
 
@@ -20,6 +24,10 @@ class OfferedSkill:
     """Its folder, from the top of the source (not from the subfolder). Empty for the top itself."""
     problem: str | None = None
     """As `file:line: cause`, if agents may drop or misread the skill, or it cannot be had."""
+    is_broken: bool = False
+    """Whether the problem leaves it of no use to any agent."""
+    is_internal: bool = False
+    """Whether its author keeps it for work on the source itself."""
 
 
 def skill_folders(tree: Tree, scope: str = "") -> list[str]:
@@ -97,13 +105,13 @@ def describe(tree: Tree, folder: str, title: str) -> OfferedSkill:
     file, folder_name = joined(folder, SKILL_FILE), folder.rpartition("/")[2] or title
     entry = tree.file(file)
     if entry is None:
-        return OfferedSkill(folder_name, "", folder, _why_unreadable(tree, folder))
+        return OfferedSkill(folder_name, "", folder, _why_unreadable(tree, folder), is_broken=True)
     try:
         if entry.size > MAX_FILE_BYTES:
             raise PastLimit(f"larger than Skillyard's limit of {MAX_FILE_BYTES >> 20} MiB")
         document = Document.parse(SkillSource(folder_name, tree.read(entry)))
     except PastLimit as error:
-        return OfferedSkill(folder_name, "", folder, f"{file}:1: {error}")
+        return OfferedSkill(folder_name, "", folder, f"{file}:1: {error}", is_broken=True)
     problem = None
     harmless = (MistakeKind.MISSPELT_KEY, MistakeKind.SWITCH_VALUE, MistakeKind.INNER_DASHES)
     for mistake in document.mistakes:
@@ -114,7 +122,25 @@ def describe(tree: Tree, folder: str, title: str) -> OfferedSkill:
             if mistake.kind == MistakeKind.UNQUOTED_TEXT and mistake.fixable and len(mistake.splices) == 1:
                 problem += f": {textwrap.shorten(mistake.splices[0].text, 80, placeholder=' ...')}"
             break
-    return OfferedSkill(document.name.strip(), (document.description or "").strip(), folder, problem)
+    name, description = document.name.strip(), (document.description or "").strip()
+    is_broken = problem is not None and not (description and _is_read_by_an_agent(document.source))
+    return OfferedSkill(name, description, folder, problem, is_broken, _is_internal(document))
+
+
+def _is_read_by_an_agent(source: SkillSource) -> bool:
+    readings = (agent.parser.read(source) for agent in AGENTS.values())
+    try:
+        return any(
+            isinstance(one, Reading) and one.description and not one.fields_ignored for one in readings
+        )
+    except PastLimit:
+        return False
+
+
+def _is_internal(document: Document) -> bool:
+    metadata = document.fields["metadata"].node if "metadata" in document.fields else None
+    mark = metadata.get("internal") if isinstance(metadata, Mapping) else None
+    return isinstance(mark, Scalar) and truth_of(mark.text) is True
 
 
 def _why_unreadable(tree: Tree, folder: str) -> str:

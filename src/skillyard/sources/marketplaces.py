@@ -31,7 +31,7 @@ def plugins(tree: Tree, folder: str) -> list[Plugin]:
     """Raises UnusableInput for a manifest that cannot be read."""
     found: dict[str, Plugin] = {}
     for manifest in (joined(folder, name) for name in MANIFESTS):
-        listed = _load(tree, manifest)
+        listed = load(tree, manifest)
         shared = _field(_field(listed, "metadata", dict), "pluginRoot", str)
         for entry in _field(listed, "plugins", list):
             if name := _field(entry, "name", str):
@@ -44,7 +44,7 @@ def plugins(tree: Tree, folder: str) -> list[Plugin]:
     return list(found.values())
 
 
-def _load(tree: Tree, manifest: str) -> object:
+def load(tree: Tree, manifest: str) -> object:
     if (entry := tree.file(manifest)) is None:
         return {}
     if entry.size > MAX_FILE_BYTES:

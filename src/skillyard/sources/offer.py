@@ -9,12 +9,13 @@ from skillyard.changes.content import File, Folder
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.skill.limits import MAX_FILE_BYTES
 from skillyard.skill.source import SKILL_FILE
-from skillyard.sources import discovery, limits, marketplaces, names
+from skillyard.sources import discovery, limits, marketplaces, names, plugins
 from skillyard.sources.access import Fetched
 from skillyard.sources.allowed import Allowed
 from skillyard.sources.discovery import OfferedSkill
 from skillyard.sources.layout import Layout, lay_out
 from skillyard.sources.marketplaces import Plugin
+from skillyard.sources.places import Place, place_of
 from skillyard.sources.tree import Entry
 
 __all__ = ["Offer", "OfferedSkill"]
@@ -35,6 +36,7 @@ class Offer:
         self.tree = fetched.tree
         """All of the source's files, in skills or not."""
         self._layouts: dict[str, Layout] = {}
+        self._copies: dict[str, list[str]] = {}
 
     @cached_property
     def skills(self) -> list[OfferedSkill]:
@@ -62,6 +64,18 @@ class Offer:
 
     def plugin(self, name: str) -> Plugin | None:
         return next((plugin for plugin in self.plugins if plugin.name == name), None)
+
+    def copies(self, skill: OfferedSkill) -> list[str]:
+        """Its folder, and those of the identical skills that it stands for."""
+        return [skill.path, *self._copies.get(skill.path, ())]
+
+    def place(self, skill: OfferedSkill) -> Place:
+        return place_of(skill.path.removeprefix(self.source.subfolder).lstrip("/"))
+
+    def is_listed(self, skill: OfferedSkill) -> bool:
+        """Whether a manifest of the source publishes it."""
+        paths = self.copies(skill)
+        return not self._listed.isdisjoint([*paths, *filter(None, map(posixpath.dirname, paths))])
 
     def skill_at(self, path: str) -> OfferedSkill | None:
         """The skill whose folder this is, in or out of the subfolder."""
@@ -117,6 +131,10 @@ class Offer:
         return Refusal(f"Cannot take {skill.name} from {self.source.location}: {cause}.")
 
     @cached_property
+    def _listed(self) -> set[str]:
+        return plugins.listed_folders(self.tree, self.source.subfolder)
+
+    @cached_property
     def _all_folders(self) -> set[str]:
         return set(discovery.skill_folders(self.tree))
 
@@ -128,7 +146,8 @@ class Offer:
             if entry.size in _LFS_POINTER_SIZES or (name == SKILL_FILE and entry.size <= MAX_FILE_BYTES)
         )
         found = [discovery.describe(self.tree, folder, self.source.title) for folder in folders]
-        return [replace(skill, problem=self._gap(skill.path) or skill.problem) for skill in found]
+        gaps = {skill: gap for skill in found if (gap := self._gap(skill.path))}
+        return [replace(s, problem=gaps[s], is_broken=True) if s in gaps else s for s in found]
 
     def _gap(self, folder: str) -> str | None:
         """Where the source has only a reference to a part of the skill."""
@@ -161,9 +180,11 @@ class Offer:
 
     def _distinct(self, skills: list[OfferedSkill]) -> list[OfferedSkill]:
         by_name: dict[str, list[OfferedSkill]] = {}
-        for skill in sorted(skills, key=lambda s: (s.path.startswith("."), s.path.count("/"), s.path)):
-            kept = by_name.setdefault(skill.name, [])
-            if not any(self._layout(other.path).files == self._layout(skill.path).files for other in kept):
+        for skill in sorted(skills, key=lambda s: (self.place(s), s.path.count("/"), s.path)):
+            kept, files = by_name.setdefault(skill.name, []), self._layout(skill.path).files
+            if twin := next((other for other in kept if self._layout(other.path).files == files), None):
+                self._copies.setdefault(twin.path, []).append(skill.path)
+            else:
                 kept.append(skill)
         return [skill for name in sorted(by_name) for skill in by_name[name]]
 

@@ -1,6 +1,7 @@
 """What a walk passes over, and the plain walk of a folder's files."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -13,6 +14,9 @@ LITTER = frozenset(
 NEVER_COPIED = VERSION_CONTROL | LITTER
 """These differ from one machine to the next."""
 NEVER_SEARCHED = NEVER_COPIED | PACKAGE_FOLDERS | {"site-packages"}
+TEST_FOLDER = re.compile(r"(__)?(tests?|(test[-_])?fixtures?)(__)?|test[-_]?data")
+EXAMPLE_FOLDER = re.compile(r"_?(examples?|samples?|templates?)")
+OUTPUT_FOLDER = re.compile(r"dist|build|target|vendor|\.?venv")
 
 
 def files_below(top: Path, skip: Callable[[Path], bool]) -> Iterator[Path]:

@@ -1,0 +1,126 @@
+"""Which skills "all of them" means, and which of several with one name."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+
+from skillyard.agents.registry import AGENTS
+from skillyard.inventory import keys
+from skillyard.sources import discovery
+from skillyard.sources.offer import Offer, OfferedSkill
+from skillyard.sources.places import AGENT_WORDS, SHARED_FOLDER, Place, is_build_for, sign_of
+from skillyard.util.names import folded
+
+
+@dataclass
+class Selection:
+    skills: list[OfferedSkill] = field(default_factory=list)
+    """Those to install. No two would get the same folder."""
+    passed_over: dict[OfferedSkill, list[OfferedSkill]] = field(default_factory=dict)
+    """For a chosen skill, its other builds, copies and translations."""
+    contested: list[list[OfferedSkill]] = field(default_factory=list)
+    """Different skills with one name, of which the source prefers none."""
+    set_aside: dict[OfferedSkill, str] = field(default_factory=dict)
+    """Each with what it is: "fixture", "example" or "internal skill"."""
+    excluded: list[OfferedSkill] = field(default_factory=list)
+    broken: list[OfferedSkill] = field(default_factory=list)
+    """No agent could use these, or their files cannot be had."""
+
+
+def select_all(offer: Offer, exclude: Sequence[str] = (), agents: Sequence[str] = ()) -> Selection:
+    """`agents` are the ids that the user asked for. Raises Refusal for a broken skill that is unsafe too."""
+    selection = Selection()
+    has_only_examples = all(offer.place(skill) >= Place.EXAMPLE for skill in offer.skills)
+    namesakes = defaultdict(list)
+    for skill in offer.skills:
+        if kind := _kind_set_aside(offer, skill, has_only_examples):
+            selection.set_aside[skill] = kind
+        elif any(fits(skill, pattern) for pattern in exclude):
+            selection.excluded.append(skill)
+        else:
+            namesakes[folded(folder_name(skill))].append(skill)
+    for group in namesakes.values():
+        chosen, *rivals = preferred(offer, group, agents)
+        if rivals:
+            selection.contested.append([chosen, *rivals])
+        elif chosen.is_broken:
+            offer.check_safe(chosen)
+            selection.broken.append(chosen)
+        else:
+            selection.skills.append(chosen)
+            if len(group) > 1:
+                selection.passed_over[chosen] = [skill for skill in group if skill != chosen]
+    return selection
+
+
+def preferred(
+    offer: Offer, namesakes: Sequence[OfferedSkill], agents: Sequence[str] = ()
+) -> list[OfferedSkill]:
+    """The one that the author meant, or all that have an equal claim and really differ."""
+    ranks = {skill: _rank(offer, skill, namesakes, agents) for skill in namesakes}
+    best = min(ranks.values())
+    first, *tied = sorted((skill for skill in ranks if ranks[skill] == best), key=_order_of_builds)
+    return [first, *tied] if any(not _are_versions(first, other) for other in tied) else [first]
+
+
+def fits(skill: OfferedSkill, pattern: str) -> bool:
+    """A pattern with a slash is for the skill's folder or one above it. Any other is for its name."""
+    if "/" in pattern:
+        texts, pattern = [skill.path, *discovery.above(skill.path)], posixpath.normpath(pattern).lstrip("/")
+    else:
+        texts = [skill.name, folder_name(skill)]
+    return any(text == pattern or fnmatchcase(text, pattern) for text in texts)
+
+
+def folder_name(skill: OfferedSkill) -> str:
+    """The skill's name, unless that is a title such as `Review: Code`. A path is left to be refused."""
+    own = posixpath.basename(skill.path)
+    is_title = " " in skill.name or ":" in skill.name
+    return own if is_title and ".." not in skill.name and keys.is_name(own) else skill.name
+
+
+def _kind_set_aside(offer: Offer, skill: OfferedSkill, has_only_examples: bool) -> str | None:
+    if skill.is_internal:
+        return "internal skill"
+    place = offer.place(skill)
+    if place < Place.EXAMPLE or offer.is_listed(skill):
+        return None
+    if place is Place.FIXTURE:
+        return "fixture"
+    return None if has_only_examples else "example"
+
+
+def _rank(
+    offer: Offer, skill: OfferedSkill, namesakes: Sequence[OfferedSkill], agents: Sequence[str]
+) -> tuple[int, ...]:
+    """Lower is better. One folder serves every agent, so a build counts only if a single one is named."""
+    place = offer.place(skill)
+    if place is Place.PLAIN and any(_is_beside_build(skill, other) for other in namesakes):
+        place = Place.BUILD
+    is_build = suits = False
+    if len(set(agents)) == 1:
+        agent = AGENTS[agents[0]]
+        is_build = any(is_build_for(agent, path) for path in offer.copies(skill))
+        suits = place <= Place.SHARED and agent.skills_folder == SHARED_FOLDER
+    is_listed = offer.is_listed(skill)
+    is_sample = skill.is_internal or (place >= Place.EXAMPLE and not is_listed)
+    return is_sample, not is_build, not suits, not is_listed, place
+
+
+def _is_beside_build(skill: OfferedSkill, other: OfferedSkill) -> bool:
+    """A folder beside one that is named after an agent is for an agent too, though one unknown here."""
+    own, others = skill.path.split("/"), other.path.split("/")
+    apart = [theirs for ours, theirs in zip(own, others, strict=False) if ours != theirs]
+    return len(own) == len(others) and len(apart) == 1 and apart[0] in AGENT_WORDS
+
+
+def _order_of_builds(skill: OfferedSkill) -> tuple[list[bool], int, str]:
+    return [not is_build_for(agent, skill.path) for agent in AGENTS.values()], len(skill.path), skill.path
+
+
+def _are_versions(one: OfferedSkill, other: OfferedSkill) -> bool:
+    """Whether what tells their folders apart is an agent, a package or a language."""
+    apart = set(one.path.split("/")[:-1]) ^ set(other.path.split("/")[:-1])
+    return any(sign_of(name) is not Place.PLAIN for name in apart)

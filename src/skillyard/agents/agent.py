@@ -145,6 +145,10 @@ class Agent:
     """Where a project's skills must be for this agent to find them."""
     manual_only_switch: str | None = None
     """How an author keeps the model from starting a skill, if this agent has a way."""
+    own_fields: tuple[str, ...] = ()
+    """The frontmatter fields beyond the specification's that it acts on."""
+    sidecar_fields: tuple[str, ...] = ()
+    """The same for `agents/openai.yaml`, as dotted paths."""
     withholds_tools: bool = False
     """Whether it honours `disallowed-tools`."""
     shortens_descriptions: bool = False

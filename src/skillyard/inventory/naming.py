@@ -20,6 +20,15 @@ _PORTABLE = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 _NOTE_NAME = re.compile(r"(?i)(?!readme$|.*\.md$)[^\W_][\w.-]*")
 
 
+class NameTaken(Refusal):
+    def __init__(self, holder: Item, place: str) -> None:
+        super().__init__(
+            f"There is a {holder.kind} called {holder.name} already, in {place}. "
+            "Edit that one, or choose another name."
+        )
+        self.holder = holder
+
+
 def is_portable(name: str) -> bool:
     return len(name) <= MAX_NAME_LENGTH and bool(_PORTABLE.fullmatch(name))
 
@@ -77,10 +86,7 @@ def check_unique(
         is_rival = other.kind is kind and other.personal == scan.project.is_personal and other is not leaving
         is_namesake = is_rival and folded(name) in (folded(other.name), folded(other.place_name))
         if is_namesake and (kind is Kind.SKILL or other.path == path):
-            raise Refusal(
-                f"There is a {kind} called {other.name} already, in {inventory.shown(other.place)}. "
-                "Edit that one, or choose another name."
-            )
+            raise NameTaken(other, inventory.shown(other.place))
 
 
 def check_file_name(name: str, files: Folder) -> None:

@@ -36,7 +36,8 @@ class Conflicts:
             return
         entries: dict[str, Leaf] = {}
         for name, conflict in self.files.items():
-            sides = {"mine": conflict.mine, "theirs": conflict.theirs, "merged": conflict.marked}
+            sides = {"base": conflict.base, "mine": conflict.mine, "theirs": conflict.theirs}
+            sides["merged"] = conflict.marked
             entries |= {f"{side}/{name}": leaf for side, leaf in sides.items() if leaf}
         try:
             self.folder.parent.mkdir(0o700, parents=True, exist_ok=True)

@@ -23,6 +23,8 @@ class Conflict:
     theirs: Leaf | None
     marked: Leaf | None
     """Both versions between conflict markers, or just mine where lines cannot be merged."""
+    base: Leaf | None = None
+    """What both started from, where lines can be merged. An editor's three-way view needs it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +89,7 @@ def _merge_file(
     cause = "you and the source changed the same lines" if locked else "you and the source both added it"
     if locked and start is None:
         cause = "you and the source changed it, and the version you started from is gone"
-    return Conflict(cause, mine, theirs, File(data, executable))
+    return Conflict(cause, mine, theirs, File(data, executable), File(start or b""))
 
 
 def _merge_lines(mine: bytes, base: bytes, theirs: bytes) -> tuple[bytes, bool]:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import errno
 import os
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -86,13 +86,19 @@ class Node:
 
 
 class Disk:
-    def __init__(self, *, keep_contents: bool = True, hides: Callable[[str], bool] | None = None):
-        """What `hides` says yes to, by its real path, does not seem to be there."""
+    def __init__(
+        self,
+        *,
+        keep_contents: bool = True,
+        hides: Callable[[str], bool] | None = None,
+        unsaved: Mapping[str, bytes] | None = None,
+    ):
+        """By real path: what `hides` says yes to is not there, and `unsaved` replaces a file's content."""
         self.hides = hides
         self._keep_contents = keep_contents
         self._nodes: dict[Path, Node] = {}
         self._entries: dict[str, list[os.DirEntry[str]]] = {}
-        self._contents: dict[str, bytes] = {}
+        self._contents = dict(unsaved or {})
         self.resolve = link_resolver()
         self.unlistable: dict[Path, OSError] = {}
 
@@ -116,11 +122,12 @@ class Disk:
         return self._entries[folder.real]
 
     def content(self, file: Node) -> bytes:
-        if not self._keep_contents:
-            return read_limited(file.real)
-        if file.real not in self._contents:
-            self._contents[file.real] = read_limited(file.real)
-        return self._contents[file.real]
+        if file.real in self._contents:
+            return self._contents[file.real]
+        data = read_limited(file.real)
+        if self._keep_contents:
+            self._contents[file.real] = data
+        return data
 
 
 def link_resolver() -> Callable[[str], str]:

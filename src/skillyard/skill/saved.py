@@ -32,6 +32,16 @@ class SavedText(NamedTuple):
             text = text.replace("\n", "\r")
         return self.mark + text.encode(_MARKS.get(self.mark, "utf-8"))
 
+    def holding(self, text: str) -> bytes:
+        """What an editor that opened this file would save. It hides the encoding, and keeps it."""
+        if self.mark is None and self.data.decode("ascii", "ignore").encode() == text.encode(
+            "ascii", "ignore"
+        ):
+            return self.data  # each editor has its own guess at the bytes that are not UTF-8
+        mark = self.mark or b""
+        text = text.removeprefix("\ufeff") if mark else text
+        return mark + text.encode(_MARKS.get(mark, "utf-8"), errors="replace")
+
 
 def decode(data: bytes) -> SavedText:
     mistake = None

@@ -2,6 +2,7 @@
 
 from skillyard.agents.agent import Agent, Instructions, Modules, Paths
 from skillyard.agents.claude_code import parser
+from skillyard.skill.fields import AGENT_FIELDS
 
 PLUGIN_MANIFEST, MARKETPLACE = ".claude-plugin/plugin.json", ".claude-plugin/marketplace.json"
 
@@ -41,6 +42,7 @@ AGENT = Agent(
     home_skills=(".claude", "skills"),
     skills_folder=".claude/skills",
     manual_only_switch="`disable-model-invocation: true` in SKILL.md",
+    own_fields=AGENT_FIELDS,
     nested_skills_deferred=True,
     runs_inline_shell=True,
     home_variables=("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_PLUGIN_CACHE_DIR"),

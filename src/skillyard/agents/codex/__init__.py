@@ -1,7 +1,7 @@
 """Codex."""
 
 from skillyard.agents.agent import Agent, Instructions, Modules, Paths
-from skillyard.agents.codex import parser
+from skillyard.agents.codex import parser, policy
 
 PLUGIN_MANIFEST, MARKETPLACE = ".codex-plugin/plugin.json", ".agents/plugins/marketplace.json"
 
@@ -32,5 +32,6 @@ AGENT = Agent(
     home_skills=(".codex", "skills"),
     shortens_descriptions=True,
     manual_only_switch="`policy: {allow_implicit_invocation: false}` in agents/openai.yaml",
+    sidecar_fields=policy.FIELDS,
     home_variables=("CODEX_HOME",),
 )

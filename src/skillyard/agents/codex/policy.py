@@ -25,6 +25,12 @@ _FILE: Shape = {
     "dependencies": Nullable({"tools": [_TOOL]}),
     "policy": Nullable({"allow_implicit_invocation": Nullable(bool), "products": [_PRODUCTS]}),
 }
+FIELDS = (
+    *(f"interface.{key}" for key in _INTERFACE),
+    "dependencies.tools",
+    "policy.allow_implicit_invocation",
+    "policy.products",
+)
 
 
 class Policy(NamedTuple):

@@ -28,6 +28,7 @@ AGENT = Agent(
     own_skills=(".github/skills",),
     home_skills=(".copilot", "skills"),
     manual_only_switch="`disable-model-invocation: true` in SKILL.md",
+    own_fields=("argument-hint", "disable-model-invocation", "user-invocable"),
     home_variables=("COPILOT_HOME",),
     switch_variables=("SKILL_CHAR_BUDGET", "COPILOT_ALLOW_ALL"),
 )

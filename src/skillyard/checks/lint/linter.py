@@ -15,7 +15,7 @@ from skillyard.checks.lint.registry import CHECKS, RULES
 from skillyard.checks.lint.rules import advice
 from skillyard.checks.lint.subject import Subject
 from skillyard.errors import UnusableInput
-from skillyard.inventory.config import CONFIG_FILE
+from skillyard.inventory.config import CONFIG_FILE, Config
 from skillyard.inventory.ignored import Ignored
 from skillyard.inventory.project import Project, root_of
 from skillyard.inventory.searching import MAX_FOLDERS, search
@@ -62,6 +62,22 @@ def lint(paths: Sequence[Path], agents: Sequence[Agent] = (), advice: bool = Fal
         raise UnusableInput(report.unsearched or f"there is no {SKILL_FILE} in {places}")
     report.findings.sort(key=lambda found: (str(found.place.path), found.place.line, found.place.column))
     return report
+
+
+def lint_source(
+    path: Path, source: SkillSource, project: Project, others: Iterable[files.NamedSkill] = ()
+) -> Report:
+    """One skill as if it were saved at `path`, among these `others`. No folder is searched."""
+    report = Report(skill_count=1)
+    run = _Run(project, project.agents, project.config.lint.advice, report)
+    if not any(map(project.excludes, path.parents)):
+        run.check_source(path, source, others)
+    return report
+
+
+def check_rule_names(config: Config, path: Path) -> None:
+    if unknown := config.lint.rules.keys() - RULES.keys():
+        raise UnusableInput(f"{path}: there is no rule `{min(unknown)}`; the rules are {', '.join(RULES)}")
 
 
 def change_of(edits: Sequence[Edit]) -> Change:
@@ -111,11 +127,7 @@ class _Run:
     report: Report
 
     def __post_init__(self) -> None:
-        if unknown := self.project.config.lint.rules.keys() - RULES.keys():
-            path = self.project.root / CONFIG_FILE
-            raise UnusableInput(
-                f"{path}: there is no rule `{min(unknown)}`; the rules are {', '.join(RULES)}"
-            )
+        check_rule_names(self.project.config, self.project.root / CONFIG_FILE)
         wants_advice = self.advice or any(rule.id in self.project.config.lint.rules for rule in advice.RULES)
         self._checks = (*CHECKS, advice.check) if wants_advice else CHECKS
 
@@ -137,10 +149,14 @@ class _Run:
         self._add(manifests.at_root(self.project.root, self.agents))
         self._add(files.duplicates([named for file in skills.values() if (named := self._check(file))]))
 
-    def _check(self, file: Node) -> files.NamedSkill | None:
+    def check_source(self, path: Path, source: SkillSource, others: Iterable[files.NamedSkill]) -> None:
+        if named := self._check(Disk().at(path), source):
+            self._add(found for found in files.duplicates([*others, named]) if found.place.path == path)
+
+    def _check(self, file: Node, source: SkillSource | None = None) -> files.NamedSkill | None:
         self._add(files.of_skill(file, tuple(agent.id for agent in self.agents)))
         try:
-            skill = Subject(file.path, Document.parse(SkillSource.load(file)), self.agents)
+            skill = Subject(file.path, Document.parse(source or SkillSource.load(file)), self.agents)
             findings = self._add(finding for check in self._checks for finding in check(skill))
             if any(finding.fixable for finding in findings):
                 self.report.edits += _edits(skill)

@@ -194,7 +194,7 @@ def test_a_pulled_edit_is_not_taken_for_an_old_version(installed, repo):
     ("damage", "cause"),
     [
         (lambda lock: lock.replace("\nbeta.source", "\n<<<<<<< HEAD\nbeta.source"), "merge conflict"),
-        (lambda lock: lock.replace("version = 1", "version = 2\nmore = 1"), "newer Skillyard"),
+        (lambda lock: lock.replace("version = 1", "version = 3\nmore = 1"), "newer Skillyard"),
         (lambda lock: lock[:-20], "skillyard.lock"),
         (lambda lock: lock[: lock.index("beta.files")], "damaged"),
         (lambda lock: "", "damaged"),

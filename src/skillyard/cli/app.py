@@ -21,7 +21,7 @@ INTERRUPT_STATUS = 130
 COMMANDS_BY_TASK = {
     "See what agents see": ("doctor", "why", "list", "show", "search", "agents", "console"),
     "Check and test skills": ("lint", "audit", "eval", "run"),
-    "Install skills": ("add", "sync", "status", "diff", "outdated", "update", "remove", "import"),
+    "Install skills": ("add", "sync", "status", "diff", "patch", "outdated", "update", "remove", "import"),
     "Make and publish skills": ("new", "record", "pack"),
     "Keep the skills that earn their cost": ("usage", "fit", "disable", "enable"),
     "Keep knowledge at paths": ("skill", "rule", "memory", "context"),

@@ -8,7 +8,7 @@ from skillyard.changes.plan import Step
 from skillyard.errors import SkillyardError, UnusableInput
 from skillyard.install.resolver import SourceResolver
 from skillyard.inventory import fingerprints as prints
-from skillyard.inventory.installation import Installation
+from skillyard.inventory.installation import Installation, Installed
 from skillyard.inventory.lock import Locked
 from skillyard.planning.report import Remark
 
@@ -45,11 +45,19 @@ def local_edits(
         skill = installation.skills[key]
         if not skill.version:
             raise UnusableInput(f"{key} is not in the lock, so there is nothing to compare it with.")
-        if skill.edits:
-            only_added = set(skill.edits.values()) == {prints.Edit.ADDED}
+        if edits := all_edits(skill):
+            only_added = set(edits.values()) == {prints.Edit.ADDED}
             base = None if only_added else resolver.exact(key, skill.version)
-            steps[key] = Step(skill.folder, _shown(base, skill.edits), _shown(skill.working, skill.edits))
+            before, after = (skill.on_disk_as(_shown(side, edits)) for side in (base, skill.working))
+            steps[key] = Step(skill.folder, before, after)
     return steps
+
+
+def all_edits(skill: Installed) -> dict[str, prints.Edit]:
+    """Against the source, so with those that a patch records."""
+    if skill.version and skill.version.patch and skill.working:
+        return prints.edits(skill.version.files, prints.fingerprints(skill.working))
+    return skill.edits
 
 
 def _shown(folder: Folder | None, edits: dict[str, prints.Edit]) -> Folder:

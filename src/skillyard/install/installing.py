@@ -1,12 +1,14 @@
 """Putting one skill in place or taking it away. Adding, updating and restoring are all `install`."""
 
-from functools import cache
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from skillyard.changes.content import Folder, folders_above, leaves
+from skillyard.changes.content import Folder, leaves
 from skillyard.errors import Refusal
+from skillyard.install import patching
+from skillyard.install.merging import merged
 from skillyard.install.resolver import Package, SourceResolver, origin, short_revision
 from skillyard.inventory import fingerprints as prints
 from skillyard.inventory import tracking
@@ -17,22 +19,21 @@ from skillyard.inventory.links import Occupant
 from skillyard.inventory.lock import Locked
 from skillyard.inventory.project import Project
 from skillyard.inventory.scanning import Scan
-from skillyard.planning.conflicts import Conflicts
 from skillyard.planning.draft import Draft
 from skillyard.planning.linking import link, take_away
-from skillyard.planning.merge import merge
 from skillyard.planning.privacy import keep_ignored
 from skillyard.planning.renaming import document_of, name_in
 from skillyard.planning.report import Action, Arrival
 from skillyard.skill.source import SKILL_FILE
-from skillyard.util.names import folded
 from skillyard.util.wording import joined, short_path
 
 
-def install(draft: Draft, resolver: SourceResolver, key: str, package: Package) -> None:
+def install(draft: Draft, resolver: SourceResolver, key: str, offered: Package) -> None:
     skill = draft.installation[key]
     if not skill.locked:
-        skill.expected = package.locked.files
+        skill.expected = offered.locked.files
+    if not (package := patching.carried(draft, resolver, skill, offered)):
+        return
     # Where the lock has lost a skill, the last install still tells what its files started from.
     old = skill.version if skill.locked or key in draft.installation.wanted else None
     if not old:
@@ -53,8 +54,9 @@ def install(draft: Draft, resolver: SourceResolver, key: str, package: Package) 
         draft.tell(key, *effect)
         draft.last_installed[key] = draft.locked[key]
     if content != skill.working:
-        draft.report.arrivals.append(Arrival(key, package.content, skill.working))
-    draft.write_skill(skill.folder, skill.found, content)
+        draft.report.arrivals.append(Arrival(key, offered.content, skill.working))
+    draft.write_item(skill, content)
+    draft.write_patch(skill, package.patch)
     _keep_copies_secrets(draft, skill)
     link(draft, skill, content)
     if content != skill.working:
@@ -86,6 +88,8 @@ def own_work(skill: Installed) -> str | None:
         return "is hand-written, so no source has it"
     if skill.edits:
         return f"has your edits in {joined(list(skill.edits), 3)}"
+    if skill.patch is not None:
+        return f"has your patch, {short_path(skill.patch_file)}"
     if copies := skill.diverged_copies:
         return f"has your edits in {short_path(copies[0].path)}"
     return None
@@ -99,20 +103,10 @@ def _merged(
         fix = f"delete it, then run `{skill.project.command('sync')}`"
         draft.problem(skill.key, text, fix)
         return None
-    if old.files == package.locked.files:
+    if old.intended == package.locked.intended:
         return skill.working
-    result = merge(old.files, cache(lambda: resolver.base(skill.key, old)), skill.working, package.content)
-    conflicts = Conflicts(skill.folder, result.conflicts)
-    choices = conflicts.chosen(draft.choice) if draft.choice and result.conflicts else None
-    if result.conflicts and choices is None:
-        draft.report.conflicts[skill.key] = conflicts
-        return None
-    merged = result.folder(choices or {})
-    taken = {folded(name) for name in merged.entries}
-    empty = (
-        f for f in skill.working.empty_folders if taken.isdisjoint({folded(f), *folders_above([folded(f)])})
-    )
-    return Folder(merged.entries, frozenset(empty))
+    base = partial(resolver.base, skill.key, old)
+    return merged(draft, skill, old.intended, base, skill.working, package.content)
 
 
 def _keep_copies_secrets(draft: Draft, skill: Installed) -> None:
@@ -158,11 +152,15 @@ def _effect(skill: Installed, new: Locked) -> tuple[Action, str] | None:
 
 
 def _progress(skill: Installed, old: Locked, new: Locked) -> str:
-    changed = joined(list(prints.edits(old.files, new.files)), 3) or "no file"
+    changed = joined(list(prints.edits(old.intended, new.intended)), 3) or "no file"
     before, after = short_revision(old), short_revision(new)
     is_step = before and after and before != after and old.source == new.source
     parts = [f"{before} to {after}" if is_step else origin(new), f"changes {changed}"]
-    return "; ".join([*parts, "merged with your edits"] if skill.edits else parts)
+    if skill.edits:
+        parts.append("merged with your edits")
+    if new.patch:
+        parts.append("with your patch")
+    return "; ".join(parts)
 
 
 def _check_free(draft: Draft, skill: Installed, package: Package) -> None:

@@ -32,6 +32,8 @@ class Package:
     wanted: Wanted
     locked: Locked
     content: Folder
+    patch: bytes | None = None
+    """One that `content` and `locked` already include."""
 
 
 class SourceResolver:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from skillyard.install.patching import missing_patch
 from skillyard.install.resolver import SourceResolver
 from skillyard.inventory.installation import Installation, Installed
 from skillyard.planning.report import Remark
@@ -12,6 +13,8 @@ from skillyard.util.wording import joined
 class State(StrEnum):
     INSTALLED = "installed"
     EDITED = "edited"
+    PATCHED = "patched"
+    REPATCHED = "repatched"  # the patch is not the one that the lock holds
     MISSING = "missing"
     BEHIND = "behind"  # the lock has moved on
     WANTED = "wanted"  # in the toml only
@@ -23,6 +26,7 @@ class State(StrEnum):
 _DRIFT = {
     State.MISSING: "it is in the lock, but its folder is missing",
     State.BEHIND: "its files are not all of the version that the lock holds",
+    State.REPATCHED: "its patch is not the one that the lock holds",
     State.WANTED: "it is in skillyard.toml, but not in the lock",
     State.UNWANTED: "it is installed, but no longer in skillyard.toml",
     State.REPINNED: "skillyard.toml asks for another source or version than the lock holds",
@@ -39,15 +43,18 @@ class SkillStatus:
         """Whether the lock as it is can be installed here, with no edit in the way."""
         if self.state is State.UNWANTED:
             return not self.skill.locked and not self.skill.edits
-        return self.state not in (State.WANTED, State.REPINNED) and not self.skill.edits
+        return self.state not in (State.WANTED, State.REPINNED, State.REPATCHED) and not self.skill.edits
 
     @property
     def drift(self) -> Remark | None:
         key, sync = self.skill.key, self.skill.project.command("sync")
         if self.state is State.EDITED:
             diff = self.skill.project.command("diff", key)
-            fix = f"see `{diff}`; to drop the edits, delete the folder and run `{sync}`"
+            patch = self.skill.project.command("patch", key)
+            fix = f"see `{diff}`; keep the edits with `{patch}`, or delete it and run `{sync}`"
             return Remark(key, f"edited: {joined(list(self.skill.edits), 3)}", fix)
+        if self.state is State.REPATCHED and self.skill.patch is None:
+            return missing_patch(self.skill)
         return Remark(key, _DRIFT[self.state], f"run `{sync}`") if self.state in _DRIFT else None
 
 
@@ -66,8 +73,12 @@ def _state(installation: Installation, resolver: SourceResolver, skill: Installe
         return State.UNWANTED
     if not resolver.satisfies(skill.locked, wanted):
         return State.REPINNED
+    if not skill.is_patch_locked:
+        return State.REPATCHED
     if skill.is_missing:
         return State.MISSING
     if skill.version != skill.locked:
         return State.BEHIND
-    return State.EDITED if skill.edits else State.INSTALLED
+    if skill.edits:
+        return State.EDITED
+    return State.PATCHED if skill.locked.patch else State.INSTALLED

@@ -10,7 +10,7 @@ from skillyard.planning.draft import Draft
 from skillyard.planning.linking import drop_strays
 from skillyard.planning.report import Action, Remark
 
-_NEEDS_NO_SOURCE = (State.INSTALLED, State.EDITED, State.HAND_WRITTEN)
+_NEEDS_NO_SOURCE = (State.INSTALLED, State.PATCHED, State.EDITED, State.HAND_WRITTEN)
 
 
 def sync(draft: Draft, resolver: SourceResolver, *, frozen: bool = False) -> None:
@@ -61,7 +61,7 @@ def _sync_skill(draft: Draft, resolver: SourceResolver, status: SkillStatus) -> 
     skill, key = status.skill, status.skill.key
     if status.state in (State.WANTED, State.REPINNED):
         install(draft, resolver, key, resolver.latest(key, draft.wanted[key], skill.locked))
-    elif status.state in (State.MISSING, State.BEHIND):
+    elif status.state in (State.MISSING, State.BEHIND, State.REPATCHED):
         locked = draft.locked[key]
         install(draft, resolver, key, Package(draft.wanted[key], locked, resolver.exact(key, locked)))
     elif status.state is not State.UNWANTED:

@@ -32,6 +32,10 @@ def fingerprint(leaf: File | Link) -> str:
     return f"sha256:{_sha256(leaf.data)}{second}{run_bit}"
 
 
+def patch_digest(patch: bytes) -> str:
+    return "sha256:" + _sha256(patch.replace(b"\r\n", b"\n"))
+
+
 def with_lf(data: bytes) -> bytes:
     return data if is_binary(data) else data.replace(b"\r\n", b"\n")
 

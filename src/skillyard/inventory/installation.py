@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from skillyard.agents.agent import Agent
 from skillyard.changes.content import Content, File, Folder, leaves, snapshot
-from skillyard.errors import UnusableInput
+from skillyard.errors import Refusal, UnusableInput
 from skillyard.inventory import config, installed_state, keys, lock, lookup, toml, tracking
 from skillyard.inventory import fingerprints as prints
 from skillyard.inventory.config import Wanted
@@ -18,7 +18,7 @@ from skillyard.inventory.ignored import Ignored
 from skillyard.inventory.inventory import Inventory, NotFound
 from skillyard.inventory.items import Item, Kind, Standing
 from skillyard.inventory.links import Occupant, Slot, unmarked
-from skillyard.inventory.lock import Locked
+from skillyard.inventory.lock import Lock, Locked
 from skillyard.inventory.project import LINKED_AGENTS, SKILLS_FOLDER, Project
 from skillyard.inventory.scanning import Scan
 from skillyard.skill.source import SKILL_FILE
@@ -67,7 +67,9 @@ class Installed:
 
     def read(self, folder: Path) -> Content | None:
         """Without what git ignores in the skill, or in a copy of it, unless that came from its source."""
-        known = [name for pin in (self.locked, self.last_installed) if pin for name in pin.files]
+        known = [
+            name for pin in (self.locked, self.last_installed) if pin for name in pin.files | pin.patched
+        ]
         return snapshot(folder, self.installation.ignored.extras(folder, [*known, *self.expected]))
 
     @property
@@ -98,7 +100,7 @@ class Installed:
     def version(self) -> Locked | None:
         """What the files on disk started from: the locked version, unless the lock has moved without them."""
         last_installed, locked = self.last_installed, self.locked
-        is_current = (last_installed and last_installed.files) == (locked and locked.files)
+        is_current = (last_installed and last_installed.intended) == (locked and locked.intended)
         if is_current or self.is_missing or (locked and not self._edits_to(locked)):
             return locked
         if not tracking.is_tracked(self.folder):
@@ -107,7 +109,31 @@ class Installed:
 
     @cached_property
     def edits(self) -> dict[str, prints.Edit]:
+        """Those that no patch records."""
         return self._edits_to(self.version) if self.version and not self.is_missing else {}
+
+    @cached_property
+    def patch_file(self) -> Path:
+        file = self.project.patch_file(self.key)
+        if not self.project.is_personal and self.installation.realpath(file.parent) != str(file.parent):
+            raise Refusal(f"{file.parent} leads elsewhere. Replace the link with a folder.")
+        return file
+
+    @cached_property
+    def patch(self) -> bytes | None:
+        if os.path.islink(self.patch_file):
+            raise Refusal(f"{self.patch_file} is a link. Replace it with a file.")
+        return toml.read(self.patch_file)
+
+    @property
+    def is_patch_locked(self) -> bool:
+        """Whether the patch, or the lack of one, is as the lock has it."""
+        digest = None if self.patch is None else prints.patch_digest(self.patch)
+        return digest == (self.locked.patch if self.locked else None)
+
+    def on_disk_as(self, files: Content | None) -> Content | None:
+        """What is to lie at `folder` for these files."""
+        return files
 
     @property
     def diverged_copies(self) -> list[Slot]:
@@ -121,7 +147,7 @@ class Installed:
         return prints.fingerprints(self.working) if self.working else {}
 
     def _edits_to(self, version: Locked) -> dict[str, prints.Edit]:
-        return prints.edits(version.files, self._fingerprints)
+        return prints.edits(version.intended, self._fingerprints)
 
     def _as_git_brought(self, locked: Locked) -> Locked:
         """A clone or a pull leaves out the files that git ignores, and that is no edit."""
@@ -132,13 +158,36 @@ class Installed:
         return replace(locked, files=files | {name: had[name] for name in left_out & had.keys()})
 
 
+class InstalledNote(Installed):
+    """A rule or memory. Its `folder` is its file, which is treated as a folder that holds just that file."""
+
+    @property
+    def names(self) -> set[str]:
+        file = self.folder
+        in_source = f"{file.parent.name}/{file.stem}"
+        return lookup.spellings(keys.path_of(self.key), file.stem, file.name, in_source, f"{in_source}.md")
+
+    def read(self, folder: Path) -> Content | None:
+        found = snapshot(folder)
+        if isinstance(found, Folder):
+            raise UnusableInput(f"{folder} is a folder, where a file is needed. Move it away.")
+        return Folder({folder.name: found}) if isinstance(found, File) else found
+
+    def on_disk_as(self, files: Content | None) -> Content | None:
+        return files.entries.get(self.folder.name) if isinstance(files, Folder) else files
+
+    def _as_git_brought(self, locked: Locked) -> Locked:
+        return locked
+
+
 class Installation:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.config_file, self.lock_file = _file(project.config_file), _file(project.lock_file)
         settings = self.config_file.data if self.config_file else b""
         self.config = config.parse(settings, project.config_file)
-        self.locked = lock.parse(self.lock_file.data, project.lock_file) if self.lock_file else {}
+        whole = lock.parse_whole(self.lock_file.data, project.lock_file) if self.lock_file else Lock({}, {})
+        self.locked, self.locked_sources = whole
         self.wanted = self.config.skills
         if not self.wanted and "skills" not in toml.parse(settings, project.config_file):
             # A toml that is missing, emptied or only about other things does not ask for any removal.
@@ -153,7 +202,8 @@ class Installation:
     def __getitem__(self, key: str) -> Installed:
         if key not in self._installed:
             pins = self.locked.get(key), self.last_installed.get(key)
-            self._installed[key] = Installed(self, key, self.project.folder_of(key), *pins)
+            kind = InstalledNote if keys.is_note(key) else Installed
+            self._installed[key] = kind(self, key, self.project.folder_of(key), *pins, kind is Installed)
         return self._installed[key]
 
     @cached_property

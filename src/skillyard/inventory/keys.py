@@ -1,4 +1,7 @@
-"""The key of a skill in the toml and the lock: `NAME`, or `PATH/NAME` for one that belongs to a subfolder."""
+"""The key of a skill in the toml and the lock: `NAME`, or `PATH/NAME` for one that belongs to a subfolder.
+
+The key of an installed rule or memory, a note, is the path of its file. No skill can have such a key.
+"""
 
 import re
 from collections.abc import Iterable
@@ -9,6 +12,7 @@ MAX_NAME_BYTES = 200
 
 _NOT_PORTABLE = re.compile(r'[<>:"\\|?*]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.IGNORECASE)
 _AMONG_SKILLS = re.compile(r"(^|/)\.(agents|[^/]+/skills)(/|$)")
+_NOTE = re.compile(r"(?:(.*)/)?\.agents/(rules|memories)/([^/]+)\.md")
 _GIT_FOLDER = re.compile(r"\.git|git~\d", re.IGNORECASE)
 
 
@@ -17,11 +21,26 @@ def key_of(path: str, name: str) -> str:
 
 
 def path_of(key: str) -> str:
-    return key.rpartition("/")[0]
+    note = _NOTE.fullmatch(key)
+    return (note[1] or "") if note else key.rpartition("/")[0]
 
 
 def name_of(key: str) -> str:
     return key.rpartition("/")[2]
+
+
+def note_key(kind: str, plain_key: str) -> str:
+    return key_of(path_of(plain_key), f".agents/{kind}/{name_of(plain_key)}.md")
+
+
+def split_note(key: str) -> tuple[str, str] | None:
+    """The reverse of `note_key`."""
+    note = _NOTE.fullmatch(key)
+    return (note[2], key_of(note[1], note[3])) if note else None
+
+
+def is_note(key: str) -> bool:
+    return bool(_NOTE.fullmatch(key))
 
 
 def is_name(name: str) -> bool:

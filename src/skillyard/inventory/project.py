@@ -18,6 +18,7 @@ from skillyard.util.names import folded
 from skillyard.util.wording import short_path
 
 SKILLS_FOLDER = ".agents/skills"
+PATCHES_FOLDER = "skillyard.patches"
 LINKED_AGENTS = [agent for agent in AGENTS.values() if agent.skills_folder != SKILLS_FOLDER]
 
 
@@ -69,7 +70,13 @@ class Project:
         return self.root.joinpath(path, SKILLS_FOLDER)
 
     def folder_of(self, key: str) -> Path:
-        return self.skills_folder(keys.path_of(key)) / keys.name_of(key)
+        """For a rule or memory, its file."""
+        folder = self.skills_folder(keys.path_of(key))
+        return self.root / key if keys.is_note(key) else folder / keys.name_of(key)
+
+    def patch_file(self, key: str) -> Path:
+        """Beside the lock, since many projects have git ignore all of `.agents`."""
+        return self._place_of(PATCHES_FOLDER) / f"{key.replace('.agents/', '')}.patch"
 
     def agent_folder(self, agent: Agent, path: str) -> Path:
         if self.is_personal:

@@ -123,7 +123,7 @@ class Scan:
     def leaves_out(self, folder: Path) -> Skip:
         """In a skill's folder: for its owner only the bulk of what git ignores, for others all of that."""
         if self.private:
-            return self.ignored.bulk(folder, pin.files if (pin := self._locked.get(folder)) else ())
+            return self.ignored.bulk(folder, pin.intended if (pin := self._locked.get(folder)) else ())
         real = folder.resolve()
         return lambda name: self.is_private(str(real / name))
 
@@ -138,7 +138,7 @@ class Scan:
         """What `sync` puts into a clone whatever git ignores, and the folders on the way there."""
         shared = [item for item in self.records if item.standing is not Standing.PRIVATE]
         paths = [twin for item in shared for twin in item.twins]
-        paths += [folder / name for folder, pin in self._locked.items() for name in pin.files]
+        paths += [folder / name for folder, pin in self._locked.items() for name in pin.intended]
         return {composed(str(place)) for path in paths for place in (path, *path.parents)}
 
     @cached_property
@@ -279,7 +279,7 @@ class Scan:
             off_limits = "this is a link, which could lead anywhere; replace it with a file"
         if kind is Kind.SKILL and file.name != SKILL_FILE:
             off_limits = f"no agent looks for {file.name}; rename it to {SKILL_FILE}"
-        if kind is Kind.SKILL and (pin := self._locked.get(file.parent)):
+        if pin := self._locked.get(file.parent if kind is Kind.SKILL else file):
             standing = Standing.INSTALLED
             source = Source(Origin.REFERENCE, credentials.public(pin.source), pin.revision)
         elif personal or real in self.ignored or file in self.ignored:

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from skillyard.changes.content import Content, rewritten
+from skillyard.changes.content import Content, file_at, rewritten
 from skillyard.changes.plan import Change, Step
 from skillyard.inventory import config_editing, installed_state, lock
 from skillyard.inventory.config import Acceptance
-from skillyard.inventory.installation import Installation
+from skillyard.inventory.installation import Installation, Installed
+from skillyard.inventory.project import PATCHES_FOLDER
 from skillyard.planning.excluding import Exclusions
 from skillyard.planning.report import Action, Choice, Effect, Remark, Report
 from skillyard.util.wording import joined
@@ -43,6 +44,25 @@ class Draft:
     def forget(self, key: str) -> None:
         for records in self.wanted, self.locked, self.last_installed:
             records.pop(key, None)
+        if key in self.installation.locked:
+            self.write_patch(self.installation[key], None)
+
+    def copy_records(self, key: str, new_key: str) -> None:
+        """For a skill that moves."""
+        if key in self.wanted:
+            self.wanted[new_key] = self.wanted[key]
+        for records in self.locked, self.last_installed:
+            if key in records:
+                records[new_key] = records[key]
+        self.write_patch(self.installation[new_key], self.installation[key].patch)
+
+    def write_patch(self, skill: Installed, patch: bytes | None) -> None:
+        if patch != skill.patch:
+            before = file_at(skill.patch_file)
+            self.write(skill.patch_file, before, None if patch is None else rewritten(before, patch))
+
+    def write_item(self, skill: Installed, files: Content | None) -> None:
+        self.write_skill(skill.folder, skill.on_disk_as(skill.found), skill.on_disk_as(files))
 
     def write(self, path: Path, before: Content | None, after: Content | None, modes: Modes = None) -> None:
         if before != after:
@@ -69,12 +89,19 @@ class Draft:
             self.write(project.config_file, before, rewritten(before, self._config_data()))
         if self.locked != installation.locked:
             before = installation.lock_file
-            self.write(project.lock_file, before, rewritten(before, lock.dump(self.locked)))
+            self.write(
+                project.lock_file,
+                before,
+                rewritten(before, lock.dump(self.locked, installation.locked_sources)),
+            )
         if self.last_installed != installation.last_installed:
             file = installed_state.file_for(project.root)
             self.write(file, installation.last_installed_file, installed_state.dump(self.last_installed))
         names = joined(list(dict.fromkeys(effect.key for effect in self.report.effects)), 3)
-        return Change(f"{command} {names}".strip(), [*self.exclusions.steps(), *self.steps.values()])
+        steps = [*self.exclusions.steps(), *self.steps.values()]
+        patches = [step.path for step in steps if step.after is None and PATCHES_FOLDER in step.path.parts]
+        tidy = {folder for path in patches for folder in path.parents if PATCHES_FOLDER in folder.parts}
+        return Change(f"{command} {names}".strip(), steps, tidy=sorted(tidy, reverse=True))
 
     def _config_data(self) -> bytes:
         listed = self.installation.config.skills

@@ -96,7 +96,7 @@ def unlink(draft: Draft, key: str, slot: Slot) -> None:
 def take_away(draft: Draft, skill: Installed) -> None:
     """With all that stands for it. `remove`, `skill delete` and `skill move` end here."""
     draft.forget(skill.key)
-    draft.write(skill.folder, skill.found, None)
+    draft.write(skill.folder, skill.on_disk_as(skill.found), None)
     for twin in unmanaged_twins(draft, skill):
         draft.write(twin, skill.read(twin), None)
     for slot in skill.slots.values():
@@ -145,7 +145,7 @@ def _files_to_copy(draft: Draft, skill: Installed, planned: Folder | None) -> Fo
     if not isinstance(content := planned or skill.working or found, Folder):
         raise UnusableInput(f"{short_path(skill.folder)} is not a folder.")
     pin = draft.locked.get(skill.key)
-    new = content.entries.keys() - leaves(found).keys() - set(pin.files if pin else ())
+    new = content.entries.keys() - leaves(found).keys() - set(pin.intended if pin else ())
     private = draft.installation.ignored.foreseen(skill.folder, {SKILL_FILE, *new}) if new else set()
     if SKILL_FILE in private:
         private = new & found.unread if isinstance(found, Folder) else set()

@@ -18,6 +18,7 @@ class Action(StrEnum):
     UPDATE = "update"
     REMOVE = "remove"
     RELEASE = "release"  # it stays, as a hand-written skill
+    PATCH = "patch"
     LINK = "link"
     COPY = "copy"
     UNLINK = "unlink"

@@ -164,7 +164,7 @@ class _Work:
             target = replace(target, standing=Standing.PRIVATE)
         key, new_key = keys.key_of(item.path, own_name), keys.key_of(path, target.place_name)
         if (skill := placing.installed(self.draft, item)) and skill.key == key:
-            _copy_records(self.draft, key, new_key)
+            self.draft.copy_records(key, new_key)
         content = placing.take(self.draft, item)
         if not self.scan.private and isinstance(content, Folder) and content.unread:
             raise Refusal(f"Only the server's host can move {item.key}.")
@@ -276,11 +276,3 @@ def is_record(project: Project, path: Path) -> bool:
     if path.name == "exclude" and (repository := repository_around(project.root)):
         return path == tracking.exclude_file(repository)
     return path == installed_state.file_for(project.root)
-
-
-def _copy_records(draft: Draft, key: str, new_key: str) -> None:
-    if key in draft.wanted:
-        draft.wanted[new_key] = draft.wanted[key]
-    for records in draft.locked, draft.last_installed:
-        if key in records:
-            records[new_key] = records[key]

@@ -7,7 +7,7 @@ from skillyard.cli.changing import print_diff, settle
 from skillyard.cli.installing import resolver_for
 from skillyard.cli.surveying import skill_names
 from skillyard.cli.terminal import say, say_json
-from skillyard.install.comparing import local_edits
+from skillyard.install.comparing import all_edits, local_edits
 from skillyard.inventory.installation import Installation
 from skillyard.inventory.project import Project
 
@@ -17,7 +17,7 @@ from skillyard.inventory.project import Project
 @options.project
 @options.output_format()
 def command(names: tuple[str, ...], project: Project, output_format: str) -> None:
-    """Show your edits to installed skills.
+    """Show your edits to installed skills, with those that a patch records.
 
     For what has changed in their sources, use `skillyard update --dry-run`.
     """
@@ -26,7 +26,11 @@ def command(names: tuple[str, ...], project: Project, output_format: str) -> Non
     steps = local_edits(installation, resolver_for(project), names)
     if output_format == "json":
         skills = [
-            {"name": key, "edits": installation[key].edits, "diff": diff(Change("", [step]), project.root)}
+            {
+                "name": key,
+                "edits": all_edits(installation[key]),
+                "diff": diff(Change("", [step]), project.root),
+            }
             for key, step in steps.items()
         ]
         say_json({"skills": skills})

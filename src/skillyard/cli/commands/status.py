@@ -14,7 +14,12 @@ from skillyard.inventory.project import Project
 from skillyard.planning.draft import Draft
 from skillyard.util import credentials
 
-_COLOURS = {State.INSTALLED: "green", State.HAND_WRITTEN: "cyan", State.EDITED: "yellow"}
+_COLOURS = {
+    State.INSTALLED: "green",
+    State.PATCHED: "green",
+    State.HAND_WRITTEN: "cyan",
+    State.EDITED: "yellow",
+}
 
 
 @click.command()

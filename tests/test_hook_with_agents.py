@@ -168,3 +168,17 @@ def test_doctor_live_runs_no_hook(world, monkeypatch):
     assert outcome.out.count("as predicted") == len(agents)
     assert not (world.top / "ran").exists()
     assert not (world.top / "served").exists()
+
+
+@pytest.mark.parametrize("agent_id", AGENTS)
+def test_an_agent_still_answers_and_runs_a_tool_once_skillyard_is_gone(world, agent_id):
+    file = write(world.project / "prices.py", "PRICE = 4711\n")
+    connect_and_trust(world, agent_id)
+    shutil.rmtree(programs.installed().hook.parent)
+
+    script = steps(reading(agent_id, file))
+    first, *_, last = converse(world, agent_id, script, "what is the price?", OPTIONS.get(agent_id, ()))
+
+    assert "what is the price?" in first.text
+    assert "PRICE = 4711" in last.text
+    assert "skillyard-hook" not in last.text

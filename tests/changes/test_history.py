@@ -2,6 +2,7 @@ import hashlib
 import json
 import os
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -83,7 +84,7 @@ def test_an_addition_is_recorded_without_its_bytes(root):
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
-        (lambda data: data.replace(b'"format": 1', b'"format": 2'), "newer Skillyard"),
+        (lambda data: data.replace(b'"format": 2', b'"format": 3'), "newer Skillyard"),
         (lambda data: data.replace(b"precious", b"PRECIOUS"), "damaged"),
         (lambda data: data[:-1], "damaged"),
         (lambda data: data[:20], "damaged"),
@@ -126,10 +127,49 @@ def test_format_1_stays_readable(root):
 @pytest.mark.parametrize(
     ("limit", "value", "left"), [("MAX_CHANGES_PER_ROOT", 3, 3), ("MAX_CHANGES", 2, 2), ("MAX_BYTES", 1, 1)]
 )
-def test_the_oldest_changes_are_forgotten(root, monkeypatch, limit, value, left):
+def test_only_changes_older_than_thirty_days_are_forgotten(root, monkeypatch, limit, value, left):
     monkeypatch.setattr(records, limit, value)
-    ids = [change(root, {"f": File(bytes([n]))}) for n in range(5)]
+    ids = [change(root, {"f": File(bytes([n]))}) for n in range(4)]
+    assert len(history(root)) == 4
+    for item in records.stored():
+        os.utime(item.path, (0, time.time() - 31 * 24 * 3600))
+    ids.append(change(root, {"f": File(b"last")}))
     assert [entry.id for entry in history(root)] == ids[::-1][:left]
+
+
+def test_a_record_holds_only_the_files_that_were_replaced(root):
+    large = {"model.bin": File(os.urandom(100_000))}
+    first = Folder({"SKILL.md": File(b"one"), **large})
+    change(root, {"s": first})
+    change_id = change(root, {"s": Folder({"SKILL.md": File(b"two"), **large})})
+    assert records.history_file(root, change_id).stat().st_size < 2000
+    undo(root)
+    assert snapshot(root / "s") == first
+
+
+def test_a_record_of_format_2_is_undone(root):
+    text = Path(__file__).with_name("fixtures").joinpath("history-2").read_text(encoding="utf-8")
+    write(records.history_file(root, 1), text.replace("/project", root.as_posix()))
+    write(root / "s/SKILL.md", "two")
+    write(root / "s/notes.md", "same")
+    undo(root)
+    assert snapshot(root / "s") == Folder({"SKILL.md": File(b"one"), "notes.md": File(b"same")})
+
+
+@pytest.mark.parametrize("litter", [".DS_Store", "scripts/._run", "scripts/__pycache__/run.pyc"])
+def test_litter_does_not_block_an_undo(root, litter):
+    for content in skill(b"1"), skill(b"2"), None:
+        change(root, {"s": content})
+    for expected in skill(b"2"), skill(b"1"), None:
+        write(root / "s" / litter, "x")
+        undo(root)
+        assert snapshot(root / "s") == expected
+
+
+def test_a_folder_past_the_limit_is_refused_unread(root):
+    os.truncate(write(root / "s/large", ""), 600 << 20)
+    with pytest.raises(UnusableInput, match="limit of 512 MiB"):
+        change(root, {"s": None})
 
 
 NAMES = ["a", ".agents/skills/b", ".agents/skills/c"]

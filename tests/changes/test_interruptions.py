@@ -342,7 +342,7 @@ def test_a_change_that_cannot_be_rolled_back_blocks_only_its_own_paths(scene):
     assert not scene.check_at_rest()
 
 
-@pytest.mark.parametrize(("text", "cause"), [(b'{"format": 2}', "newer Skillyard"), (b"", "is damaged")])
+@pytest.mark.parametrize(("text", "cause"), [(b'{"format": 3}', "newer Skillyard"), (b"", "is damaged")])
 def test_an_unreadable_journal_is_reported_and_left(scene, text, cause):
     (journal := state.folder("pending") / "x.journal").write_bytes(text)
     assert cause in next_command(scene.root)[0]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from support.installing import drop_cache, forbid_links, text, tree
+from support.installing import Checkout, drop_cache, forbid_links, text, tree
 from support.remotes import Program, Symlink, write_files
 from support.world import link, write, write_skill
 
@@ -85,8 +85,33 @@ def test_a_conflict_leaves_the_skill_alone_until_it_is_resolved(conflicted):
     write(folder / "merged/SKILL.md", text("alpha", "Both.\n"))
     conflicted.refuses("update")
     conflicted("update", "alpha", "--resolved")
+    assert not folder.exists()
     assert conflicted.read("alpha") == text("alpha", "Both.\n")
     assert sorted(tree(conflicted.skill("alpha"))) == ["SKILL.md", "new.md", "notes.md"]
+
+
+@pytest.mark.parametrize("was_begun", [False, True])
+def test_a_settled_conflict_is_cleaned_up_but_work_on_it_waits(conflicted, was_begun):
+    folder = Path(conflicted("update", "--format", "json", status=1).json["conflicts"][0]["folder"])
+    if was_begun:
+        write(folder / "merged/SKILL.md", "Half done.\n")
+    conflicted("update", "--take-theirs")
+    assert folder.exists() == was_begun
+    for path in (folder, *folder.rglob("*")) if was_begun else ():
+        os.utime(path, (0, 0))
+    conflicted("remove", "beta")
+    assert not folder.exists()
+
+
+def test_a_moved_project_knows_its_installed_versions(installed, repo):
+    write(installed.root / ".gitignore", ".agents/skills\n.claude/skills\n")
+    mate = Checkout(shutil.copytree(installed.root, installed.root.with_name("mate"), symlinks=True))
+    repo.commit({"skills/alpha/SKILL.md": UPSTREAM})
+    mate("update")
+    moved = Checkout(installed.root.rename(installed.root.with_name("moved")))
+    shutil.copy(mate.lock, moved.lock)
+    moved("sync")
+    assert moved.read("alpha") == UPSTREAM
 
 
 def test_a_resolution_does_not_overwrite_a_later_edit(conflicted):

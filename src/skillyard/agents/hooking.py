@@ -20,7 +20,14 @@ TEAM_SERVER_NAME = "skillyard-team"
 TOKEN_VARIABLE = "SKILLYARD_TOKEN"
 TIMEOUT_SECONDS = 30
 
-_HOOK_COMMAND = re.compile(rf"""(& )?(['"].*|\S*){HOOK_PROGRAM}(\.exe)?['"]? --agent[ =][\w-]+""")
+# An agent may take a failed hook for a veto, and the registration outlives the program.
+_POSIX_COMMAND = "{} 2>/dev/null || true"
+_POWERSHELL_COMMAND = "try {{ & {} }} catch {{}}; exit 0"
+_HOOK_COMMAND = re.compile(
+    rf"""(try \{{ )?(?P<powershell>& )?(?P<program>(['"].*|\S*){HOOK_PROGRAM}(\.(exe|cmd|bat))?['"]?)"""
+    r" --agent[ =][\w-]+(?P<guard> 2>/dev/null \|\| true| \} catch \{\}; exit 0)?",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -32,12 +39,14 @@ class Programs:
 
     def command(self, agent_id: str, *, powershell: bool = False) -> str:
         path = self.hook.as_posix()
-        quoted = "& '" + re.sub("['‘’]", r"\g<0>\g<0>", path) + "'" if powershell else shlex.quote(path)
-        return f"{quoted} --agent {agent_id}"
+        if not powershell:
+            return _POSIX_COMMAND.format(f"{shlex.quote(path)} --agent {agent_id}")
+        escaped = re.sub("['‘’]", r"\g<0>\g<0>", path)
+        return _POWERSHELL_COMMAND.format(f"'{escaped}' --agent {agent_id}")
 
     def native_command(self, agent_id: str) -> str:
         """For an agent that uses PowerShell on Windows."""
-        return self.command(agent_id, powershell=os.name == "nt")
+        return self.command(agent_id, powershell=on_windows())
 
     def server_words(self, agent_id: str) -> list[str]:
         return [str(self.server), "serve", SERVER_OPTION, agent_id]
@@ -144,6 +153,27 @@ class Hooking(Protocol):
         """What keeps the hook from working here, even once it is registered."""
 
     def switches(self, environment: AgentEnvironment) -> Switches: ...
+
+
+def on_windows() -> bool:
+    return os.name == "nt"
+
+
+def program_in(command: str) -> str:
+    """The path in a command that `Hook.found_in` has found."""
+    match = _HOOK_COMMAND.fullmatch(command)
+    if match and match["powershell"]:
+        return re.sub(r"(['‘’])\1", r"\1", re.sub(r"""^['"]|['"]$""", "", match["program"]))
+    try:
+        return shlex.split(command)[0]
+    except ValueError:
+        return command
+
+
+def is_guarded(command: str) -> bool:
+    """Whether it succeeds even when its program is gone."""
+    match = _HOOK_COMMAND.fullmatch(command)
+    return bool(match and match["guard"])
 
 
 def bearer(spelling: str = "${%s}") -> dict[str, str]:

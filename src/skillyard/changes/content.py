@@ -4,11 +4,15 @@ import os
 import stat
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 from skillyard.errors import UnusableInput
 
 HAS_RUN_BITS = os.name != "nt"
+MAX_BYTES = 512 << 20
+MAX_TEXT_BYTES = 8 << 20
+MAX_ENTRIES = 100_000
 _JUNCTION_TAG = 0xA0000003
 
 
@@ -37,6 +41,7 @@ class Folder:
 
 
 Content = File | Link | Folder
+Walked = tuple[str, str, os.stat_result]
 Skip = Callable[[str], bool]
 """Tells by its relative path what in a folder is to be neither read nor entered."""
 
@@ -45,11 +50,16 @@ class SpecialFile(UnusableInput):
     """A pipe, socket or device, which can be neither copied nor restored."""
 
 
+class TooLarge(UnusableInput):
+    """More than is held in memory and kept for an undo."""
+
+
 def snapshot(path: Path, skip: Skip | None = None) -> Content | None:
     """What is at `path` now. Links and junctions, there or inside, are described and never followed."""
     unread: list[str] = []
     try:
-        found = {name: _read(place, status) for name, place, status in walk(path, skip, unread)}
+        listed = _within_limits(path, walk(path, skip, unread))
+        found = {name: _read(place, status) for name, place, status in listed}
     except OSError as error:
         raise UnusableInput(f"Cannot read {error.filename or path}: {error.strerror}.") from error
     if not found:
@@ -62,6 +72,9 @@ def snapshot(path: Path, skip: Skip | None = None) -> Content | None:
 
 
 def file_at(path: Path) -> File | None:
+    """For a text that is to be edited, such as an instruction file."""
+    if os.path.isfile(path) and os.lstat(path).st_size > MAX_TEXT_BYTES:
+        raise TooLarge(f"{path} is larger than Skillyard's limit of {MAX_TEXT_BYTES >> 20} MiB. Shorten it.")
     return found if isinstance(found := snapshot(path), File) else None
 
 
@@ -77,9 +90,7 @@ def leaves(content: Content | None) -> Mapping[str, File | Link]:
     return {"": content} if content else {}
 
 
-def walk(
-    path: Path, skip: Skip | None = None, skipped: list[str] | None = None
-) -> Iterator[tuple[str, str, os.stat_result]]:
+def walk(path: Path, skip: Skip | None = None, skipped: list[str] | None = None) -> Iterator[Walked]:
     """Relative name, full path and status of `path` and all below it. A folder is listed after its turn."""
     try:
         waiting = [("", os.fspath(path), os.lstat(path))]
@@ -109,6 +120,20 @@ def is_link(status: os.stat_result) -> bool:
 
 def is_folder(status: os.stat_result) -> bool:
     return stat.S_ISDIR(status.st_mode) and not is_link(status)
+
+
+def _within_limits(path: Path, found: Iterable[Walked]) -> list[Walked]:
+    listed = list(islice(found, MAX_ENTRIES + 1))
+    if len(listed) > MAX_ENTRIES:
+        excess = f"{MAX_ENTRIES:,} files"
+    elif sum(status.st_size for _, _, status in listed) > MAX_BYTES:
+        excess = f"{MAX_BYTES >> 20} MiB"
+    else:
+        return listed
+    raise TooLarge(
+        f"{path} holds more than Skillyard's limit of {excess}. "
+        "Move what is large out of it, or have git ignore that."
+    )
 
 
 def _read(place: str, status: os.stat_result) -> File | Link | None:

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from skillyard.changes import records
 from skillyard.changes.content import Skip, snapshot
-from skillyard.changes.digests import digests, first_difference
+from skillyard.changes.digests import bytes_by_hash, digests, first_difference, without_litter
+from skillyard.changes.identity import Identity, identify
 from skillyard.changes.plan import Change, Step
 from skillyard.changes.records import Record
 from skillyard.errors import Refusal, UnusableInput
@@ -40,20 +43,23 @@ def plan_undo(
     `spare` gets a folder and the names that the change knew there, and tells which others may stay in it.
     """
     entry, path = _choose(root, change_id)
-    record = records.read(path, Record)
+    record = _read(path, identify(root))
+    stored = records.stored_bytes(path, record)
     steps = []
-    for step, earlier in zip(record.steps, records.earlier_contents(path, record), strict=True):
+    for step in record.steps:
         target = Path(step.path)
         names = step.before.keys() | step.after.keys()
         # What is spared must stay ignored.
         may_spare = all(step.before.get(n) == step.after.get(n) for n in names if n.endswith(".gitignore"))
         now = snapshot(target, spare(target, names) if spare and may_spare else None)
         found = digests(now)
-        if found == step.after:
+        present, before, after = map(without_litter, (found, step.before, step.after))
+        if present == after:
+            earlier = records.earlier_content(path, step, bytes_by_hash(now, found) | stored)
             steps.append(Step(target, now, earlier, step.modes))
-        elif found != step.before:
+        elif present != before:
             raise Refusal(
-                f'Cannot undo "{entry.summary}": {first_difference(target, found, step.after)} has changed '
+                f'Cannot undo "{entry.summary}": {first_difference(target, present, after)} has changed '
                 "since, and that edit would be lost. Take the edit back first."
             )
     tidy = [Path(folder) for folder in record.created]
@@ -76,11 +82,26 @@ def _choose(root: Path, change_id: int | None) -> tuple[Entry, Path]:
     raise UnusableInput(f"The history of {root} has no change {change_id}.")
 
 
+def _read(path: Path, identity: Identity) -> Record:
+    """With the paths that its files have now, if the project has moved."""
+    record = records.read(path, Record)
+    then, now = record.root or identity.paths[0], identity.paths[-1]
+    if then == now:
+        return record
+
+    def moved(name: str) -> str:
+        return str(now / Path(name).relative_to(then)) if Path(name).is_relative_to(then) else name
+
+    steps = [replace(step, path=moved(step.path)) for step in record.steps]
+    return replace(record, steps=steps, created=list(map(moved, record.created)))
+
+
 def _entries(root: Path) -> Iterator[tuple[Entry, Path]]:
     undone: set[int] = set()
+    identity = identify(root)
     for number, _, path in records.stored(root):
         try:
-            record = records.read(path, Record)
+            record = _read(path, identity)
         except UnusableInput as error:
             if path.exists():  # else a writer has just dropped it for its age
                 yield Entry(number, undone=number in undone, problem=str(error)), path

@@ -1,14 +1,17 @@
 """What is stored about a change: a line of JSON, then the bytes of the files that it replaced.
 
 Every later release must read these. Add fields with defaults; raise FORMAT if that would mislead old readers.
+Format 1 holds every file of a replaced folder. Format 2 may leave out those that the folder still has.
 """
 
 import hashlib
 import json
 import os
-from collections.abc import Iterable, Iterator
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Annotated, NamedTuple, TypeVar
 
@@ -16,10 +19,12 @@ import msgspec
 
 from skillyard.changes import state
 from skillyard.changes.content import Content
-from skillyard.changes.digests import Digests, rebuild
+from skillyard.changes.digests import Digests, hashes, rebuild, without_litter
+from skillyard.changes.identity import identify
 from skillyard.errors import UnusableInput
 
-FORMAT = 1
+FORMAT = 2
+KEPT_AT_LEAST = timedelta(days=30)
 MAX_CHANGES_PER_ROOT = 100
 MAX_CHANGES = 2000
 MAX_BYTES = 256 * 1024 * 1024
@@ -40,6 +45,8 @@ class Record(msgspec.Struct, frozen=True):
     undoes: int | None
     sizes: list[Annotated[int, msgspec.Meta(ge=0)]]
     author: str = ""
+    root: str = ""
+    """Where the project was then. Format 1 lacks it."""
 
 
 class Place(msgspec.Struct, frozen=True):
@@ -85,13 +92,36 @@ def read(path: Path, kind: type[Header]) -> Header:
 
 
 def earlier_contents(path: Path, record: Record) -> list[Content | None]:
-    """What each step replaced. Bytes are looked up by their hash, so damaged ones are never returned."""
+    """What each step replaced, from a record that is still whole."""
+    data = stored_bytes(path, record)
+    return [earlier_content(path, step, data) for step in record.steps]
+
+
+def earlier_content(path: Path, step: RecordedStep, data: Mapping[str, bytes]) -> Content | None:
+    with _reading(path):
+        return rebuild(step.before, data)
+
+
+def stored_bytes(path: Path, record: Record) -> dict[str, bytes]:
+    """By their hash, so that damaged ones are never found."""
     with _reading(path), path.open("rb") as file:
         file.readline()
         if sum(record.sizes) > path.stat().st_size:
             raise ValueError("cut short")
-        data = {hashlib.sha256(chunk).hexdigest(): chunk for chunk in map(file.read, record.sizes)}
-        return [rebuild(step.before, data) for step in record.steps]
+        return {hashlib.sha256(chunk).hexdigest(): chunk for chunk in map(file.read, record.sizes)}
+
+
+def drop_unchanged(path: Path) -> None:
+    """A rollback may need all of a folder. An undo finds the files that stayed in the folder itself."""
+    record = read(path, Record)
+    needed = {
+        one for step in record.steps for one in hashes(step.before) - hashes(without_litter(step.after))
+    }
+    if len(needed) < len(record.sizes):
+        data = [chunk for digest, chunk in stored_bytes(path, record).items() if digest in needed]
+        draft = state.folder("pending") / f"{path.name}.draft"
+        write(draft, msgspec.structs.replace(record, sizes=list(map(len, data))), data)
+        os.replace(draft, path)
 
 
 def stored(root: Path | None = None) -> list[Stored]:
@@ -112,21 +142,20 @@ def history_file(root: Path, change_id: int) -> Path:
 
 
 def forget_oldest() -> None:
-    """Keep the history within its limits. The newest record stays whatever its size."""
-    per_root: dict[str, int] = {}
+    """Keep the history within its limits. A record may hold the only copy of a file, so young ones stay."""
+    per_root: Counter[str] = Counter()
     count = size = 0
     for item in stored():
-        per_root[item.root_key] = per_root.get(item.root_key, 0) + 1
-        if per_root[item.root_key] > MAX_CHANGES_PER_ROOT:
-            item.path.unlink()
-            continue
-        count, size = count + 1, size + item.path.stat().st_size
-        if count > MAX_CHANGES or (count > 1 and size > MAX_BYTES):
+        status = item.path.stat()
+        per_root[item.root_key] += 1
+        count, size = count + 1, size + status.st_size
+        is_surplus = per_root[item.root_key] > MAX_CHANGES_PER_ROOT or count > MAX_CHANGES or size > MAX_BYTES
+        if is_surplus and time.time() - status.st_mtime > KEPT_AT_LEAST.total_seconds():
             item.path.unlink()
 
 
 def key_of(root: Path) -> str:
-    return hashlib.sha256(os.fsencode(os.path.normcase(os.path.realpath(root)))).hexdigest()[:16]
+    return identify(root).key
 
 
 @contextmanager

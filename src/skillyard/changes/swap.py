@@ -9,7 +9,16 @@ from contextlib import suppress
 from pathlib import Path
 
 from skillyard.changes import hide_staged, renames, trees
-from skillyard.changes.content import Content, Folder, SpecialFile, exists, is_folder, snapshot, walk
+from skillyard.changes.content import (
+    Content,
+    Folder,
+    SpecialFile,
+    TooLarge,
+    exists,
+    is_folder,
+    snapshot,
+    walk,
+)
 from skillyard.changes.digests import Digests, digests
 from skillyard.changes.records import Place, RecordedStep
 
@@ -38,7 +47,7 @@ class Swap:
     def look(self, path: Path) -> Digests:
         try:
             return digests(self.read(path))
-        except SpecialFile:
+        except (SpecialFile, TooLarge):
             return {"": "special"}
 
     def put(self, incoming: Path | None, *, occupied: bool) -> Path | None:

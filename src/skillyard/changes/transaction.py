@@ -83,7 +83,8 @@ class Transaction:
             # Read back, because some disks drop run bits or respell names.
             recorded.append(RecordedStep(str(swap.target), before, swap.look(swap.staged), modes))
         now, created, sizes = datetime.now(UTC), self.journal.created, [len(chunk) for chunk in data.values()]
-        record = Record(now, change.summary, recorded, created, change.undoes, sizes, change.author)
+        author, root = change.author, self.journal.root
+        record = Record(now, change.summary, recorded, created, change.undoes, sizes, author, root)
         return record, list(data.values())
 
     def _swap(self, record: Record) -> None:

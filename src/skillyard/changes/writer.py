@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from skillyard.changes import records, recovery, state
+from skillyard.changes import identity, records, recovery, state
 from skillyard.changes.checks import steps_to_write
 from skillyard.changes.plan import Change
 from skillyard.changes.recovery import Notice
@@ -44,6 +44,7 @@ class Writer:
         steps = steps_to_write(change.steps)
         if not steps and change.undoes is None:
             return None
+        identity.remember(self.root)
         transaction = Transaction.prepare(self.root, change, steps)
         _check_not_stuck(transaction)
         try:
@@ -56,7 +57,8 @@ class Writer:
             self._notices += notices
             raise
         self._notices += _settle(transaction)
-        with suppress(OSError):  # The next change tries again.
+        with suppress(OSError, UnusableInput):  # That costs only room.
+            records.drop_unchanged(transaction.history_file)
             records.forget_oldest()
         return transaction.journal.id
 

@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 
 import click
 
+from skillyard.changes import identity, records
 from skillyard.changes.diff import diff
 from skillyard.changes.plan import Change
 from skillyard.changes.writer import Writer, pending, writing
@@ -106,6 +107,8 @@ def say_done(flags: ChangeFlags, done: str) -> None:
 
 def settle(project: Project, *, read_only: bool = False) -> bool:
     """Lets a running change end and an interrupted one be settled. Returns whether none is left."""
+    if not read_only and records.stored(project.root):
+        identity.remember(project.root)  # in case an earlier release made all of its history
     summaries = pending(project.root)
     if summaries and read_only:
         say(f'"{summaries[0]}" is running or was interrupted. `skillyard sync` settles that.', err=True)

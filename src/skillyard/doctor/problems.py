@@ -46,6 +46,7 @@ class Kind(IntEnum):
     STILL_STARTS = auto()
     UNPREDICTABLE = auto()
     HOOK_IDLE = auto()
+    HOOK_OUTDATED = auto()
     MISSING_SERVER = auto()
     SHADOWED = auto()
     REPLACES_BUILTIN = auto()
@@ -78,6 +79,7 @@ _HEADINGS = {
     Kind.STILL_STARTS: "{skills}: not manual-only in {agents}",
     Kind.UNPREDICTABLE: "{skills}: unpredictable in {agents}",
     Kind.HOOK_IDLE: "Skillyard's hook will not run in {agents}",
+    Kind.HOOK_OUTDATED: "Skillyard's hook is registered in an old form in {agents}",
     Kind.MISSING_SERVER: "{skills}: a server is missing in {agents}",
     Kind.SHADOWED: "{skills}: shadowed in {agents}",
     Kind.REPLACES_BUILTIN: "{skills}: replaces a built-in skill of {agents}",
@@ -170,9 +172,18 @@ def _notices(survey: Survey, agent: Agent) -> Iterator[Problem]:
     for notice in survey.listings[agent].notices:
         kind, reason = Kind.NO_START if notice.fatal else Kind.NOTICE, notice.reason
         yield Problem(kind, reason.text, reason.fix, place_of(reason), [agent])
-    if survey.environment.personal and connected.root_of(str(survey.environment.cwd), agent.id):
-        for reason in health.troubles(agent, survey.environment):
-            yield Problem(Kind.HOOK_IDLE, reason.text, reason.fix, place_of(reason), [agent])
+    if survey.environment.personal:
+        for kind, reason in _hook_troubles(survey, agent):
+            yield Problem(kind, reason.text, reason.fix, place_of(reason), [agent])
+
+
+def _hook_troubles(survey: Survey, agent: Agent) -> Iterator[tuple[Kind, Reason]]:
+    if connected.root_of(str(survey.environment.cwd), agent.id):
+        yield from ((Kind.HOOK_IDLE, reason) for reason in health.troubles(agent, survey.environment))
+    elif reason := health.moved_away(agent, survey.project.root):
+        yield Kind.HOOK_IDLE, reason
+    if reason := health.unguarded(agent, survey.environment):  # it runs in every project
+        yield Kind.HOOK_OUTDATED, reason
 
 
 def _losses(survey: Survey, agent: Agent, skills: list[Skill], explained: set[int]) -> Iterator[Problem]:

@@ -4,18 +4,23 @@ import hashlib
 import os
 import re
 import tempfile
-from collections.abc import Mapping
+import time
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import timedelta
 from pathlib import Path
 
 from skillyard.changes import trees
-from skillyard.changes.content import File, Folder, snapshot
+from skillyard.changes.content import Content, File, Folder, leaves, snapshot, walk
 from skillyard.errors import Refusal, UnusableInput
-from skillyard.inventory.fingerprints import fingerprint
+from skillyard.inventory.fingerprints import fingerprint, is_litter
 from skillyard.planning.merge import Conflict, Leaf
 from skillyard.planning.report import Choice
 from skillyard.util import folders
 
+_ABOUT = ".skillyard-conflict"
+_ABANDONED_AFTER = timedelta(days=90)
 _MARKER = re.compile(rb"^(<{7} mine|>{7} theirs)", re.MULTILINE)
 
 
@@ -32,13 +37,16 @@ class Conflicts:
         return Path(folders.state("conflicts"), f"{self.skill.name}-{digest}")
 
     def lay_out(self) -> None:
-        if self.folder.exists():
+        with suppress(OSError):
+            os.utime(self.folder)  # so that it is not taken for abandoned
             return
         entries: dict[str, Leaf] = {}
         for name, conflict in self.files.items():
             sides = {"base": conflict.base, "mine": conflict.mine, "theirs": conflict.theirs}
             sides["merged"] = conflict.marked
             entries |= {f"{side}/{name}": leaf for side, leaf in sides.items() if leaf}
+        merged = Folder({name: one.marked for name, one in self.files.items() if one.marked})
+        entries[_ABOUT] = File(_about(self.skill, merged))
         try:
             self.folder.parent.mkdir(0o700, parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=self.folder.parent) as draft:
@@ -60,3 +68,38 @@ class Conflicts:
             if isinstance(leaf, File) and _MARKER.search(leaf.data):
                 raise Refusal(f"{self.folder / 'merged' / name} still holds conflict markers.")
         return resolved
+
+
+def clean_up(settled: Collection[Path]) -> None:
+    """Removes the folders of the skills that are settled, and those that nobody has touched for long.
+
+    One in which the user began a resolution, and then did not apply it, waits until it is abandoned.
+    """
+    for folder in Path(folders.state("conflicts")).glob("*"):
+        with suppress(OSError, UnusableInput):  # The next change tries again.
+            if _is_abandoned(folder) or any(_is_settled(folder, skill) for skill in settled):
+                trees.delete(folder)
+
+
+def _is_abandoned(folder: Path) -> bool:
+    touched = max((status.st_mtime for _, _, status in walk(folder)), default=0)
+    return time.time() - touched > _ABANDONED_AFTER.total_seconds()
+
+
+def _is_settled(folder: Path, skill: Path) -> bool:
+    if folder.name.rpartition("-")[0] != skill.name:
+        return False
+    about, merged = (folder / _ABOUT).read_bytes(), snapshot(folder / "merged")
+    if about == _about(skill, merged):
+        return True
+    installed = leaves(snapshot(skill))
+    is_applied = all(
+        installed.get(name) == leaf for name, leaf in leaves(merged).items() if not is_litter(name)
+    )
+    return about.startswith(os.fsencode(f"{skill}\n")) and is_applied
+
+
+def _about(skill: Path, merged: Content | None) -> bytes:
+    """Whose conflicts these are, and enough to tell whether the user has edited them."""
+    files = sorted((name, fingerprint(leaf)) for name, leaf in leaves(merged).items() if not is_litter(name))
+    return os.fsencode(f"{skill}\n{hashlib.sha256(ascii(files).encode()).hexdigest()}\n")

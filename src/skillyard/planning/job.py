@@ -9,7 +9,7 @@ from skillyard.changes.writer import Writer
 from skillyard.errors import UnusableInput
 from skillyard.inventory.installation import Installation
 from skillyard.inventory.project import Project
-from skillyard.planning import privacy
+from skillyard.planning import conflicts, privacy
 from skillyard.planning.audit_gate import AuditGate
 from skillyard.planning.draft import Draft
 from skillyard.planning.report import Choice, Report
@@ -45,6 +45,11 @@ class Job:
             if copy or not has_links or not _may_lack_links(error):
                 raise
             return self.apply(writer, copy=True)
+        earlier = draft.installation.last_installed
+        moved_on = (
+            k for k in {*earlier, *draft.last_installed} if earlier.get(k) != draft.last_installed.get(k)
+        )
+        conflicts.clean_up([self.project.folder_of(key) for key in moved_on])
         return draft.report
 
 

@@ -1,15 +1,18 @@
 import json
 import shutil
 import stat
+import subprocess
+import sys
 
 import pytest
 
-from skillyard.agents.connection import programs
+from skillyard.agents import hooking
+from skillyard.agents.connection import connected, programs
 from skillyard.agents.hooking import Programs
 from skillyard.agents.registry import AGENTS
 from skillyard.changes.content import snapshot
 from support.cli import run
-from support.hooking import added_to, connect
+from support.hooking import added_to, connect, prompt_payload
 from support.workspaces import write_rule
 from support.world import link, write
 
@@ -55,13 +58,13 @@ def test_connecting_is_idempotent_and_can_be_taken_back_byte_for_byte(world, req
     before = request.getfixturevalue("lived_in") if has_settings else {}
     project = snapshot(world.project)
     shown = connect(world, *AGENTS).out
-    connected = settings_in(world.home)
+    once_connected = settings_in(world.home)
 
     assert shown.count(str(programs.installed().hook)) >= len(AGENTS)
     assert "secret" not in shown
     assert snapshot(world.project) == project
     assert "Already connected" in connect(world, *AGENTS).out
-    assert settings_in(world.home) == connected != before
+    assert settings_in(world.home) == once_connected != before
     assert run(world.project, way_back).status == 0
     assert settings_in(world.home) == before
     assert added_to(world, "::anything") == ""
@@ -202,3 +205,70 @@ def test_doctor_names_what_keeps_the_hook_from_running(world, agent_id, name, co
     connect(world, agent_id)
     write((world.top if name.startswith("project") else world.home) / name, content)
     assert cause in idle_hooks(world)
+
+
+def registered(world):
+    hooks = json.loads((world.home / ".claude/settings.json").read_bytes())["hooks"]
+    return [handler for group in hooks["UserPromptSubmit"] for handler in group["hooks"]]
+
+
+@pytest.mark.parametrize("shell", ["sh", "bash", "zsh", "pwsh", "powershell"])
+def test_the_command_passes_the_prompt_on_and_is_silent_once_its_program_is_gone(world, monkeypatch, shell):
+    is_powershell = shell.startswith("p")
+    if not shutil.which(shell):
+        pytest.skip(f"{shell} is not installed")
+    write_rule(world.project, "kind", "Be kind.")
+    connect(world, "gemini")
+    folder = move_programs(world, monkeypatch, "José's ‘own’ (x86)")
+    command = programs.installed().command("gemini", powershell=is_powershell)
+    assert hooking.program_in(command) == programs.installed().hook.as_posix()
+
+    def answer():
+        words = [shell, *(["-NoProfile", "-Command"] if is_powershell else ["-c"]), command]
+        payload = json.dumps(prompt_payload(world, "gemini", "hi"))
+        done = subprocess.run(words, input=payload, capture_output=True, text=True, check=True)
+        return done.stdout + done.stderr
+
+    assert "Be kind." in answer()
+    shutil.rmtree(folder)
+    assert answer() == ""
+
+
+@pytest.mark.parametrize(
+    "old", ["/old/skillyard-hook", "'C:/A B/Skillyard-Hook.EXE'", "& 'C:/skillyard-hook.CMD'"]
+)
+def test_old_and_repeated_registrations_are_reported_and_repaired(world, old):
+    group = {"hooks": [{"type": "command", "command": f"{old} --agent claude-code"}]}
+    write(world.home / ".claude/settings.json", {"hooks": {"UserPromptSubmit": [group, THEIRS, group]}})
+    assert "in an old form" in run(world.project, "doctor").out
+    connect(world, "claude-code")
+    assert [one["command"] for one in registered(world)] == [
+        programs.installed().native_command("claude-code"),
+        "notify",
+    ]
+    assert "Skillyard's hook" not in run(world.project, "doctor").out
+
+
+def test_on_windows_claude_code_is_told_which_shell_to_use(world, monkeypatch):
+    connect(world, "claude-code")
+    monkeypatch.setattr(hooking, "on_windows", lambda: True)
+    connect(world, "claude-code")
+    [handler] = registered(world)
+    assert (handler["shell"], handler["command"].startswith("try { & '")) == ("powershell", True)
+
+
+@pytest.mark.parametrize("script", ["#!/gone/python\n", f"#!{sys.executable}\nimport gone\n"])
+def test_a_program_that_cannot_start_is_reported(world, monkeypatch, script):
+    move_programs(world, monkeypatch, "bin")
+    connect(world, *AGENTS)
+    programs.installed().hook.write_text(script, encoding="utf-8")
+    assert "its program cannot start" in idle_hooks(world)
+
+
+def test_a_connection_that_a_move_left_behind_is_reported_and_brought_along(world):
+    connect(world, "claude-code")
+    moved = world.project.rename(world.top / "moved")
+    assert "its connection stayed behind" in run(moved, "doctor").out
+    assert "claude-code" in run(moved, "connect", "--format=json").json["agents"]
+    assert list(connected.load()) == [str(moved)]
+    assert "stayed behind" not in run(moved, "doctor").out

@@ -20,7 +20,9 @@ _OVERRIDES = {"off": Switch.DISABLED, "user-invocable-only": Switch.MANUAL_ONLY}
 
 def registration(environment: AgentEnvironment, programs: Programs) -> Registration:
     file = environment.reader.json(places.config_folder(environment) / "settings.json")
-    ours = hooking.handler(programs.command(AGENT.id))
+    ours = hooking.handler(programs.native_command(AGENT.id))
+    if hooking.on_windows():  # where its own choice of shell depends on whether Git Bash is installed
+        ours["shell"] = "powershell"
     return Registration(
         Server(
             environment.reader.json(places.state_file(environment)),

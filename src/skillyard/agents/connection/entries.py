@@ -1,6 +1,6 @@
 """Puts the hook and the server into a settings file, and takes them out again."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from skillyard.agents.editing.draft import SettingsDraft
@@ -8,6 +8,8 @@ from skillyard.agents.hooking import SERVER_OPTION, TEAM_SERVER_NAME, TOKEN_VARI
 from skillyard.agents.settings import Keys
 
 SettingsEntry = Hook | Server | Default
+
+_TARGETS = ("url", "command", "shell")
 
 
 class Edit(NamedTuple):
@@ -25,13 +27,8 @@ def add(draft: SettingsDraft, entries: Sequence[SettingsEntry]) -> list[Edit]:
             if draft.get([entry.key]) is None:
                 draft.set([entry.key], entry.value)
                 edits.append(Edit("add", _name(entry), entry.value))
-        elif places := list(_places(draft, entry)):
-            fields = entry.handler if isinstance(entry, Hook) else entry.fields
-            target = "url" if "url" in fields else "command"
-            for keys in places:
-                if draft.get([*keys, target]) != fields[target]:
-                    draft.set([*keys, target], fields[target])
-                    edits.append(Edit("update", _name(entry), fields[target]))
+        elif any(_places(draft, entry)):
+            edits += _repair(draft, entry)
         elif isinstance(entry, Hook):
             _add_hook(draft, entry)
             edits.append(Edit("add", _name(entry), entry.group))
@@ -54,14 +51,37 @@ def remove(draft: SettingsDraft, entries: Sequence[SettingsEntry], original: Set
             continue
         for keys in reversed(list(_places(draft, entry))):
             edits.append(Edit("remove", _name(entry)))
-            if isinstance(entry, Hook) and len(draft.get(keys[:-1])) == 1:
-                is_last = keys[2] == len(draft.get(keys[:2])) - 1
-                if entry.is_known_by_position and not is_last:
-                    draft.remove(keys)  # the empty group holds the position
-                    continue
-                keys = keys[:-2]
-            draft.prune(keys, keep=lambda above: original.get(above) is not None)
+            _take_out(draft, entry, keys, keep=lambda above: original.get(above) is not None)
     return edits
+
+
+def _repair(draft: SettingsDraft, entry: Hook | Server) -> Iterator[Edit]:
+    if isinstance(entry, Hook):
+        for keys in reversed(_repeats(draft, entry)):
+            _take_out(draft, entry, keys, keep=lambda above: True)
+            yield Edit("remove", f"a repeat of {_name(entry)}")
+    fields = entry.handler if isinstance(entry, Hook) else entry.fields
+    for keys in list(_places(draft, entry)):
+        for target in (name for name in _TARGETS if name in fields):
+            if draft.get([*keys, target]) != fields[target]:
+                draft.set([*keys, target], fields[target])
+                yield Edit("update", _name(entry), fields[target])
+
+
+def _repeats(draft: SettingsDraft, hook: Hook) -> list[Keys]:
+    found = list(hook.found_in(draft.data))
+    matchers = [group.get("matcher") for _, group, _ in found]
+    return [keys for number, (keys, _, _) in enumerate(found) if matchers[number] in matchers[:number]]
+
+
+def _take_out(draft: SettingsDraft, entry: Hook | Server, keys: Keys, keep: Callable[[Keys], bool]) -> None:
+    if isinstance(entry, Hook) and len(draft.get(keys[:-1])) == 1:
+        is_last = keys[2] == len(draft.get(keys[:2])) - 1
+        if entry.is_known_by_position and not is_last:
+            draft.remove(keys)  # the empty group holds the position
+            return
+        keys = keys[:-2]
+    draft.prune(keys, keep=keep)
 
 
 def _add_hook(draft: SettingsDraft, hook: Hook) -> None:

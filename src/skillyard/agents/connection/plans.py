@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from skillyard.agents.agent import Agent
-from skillyard.agents.connection import backups, connected, entries
+from skillyard.agents.connection import backups, connected, entries, health
 from skillyard.agents.connection.backups import Backup
 from skillyard.agents.connection.entries import Edit, SettingsEntry
 from skillyard.agents.editing.draft import SettingsDraft, saved, step
@@ -45,6 +45,7 @@ def connecting(
     plan = ConnectionPlan(f"connect {joined([agent.id for agent in agents])}", programs)
     before = saved(Path(connected.file()))
     projects = connected.parse(before or b"")
+    _drop_left_behind(projects, root, agents)
     plan.agents = [agent for agent in agents if agent.id not in projects.get(str(root), [])]
     projects[str(root)] = sorted([*projects.get(str(root), []), *(agent.id for agent in plan.agents)])
     for agent in agents:
@@ -81,6 +82,7 @@ def disconnecting(
     before = saved(Path(connected.file()))
     projects = connected.parse(before or b"")
     here = projects.pop(str(root), [])
+    _drop_left_behind(projects, root, agents)
     main = connected.in_main_checkout(str(root))
     if any(agent.id in projects.get(main, ()) for agent in agents) and not here:
         raise Refusal(f"This git worktree is connected through {main}. Run `skillyard disconnect` there.")
@@ -100,6 +102,11 @@ def disconnecting(
         _leave_team(plan, agent, root)
     plan.steps.append(_remembering(before, projects))
     return plan
+
+
+def _drop_left_behind(projects: dict[str, list[str]], root: Path, agents: Sequence[Agent]) -> None:
+    for path, agent_ids in health.left_behind(root).items():
+        projects[path] = [name for name in agent_ids if all(name != agent.id for agent in agents)]
 
 
 def _leave_team(plan: ConnectionPlan, agent: Agent, root: Path) -> None:

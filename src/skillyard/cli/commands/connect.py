@@ -7,7 +7,7 @@ import click
 
 from skillyard.agents import installed
 from skillyard.agents.agent import Agent
-from skillyard.agents.connection import connected, origins, plans, programs
+from skillyard.agents.connection import connected, health, origins, plans, programs
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.hooking import TOKEN_VARIABLE, Programs
 from skillyard.agents.listing import Reason
@@ -59,7 +59,7 @@ def command(agents: list[Agent], url: str | None, flags: ChangeFlags) -> None:
 
 
 def _present(root: Path) -> list[Agent]:
-    before = connected.load().get(str(root), [])
+    before = set(connected.load().get(str(root), [])).union(*health.left_behind(root).values())
     agents = [agent for agent in Project.around(root).agents if agent.id in before or installed.find(agent)]
     if not agents:
         raise UnusableInput("None of the project's agents is on PATH. Name one with --agent.")

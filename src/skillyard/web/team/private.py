@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import msgspec
 
-from skillyard.changes import records, state
+from skillyard.changes import identity, state
 from skillyard.errors import UnusableInput
 from skillyard.util import folders
 
@@ -21,11 +21,14 @@ T = TypeVar("T", bound=msgspec.Struct)
 
 
 def file_for(root: Path, name: str) -> Path:
-    file = Path(os.path.realpath(folders.state("team")), records.key_of(root), name)
+    """It follows a checkout that is moved, and stays for a new clone in the same place."""
+    places = [Path(os.path.realpath(folders.state("team")), key) for key in identity.keys_at(root)]
+    file = next(filter(os.path.isdir, places), places[0]) / name
     if file.is_relative_to(root):
         raise UnusableInput(
             f"The tokens would lie inside the checkout, in {file.parent}. Use another folder."
         )
+    identity.remember(root)
     return file
 
 

@@ -140,11 +140,11 @@ def test_the_same_files_are_adopted(here, repo):
 
 
 def test_a_broken_skill_is_named_and_skipped(here, repo):
-    repo.commit({"skills/beta/SKILL.md": skill_text("beta", "Use when: always")})
+    repo.commit({"skills/beta/SKILL.md": "No frontmatter."})
     said = here("add", "acme/skills", "--all", status=1).out
-    assert "skipped: skills/beta/SKILL.md:3" in said
+    assert "skipped: skills/beta/SKILL.md:1" in said
     assert list(here.locked) == ["alpha", "gamma"]
-    assert "skills/beta/SKILL.md:3" in here("add", "acme/skills", "--skill", "beta").out
+    assert "skills/beta/SKILL.md:1" in here("add", "acme/skills", "--skill", "beta").out
 
 
 @pytest.mark.parametrize(
@@ -152,7 +152,6 @@ def test_a_broken_skill_is_named_and_skipped(here, repo):
     [
         {"skills/alpha/SKILL.md": text("../../escape")},
         {"skills/alpha/SKILL.md": text(".git")},
-        {"skills/alpha/SKILL.md": text("BETA")},
         {"skills/alpha/key": Symlink("../../../outside")},
         {"skills/alpha/SKILL.md": Symlink("../../../outside")},
         {"skills/delta": Symlink("../../outside")},

@@ -37,8 +37,12 @@ def run_job(
     idle: str,
     diff: bool = False,
     epilogue: Callable[[Report], dict[str, Any]] | None = None,
+    if_blocked: Callable[[Report], bool] | None = None,
 ) -> None:
-    """Exits 1 unless all was done. `epilogue` may print more, and returns further fields for the JSON."""
+    """Exits 1 unless all was done. `epilogue` may print more, and returns further fields for the JSON.
+
+    `if_blocked` is called once the audit's findings are shown, and tells whether it found another way.
+    """
     draft = _rehearse(job, flags)
     report = draft.report
     is_shown = not draft.is_idle and (flags.may_ask or flags.dry_run or diff)
@@ -50,6 +54,8 @@ def run_job(
             say_json(reports.report_json(report))
         else:
             reports.print_blocked(report)
+        if if_blocked and if_blocked(report):
+            return
         raise SystemExit(1)
     if not flags.dry_run:
         for conflicts in report.conflicts.values():

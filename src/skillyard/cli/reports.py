@@ -1,5 +1,6 @@
 """Prints what a change to the installed skills does, and what stands in its way."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, replace
 from typing import Any
@@ -8,9 +9,9 @@ from skillyard.checks import formats
 from skillyard.checks.audit.gate import Verdict
 from skillyard.cli.findings import print_finding
 from skillyard.cli.gate import accepting
-from skillyard.cli.terminal import Styled, bold, dim, say, say_fix
+from skillyard.cli.terminal import Styled, Text, bold, dim, say, say_fix
 from skillyard.inventory.project import Project
-from skillyard.planning.report import Action, Effect, Remark, Report
+from skillyard.planning.report import Action, CommonRemark, Effect, Remark, Report
 from skillyard.skill.findings import Severity
 from skillyard.util.wording import counted, joined
 
@@ -31,6 +32,10 @@ _DRIFT = {
     Action.COMPILE: "it is out of step with the project's rules",
 }
 _MAX_NAMES = 8
+# Past these, the output is made shorter: a line for each skill, or one for them all.
+_FEW_SKILLS = 10
+_FEW_FINDINGS = 6
+_FEW_REMARKS = 3
 
 
 def print_effects(report: Report) -> None:
@@ -40,9 +45,15 @@ def print_effects(report: Report) -> None:
     width = max((len(effect.key) for effect in shown), default=0)
     for effect in shown:
         label = Styled(f"{effect.action:8}", _COLOURS.get(effect.action, "green"))
-        say(label, bold(effect.key), " " * (width - len(effect.key) + 2), dim(effect.detail))
-        if effect.key in verdicts and effect.action is not Action.RESTORE:
-            _print_capabilities(verdicts[effect.key], effect)
+        start: list[Text] = [label, bold(effect.key), " " * (width - len(effect.key) + 2), dim(effect.detail)]
+        is_audited = effect.key in verdicts and effect.action is not Action.RESTORE
+        lines = _audit_lines(verdicts[effect.key], effect) if is_audited else []
+        if len(shown) > _FEW_SKILLS:
+            say(*start, *(part for line in lines for part in ("; ", *line)))
+        else:
+            say(*start)
+            for line in lines:
+                say(" " * 8, *line)
 
 
 def still_to_do(report: Report) -> list[Remark]:
@@ -54,12 +65,28 @@ def still_to_do(report: Report) -> list[Remark]:
 
 
 def print_remarks(remarks: Iterable[Remark], colour: str | None) -> None:
-    for remark in remarks:
+    for remark in _folded(list(remarks)):
         first, *rest = remark.text.split("\n")
         say(Styled(remark.key, colour, bold=True), ": ", first)
         for line in rest:
             say("  ", line)
         say_fix(remark.fix, "  ")
+
+
+def _folded(remarks: list[Remark]) -> list[Remark]:
+    topics = defaultdict(list)
+    for remark in remarks:
+        if isinstance(remark, CommonRemark):
+            topics[remark.topic].append(remark)
+    for topic, group in topics.items():
+        if len(group) > _FEW_REMARKS:
+            names = joined([remark.key for remark in group], _MAX_NAMES)
+            things = (thing for remark in group for thing in remark.things)
+            remarks = [remark for remark in remarks if remark not in group]
+            remarks.append(
+                CommonRemark.about(names, topic, things, "`--format json` has this for each skill")
+            )
+    return remarks
 
 
 def print_conflicts(report: Report, project: Project, *, laid_out: bool) -> None:
@@ -77,8 +104,17 @@ def print_conflicts(report: Report, project: Project, *, laid_out: bool) -> None
 
 def print_blocked(report: Report) -> None:
     findings = [finding for verdict in report.blocked for finding in verdict.blocking]
-    for finding in findings:
-        print_finding(finding)
+    if len(findings) > _FEW_FINDINGS and len(report.blocked) > 1:
+        for verdict in report.blocked:
+            first, rules = verdict.blocking[0], sorted({finding.rule for finding in verdict.blocking})
+            summary = f"{counted(len(verdict.blocking), 'finding')} of {joined(rules)}"
+            say(bold(verdict.name), ": ", Styled(summary, "red"), dim(f", such as: {first.message}"))
+        say(dim("`skillyard audit SOURCE` shows each finding in its place."))
+    else:
+        for finding in findings[:_FEW_FINDINGS]:
+            print_finding(finding)
+        if rest := findings[_FEW_FINDINGS:]:
+            say(dim(f"`skillyard audit SOURCE` shows {counted(len(rest), 'more finding')}."))
     names = joined([verdict.name for verdict in report.blocked], _MAX_NAMES)
     say(Styled(f"The audit stopped {names}.", "red", bold=True), " Nothing was changed.")
     say(f"To take this risk, for this content only, run the command again with {accepting(findings)}")
@@ -107,18 +143,21 @@ def report_json(report: Report) -> dict[str, Any]:
 
 def as_json(item: Effect | Remark) -> dict[str, Any]:
     fields = asdict(item)
+    fields.pop("topic", None)
     return {"name": fields.pop("key"), **fields}
 
 
-def _print_capabilities(verdict: Verdict, effect: Effect) -> None:
+def _audit_lines(verdict: Verdict, effect: Effect) -> list[list[Text]]:
+    lines: list[list[Text]] = []
     gained = verdict.gained.by_kind()
     parts = [
         f"{verb} {joined(gained[kind], _MAX_NAMES)}" for kind, verb in _CAPABILITIES.items() if gained[kind]
     ]
     if parts:
-        say(
-            " " * 8, Styled("now also ", "yellow") if effect.action is Action.UPDATE else "", "; ".join(parts)
+        lines.append(
+            [Styled("now also ", "yellow") if effect.action is Action.UPDATE else "", "; ".join(parts)]
         )
     if notable := [finding for finding in verdict.findings if finding.severity is not Severity.LOW]:
         rules = joined(sorted({finding.rule for finding in notable}))
-        say(" " * 8, Styled(f"{counted(len(notable), 'audit finding')}: {rules}", "yellow"))
+        lines.append([Styled(f"{counted(len(notable), 'audit finding')}: {rules}", "yellow")])
+    return lines

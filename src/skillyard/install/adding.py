@@ -3,6 +3,7 @@
 import os
 import posixpath
 import shlex
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -18,12 +19,12 @@ from skillyard.inventory import keys
 from skillyard.inventory.config import Wanted
 from skillyard.inventory.naming import check_name
 from skillyard.planning.draft import Draft
-from skillyard.planning.report import Remark
+from skillyard.planning.report import CommonRemark, Remark
 from skillyard.skill.links import relative_links
 from skillyard.sources.fetcher import Offer, OfferedSkill
-from skillyard.sources.selection import folder_name
+from skillyard.sources.selection import Selection, fits, folder_name, preferred
 from skillyard.util.names import folded
-from skillyard.util.wording import joined, short_path
+from skillyard.util.wording import counted, joined, short_path
 
 MAX_NAMES_SHOWN = 30
 
@@ -37,6 +38,8 @@ class Request:
     agents: tuple[str, ...] = ()
     skipped: Sequence[OfferedSkill] = ()
     """Broken skills that "all of them" leaves out."""
+    remarks: Sequence[Remark] = ()
+    """What was chosen, and what else was left out."""
 
     def key_of(self, skill: OfferedSkill) -> str:
         name = self.alias if self.alias is not None and skill == self.skills[0] else folder_name(skill)
@@ -47,21 +50,55 @@ class Request:
         return keys.key_of(self.path, name)
 
 
-def named(offer: Offer, names: Sequence[str]) -> list[OfferedSkill]:
-    chosen = []
+def request_for(offer: Offer, selection: Selection) -> Request:
+    remarks = list(_remarks_on_choices(offer, selection))
+    if not selection.skills and not selection.broken:
+        reasons = "".join(f"\n{remark.sentence}" for remark in remarks)
+        raise UnusableInput(f"No skill of {offer.source} is left to install.{reasons}")
+    return Request(offer, selection.skills, skipped=selection.broken, remarks=remarks)
+
+
+def select_named(
+    offer: Offer, names: Sequence[str], exclude: Sequence[str], agents: Sequence[str]
+) -> Selection:
+    selection = Selection()
     for name in names:
         found = matching(offer, name)
         if not found:
             raise UnusableInput(f"{offer.source} has no skill called {name}. It has {names_in(offer)}.")
-        if len(found) > 1:
-            options = " or ".join(f"`--skill {skill.path}`" for skill in found)
+        left = [skill for skill in found if not any(fits(skill, pattern) for pattern in exclude)]
+        selection.excluded += [skill for skill in found if skill not in left]
+        if not left:
+            continue
+        chosen, *rivals = preferred(offer, left, agents)
+        if rivals:
+            options = " or ".join(f"`--skill {skill.path}`" for skill in (chosen, *rivals))
             raise UnusableInput(f"{offer.source} has several skills called {name}. Choose with {options}.")
-        chosen += found
-    return list(dict.fromkeys(chosen))
+        if chosen not in selection.skills:
+            selection.skills.append(chosen)
+        if len(left) > 1:
+            selection.passed_over[chosen] = [skill for skill in left if skill != chosen]
+    return selection
+
+
+def _remarks_on_choices(offer: Offer, selection: Selection) -> Iterator[Remark]:
+    for skill, others in selection.passed_over.items():
+        fix = f"to take another, name its folder, as in `--skill {shlex.quote(others[0].path or '.')}`"
+        place = f"{posixpath.dirname(skill.path) or '.'}/"
+        yield CommonRemark.about(skill.name, "of several with its name, the one taken is in", [place], fix)
+    if selection.contested:
+        groups = [joined([skill.path for skill in group]) for group in selection.contested]
+        text = f"left out, as different skills share a name: {'; '.join(groups)}"
+        yield Remark(str(offer.source), text, "add each with `--skill FOLDER --as NAME`")
+    counts = [counted(number, kind) for kind, number in sorted(Counter(selection.set_aside.values()).items())]
+    if excluded := {skill.name for skill in selection.excluded}:
+        counts.append(counted(len(excluded), "excluded skill"))
+    if counts:
+        yield Remark(str(offer.source), f"left out {joined(counts)}")
 
 
 def names_in(offer: Offer) -> str:
-    return joined([skill.name for skill in offer.skills], MAX_NAMES_SHOWN)
+    return joined(list(dict.fromkeys(skill.name for skill in offer.skills)), MAX_NAMES_SHOWN)
 
 
 def add(draft: Draft, resolver: SourceResolver, request: Request) -> None:
@@ -79,9 +116,12 @@ def add(draft: Draft, resolver: SourceResolver, request: Request) -> None:
         for text in request.offer.skipped(skill):
             draft.note(key, text)
         if skill.problem:
-            draft.note(key, f"agents may drop or misread it: {skill.problem}")
+            draft.report.notes.append(
+                CommonRemark.about(key, "agents may drop or misread it", [skill.problem])
+            )
     for skill in request.skills:
         draft.report.notes += _remarks_on_needs(draft, request.key_of(skill), request.offer, skill)
+    draft.report.notes += request.remarks
     draft.report.problems += [_skipped(request.offer, skill) for skill in request.skipped]
 
 
@@ -91,7 +131,7 @@ def _skipped(offer: Offer, skill: OfferedSkill) -> Remark:
         offer.content(skill)
     except Refusal:
         fix = None
-    return Remark(skill.name, f"skipped: {skill.problem}", fix)
+    return CommonRemark.about(skill.name, "skipped", [str(skill.problem)], fix)
 
 
 def _with_earlier_agents(wanted: Wanted, earlier: Wanted | None) -> Wanted:

@@ -1,14 +1,18 @@
 """What a change means, for the user to read before and after it is made."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
 from skillyard.changes.content import Folder
 from skillyard.checks.audit.gate import Verdict
+from skillyard.util.wording import joined
 
 if TYPE_CHECKING:
     from skillyard.planning.conflicts import Conflicts
+
+_MAX_THINGS = 6
 
 
 class Action(StrEnum):
@@ -54,6 +58,19 @@ class Remark:
 
 class PrivateRemark(Remark):
     """It names something that git ignores, so a team does not get it."""
+
+
+@dataclass(frozen=True, slots=True)
+class CommonRemark(Remark):
+    """One that may hold for many skills at once, which then share a line."""
+
+    topic: str = ""
+    things: tuple[str, ...] = ()
+
+    @classmethod
+    def about(cls, key: str, topic: str, things: Iterable[str], fix: str | None = None) -> "CommonRemark":
+        named = tuple(dict.fromkeys(things))
+        return cls(key, f"{topic}: {joined(named, _MAX_THINGS)}", fix, topic, named)
 
 
 @dataclass(frozen=True, slots=True)

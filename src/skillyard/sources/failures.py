@@ -15,6 +15,14 @@ class NotAllowed(Refusal):
     """The project's list of allowed sources does not cover this one."""
 
 
+class UnsafeSkill(Refusal):
+    """One skill cannot be taken. The others of its source may well be."""
+
+    def __init__(self, name: str, message: str):
+        super().__init__(message)
+        self.name = name
+
+
 def one_line(text: str) -> str:
     """What a server or a source said, fit to be quoted in a message."""
     return " ".join("".join(c if c.isprintable() else " " for c in text).split())

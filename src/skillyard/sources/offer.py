@@ -13,6 +13,7 @@ from skillyard.sources import discovery, limits, marketplaces, names, plugins
 from skillyard.sources.access import Fetched
 from skillyard.sources.allowed import Allowed
 from skillyard.sources.discovery import OfferedSkill
+from skillyard.sources.failures import UnsafeSkill
 from skillyard.sources.layout import Layout, lay_out
 from skillyard.sources.marketplaces import Plugin
 from skillyard.sources.places import Place, place_of
@@ -128,7 +129,7 @@ class Offer:
             self.source = replace(self.source, subfolder=holder.path if holder else posixpath.dirname(path))
 
     def _refusal(self, skill: OfferedSkill, cause: str) -> Refusal:
-        return Refusal(f"Cannot take {skill.name} from {self.source.location}: {cause}.")
+        return UnsafeSkill(skill.name, f"Cannot take {skill.name} from {self.source.location}: {cause}.")
 
     @cached_property
     def _listed(self) -> set[str]:

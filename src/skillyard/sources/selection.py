@@ -67,6 +67,8 @@ def preferred(
 
 def fits(skill: OfferedSkill, pattern: str) -> bool:
     """A pattern with a slash is for the skill's folder or one above it. Any other is for its name."""
+    if pattern == skill.name:
+        return True
     if "/" in pattern:
         texts, pattern = [skill.path, *discovery.above(skill.path)], posixpath.normpath(pattern).lstrip("/")
     else:

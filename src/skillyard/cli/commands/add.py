@@ -17,9 +17,18 @@ from skillyard.cli import options
 from skillyard.cli.changing import ChangeFlags, change_flags
 from skillyard.cli.gate import gate_options
 from skillyard.cli.installing import resolver_for, run_job
+from skillyard.cli.leaving_out import RememberingCommand, command_without, safe_selection
 from skillyard.cli.terminal import Styled, Text, dim, say, say_json, say_table, shortened
 from skillyard.errors import UnusableInput
-from skillyard.install.adding import MAX_NAMES_SHOWN, Request, add, missing_siblings, named, names_in
+from skillyard.install.adding import (
+    MAX_NAMES_SHOWN,
+    Request,
+    add,
+    missing_siblings,
+    names_in,
+    request_for,
+    select_named,
+)
 from skillyard.install.impact import Impact, impacts, listings
 from skillyard.install.resolver import SourceResolver
 from skillyard.inventory.project import Project
@@ -39,10 +48,11 @@ _VERBS = {
 }
 
 
-@click.command()
+@click.command(cls=RememberingCommand)
 @click.argument("source")
 @click.option("--skill", "names", multiple=True, metavar="NAME", help="Take this skill. May be repeated.")
-@click.option("--all", "everything", is_flag=True, help="Take every skill in the source.")
+@click.option("--all", "everything", is_flag=True, help="Take every skill that the source publishes.")
+@click.option("--exclude", multiple=True, metavar="PATTERN", help="Leave out these names or folder/ paths.")
 @click.option("--list", "only_list", is_flag=True, help="Only list the source's skills.")
 @click.option("--as", "alias", metavar="NAME", help="Install the skill under another name.")
 @options.path
@@ -54,6 +64,7 @@ def command(
     source: str,
     names: tuple[str, ...],
     everything: bool,
+    exclude: tuple[str, ...],
     only_list: bool,
     alias: str | None,
     path: Path | None,
@@ -79,10 +90,18 @@ def command(
     if only_list:
         _print_offer(offer, flags.is_json)
         return
-    request = _request_for(offer, names, everything, alias, flags)
-    request = replace(request, path=owner, agents=tuple(a.id for a in agents))
+    agent_ids = tuple(agent.id for agent in agents)
+    request = _request_for(offer, names, everything, exclude, agent_ids, flags)
+    if alias is not None and len(request.skills) != 1:
+        raise click.UsageError("--as names one skill. Choose it with --skill.")
+    request = replace(request, path=owner, alias=alias, agents=agent_ids)
     if flags.may_ask:
         request = _with_siblings(request, project)
+    _install(request, resolver, gate, flags)
+
+
+def _install(request: Request, resolver: SourceResolver, gate: AuditGate, flags: ChangeFlags) -> None:
+    project = resolver.project
     start = Path.cwd() if project.is_personal else project.root / request.path
     agents = [] if flags.dry_run else [AGENTS[agent] for agent in request.agents or resolver.config.agents]
     before = listings(agents, AgentEnvironment.current(start))
@@ -99,8 +118,23 @@ def command(
             }
         }
 
+    def offer_the_rest(report: Report) -> bool:
+        keys = {verdict.name for verdict in report.blocked}
+        stopped = [skill for skill in request.skills if request.key_of(skill) in keys]
+        rest = [skill for skill in request.skills if skill not in stopped]
+        if not rest or request.alias:
+            return False
+        others = f"the other {counted(len(rest), 'skill')}"
+        if not flags.may_ask:
+            say(f"To install {others}, run:", err=flags.is_json)
+            say("  ", command_without([skill.name for skill in stopped]), err=flags.is_json)
+        elif click.confirm(f"Install {others}?", default=True):
+            _install(replace(request, skills=rest), resolver, gate, flags)
+            return True
+        return False
+
     job = Job("add", project, lambda draft: add(draft, resolver, request), gate=gate)
-    run_job(job, flags, idle="Already installed.", epilogue=tell_impacts)
+    run_job(job, flags, idle="Already installed.", epilogue=tell_impacts, if_blocked=offer_the_rest)
 
 
 def _offer_for(spelling: str, resolver: SourceResolver) -> Offer:
@@ -159,7 +193,12 @@ def _print_skills(offer: Offer, *, numbered: bool) -> None:
 
 
 def _request_for(
-    offer: Offer, names: Sequence[str], everything: bool, alias: str | None, flags: ChangeFlags
+    offer: Offer,
+    names: Sequence[str],
+    everything: bool,
+    exclude: Sequence[str],
+    agents: Sequence[str],
+    flags: ChangeFlags,
 ) -> Request:
     if not offer.skills:
         plugins = joined([plugin.name for plugin in offer.plugins_elsewhere], MAX_NAMES_SHOWN)
@@ -167,19 +206,13 @@ def _request_for(
             f"{offer.source} has no skills of its own, only plugins that are kept elsewhere: {plugins}.\n"
             + _how_to_take_a_plugin(offer)
         )
-    if not names and not everything and len(offer.skills) > 1:
-        names = _ask_which(offer, flags)
-        everything = names == ["all"]
+    if not names and not everything:
+        distinct = {skill.name for skill in offer.skills}
+        names = _ask_which(offer, flags) if len(distinct) > 1 else list(distinct)
+        everything = len(distinct) > 1 and names == ["all"]
     if everything:
-        broken = [skill for skill in offer.skills if skill.problem]
-        for skill in broken:
-            offer.check_safe(skill)
-        request = Request(offer, [skill for skill in offer.skills if not skill.problem], skipped=broken)
-    else:
-        request = Request(offer, named(offer, names) if names else offer.skills)
-    if alias is not None and len(request.skills) != 1:
-        raise click.UsageError("--as names one skill. Choose it with --skill.")
-    return replace(request, alias=alias)
+        return request_for(offer, safe_selection(offer, exclude, agents))
+    return request_for(offer, select_named(offer, names, exclude, agents))
 
 
 def _with_siblings(request: Request, project: Project) -> Request:
@@ -207,7 +240,7 @@ def _looked_up(name: str, resolver: SourceResolver) -> Source:
 
 def _ask_which(offer: Offer, flags: ChangeFlags) -> list[str]:
     if not flags.may_ask:
-        count = counted(len(offer.skills), "skill")
+        count = counted(len({skill.name for skill in offer.skills}), "skill")
         raise UnusableInput(
             f"{offer.source} has {count}: {names_in(offer)}.\nChoose with --skill NAME, or --all."
         )

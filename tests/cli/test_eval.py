@@ -28,6 +28,7 @@ from support.evaluating import (
     triggers,
 )
 from support.scripted_model import Call, scripted_model, steps
+from support.triggering import SHARP, VAGUE, WANTED, collection, commit, reads_the_listing
 from support.world import PROGRAMS, REPOSITORY, link, program, write, write_skill
 
 BANNER = {"type": "contains_phrase", "phrase": "banner"}
@@ -186,7 +187,7 @@ def test_what_could_act_needs_consent_that_yes_does_not_give(world, extra, field
 
 
 def test_consent_is_remembered_until_the_command_changes(world, monkeypatch):
-    monkeypatch.setattr("skillyard.cli.evaluating.has_terminal", lambda: True)
+    monkeypatch.setattr("skillyard.cli.spending.has_terminal", lambda: True)
     questions = []
     monkeypatch.setattr("click.confirm", lambda text, **options: not questions.append(text))
     for command, asked in (("true", 1), ("true", 1), ("true; true", 2)):
@@ -325,7 +326,7 @@ def test_a_wrong_option_is_refused(world, option):
 
 @pytest.fixture
 def terminal_without_questions(monkeypatch):
-    monkeypatch.setattr("skillyard.cli.evaluating.has_terminal", lambda: True)
+    monkeypatch.setattr("skillyard.cli.spending.has_terminal", lambda: True)
     monkeypatch.setattr("click.confirm", lambda text, **options: pytest.fail(text))
 
 
@@ -341,7 +342,7 @@ def test_a_suite_that_cannot_act_runs_without_a_question(world, terminal_without
 
 
 def test_only_a_large_eval_asks_before_it_starts(world, monkeypatch):
-    monkeypatch.setattr("skillyard.cli.evaluating.has_terminal", lambda: True)
+    monkeypatch.setattr("skillyard.cli.spending.has_terminal", lambda: True)
     monkeypatch.setattr("click.confirm", lambda text, **options: False)
     triggers(notes_skill(world), this=True)
     done = evaluate(world, steps(), "--runs=101")
@@ -436,3 +437,71 @@ def test_a_crowd_has_neither_the_installed_original_nor_a_disabled_skill(world):
     write(world.home / ".copilot/settings.json", {"disabledSkills": ["retired"]})
     text = evaluate(world, steps(), "--runs=1", "--crowded").requests[0].text
     assert (re.findall(r"The installed (\w+)", text), text.count(NOTES)) == (["rival"], 1)
+
+
+def test_a_skill_that_never_fired_gets_its_fire_rate_and_no_verdict(world):
+    outcomes(notes_skill(world), {"type": "contains_phrase", "phrase": "ok"}, prompts=["Hi."] * 2)
+    done = evaluate(world, steps(), "--out=out", as_json=False)
+    assert re.search(r"Fires when it should +0% \(0 of 6 runs\)", done.out)
+    for report in (done.out, (world.project / "out/report.html").read_text("utf-8")):
+        assert "no verdict, since the skill fired in 0%" in report
+        assert "95% interval" not in report
+
+
+def test_it_warns_before_spending_if_the_model_would_not_be_shown_the_skill(world):
+    triggers(notes_skill(world, "disable-model-invocation: true\n"), this=True)
+    assert "will be shown nothing of it (hidden)" in evaluate(world, steps(), "--dry-run").err
+
+
+def test_against_compares_trigger_cases_and_goes_on_past_a_new_skill(world):
+    notes = collection(world, SHARP, WANTED[:1], [])
+    commit(world)
+    write_skill(notes, VAGUE)
+    triggers(write_skill(world.project / "skills/fresh").parent, new=False)
+    done = evaluate(world, reads_the_listing(), "notes", "fresh", "--runs=1", "--against=HEAD")
+    assert done.cases["eval_queries-1"]["aggregates"] == {"score": 0, "scoreWithout": 1, "delta": -1}
+    assert done.cases["new"]["status"] == "passed"
+    assert done.outcome.json["descriptions"]["notes"] == {"with": VAGUE, "without": SHARP}
+
+
+def test_a_crowd_has_a_collections_siblings_and_shows_who_took_whose_prompts(world):
+    collection(world, SHARP, WANTED[:1], [])
+    write_skill(world.project / "skills/greedy", "Any changelog.", "allowed-tools: Bash\n")
+    assert evaluate(world, reads_the_listing(), "notes", "--runs=1").status == 0
+    done = evaluate(world, reads_the_listing(), "notes", "--runs=1", "--crowded", "--out=out", as_json=False)
+    assert re.search(rf"notes +greedy +100% \(1 of 1 run\) +{WANTED[0]}", done.out)
+    assert f'eval_queries-1: "{WANTED[0]}"' in done.out
+    assert re.search(f"Description +{SHARP}", done.out)
+    assert "<td>notes</td><td>greedy</td>" in (world.project / "out/report.html").read_text("utf-8")
+
+
+def test_each_model_is_run_and_reported_apart(world):
+    triggers(notes_skill(world), this=True)
+    only_other = steps(lambda request: START if request.body["model"] == "other" else "No.")
+    done = evaluate(world, only_other, "--runs=1", "--model=other")
+    fired = {figures["model"]: figures["fireRate"]["fired"] for figures in done.outcome.json["skills"]}
+    assert fired == {"scripted": 0, "other": 1}
+    assert "not both" in evaluate(world, steps(), "--model=other", "--agent=codex").err
+
+
+def test_init_has_a_model_draft_the_prompts(world):
+    skill = notes_skill(world)
+    assert evaluate(world, reads_the_listing(), "--init", "--dry-run").requests == []
+    assert "held no new prompts" in evaluate(world, steps(), "--init").err
+    assert not (skill / "evals").exists()
+    evaluate(world, reads_the_listing(), "--init")
+    drafted = json.loads((skill / "evals/eval_queries.json").read_bytes())
+    assert [case["query"] for case in drafted if case["should_trigger"]] == WANTED
+
+
+def test_junit_has_only_the_attributes_that_jenkins_allows(world):
+    outcomes(notes_skill(world), "It is polite.", should_trigger=False)
+    evaluate(world, steps(START), "--runs=1", "--out=out")
+    found = {node.tag: set(node.attrib) for node in ElementTree.parse(world.project / "out/junit.xml").iter()}
+    assert found == {
+        "testsuites": {"tests", "failures", "errors"},
+        "testsuite": {"name", "tests", "failures", "errors", "skipped", "file"},
+        "testcase": {"name", "classname"},
+        "failure": {"message"},
+        "skipped": {"message"},
+    }

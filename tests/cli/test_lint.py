@@ -84,7 +84,8 @@ def test_nothing_to_check_is_not_a_pass(world, path, cause):
 
 
 def test_the_github_action_annotates_and_fails(world, typo):
-    step = yaml.safe_load((REPOSITORY / "action.yml").read_text())["runs"]["steps"][-1]
+    steps = yaml.safe_load((REPOSITORY / "action.yml").read_text())["runs"]["steps"]
+    step = next(step for step in steps if step.get("id") == "lint")
     env = {**os.environ, "PYTHON": sys.executable, "SKILL_PATHS": "skills\n", "CHECK": "true"}
 
     done = subprocess.run(

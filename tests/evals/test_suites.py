@@ -1,10 +1,13 @@
 import json
+import shutil
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from skillyard.evals.copies import fixture_files
 from skillyard.evals.suites.finder import load
+from skillyard.inventory.items import PACK_RECORD
 from skillyard.skill.starter_cases import starter_cases
 from support.evaluating import case_folder, notes_skill, triggers
 from support.world import link, write, write_skill
@@ -138,3 +141,36 @@ def test_starter_cases_come_from_the_description_or_from_what_is_given(world):
     assert (
         starter_cases("a", "Use when text is added or changed.")["evals/eval_queries.json"].count("true") == 1
     )
+
+
+def test_cases_under_test_cases_with_files_that_are_written_out(world):
+    skill = notes_skill(world)
+    write(skill / "evals/b.txt", "From the disk.")
+    files = [{"path": "src/a.py", "content": "x = 1\n"}, {"path": "b.txt"}, {"path": "empty", "content": ""}]
+    write(skill / "evals/evals.json", {"test_cases": [{"prompt": "p", "assertions": ["a"], "files": files}]})
+    (case,) = load([skill]).cases
+    written = {name: file.data for name, file in fixture_files(case).items()}
+    assert written == {"src/a.py": b"x = 1\n", "b.txt": b"From the disk.", "empty": b""}
+    files[0]["path"] = "../a.py"
+    write(skill / "evals/evals.json", [{"prompt": "p", "assertions": ["a"], "files": files}])
+    assert "leads out of the project" in load([skill]).problems[0]
+
+
+def test_a_skill_has_its_suites_from_elsewhere_in_the_repository(world):
+    notes, other = (write_skill(world.project / "skills" / name).parent for name in ("notes", "other"))
+    write(world.project / "tests/notes/evals.json", [{"prompt": "own", "assertions": ["a"]}])
+    write(world.project / "tests/other/evals.json", "broken")
+    shared = [{"query": name, "expected_skill": name} for name in ("notes", "other")]
+    write(world.project / "evals/triggering.json", shared)
+    suites = load([notes])
+    assert (sorted(case.prompt for case in suites.cases), suites.problems) == (["notes", "own"], [])
+    assert len(load([notes, world.project / "tests/notes"]).cases) == 2
+    assert len(load([other]).problems) == 1
+
+
+def test_packed_output_holds_no_further_cases(world):
+    skill = notes_skill(world)
+    triggers(skill, this=True)
+    shutil.copytree(skill, world.project / "dist/kit/skills/notes")
+    write(world.project / "dist/kit" / PACK_RECORD, {})
+    assert [len(load([path]).cases) for path in (world.project, skill)] == [1, 1]

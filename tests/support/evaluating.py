@@ -59,15 +59,16 @@ def judged(request):
     return task and json.JSONDecoder().raw_decode(task[task.index("\n{\n") + 1 :])[0]
 
 
-def evaluate(world, script, *arguments, agent="built-in", as_json=True):
+def evaluate(world, script, *arguments, agent="built-in", as_json=True, command="eval"):
     """The environment holds nothing but the way to the agent and to the scripted model."""
     with scripted_model(script) as model:
         model.RequestHandlerClass = _failing(model.RequestHandlerClass)
         env, options = access(agent, model.url)
         env = dict.fromkeys(os.environ) | env | {"HOME": str(world.home)}
         options += ["--format=json"] * as_json
-        outcome = run(world.project, "eval", f"--agent={agent}", *options, *arguments, env=env)
-    cases = {case["name"]: case for case in outcome.json.get("cases", ())} if as_json and outcome.out else {}
+        outcome = run(world.project, command, f"--agent={agent}", *options, *arguments, env=env)
+    listed = outcome.json.get("cases") if as_json and outcome.out else None
+    cases = {case["name"]: case for case in listed} if isinstance(listed, list) else {}
     return SimpleNamespace(**vars(outcome), outcome=outcome, cases=cases, requests=model.requests)
 
 

@@ -20,7 +20,7 @@ INTERRUPT_STATUS = 130
 
 COMMANDS_BY_TASK = {
     "See what agents see": ("doctor", "why", "list", "show", "search", "agents", "console"),
-    "Check and test skills": ("lint", "audit", "eval", "run"),
+    "Check and test skills": ("lint", "audit", "eval", "tune", "run"),
     "Install skills": ("add", "sync", "status", "diff", "patch", "outdated", "update", "remove", "import"),
     "Make and publish skills": ("new", "record", "pack"),
     "Keep the skills that earn their cost": ("usage", "fit", "disable", "enable"),

@@ -2,35 +2,36 @@
 
 import os
 import re
-import signal
+from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from itertools import count
 from pathlib import Path
 
 import click
 
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.registry import AGENTS
-from skillyard.agents.turns import GATED_TOOLS, Access
-from skillyard.cli.changing import ChangeFlags, apply_change, has_terminal, print_diff
-from skillyard.cli.terminal import Styled, bold, dim, say, say_json, say_table, shortened, warn
-from skillyard.errors import Refusal, UnusableInput
+from skillyard.agents.turns import GATED_TOOLS
+from skillyard.cli import spending
+from skillyard.cli.changing import ChangeFlags, apply_change, print_diff
+from skillyard.cli.eval_reports import PROMPT_COLUMNS, print_gate, print_result
+from skillyard.cli.terminal import dim, say, say_json, say_table, shortened, warn
+from skillyard.errors import UnusableInput
 from skillyard.evals import built_in, consent, drafting, plan, schedule, store, summary
 from skillyard.evals.case import Case, Kind
 from skillyard.evals.checks import Judged
+from skillyard.evals.gating import report, scope
+from skillyard.evals.gating.decision import RERUNS, Decision, Finding, decide
 from skillyard.evals.reports import aggregate
-from skillyard.evals.results import CaseResult, Result, Run
-from skillyard.evals.runners import ProgramRunner, Runner
+from skillyard.evals.results import Result
+from skillyard.evals.revision import Revision
+from skillyard.evals.runners import Runner
+from skillyard.evals.siblings import Collection
 from skillyard.evals.suites.finder import Suites, load
-from skillyard.evals.summary import Summary, percent, points
 from skillyard.inventory.project import root_of
 from skillyard.util.wording import counted, joined, short_path
 
-_PROMPT_COLUMNS = 60
-_MOST_RUNS_UNASKED = 100
 _GRANT = re.compile(rf"(?:{'|'.join(GATED_TOOLS)})(?:\(.+\))?")
-_COLOURS = {"passed": "green", "failed": "red", "error": "yellow"}
+_GATE_STATUSES = {Finding.PASSED: 0, Finding.REGRESSED: 1, Finding.UNDECIDED: 2}
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class EvalOptions:
 
     paths: tuple[Path, ...]
     agents: tuple[str, ...]
-    model: str | None
+    models: tuple[str, ...]
     base_url: str | None
     judge_agent: str | None
     judge_model: str | None
@@ -61,11 +62,14 @@ class EvalOptions:
     output: Path | None
     flags: ChangeFlags
 
+    @property
+    def caps(self) -> schedule.Caps:
+        return schedule.Caps(self.max_tokens, self.max_cost_usd)
+
 
 def _chosen(asked: EvalOptions, suites: Suites) -> list[Case]:
     """Reports what is wrong with the suites on the way."""
-    for problem in suites.problems:
-        say(Styled("Error: ", "red", bold=True), problem, err=True)
+    spending.print_problems(suites)
     cases = [
         case
         for case in suites.cases
@@ -92,8 +96,7 @@ def show(asked: EvalOptions) -> int:
         say_json({"cases": listed, "problems": suites.problems})
     elif cases:
         rows = [
-            (c.skill, c.name, c.kind.label(c.should_fire), shortened(c.prompt, _PROMPT_COLUMNS))
-            for c in cases
+            (c.skill, c.name, c.kind.label(c.should_fire), shortened(c.prompt, PROMPT_COLUMNS)) for c in cases
         ]
         say_table(("skill", "case", "kind", "prompt"), rows)
         say(f"{counted(len(cases), 'case')} in {counted(len({case.file for case in cases}), 'file')}")
@@ -103,7 +106,12 @@ def show(asked: EvalOptions) -> int:
 
 
 def draft(asked: EvalOptions) -> int:
-    change = drafting.plan(asked.paths)
+    skills, writer = drafting.without_suite(asked.paths), None
+    if skills and (asked.agents or asked.models or os.environ.get("SKILLYARD_MODEL")):
+        writer = _runners(asked)[0][0]
+        verb = "would draft" if asked.flags.dry_run else "will draft"
+        say(f"{counted(len(skills), 'request')} to {writer.title} {verb} the prompts.", err=True)
+    change = drafting.first_suites(skills, None if asked.flags.dry_run else writer)
     apply_change(asked.flags, root_of(Path.cwd()), change)
     if asked.flags.is_json:
         key = "would_write" if asked.flags.dry_run else "written"
@@ -111,34 +119,61 @@ def draft(asked: EvalOptions) -> int:
     elif not change.steps:
         say("Nothing to draft: each skill has a suite.")
     elif asked.flags.dry_run:
-        print_diff(change, Path.cwd())
+        if not writer:  # its prompts would be others
+            print_diff(change, Path.cwd())
     else:
         for step in change.steps:
             say(f"Wrote {short_path(step.path)}")
-        say("Put the prompts in your users' own words, and add near misses. Then run `skillyard eval`.")
+        if writer:
+            say("A model wrote the prompts, so correct them first. Then run `skillyard eval`.")
+        else:
+            say("Put the prompts in your users' own words, and add near misses. Then run `skillyard eval`.")
+            say(dim("With --model or --agent, a model drafts realistic ones."))
     return 0
 
 
 def run(asked: EvalOptions) -> int:
-    planned = _plan(asked)
-    result, project = planned.result, root_of(Path.cwd())
-    folder = asked.output
-    if asked.resume:
-        folder = store.resume([folder] if folder else store.kept_for(project), result)
-    elif folder:
-        store.require_unused(folder)
-    _announce(planned)
-    if asked.flags.dry_run:
-        if asked.flags.is_json:
-            say_json({"cases": len(result.cases), "runs": result.runs_left})
+    suites, cases = _runnable(asked)
+    if not cases:
+        hint = "None fits --case and --tag." if suites.cases else "`skillyard eval --init` drafts some."
+        raise UnusableInput(f"There are no cases to run. {hint}")
+    planned = plan.make(cases, suites.files, _runners(asked), _options(asked))
+    if not (folder := _prepare(asked, planned)):
         return 0
-    _get_consent(asked, planned)
-    should_ask = result.runs_left > _MOST_RUNS_UNASKED and has_terminal() and not asked.flags.yes
-    if should_ask and not click.confirm("Start?", default=True, err=True):
-        return 1
-    folder = folder or store.new_folder(project)
-    _carry_out(asked, planned, folder)
-    return _report(result, folder, asked.flags.is_json)
+    spending.make_runs(planned, folder, asked.jobs, asked.caps)
+    return _report(planned.result, folder, asked.flags.is_json)
+
+
+def gate(asked: EvalOptions) -> int:
+    if not asked.against:
+        raise click.UsageError("--gate needs --against, with the revision to compare with.")
+    if asked.shard != (1, 1):
+        raise click.UsageError("--gate weighs all its cases together, so it takes no --shard. Use --jobs.")
+    suites, cases = _runnable(asked)
+    runners, first = _runners(asked), asked.paths[0].resolve()
+    root = root_of(first if first.is_dir() else first.parent)
+    touched = scope.since(Revision(root, asked.against, suites.files), Collection(root), asked.paths, cases)
+    if touched.untested:
+        warn(f"No case covers {joined(touched.untested, 5)}. `skillyard eval --init` drafts some.")
+    if asked.output and not asked.resume:
+        store.require_unused(asked.output, store.SUMMARY_FILE)
+    decision, folder = Decision([], []), None if asked.flags.dry_run else asked.output
+    if touched.cases:
+        planned = plan.make(touched.cases, suites.files, runners, _options(asked, among_siblings=True))
+        if not (folder := _prepare(asked, planned, f" A case that flips gets {2 * RERUNS} more.")):
+            return 0
+        decision = _decide(asked, planned, folder)
+    if folder:
+        store.write_summary(folder, report.markdown(touched, decision, asked.against))
+    if asked.flags.is_json:
+        say_json(report.data(touched, decision))
+    else:
+        print_gate(touched, decision, asked.against)
+    for warning in (warning for result in decision.rounds for warning in summary.warnings(result)):
+        warn(warning)
+    if folder:
+        say(f"Summary: {short_path(folder / store.SUMMARY_FILE)}", err=asked.flags.is_json)
+    return _GATE_STATUSES[decision.verdict]
 
 
 def merge(asked: EvalOptions) -> int:
@@ -151,7 +186,7 @@ def merge(asked: EvalOptions) -> int:
     return _report(result, folder, asked.flags.is_json)
 
 
-def _plan(asked: EvalOptions) -> plan.Plan:
+def _runnable(asked: EvalOptions) -> tuple[Suites, list[Case]]:
     if asked.against and asked.ablation == "none":
         raise click.UsageError("--against needs the second arm, which `--ablation none` leaves out.")
     unknown = [grant for grant in asked.grants if consent.is_gated(grant) and not _GRANT.fullmatch(grant)]
@@ -161,89 +196,85 @@ def _plan(asked: EvalOptions) -> plan.Plan:
     cases = _chosen(asked, suites)
     if suites.problems:
         raise UnusableInput("Nothing was run. Mend the suites above, or name only the others.")
-    if not cases:
-        hint = "None fits --case and --tag." if suites.cases else "`skillyard eval --init` drafts some."
-        raise UnusableInput(f"There are no cases to run. {hint}")
-    options = plan.Options(
+    return suites, cases
+
+
+def _options(asked: EvalOptions, among_siblings: bool = False) -> plan.Options:
+    return plan.Options(
         runs=asked.runs,
         threshold=asked.threshold,
         timeout=asked.timeout,
         ablation=asked.ablation != "none",
         against=asked.against,
-        crowd=AgentEnvironment.current(Path.cwd(), model=asked.model) if asked.crowded else None,
+        crowd=AgentEnvironment.current(Path.cwd()) if asked.crowded else None,
+        among_siblings=among_siblings,
         grants=asked.grants,
         shard=asked.shard,
     )
-    runners = [_with_judge(asked, agent) for agent in dict.fromkeys(asked.agents or [built_in.ID])]
-    return plan.make(cases, {case.file for case in suites.cases}, runners, options)
 
 
-def _with_judge(asked: EvalOptions, agent: str) -> tuple[Runner, Runner]:
-    runner = _runner(agent, asked.model, asked.base_url)
+def _runners(asked: EvalOptions) -> list[tuple[Runner, Runner]]:
+    """Each with its judge."""
+    agents = list(dict.fromkeys(asked.agents or [built_in.ID]))
+    models: list[str | None] = [*dict.fromkeys(asked.models)] or [None]
+    if len(agents) > 1 and len(models) > 1:
+        raise click.UsageError("Repeat --agent or --model, but not both: which model is for which agent?")
+    return [_with_judge(asked, agent, model) for agent in agents for model in models]
+
+
+def _with_judge(asked: EvalOptions, agent: str, model: str | None) -> tuple[Runner, Runner]:
+    runner = spending.runner(agent, model, asked.base_url)
     if asked.judge_agent not in (None, agent):
-        return runner, _runner(asked.judge_agent or agent, asked.judge_model, None)
-    return runner, _runner(agent, asked.judge_model, asked.base_url) if asked.judge_model else runner
+        return runner, spending.runner(asked.judge_agent or agent, asked.judge_model, None)
+    return runner, spending.runner(agent, asked.judge_model, asked.base_url) if asked.judge_model else runner
 
 
-def _runner(agent: str, model: str | None, base_url: str | None) -> Runner:
-    access = Access(dict(os.environ), model, base_url)
-    return built_in.BuiltInRunner(access) if agent == built_in.ID else ProgramRunner(AGENTS[agent], access)
+def _prepare(asked: EvalOptions, planned: plan.Plan, more: str = "") -> Path | None:
+    """All that comes before spending. Returns the folder for the results, or None in a dry run."""
+    result, project, folder = planned.result, root_of(Path.cwd()), asked.output
+    if asked.resume:
+        folder = store.resume([folder] if folder else store.kept_for(project), result)
+    elif folder:
+        store.require_unused(folder)
+    _announce(planned, more)
+    spending.warn_of_unlisted(planned.trials.values())
+    if asked.flags.dry_run:
+        if asked.flags.is_json:
+            say_json({"cases": len(result.cases), "runs": result.runs_left})
+        return None
+    if not asked.trust_suite:
+        spending.get_consent(planned.trials.values(), asked.grants)
+    if not spending.may_start(result.runs_left, asked.flags):
+        raise SystemExit(1)
+    return folder or store.new_folder(project)
 
 
-def _announce(planned: plan.Plan) -> None:
+def _decide(asked: EvalOptions, first: plan.Plan, folder: Path) -> Decision:
+    def carry_out(planned: plan.Plan) -> None:
+        if planned is first:
+            spending.make_runs(first, folder, asked.jobs, asked.caps)
+            return
+        if asked.resume:
+            with suppress(UnusableInput):  # it had not come this far, or other cases have flipped now
+                store.resume([folder / store.RERUNS_FOLDER], planned.result)
+        say(f"{counted(len(planned.trials), 'case')} flipped. Fresh runs will tell if by chance.", err=True)
+        caps = asked.caps.after(first.result.tokens, first.result.cost)
+        spending.make_runs(planned, folder / store.RERUNS_FOLDER, asked.jobs, caps)
+
+    return decide(first, carry_out)
+
+
+def _announce(planned: plan.Plan, more: str) -> None:
     trials, jobs = planned.trials, schedule.jobs_left(planned.result)
     titles = joined(list(dict.fromkeys(trial.runner.title for trial in trials.values()))) or "no agent"
     judged = sum(any(isinstance(c, Judged) for c in trials[job.case.position].case.checks) for job in jobs)
     further = f" A judge grades {judged:,} of them, with 2 or 3 votes each." if judged else ""
-    say(f"{counted(len(jobs), 'run')} of {counted(len(trials), 'case')} on {titles}.{further}", err=True)
+    say(
+        f"{counted(len(jobs), 'run')} of {counted(len(trials), 'case')} on {titles}.{further}{more}", err=True
+    )
     outcomes = [trial.case for trial in trials.values() if trial.case.kind is Kind.OUTCOME]
     if any(not case.grants for case in outcomes):
         say(dim("If a case has to write files or run commands, add --allow-tool Write or Bash."), err=True)
-
-
-def _get_consent(asked: EvalOptions, planned: plan.Plan) -> None:
-    if asked.trust_suite or not (risks := consent.unapproved(planned.trials.values(), asked.grants)):
-        return
-    if all(risk.is_avoidable for risk in risks):
-        consent.disarm(planned.trials.values(), risks)
-        files = joined(list(dict.fromkeys(short_path(risk.file) for risk in risks)), 3)
-        warn(
-            f"`allowed-tools` and `hooks` of {files} are off in these runs. To keep them, add --trust-suite."
-        )
-        return
-    say("This would act on your machine, as you:", err=True)
-    for file, what in dict.fromkeys((risk.file, risk.what) for risk in risks):
-        first, *rest = what.split("\n")
-        say("  ", short_path(file), " ", first, err=True)
-        for line in rest:
-            say("      ", line, err=True)
-    if not (has_terminal() and click.confirm("Did you write this, or read it and trust it?", err=True)):
-        raise Refusal("Nothing was run. If you trust the suite and its skill, add --trust-suite.")
-    consent.remember(risks)
-
-
-def _carry_out(asked: EvalOptions, planned: plan.Plan, folder: Path) -> None:
-    result, total, done = planned.result, planned.result.runs_left, count(1)
-
-    def on_run(job: schedule.Job, run: Run) -> None:
-        store.record(folder, result, job.case.position, job.arm, run)
-        arm = result.other_arm if job.arm == "without" else "with"
-        outcome = f"error: {run.error}" if run.error else f"{run.score:.0%}"
-        say(dim(f"[{next(done)}/{total}] {job.case.agent}, {job.case.name}, {arm}: {outcome}"), err=True)
-
-    store.write(folder, result)
-    # A CI job that is cancelled must end its agents and keep its runs too.
-    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        caps = schedule.Caps(asked.max_tokens, asked.max_cost_usd)
-        if stopped := schedule.carry_out(planned, asked.jobs, caps, on_run):
-            warn(stopped)
-    except KeyboardInterrupt:
-        say("Interrupted. Run the same command with --resume to go on.", err=True)
-        raise
-    finally:
-        signal.signal(signal.SIGTERM, usual)
-        store.write(folder, result)
 
 
 def _report(result: Result, folder: Path | None, is_json: bool) -> int:
@@ -252,50 +283,9 @@ def _report(result: Result, folder: Path | None, is_json: bool) -> int:
     if is_json:
         say_json(aggregate.data(result))
     else:
-        for figures, cases in summary.groups(result):
-            say()
-            say(bold(figures.skill), f" on {figures.agent}")
-            _print_cases(cases, result.other_arm)
-            _print_figures(figures, result.other_arm)
-        cost = "" if result.cost is None else f", ${result.cost:.2f}"
-        passed = f"{statuses.count('passed')} of {counted(len(statuses), 'case')} passed"
-        say()
-        say(f"{passed}. {counted(len(result.runs), 'run')}, {counted(result.tokens, 'token')}{cost}.")
+        print_result(result)
     for warning in summary.warnings(result):
         warn(warning)
     if folder:
         say(f"Report: {short_path(folder / store.REPORT_FILE)}", err=is_json)
     return 1 if "failed" in statuses else 2 if "error" in statuses else 0
-
-
-def _print_cases(cases: list[CaseResult], other_arm: str) -> None:
-    rows = [
-        (
-            case.name,
-            case.label,
-            percent(case.score()),
-            percent(case.score("without")) if "without" in case.arms else "",
-            Styled(case.status, _COLOURS[case.status]),
-            dim(f"{counted(len(case.unchecked), 'assertion')} not checked") if case.unchecked else "",
-        )
-        for case in cases
-    ]
-    say_table(
-        ("case", "kind", "with", other_arm if any(row[3] for row in rows) else "", "", ""), rows, right=(2, 3)
-    )
-    for case in (case for case in cases if case.status != "passed"):
-        for line in (*case.shortfalls[:3], *dict.fromkeys(case.errors)):
-            say("  ", dim(f"{case.name}: "), line)
-
-
-def _print_figures(figures: Summary, other_arm: str) -> None:
-    facts = list(figures.facts())
-    for arm, of_arm in figures.arms.items():
-        spent = f"{of_arm.tokens:,.0f} tokens and {of_arm.seconds:.1f} s a run"
-        facts.append((f"Score {other_arm if arm == 'without' else arm}", f"{percent(of_arm.score)}, {spent}"))
-    if found := figures.difference:
-        interval = f"95% interval {points(found.low)} to {points(found.high)}"
-        facts.append(("Difference", f"{points(found.mean)} points ({interval}): {found.verdict}"))
-    say()
-    for label, fact in facts:
-        say(dim(f"{label:25} "), fact)

@@ -21,6 +21,7 @@ from skillyard.evals.graders import GRADERS, Evidence, Verdict
 from skillyard.evals.judge import Judging
 from skillyard.evals.plan import Trial
 from skillyard.evals.results import Arm, Grade, Run
+from skillyard.evals.runners import Shown
 from skillyard.evals.stage import RunError, Stage, throwaway
 from skillyard.runtime.tools import sendable
 from skillyard.skill.source import SKILL_FILE
@@ -34,7 +35,7 @@ def attempt(trial: Trial, arm: Arm, number: int, stop: Event) -> Run:
     run, hide = Run(number=number), _hider(trial.runner.access.env)
     try:
         with throwaway() as top:
-            stage = trial.runner.stage(top, trial.case.subjects, trial.crowd, stop)
+            stage = trial.runner.stage(top, trial.cast, trial.crowd, stop)
             _furnish(stage, trial, arm)
             evidence = _play(trial, stage, arm, run)
             _require_sound(evidence, run)
@@ -46,6 +47,15 @@ def attempt(trial: Trial, arm: Arm, number: int, stop: Event) -> Run:
     return msgspec.convert(_cleaned(msgspec.to_builtins(run), hide), Run)
 
 
+def foresee(trial: Trial) -> Shown:
+    """What the model will be shown of the case's skill, or of the best-placed skill of its plugin."""
+    with throwaway() as top:
+        stage = trial.runner.stage(top, trial.cast, trial.crowd, Event())
+        _install(stage, trial, "with")
+        own = [shown for name, shown in trial.runner.shown(stage).items() if trial.case.is_about(name)]
+    return min(own, key=lambda shown: list(State).index(shown.state), default=Shown(State.DROPPED))
+
+
 def _furnish(stage: Stage, trial: Trial, arm: Arm) -> None:
     stage.env = trial.case.env
     copies.write(stage.project, trial.fixtures)
@@ -55,7 +65,11 @@ def _furnish(stage: Stage, trial: Trial, arm: Arm) -> None:
     for subject in trial.case.subjects:
         if any(stage.project.glob(f".*/skills/{subject.folder.name}/{SKILL_FILE}")):
             raise RunError(f"the case's own files hold a copy of {subject.name}")
-    for subject, files in trial.arms[arm].items():
+    _install(stage, trial, arm)
+
+
+def _install(stage: Stage, trial: Trial, arm: Arm) -> None:
+    for subject, files in (trial.siblings.get(arm, {}) | trial.arms[arm]).items():
         copies.write(stage.places[subject.name], files)
 
 

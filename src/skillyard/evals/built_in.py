@@ -13,7 +13,7 @@ from skillyard.changes.content import File
 from skillyard.errors import UnusableInput
 from skillyard.evals import copies
 from skillyard.evals.case import Subject
-from skillyard.evals.runners import Played
+from skillyard.evals.runners import Played, Shown
 from skillyard.evals.stage import Stage
 from skillyard.runtime import agent
 from skillyard.runtime.catalog import Catalog
@@ -36,7 +36,10 @@ class BuiltInRunner:
     def __init__(self, access: Access):
         access = replace(access, model=access.model or access.env.get("SKILLYARD_MODEL"))
         if not access.model:
-            raise UnusableInput("Name the built-in agent's model with --model, or choose another --agent.")
+            raise UnusableInput(
+                "Name the built-in agent's model with --model or SKILLYARD_MODEL, and set OPENAI_API_KEY or "
+                "ANTHROPIC_API_KEY. Or choose another --agent."
+            )
         self.id, self.title, self.access = ID, "the built-in agent", access
         self._model = cache(lambda name: Model(name, base_url=access.base_url))
         self._model(access.model)  # so that a missing key shows before any run
@@ -77,6 +80,11 @@ class BuiltInRunner:
             elif not event.file and event.skill not in transcript.skills:
                 transcript.note_load(event.skill)
         return Played(transcript, {skill.name: _state(skill.name, done.catalog) for skill in runtime.skills})
+
+    def shown(self, stage: Stage) -> dict[str, Shown]:
+        runtime = Runtime(stage.project / _SKILLS, cwd=stage.project)
+        catalog, names = runtime.catalog(), [skill.name for skill in runtime.skills]
+        return {name: Shown(_state(name, catalog), catalog.shown.get(name, "")) for name in names}
 
 
 def _is_granted(request: Request, grants: list[Grant]) -> bool:

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 
-from skillyard.evals.checks import AnyCheck
+from skillyard.evals.checks import AnyCheck, Fires
+
+MAJORITY = 0.51
+"""Trigger sets are written to pass when most runs do."""
 
 
 class Kind(StrEnum):
@@ -17,6 +20,10 @@ class Kind(StrEnum):
         if self is Kind.OUTCOME or should_fire is None:
             return self.value
         return "should fire" if should_fire else "should not fire"
+
+    def wants_skill(self, should_fire: bool | None) -> bool:
+        """An outcome case is there to show what the skill does, unless it says otherwise."""
+        return self is Kind.OUTCOME if should_fire is None else should_fire
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +76,27 @@ class Case:
     """The assertions of a case that must not fire. Only its firing is checked."""
     unsupported: str | None = None
     """Why it cannot be run."""
+
+    @property
+    def subject(self) -> Subject | None:
+        """None if it is about a whole plugin."""
+        return next((subject for subject in self.subjects if subject.name == self.skill), None)
+
+    @property
+    def wants_skill(self) -> bool:
+        return self.kind.wants_skill(self.should_fire)
+
+    def as_trigger(self, should_fire: bool) -> "Case":
+        """The same prompt, of which only the firing is checked."""
+        return replace(
+            self,
+            checks=(Fires(name="fires" if should_fire else "does not fire", expected=should_fire),),
+            kind=Kind.TRIGGER,
+            should_fire=should_fire,
+            threshold=MAJORITY,
+            grants=(),
+            unchecked=(),
+        )
 
     def is_about(self, skill: str) -> bool:
         named = [subject for subject in self.subjects if subject.name == self.skill]

@@ -1,18 +1,15 @@
-"""The files that a run is given: a skill without its suite, an older revision of it, and fixtures."""
+"""The files that a run is given: a skill without its suite, and fixtures."""
 
-import os
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path, PurePosixPath
 
 from skillyard.changes.content import File
-from skillyard.errors import UnusableInput
 from skillyard.evals.case import Case, Subject
 from skillyard.evals.suites.finder import reader_of
-from skillyard.evals.suites.reading import blaming, inside, project_path
+from skillyard.evals.suites.reading import blaming, inside
 from skillyard.inventory.project import root_of
 from skillyard.skill.disk import read_limited
-from skillyard.skill.source import SKILL_FILE, SUITE_FOLDER
-from skillyard.util import git
+from skillyard.skill.source import SUITE_FOLDER
 from skillyard.util.walking import NEVER_COPIED
 from skillyard.util.wording import short_path
 
@@ -26,28 +23,7 @@ _MOST_FILES = 20_000
 def skill_files(subject: Subject, suites: Collection[Path]) -> Files:
     """`suites` are the files that cases were read from, whatever their names."""
     folder = subject.folder
-    return _files(folder, root_of(folder), lambda path: _holds_answers(path, folder, suites))
-
-
-def skill_files_at(subject: Subject, revision: str, suites: Collection[Path]) -> Files:
-    top = next((f for f in (subject.folder, *subject.folder.parents) if os.path.lexists(f / ".git")), None)
-    below = subject.folder.relative_to(top).as_posix().removesuffix(".") if top else ""
-    listing = top and git.read(top / ".git", ["ls-tree", "-rz", "--end-of-options", f"{revision}:{below}"])
-    files: Files = {}
-    for line in filter(None, os.fsdecode(listing or b"").split("\0")):
-        facts, _, name = line.partition("\t")
-        mode, _, blob = facts.split()
-        path = subject.folder / name
-        if any(_holds_answers(p, subject.folder, suites) for p in (path, *path.parents[: name.count("/")])):
-            continue
-        data = git.read(top / ".git", ["cat-file", "blob", blob]) if top else None
-        if data is None or not mode.startswith("100"):
-            raise UnusableInput(f"{short_path(path)} is not a plain file in `{revision}`.")
-        with blaming(path):
-            files[project_path(name)] = File(data, mode == "100755")
-    if SKILL_FILE not in files:
-        raise UnusableInput(f"Git has no {short_path(subject.folder / SKILL_FILE)} in `{revision}`.")
-    return files
+    return _files(folder, root_of(folder), lambda path: holds_answers(path, folder, suites))
 
 
 def fixture_files(case: Case) -> Files:
@@ -73,7 +49,7 @@ def write(folder: Path, files: Files) -> None:
             path.chmod(0o755)
 
 
-def _holds_answers(path: Path, skill: Path, suites: Collection[Path]) -> bool:
+def holds_answers(path: Path, skill: Path, suites: Collection[Path]) -> bool:
     is_workspace = path.name == f"{skill.name}-workspace"  # where other tools keep their results
     is_suite_folder = path == skill / SUITE_FOLDER or any(path == s.parent != skill for s in suites)
     return is_workspace or is_suite_folder or path in suites or bool(reader_of(path))

@@ -1,6 +1,5 @@
 """A model as judge of checks in prose. It is shown nothing that tells which arm a run is from."""
 
-import json
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -8,12 +7,12 @@ from dataclasses import dataclass, field, replace
 
 import msgspec
 
-from skillyard.agents.turns import Turn
+from skillyard.evals.asking import as_material, ask
 from skillyard.evals.case import Case
 from skillyard.evals.checks import AnyCheck, FileTarget, Judged
 from skillyard.evals.graders import Evidence, Verdict, trace_line
 from skillyard.evals.runners import Runner
-from skillyard.evals.stage import RunError, throwaway
+from skillyard.evals.stage import RunError
 
 _MAJORITY = 2  # of at most three votes
 _MOST_CHARACTERS = 60_000
@@ -75,11 +74,7 @@ class Judging:
             "work": work,
             "criteria": {number: _criterion(check) for number, check in enumerate(checks, 1)},
         }
-        prompt = _TASK + _inert(json.dumps(material, indent=1, ensure_ascii=False)) + _REMINDER
-        with throwaway() as top:
-            stage = self.runner.stage(top, (), None, self.evidence.stage.stop)
-            turn = Turn(stage.environment, prompt, self.runner.access, hides_gated=True)
-            transcript = self.runner.play(turn, stage, timeout=300).transcript
+        transcript = ask(self.runner, _TASK + as_material(material) + _REMINDER, self.evidence.stage.stop)
         self.tokens += transcript.tokens
         if transcript.cost is not None:
             self.costs.append(transcript.cost)
@@ -165,11 +160,6 @@ def _work(
 def _shortened(text: str) -> str:
     half = _MOST_CHARACTERS // 2
     return text if len(text) <= _MOST_CHARACTERS else f"{text[:half]}\n[...]\n{text[-half:]}"
-
-
-def _inert(text: str) -> str:
-    """In JSON's own escapes, so that the judging agent finds no `@file` or `::skill` to load."""
-    return re.sub(r"@|(?<!\w):(?=:)", lambda mark: f"\\u{ord(mark[0]):04x}", text)
 
 
 def _votes(answer: str, count: int) -> list[_Vote]:

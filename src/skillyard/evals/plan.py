@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
@@ -15,9 +15,14 @@ from skillyard.evals import copies, judge
 from skillyard.evals.case import Case, Kind, Subject
 from skillyard.evals.copies import Files
 from skillyard.evals.results import Arm, CaseResult, Result
+from skillyard.evals.revision import Revision
 from skillyard.evals.runners import Runner
+from skillyard.evals.siblings import Collection, description_in, for_listing, is_installed, top_of
 from skillyard.evals.suites.reading import text_of
+from skillyard.inventory.ignored import repository_around
 from skillyard.util.wording import short_path
+
+Skills = dict[Subject, Files]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +35,8 @@ class Options:
     ablation: bool = True
     against: str | None = None
     crowd: AgentEnvironment | None = None
+    among_siblings: bool = False
+    """A crowd brings them in any case."""
     grants: tuple[str, ...] = ()
     shard: tuple[int, int] = (1, 1)
 
@@ -41,22 +48,30 @@ class Trial:
     case: Case
     runner: Runner
     judge: Runner
-    arms: dict[Arm, dict[Subject, Files]]
+    arms: dict[Arm, Skills]
     fixtures: Files
     setup: tuple[str | list[str], ...]
     """Command lines for the shell, and programs with their arguments."""
     crowd: AgentEnvironment | None
+    siblings: dict[Arm, Skills] = field(default_factory=dict)
+
+    @property
+    def cast(self) -> list[Subject]:
+        """The skills that need a place in either arm."""
+        others = (subject for skills in self.siblings.values() for subject in skills)
+        return list(dict.fromkeys((*self.case.subjects, *others)))
 
     @property
     def skill_copies(self) -> list[tuple[Subject, Files]]:
-        return [copy for skills in self.arms.values() for copy in skills.items()]
+        return [copy for skills in (*self.arms.values(), *self.siblings.values()) for copy in skills.items()]
 
     def digest(self) -> str:
         """It holds no path, so that it is the same in every checkout."""
         case = self.case
         access = [(runner.id, runner.access.model) for runner in (self.runner, self.judge)]
         asked = case.name, case.prompt, case.checks, case.runs, case.model, case.instructions, case.grants
-        given = [list(skills.values()) for skills in self.arms.values()], self.fixtures, self.setup, case.env
+        skills = [list(skills.values()) for skills in (*self.arms.values(), *self.siblings.values())]
+        given = skills, self.fixtures, self.setup, case.env
         return hashlib.sha256(msgspec.msgpack.encode((access, asked, given, bool(self.crowd)))).hexdigest()
 
 
@@ -72,30 +87,78 @@ def make(
     cases: Sequence[Case], suites: set[Path], runners: Sequence[tuple[Runner, Runner]], options: Options
 ) -> Plan:
     """`runners` pairs each runner with its judge. `suites` are the files to keep from the agent."""
-    current = cache(lambda subject: copies.skill_files(subject, suites))
-    older = cache(lambda subject: copies.skill_files_at(subject, options.against or "", suites))
-    trials = []
+    shelf, trials = _Shelf(suites, options), []
     for case in (_adjusted(case, options) for case in cases):
-        arms: dict[Arm, dict[Subject, Files]] = {"with": {s: current(s) for s in case.subjects}}
+        arms: dict[Arm, Skills] = {"with": {subject: shelf.current(subject) for subject in case.subjects}}
         case = judge.with_skill_checks_marked(case, [name for f in arms["with"].values() for name in f])
-        is_comparable = options.against or not all(check.needs_skill for check in case.checks)
-        if case.kind is Kind.OUTCOME and options.ablation and is_comparable:
-            arms["without"] = {s: older(s) for s in case.subjects if options.against}
+        older = {subject: files for subject in case.subjects if (files := shelf.older(subject))}
+        can_do_without = case.kind is Kind.OUTCOME and not all(check.needs_skill for check in case.checks)
+        if options.ablation and (older or can_do_without):
+            arms["without"] = older
+        siblings = {arm: skills for arm in arms if (skills := shelf.siblings(case.subjects, arm))}
         setup = tuple(s if isinstance(s, str) else ["bash", "-c", text_of(s)] for s in case.setup)
         fixtures = copies.fixture_files(case)
-        trials += [Trial(case, *pair, arms, fixtures, setup, options.crowd) for pair in runners]
-    index, count = options.shard
+        for runner, its_judge in runners:
+            crowd = options.crowd and replace(options.crowd, model=runner.access.model)
+            trials.append(Trial(case, runner, its_judge, arms, fixtures, setup, crowd, siblings))
+    return of(trials, options.against, options.shard)
+
+
+def of(trials: Sequence[Trial], against: str | None = None, shard: tuple[int, int] = (1, 1)) -> Plan:
+    index, count = shard
     own = {position: trial for position, trial in enumerate(trials) if position % count == index - 1}
+    models = list(dict.fromkeys(filter(None, (trial.runner.access.model for trial in trials))))
+    tested = {
+        (subject.name, arm): files
+        for trial in trials
+        for arm, skills in trial.arms.items()
+        for subject, files in skills.items()
+    }
+    descriptions: dict[str, dict[Arm, str]] = {}
+    for (name, arm), files in tested.items():
+        descriptions.setdefault(name, {})[arm] = description_in(files)
     result = Result(
         fingerprint=hashlib.sha256("".join(trial.digest() for trial in trials).encode()).hexdigest(),
         started_at=datetime.now(UTC).isoformat(timespec="seconds"),
-        model=runners[0][0].access.model,
-        against=options.against,
-        crowded=bool(options.crowd),
+        model=", ".join(models) or None,
+        against=against,
+        crowded=any(trial.crowd for trial in trials),
         cases_in_all_shards=len(trials),
-        cases=[_unrun(position, trial) for position, trial in own.items()],
+        cases=[_unrun(position, trial, len(models) > 1) for position, trial in own.items()],
+        descriptions=descriptions,
     )
     return Plan(own, result)
+
+
+class _Shelf:
+    """The skills' files, now and at the older revision. Each is read once."""
+
+    def __init__(self, suites: set[Path], options: Options):
+        self._options = options
+        self._collection = cache(Collection)
+        self._revision = cache(lambda top: Revision(top, options.against or "", suites))
+        self.current = cache(lambda subject: copies.skill_files(subject, suites))
+        self.older = cache(lambda subject: self._at(subject).files(subject) if options.against else {})
+        self.siblings = cache(self._siblings)
+        self._listed = cache(self._listed_files)
+
+    def _at(self, subject: Subject) -> Revision:
+        return self._revision(repository_around(subject.folder) or subject.folder)
+
+    def _siblings(self, subjects: tuple[Subject, ...], arm: Arm) -> Skills:
+        options, first = self._options, subjects[0]
+        is_wanted = options.among_siblings or options.crowd
+        if not is_wanted or (options.crowd and is_installed(first)):  # the crowd has those already
+            return {}
+        collection = self._collection(top_of(first))
+        revision = self._at(first) if options.against and arm == "without" else None
+        others = collection.siblings(subjects, revision.removed if revision else ())
+        return {other: files for other in others if (files := self._listed(other, collection, revision))}
+
+    def _listed_files(self, subject: Subject, collection: Collection, revision: Revision | None) -> Files:
+        if revision and revision.differs(subject):
+            return (files := revision.files(subject)) and for_listing(files)
+        return collection.listed_files(subject)
 
 
 def _adjusted(case: Case, options: Options) -> Case:
@@ -113,7 +176,7 @@ def _adjusted(case: Case, options: Options) -> Case:
     )
 
 
-def _unrun(position: int, trial: Trial) -> CaseResult:
+def _unrun(position: int, trial: Trial, names_model: bool) -> CaseResult:
     case = trial.case
     return CaseResult(
         position=position,
@@ -129,4 +192,5 @@ def _unrun(position: int, trial: Trial) -> CaseResult:
         arms={arm: [] for arm in trial.arms},
         unchecked=case.unchecked,
         unsupported=case.unsupported,
+        model=trial.runner.access.model if names_model else None,
     )

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from functools import lru_cache
 
 from skillyard.skill import fences, yamltree
 from skillyard.skill.limits import PastLimit
@@ -10,6 +11,7 @@ _KEY = r"allowed[-_]?tools|hooks"
 _FIELD = re.compile(rf"""^([ \t{{]*["']?)({_KEY})(?=["']?[ \t]*:)""", re.M | re.I)
 
 
+@lru_cache(maxsize=4096)  # every case brings the same skills
 def of(data: bytes) -> set[str]:
     """By lines as well as by YAML, since agents also load frontmatter that is not valid."""
     _, fields, _ = _split(data)

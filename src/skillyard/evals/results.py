@@ -57,6 +57,16 @@ class CaseResult(Struct, rename="camel", kw_only=True):
     """Assertions that were not run, and that its status says nothing of."""
     unsupported: str | None = None
     """Why it has no runs."""
+    model: str | None = None
+    """Only where several are compared."""
+
+    @property
+    def where(self) -> str:
+        return f"{self.agent} with {self.model}" if self.model else self.agent
+
+    @property
+    def wants_skill(self) -> bool:
+        return self.kind.wants_skill(self.should_fire)
 
     @property
     def label(self) -> str:
@@ -70,6 +80,9 @@ class CaseResult(Struct, rename="camel", kw_only=True):
 
     def score(self, arm: Arm = "with") -> float | None:
         return fmean(scores) if (scores := self.scores(arm)) else None
+
+    def reaches_threshold(self, arm: Arm = "with") -> bool:
+        return (self.score(arm) or 0) + _ROUNDING >= self.threshold
 
     @property
     def errors(self) -> list[str]:
@@ -111,9 +124,15 @@ class Result(Struct, rename="camel", kw_only=True):
     crowded: bool
     cases_in_all_shards: int
     cases: list[CaseResult]
+    descriptions: dict[str, dict[Arm, str]] = {}
+    """What was tested, by skill."""
+    is_tuning: bool = False
+    """Whether the second arm has the skill with its original description."""
 
     @property
     def other_arm(self) -> str:
+        if self.is_tuning:
+            return "original"
         return f"at {self.against}" if self.against else "without"
 
     @property

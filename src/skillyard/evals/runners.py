@@ -1,7 +1,7 @@
 """What it takes to be evaluated on, and the five agent programs as such runners."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Protocol
 from skillyard.agents import installed
 from skillyard.agents.agent import Agent
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.listing import Entry, State
+from skillyard.agents.listing import Entry, Reason, State
 from skillyard.agents.live import mirror
 from skillyard.agents.turns import Access, Transcript, Turn
 from skillyard.errors import UnusableInput
@@ -33,6 +33,13 @@ class Played(NamedTuple):
     """How each skill was shown to the model."""
 
 
+class Shown(NamedTuple):
+    state: State
+    text: str = ""
+    """What the model gets of the description."""
+    reason: Reason | None = None
+
+
 class Runner(Protocol):
     id: str
     title: str
@@ -45,6 +52,9 @@ class Runner(Protocol):
 
     def play(self, turn: Turn, stage: Stage, timeout: float) -> Played:
         """A failure of the agent is the transcript's `error`."""
+
+    def shown(self, stage: Stage) -> dict[str, Shown]:
+        """How each skill on the stage would be listed, by its name there. No model is asked."""
 
 
 class ProgramRunner:
@@ -67,9 +77,7 @@ class ProgramRunner:
 
     def play(self, turn: Turn, stage: Stage, timeout: float) -> Played:
         launch = self._agent.turns.launch(turn)
-        with_launch = {**stage.environment.env, **launch.env}
-        environment = replace(stage.environment, disk=Disk(), env=with_launch, model=turn.access.model)
-        entries = self._agent.predictor.predict(environment).entries
+        entries = self._entries(turn, stage, launch.env)
         files = {e.name: e.file.path for e in entries if e.file and e.state not in _NOT_LOADED}
         turn = replace(turn, skills=files)
         env = stage.variables() | turn.access.variables(*_OF_THE_NETWORK) | launch.env
@@ -86,6 +94,16 @@ class ProgramRunner:
             cause = f"status {finished.status}: {finished.last_words}"
             transcript.error = f"{self.title} stopped early, with {cause}"
         return Played(transcript, {entry.name: entry.state for entry in reversed(entries)})
+
+    def shown(self, stage: Stage) -> dict[str, Shown]:
+        turn = Turn(stage.environment, "", self.access, hides_gated=True)
+        entries = self._entries(turn, stage, self._agent.turns.launch(turn).env)
+        return {entry.name: Shown(entry.state, entry.shown or "", entry.reason) for entry in entries[::-1]}
+
+    def _entries(self, turn: Turn, stage: Stage, env: Mapping[str, str]) -> list[Entry]:
+        variables = {**stage.environment.env, **env}
+        environment = replace(stage.environment, disk=Disk(), env=variables, model=turn.access.model)
+        return self._agent.predictor.predict(environment).entries
 
     def _among(self, crowd: AgentEnvironment, top: Path, subjects: Sequence[Subject], stop: Event) -> Stage:
         """An installed subject keeps its place, since that decides who loses to a budget."""

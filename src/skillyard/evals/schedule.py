@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from threading import Event
 from typing import NamedTuple
 
@@ -21,13 +21,25 @@ class Job(NamedTuple):
 class Caps:
     tokens: int | None = None
     cost: float | None = None
+    spent_tokens: int = 0
+    spent_cost: float = 0
+    """By earlier rounds of the same command."""
 
-    def reached(self, result: Result) -> str | None:
-        if self.tokens is not None and result.tokens >= self.tokens:
+    def after(self, tokens: int, cost: float | None) -> "Caps":
+        spent_cost = self.spent_cost + (cost or 0)
+        return replace(self, spent_tokens=self.spent_tokens + tokens, spent_cost=spent_cost)
+
+    def reached(self, result: Result | None = None) -> str | None:
+        """`result` is that of the round under way."""
+        if self.tokens is None and self.cost is None:
+            return None
+        spent = self.after(result.tokens, result.cost) if result else self
+        if self.tokens is not None and spent.spent_tokens >= self.tokens:
             return f"The cap of {self.tokens:,} tokens was reached."
-        if self.cost is not None and any(run.tokens and run.cost_usd is None for run in result.runs):
+        runs = result.runs if result else ()
+        if self.cost is not None and any(run.tokens and run.cost_usd is None for run in runs):
             return "The agent reports no cost, so the cap on it cannot be kept. Use --max-tokens."
-        if self.cost is not None and (result.cost or 0) >= self.cost:
+        if self.cost is not None and spent.spent_cost >= self.cost:
             return f"The cap of ${self.cost:g} was reached."
         return None
 

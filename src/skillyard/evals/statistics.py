@@ -1,6 +1,7 @@
 """The difference that a skill makes, and how far to trust it."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from statistics import NormalDist, fmean, variance
 
@@ -9,9 +10,12 @@ from msgspec import Struct
 Pair = tuple[Sequence[float], Sequence[float]]
 """The scores of one case's runs with the skill, and those of its runs in the other arm."""
 
+NO_DIFFERENCE = "no clear difference"
+
 _Z = NormalDist().inv_cdf(0.975)
 _STUDENT = dict(enumerate((12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228), 1))
 _FEWEST_RUNS = 4
+_STEPS = 1000  # scores are counted in whole steps, so that equal sums are equal
 _WIDEST_USEFUL = 0.4
 
 
@@ -47,6 +51,31 @@ def difference(pairs: Sequence[Pair]) -> Difference | None:
     return Difference(mean, low, high, _verdict(low, high, runs))
 
 
+def chance_of_lead(pairs: Sequence[Pair]) -> float:
+    """How often the first arm would lead by this much or more, if each case's runs were dealt out at random.
+
+    This is an exact permutation test. For one case of passes and failures it is Fisher's, one-sided.
+    """
+    totals, observed = {0: 1.0}, 0
+    for first, second in pairs:
+        steps = [round(score * _STEPS) for score in (*first, *second)]
+        observed += sum(steps[: len(first)])
+        combined: dict[int, float] = {}
+        for own, own_chance in _sums_of_draws(steps, len(first)).items():
+            for total, chance in totals.items():
+                combined[total + own] = combined.get(total + own, 0) + chance * own_chance
+        totals = combined
+    return min(1.0, sum(chance for total, chance in totals.items() if total >= observed))
+
+
+def _sums_of_draws(values: Sequence[int], size: int) -> dict[int, float]:
+    """The chance of each sum, when `size` of the values are drawn."""
+    ways = Counter({(0, 0): 1})
+    for value in values:
+        ways.update({(n + 1, total + value): count for (n, total), count in ways.items() if n < size})
+    return {total: count / math.comb(len(values), size) for (n, total), count in ways.items() if n == size}
+
+
 def student(freedom: int) -> float:
     """The 97.5% point of Student's t. Past the table, its Cornish-Fisher series is within 0.1% of it."""
     if freedom in _STUDENT:
@@ -65,4 +94,4 @@ def _smoothed(scores: Sequence[float], extra: float) -> tuple[float, float]:
 def _verdict(low: float, high: float, runs: int) -> str:
     if runs >= _FEWEST_RUNS and (low > 0 or high < 0):
         return "better" if low > 0 else "worse"
-    return "no clear difference" if high - low <= _WIDEST_USEFUL else "too few runs to tell"
+    return NO_DIFFERENCE if high - low <= _WIDEST_USEFUL else "too few runs to tell"

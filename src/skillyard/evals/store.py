@@ -16,6 +16,7 @@ from skillyard.evals.suites.reading import blaming
 from skillyard.util import folders
 
 RESULT_FILE, REPORT_FILE, JUNIT_FILE = "aggregate-result.json", "report.html", "junit.xml"
+SUMMARY_FILE, RERUNS_FOLDER = "summary.md", "reruns"
 _JOURNAL = "runs.jsonl"
 
 
@@ -37,8 +38,8 @@ def new_folder(project: Path) -> Path:
         return Path(tempfile.mkdtemp(prefix=f"{datetime.now():%Y-%m-%d-%H%M%S}-", dir=home))
 
 
-def require_unused(folder: Path) -> None:
-    for name in (RESULT_FILE, REPORT_FILE, JUNIT_FILE, _JOURNAL):
+def require_unused(folder: Path, *further: str) -> None:
+    for name in (RESULT_FILE, REPORT_FILE, JUNIT_FILE, _JOURNAL, *further):
         if (folder / name).exists():
             raise Refusal(f"{folder / name} exists. Name another --out, or go on with --resume.")
 
@@ -61,6 +62,12 @@ def write(folder: Path, result: Result) -> None:
         for name, text in texts.items():
             (staged := folder / f".{name}.new").write_text(text, encoding="utf-8")
             staged.replace(folder / name)
+
+
+def write_summary(folder: Path, text: str) -> None:
+    with blaming(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / SUMMARY_FILE).write_text(text, encoding="utf-8")
 
 
 def record(folder: Path, result: Result, position: int, arm: Arm, run: Run) -> None:

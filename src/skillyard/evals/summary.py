@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from statistics import fmean
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from skillyard.agents.listing import LISTED, State
 from skillyard.evals.case import Kind
-from skillyard.evals.results import Arm, CaseResult, Result, Run
-from skillyard.evals.statistics import Difference, difference
+from skillyard.evals.results import Arm, CaseResult, Result
+from skillyard.evals.statistics import NO_DIFFERENCE, Difference, difference
 from skillyard.util.wording import counted, joined
 
 _SHOWN: dict[str, str] = {
@@ -44,34 +44,85 @@ class Summary(Struct, frozen=True, rename="camel"):
     arms: dict[Arm, ArmSummary]
     """Of the outcome cases."""
     difference: Difference | None
+    """None also if the skill never fired: the arms then differ by chance alone."""
+    model: str | None
+    outcome_fire_rate: Rate | None
+    other_fire_rate: Rate | None
+    other_false_fire_rate: Rate | None
+    """These two are of the second arm, if that has another version of the skill."""
+    descriptions: dict[Arm, str]
 
-    def facts(self) -> Iterator[tuple[str, str]]:
+    @property
+    def where(self) -> str:
+        return f"{self.agent} with {self.model}" if self.model else self.agent
+
+    @property
+    def no_verdict(self) -> str | None:
+        """Why two arms were run, but are not compared."""
+        if self.difference or "without" not in self.arms:
+            return None
+        return f"no verdict, since the skill fired in {self.outcome_fire_rate}"
+
+    def facts(self, other_arm: str) -> Iterator[tuple[str, str]]:
         """What is known of its firing, in words."""
-        if self.fire_rate:
-            yield "Fires when it should", str(self.fire_rate)
-        if self.false_fire_rate:
-            yield "Fires when it should not", str(self.false_fire_rate)
+        for label, rate, other in (
+            ("Fires when it should", self.fire_rate, self.other_fire_rate),
+            ("Fires when it should not", self.false_fire_rate, self.other_false_fire_rate),
+        ):
+            if rate:
+                yield label, f"{rate}; {other_arm}: {other}" if other else str(rate)
+        if self.outcome_fire_rate not in (None, self.fire_rate):
+            yield "Fires in outcome cases", str(self.outcome_fire_rate)
         if self.fired_instead:
             others = [f"{name} ({counted(runs, 'run')})" for name, runs in self.fired_instead.items()]
             yield "Fired instead", joined(others, 3)
         if self.listed:
-            shown = [_SHOWN.get(state, f"nothing of it ({state})") for state in self.listed]
-            yield "The model is shown", joined(shown)
+            yield "The model is shown", joined(list(map(shown_as, self.listed)))
+        if description := self.descriptions.get("with"):
+            yield "Description", description
+        if (older := self.descriptions.get("without")) not in (None, description):
+            yield f"Description {other_arm}", older or ""
+
+
+class Taking(Struct, frozen=True, rename="camel"):
+    """A prompt on which another skill fired, and the one that it is meant for did not."""
+
+    where: str
+    skill: str
+    taken_by: str
+    prompt: str
+    rate: Rate
 
 
 def groups(result: Result) -> list[tuple[Summary, list[CaseResult]]]:
     grouped = defaultdict(list)
     for case in result.cases:
-        grouped[case.agent, case.skill].append(case)
-    return [(_summary(*key, cases), cases) for key, cases in grouped.items()]
+        grouped[case.where, case.skill].append(case)
+    return [(_summary(cases, result), cases) for cases in grouped.values()]
+
+
+def takings(result: Result) -> list[Taking]:
+    found = []
+    for case in (case for case in result.cases if case.wants_skill):
+        runs = case.scored()
+        for name, count in Counter(
+            name for run in runs if not run.fired for name in run.other_skills
+        ).items():
+            found.append(Taking(case.where, case.skill, name, case.prompt, Rate(count, len(runs))))
+    return sorted(found, key=lambda taking: (taking.where, taking.skill, taking.taken_by))
+
+
+def shown_as(state: str) -> str:
+    return _SHOWN.get(state, f"nothing of it ({state})")
 
 
 def warnings(result: Result) -> Iterator[str]:
-    for agent in dict.fromkeys(case.agent for case in result.cases):
-        cases = [case for case in result.cases if case.agent == agent]
+    for agent in dict.fromkeys(case.where for case in result.cases):
+        cases = [case for case in result.cases if case.where == agent]
         runs = [run for case in cases for run in case.scored()]
-        should_fire = any(case.should_fire and case.scored() for case in cases)
-        never_fired = should_fire and not any(run.fired or run.other_skills for run in runs)
+        should_fire = any(case.wants_skill and case.scored() for case in cases)
+        in_any_arm = (run for case in cases for arm in case.arms for run in case.scored(arm))
+        never_fired = should_fire and not any(run.fired or run.other_skills for run in in_any_arm)
         scores = [score for case in cases for arm in case.arms for score in case.scores(arm)]
         if never_fired and not any(run.listed in LISTED for run in runs):
             yield f"On {agent}, the model was not shown the skill. See `skillyard why {cases[0].skill}`."
@@ -95,29 +146,49 @@ def points(change: float) -> str:
     return f"{round(change * 100):+d}"
 
 
-def _summary(agent: str, skill: str, cases: list[CaseResult]) -> Summary:
-    wanted, unwanted = (
-        [run for case in cases if case.should_fire is expected for run in case.scored()]
-        for expected in (True, False)
-    )
+def _summary(cases: list[CaseResult], result: Result) -> Summary:
+    first = cases[0]
+    wanting = [case for case in cases if case.wants_skill]
+    shunning = [case for case in cases if case.should_fire is False]
+    descriptions = result.descriptions.get(first.skill, {})
+    has_two_versions = "without" in descriptions
     outcomes = [case for case in cases if case.kind is Kind.OUTCOME]
     paired = [case for case in outcomes if case.scored("with") and case.scored("without")]
     arms: tuple[Arm, ...] = ("with", "without") if paired else ("with",)
     compared = paired or [case for case in outcomes if case.scored()]
+    misses = (run for case in wanting for run in case.scored() if not run.fired)
     return Summary(
-        agent,
-        skill,
-        _rate(wanted),
-        _rate(unwanted),
-        dict(Counter(name for run in wanted if not run.fired for name in run.other_skills).most_common()),
+        first.agent,
+        first.skill,
+        fire_rate(wanting),
+        fire_rate(shunning),
+        dict(Counter(name for run in misses for name in run.other_skills).most_common()),
         sorted({run.listed for case in cases for run in case.arms["with"] if run.listed}),
         {arm: _arm(compared, arm) for arm in arms if compared},
-        difference([(case.scores("with"), case.scores("without")) for case in paired]),
+        _benefit(paired),
+        first.model,
+        fire_rate(compared),
+        fire_rate(wanting, "without") if has_two_versions else None,
+        fire_rate(shunning, "without") if has_two_versions else None,
+        descriptions,
     )
 
 
-def _rate(runs: list[Run]) -> Rate | None:
+def fire_rate(cases: list[CaseResult], arm: Arm = "with") -> Rate | None:
+    runs = [run for case in cases for run in case.scored(arm)]
     return Rate(sum(run.fired for run in runs), len(runs)) if runs else None
+
+
+def _benefit(paired: list[CaseResult]) -> Difference | None:
+    """A skill that did not load has not been tried. One that loaded only at the older revision has."""
+    found = difference([(case.scores("with"), case.scores("without")) for case in paired])
+    rates = filter(None, (fire_rate(paired, "with"), fire_rate(paired, "without")))
+    share = max((rate.fired / rate.runs for rate in rates), default=0)
+    if not (found and share):
+        return None
+    if share < 0.5 and found.verdict == NO_DIFFERENCE:
+        return structs.replace(found, verdict="it fired too rarely to tell")
+    return found
 
 
 def _arm(cases: list[CaseResult], arm: Arm) -> ArmSummary:

@@ -33,8 +33,7 @@ def starter_cases(
     occasions = _NEXT_OCCASION.split(when[0].partition(". ")[0]) if when else [does]
     prompts = list(should_fire) or ([request] if request else list(map(_as_request, filter(None, occasions))))
     prompts = prompts or [_as_request(name.replace("-", " "))]
-    triggers = [{"query": prompt, "should_trigger": True} for prompt in prompts]
-    triggers += [{"query": prompt, "should_trigger": False} for prompt in should_not_fire or _UNRELATED]
+    triggers = trigger_entries(prompts, should_not_fire or _UNRELATED)
     outcome = {
         "id": 1,
         "prompt": request or prompts[0],
@@ -42,16 +41,21 @@ def starter_cases(
         or [f"The work fits this description: {does or description or name}."],
     }
     files = {TRIGGERS_FILE: triggers, OUTCOMES_FILE: {"skill_name": name, "evals": [outcome]}}
-    return {path: _text(data) for path, data in files.items()}
+    return {path: as_json(data) for path, data in files.items()}
 
 
 def quiet_cases(name: str, description: str) -> dict[str, str]:
     """For a skill that only the user may start: even a prompt that fits it must not fire it."""
     drafted = json.loads(starter_cases(name, description)[TRIGGERS_FILE])
-    return {TRIGGERS_FILE: _text([case | {"should_trigger": False} for case in drafted])}
+    return {TRIGGERS_FILE: as_json([case | {"should_trigger": False} for case in drafted])}
 
 
-def _text(data: object) -> str:
+def trigger_entries(should_fire: Sequence[str], should_not_fire: Sequence[str]) -> list[dict[str, object]]:
+    kinds = (True, should_fire), (False, should_not_fire)
+    return [{"query": prompt, "should_trigger": wanted} for wanted, prompts in kinds for prompt in prompts]
+
+
+def as_json(data: object) -> str:
     return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
 
 

@@ -21,6 +21,7 @@ def data(result: Result) -> dict[str, Any]:
         "costUsd": result.cost,
         "warnings": list(summary.warnings(result)),
         "skills": msgspec.to_builtins([figures for figures, _ in summary.groups(result)]),
+        "taken": msgspec.to_builtins(summary.takings(result)),
         "aggregates": {
             "casesTotal": len(result.cases),
             "casesPassed": sum(case.status == "passed" for case in result.cases),

@@ -13,7 +13,10 @@ from skillyard.util.wording import counted, printable_lines
 
 def text(result: Result) -> str:
     return _template().render(
-        result=result, groups=summary.groups(result), warnings=list(summary.warnings(result))
+        result=result,
+        groups=summary.groups(result),
+        takings=summary.takings(result),
+        warnings=list(summary.warnings(result)),
     )
 
 

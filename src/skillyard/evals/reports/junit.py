@@ -1,4 +1,4 @@
-"""JUnit XML, with a test for each case."""
+"""JUnit XML, with a test for each case. It has only what the schema of Jenkins's xUnit allows."""
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
@@ -9,12 +9,13 @@ from skillyard.util.wording import counted, printable
 
 def text(result: Result) -> str:
     top = Element("testsuites", _counts(result.cases))
+    del top.attrib["skipped"]
     for figures, cases in summary.groups(result):
-        name = _xml(f"{figures.skill} on {figures.agent}")
-        suite = SubElement(top, "testsuite", _counts(cases), name=name)
+        name = _xml(f"{figures.skill} on {figures.where}")
+        suite = SubElement(top, "testsuite", _counts(cases), name=name, file=_xml(cases[0].file))
         for case in cases:
             seconds = sum(run.duration_seconds for runs in case.arms.values() for run in runs)
-            names = {"name": _xml(case.name), "classname": name, "file": _xml(case.file)}
+            names = {"name": _xml(case.name), "classname": name}
             _add_trouble(SubElement(suite, "testcase", names, time=f"{seconds:.2f}"), case)
             for assertion in case.unchecked:
                 test = SubElement(suite, "testcase", names, name=_xml(f"{case.name}: {assertion}"))
@@ -34,7 +35,8 @@ def _counts(cases: list[CaseResult]) -> dict[str, str]:
 def _add_trouble(test: Element, case: CaseResult) -> None:
     if case.status == "failed":
         message = f"it scored {summary.percent(case.score())}, below {case.threshold:.0%}"
-        SubElement(test, "failure", message=message).text = "\n".join(map(_xml, case.shortfalls))
+        lines = [f"Prompt: {case.prompt}", *case.shortfalls]
+        SubElement(test, "failure", message=message).text = "\n".join(map(_xml, lines))
     elif case.status == "error":
         cause = case.errors[0] if case.errors else f"{counted(case.runs_left, 'run')} not made"
         SubElement(test, "error", message=_xml(cause))

@@ -14,7 +14,7 @@ from skillyard.evals.suites import case_folder, json_suite, scenarios
 from skillyard.evals.suites.case_folder import CASE_FILE, PROMPT_FILE
 from skillyard.evals.suites.reading import Surroundings, blaming, inside, suite_top
 from skillyard.inventory.ignored import Ignored
-from skillyard.inventory.items import Kind, Standing
+from skillyard.inventory.items import PACK_RECORD, Kind, Standing
 from skillyard.inventory.project import Project, listing, root_of
 from skillyard.inventory.scanning import Scan
 from skillyard.inventory.searching import search
@@ -32,10 +32,14 @@ class Suites:
     problems: list[str] = field(default_factory=list)
     """Why a suite could not be read, with its place."""
 
+    @property
+    def files(self) -> set[Path]:
+        return {case.file for case in self.cases}
+
 
 def load(paths: Iterable[Path]) -> Suites:
-    """A path is a suite's file, a skill, or a folder to search."""
-    suites, seen = Suites(), set[Path]()
+    """A path is a suite's file, a skill, or a folder to search. A skill's suites may lie elsewhere too."""
+    suites, seen, chosen = Suites(), set[Path](), dict[Path, set[Subject]]()
     surroundings = cache(lambda top: Surroundings(subjects_in(top)))
     for given in paths:
         path = Path(os.path.realpath(given))
@@ -49,6 +53,12 @@ def load(paths: Iterable[Path]) -> Suites:
                     suites.cases += _read(file, surroundings(_top_for(start)))
                 except UnusableInput as error:
                     suites.problems.append(str(error))
+        if start.is_dir() and start != (top := _top_for(start)) and not Project(top).is_too_wide:
+            below = (skill for skill in surroundings(top).skills if skill.folder.is_relative_to(start))
+            chosen.setdefault(top, set()).update(below)
+    for top, skills in chosen.items():
+        for file in (file for file in (_files(top) if skills else ()) if file not in seen):
+            _add_if_about(skills, file, surroundings(top), suites)
     suites.cases = _with_distinct_names(_without_copies(suites.cases))
     return suites
 
@@ -80,10 +90,27 @@ def _read(file: Path, surroundings: Surroundings) -> list[Case]:
     return reader(file, surroundings)
 
 
+def _add_if_about(skills: set[Subject], file: Path, surroundings: Surroundings, suites: Suites) -> None:
+    """Another skill's suite is not their concern, even if it cannot be read."""
+    if surroundings.around(file):
+        return
+    try:
+        cases = _read(file, surroundings)
+    except UnusableInput as error:
+        if skills.intersection(surroundings.subject_of(file)[1]):
+            suites.problems.append(str(error))
+        return
+    for case in cases:
+        if case.subjects and skills.issuperset([case.subject] if case.subject else case.subjects):
+            suites.cases.append(case)
+
+
 def _files(top: Path) -> Iterator[Path]:
     found, case_folders = search(top, Ignored(top), None), set[Path]()
+    packs = {Path(folder) for folder, names in found.folders.items() if PACK_RECORD in names} - {top}
     for folder in sorted(map(Path, found.folders)):
-        if case_folders.isdisjoint(folder.parents):  # below a case lie its own files
+        is_packed = not packs.isdisjoint((folder, *folder.parents))
+        if not is_packed and case_folders.isdisjoint(folder.parents):  # below a case lie its own files
             files = [file for entry in listing(folder) if entry.is_file() and reader_of(file := Path(entry))]
             if cases := [file for file in files if file.name in (PROMPT_FILE, CASE_FILE)]:
                 case_folders.add(folder)

@@ -6,20 +6,23 @@ from typing import Any, Literal
 
 import msgspec
 
-from skillyard.evals.case import Case, Kind
+from skillyard.evals.case import MAJORITY, Case, Fixture, Kind
 from skillyard.evals.checks import AnyCheck, Fires, Judged
 from skillyard.evals.suites.assertions import Assertion, checks_of, label_of
-from skillyard.evals.suites.reading import Surroundings, blaming, fixture, json_of
+from skillyard.evals.suites.reading import Surroundings, blaming, fixture, json_of, project_path
 
-MAJORITY = 0.51
-"""Trigger sets are written to pass when most runs do."""
-
-_LISTS = ("evals", "cases", "queries", "tests")
+_LISTS = ("evals", "cases", "test_cases", "testCases", "queries", "tests")
 _SPELLINGS = {
     **dict.fromkeys(("query", "question", "q", "task"), "prompt"),
     "expected": "expected_skill",
     "ground_truth": "expected_output",
 }
+
+
+class _File(msgspec.Struct):
+    path: str
+    content: str | None = None
+    source: str | None = None
 
 
 class _Entry(msgspec.Struct):
@@ -34,7 +37,7 @@ class _Entry(msgspec.Struct):
     expectations: list[Assertion] | None = None
     expected_behavior: list[Assertion] | str | None = None
     must_not: list[str] = []
-    files: list[str] | None = None
+    files: list[str | _File] | None = None
     tags: list[str] = []
 
 
@@ -47,7 +50,7 @@ def read(file: Path, surroundings: Surroundings) -> list[Case]:
     data = json_of(file)
     with blaming(file):
         heading = msgspec.convert(data if isinstance(data, dict) else {}, _Heading)
-        listed = msgspec.convert(_listed(data), list[dict[str, Any]])
+        listed = msgspec.convert(listed_in(data), list[dict[str, Any]])
     entries = []
     for number, fields in enumerate(listed, 1):
         with blaming(file, f"case {number}"):
@@ -61,7 +64,7 @@ def read(file: Path, surroundings: Surroundings) -> list[Case]:
     return cases
 
 
-def _listed(data: Any) -> Any:
+def listed_in(data: Any) -> Any:
     if isinstance(data, dict):
         return next((data[key] for key in _LISTS if key in data), [data])
     return data
@@ -119,9 +122,16 @@ class _Suite:
             should_fire=should_fire,
             threshold=MAJORITY if kind is Kind.TRIGGER else 1,
             tags=tuple(entry.tags),
-            fixtures=tuple(fixture(self._file, written) for written in entry.files or ()),
+            fixtures=tuple(map(self._fixture, entry.files or ())),
             unchecked=tuple(map(label_of, _assertions(entry))) if should_fire is False else (),
         )
+
+    def _fixture(self, given: str | _File) -> Fixture:
+        if isinstance(given, str):
+            return fixture(self._file, given)
+        if given.content is not None:
+            return Fixture(project_path(given.path), given.content)
+        return fixture(self._file, given.source or given.path, given.path if given.source else None)
 
 
 def _assertions(entry: _Entry) -> list[Assertion]:

@@ -1,0 +1,276 @@
+"""What `tune` does. It is kept apart from the command because it is slow to import."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from skillyard.agents.environment import AgentEnvironment
+from skillyard.changes.content import File, snapshot
+from skillyard.changes.plan import Change
+from skillyard.checks.lint.linter import Edit, change_of
+from skillyard.cli import spending
+from skillyard.cli.changing import ChangeFlags, apply_change, print_diff
+from skillyard.cli.eval_reports import on_one_line
+from skillyard.cli.terminal import Styled, bold, dim, say, say_json, say_table, warn
+from skillyard.errors import Refusal, UnusableInput
+from skillyard.evals import drafting, plan, schedule, store
+from skillyard.evals.attempt import foresee
+from skillyard.evals.case import Case, Subject
+from skillyard.evals.copies import Files
+from skillyard.evals.results import Arm, Result
+from skillyard.evals.runners import Runner
+from skillyard.evals.siblings import Collection, top_of
+from skillyard.evals.suites.finder import load
+from skillyard.evals.summary import Rate, fire_rate, shown_as
+from skillyard.evals.tuning import prompts
+from skillyard.evals.tuning.candidates import Vetting, with_description
+from skillyard.evals.tuning.tuner import WITH_DESCRIPTION, Ending, Outcome, Tuner
+from skillyard.inventory.config import CONFIG_FILE
+from skillyard.inventory.project import Project
+from skillyard.skill.source import SKILL_FILE
+from skillyard.util.wording import counted, short_path
+from skillyard.workspace.editing import refuse_installed
+
+_WHY_KEPT = {
+    Ending.NOT_CONFIRMED: "the candidate is not clearly better on the prompts for confirming",
+    Ending.NO_BETTER_CANDIDATE: "no candidate was allowed and did better on the prompts for choosing",
+    Ending.NOTHING_TO_MEND: (
+        "it got every prompt for choosing right. If `skillyard eval` shows a miss, add more like it"
+    ),
+    Ending.STOPPED: "the runs were not finished",
+}
+
+
+@dataclass(frozen=True)
+class TuneOptions:
+    """The command line."""
+
+    skill: Path
+    given: tuple[str, ...]
+    agent: str
+    model: str | None
+    base_url: str | None
+    writer_model: str | None
+    rewrites: int
+    runs: int
+    crowded: bool
+    trust_suite: bool
+    jobs: int
+    timeout: float | None
+    max_runs: int | None
+    max_tokens: int | None
+    max_cost_usd: float | None
+    output: Path | None
+    flags: ChangeFlags
+
+
+def run(asked: TuneOptions) -> int:
+    subject, collection = _skill_at(asked.skill)
+    runner = spending.runner(asked.agent, asked.model, asked.base_url)
+    writer = (
+        spending.runner(asked.agent, asked.writer_model, asked.base_url) if asked.writer_model else runner
+    )
+    if (own := load([subject.folder])).problems:
+        spending.print_problems(own)
+        raise UnusableInput("Nothing was run. Mend the suites above.")
+    known = [*own.cases, *(case for case in load([collection.root]).cases if case.subject != subject)]
+    cases = prompts.gather(subject, collection, known)
+    choosing, confirming = ([], cases) if len(asked.given) == 1 else prompts.split(cases)
+    if not prompts.are_enough(cases) or sum(case.wants_skill for case in confirming) < 2:
+        return _draft(asked, subject, cases, writer)
+
+    options = plan.Options(
+        runs=asked.runs,
+        timeout=asked.timeout,
+        crowd=AgentEnvironment.current(Path.cwd()) if asked.crowded else None,
+        among_siblings=True,
+    )
+    suites = {case.file for case in known}
+    trials = list(plan.make([*choosing, *confirming], suites, [(runner, runner)], options).trials.values())
+    if (shown := foresee(trials[0])).state not in WITH_DESCRIPTION:
+        raise Refusal(
+            f"{spending.why_unlisted(trials[0], shown)} So no description can help, and nothing was run."
+        )
+    files = dict(
+        trials[0].arms["with"][subject]
+    )  # as on the disk: consent may take powers out of the trials'
+    config_file = snapshot(collection.root / CONFIG_FILE)
+    tuner = Tuner(
+        trials[: len(choosing)],
+        trials[len(choosing) :],
+        writer,
+        Vetting(subject.folder.name, files, config_file if isinstance(config_file, File) else None).objection,
+        asked.rewrites,
+        asked.given,
+        asked.jobs,
+        schedule.Caps(asked.max_tokens, asked.max_cost_usd),
+        lambda text: say(dim(text), err=True),
+    )
+    _keep_within(asked.max_runs, tuner)
+    if asked.output:
+        store.require_unused(asked.output)
+    _announce(tuner, subject, shown_as(shown.state))
+    if asked.flags.dry_run:
+        if asked.flags.is_json:
+            say_json({"prompts": len(cases), "runs": tuner.most_runs})
+        return 0
+    if not asked.trust_suite:
+        spending.get_consent(trials, ())
+    if not spending.may_start(tuner.most_runs, asked.flags):
+        return 1
+    with spending.ending_on_cancel():
+        outcome = tuner.tune()
+    return _conclude(asked, subject, files, outcome)
+
+
+def _skill_at(path: Path) -> tuple[Subject, Collection]:
+    folder = Path(os.path.realpath(path.parent if path.name == SKILL_FILE else path))
+    if not (folder / SKILL_FILE).is_file():
+        raise UnusableInput(f"There is no skill called {path}, and no {SKILL_FILE} at that path.")
+    collection = Collection(top_of(Subject(folder.name, folder)))
+    if not (subject := next((skill for skill in collection.items if skill.folder == folder), None)):
+        raise UnusableInput(f"{short_path(folder)} is generated, ignored or excluded. Tune its original.")
+    item = collection.items[subject]
+    refuse_installed(item)
+    if item.unusable or not item.description:
+        raise UnusableInput(f"{subject.name} cannot be tuned: {item.unusable or 'it has no description'}.")
+    if item.manual_only:
+        raise Refusal(f"{subject.name} is manual-only, so no description makes a model start it.")
+    return subject, collection
+
+
+def _draft(asked: TuneOptions, subject: Subject, cases: Sequence[Case], writer: Runner) -> int:
+    flags, wanted = asked.flags, sum(case.wants_skill for case in cases)
+    say(
+        f"{subject.name} has {counted(wanted, 'prompt')} that should fire it, "
+        f"and {len(cases) - wanted} that should not. "
+        f"Tuning needs {prompts.FEWEST_WANTED} and {prompts.FEWEST_UNWANTED}, apart from paraphrases. "
+        f"1 request to {writer.title} {'would draft' if flags.dry_run else 'drafts'} more.",
+        err=True,
+    )
+    written = []
+    if not flags.dry_run:
+        change = drafting.more_prompts(subject, cases, writer)
+        undo = _offer(change, flags)
+        written = [str(step.path) for step in change.steps]
+        if not flags.is_json:
+            say(f"A model wrote these: correct them, and run `tune` again. `{undo}` takes them back.")
+    if flags.is_json:
+        say_json({"skill": subject.name, "ending": "too-few-prompts", "changed": False, "written": written})
+    return 0
+
+
+def _keep_within(most_runs: int | None, tuner: Tuner) -> None:
+    """Rewrites are given up first, since without the runs that confirm, all others are wasted."""
+    while most_runs and tuner.most_runs > most_runs:
+        if tuner.given or tuner.rewrites == 1:
+            raise Refusal(f"This takes at least {tuner.most_runs:,} runs. Raise --max-runs, or lower --runs.")
+        tuner.rewrites -= 1
+
+
+def _announce(tuner: Tuner, subject: Subject, shown: str) -> None:
+    trial = tuner.confirming[0]
+    company = "your library" if trial.crowd else counted(len(trial.siblings.get("with", ())), "sibling")
+    rewrites = "" if tuner.given else f" and {counted(tuner.rewrites, 'rewrite')}"
+    say(
+        f"At most {counted(tuner.most_runs, 'run')}{rewrites} on {trial.runner.title}, among {company}.",
+        err=True,
+    )
+    say(
+        f"{counted(len(tuner.choosing), 'prompt')} for choosing, {len(tuner.confirming)} for confirming. "
+        f"Of {subject.name}, the model is shown {shown}.",
+        err=True,
+    )
+
+
+def _conclude(asked: TuneOptions, subject: Subject, files: Files, outcome: Outcome) -> int:
+    flags, folder = asked.flags, None
+    if result := outcome.confirmation or outcome.original.result:
+        folder = asked.output or store.new_folder(Project.around(Path.cwd()).root)
+        store.write(folder, result)
+    if not flags.is_json:
+        _print(outcome)
+    if outcome.stopped_by:
+        warn(outcome.stopped_by)
+    if folder:
+        say(f"Report: {short_path(folder / store.REPORT_FILE)}", err=flags.is_json)
+    if outcome.ending is Ending.IMPROVED and outcome.chosen:
+        after = with_description(files, outcome.chosen.description)[SKILL_FILE].data
+        change = change_of([Edit(subject.folder / SKILL_FILE, files[SKILL_FILE].data, after)])
+        undo = _offer(replace(change, summary=f"tune {subject.name}"), flags)
+        ending = Styled(
+            f"The gain held, and {subject.name} has the new description. `{undo}` takes it back.", "green"
+        )
+    else:
+        ending = Styled(f"The original stays: {_WHY_KEPT[outcome.ending]}.")
+    if flags.is_json:
+        say_json({"skill": subject.name} | _data(outcome))
+    else:
+        say(ending)
+    return 2 if outcome.ending is Ending.STOPPED else 0
+
+
+def _offer(change: Change, flags: ChangeFlags) -> str:
+    """Returns the command that takes it back."""
+    project = Project.around(Path.cwd())
+    apply_change(flags, project.root, change, show=lambda: print_diff(change, Path.cwd()))
+    return project.command("undo")
+
+
+def _print(outcome: Outcome) -> None:
+    say()
+    for number, candidate in enumerate(outcome.candidates, 1):
+        say(
+            bold(f"Candidate {number}"),
+            " (chosen): " if candidate is outcome.chosen else ": ",
+            candidate.description,
+        )
+        if candidate.objection:
+            say("  ", Styled("Not run: ", "yellow"), candidate.objection)
+    if result := outcome.confirmation:
+        assert outcome.chosen
+        say()
+        say(bold(f"On the {len(result.cases)} prompts for confirming"))
+        (wanted, unwanted), (was_wanted, was_unwanted) = _rates(result, "with"), _rates(result, "without")
+        rows = [
+            ("Fires when it should", was_wanted, wanted),
+            ("Fires when it should not", was_unwanted, unwanted),
+            ("Characters", len(outcome.original.description), len(outcome.chosen.description)),
+        ]
+        say_table(("", "original", "candidate"), [[str(cell or "-") for cell in row] for row in rows])
+        for label, cases in (("Gained", outcome.gained), ("Lost", outcome.lost)):
+            for case in cases:
+                say(dim(f"{label} ({case.label}): "), on_one_line(case.prompt))
+    say()
+    say(f"{counted(outcome.runs, 'run')}, {counted(outcome.tokens, 'token')}.")
+
+
+def _rates(result: Result, arm: Arm) -> tuple[Rate | None, ...]:
+    return tuple(fire_rate([c for c in result.cases if c.should_fire is kind], arm) for kind in (True, False))
+
+
+def _data(outcome: Outcome) -> dict[str, Any]:
+    def rates(result: Result, arm: Arm) -> dict[str, Any]:
+        figures = (rate and {"fired": rate.fired, "runs": rate.runs} for rate in _rates(result, arm))
+        return dict(zip(("fireRate", "falseFireRate"), figures, strict=True))
+
+    result = outcome.confirmation
+    confirmation = result and {
+        "original": rates(result, "without"),
+        "candidate": rates(result, "with"),
+        "gained": [case.prompt for case in outcome.gained],
+        "lost": [case.prompt for case in outcome.lost],
+    }
+    return {
+        "ending": outcome.ending,
+        "changed": outcome.ending is Ending.IMPROVED,
+        "original": outcome.original.description,
+        "chosen": outcome.chosen and outcome.chosen.description,
+        "candidates": [{"description": c.description, "objection": c.objection} for c in outcome.candidates],
+        "confirmation": confirmation,
+        "stoppedBy": outcome.stopped_by,
+        "runs": outcome.runs,
+        "tokens": outcome.tokens,
+    }

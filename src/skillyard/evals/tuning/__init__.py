@@ -1,0 +1,1 @@
+"""Improving a description: the prompts, the candidates, and the choice among them."""

@@ -1,0 +1,73 @@
+"""The prompts that a description is tuned on, in two halves that have nothing in common."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain, zip_longest
+
+from skillyard.evals.case import Case, Subject
+from skillyard.evals.siblings import Collection, nearest_rivals
+from skillyard.search.likeness import Profile, likeness, profile
+
+FEWEST_WANTED, FEWEST_UNWANTED = 6, 4
+_MOST_BORROWED = 6
+_PARAPHRASE = 0.75
+
+
+def gather(subject: Subject, collection: Collection, cases: Sequence[Case]) -> list[Case]:
+    """As trigger cases. A prompt that is meant for a near rival is one on which this skill must not fire."""
+    cases = [case for case in cases if not (case.unsupported or case.names_its_skill)]
+    own = [
+        replace(case.as_trigger(case.wants_skill), subjects=(subject,))
+        for case in cases
+        if case.subject == subject and (case.wants_skill or case.should_fire is False)
+    ]
+    others = {other: collection.items[other].description for other in collection.siblings([subject])}
+    text = f"{subject.name} {collection.items[subject].description}"
+    of_rivals = (
+        [case for case in cases if case.subject == rival and case.should_fire and not case.setup]
+        for rival in nearest_rivals(text, others, cases)
+    )
+    borrowed = [
+        replace(
+            case.as_trigger(False), name=f"{case.skill}/{case.name}", skill=subject.name, subjects=(subject,)
+        )
+        for case in filter(None, chain.from_iterable(zip_longest(*of_rivals)))
+    ]
+    distinct: dict[str, Case] = {}
+    for case in (*own, *borrowed[:_MOST_BORROWED]):
+        distinct.setdefault(" ".join(case.prompt.casefold().split()), case)
+    return list(distinct.values())
+
+
+def are_enough(cases: Sequence[Case]) -> bool:
+    wanted = sum(case.wants_skill for case in cases)
+    return wanted >= FEWEST_WANTED and len(cases) - wanted >= FEWEST_UNWANTED
+
+
+def split(cases: Sequence[Case]) -> tuple[list[Case], list[Case]]:
+    """Those to choose on, and those to confirm on. The same prompts always give the same halves.
+
+    Each half gets its share of both kinds. Paraphrases stay together, or one would give the other away.
+    """
+    choosing: list[Case] = []
+    confirming: list[Case] = []
+    shuffled = sorted(cases, key=lambda case: hashlib.sha256(case.prompt.encode()).digest())
+    for is_wanted in (True, False):
+        groups = _paraphrases([case for case in shuffled if case.wants_skill is is_wanted])
+        halves: tuple[list[Case], list[Case]] = [], []
+        for group in sorted(groups, key=len, reverse=True):
+            min(halves, key=len).extend(group)
+        choosing += halves[0]
+        confirming += halves[1]
+    return choosing, confirming
+
+
+def _paraphrases(cases: Sequence[Case]) -> list[list[Case]]:
+    groups: list[list[tuple[Case, Profile]]] = []
+    for case in cases:
+        own = profile(case.prompt)
+        alike = [group for group in groups if any(likeness(own, other) >= _PARAPHRASE for _, other in group)]
+        groups = [group for group in groups if group not in alike]
+        groups.append([*chain.from_iterable(alike), (case, own)])
+    return [[case for case, _ in group] for group in groups]

@@ -1,0 +1,22 @@
+"""How alike two short texts are, such as two skills' descriptions."""
+
+import math
+
+from skillyard.search import background
+from skillyard.search.words import terms
+
+Profile = dict[str, float]
+"""A text's terms with their weights, whose squares add up to 1."""
+
+
+def profile(text: str) -> Profile:
+    """A term weighs more the fewer public skills use it, so two texts are as alike in any library."""
+    public = background.shipped()
+    weights = {term: math.log((public.size + 1) / (public.count(term) + 1)) for term in terms(text)}
+    length = math.hypot(*weights.values())
+    return {term: weight / length for term, weight in weights.items()} if length else {}
+
+
+def likeness(one: Profile, other: Profile) -> float:
+    """From 0 for texts without a term in common, to 1 for those with the same terms."""
+    return math.fsum(one[term] * other[term] for term in one.keys() & other.keys())

@@ -25,7 +25,7 @@ COMMANDS_BY_TASK = {
     "Make and publish skills": ("new", "record", "pack"),
     "Keep the skills that earn their cost": ("usage", "fit", "disable", "enable"),
     "Keep knowledge at paths": ("skill", "rule", "memory", "context"),
-    "Bring it to agents and to a team": ("connect", "disconnect", "serve", "token"),
+    "Bring it to agents and to a team": ("connect", "disconnect", "serve", "token", "lsp"),
     "Take changes back": ("undo", "history"),
 }
 

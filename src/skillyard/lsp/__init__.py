@@ -1,0 +1,1 @@
+"""The language server: what `lint`, `audit` and `doctor` say, about the text in an editor."""

@@ -41,9 +41,9 @@ def overview(desk: Desk, path: Path) -> Json:
 
 def _item(item: Item, survey: Survey) -> Json:
     skill = verdicts.skill_at(survey, item.file) if item.kind is Kind.SKILL else None
+    chains = [verdict.chain for verdict in verdicts.of_skill(survey, skill)] if skill else []
     states = [
-        {"agent": verdict.chain.agent.title, "state": verdict.state, "meaning": verdict.chain.verdict}
-        for verdict in (verdicts.of_skill(survey, skill) if skill else ())
+        {"agent": chain.agent.title, "state": chain.entry.label, "meaning": chain.verdict} for chain in chains
     ]
     return {
         "kind": item.kind,

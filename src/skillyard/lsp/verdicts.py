@@ -13,7 +13,6 @@ from skillyard.agents.listing import LISTED, Listing, Scope
 from skillyard.checks.lint.files import NamedSkill
 from skillyard.doctor.chain import Chain, trace
 from skillyard.doctor.cuts import lost_span
-from skillyard.doctor.problems import faults
 from skillyard.doctor.survey import Skill, Survey
 from skillyard.lsp.buffers import Buffer
 from skillyard.lsp.desk import Desk, agents_of
@@ -29,12 +28,11 @@ _FIELDS_IN_LISTINGS = ("name", "description", "when_to_use")
 @dataclass(frozen=True)
 class Verdict:
     chain: Chain
-    state: str
     listing: Listing
 
     @property
     def label(self) -> str:
-        return f"{self.chain.agent.title}: {self.state}"
+        return f"{self.chain.agent.title}: {self.chain.entry.label}"
 
     @property
     def tokens(self) -> int:
@@ -72,13 +70,8 @@ def skill_at(survey: Survey, skill_file: Path) -> Skill | None:
 
 
 def of_skill(survey: Survey, skill: Skill) -> list[Verdict]:
-    verdicts = []
-    for agent in agents_of(survey.project):
-        listing = survey.listings[agent]
-        chain = trace(skill, agent, listing)
-        is_misread = chain.entry.state in LISTED and faults(skill, [agent])
-        verdicts.append(Verdict(chain, "misread" if is_misread else chain.entry.state, listing))
-    return verdicts
+    listings = {agent: survey.listings[agent] for agent in agents_of(survey.project)}
+    return [Verdict(trace(skill, agent, listing), listing) for agent, listing in listings.items()]
 
 
 def lenses(buffer: Buffer, document: Document | None, verdicts: Verdicts) -> list[types.CodeLens]:

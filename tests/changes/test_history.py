@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
 from skillyard.changes import records, state, trees
-from skillyard.changes.content import File, Folder, Link, snapshot
+from skillyard.changes.content import File, Folder, Link, file_at, snapshot
 from skillyard.changes.history import history
 from skillyard.changes.writer import recover
 from skillyard.errors import Refusal, UnusableInput
@@ -170,6 +170,12 @@ def test_a_folder_past_the_limit_is_refused_unread(root):
     os.truncate(write(root / "s/large", ""), 600 << 20)
     with pytest.raises(UnusableInput, match="limit of 512 MiB"):
         change(root, {"s": None})
+
+
+def test_a_text_past_the_limit_is_refused_unread(root):
+    os.truncate(write(root / "AGENTS.md", ""), 9 << 20)
+    with pytest.raises(UnusableInput, match="limit of 8 MiB"):
+        file_at(root / "AGENTS.md")
 
 
 NAMES = ["a", ".agents/skills/b", ".agents/skills/c"]

@@ -222,6 +222,19 @@ def test_an_edit_in_a_copy_reaches_the_skill(copied, repo, command):
     assert copied.read("alpha") == (copied.slot("alpha") / "SKILL.md").read_text() == MERGED
 
 
+@pytest.mark.parametrize("command", ["sync", "update"])
+@pytest.mark.parametrize("name", ["SKILL.md", "notes.md"])
+def test_a_file_deleted_from_a_copy_comes_back(copied, command, name):
+    write(copied.skill("alpha") / "notes.md", "Mine.\n")
+    copied("sync")
+    before = tree(copied.skill("alpha"))
+    (copied.slot("alpha") / name).unlink()
+    assert f"gets back {name}" in copied(command).out
+    assert tree(copied.skill("alpha")) == before
+    (copied.slot("alpha") / name).rename(copied.slot("alpha") / "other.txt")
+    assert f"lacks {name}" in copied.refuses(command)
+
+
 def test_edits_in_both_the_copy_and_the_skill_are_left_to_the_user(copied):
     copied.edit("alpha", "Step 2.", "In the copy.", copied.slot("alpha"))
     copied.edit("alpha", "Step 3.", "In the skill.")

@@ -1,6 +1,7 @@
 """The user's private state folder, and the lock that gives writers their turns."""
 
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
@@ -34,6 +35,11 @@ def save(path: Path, chunks: Iterable[bytes]) -> None:
         file.writelines(chunks)
         file.flush()
         os.fsync(file.fileno())
+        if sys.platform == "darwin":  # where `fsync` leaves the bytes in the drive's own cache
+            import fcntl
+
+            with suppress(OSError):  # Network disks lack it.
+                fcntl.fcntl(file, fcntl.F_FULLFSYNC)
     os.replace(draft, path)
     flush_folder(path.parent)
 

@@ -74,7 +74,16 @@ class Slot:
         return self.content.unread if isinstance(self.content, Folder) else frozenset()
 
     def was_copied_from(self, skill: Folder) -> bool:
-        return isinstance(self.content, Folder) and _describes(_marker(self.content), skill)
+        """Whether the skill can take over this copy's edits. It never loses a file that way."""
+        edits = self.edits_to(skill)
+        return bool(edits) and prints.Edit.DELETED not in edits.values()
+
+    def edits_to(self, skill: Content | None) -> dict[str, prints.Edit]:
+        """What was done in this copy, if the skill is still as it was when it was copied."""
+        copy = self.content
+        if isinstance(copy, Folder) and isinstance(skill, Folder) and _describes(_marker(copy), skill):
+            return prints.edits(prints.fingerprints(unmarked(skill)), prints.fingerprints(unmarked(copy)))
+        return {}
 
     def serving(self, skill: Callable[[], Folder], *, copy: bool) -> Content:
         """What should be here. A copy stays one, since whoever made it may have no links."""

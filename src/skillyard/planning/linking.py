@@ -17,7 +17,7 @@ from skillyard.planning.draft import Draft
 from skillyard.planning.excluding import CannotExclude
 from skillyard.planning.report import Action, Remark
 from skillyard.skill.source import SKILL_FILE
-from skillyard.util.wording import short_path
+from skillyard.util.wording import joined, short_path
 
 
 def link(draft: Draft, skill: Installed, content: Folder | None = None, *, private: bool = False) -> None:
@@ -38,7 +38,13 @@ def link(draft: Draft, skill: Installed, content: Folder | None = None, *, priva
             if is_locked and slot.occupant in OURS:
                 unlink(draft, skill.key, slot)
         elif slot in skill.diverged_copies:
-            draft.report.problems.append(_diverged(skill, slot))
+            edits = slot.edits_to(skill.found)
+            if set(edits.values()) == {prints.Edit.DELETED}:
+                text = f"{short_path(slot.path)} is only a copy, so it gets back {joined(list(edits), 3)}"
+                draft.note(skill.key, text, f"to be rid of a file, delete it in {short_path(skill.folder)}")
+                serve(draft, skill, slot, content, private=private)
+            else:
+                draft.report.problems.append(_diverged(skill, slot))
         elif slot.occupant is not Occupant.FOREIGN or (
             is_locked and not slot.unread and (slot.holds(skill.working) or slot.holds(content))
         ):
@@ -155,4 +161,6 @@ def _files_to_copy(draft: Draft, skill: Installed, planned: Folder | None) -> Fo
 def _diverged(skill: Installed, slot: Slot) -> Remark:
     copy, folder = short_path(slot.path), short_path(slot.skill)
     fix = f"bring the edits into {folder}, delete the copy, and run `{skill.project.command('sync')}`"
-    return Remark(skill.key, f"the copy in {copy} was edited, and the skill itself has changed too", fix)
+    deleted = [name for name, edit in slot.edits_to(skill.found).items() if edit is prints.Edit.DELETED]
+    obstacle = f"lacks {joined(deleted, 3)}" if deleted else "the skill itself has changed too"
+    return Remark(skill.key, f"the copy in {copy} was edited, and {obstacle}", fix)

@@ -16,6 +16,16 @@ TEMPLATE_KEY = "template"
 """Under a skill's `metadata`, it names the template that the skill was made from."""
 
 _HEADING = re.compile(r"\s*+#{1,6}[ \t]++(.+)")
+_SCOPE_KEYS = ("paths", "globs", "applyto")
+_RULE_KEYS = ("title", "description", "name", "priority", "alwaysapply", *_SCOPE_KEYS)
+# How other tools, and slips of the hand, say where a rule applies.
+_LIKE_A_SCOPE = re.compile(
+    r"p[aht]{3}s?|globs?|(file)?(match)?(patterns?|paths?|globs?)|files?|folders?|dirs?|director(y|ies)|scopes?"
+    r"|appl(y|ies)(to)?|(in|ex)cludes?|(exclude|ignore)d?(paths|globs|files)|filematch|match(es)?"
+)
+_KEY = re.compile(r"""^[ \t]*["']?([\w-]+)["']?[ \t]*[:=]""", re.MULTILINE)
+_CONFLICT = re.compile(r"^<{7} .*?^={7}\r?$.*?^>{7} ", re.MULTILINE | re.DOTALL)
+_FENCED = re.compile(r"^(```|~~~).*?^\1", re.MULTILINE | re.DOTALL)
 
 
 class Priority(StrEnum):
@@ -38,6 +48,8 @@ class About:
     priority: Priority = Priority.MEDIUM
     globs: tuple[str, ...] = ()
     patterns: tuple[str, ...] = ()
+    unknown_keys: tuple[str, ...] = ()
+    """In a rule's frontmatter. They reach no agent."""
     template: str | None = None
     manual_only: bool = False
     unusable: str | None = None
@@ -73,7 +85,9 @@ def about_note(data: bytes, rule_at: str | None) -> About:
         raise Unreadable(fault)
     if "\0" in saved.text:
         raise Unreadable("it holds a NUL byte; save it as UTF-8 text")
-    bounds = fences.find(saved.text)
+    if "<<<<<<< " in saved.text and _CONFLICT.search(_FENCED.sub("", saved.text)):
+        raise Unreadable("it holds a merge conflict; keep the lines that you want, and delete the markers")
+    bounds = note_frontmatter(saved.text)
     fields, mistakes = frontmatter.read(saved.text, bounds.start, bounds.end) if bounds else ({}, [])
     if fatal := [mistake for mistake in mistakes if not mistake.splices]:
         raise Unreadable(f"{fatal[0].cause}; {fatal[0].fix}")
@@ -86,11 +100,33 @@ def about_note(data: bytes, rule_at: str | None) -> About:
     return about if rule_at is None else _with_scope(about, fields, rule_at)
 
 
+def note_frontmatter(text: str) -> fences.Fences | None:
+    """Of a rule or memory. What stands between two `---` lines and sets nothing is part of the text."""
+    if not (bounds := fences.find(text)):
+        return None
+    inner = text[bounds.start : bounds.end]
+    keys = [_plain(key) for key in _KEY.findall(inner)]
+    is_settings = any(key in _RULE_KEYS or _LIKE_A_SCOPE.fullmatch(key) for key in keys)
+    return bounds if is_settings or not inner.strip() or inner.startswith("{") else None
+
+
+def _plain(key: str) -> str:
+    return re.sub("[-_]", "", key.lower())
+
+
 def _with_scope(about: About, fields: dict[str, Field], path: str) -> About:
+    unknown = [field.key for key, field in fields.items() if key not in _RULE_KEYS]
+    if scope := next((key for key in unknown if _LIKE_A_SCOPE.fullmatch(_plain(key))), None):
+        raise Unreadable(f"`{scope}` is not a key of a rule; list the files that it applies to under `paths`")
+    about = replace(about, unknown_keys=tuple(unknown))
     priority = (_text(fields, "priority") or Priority.MEDIUM).strip().lower()
     if priority not in list(Priority):
         raise Unreadable(f"`priority` is {priority}; write high, medium or low")
-    written = _globs(fields.get("paths") or fields.get("globs"))
+    written = tuple(glob for key in _SCOPE_KEYS for glob in _globs(fields.get(key)))
+    if written in (("**",), ("**/*",)):
+        written = ()
+    elif not written and (_text(fields, "alwaysapply") or "").strip().lower() == "false":
+        raise Unreadable("`alwaysApply` is false, but no `paths` say when it applies; add them")
     try:
         return replace(
             about, priority=Priority(priority), globs=written, patterns=globs.anchored(written, path)

@@ -8,7 +8,7 @@ from skillyard.changes.content import File, Folder, Link
 from skillyard.errors import UnusableInput
 from skillyard.inventory.items import Item, Kind
 from skillyard.inventory.naming import check_file_name
-from skillyard.inventory.parsing import Priority
+from skillyard.inventory.parsing import Priority, note_frontmatter
 from skillyard.skill import fences
 from skillyard.skill.limits import MAX_FILE_BYTES
 from skillyard.skill.quoting import quoted
@@ -39,7 +39,7 @@ def composed(
         "priority": priority,
         "paths": json.dumps(list(globs), ensure_ascii=False) if globs else None,
     }
-    if fences.find(body.removeprefix("\ufeff")):
+    if _frontmatter(kind, body.removeprefix("\ufeff")):
         if description or priority or globs:
             raise UnusableInput("The text has frontmatter of its own. Put these settings there.")
         return body
@@ -48,9 +48,9 @@ def composed(
     return head + body.removeprefix("\ufeff") + ("" if body.endswith("\n") else newline_of(body))
 
 
-def with_body(text: str, body: str) -> str:
+def with_body(kind: Kind, text: str, body: str) -> str:
     """`text` with another body. One that has frontmatter of its own replaces it all."""
-    bounds = None if fences.find(body) else fences.find(text)
+    bounds = None if _frontmatter(kind, body) else _frontmatter(kind, text)
     return text[: bounds.body_start if bounds else 0] + body
 
 
@@ -94,6 +94,10 @@ def as_text(leaf: File | Link | None) -> str | None:
 def scalar(text: str) -> str:
     """Text as a YAML value, in quotes unless it is plainly safe without."""
     return text if _PLAIN.fullmatch(text) else quoted(text)
+
+
+def _frontmatter(kind: Kind, text: str) -> fences.Fences | None:
+    return fences.find(text) if kind is Kind.SKILL else note_frontmatter(text)
 
 
 def _saved(name: str, text: str | bytes, old: File | Link | None) -> File:

@@ -1,32 +1,38 @@
 """Writing rules into the agents' own instruction files, so that they arrive without Skillyard."""
 
 import os
+import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import product
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import unquote
 
 from skillyard.agents.agent import Agent
+from skillyard.agents.instructions import RulesFolder
 from skillyard.agents.registry import AGENTS
-from skillyard.changes.content import File, file_at, rewritten
-from skillyard.inventory import keys
+from skillyard.changes.content import File, Link, file_at, rewritten, snapshot
+from skillyard.inventory import keys, tracking
 from skillyard.inventory.items import Item, Kind, Standing
 from skillyard.inventory.scanning import Scan
+from skillyard.inventory.searching import INSTRUCTION_FILES
 from skillyard.planning.draft import Draft
+from skillyard.planning.privacy import keep_ignored
 from skillyard.planning.report import Action, Remark
-from skillyard.workspace import fallbacks, sections
-from skillyard.workspace.delivery import OWN_FOLDER, Delivery, down_to, rule_file
-from skillyard.workspace.sections import MARK, Damaged, Page, Section
+from skillyard.util.wording import joined
+from skillyard.workspace import fallbacks, layout, merging, rendering
+from skillyard.workspace.delivery import OWN_NAME, Delivery, down_to, rule_file
+from skillyard.workspace.layout import Layout, Planner
+from skillyard.workspace.sections import IMPORT, MARK, POINTERS, Damaged, Page, Section
+from skillyard.workspace.shortfalls import Mishap, shortfalls
 
-_INSTRUCTION_FILES = sorted({agent.instructions.file for agent in AGENTS.values()})
-_LONGEST_LINK = 200
+_RULES_FOLDERS = {folder for agent in AGENTS.values() for folder in agent.instructions.rules_folders}
+_RELAYS = {agent.instructions.relay for agent in AGENTS.values()}
 
 
-def sync_rules(draft: Draft) -> None:
-    """The rules' part of `sync`."""
+def sync_rules(draft: Draft, *, private: bool = True) -> None:
+    """The rules' part of `sync`. Without `private`, nothing that git ignores has a say."""
     if not draft.installation.project.is_personal:
-        scan = Scan(draft.installation.project, (Kind.RULE,))
+        scan = Scan(draft.installation.project, (Kind.RULE,), private)
         compiler = Compiler(draft, scan, scan.items)
         compiler.run()
         draft.report.problems += compiler.obstacles
@@ -47,10 +53,10 @@ class Compiler:
     def __post_init__(self) -> None:
         self._project = self.scan.project
         self._delivery = Delivery(self._project)
-        agents = [one for one in AGENTS.values() if one.id in self.draft.installation.config.agents]
-        # Those with the least choice go first, so that the others can make do with their files.
-        self._agents = sorted(agents, key=lambda one: (len(one.instructions.also), one.instructions.imports))
-        self.rules = [rule for rule in self.rules if rule.standing is not Standing.PRIVATE]
+        self._agents = [one for one in AGENTS.values() if one.id in self.draft.installation.config.agents]
+        self._planner = Planner(self.scan, self._delivery, self._agents, can_link=not self.draft.copy)
+        shared = (rule for rule in self.rules if rule.standing is not Standing.PRIVATE)
+        self.rules = sorted(shared, key=lambda rule: (rule.priority.rank, rule.path, rule.name))
         if self.rules:
             self.scan.ignored.check_known()
         self.broken = [one for one in self.scan.broken if not self.scan.is_private(str(one.file))]
@@ -58,80 +64,117 @@ class Compiler:
         self._owners: dict[Path, str] = {}
 
     def run(self, only: Collection[str] | None = None) -> None:
-        """`only` limits the work to the rules at these paths."""
-        by_path: dict[str, list[Item]] = {path: [] for path in self.scan.instructed}
-        for rule in sorted(self.rules, key=lambda rule: (rule.priority.rank, rule.name)):
-            by_path.setdefault(rule.path, []).append(rule)
-        opt_outs = [line for agent in self._agents if (line := agent.instructions.opt_out)]
-        wanted: dict[Path, tuple[Section, str]] = {}
-        for path, rules in sorted(by_path.items()):
-            if only is None or path in only:
-                unreached = self._write_blocks(path, rules)
-                for agent, rule in product(unreached, rules):
-                    if file := rule_file(self._project, agent, rule):
-                        wanted[file] = sections.for_file(rule, opt_outs)
-        for folder in {agent.instructions.rules_folder or "" for agent in AGENTS.values()} - {""}:
-            self._write_folder(self._project.root / folder / OWN_FOLDER, wanted, only)
+        """`only` limits the work to the rules at these paths, and to the root's pointers."""
+        paths = {*self.scan.instructed, *self.scan.holders, *(rule.path for rule in self.rules)}
+        for path in sorted(paths if only is None else {"", *only}):
+            self._write_blocks(path)
+        self._write_scoped_files(only)
         for agent in self._agents:
-            self.obstacles += fallbacks.keep_loaded(self.draft, self._delivery, agent, by_path)
+            planned = Delivery(self._project, self.draft.steps)
+            self.obstacles += fallbacks.keep_loaded(self.draft, planned, agent, paths)
+        for rule in (one for one in self.rules if one.about.unknown_keys and (only is None or one.path in only)):
+            text = f"{joined([f'`{key}`' for key in rule.about.unknown_keys])} in its frontmatter has no effect"
+            self.draft.note(self.label(rule.file), text, "only `paths` limits where a rule applies")
+        if self.rules and self.scan.private and not self.obstacles and not self.draft.report.problems:
+            self._tell_shortfalls([rule for rule in self.rules if only is None or rule.path in ("", *only)])
 
     def label(self, file: Path) -> str:
-        return file.relative_to(self._project.root).as_posix()
+        return Path(os.path.relpath(file, self._project.root)).as_posix()
 
-    def _write_blocks(self, path: str, rules: list[Item]) -> list[Agent]:
-        """Returns the agents that no block reaches, and that have a rules folder instead."""
+    def _write_blocks(self, path: str) -> None:
         folder = self._project.root / path
-        chosen: dict[Path, list[Agent]] = {}
-        unreached = []
-        for agent in self._agents if rules else ():
-            if shared := next((file for file in self._read_by(agent, folder) if file in chosen), None):
-                chosen[shared].append(agent)
-            elif agent.instructions.rules_folder:
-                unreached.append(agent)
-            else:
-                chosen[_target(folder / agent.instructions.file)] = [agent]
-        for file, name in {_target(folder / name): name for name in _INSTRUCTION_FILES}.items():
-            if cause := self._why_not_ours(file, path):
-                if file in chosen:
-                    self.obstacles.append(Remark(self.label(folder / name), cause, "replace it with a file"))
-            else:
-                self._write_block(file, path, rules if file in chosen else [], chosen.get(file, []))
-        return unreached
+        texts = [rendering.for_block(rule) for rule in self.rules if rule.path == path and not rule.globs]
+        pointed = [
+            rule for rule in self.rules if not path and any(_needs_pointer(a, rule) for a in self._agents)
+        ]
+        needy = [a for a in self._agents if texts or any(_needs_pointer(a, rule) for rule in pointed)]
+        chosen = self._planner.layout(path, needy)
+        names = {
+            one if is_own else layout.target(one): one for one, is_own in layout.candidates(folder).items()
+        }
+        for file in self._imported_blocks(folder):
+            names.setdefault(file, file)
+        for file, name in ({file: file for file in chosen.blocks} | names).items():
+            is_needed = file in chosen.blocks or file in chosen.imports
+            if cause := self._why_not_ours(Path(os.path.realpath(file)), path, claims=is_needed):
+                if is_needed:
+                    self.obstacles.append(Remark(self.label(name), cause, "replace it with a file"))
+            elif holder := chosen.imports.get(file):
+                imported = Path(os.path.relpath(holder, file.parent)).as_posix()
+                self._write_block(file, path, [rendering.importing(imported)], [], chosen)
+            elif is_needed:
+                self._write_block(file, path, texts, [] if file in chosen.own_files else pointed, chosen)
+            elif self.scan.private or not self.scan.is_private(str(file)):
+                self._write_block(file, path, [], [], chosen)
+        for link in (folder / name for name in _RELAYS if name and not path):
+            self._write_link(link, chosen.links.get(link))
 
-    def _read_by(self, agent: Agent, folder: Path) -> Iterator[Path]:
-        """Only what it loads wherever it starts. One file outside git is enough to turn a fallback off."""
-        how = agent.instructions
-        for name in how.file, *how.also:
-            imported = () if how.imports_only_below else self._delivery.imported(agent, folder / name)
-            yield from map(_target, (folder / name, *imported))
+    def _imported_blocks(self, folder: Path) -> Iterator[Path]:
+        """A block stays behind in a file that was once the target of a link, and is now only imported."""
+        for agent in self._agents if folder == self._project.root else ():
+            loads = self._delivery.intake(agent.instructions, "").at_start()
+            yield from (one.file for one in loads if one.importer and one.file.parent == folder)
 
-    def _why_not_ours(self, file: Path, path: str) -> str | None:
+    def _why_not_ours(self, file: Path, path: str, *, claims: bool) -> str | None:
         if not self._project.holds(file) or file.suffix.lower() != ".md":
             return "this link does not lead to a Markdown file of the project, so no rules are written to it"
         if os.path.lexists(file) and not os.path.isfile(file):
             return "this is not a file, so no rules are written to it"
         at, parts = keys.path_of(self.label(file)), set(self.label(file).split("/")[:-1])
-        is_another_paths = file.name in _INSTRUCTION_FILES and at != path and at in self.scan.paths
+        is_another_paths = file.name in INSTRUCTION_FILES and at != path and at in self.scan.paths
         is_item = ".agents" in parts and not parts.isdisjoint(kind.plural for kind in Kind)
-        if is_another_paths or is_item or self._owners.setdefault(file, path) != path:
+        owner = self._owners.setdefault(file, path) if claims or file.exists() else path
+        if is_another_paths or is_item or owner != path:
             return f"this link leads to {self.label(file)}, which cannot hold this folder's rules too"
         return None
 
-    def _write_block(self, file: Path, path: str, rules: list[Item], readers: list[Agent]) -> None:
-        if not rules and MARK.encode() not in (self._delivery.read(file) or b""):
+    def _write_block(
+        self, file: Path, path: str, texts: list[Section], pointed: list[Item], chosen: Layout
+    ) -> None:
+        if not texts and not pointed and MARK.encode() not in (self._delivery.read(file) or b""):
             return
-        found = file_at(file)
+        real = Path(os.path.realpath(file))
+        found = file_at(real)
         try:
-            page = Page.parse(found.data if found else b"")
+            page = _page(real, found.data if found else b"")
         except Damaged as error:
             self.obstacles.append(Remark(self.label(file), str(error)))
             return
-        wanted = [sections.for_block(rule) for rule in rules]
-        data = page.holding(self._reconciled(file, path, page, wanted))
-        self._check_room(file, path, data, readers)
+        lines = [*map(rendering.line_for, pointed)]
+        lines += [line for line in self._lines_of_unreadable(page) if line not in lines]
+        sections = self._reconciled(file, path, page, [*texts, rendering.pointers(lines)] if lines else texts)
         folder = self._project.root / path
-        is_linked = any(_target(folder / name) == file != folder / name for name in _INSTRUCTION_FILES)
-        self._write(file, found, data if data or is_linked else None)
+        if layout.candidates(folder).get(file):
+            page = self._with_opt_outs(page, chosen.blocks.get(file, []), is_needed=bool(sections))
+        data = page.holding(sections)
+        if self._is_cut(path, data, chosen.blocks.get(file, [])) and not page.before.startswith("---"):
+            data = page.holding(sections, first=True)
+        names = (folder / name for name in INSTRUCTION_FILES)
+        is_linked = any(layout.target(name) == file != name for name in names)
+        self._write(real, found, data if data or is_linked else None)
+        if file in chosen.local and not found:
+            keep_ignored(self.draft, real)
+
+    def _with_opt_outs(self, page: Page, readers: list[Agent], *, is_needed: bool) -> Page:
+        """In a rules folder the frontmatter is ours too, though a formatter may have changed its quotes."""
+        head = rendering.frontmatter(self._opt_outs(readers)) if is_needed else ""
+        found = page.own_text.replace("'", '"').split()
+        every = rendering.frontmatter([line for a in AGENTS.values() if (line := a.instructions.opt_out)])
+        if found == head.split() or found not in ([], every.split()):
+            return page
+        return replace(page, before=head and f"{head}\n", after="\n" if head else "", has_block=True)
+
+    def _opt_outs(self, readers: Collection[Agent]) -> list[str]:
+        return [line for one in self._agents if one not in readers and (line := one.instructions.opt_out)]
+
+    def _lines_of_unreadable(self, page: Page) -> Iterator[str]:
+        """While a rule cannot be read, its line stays. One that names no file may be any rule's."""
+        labels = [self.label(file) for file in self._unreadable]
+        for section in page.sections if labels else ():
+            if section.name == POINTERS and not section.is_edited:
+                for item in re.split(r"\n[-*+] +", section.text)[1:]:
+                    if f"{Kind.RULE.folder}/" not in item or any(label in item for label in labels):
+                        yield f"- {' '.join(item.split())}"
 
     def _reconciled(self, file: Path, path: str, page: Page, wanted: list[Section]) -> list[Section]:
         if page.loose.strip():
@@ -140,51 +183,86 @@ class Compiler:
         left = list(page.sections)
         result = []
         for new in wanted:
-            old = next((section for section in left if section.name == new.name), None)
+            # An edit among the pointers must not hold up the pointers to new rules.
+            namesakes = (one for one in left if one.name == new.name)
+            old = next((one for one in namesakes if one.name != POINTERS or not one.is_edited), None)
             if old:
                 left.remove(old)
             result.append(old if old and self._stays(file, path, old, new) else new)
+        left = [old for old in left if not any(old.name == new.name and old.says(new) for new in result)]
         return result + [old for old in left if self._stays(file, path, old, None)]
 
     def _stays(self, file: Path, path: str, old: Section, new: Section | None) -> bool:
         """Whether what is written stays: it is current, or holds an edit, or its rule cannot be read."""
-        if new and old.says(new):
-            return old.digest == new.digest
+        if new and (old.is_current(new) or old.says(new)):
+            return old.is_current(new)
+        if old.name in (POINTERS, IMPORT):
+            if old.is_edited:
+                fix = "move the edit into a rule or out of the block, and delete that section with its marker"
+                self.draft.problem(self.label(file), "a generated section was edited here (kept)", fix)
+            return old.is_edited
         name = keys.name_of(unquote(old.name))
         source = self._project.root / path / Kind.RULE.folder / f"{name}.md"
-        if old.is_edited:
-            text = f"the rule {name} was edited here, so it is kept and no longer follows its source"
-            fix = f"bring the edit into {self.label(source)} or delete it here with its marker, then sync"
-            self.draft.problem(self.label(file), text, fix)
-        return old.is_edited or (not new and not self._unreadable.isdisjoint((source, source.parent)))
+        if not old.is_edited:
+            return not new and not self._unreadable.isdisjoint((source, source.parent))
+        if not new and any(rule.file == source and _says(old, rule) for rule in self.rules):
+            return False
+        text = f"the rule {name} was edited here, so it is kept and no longer follows its source"
+        fix = f"bring the edit into {self.label(source)} or delete it here with its marker, then sync"
+        self.draft.problem(self.label(file), text, fix)
+        return True
 
-    def _check_room(self, file: Path, path: str, data: bytes, readers: list[Agent]) -> None:
-        for agent in readers:
-            how = agent.instructions
+    def _is_cut(self, path: str, data: bytes, readers: list[Agent]) -> bool:
+        for how in (agent.instructions for agent in readers):
             above = (self._delivery.read(self._project.root / up / how.file) for up in down_to(path)[:-1])
-            needed = sum(len(one or b"") for one in above) + data.rfind(MARK.encode())
-            if how.max_bytes and needed > how.max_bytes:
-                text = f"{agent.title} reads {how.max_bytes >> 10} KiB of instructions, and so misses rules"
-                fix = "shorten the files, or move the block up"
-                self.draft.note(self.label(file), text, fix)
+            if how.max_bytes and sum(len(one or b"") for one in above) + len(data) > how.max_bytes:
+                return True
+        return False
 
-    def _write_folder(
-        self, folder: Path, wanted: dict[Path, tuple[Section, str]], only: Collection[str] | None
-    ) -> None:
-        for file in sorted({*(file for file in wanted if file.is_relative_to(folder)), *_files_in(folder)}):
-            path = keys.path_of(file.relative_to(folder).as_posix())
-            if only is None or path in only:
-                self._write_file(file, folder, path, *wanted.get(file, (None, "")))
+    def _write_link(self, link: Path, target: str | None) -> None:
+        if layout.is_our_link(link) or target:
+            found = snapshot(link)
+            if target is None or found not in (Link(target), File(target.encode())):
+                self.draft.write(link, found, Link(target) if target else None)
+                detail = "a link, so that the rules also arrive in subfolders" if target else "removed"
+                self.draft.tell(self.label(link), Action.COMPILE, detail)
 
-    def _write_file(self, file: Path, folder: Path, path: str, new: Section | None, text: str) -> None:
+    def _write_scoped_files(self, only: Collection[str] | None) -> None:
+        chosen = self._planner.rules_folders()
+        for kind in sorted(_RULES_FOLDERS):
+            folder = self._project.root / kind.path / OWN_NAME
+            is_wanted = kind in chosen and not layout.is_among_sources(folder.parent)
+            wanted = {
+                rule_file(self._project, kind, rule): self._scoped_section(rule, kind, chosen[kind])
+                for rule in self.rules
+                if rule.globs and is_wanted
+            }
+            present = (file for file in self._delivery.below(folder) if file.name.endswith(kind.suffix))
+            for file in sorted({*wanted, *present}):
+                path = keys.path_of(file.relative_to(folder).as_posix())
+                if only is None or path in ("", *only):
+                    self._write_file(file, folder, path, wanted.get(file))
+
+    def _scoped_section(self, rule: Item, kind: RulesFolder, readers: list[Agent]) -> Section:
+        """Whoever can do without the file skips it if the root's block holds the whole rule."""
+        if rendering.inline(rule) and any(_needs_pointer(agent, rule) for agent in self._agents):
+            readers = [agent for agent in readers if agent.instructions.rules_folders[0] == kind]
+        return rendering.for_file(rule, kind, self._opt_outs(readers))
+
+    def _write_file(self, file: Path, folder: Path, path: str, new: Section | None) -> None:
         is_plain = self._is_plain(file, folder)
         found = file_at(file) if is_plain else None
         old = Section.read(found.data.decode(errors="replace")) if found else None
+        if is_merged := bool(found and old and merging.is_in_conflict(found.data)):
+            old = merging.settled_file(found.data if found else b"", tracking.in_conflict(file))
         if not is_plain or (found and not old):
             cause = "this file lacks Skillyard's marker" if found else "a link or a folder is in the way"
+            cause = "both sides of a merge have edited this generated file" if is_merged else cause
             self.obstacles += [Remark(self.label(file), cause, "move it away")] if new else []
         elif not old or not self._stays(file, path, old, new):
-            self._write(file, found, text.encode() or None)
+            self._write(file, found, rendering.as_file(new).encode() if new else None)
+        elif is_merged:
+            self._write(file, found, rendering.as_file(old).encode())
 
     def _is_plain(self, file: Path, folder: Path) -> bool:
         """Only the agent's rules folder, or one above it, may be a link, and only within the project."""
@@ -198,18 +276,32 @@ class Compiler:
             self.draft.write(file, found, after)
             self.draft.tell(self.label(file), Action.COMPILE, "rules" if after else "removed with its rules")
 
+    def _tell_shortfalls(self, rules: list[Item]) -> None:
+        """At the root, in any subfolder, and in each folder that has rules or instruction files."""
+        planned, report = Delivery(self._project, self.draft.steps), self.draft.report
+        starts = sorted({"", layout.ANY_SUBFOLDER, *self.scan.instructed, *(rule.path for rule in rules)})
+        for agent in self._agents:
+            for start in starts:
+                due = [r for r in rules if not start or (not r.globs and r.path in down_to(start))]
+                for one in shortfalls(planned, agent, planned.intake(agent.instructions, start), due):
+                    remarks = report.problems if one.mishap is Mishap.CUT else report.notes
+                    if (remark := Remark(self.label(one.file), one.cause, one.fix)) not in remarks:
+                        remarks.append(remark)
 
-def _target(file: Path) -> Path:
-    """Where a file leads. Git writes a link as a file that holds its target, where there are no links."""
-    real = Path(os.path.realpath(file))
-    if os.path.isfile(real) and real.stat().st_size < _LONGEST_LINK and os.access(real, os.R_OK):
-        text = real.read_bytes().decode(errors="replace")
-        if text.endswith(".md") and text.isprintable() and " " not in text and text[0] != "@":
-            return Path(os.path.realpath(real.parent / text))
-    return real
+
+def _needs_pointer(agent: Agent, rule: Item) -> bool:
+    how = agent.instructions
+    return not how.rules_folders if rule.globs else bool(rule.path) and not how.nested
 
 
-def _files_in(folder: Path) -> list[Path]:
-    return [
-        Path(place, name) for place, _, names in os.walk(folder) for name in names if name.endswith(".md")
-    ]
+def _says(old: Section, rule: Item) -> bool:
+    """Whether an edited section that has no place any more holds nothing but what its rule now says."""
+    text = re.sub(r"(?s)\A---\n.*?\n---\n", "", old.text)
+    text = re.sub(r"(?m)^Only for files that match .*\n", "", text, count=1)  # as the first release wrote it
+    return replace(old, text=text).says(rendering.for_block(rule))
+
+
+def _page(file: Path, data: bytes) -> Page:
+    if merging.has_conflict(data):
+        return merging.settled_page(data, tracking.in_conflict(file))
+    return Page.parse(data)

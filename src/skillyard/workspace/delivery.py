@@ -1,113 +1,135 @@
 """Which rules an agent loads by itself, going by the files that are really there."""
 
 import os
-import re
-from collections.abc import Iterator
+from collections.abc import Mapping
 from enum import StrEnum
 from functools import cache
 from pathlib import Path
 
 from skillyard.agents.agent import Agent
-from skillyard.changes.content import folders_above
+from skillyard.agents.instructions import Instructions, RulesFolder
+from skillyard.agents.intake import Intake, Load, body_of
+from skillyard.changes.content import File, Link, folders_above
+from skillyard.changes.plan import Step
 from skillyard.inventory.items import Item
 from skillyard.inventory.project import Project
 from skillyard.skill.disk import read_limited
 from skillyard.util.globs import is_within
-from skillyard.workspace import sections
-from skillyard.workspace.sections import Page, Section
+from skillyard.workspace import rendering
+from skillyard.workspace.sections import MARK, POINTERS, Page, Section, name_for, said
 
-OWN_FOLDER = "skillyard"
-"""Within an agent's rules folder, so that the user's own files there are never in the way."""
-
-_IMPORT = re.compile(rb"^(?:\xef\xbb\xbf)?@(\S+\.md)[ \t]*\r?$", re.MULTILINE)
-_FENCED = re.compile(rb"^(```|~~~).*?^\1", re.MULTILINE | re.DOTALL)
+OWN_NAME = "skillyard"
+"""Of what Skillyard writes in an agent's rules folder, so that the user's own files are never in the way."""
 
 
 class Loaded(StrEnum):
     AT_START = "at-start"
     ON_READ = "on-read"
-    """Once the agent reads a file that the rule applies to."""
-    BY_READ_TOOL = "by-read-tool"
-    """Only if its tool for reading opens a file in the rule's folder. Other ways are left to the hook."""
+    """Once its tool for reading opens a file that the rule applies to. Other ways are left to the hook."""
     NEVER = "never"
 
 
 class Delivery:
     """Reads each file once. `consulted` lists them, also the missing: answers hold while they do."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, planned: Mapping[Path, Step] | None = None) -> None:
+        """With `planned`, the answers are for the time after those steps."""
         self.project = project
         self.consulted: dict[Path, bytes | None] = {}
+        self._planned = {self._place(path): step.after for path, step in (planned or {}).items()}
         self._page = cache(Page.lenient)
+        self._at_start = cache(Intake.at_start)
+        self._scoped = cache(Intake.scoped)
+        self._realpath = cache(os.path.realpath)
+        self._said = cache(said)
+
+    def intake(self, how: Instructions, start: str) -> Intake:
+        """`start` is the agent's working folder, as a path from the root."""
+        return Intake(how, self, self.project.root, self.project.root / start)
 
     def loads(self, agent: Agent, start: str, rule: Item) -> Loaded:
-        """`start` is the agent's working folder, as a path from the root."""
-        if rule.personal:
-            return Loaded.NEVER
-        if is_within(start, rule.path) and self._is_in_block(agent, start, rule):
+        intake = self.intake(agent.instructions, start)
+        if self.copies(intake, rule):
             return Loaded.AT_START
-        if (file := rule_file(self.project, agent, rule)) and (data := self.read(file)):
-            found = Section.read(data.decode(errors="replace"))
-            opt_outs = sections.opt_outs_in(found.text) if found else []
-            if found and found.says(sections.for_file(rule, opt_outs)[0]):
-                return Loaded.ON_READ if rule.path or rule.globs else Loaded.AT_START
-        if agent.instructions.nested and is_within(rule.path, start):
-            folder, how = self.project.root / rule.path, agent.instructions
-            if any(self._holds(self.read(folder / name) or b"", rule) for name in (how.file, *how.also)):
-                return Loaded.BY_READ_TOOL
-        return Loaded.NEVER
+        return Loaded.ON_READ if self.on_reading(intake, rule) else Loaded.NEVER
 
-    def _holds(self, data: bytes, rule: Item) -> bool:
-        wanted = sections.for_block(rule)
-        return any(wanted.name == found.name and wanted.says(found) for found in self._page(data).sections)
+    def copies(self, intake: Intake, rule: Item) -> list[Load]:
+        """The files that bring the rule's present text at the start."""
+        return [load for load in self._at_start(intake) if self.holds(load, rule)]
 
-    def _is_in_block(self, agent: Agent, start: str, rule: Item) -> bool:
-        room = agent.instructions.max_bytes
-        for file in self._loaded(agent, start):
-            data = self.read(file) or b""
-            if self._holds(data, rule):
-                marker = sections.for_block(rule).marker[:-1]
-                end = data.find(sections.MARK.encode(), data.find(marker.encode()) + 1)
-                return room is None or end <= room
-            room = room and max(room - len(data), 0)
-        return False
+    def on_reading(self, intake: Intake, rule: Item) -> list[Load]:
+        later = [*self._scoped(intake), *intake.on_reading(self.project.root / rule.path)]
+        return [load for load in later if self.holds(load, rule)]
 
-    def imported(self, agent: Agent, file: Path) -> list[Path]:
-        """The files that lines of the form `@AGENTS.md` bring in."""
-        data = self.read(file) if agent.instructions.imports else None
-        names = _IMPORT.findall(_FENCED.sub(b"", data or b""))
-        return [Path(os.path.normpath(file.parent / os.fsdecode(name))) for name in names]
+    def is_pointed_to(self, intake: Intake, rule: Item) -> bool:
+        return any(self._has_line(load, rendering.line_for(rule)) for load in self._at_start(intake))
+
+    def holds(self, load: Load, rule: Item) -> bool:
+        if self.real(load.file) == self.real(rule.file):
+            return not load.is_cut
+        if rule.personal or MARK.encode() not in load.data:
+            return False
+        if not rule.globs:
+            wanted = rendering.for_block(rule)
+            is_in_place = is_within(self._folder_of(load), rule.path)
+            return is_in_place and any(
+                wanted.name == found.name and wanted.says(found) for found in self._sections(load)
+            )
+        if f" {name_for(rule.key)} ".encode() in load.data and not self._page(load.data).has_block:
+            found = Section.read(body_of(load.data).decode(errors="replace"))
+            has_scope = all(pattern.encode() in load.data for pattern in rule.patterns)
+            return has_scope and found is not None and found.says(rendering.for_block(rule))
+        line = rendering.inline(rule)
+        return line is not None and self._has_line(load, line)
 
     def read(self, file: Path) -> bytes | None:
+        if (real := self.real(file)) in self._planned:
+            return after.data if isinstance(after := self._planned[real], File) else None
+        if self._planned.get(self._place(file), True) is None:
+            return None
         if file not in self.consulted:
             try:
-                is_own = self.project.holds(Path(os.path.realpath(file)))
-                self.consulted[file] = read_limited(file) if is_own else None
+                # A link must not lead out of the project. What lies outside it is the user's own.
+                is_own = self.project.holds(real) or not file.is_relative_to(self.project.root)
+                self.consulted[file] = read_limited(real) if is_own else None
             except (OSError, ValueError):
                 self.consulted[file] = None
         return self.consulted[file]
 
-    def _loaded(self, agent: Agent, start: str) -> Iterator[Path]:
-        how = agent.instructions
-        folders = [self.project.root / path for path in down_to(start)]
-        files = []
-        for folder in folders:
-            first = how.override if how.override and self.read(folder / how.override) else how.file
-            files += [folder / name for name in (first, *how.also, *how.private)]
-        files = [file for file in files if self.read(file) is not None]
-        if how.fallback and not files and not self._has_file_above(agent):
-            files = [folder / how.fallback for folder in folders]
-        for file in files:
-            reach = folders[-1] if how.imports_only_below else self.project.root
-            yield from (file, *(one for one in self.imported(agent, file) if one.is_relative_to(reach)))
+    def real(self, file: Path) -> Path:
+        if self._planned and isinstance(link := self._planned.get(self._place(file)), Link):
+            file = Path(os.path.normpath(file.parent / link.target))
+        return Path(self._realpath(file))
 
-    def _has_file_above(self, agent: Agent) -> bool:
-        return any(os.path.exists(folder / agent.instructions.file) for folder in self.project.root.parents)
+    def below(self, folder: Path) -> list[Path]:
+        self.consulted.setdefault(folder, None)
+        real = self.real(folder)
+        found = {folder / path.relative_to(real) for path in self._planned if real in path.parents}
+        for place, _, names in os.walk(folder):
+            self.consulted.setdefault(Path(place), None)
+            found.update(Path(place, name) for name in names)
+        return sorted(found)
+
+    @staticmethod
+    def _place(file: Path) -> Path:
+        return Path(os.path.realpath(file.parent), file.name)
+
+    def _folder_of(self, load: Load) -> str:
+        return Path(os.path.relpath(load.file.parent, self.project.root)).as_posix()
+
+    def _sections(self, load: Load) -> list[Section]:
+        """Those that arrive whole."""
+        sections = self._page(self.read(load.file) or b"").sections
+        kept = load.data.replace(b"\r\n", b"\n").decode(errors="surrogateescape") if load.is_cut else None
+        return [one for one in sections if kept is None or one.marker + one.text.rstrip() in kept]
+
+    def _has_line(self, load: Load, line: str) -> bool:
+        item = said(line).removeprefix("<ul>").removesuffix("</ul>").strip()
+        return any(one.name == POINTERS and item in self._said(one.text) for one in self._sections(load))
 
 
-def rule_file(project: Project, agent: Agent, rule: Item) -> Path | None:
-    folder = agent.instructions.rules_folder
-    return project.root / folder / OWN_FOLDER / f"{rule.key}.md" if folder else None
+def rule_file(project: Project, folder: RulesFolder, rule: Item) -> Path:
+    return project.root / folder.path / OWN_NAME / f"{rule.key}{folder.suffix}"
 
 
 def down_to(path: str) -> list[str]:

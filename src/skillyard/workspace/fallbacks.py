@@ -5,8 +5,9 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
-from skillyard.agents.agent import Agent, ListSetting
+from skillyard.agents.agent import Agent
 from skillyard.agents.editing.draft import SettingsDraft
+from skillyard.agents.instructions import ListSetting
 from skillyard.changes.content import File, snapshot
 from skillyard.errors import SkillyardError
 from skillyard.inventory.fingerprints import with_lf
@@ -18,14 +19,14 @@ from skillyard.workspace.sections import Page
 
 
 def keep_loaded(draft: Draft, delivery: Delivery, agent: Agent, paths: Collection[str]) -> list[Remark]:
-    """Call it once the draft holds the blocks. `paths` may have instruction files. Returns the obstacles."""
+    """`delivery` holds the planned blocks. `paths` may have instruction files. Returns the obstacles."""
     how = agent.instructions
     if not how.fallback or not (setting := how.list_setting):
         return []
     files = [delivery.project.root / name for name in setting.files]
     file = next(filter(os.path.lexists, files), files[0])
     found, own = snapshot(file), _own_file(agent, setting)
-    if not _is_hidden(draft, delivery, how.file, how.fallback, paths):
+    if not _is_hidden(delivery, how.file, how.fallback, paths):
         if isinstance(found, File) and with_lf(found.data) == own:
             draft.write(file, found, None)
             draft.tell(file.name, Action.COMPILE, "removed, since nothing needs it")
@@ -45,11 +46,11 @@ def keep_loaded(draft: Draft, delivery: Delivery, agent: Agent, paths: Collectio
     return []
 
 
-def _is_hidden(draft: Draft, delivery: Delivery, usual: str, fallback: str, paths: Collection[str]) -> bool:
+def _is_hidden(delivery: Delivery, usual: str, fallback: str, paths: Collection[str]) -> bool:
     """Whether there is a folder to start in where the fallback would be loaded, but for our files."""
 
     def pages(name: str) -> dict[str, Page]:
-        found = {path: _planned(draft, delivery, delivery.project.root / path / name) for path in paths}
+        found = {path: delivery.read(delivery.project.root / path / name) for path in paths}
         return {path: Page.lenient(data) for path, data in found.items() if data is not None}
 
     usuals = pages(usual)
@@ -63,12 +64,6 @@ def _is_hidden(draft: Draft, delivery: Delivery, usual: str, fallback: str, path
         return any(is_within(start, folder) for folder in folders)
 
     return any(sees(at, ours) and sees(at, fallbacks) and not sees(at, theirs) for at in (*ours, *fallbacks))
-
-
-def _planned(draft: Draft, delivery: Delivery, file: Path) -> bytes | None:
-    if step := draft.steps.get(Path(os.path.realpath(file))):
-        return step.after.data if isinstance(step.after, File) else None
-    return delivery.read(file)
 
 
 def _listing(file: Path, data: bytes | None, key: str, name: str) -> bytes | None:

@@ -1,36 +1,43 @@
-"""Rules as Skillyard writes them for agents: each a marked section, alone in a file or in a block."""
+"""The marked sections in which Skillyard writes rules for agents, alone in a file or in a block."""
 
 import hashlib
-import json
+import html
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
 import pyromark
 
-from skillyard.agents.registry import AGENTS
-from skillyard.inventory.items import Item
-from skillyard.inventory.parsing import Priority
-from skillyard.util.globs import literal
 from skillyard.util.line_ends import newline_of
 
 MARK = "<!-- skillyard:"
+POINTERS, IMPORT = "*", "+"
+"""The names of the sections that hold no single rule. In a rule's name these characters are quoted."""
 
-_MARKER = re.compile(rf"^{MARK}rule (?P<name>\S+) (?P<digest>[0-9a-f]{{8}}) -->[ \t]*$\n?", re.MULTILINE)
-_IMPORT = re.compile(r"(?<![A-Za-z0-9])@(?=\S)")
-# HTML that runs on, past any blank line, until something closes it.
-_OPEN_HTML = re.compile(r"(?im)(?:^( *)<(?=[!?]|pre|script|style|textarea)|<(?=!--))")
-_LAST_PARAGRAPH = "\n\nend"  # a fence that takes this in was left open
-_BEGIN = f"{MARK}begin (`skillyard sync` writes this block; edit the files in .agents/rules) -->\n"
-_END = f"{MARK}end -->"
+_MARKER = re.compile(
+    rf"^{MARK}rule (?P<name>\S+) (?P<digest>(?:[0-9a-f]{{8}}){{1,2}}) -->[ \t]*$\n?", re.MULTILINE
+)
+_BEGIN, _END = f"{MARK}begin (generated: edit .agents/rules)", f"{MARK}end"
+_WHOLE_END = re.compile(f"{_END} (?:`+ )?-->")
 _BOM = "\ufeff"
 _ANY_MARKER = re.compile(rf"^{MARK}(begin|rule|end)\b.*\n?", re.MULTILINE)
+_LIKE_AN_IMPORT = re.compile(r"(?<!\S)@[A-Za-z./]")
+_FRONTMATTER = re.compile(r"\A---\n.*?\n---\n", re.DOTALL)
+_CODE = re.compile(r"(<pre>.*?</pre>)", re.DOTALL)
+_FORMATTED_CODE = re.compile(
+    r'<pre><code class="language-'
+    r'(?:[cm]?[jt]sx?|(?:java|type)script|json[c5]?|s?css|less|html|vue|graphql)"'
+)
+_HALF = 8
 
 
 @dataclass(frozen=True, slots=True)
 class Section:
-    """One rule. Its marker holds a digest, which tells a hand edit."""
+    """One rule. Its marker holds two digests: of what the rule said, and of what no formatter changes.
+
+    The first release wrote one digest of half that length, which is still read.
+    """
 
     name: str
     digest: str
@@ -39,7 +46,7 @@ class Section:
 
     @classmethod
     def of(cls, name: str, text: str) -> "Section":
-        return cls(quote(name, safe="/"), _digest(text), text)
+        return cls(name, _hash(said(text)) + _hash(_gist(text)), text)
 
     @classmethod
     def read(cls, written: str) -> "Section | None":
@@ -52,10 +59,23 @@ class Section:
 
     @property
     def is_edited(self) -> bool:
-        return _digest(self.text) != self.digest
+        if len(self.digest) == _HALF:
+            requoted = _FRONTMATTER.sub(lambda head: head[0].replace("'", '"'), self.text)
+            return self.digest not in map(_first_digest, (self.text, requoted))
+        return _hash(_gist(self.text)) != self.digest[_HALF:]
+
+    def is_current(self, new: "Section") -> bool:
+        """Also if a formatter has been over it, or over it and its source."""
+        if self.digest == new.digest:
+            return not self.is_edited
+        return len(self.digest) > _HALF and not self.is_edited and said(self.text) == said(new.text)
 
     def says(self, other: "Section") -> bool:
-        return _digest(self.text) == _digest(other.text)
+        return self.text == other.text or _gist(self.text) == _gist(other.text)
+
+
+def name_for(key: str) -> str:
+    return quote(key, safe="/")
 
 
 class Damaged(Exception):
@@ -94,10 +114,10 @@ class Page:
             if not (section := Section.read(text[marker.start() : following.start()])):
                 raise _damaged(text, marker, "is not as Skillyard wrote it")
             sections.append(section)
-        if not last[0].startswith(_END) or first[0].partition("-->")[2].strip():
-            raise _damaged(text, first if last[0].startswith(_END) else last, "is not as Skillyard wrote it")
+        if not (end := _WHOLE_END.match(last[0])) or first[0].partition("-->")[2].strip():
+            raise _damaged(text, first if end else last, "is not as Skillyard wrote it")
         loose = text[first.end() : markers[1].start()].replace("\r\n", "\n")
-        after = text[last.start() + len(_END) :]
+        after = text[last.start() + end.end() :]
         return cls(bom, text[: first.start()], loose, tuple(sections), after, True, newline)
 
     @classmethod
@@ -112,21 +132,26 @@ class Page:
     def own_text(self) -> str:
         return (self.before + self.after).strip()
 
-    def holding(self, sections: Sequence[Section]) -> bytes:
+    def holding(self, sections: Sequence[Section], *, first: bool = False) -> bytes:
         """The file with these in its block. Taking a block out restores the file to which it was added."""
         before, after, newline = self.before, self.after, self.newline
         loose = self.loose if self.loose.strip() else ""
         if not sections and not loose:
             return self._encoded(self._without_block() if self.has_block else before)
-        if not self.has_block:
+        if first and before.strip():
+            before, after = "", newline * 2 + (self._without_block() if self.has_block else before)
+        elif not self.has_block:
             after = newline if before.endswith("\n") or not before else ""
             if before:
                 before += newline if after else newline + newline
-        block = _BEGIN + loose + "".join(section.marker + section.text for section in sections) + _END
+        inner, guard = "".join(section.marker + section.text for section in sections), _guard(sections)
+        block = f"{_BEGIN} {guard}-->\n{loose}{inner}{_END} {guard}-->"
         return self._encoded(before + block.replace("\n", newline) + after)
 
     def _without_block(self) -> str:
         before, gap = self.before, self.newline * 2
+        if not before:
+            return self.after.removeprefix(self.newline).removeprefix(self.newline)
         if not self.after:
             return before.removesuffix(gap)
         before = before.removesuffix(self.newline) if before.endswith((f"\n{self.newline}", gap)) else before
@@ -150,68 +175,42 @@ def _damaged(text: str, marker: re.Match[str], cause: str) -> Damaged:
     )
 
 
-def for_block(rule: Item) -> Section:
-    globs = ", ".join(f"`{glob}`" for glob in rule.globs)
-    scope = f"Only for files that match {_contained(globs)}\n\n" if globs else ""
-    return Section.of(rule.name, f"\n{_heading(rule)}\n\n{scope}{_contained(rule.body)}\n\n")
+def _guard(sections: Sequence[Section]) -> str:
+    """An agent may put an error in the place of `@types/node`, but not between two runs of backticks."""
+    text = "".join(section.text for section in sections)
+    if not _LIKE_AN_IMPORT.search(text) or any(section.name == IMPORT for section in sections):
+        return ""
+    return "`" * (max(map(len, re.findall("`+", text)), default=2) + 2) + " "
 
 
-def for_file(rule: Item, opt_outs: list[str]) -> tuple[Section, str]:
-    """The section, and the whole file. The marker comes after the frontmatter, which must be first."""
-    patterns = rule.patterns or ((f"{literal(rule.path)}/**",) if rule.path else ())
-    lines = ["paths:", *(f"  - {json.dumps(p, ensure_ascii=False)}" for p in patterns)] if patterns else []
-    head = "\n".join(["---", *lines, *opt_outs, "---\n"]) if lines or opt_outs else ""
-    text = f"\n{_heading(rule)}\n\n{_contained(rule.body)}\n"
-    section = Section.of(rule.key, head + text)
-    return section, head + section.marker + text
+def said(text: str) -> str:
+    """What Markdown says, whatever its bullets, escapes, wrapping and quotes in the frontmatter."""
+    head = found[0] if (found := _FRONTMATTER.match(text)) else ""
+    body = text[len(head) :].encode(errors="replace").decode()
+    parts = _CODE.split(pyromark.html(body, options=pyromark.Options.ENABLE_TABLES))
+    parts[::2] = (
+        " ".join(re.sub(r"</?p>|(?<=<li>)|(?=</?(?:li|[uo]l)\b)", " ", one).split()) for one in parts[::2]
+    )
+    parts[1::2] = (re.sub(r"[ \t]+\n", "\n", code) for code in parts[1::2])
+    return re.sub(r"""[\s"']""", "", head) + "".join(parts)
 
 
-def opt_outs_in(text: str) -> list[str]:
-    lines = (agent.instructions.opt_out for agent in AGENTS.values())
-    return [line for line in lines if line and f"\n{line}\n" in text]
+def _gist(text: str) -> str:
+    """Formatters also lay out fenced code anew, in the languages that they know."""
+
+    def squeezed(code: re.Match[str]) -> str:
+        if code[0].startswith(('<pre><code class="language-yaml', '<pre><code class="language-yml')):
+            return code[0].replace("'", '"').replace("&quot;", '"')
+        if not _FORMATTED_CODE.match(code[0]):
+            return code[0]
+        return re.sub(r"\((\w+)\)=>", r"\1=>", re.sub(r"""[\s"';,]""", "", html.unescape(code[0])))
+
+    return _CODE.sub(squeezed, said(text))
 
 
-def _heading(rule: Item) -> str:
-    weight = "" if rule.priority is Priority.MEDIUM else f" ({rule.priority} priority)"
-    return _contained(f"## Rule: {rule.description or rule.name}{weight}")
+def _first_digest(text: str) -> str:
+    return _hash("\n".join(filter(None, map(str.rstrip, text.split("\n")))))
 
 
-def _contained(markdown: str) -> str:
-    """Text that imports no file, holds no marker, and leaves no HTML or code fence open.
-
-    Code in backticks is the only kind in which no agent takes `@path` for an import, so only that is spared.
-    """
-    text = re.sub(r"\r\n?", "\n", markdown).strip("\n").rstrip().replace(MARK, "<!-- skillyard :")
-    data = (text + _LAST_PARAGRAPH).encode()
-    parts: list[str] = []
-    done, closing = 0, ""
-    for start, end, is_block in _code(data):
-        code = data[start:end].decode()
-        if code.startswith("`") and (is_block or not re.search(r"\n[ >]*[<`]", code)):
-            parts += _escaped(data[done:start]), code
-            done = end
-        if end == len(data) and (fence := re.match(r"`{3,}|~{3,}", code)):
-            closing = "\n" + fence[0]
-    return "".join([*parts, _escaped(data[done:])]).removesuffix(_LAST_PARAGRAPH) + closing
-
-
-def _code(data: bytes) -> Iterator[tuple[int, int, bool]]:
-    """As it will be read once its HTML is escaped, which a stand-in of the same length imitates."""
-    for event, span in pyromark.events_with_range(_OPEN_HTML.sub(r"\1x", data.decode())):
-        match event:
-            case {"Code": _}:
-                yield span["start"], span["end"], False
-            case {"Start": {"CodeBlock": {"Fenced": _}}}:
-                yield span["start"], span["end"], True
-
-
-def _escaped(prose: bytes) -> str:
-    """A stray backtick would make an agent mistake where the code is."""
-    text = _IMPORT.sub("&#64;", prose.decode()).replace("`", "&#96;")
-    return _OPEN_HTML.sub(r"\1&lt;", text)
-
-
-def _digest(text: str) -> str:
-    """A formatter may add blank lines or trim spaces, and that is no edit."""
-    lines = filter(None, map(str.rstrip, text.split("\n")))
-    return hashlib.sha256("\n".join(lines).encode(errors="surrogateescape")).hexdigest()[:8]
+def _hash(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()[:_HALF]

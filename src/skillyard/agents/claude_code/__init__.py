@@ -1,10 +1,12 @@
 """Claude Code."""
 
-from skillyard.agents.agent import Agent, Instructions, Modules, Paths
+from skillyard.agents.agent import Agent, Modules, Paths
 from skillyard.agents.claude_code import parser
+from skillyard.agents.instructions import EVERY_FILE, Instructions, RulesFolder
 from skillyard.skill.fields import AGENT_FIELDS
 
 PLUGIN_MANIFEST, MARKETPLACE = ".claude-plugin/plugin.json", ".claude-plugin/marketplace.json"
+RULES = RulesFolder(".claude/rules", nested=True)
 
 
 def _modules() -> Modules:
@@ -34,9 +36,13 @@ AGENT = Agent(
         also=(".claude/CLAUDE.md",),
         private=("CLAUDE.local.md",),
         fallback="AGENTS.md",
-        imports=True,
+        above_root=True,
+        nested=True,
+        importing=EVERY_FILE,
         imports_only_below=True,
-        rules_folder=".claude/rules",
+        relay=".claude/CLAUDE.md",
+        hides_comments=True,
+        rules_folders=(RULES,),
     ),
     own_skills=(".claude/skills",),
     home_skills=(".claude", "skills"),

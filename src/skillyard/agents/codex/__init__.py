@@ -1,7 +1,8 @@
 """Codex."""
 
-from skillyard.agents.agent import Agent, Instructions, Modules, Paths
+from skillyard.agents.agent import Agent, Modules, Paths
 from skillyard.agents.codex import parser, policy
+from skillyard.agents.instructions import Instructions
 
 PLUGIN_MANIFEST, MARKETPLACE = ".codex-plugin/plugin.json", ".agents/plugins/marketplace.json"
 

@@ -1,7 +1,11 @@
 """Copilot CLI."""
 
-from skillyard.agents.agent import Agent, Instructions, Modules, Paths
+from skillyard.agents import claude_code
+from skillyard.agents.agent import Agent, Modules, Paths
 from skillyard.agents.copilot import parser
+from skillyard.agents.instructions import Instructions, RulesFolder
+
+RULES = RulesFolder(".github/instructions", ".instructions.md", "applyTo", "quoted")
 
 
 def _modules() -> Modules:
@@ -23,7 +27,14 @@ AGENT = Agent(
         settings=(".copilot/", "copilot-instructions.md"), plugin_signs=(".github/plugin/plugin.json",)
     ),
     instructions=Instructions(
-        "AGENTS.md", also=("CLAUDE.md", "GEMINI.md"), nested=True, opt_out='excludeAgent: "coding-agent"'
+        "AGENTS.md",
+        also=("CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"),
+        also_on_read=(".claude/CLAUDE.md",),
+        nested=True,
+        importing=("AGENTS.md", "CLAUDE.md", "copilot-instructions.md"),
+        skips="same text",
+        rules_folders=(RULES, claude_code.RULES),
+        opt_out='excludeAgent: "coding-agent"',
     ),
     own_skills=(".github/skills",),
     home_skills=(".copilot", "skills"),

@@ -1,7 +1,8 @@
 """Gemini CLI."""
 
-from skillyard.agents.agent import Agent, Instructions, Modules, Paths
+from skillyard.agents.agent import Agent, Modules, Paths
 from skillyard.agents.gemini import parser
+from skillyard.agents.instructions import EVERY_FILE, Instructions
 
 EXTENSION_MANIFEST = "gemini-extension.json"
 
@@ -26,7 +27,7 @@ AGENT = Agent(
         credentials=(".gemini/auth*", ".gemini/oauth_creds*", ".gemini/credentials*"),
         plugin_signs=(EXTENSION_MANIFEST,),
     ),
-    instructions=Instructions("GEMINI.md", imports=True, nested=True),
+    instructions=Instructions("GEMINI.md", nested=True, importing=EVERY_FILE, aside=".gemini/skillyard.md"),
     own_skills=(".gemini/skills",),
     home_skills=("", ".gemini/skills"),
     home_variables=("GEMINI_CLI_HOME", "GEMINI_CLI_TRUSTED_FOLDERS_PATH"),

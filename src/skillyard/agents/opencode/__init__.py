@@ -1,6 +1,7 @@
 """OpenCode."""
 
-from skillyard.agents.agent import Agent, Instructions, ListSetting, Modules, Paths
+from skillyard.agents.agent import Agent, Modules, Paths
+from skillyard.agents.instructions import Instructions, ListSetting
 from skillyard.agents.opencode import parser
 
 

@@ -5,7 +5,6 @@ import os
 
 from skillyard.search.index import Index, Unusable, discard
 from skillyard.search.ranking import Filter, Match
-from skillyard.util.globs import is_within
 from skillyard.workspace.briefing.records import AUTOMATIC, LONGEST_BODY, Note, Skill
 from skillyard.workspace.briefing.view import BRIEFING, NOTES, View
 
@@ -58,7 +57,7 @@ class Catalog:
 
     def loaded_by_reading(self, path: str) -> dict[str, str]:
         """The rules that the agent loads by itself with this file, in the form of `Briefing.delivered`."""
-        rules = (note for note in self.notes() if note.comes_with_read and is_within(path, note.path))
+        rules = (note for note in self.notes() if note.comes_with_read and note.applies_to(path))
         return {rule.file: rule.digest for rule in rules}
 
     def names(self) -> list[tuple[str, str]]:

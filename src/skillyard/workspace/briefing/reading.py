@@ -185,7 +185,7 @@ class Reading:
                 yield Note(file, item.key, "", None, _digest(cause.encode()), item.path, [], priority, cause)
                 continue
             loaded = delivery.loads(self._agent, start, item) if is_rule and self._agent else Loaded.NEVER
-            if loaded in (Loaded.NEVER, Loaded.BY_READ_TOOL):
+            if loaded is not Loaded.AT_START:
                 yield Note(
                     file,
                     item.key,
@@ -195,7 +195,7 @@ class Reading:
                     item.path,
                     list(item.patterns),
                     item.priority if is_rule else None,
-                    comes_with_read=loaded is Loaded.BY_READ_TOOL,
+                    comes_with_read=loaded is Loaded.ON_READ,
                 )
         self._sources.add_files(delivery.consulted)
 

@@ -68,7 +68,7 @@ class Note:
         self.fault = fault
         """Why it cannot be read. It is then only pointed to."""
         self.comes_with_read = comes_with_read
-        """Whether the agent loads it by itself when it reads a file in its folder."""
+        """Whether the agent loads it by itself when it reads a file that it applies to."""
 
     @property
     def is_rule(self) -> bool:

@@ -1,0 +1,90 @@
+"""Facts about an agent's instruction files. Its package supplies them, and `agents.intake` applies them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from skillyard.agents.environment import AgentEnvironment
+
+EVERY_FILE = ("*",)
+
+
+class ListSetting(NamedTuple):
+    """A list of further instruction files, in the settings at a project's root."""
+
+    files: tuple[str, ...]
+    """The first allows comments, and is the one to create."""
+    key: str
+    schema: str
+    """The agent would write this into a file that lacks it."""
+
+
+class RulesFolder(NamedTuple):
+    """Holds a file for each rule. One with patterns is loaded once a file that matches them is read."""
+
+    path: str
+    suffix: str = ".md"
+    scope_key: str = "paths"
+    """The frontmatter key for the patterns."""
+    scope_form: Literal["list", "quoted", "bare"] = "list"
+    """A YAML list, or one text with commas, in quotes or without."""
+    scoped_lines: tuple[str, ...] = ()
+    """Further frontmatter for a file with patterns."""
+    nested: bool = False
+    """Whether a subfolder's own is loaded too, as that folder's other instruction files are."""
+
+
+class Instructions(NamedTuple):
+    """At its start, an agent looks in each folder from the project's root down to its working folder."""
+
+    file: str
+    """The agent's usual file."""
+    also: tuple[str, ...] = ()
+    """Further files that it loads."""
+    also_on_read: tuple[str, ...] = ()
+    """The same, but only below its working folder."""
+    private: tuple[str, ...] = ()
+    """Further files, which are kept out of git by custom."""
+    override: str | None = None
+    """Loaded in place of the usual file of the same folder."""
+    fallback: str | None = None
+    """Loaded only if no folder has the usual file or a further one."""
+    stand_ins: tuple[str, ...] = ()
+    """The first of these is loaded in a folder that lacks the usual file."""
+    list_setting: ListSetting | None = None
+    """Has it load the fallback all the same."""
+    above_root: bool = False
+    """Whether it also looks in the folders above the repository."""
+    nested: bool = False
+    """Whether its tool for reading a file also brings these files, from the folders on the way to it."""
+    importing: tuple[str, ...] = ()
+    """Patterns for the names of the files in which `@path` brings that file in."""
+    imports_only_below: bool = False
+    """Whether imports, and links in its rules folder, must lead into the folder that it starts in."""
+    relay: str | None = None
+    """A further file. As a link, it brings what would be imported also where the import is skipped."""
+    aside: str | None = None
+    """A place for a file that only this agent imports."""
+    skips: Literal["same file", "same text"] = "same file"
+    """What it does not load a second time. With "same text", that does not hold for imports."""
+    hides_comments: bool = False
+    max_bytes: int | None = None
+    """What it keeps of all the project's files together."""
+    rules_folders: tuple[RulesFolder, ...] = ()
+    """Its own, and then those of other agents that it reads too."""
+    opt_out: str | None = None
+    """The frontmatter line that keeps this agent from loading a file in a rules folder."""
+    personal: tuple[str, ...] = ()
+    """The user's own files, as absolute paths. Only `configured` knows them."""
+    shut_out: str | None = None
+    """Why it loads none of the project's files. Only `configured` knows that."""
+    configured: Callable[[AgentEnvironment], Instructions] | None = None
+    """These facts as the user's and the project's settings change them."""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Of all the files that it may load from a folder, apart from its rules folders."""
+        others = self.override, self.fallback, *self.stand_ins, *self.also, *self.also_on_read, *self.private
+        return self.file, *filter(None, others)

@@ -1,0 +1,73 @@
+"""Git's merge conflicts in generated files. All is rebuilt from the rules, so only edits need keeping."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from skillyard.workspace.sections import MARK, Damaged, Page, Section
+
+_HUNK = re.compile(
+    rb"^<{7}(?: [^\n]*)?\r?\n(?P<ours>.*?)(?:^\|{7}.*?)?^={7}\r?\n(?P<theirs>.*?)^>{7}[^\n]*\n?",
+    re.MULTILINE | re.DOTALL,
+)
+
+
+def is_in_conflict(data: bytes) -> bool:
+    return bool(_HUNK.search(data))
+
+
+def has_conflict(data: bytes) -> bool:
+    """Among the generated lines. One in the user's own text is the user's to resolve."""
+    return _side(data, "ours") != data
+
+
+def settled_page(data: bytes, stages: Sequence[bytes]) -> Page:
+    """With both sides' sections. `stages` are the versions that git merged. Raises Damaged."""
+    ours, theirs = (Page.parse(_side(data, side)) for side in ("ours", "theirs"))
+    fuller = max(ours, theirs, key=lambda page: len(page.own_text))
+    if not all(_is_part_of(page.own_text, fuller.own_text) for page in (ours, theirs)):
+        raise Damaged("a merge conflict reaches into your own text; resolve that part, and keep either block")
+    merged = [section for stage in stages for section in Page.lenient(stage).sections]
+    sections = _distinct([*ours.sections, *theirs.sections], merged)
+    loose = ours.loose if ours.loose == theirs.loose else ours.loose + theirs.loose
+    return replace(fuller, sections=tuple(sections), loose=loose)
+
+
+def settled_file(data: bytes, stages: Sequence[bytes]) -> Section | None:
+    """For a file that holds one rule. None if both sides have edits of their own."""
+
+    def read(versions: Sequence[bytes]) -> list[Section]:
+        return [found for one in versions if (found := Section.read(one.decode(errors="replace")))]
+
+    sides = [_HUNK.sub(side, data) for side in (rb"\g<ours>", rb"\g<theirs>")]
+    sections = _distinct(read(sides), read(stages))
+    return sections[0] if len(sections) == 1 else None
+
+
+def _side(data: bytes, side: str) -> bytes:
+    first, last = data.find(MARK.encode()), data.rfind(MARK.encode())
+    return _HUNK.sub(
+        lambda hunk: hunk[side] if hunk.end() > first and hunk.start() <= last else hunk[0], data
+    )
+
+
+def _distinct(sections: Sequence[Section], merged: Sequence[Section]) -> list[Section]:
+    """One for each name, and more only where they hold different edits."""
+    edited = {section.name for section in merged if section.is_edited}
+    generated = {line for section in merged if not section.is_edited for line in section.text.split("\n")}
+    by_name: dict[str, list[Section]] = {}
+    for section in sections:
+        # Git may have mixed both sides' lines, which is no one's edit.
+        if section.name not in edited and generated.issuperset(section.text.split("\n")):
+            section = Section.of(section.name, section.text)
+        by_name.setdefault(section.name, []).append(section)
+    return [
+        section
+        for versions in by_name.values()
+        for section in list({one.text: one for one in versions if one.is_edited}.values()) or versions[:1]
+    ]
+
+
+def _is_part_of(text: str, whole: str) -> bool:
+    lines = iter(whole.splitlines())
+    return all(line in lines for line in text.splitlines())

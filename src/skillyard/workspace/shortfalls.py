@@ -1,0 +1,92 @@
+"""Where a set-up keeps a rule from an agent or gives it one twice, and how to mend that."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from skillyard.agents.agent import Agent
+from skillyard.agents.intake import Intake, Load
+from skillyard.inventory.items import Item
+from skillyard.util.wording import joined
+from skillyard.workspace.delivery import Delivery
+from skillyard.workspace.layout import is_among_sources, link_as_text
+from skillyard.workspace.sections import MARK
+
+
+class Mishap(StrEnum):
+    CUT = "cut"
+    LOST = "lost"
+    DOUBLED = "doubled"
+
+
+@dataclass(frozen=True, slots=True)
+class Shortfall:
+    mishap: Mishap
+    file: Path
+    """The one to change."""
+    cause: str
+    fix: str
+
+
+def shortfalls(
+    delivery: Delivery, agent: Agent, intake: Intake, rules: Sequence[Item]
+) -> dict[Shortfall, list[Item]]:
+    """Of the rules that hold in the agent's working folder or below it."""
+    found: dict[Shortfall, list[Item]] = {}
+    for rule in rules:
+        folder = intake.root / rule.path
+        is_due = intake.start.is_relative_to(folder)
+        if not is_due and not folder.is_relative_to(intake.start):
+            continue
+        copies = delivery.copies(intake, rule)
+        if len(copies) > 1:
+            found.setdefault(doubled(delivery, agent, copies), []).append(rule)
+        elif not copies:
+            may_wait = bool(rule.globs) or not is_due
+            if not (may_wait and (delivery.on_reading(intake, rule) or delivery.is_pointed_to(intake, rule))):
+                found.setdefault(next(_causes(delivery, agent, intake)), []).append(rule)
+    return found
+
+
+def doubled(delivery: Delivery, agent: Agent, copies: Sequence[Load]) -> Shortfall:
+    shown = delivery.project.shown
+    for load in copies:
+        if load.importer and any(other.file == load.file for other in copies if other is not load):
+            name, importer = shown(load.file), shown(load.importer)
+            cause = f"{agent.title} loads {name} twice, by itself and through the import in {importer}"
+            fix = f"make {importer} a link to {name}, and move any text of its own there"
+            return Shortfall(Mishap.DOUBLED, load.importer, cause, fix)
+    cause = f"{agent.title} gets the same text from {joined([shown(load.file) for load in copies])}"
+    if linked := next((load.file.parent for load in copies if is_among_sources(load.file.parent)), None):
+        return Shortfall(Mishap.DOUBLED, linked, cause, f"remove the link {shown(linked)}, then sync")
+    if importer_file := next((load.importer for load in copies if load.importer), None):
+        return Shortfall(Mishap.DOUBLED, importer_file, cause, "replace the import with a link, then sync")
+    return Shortfall(Mishap.DOUBLED, copies[-1].file, cause, "keep it in one of them, then sync")
+
+
+def _causes(delivery: Delivery, agent: Agent, intake: Intake) -> Iterator[Shortfall]:
+    """The likeliest first. There is always one."""
+    how, loads, shown = intake.how, intake.at_start(), delivery.project.shown
+    if how.shut_out:
+        cause = f"{agent.title} loads none of the project's instructions, since {how.shut_out}"
+        yield Shortfall(Mishap.LOST, intake.root / how.file, cause, "see `skillyard doctor` for the step")
+    for load in loads:
+        if load.is_cut and MARK.encode() in (delivery.read(load.file) or b""):
+            cause = f"{agent.title} reads only {how.max_bytes:,} bytes of instructions, and so misses rules"
+            yield Shortfall(Mishap.CUT, load.file, cause, "shorten the files, or give long rules `paths`")
+        if not load.importer and (target := link_as_text(load.file)):
+            cause = f"this link was checked out as text, so {agent.title} does not get {target}"
+            fix = f"run `git config core.symlinks true` and check it out again, or make it say `@{target}`"
+            yield Shortfall(Mishap.LOST, load.file, cause, fix)
+    for kind in how.rules_folders if how.imports_only_below and intake.start != intake.root else ():
+        if delivery.real(folder := intake.root / kind.path) != folder:
+            cause = f"started in a subfolder, {agent.title} skips a rules folder that is a link"
+            yield Shortfall(Mishap.LOST, folder, cause, "make it a real folder, then sync")
+    for load in loads:
+        is_nested = load.file.name == how.file and intake.root in load.file.parent.parents
+        if is_nested and how.fallback and MARK.encode() in (delivery.read(intake.root / how.fallback) or b""):
+            cause = f"with {shown(load.file)} there, {agent.title} skips {how.fallback}"
+            yield Shortfall(Mishap.LOST, load.file, cause, f"link the root's {how.file} to {how.fallback}")
+    cause = f"no file that {agent.title} loads has the rule as it is now"
+    yield Shortfall(Mishap.LOST, intake.root / how.file, cause, "run `skillyard sync`")

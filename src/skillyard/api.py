@@ -11,12 +11,11 @@ from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.registry import AGENTS
 from skillyard.authoring.creating import item_text
 from skillyard.changes.content import File
-from skillyard.changes.history import history, plan_undo
+from skillyard.changes.history import history
 from skillyard.changes.writer import recover, writing
 from skillyard.doctor.pruning.usage import date, usage
 from skillyard.doctor.survey import survey
 from skillyard.errors import Refusal, UnusableInput
-from skillyard.inventory.ignored import Ignored
 from skillyard.inventory.inventory import Inventory
 from skillyard.inventory.items import Item as Record
 from skillyard.inventory.items import Kind
@@ -32,6 +31,7 @@ from skillyard.workspace.briefing.mentions import Places
 from skillyard.workspace.briefing.parts import Briefing
 from skillyard.workspace.editing import Editor
 from skillyard.workspace.requests import Create, Delete, Fork, Move, Request, Update
+from skillyard.workspace.undoing import plan_undo
 
 AnyPath = str | os.PathLike[str]
 
@@ -166,7 +166,7 @@ class Workspace:
         """A text without frontmatter keeps the item's. None deletes the `file` of a skill."""
         item = self._find(name, kind)
         if text is not None and not file and not item.unusable:
-            text = texts.with_body(item.text, text)
+            text = texts.with_body(item.kind, item.text, text)
         return self._save(Update(item.kind, str(item.file), token, {file: text}), dry_run, accept, reason)
 
     def move(
@@ -201,7 +201,7 @@ class Workspace:
     def undo(self, change_id: int | None = None) -> None:
         """The last change by default. Raises Refusal if that would overwrite a later edit."""
         with writing(self.root) as writer:
-            writer.apply(plan_undo(self.root, change_id, Ignored(self.root).extras))
+            writer.apply(plan_undo(self.root, change_id))
 
     def briefing(self, prompt: str, *, agent: str | None = None) -> Briefing:
         """What the hook would add to a first prompt. With an `agent`, its settings and plugins count."""

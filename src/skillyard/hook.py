@@ -60,7 +60,7 @@ def _briefing(agent_id: str, event: Event, root: str) -> str:
     from skillyard.workspace.briefing.catalog import Catalog
     from skillyard.workspace.briefing.compose import compose
     from skillyard.workspace.briefing.ledger import ledger
-    from skillyard.workspace.briefing.mentions import Places
+    from skillyard.workspace.briefing.mentions import WORKING_FOLDER, Places
     from skillyard.workspace.briefing.parts import POINTER
 
     conversation = f"{agent_id}/{event.conversation}" if event.conversation else None
@@ -77,11 +77,19 @@ def _briefing(agent_id: str, event: Event, root: str) -> str:
     catalog = Catalog.open(root, event.start_folder, agent_id, skills=event.kind == PROMPT)
     with catalog, ledger(conversation) as told:
         _notice_compaction(event, told)
-        if event.is_reading and _COMPACTED not in told:  # an agent may not load the same file a second time
-            for path in (path for path in paths if os.path.isfile(os.path.join(root, path))):
-                told |= catalog.loaded_by_reading(path)
+        files = {path for path in paths if os.path.isfile(os.path.join(root, path))}
+        awaited = {}
+        if event.reloads or _COMPACTED not in told:  # else the agent does not load a file a second time
+            if event.is_reading:
+                told |= catalog.loaded_by_reading(files)
+            elif event.kind == PROMPT:
+                # The agent will read a file that exists, and load its rules. If it uses another tool, we do.
+                unread = {path for path, why in paths.items() if path not in files and why != WORKING_FOLDER}
+                awaited = catalog.loaded_by_reading(paths)
+                for rule in catalog.loaded_by_reading(unread):
+                    del awaited[rule]
         briefing = compose(
-            catalog, prompt, paths, delivered=told, limit=event.limit, skill_tool=event.skill_tool
+            catalog, prompt, paths, delivered=told | awaited, limit=event.limit, skill_tool=event.skill_tool
         )
         pointed = {_POINTED + part.file: part.digest for part in briefing.parts if part.form == POINTER}
         is_news = event.kind == PROMPT or briefing.delivered or not pointed.items() <= told.items()

@@ -69,7 +69,8 @@ def test_the_lock_tells_the_installed_skill_from_the_edited_one(root):
     assert "+Be brief." in done(root, "diff")["skills"][0]["diff"]
 
 
-def test_copies_and_compiled_rules_are_in_step(root):
+def test_copies_are_in_step_and_one_sync_renews_the_compiled_rules(root):
+    assert {change["action"] for change in done(root, "sync")["changes"]} == {"compile"}
     checked = run(root, "sync", "--check", "--format=json").json
     assert checked["changes"] == []
     assert [problem["name"] for problem in checked["problems"]] == ["review"]  # its edit
@@ -80,9 +81,9 @@ def test_copies_and_compiled_rules_still_follow_their_originals(root):
     write(root / "../source/notes/SKILL.md", FILES["source/notes/SKILL.md"] + "Add a date.\n")
     done(root, "update")
     done(root, "sync")
-    for compiled in "api/AGENTS.md", ".claude/rules/skillyard/api/money.md":
-        text = (root / compiled).read_text(encoding="utf-8")
-        assert ("euros" in text, "cents" in text) == (True, False)
+    text = (root / "api/AGENTS.md").read_text(encoding="utf-8")
+    assert ("euros" in text, "cents" in text) == (True, False)
+    assert not (root / ".claude/rules/skillyard/api/money.md").exists()  # Claude Code reads that AGENTS.md
     assert (root / ".claude/skills/notes/SKILL.md").read_text(encoding="utf-8").endswith("Add a date.\n")
     assert (root / ".agents/skills/review/SKILL.md").read_text(encoding="utf-8").endswith("Be brief.\n")
 

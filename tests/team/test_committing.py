@@ -36,7 +36,7 @@ def test_each_write_is_one_commit_by_its_author(project, server, writer):
     name = "--amend $(touch x) `id` é"
     other = member(server, name)
     assert other.post("/new", kind="rule", name="calm", text="Stay calm.").status == 200
-    rule = [".agents/rules/calm.md", ".claude/rules/skillyard/calm.md", "AGENTS.md"]
+    rule = [".agents/rules/calm.md", "AGENTS.md"]
     assert newest(project) == [name, "rule create calm", *rule]
     assert writer.post("/history/undo", id=history(project)[0].id).status == 200
     assert newest(project) == ["Writer", "Undo: rule create calm", *rule]

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from skillyard.changes.content import File, Folder
 from skillyard.inventory.items import Item, Kind
-from skillyard.workspace.sections import Damaged, Page, for_block
+from skillyard.workspace.rendering import for_block
+from skillyard.workspace.sections import Damaged, Page, Section
 
 PIECES = [b"text", b"\n", b"\r\n", b"\xe9", b"\xef\xbb\xbf", b" ", b"<!-- x -->", "ü".encode()]
 HOSTILE = [
@@ -32,7 +33,9 @@ HOSTILE += ["<!-- skillyard:end -->", "<!-- skillyard:rule a 00000000 -->", "<sc
 
 def section(body):
     files = Folder({"a.md": File(f"---\ntitle: a\n---\n{body}".encode())})
-    return for_block(Item(kind=Kind.RULE, path="", personal=False, file=Path("a.md"), planned=files))
+    return for_block(
+        Item(kind=Kind.RULE, path="", personal=False, file=Path("/nowhere/.agents/rules/a.md"), planned=files)
+    )
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=8).map(b"".join))
@@ -55,9 +58,51 @@ def test_a_rule_cannot_break_out_of_its_block(body):
     assert pyromark.html(written.decode()).endswith("<h1>After</h1>\n")
 
 
-def test_imports_are_disarmed_but_code_is_left_alone():
-    text = section("Read @secret.md and me@x.org, `a @b`\n\n```\n@dataclass\n<!-- x -->\n```").text
-    assert "Read &#64;secret.md and me@x.org, `a @b`\n\n```\n@dataclass\n<!-- x -->\n```" in text
+def test_what_would_import_a_file_is_put_in_backticks():
+    text = section("Read @secret.md, @../key and me@x.org, `a @b.md`\n\n```\n@a.md\n<!-- x -->\n```").text
+    assert "Read `@secret.md`, `@../key` and me@x.org, `a @b.md`\n\n```\n@a.md\n<!-- x -->\n```" in text
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Import from @types/node.\n\n    @Override\n    <?php echo 1;",
+        "<?php echo 1;",
+        "<script setup>",
+        "A lone ` and a <!-- comment --> & more.",
+        "---\n\nNever: push\n\n---",
+    ],
+)
+def test_other_text_stays_as_typed(body):
+    assert f"\n{body}\n" in section(body).text
+
+
+FORMATTED = [
+    ("* one\n* two\n\n*Mind* __this__.", "- one\n\n- two\n\n_Mind_ **this**."),
+    ("A long line about a*b.", "A long line\nabout a\\*b.  "),
+    ("|a|b|\n|-|-|\n|1|2|", "| a   | b   |\n| --- | --- |\n| 1   | 2   |"),
+    ("1. a\n1. b\n\nTitle\n=====", "1. a\n2. b\n\n# Title"),
+    ("```ts\nf(x=>{g('a')})\n```", '```ts\nf((x) => {\n  g("a");\n});\n```'),
+]
+EDITED = [
+    ("Use a < b.", "Use a > b."),
+    ("Use `'`.", 'Use `"`.'),
+    ("Never push.", "**Never** push."),
+    ("```python\nif a:\n    b\nc\n```", "```python\nif a:\n    b\n    c\n```"),
+]
+
+
+@pytest.mark.parametrize(("body", "changed"), FORMATTED + EDITED)
+def test_a_formatters_changes_are_no_edit_but_all_others_are(body, changed):
+    written = section(body)
+    found = Section(written.name, written.digest, written.text.replace(body, changed))
+    assert found.text != written.text
+    assert found.is_edited == ((body, changed) in EDITED)
+    assert found.is_current(written) == found.is_current(section(changed)) == (not found.is_edited)
+
+
+def test_a_rule_about_quotes_follows_a_change_in_its_example():
+    assert not section("```ts\nf('a')\n```").is_current(section('```ts\nf("a")\n```'))
 
 
 @pytest.mark.parametrize(

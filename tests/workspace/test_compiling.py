@@ -9,10 +9,11 @@ from skillyard.workspace.delivery import Delivery, Loaded
 from skillyard.workspace.requests import Create, Update
 from support.cli import run
 from support.scripted_model import converse, reading, steps
+from support.teams import git
 from support.workspaces import contents, save, token_of, use_agents, write_rule
 from support.world import link, write
 
-CLAUDE_FILE = ".claude/rules/skillyard/a.md"
+CLAUDE_FILE = ".claude/rules/skillyard.md"
 
 
 def sync(world, status=0):
@@ -45,7 +46,7 @@ def replace_in(file, old, new):
         (["claude-code"], [CLAUDE_FILE]),
         (["codex", "copilot", "opencode"], ["AGENTS.md"]),
         (["gemini", "copilot"], ["GEMINI.md"]),
-        (list(AGENTS), [CLAUDE_FILE, "AGENTS.md", "GEMINI.md"]),
+        (list(AGENTS), ["AGENTS.md"]),
     ],
 )
 def test_only_the_projects_agents_get_files_and_they_go_with_the_rule(world, agents, files):
@@ -71,9 +72,10 @@ def test_an_agent_that_reads_agents_md_through_its_own_file_gets_no_second_copy(
         else:
             write(world.project / name, "@AGENTS.md\n" if way == "import" else "AGENTS.md")
     sync(world)
-    # Started in a subfolder, Claude Code skips the import, so it still needs a file of its own.
-    assert holders(world) == [CLAUDE_FILE] * (way == "import") + ["AGENTS.md"]
-    assert loads(world, "claude-code", "api") is (Loaded.NEVER if "text" in way else Loaded.AT_START)
+    local = [".claude/rules/skillyard.local.md"] if "text" in way else []
+    assert holders(world) == [*local, "AGENTS.md"]
+    assert loads(world, "claude-code", "api") is Loaded.AT_START
+    assert "skillyard.local" not in git(world.project, "status", "--porcelain", "-uall")
 
 
 @pytest.mark.real_agent
@@ -110,6 +112,7 @@ def test_a_checkout_with_other_line_ends_is_in_sync(world):
 
 @pytest.mark.parametrize("file", ["AGENTS.md", CLAUDE_FILE])
 def test_a_hand_edit_is_kept_and_reported_until_the_rule_has_it(world, file):
+    write(world.project / "CLAUDE.md", "Our ways.\n")
     rule, other = write_rule(world.project, "a"), write_rule(world.project, "b", "Old.\n")
     sync(world)
     replace_in(world.project / file, "Obey this.", "Obey this, mostly.")
@@ -136,7 +139,7 @@ def test_a_rule_that_breaks_keeps_its_last_good_text(world):
     sync(world)
     write(rule, "---\npriority: soon\n---\n")
     assert "`priority` is soon" in sync(world, status=1)
-    assert len(holders(world)) == 3
+    assert holders(world) == ["AGENTS.md"]
 
 
 def test_damaged_markers_refuse_a_change_and_fail_sync(world):
@@ -160,7 +163,7 @@ def test_damaged_markers_refuse_a_change_and_fail_sync(world):
         ("AGENTS.md", ".agents/memories/m.md"),
         (".claude", "../outside"),
         (".claude/rules/skillyard", "sub"),
-        (CLAUDE_FILE, "sub/AGENTS.md"),
+        (".claude/rules/skillyard/a.md", "sub/AGENTS.md"),
     ],
 )
 def test_nothing_is_compiled_through_a_link_to_something_else(world, path, target):
@@ -169,7 +172,7 @@ def test_nothing_is_compiled_through_a_link_to_something_else(world, path, targe
     link(world.project / path, (world.project / target).resolve())
     before = contents(world.top)
     with pytest.raises(Refusal, match="link"):
-        save(world.project, Create(Kind.RULE, "a", {MAIN: "Obey this."}))
+        save(world.project, Create(Kind.RULE, "a", {MAIN: '---\npaths: "*.py"\n---\nObey this.'}))
     assert contents(world.top) == before
 
 
@@ -180,7 +183,7 @@ def test_nothing_is_compiled_through_a_link_to_something_else(world, path, targe
         ("api", "", None, True),
         ("", "api", None, True),
         ("api", "", "web", True),
-        ("api", "web", None, False),
+        ("api", "web", None, True),
         ("api", "", "", False),
     ],
 )
@@ -223,42 +226,21 @@ def test_an_agent_loads_only_what_is_there_current_and_within_its_reach(world):
     assert {loads(world, agent, "api") for agent in AGENTS} == {Loaded.NEVER}
 
 
-@pytest.mark.real_agent
-def test_a_rule_past_what_codex_reads_is_reported_and_not_counted_on(world):
-    write(world.project / "AGENTS.md", "Filler. " * 4090)
-    write_rule(world.project, "a")
-    assert "reads 32 KiB" in sync(world)
-    assert loads(world, "codex") is Loaded.NEVER
-    assert "Obey this." not in converse(world, "codex", steps())[0].text
-
-
-@pytest.mark.real_agent
-@pytest.mark.parametrize("agent_id", ["claude-code", "codex", "copilot", "gemini"])
-def test_the_real_agent_gets_each_rule_once_and_when_predicted(world, agent_id):
-    """OpenCode is slow to start and has no imports, so its one run is among the hook's tests."""
-    world.lift_limits()
-    write(world.project / "CLAUDE.md", "Our ways.\n")
-    write(world.project / "secret.md", "SECRET")
-    places = ("secret.md", "../../../secret.md")
-    imports = "".join(
-        f"@{p} (@{p}) **@{p}**\n\n    @{p}\n\n~~~\n@{p}\n~~~\n`\n\n`a @{p} b`\n\n" for p in places
-    )
-    texts = {"top": f"RULE-TOP {imports}", "here": "RULE-HERE", "far": "RULE-FAR"}
-    write_rule(world.project, "top", texts["top"])
-    write_rule(world.project, "typed", '---\npaths: ["*.py"]\n---\nRULE-TYPED')
-    write_rule(world.project / "api", "here", texts["here"])
-    write_rule(world.project / "web", "far", texts["far"])
-    file = write(world.project / "api/x.py", "plum = 1\n")
+def test_the_block_goes_first_in_a_file_that_codex_would_cut(world):
+    page = write(world.project / "AGENTS.md", own := "Filler. " * 4090 + "\n")
+    rule = write_rule(world.project, "a")
     sync(world)
-    world.cwd = file.parent
-    first, last = converse(world, agent_id, steps(reading(agent_id, file)))
-    assert "plum = 1" in last.results[0]
-    assert "SECRET" not in last.text
-    counts = {Loaded.AT_START: (1, 1), Loaded.ON_READ: (0, 1), Loaded.NEVER: (0, 0)}
-    predicted = {name: counts[loads(world, agent_id, "api", name)] for name in [*texts, "typed"]}
-    predicted["far"] = (predicted["far"][0], 0)  # no file was read there
-    marks = {name: f"RULE-{name.upper()}" for name in predicted}
-    assert {
-        name: (first.text.count(mark), last.text.count(mark)) for name, mark in marks.items()
-    } == predicted
-    assert [name for name, (_, in_the_end) in predicted.items() if not in_the_end] == ["far"]
+    assert loads(world, "codex") is Loaded.AT_START
+    rule.unlink()
+    sync(world)
+    assert page.read_text(encoding="utf-8") == own
+
+
+@pytest.mark.real_agent
+def test_a_rule_past_what_codex_reads_fails_the_check_and_the_important_one_arrives(world):
+    write_rule(world.project, "a", "Filler. " * 4090 + "The end.")
+    write_rule(world.project, "z", "Never log tokens.", priority="high")
+    assert "reads only 32,768 bytes" in sync(world, status=1)
+    assert (loads(world, "codex"), loads(world, "codex", name="z")) == (Loaded.NEVER, Loaded.AT_START)
+    text = converse(world, "codex", steps())[0].text
+    assert ("The end." in text, "Never log tokens." in text) == (False, True)

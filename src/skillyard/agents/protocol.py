@@ -10,6 +10,7 @@ Its keys:
 - `fields`: the payload's keys for the `conversation` (joined) and the tool's `input`.
 - `files` and `commands`: the keys of a tool's input that hold paths, and shell commands or patches.
 - `reading`: what a payload holds if it is for the tool that also loads nested instruction files.
+- `reloads`: whether that tool loads them again after a compaction.
 - `start_variable`: holds the folder that the agent started in, where the payload's `cwd` can wander.
 - `not_typed`: a pattern for what the agent adds to a prompt before the hook sees it.
 - `skill_tool`: the tool to send the model to, where it takes a hook's text for data.
@@ -48,6 +49,7 @@ class Event:
         self.skill_tool: str | None = protocol.get("skill_tool")
         self.compaction_sign: str | None = protocol.get("compaction_sign")
         self.is_reading = any(payload.get(key) == tool for key, tool in protocol.get("reading", {}).items())
+        self.reloads: bool = protocol.get("reloads", False)
         self.transcript = self._text("transcript_path")
         self.folder = self._text("cwd") or os.getcwd()
         self.start_folder = os.environ.get(protocol.get("start_variable", "")) or self.folder

@@ -36,17 +36,21 @@ def history(root: Path) -> list[Entry]:
 
 
 def plan_undo(
-    root: Path, change_id: int | None = None, spare: Callable[[Path, Collection[str]], Skip] | None = None
+    root: Path,
+    change_id: int | None = None,
+    spare: Callable[[Path, Collection[str]], Skip] | None = None,
+    only: Callable[[Path], bool] | None = None,
 ) -> Change:
     """Reverse the given change, or the latest that is neither undone nor an undo itself.
 
     `spare` gets a folder and the names that the change knew there, and tells which others may stay in it.
+    `only` picks the paths to restore, for a caller that derives the others from those.
     """
     entry, path = _choose(root, change_id)
     record = _read(path, identify(root))
     stored = records.stored_bytes(path, record)
     steps = []
-    for step in record.steps:
+    for step in (one for one in record.steps if not only or only(Path(one.path))):
         target = Path(step.path)
         names = step.before.keys() | step.after.keys()
         # What is spared must stay ignored.

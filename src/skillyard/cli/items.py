@@ -132,7 +132,7 @@ def _edit(
     with text_input.kept(Path(file or item.file).name, start) as data:
         text = text_input.text
         if text is not None and not file and not item.unusable:
-            text = texts.with_body(item.text, text)
+            text = texts.with_body(item.kind, item.text, text)
         request = replace(request, files={file: data if text is None else text})
         changer.carry_out(request, is_routine=bool(token) or not text_input.is_given)
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.registry import AGENTS
 from skillyard.changes.content import Folder, Skip, walk
-from skillyard.changes.history import Entry, history, plan_undo
+from skillyard.changes.history import Entry, history
 from skillyard.changes.plan import Change
 from skillyard.changes.writer import Apply, Writer, writing
 from skillyard.checks.audit.batch import Job, judge_all
@@ -32,6 +32,7 @@ from skillyard.web.rendering import shortened
 from skillyard.workspace.briefing.watching import Sources
 from skillyard.workspace.editing import Editor, Plan
 from skillyard.workspace.requests import Request
+from skillyard.workspace.undoing import plan_undo
 
 AroundWrite = Callable[[Identity, Change, Apply], int | None]
 """A writer's `Supervisor` that also learns who is writing."""
@@ -106,7 +107,7 @@ class Console:
 
     def _undoing(self, root: Path, change_id: int) -> Change:
         try:
-            return plan_undo(root, change_id, Ignored(root).extras)
+            return plan_undo(root, change_id, private=self.personal)
         except Refusal as error:
             if self.personal or not any(path in str(error) for one in self._ignored.values() for path in one):
                 raise

@@ -72,9 +72,11 @@ class Compiler:
         for agent in self._agents:
             planned = Delivery(self._project, self.draft.steps)
             self.obstacles += fallbacks.keep_loaded(self.draft, planned, agent, paths)
-        for rule in (one for one in self.rules if one.about.unknown_keys and (only is None or one.path in only)):
-            text = f"{joined([f'`{key}`' for key in rule.about.unknown_keys])} in its frontmatter has no effect"
-            self.draft.note(self.label(rule.file), text, "only `paths` limits where a rule applies")
+        for rule in self.rules:
+            if rule.about.unknown_keys and (only is None or rule.path in only):
+                unknown = joined([f"`{key}`" for key in rule.about.unknown_keys])
+                text = f"{unknown} in its frontmatter has no effect, and reaches no agent"
+                self.draft.note(self.label(rule.file), text, "only `paths` limits where a rule applies")
         if self.rules and self.scan.private and not self.obstacles and not self.draft.report.problems:
             self._tell_shortfalls([rule for rule in self.rules if only is None or rule.path in ("", *only)])
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from skillyard.agents.intake import body_of
+from skillyard.workspace.rendering import as_file
 from skillyard.workspace.sections import MARK, Damaged, Page, Section
 
 _HUNK = re.compile(
@@ -19,6 +21,23 @@ def is_in_conflict(data: bytes) -> bool:
 def has_conflict(data: bytes) -> bool:
     """Among the generated lines. One in the user's own text is the user's to resolve."""
     return _side(data, "ours") != data
+
+
+def settled(data: bytes, stages: Sequence[bytes]) -> bytes | None:
+    """A generated file without its conflicts, still to be rebuilt. None if a person has to choose."""
+    if MARK.encode() not in data:
+        return None
+    if not is_in_conflict(data):  # one side has deleted it, which is a choice if it holds anything else
+        is_block = f"{MARK}begin".encode() in data
+        return None if is_block and body_of(Page.lenient(data).own_text.encode(errors="replace")) else data
+    if f"{MARK}begin".encode() not in data:
+        section = settled_file(data, stages)
+        return as_file(section).encode() if section else None
+    try:
+        page = settled_page(data, stages)
+    except Damaged:
+        return None
+    return None if is_in_conflict(result := page.holding(page.sections)) else result
 
 
 def settled_page(data: bytes, stages: Sequence[bytes]) -> Page:

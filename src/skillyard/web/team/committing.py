@@ -6,7 +6,6 @@ from pathlib import Path
 
 import msgspec
 
-from skillyard.agents.registry import AGENTS
 from skillyard.changes import places, records
 from skillyard.changes.content import leaves
 from skillyard.changes.history import history, plan_undo
@@ -96,12 +95,11 @@ class Committer:
         return {self._checkout.name_of(step.path / name) for name in names}
 
     def _check_allowed(self, path: Path) -> None:
-        """The editor plans items, their links and the compiled rules, and at times one of these settings."""
+        """The editor plans items, their links and the compiled rules, and at times the toml or the lock."""
         if not path.is_relative_to(self._root):
             raise Refusal("This would change a file outside the workspace.")
-        project, lists = Project(self._root), (agent.instructions.list_setting for agent in AGENTS.values())
-        settings = [self._root / name for setting in lists if setting for name in setting.files]
-        if path in map(Path.resolve, (project.config_file, project.lock_file, *settings)):
+        project = Project(self._root)
+        if path in map(Path.resolve, (project.config_file, project.lock_file)):
             raise Refusal(
                 f"This would also change {path.name}, which no token may write. "
                 "Make this change in a checkout of your own."

@@ -11,6 +11,7 @@ from skillyard.changes.writer import writing
 from skillyard.errors import SkillyardError, UnusableInput
 from skillyard.util.git import Result
 from skillyard.util.wording import joined
+from skillyard.web.team import rebuilding
 from skillyard.web.team.checkout import SERVER_EMAIL, Checkout
 
 _HEADS = "refs/heads/"
@@ -121,7 +122,7 @@ class Syncer:
             raise _Trouble(f"The server cannot fetch {self._source}. Its log has the cause.", fetch)
         if git.run("merge-base", "--is-ancestor", _FETCHED, git.branch).ok:
             return
-        with writing(git.root):
+        with writing(git.root) as writer:
             git.check_branch()
             careful = "--ff-only", "--no-autostash", "--no-overwrite-ignore"
             if not (merge := git.run("merge", "--quiet", *careful, self._merged())).ok:
@@ -129,6 +130,7 @@ class Syncer:
                     f"The server cannot merge {self._source}. Its host may have uncommitted work in the way.",
                     merge,
                 )
+            rebuilding.rebuild(git, writer)
         _log.info("Pulled from %s.", self._source)
 
     def _merged(self) -> str:
@@ -141,7 +143,7 @@ class Syncer:
         tree, *files = os.fsdecode(merge.output).rstrip("\0").split("\0")
         if not tree:
             raise _Trouble(f"The server cannot merge {self._source}. Its log has the cause.", merge)
-        if not merge.ok:
+        if not merge.ok and not (tree := rebuilding.settled_tree(git, tree, files, (head, _FETCHED)) or ""):
             raise _Trouble(
                 f"{self._source} conflicts with what was saved here, in {joined(files, 3) or 'its folders'}. "
                 "Nothing is lost, but nothing is pulled until someone merges the two in git.",

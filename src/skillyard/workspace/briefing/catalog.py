@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Collection
 
 from skillyard.search.index import Index, Unusable, discard
 from skillyard.search.ranking import Filter, Match
@@ -55,9 +56,9 @@ class Catalog:
     def notes(self) -> list[Note]:
         return [Note(**fields) for fields in self._about["notes"]]
 
-    def loaded_by_reading(self, path: str) -> dict[str, str]:
-        """The rules that the agent loads by itself with this file, in the form of `Briefing.delivered`."""
-        rules = (note for note in self.notes() if note.comes_with_read and note.applies_to(path))
+    def loaded_by_reading(self, paths: Collection[str]) -> dict[str, str]:
+        """The rules that the agent loads by itself with these files, in the form of `Briefing.delivered`."""
+        rules = (note for note in self.notes() if note.comes_with_read and any(map(note.applies_to, paths)))
         return {rule.file: rule.digest for rule in rules}
 
     def names(self) -> list[tuple[str, str]]:

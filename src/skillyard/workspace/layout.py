@@ -156,7 +156,7 @@ class _View:
         return (data or b"") + b"\n" + os.fsencode(real) if real in self.layout.blocks else data
 
     def real(self, file: Path) -> Path:
-        if file in self.layout.own_files:
+        if file in self.layout.own_files or is_our_link(file):
             return file
         return target(file) if self.as_committed else self.planner.delivery.real(file)
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from skillyard.changes.content import File, Folder
 from skillyard.inventory.items import Item, Kind
-from skillyard.workspace.rendering import for_block
-from skillyard.workspace.sections import Damaged, Page, Section
+from skillyard.planning.compiled.rendering import for_block
+from skillyard.planning.compiled.sections import Damaged, Page, Section
 
 PIECES = [b"text", b"\n", b"\r\n", b"\xe9", b"\xef\xbb\xbf", b" ", b"<!-- x -->", "ü".encode()]
 HOSTILE = [

@@ -4,11 +4,11 @@ from skillyard.agents.registry import AGENTS
 from skillyard.errors import Refusal
 from skillyard.inventory.inventory import Inventory
 from skillyard.inventory.items import Kind
+from skillyard.planning.compiled.delivery import Delivery, Loaded
 from skillyard.planning.texts import MAIN
-from skillyard.workspace.delivery import Delivery, Loaded
 from skillyard.workspace.requests import Create, Update
 from support.cli import run
-from support.scripted_model import converse, reading, steps
+from support.scripted_model import converse, steps
 from support.teams import git
 from support.workspaces import contents, save, token_of, use_agents, write_rule
 from support.world import link, write

@@ -15,15 +15,16 @@ from skillyard.inventory import keys, tracking
 from skillyard.inventory.items import Item, Kind, Standing
 from skillyard.inventory.scanning import Scan
 from skillyard.inventory.searching import INSTRUCTION_FILES
+from skillyard.planning.compiled import rendering
+from skillyard.planning.compiled.delivery import OWN_NAME, Delivery, down_to, is_among_sources, rule_file
+from skillyard.planning.compiled.sections import IMPORT, MARK, POINTERS, Damaged, Page, Section
+from skillyard.planning.compiled.shortfalls import Mishap, shortfalls
 from skillyard.planning.draft import Draft
 from skillyard.planning.privacy import keep_ignored
 from skillyard.planning.report import Action, Remark
 from skillyard.util.wording import joined
-from skillyard.workspace import fallbacks, layout, merging, rendering
-from skillyard.workspace.delivery import OWN_NAME, Delivery, down_to, rule_file
+from skillyard.workspace import fallbacks, layout, merging
 from skillyard.workspace.layout import Layout, Planner
-from skillyard.workspace.sections import IMPORT, MARK, POINTERS, Damaged, Page, Section
-from skillyard.workspace.shortfalls import Mishap, shortfalls
 
 _RULES_FOLDERS = {folder for agent in AGENTS.values() for folder in agent.instructions.rules_folders}
 _RELAYS = {agent.instructions.relay for agent in AGENTS.values()}
@@ -233,7 +234,7 @@ class Compiler:
         chosen = self._planner.rules_folders()
         for kind in sorted(_RULES_FOLDERS):
             folder = self._project.root / kind.path / OWN_NAME
-            is_wanted = kind in chosen and not layout.is_among_sources(folder.parent)
+            is_wanted = kind in chosen and not is_among_sources(folder.parent)
             wanted = {
                 rule_file(self._project, kind, rule): self._scoped_section(rule, kind, chosen[kind])
                 for rule in self.rules

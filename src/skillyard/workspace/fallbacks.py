@@ -11,11 +11,11 @@ from skillyard.agents.instructions import ListSetting
 from skillyard.changes.content import File, snapshot
 from skillyard.errors import SkillyardError
 from skillyard.inventory.fingerprints import with_lf
+from skillyard.planning.compiled.delivery import Delivery
+from skillyard.planning.compiled.sections import Page
 from skillyard.planning.draft import Draft
 from skillyard.planning.report import Action, Remark
 from skillyard.util.globs import is_within
-from skillyard.workspace.delivery import Delivery
-from skillyard.workspace.sections import Page
 
 
 def keep_loaded(draft: Draft, delivery: Delivery, agent: Agent, paths: Collection[str]) -> list[Remark]:

@@ -9,16 +9,14 @@ from skillyard.agents.agent import Agent
 from skillyard.agents.instructions import Instructions, RulesFolder
 from skillyard.agents.intake import Intake
 from skillyard.agents.registry import AGENTS
-from skillyard.inventory.items import Kind
 from skillyard.inventory.scanning import Scan
-from skillyard.workspace.delivery import OWN_NAME, Delivery
-from skillyard.workspace.sections import MARK, Page
+from skillyard.planning.compiled.delivery import OWN_NAME, Delivery, is_among_sources, link_as_text
+from skillyard.planning.compiled.sections import MARK, Page
 
 ANY_SUBFOLDER = ".any"
 """Stands for a working folder below the root that has no instruction files of its own."""
 
 _OUR_LINK = "./../"  # no one spells a link like this, so it tells ours from the user's
-_LONGEST_LINK = 200
 
 
 @dataclass
@@ -194,23 +192,10 @@ def own_file(how: Instructions, folder: Path, *, local: bool = False) -> Path | 
     return folder / kind.path / f"{OWN_NAME}{'.local' if local else ''}{kind.suffix}"
 
 
-def is_among_sources(folder: Path) -> bool:
-    """Whether an agent's rules folder is a link to the rules themselves, which it then loads as they are."""
-    return Path(os.path.realpath(folder)).as_posix().endswith(f"/{Kind.RULE.folder}")
-
-
 def target(file: Path) -> Path:
     """Where a file leads. Git writes a link as a file that holds its target, where there are no links."""
     real = Path(os.path.realpath(file))
     return Path(os.path.realpath(real.parent / text)) if (text := link_as_text(real)) else real
-
-
-def link_as_text(file: Path) -> str | None:
-    if os.path.isfile(file) and file.stat().st_size < _LONGEST_LINK and os.access(file, os.R_OK):
-        text = file.read_bytes().decode(errors="replace")
-        if text.endswith(".md") and text.isprintable() and " " not in text and text[0] != "@":
-            return text
-    return None
 
 
 def is_our_link(file: Path) -> bool:

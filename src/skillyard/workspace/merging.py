@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from skillyard.agents.intake import body_of
-from skillyard.workspace.rendering import as_file
-from skillyard.workspace.sections import MARK, Damaged, Page, Section
+from skillyard.planning.compiled.rendering import as_file
+from skillyard.planning.compiled.sections import MARK, Damaged, Page, Section
 
 _HUNK = re.compile(
     rb"^<{7}(?: [^\n]*)?\r?\n(?P<ours>.*?)(?:^\|{7}.*?)?^={7}\r?\n(?P<theirs>.*?)^>{7}[^\n]*\n?",

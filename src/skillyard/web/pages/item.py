@@ -22,6 +22,7 @@ from skillyard.inventory.items import PERSONAL, Item, Kind, Origin, is_dotfile
 from skillyard.inventory.naming import check_file_name
 from skillyard.inventory.parsing import Unreadable
 from skillyard.planning import texts
+from skillyard.planning.compiled.delivery import Delivery, Loaded
 from skillyard.skill.document import Document
 from skillyard.skill.findings import Finding, Severity
 from skillyard.skill.limits import PastLimit
@@ -30,7 +31,6 @@ from skillyard.sources import source
 from skillyard.web.markdown import as_html, is_web_address
 from skillyard.web.visit import Visit, route
 from skillyard.workspace import versions
-from skillyard.workspace.delivery import Delivery, Loaded
 from skillyard.workspace.requests import Delete, Fork, Move, Request, Update
 from skillyard.workspace.versions import Conflict
 

@@ -8,8 +8,8 @@ from starlette.responses import Response
 from skillyard.inventory import keys
 from skillyard.inventory.inventory import Inventory, NotFound
 from skillyard.inventory.items import PERSONAL
+from skillyard.planning.compiled.delivery import down_to
 from skillyard.web.visit import Visit, route
-from skillyard.workspace.delivery import down_to
 
 _MOST_EMPTY_FOLDERS = 100
 

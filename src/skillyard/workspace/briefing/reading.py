@@ -19,6 +19,7 @@ from skillyard.inventory.inventory import Inventory
 from skillyard.inventory.items import CannotRead, Item, Kind, Standing
 from skillyard.inventory.parsing import Priority
 from skillyard.inventory.project import Project
+from skillyard.planning.compiled.delivery import Delivery, Loaded
 from skillyard.skill.disk import Disk
 from skillyard.skill.document import Document
 from skillyard.skill.source import SkillSource, openai_path
@@ -26,7 +27,6 @@ from skillyard.workspace.briefing import records
 from skillyard.workspace.briefing.records import Note, Skill
 from skillyard.workspace.briefing.view import BRIEFING, EVERY_SKILL, ITEMS, NOTES, View
 from skillyard.workspace.briefing.watching import Sources, WatchedDisk, unmanaged_copies
-from skillyard.workspace.delivery import Delivery, Loaded
 
 _BEYOND_THE_PROJECT = (Scope.PERSONAL, Scope.PLUGIN, Scope.ADMIN)
 _KNOWN = (*LISTED, State.OMITTED)  # whatever the budget, so that one description cannot affect another skill

@@ -8,10 +8,9 @@ from pathlib import Path
 from skillyard.agents.agent import Agent
 from skillyard.agents.intake import Intake, Load
 from skillyard.inventory.items import Item
+from skillyard.planning.compiled.delivery import Delivery, is_among_sources, link_as_text
+from skillyard.planning.compiled.sections import MARK
 from skillyard.util.wording import joined
-from skillyard.workspace.delivery import Delivery
-from skillyard.workspace.layout import is_among_sources, link_as_text
-from skillyard.workspace.sections import MARK
 
 
 class Mishap(StrEnum):

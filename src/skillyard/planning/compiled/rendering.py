@@ -11,7 +11,7 @@ from skillyard.agents.instructions import RulesFolder
 from skillyard.inventory import keys
 from skillyard.inventory.items import Item, Kind
 from skillyard.inventory.parsing import Priority
-from skillyard.workspace.sections import IMPORT, MARK, POINTERS, Section, name_for
+from skillyard.planning.compiled.sections import IMPORT, MARK, POINTERS, Section, name_for
 
 _POINTERS_HEADING = "## Rules for some files (read the rule first; paths start at the project's root)"
 _LONGEST_TITLE = 80

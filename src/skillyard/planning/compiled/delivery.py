@@ -11,15 +11,17 @@ from skillyard.agents.instructions import Instructions, RulesFolder
 from skillyard.agents.intake import Intake, Load, body_of
 from skillyard.changes.content import File, Link, folders_above
 from skillyard.changes.plan import Step
-from skillyard.inventory.items import Item
+from skillyard.inventory.items import Item, Kind
 from skillyard.inventory.project import Project
+from skillyard.planning.compiled import rendering
+from skillyard.planning.compiled.sections import MARK, POINTERS, Page, Section, name_for, said
 from skillyard.skill.disk import read_limited
 from skillyard.util.globs import is_within
-from skillyard.workspace import rendering
-from skillyard.workspace.sections import MARK, POINTERS, Page, Section, name_for, said
 
 OWN_NAME = "skillyard"
 """Of what Skillyard writes in an agent's rules folder, so that the user's own files are never in the way."""
+
+_LONGEST_LINK = 200
 
 
 class Loaded(StrEnum):
@@ -135,3 +137,16 @@ def rule_file(project: Project, folder: RulesFolder, rule: Item) -> Path:
 def down_to(path: str) -> list[str]:
     """The root, and each folder on the way to `path`."""
     return sorted({"", path, *folders_above([path])})
+
+
+def is_among_sources(folder: Path) -> bool:
+    """Whether an agent's rules folder is a link to the rules themselves, which it then loads as they are."""
+    return Path(os.path.realpath(folder)).as_posix().endswith(f"/{Kind.RULE.folder}")
+
+
+def link_as_text(file: Path) -> str | None:
+    if os.path.isfile(file) and file.stat().st_size < _LONGEST_LINK and os.access(file, os.R_OK):
+        text = file.read_bytes().decode(errors="replace")
+        if text.endswith(".md") and text.isprintable() and " " not in text and text[0] != "@":
+            return text
+    return None

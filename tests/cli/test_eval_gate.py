@@ -79,12 +79,25 @@ def test_a_new_skill_that_takes_a_siblings_prompts(world, notes):
     assert {(taking["skill"], taking["takenBy"]) for taking in found["taken"]} == {("history", "greedy")}
 
 
+@pytest.mark.parametrize("options", [[], ["--crowded"]])
+def test_a_new_skill_in_an_agents_folder(world, options):
+    collection(world, SHARP)
+    (world.project / ".agents").mkdir()
+    skills = (world.project / "skills").rename(world.project / ".agents/skills")
+    commit(world)
+    write_skill(skills / "greedy", "Takes the blame for an outage.")
+    done = gate(world, reads_the_listing(), "--runs=1", "--case=eval_queries-1", *options)
+    assert findings(done) == {BLAME[0]: "regressed"}
+
+
 def test_a_moved_skill_is_compared_with_itself_and_a_removed_one_is_named(world, notes):
     write_skill(shutil.move(notes, world.project / "skills/docs/notes"), VAGUE)
     shutil.rmtree(world.project / "skills/soup")
+    write(world.project / "tests/soup/evals.json", [{"prompt": "p", "assertions": ["a"]}])
     done = gate(world, reads_the_listing(), "--runs=1")
     found = done.outcome.json
     assert (done.status, found["changed"], found["new"], found["removed"]) == (1, ["notes"], [], ["soup"])
+    assert "the cases in tests/soup/evals.json" in done.err
 
 
 def test_a_change_behind_a_link_that_breaks_the_result(world):

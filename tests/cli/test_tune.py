@@ -123,6 +123,12 @@ def test_too_few_prompts_are_drafted_for_review_and_nothing_is_tuned(world):
     assert suite.read_bytes() == before
 
 
+def test_prompts_from_one_mould_are_split_with_a_warning(world):
+    collection(world, VAGUE, [f"Write the changelog of version {number}." for number in range(6)])
+    done = tune(world, steps(), "--dry-run")
+    assert ("paraphrases" in done.err, "6 prompts for choosing, 6 for" in done.err) == (True, True)
+
+
 def test_caps(world):
     skill = collection(world, VAGUE)
     counted = tune(world, steps(), "--dry-run", "--max-runs=80")

@@ -111,6 +111,8 @@ def draft(asked: EvalOptions) -> int:
         writer = _runners(asked)[0][0]
         verb = "would draft" if asked.flags.dry_run else "will draft"
         say(f"{counted(len(skills), 'request')} to {writer.title} {verb} the prompts.", err=True)
+        if not (asked.flags.dry_run or spending.may_start(len(skills), asked.flags)):
+            return 1
     change = drafting.first_suites(skills, None if asked.flags.dry_run else writer)
     apply_change(asked.flags, root_of(Path.cwd()), change)
     if asked.flags.is_json:
@@ -153,6 +155,8 @@ def gate(asked: EvalOptions) -> int:
     runners, first = _runners(asked), asked.paths[0].resolve()
     root = root_of(first if first.is_dir() else first.parent)
     touched = scope.since(Revision(root, asked.against, suites.files), Collection(root), asked.paths, cases)
+    if lost := list(dict.fromkeys(short_path(case.file) for case in cases if not case.subjects)):
+        warn(f"Not run, since their skill is not in the repository: the cases in {joined(lost, 5)}.")
     if touched.untested:
         warn(f"No case covers {joined(touched.untested, 5)}. `skillyard eval --init` drafts some.")
     if asked.output and not asked.resume:

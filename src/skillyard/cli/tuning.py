@@ -77,9 +77,11 @@ def run(asked: TuneOptions) -> int:
         raise UnusableInput("Nothing was run. Mend the suites above.")
     known = [*own.cases, *(case for case in load([collection.root]).cases if case.subject != subject)]
     cases = prompts.gather(subject, collection, known)
-    choosing, confirming = ([], cases) if len(asked.given) == 1 else prompts.split(cases)
-    if not prompts.are_enough(cases) or sum(case.wants_skill for case in confirming) < 2:
+    if not prompts.are_enough(cases):
         return _draft(asked, subject, cases, writer)
+    choosing, confirming = ([], cases) if len(asked.given) == 1 else prompts.split(cases)
+    if prompts.share_paraphrases(choosing, confirming):
+        warn("Most prompts are paraphrases of one another, so a gain says little about other wordings.")
 
     options = plan.Options(
         runs=asked.runs,
@@ -122,7 +124,11 @@ def run(asked: TuneOptions) -> int:
         return 1
     with spending.ending_on_cancel():
         outcome = tuner.tune()
-    return _conclude(asked, subject, files, outcome)
+    status = _conclude(asked, subject, files, outcome)
+    copies = [twin for twin in collection.items[subject].twins if twin.resolve() != subject.folder]
+    if copies and outcome.ending is Ending.IMPROVED:
+        warn(f"The copy in {short_path(copies[0])} still has the old description. See `skillyard sync`.")
+    return status
 
 
 def _skill_at(path: Path) -> tuple[Subject, Collection]:
@@ -146,7 +152,7 @@ def _draft(asked: TuneOptions, subject: Subject, cases: Sequence[Case], writer: 
     say(
         f"{subject.name} has {counted(wanted, 'prompt')} that should fire it, "
         f"and {len(cases) - wanted} that should not. "
-        f"Tuning needs {prompts.FEWEST_WANTED} and {prompts.FEWEST_UNWANTED}, apart from paraphrases. "
+        f"Tuning needs {prompts.FEWEST_WANTED} and {prompts.FEWEST_UNWANTED}. "
         f"1 request to {writer.title} {'would draft' if flags.dry_run else 'drafts'} more.",
         err=True,
     )

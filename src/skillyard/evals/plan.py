@@ -138,21 +138,30 @@ class _Shelf:
         self._collection = cache(Collection)
         self._revision = cache(lambda top: Revision(top, options.against or "", suites))
         self.current = cache(lambda subject: copies.skill_files(subject, suites))
-        self.older = cache(lambda subject: self._at(subject).files(subject) if options.against else {})
+        self.older = cache(self._older)
         self.siblings = cache(self._siblings)
         self._listed = cache(self._listed_files)
 
     def _at(self, subject: Subject) -> Revision:
         return self._revision(repository_around(subject.folder) or subject.folder)
 
+    def _older(self, subject: Subject) -> Files:
+        if not self._options.against:
+            return {}
+        revision = self._at(subject)
+        if self._options.among_siblings and not revision.differs(subject):
+            return self.current(subject)  # an unchanged rival, which git may not even track
+        return revision.files(subject)
+
     def _siblings(self, subjects: tuple[Subject, ...], arm: Arm) -> Skills:
         options, first = self._options, subjects[0]
-        is_wanted = options.among_siblings or options.crowd
-        if not is_wanted or (options.crowd and is_installed(first)):  # the crowd has those already
+        if not (options.among_siblings or options.crowd):
             return {}
         collection = self._collection(top_of(first))
         revision = self._at(first) if options.against and arm == "without" else None
         others = collection.siblings(subjects, revision.removed if revision else ())
+        if options.crowd and is_installed(first):  # the crowd has them, but only as they are now
+            others = [other for other in others if options.against and self._at(first).differs(other)]
         return {other: files for other in others if (files := self._listed(other, collection, revision))}
 
     def _listed_files(self, subject: Subject, collection: Collection, revision: Revision | None) -> Files:

@@ -42,7 +42,7 @@ def since(revision: Revision, collection: Collection, paths: Sequence[Path], cas
 
     chosen = []
     for case in cases:
-        if not case.subjects or any(skill in differing for skill in _tested_by(case)):
+        if any(skill in differing for skill in _tested_by(case)):
             chosen.append(case)
         elif case.subject in rivals and (case.wants_skill or case.should_fire is False):
             chosen.append(case.as_trigger(case.wants_skill))  # all that a sibling can change

@@ -1,9 +1,9 @@
-"""The prompts that a description is tuned on, in two halves that have nothing in common."""
+"""The prompts that a description is tuned on, in two halves."""
 
 import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain, zip_longest
+from itertools import chain, product, zip_longest
 
 from skillyard.evals.case import Case, Subject
 from skillyard.evals.siblings import Collection, nearest_rivals
@@ -48,19 +48,32 @@ def are_enough(cases: Sequence[Case]) -> bool:
 def split(cases: Sequence[Case]) -> tuple[list[Case], list[Case]]:
     """Those to choose on, and those to confirm on. The same prompts always give the same halves.
 
-    Each half gets its share of both kinds. Paraphrases stay together, or one would give the other away.
+    Each half gets its share of both kinds. Paraphrases stay together, or one would give the other away,
+    unless they are so many that the other half would get next to nothing.
     """
     choosing: list[Case] = []
     confirming: list[Case] = []
     shuffled = sorted(cases, key=lambda case: hashlib.sha256(case.prompt.encode()).digest())
     for is_wanted in (True, False):
-        groups = _paraphrases([case for case in shuffled if case.wants_skill is is_wanted])
-        halves: tuple[list[Case], list[Case]] = [], []
-        for group in sorted(groups, key=len, reverse=True):
-            min(halves, key=len).extend(group)
+        own = [case for case in shuffled if case.wants_skill is is_wanted]
+        halves = _dealt(_paraphrases(own))
+        if 3 * min(map(len, halves)) < len(own):
+            halves = _dealt([[case] for case in own])
         choosing += halves[0]
         confirming += halves[1]
     return choosing, confirming
+
+
+def share_paraphrases(choosing: Sequence[Case], confirming: Sequence[Case]) -> bool:
+    pairs = product(*([profile(c.prompt) for c in half if c.wants_skill] for half in (choosing, confirming)))
+    return any(likeness(*pair) >= _PARAPHRASE for pair in pairs)
+
+
+def _dealt(groups: list[list[Case]]) -> tuple[list[Case], list[Case]]:
+    halves: tuple[list[Case], list[Case]] = [], []
+    for group in sorted(groups, key=len, reverse=True):
+        min(halves, key=len).extend(group)
+    return halves
 
 
 def _paraphrases(cases: Sequence[Case]) -> list[list[Case]]:

@@ -199,17 +199,6 @@ def test_a_broken_settings_file_is_named_and_hides_nothing(world, path):
     assert all(states(world.project, "notes").values())
 
 
-def test_another_version_is_noticed_without_starting_it(world):
-    package = world.top / "lib/node_modules/@openai/codex"
-    write(package / "package.json", {"name": "@openai/codex", "version": "9.9.9"})
-    launcher = write(package / "bin/codex.js", f"#!/bin/sh\n: >{world.top}/started\n")
-    launcher.chmod(0o755)
-    link(world.top / "bin/codex", launcher)
-
-    assert "Your Codex is 9.9.9" in run(world.project, "doctor", env={"PATH": str(world.top / "bin")}).out
-    assert not (world.top / "started").exists()
-
-
 @pytest.mark.real_agent
 class TestLive:
     @pytest.fixture(autouse=True)

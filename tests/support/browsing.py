@@ -1,8 +1,11 @@
 """Runs the console on loopback, in this process, and talks to it over HTTP."""
 
 import contextlib
+import html
+import re
 import socket
 import threading
+import time
 
 import httpx2
 import uvicorn
@@ -54,6 +57,20 @@ def serving(folder, authenticator=None, personal=True, **options):
 def client(origin, token=None):
     headers = {"authorization": f"Bearer {token}"} if token else {}
     return httpx2.Client(base_url=origin, headers=headers, trust_env=False, verify=False, timeout=60)
+
+
+def settled(browser, path, /, having="", **query):
+    """The page, once it no longer says that it is working."""
+    for _ in range(400):
+        page = browser.get(path, params=query).text
+        if "data-working" not in page and having in page:
+            return page
+        time.sleep(0.05)
+    raise AssertionError(f"{path} does not settle: {words(page)}")
+
+
+def words(page):
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", page)).split())
 
 
 def keep_eval_result(project, text):

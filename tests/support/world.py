@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from skillyard.agents import installed
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.live import mirror
 from skillyard.agents.live.compare import differences
@@ -16,14 +17,23 @@ from skillyard.agents.registry import AGENTS
 
 REPOSITORY = Path(__file__).parents[2]
 PROGRAMS = Path(os.environ.get("SKILLYARD_TEST_AGENTS", REPOSITORY / ".agent-programs")) / "node_modules/.bin"
+_INSTALLS = {name: installed.find(agent, {"PATH": str(PROGRAMS)}) for name, agent in AGENTS.items()}
+_PINNED = {name: install.version for name, install in _INSTALLS.items() if install}
 
 
 def program(agent_id):
     """The pinned install of an agent, never one from PATH."""
-    path = PROGRAMS / AGENTS[agent_id].program
+    return _required(PROGRAMS / AGENTS[agent_id].program)
+
+
+def oldest_codex():
+    return _required(PROGRAMS.parents[1] / "oldest/node_modules/.bin/codex")
+
+
+def _required(path):
     if not path.exists():
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-        give_up(f"{agent_id} is not installed: run .ci/install-agents")
+        give_up(f"{path} is not installed: run .ci/install-agents")
     return path
 
 
@@ -57,6 +67,7 @@ class World:
         self.project = top / "project"
         self.cwd = self.project
         self.env = {}
+        self.versions = dict(_PINNED)
         subprocess.run(["git", "init", "--quiet", self.project], check=True, capture_output=True)
 
     def lift_limits(self):
@@ -68,7 +79,7 @@ class World:
 
     def environment(self, **options):
         return AgentEnvironment(
-            self.cwd, self.home, dict(self.env), system_root=self.top / "system", **options
+            self.cwd, self.home, dict(self.env), self.top / "system", versions=self.versions, **options
         )
 
     def predict(self, agent_id, **options):

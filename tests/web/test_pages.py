@@ -1,15 +1,13 @@
-import html
 import re
 import signal
 import socket
 import subprocess
 import sys
-import time
 
 import pytest
 
 from skillyard.web import visit
-from support.browsing import client, keep_eval_result, serving
+from support.browsing import client, keep_eval_result, serving, settled, words
 from support.cli import run
 from support.workspaces import contents, token_of, write_memory, write_rule
 from support.world import link, skill_text, write, write_skill
@@ -31,20 +29,6 @@ def origin(world):
 @pytest.fixture
 def writer(origin):
     return client(origin, "writes")
-
-
-def settled(browser, path, /, having="", **query):
-    """The page, once it no longer says that it is working."""
-    for _ in range(400):
-        page = browser.get(path, params=query).text
-        if "data-working" not in page and having in page:
-            return page
-        time.sleep(0.05)
-    raise AssertionError(f"{path} does not settle: {words(page)}")
-
-
-def words(page):
-    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", page)).split())
 
 
 def change(browser, world, action, **fields):

@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from skillyard.agents.instructions import Instructions
 from skillyard.agents.reading import Reading, Rejection
+from skillyard.agents.releases import Releases
 from skillyard.skill.source import SkillSource
 
 if TYPE_CHECKING:
     from skillyard.agents.demonstration import Demonstrations
     from skillyard.agents.environment import AgentEnvironment
     from skillyard.agents.hooking import Hooking
-    from skillyard.agents.listing import Listing, Sent
+    from skillyard.agents.listing import Entry, Listing, Sent
     from skillyard.agents.live.launch import Launch
     from skillyard.agents.live.mirror import Mirror
     from skillyard.agents.logs import Logs
@@ -31,8 +32,8 @@ PLUGIN_MARK = re.compile(r"\.\w+-plugin|plugin\.json|\w+-extension\.json")
 
 
 class Parser(Protocol):
-    def read(self, source: SkillSource) -> Reading | Rejection:
-        """What the agent makes of one skill, wherever it lies. Raises only PastLimit."""
+    def read(self, source: SkillSource, version: str | None = None) -> Reading | Rejection:
+        """What this release, or the newest, makes of one skill, wherever it lies. Raises only PastLimit."""
 
 
 class Predictor(Protocol):
@@ -50,8 +51,8 @@ class Headless(Protocol):
     def launch(self, environment: AgentEnvironment, base_url: str, prompt: str) -> Launch:
         """How to run one prompt against the model at `base_url`. The environment is a throwaway one."""
 
-    def sent(self, request_text: str) -> list[Sent]:
-        """The skills listed in a request to the model, in order."""
+    def sent(self, request_text: str, known: Sequence[Entry] = ()) -> list[Sent]:
+        """The skills listed in a request to the model, in order. `known` settles what is ambiguous."""
 
 
 @dataclass(frozen=True)
@@ -86,8 +87,7 @@ class Paths(NamedTuple):
 class Agent:
     id: str
     title: str
-    version: str
-    """The version that the model was checked on."""
+    releases: Releases[Any]
     program: str
     npm_package: str
     mcp_client: str
@@ -125,6 +125,11 @@ class Agent:
     """Environment variables that hold paths to the agent's skills or settings."""
     switch_variables: tuple[str, ...] = ()
     """The other environment variables that bear on its listing."""
+
+    @property
+    def version(self) -> str:
+        """The newest release that the model was checked on."""
+        return self.releases.newest
 
     @cached_property
     def modules(self) -> Modules:

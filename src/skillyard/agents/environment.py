@@ -6,6 +6,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from skillyard.agents import installed
+from skillyard.agents.agent import Agent
+from skillyard.agents.releases import Versions
 from skillyard.agents.settings import FROM_DISK, SettingsReader
 from skillyard.skill.disk import Disk, Node
 
@@ -23,6 +26,8 @@ class AgentEnvironment:
     model: str | None = None
     """Overrides the agent's configured model. An agent ignores another vendor's model."""
     context_window: int | None = None
+    versions: Versions = field(default_factory=dict)
+    """The releases to assume for agents that are not on the `PATH` of `env`."""
     now: float = field(default_factory=time.time)
     disk: Disk = field(default_factory=Disk, compare=False)
     reader: SettingsReader = field(default=FROM_DISK, compare=False)
@@ -40,6 +45,14 @@ class AgentEnvironment:
         return cls(
             folder.resolve(), Path.home(), env, personal=personal, model=model, context_window=context_window
         )
+
+    def install_of(self, agent: Agent) -> installed.Installed | None:
+        return installed.find(agent, self.env, self.reader)
+
+    def version_of(self, agent: Agent) -> str:
+        """The release to predict for."""
+        install = self.install_of(agent)
+        return (install and install.version) or self.versions.get(agent.id, agent.version)
 
     def watched(self, before_reading: Callable[[Path], object]) -> "AgentEnvironment":
         """The same environment, which reports each settings file that an agent is about to read."""

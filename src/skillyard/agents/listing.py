@@ -92,6 +92,9 @@ class Entry:
         """The state as people are shown it."""
         return MISREAD if self.misread and self.state is State.FULL else self.state
 
+    builtin_length: int | None = None
+    """The characters of a built-in skill's description, where a budget depends on them."""
+
     def settle(self, state: State, reason: Reason) -> None:
         self.state, self.reason = state, reason
 

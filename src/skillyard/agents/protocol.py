@@ -3,6 +3,7 @@
 The hook imports this on every prompt. The packages themselves are slow to import, so their part is data.
 Its keys:
 
+- `program`: its name on PATH.
 - `limits`: the bytes of text that arrive whole, for a `prompt` and for a `tool` event.
 - `events`: the first entry that fits a payload counts. It fits if each key in `when` has one of the values
   listed there (null for a missing key), or is present if none are. `is` says what happened. `reply` is what
@@ -35,6 +36,16 @@ def load(agent_id: str) -> "dict[str, Any]":
         return {}
     with open(file, "rb") as stream:
         return dict(json.load(stream))
+
+
+def program_folder(agent_id: str) -> str | None:
+    """The first folder on PATH that holds the agent. Another folder may hold another release."""
+    program = load(agent_id).get("program", "")
+    names = (program, f"{program}.exe") if os.name == "nt" else (program,)
+    for folder in os.get_exec_path():
+        if any(os.path.isfile(os.path.join(folder, name)) for name in names):
+            return os.path.realpath(folder)
+    return None
 
 
 class Event:

@@ -1,7 +1,7 @@
 """The `<available_skills>` element that Gemini CLI and OpenCode send: whole, unescaped, with no budget."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from skillyard.agents import javascript
 from skillyard.agents.listing import Budget, Entry, Reason, Scope, Sent, State
@@ -39,7 +39,7 @@ def budget(entries: Iterable[Entry]) -> Budget:
     return Budget(None, sum(entry.cost for entry in entries), "characters")
 
 
-def sent(request_text: str) -> list[Sent]:
+def sent(request_text: str, known: Sequence[Entry] = ()) -> list[Sent]:
     # Elements are taken one after another, since a description may itself hold the closing tags.
     element = re.compile(_ELEMENT.format("(.*?)", "(.*?)", ".*?"), re.DOTALL)
     start = request_text.find(_OPENING + "  <skill>")

@@ -1,14 +1,16 @@
 """What the commands that question the agent models have in common."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import click
 
+from skillyard.agents.basis import Basis
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import MISREAD, Entry, Scope, State
-from skillyard.cli.terminal import Styled
+from skillyard.cli.terminal import Styled, say
 from skillyard.doctor.survey import Survey, survey
 from skillyard.errors import SkillyardError
 from skillyard.inventory.project import Project
@@ -33,6 +35,13 @@ def survey_of(
         folder, personal=personal, model=model, context_window=context_window
     )
     return survey(environment, Project.around(environment.cwd))
+
+
+def say_doubts(bases: Iterable[Basis]) -> None:
+    """On stderr, so that those who ask for JSON are told too."""
+    for basis in bases:
+        if basis.doubt:
+            say(Styled(basis.doubt, "yellow"), err=True)
 
 
 def state_label(state: str, width: int = 0) -> Styled:

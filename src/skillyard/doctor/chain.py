@@ -51,7 +51,8 @@ def trace(skill: Skill, agent: Agent, listing: Listing) -> Chain:
     chain = Chain(agent, entry, verdict)
     for stage in _STAGES:
         if stage == "read" and skill.document and (errors := faults(skill, [agent])):
-            chain.verdict = misreadings(skill.document, skill.document.source, [agent])[agent].outcome
+            misread = misreadings(skill.document, skill.document.source, [agent], skill.versions)
+            chain.verdict = misread[agent].outcome
             for error in errors:
                 fix = f"{error.fix}, or run `{fix_command(skill)}`" if error.fixable else error.fix
                 chain.links.append(ChainLink(stage, False, error.message, error.place, fix))

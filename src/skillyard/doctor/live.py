@@ -1,16 +1,22 @@
-"""Asks an installed agent what it lists, and compares that with the prediction."""
+"""Asks the installed agents what they list, and compares that with the prediction."""
 
 import tempfile
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from datetime import date
 from pathlib import Path
 
 from skillyard.agents import installed
 from skillyard.agents.agent import Agent
-from skillyard.agents.listing import Sent
-from skillyard.agents.live import mirror
+from skillyard.agents.environment import AgentEnvironment
+from skillyard.agents.installed import Installed
+from skillyard.agents.listing import Scope, Sent
+from skillyard.agents.live import memory, mirror
 from skillyard.agents.live.compare import Difference, differences
-from skillyard.agents.live.launch import ask
-from skillyard.doctor.survey import Survey
+from skillyard.agents.live.launch import ask, ask_version
+from skillyard.doctor.survey import Survey, survey
 from skillyard.errors import SkillyardError
 
 
@@ -22,17 +28,49 @@ class Answer:
     differences: list[Difference] = field(default_factory=list)
     mirror_differs: bool = False
     """Whether the mirror's longer paths change the prediction, as they do where paths use up budget."""
+    version: str | None = None
+    note: str | None = None
+    """For a release that is not covered, whether the answer is remembered."""
 
 
-def ask_installed(agent: Agent, survey: Survey) -> Answer:
-    if not (install := installed.find(agent)):
+def ask_installed(agents: Sequence[Agent], surveyed: Survey) -> dict[Agent, Answer]:
+    """Each is compared with the prediction for its own release, whichever the survey assumed."""
+    with ThreadPoolExecutor() as pool:
+        installs = dict(zip(agents, pool.map(_identified, agents), strict=True))
+        real = {agent.id: one.version or agent.version for agent, one in installs.items() if one}
+        if not real.items() <= surveyed.versions.items():
+            surveyed = survey(replace(surveyed.environment, versions=real), surveyed.project)
+        answers = pool.map(lambda agent: _answer(agent, installs[agent], surveyed), agents)
+        return dict(zip(agents, answers, strict=True))
+
+
+def _identified(agent: Agent) -> Installed | None:
+    """Where its files do not tell the version, the program is asked."""
+    install = installed.find(agent)
+    if install and not install.version:
+        with suppress(SkillyardError, OSError), _scratch() as top:
+            if version := ask_version(install.program, AgentEnvironment(top, top / "home")):
+                install = replace(install, version=version)
+                memory.keep_version(agent.id, install.program, version)
+    return install
+
+
+def _answer(agent: Agent, install: Installed | None, surveyed: Survey) -> Answer:
+    if not install:
         return Answer(is_installed=False, failure=f"`{agent.program}` is not on PATH")
-    listing = survey.listings[agent]
-    with tempfile.TemporaryDirectory(prefix="sy", ignore_cleanup_errors=True) as top:
+    answer = replace(_compared(agent, install.program, surveyed), version=install.version)
+    if answer.failure or (install.version and agent.releases.covers(install.version)):
+        return answer
+    return replace(answer, note=_remember(agent, install, answer.differences, surveyed))
+
+
+def _compared(agent: Agent, program: Path, surveyed: Survey) -> Answer:
+    listing = surveyed.listings[agent]
+    with _scratch() as top:
         try:
-            mirrored = mirror.build(agent, survey.environment, listing, Path(top).resolve())
+            mirrored = mirror.build(agent, surveyed.environment, listing, top)
             expected = agent.predictor.predict(mirrored)
-            sent = ask(agent, install.program, mirrored)
+            sent = ask(agent, program, mirrored)
         except SkillyardError as error:
             return Answer(failure=str(error))
         except OSError as error:
@@ -42,3 +80,22 @@ def ask_installed(agent: Agent, survey: Survey) -> Answer:
     mirror_differs = bool(drift) and counts_paths
     found = differences(expected if mirror_differs else listing, sent)
     return Answer(listed=len(sent), differences=found, mirror_differs=mirror_differs)
+
+
+def _remember(agent: Agent, install: Installed, found: list[Difference], surveyed: Survey) -> str:
+    if not found and all(entry.scope is Scope.BUILTIN for entry in surveyed.listings[agent].listed):
+        return "It lists none of your skills here, so this does not verify the release."
+    release, folder = install.version or memory.fingerprint(install.program), str(surveyed.environment.cwd)
+    try:
+        memory.keep_observation(
+            agent.id, memory.Observation(release, agent.version, folder, date.today().isoformat(), found)
+        )
+    except OSError as error:
+        return f"This could not be remembered: {error.filename}: {error.strerror}."
+    return "This is remembered for the release."
+
+
+@contextmanager
+def _scratch() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="sy", ignore_cleanup_errors=True) as top:
+        yield Path(top).resolve()

@@ -1,16 +1,18 @@
 """All the skills around a folder, and what each agent does with each of them."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 from skillyard.agents import unseen
 from skillyard.agents.agent import Agent
+from skillyard.agents.basis import Basis, basis_of
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Entry, Listing, Scope, State
 from skillyard.agents.registry import AGENTS
+from skillyard.agents.releases import Versions
 from skillyard.checks.audit.targets import is_plugin
 from skillyard.checks.lint import verdicts
 from skillyard.inventory import lookup
@@ -24,6 +26,7 @@ from skillyard.skill.document import Document
 from skillyard.skill.finder import Found, find_skills
 from skillyard.skill.limits import PastLimit
 from skillyard.skill.source import SkillSource, identity
+from skillyard.util.wording import joined
 
 OWN_SCOPES = (Scope.PROJECT, Scope.PERSONAL)
 
@@ -38,6 +41,8 @@ class Skill:
     entries: dict[Agent, Entry] = field(default_factory=dict)
     item: Item | None = None
     """The inventory's record of a project's skill."""
+    versions: Versions = field(default_factory=dict)
+    """The releases that its entries are predicted for."""
 
     @cached_property
     def document(self) -> Document | None:
@@ -82,6 +87,14 @@ class Survey:
     """Each agent's own prediction, followed by the skills that it does not come across."""
     skills: list[Skill]
     searches: list[Found]
+    versions: Versions
+    """The releases that the predictions are for."""
+    bases: dict[Agent, Basis]
+
+    def mark(self, agents: Iterable[Agent]) -> str | None:
+        """What to add to a claim about these agents, unless it is verified for all."""
+        doubted = [self.bases[agent].title for agent in agents if not self.bases[agent].is_verified]
+        return f"unverified for {joined(doubted)}" if doubted else None
 
     def loaded(self) -> Iterator[Path]:
         """The skills, commands and plugins that some agent comes across, as the audit takes them."""
@@ -96,6 +109,7 @@ class Survey:
 
 def survey(environment: AgentEnvironment, project: Project) -> Survey:
     """Without what is personal, the agents are shown the project as a teammate's clone has it."""
+    environment = project.assuming_versions(environment)
     skills: dict[str, Skill] = {}
     scan = Scan(project, (Kind.SKILL,), environment.personal, everywhere=True, start=environment.cwd)
     searches = [scan.found]
@@ -115,7 +129,11 @@ def survey(environment: AgentEnvironment, project: Project) -> Survey:
         for file in map(environment.at, found.files):
             skills.setdefault(file.real, Skill(file, scope))
     distinct = _as_agents_see_them(skills, listings, environment)
-    return Survey(environment, project, listings, distinct, searches)
+    versions = {agent.id: environment.version_of(agent) for agent in listings}
+    for skill in distinct:
+        skill.versions = versions
+    bases = {agent: basis_of(agent, environment) for agent in listings}
+    return Survey(environment, project, listings, distinct, searches, versions, bases)
 
 
 def _as_agents_see_them(

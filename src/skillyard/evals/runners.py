@@ -65,6 +65,7 @@ class ProgramRunner:
             raise UnusableInput(f"{agent.title} runs in a throwaway home, without your login. {problem}")
         self.id, self.title, self.access = agent.id, agent.title, access
         self._agent, self._program = agent, install.program
+        self._versions = {agent.id: install.version or agent.version}
 
     def stage(
         self, top: Path, subjects: Sequence[Subject], crowd: AgentEnvironment | None, stop: Event
@@ -103,7 +104,7 @@ class ProgramRunner:
     def _entries(self, turn: Turn, stage: Stage, env: Mapping[str, str]) -> list[Entry]:
         variables = {**stage.environment.env, **env}
         environment = replace(stage.environment, disk=Disk(), env=variables, model=turn.access.model)
-        return self._agent.predictor.predict(environment).entries
+        return self._agent.predictor.predict(replace(environment, versions=self._versions)).entries
 
     def _among(self, crowd: AgentEnvironment, top: Path, subjects: Sequence[Subject], stop: Event) -> Stage:
         """An installed subject keeps its place, since that decides who loses to a budget."""

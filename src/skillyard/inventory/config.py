@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from skillyard.agents.registry import AGENTS
+from skillyard.agents.releases import VERSION
 from skillyard.errors import UnusableInput
 from skillyard.inventory import keys, toml
 from skillyard.util import globs
@@ -50,6 +51,7 @@ class Wanted(Section, frozen=True, omit_defaults=True):
 
 class Config(Section, frozen=True):
     agents: tuple[str, ...] = tuple(AGENTS)
+    agent_versions: dict[str, str] = {}
     exclude: tuple[str, ...] = ()
     copy: bool = False
     allowed_sources: tuple[str, ...] | None = None
@@ -67,6 +69,11 @@ def load(path: Path) -> Config:
 def parse(data: bytes, path: Path) -> Config:
     config = toml.convert(toml.parse(data, path), Config, path)
     _check_agents(config.agents, f"{path}: `agents`")
+    for agent, version in config.agent_versions.items():
+        _check_agents((agent,), f"{path}: `agent-versions`")
+        if not VERSION.fullmatch(version):
+            example = AGENTS[agent].version
+            raise UnusableInput(f'{path}: `agent-versions.{agent}` must be one release, such as "{example}"')
     try:
         globs.anchored(config.exclude)
     except ValueError as error:

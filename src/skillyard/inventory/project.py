@@ -2,14 +2,18 @@
 
 import os
 import shlex
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from pathlib import Path
 from unicodedata import normalize
 
+from skillyard.agents import installed
 from skillyard.agents.agent import Agent
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.registry import AGENTS
-from skillyard.errors import Refusal, UnusableInput
+from skillyard.agents.releases import Versions
+from skillyard.errors import Refusal, SkillyardError, UnusableInput
 from skillyard.inventory import config, keys
 from skillyard.inventory.config import CONFIG_FILE, Config
 from skillyard.inventory.lock import LOCK_FILE
@@ -45,6 +49,22 @@ class Project:
     @property
     def agents(self) -> list[Agent]:
         return [agent for agent in AGENTS.values() if agent.id in self.config.agents]
+
+    def agent_versions(self) -> Versions:
+        """The release of each agent that is installed, or else the one that the project names."""
+        found = {agent.id: installed.find(agent) for agent in AGENTS.values()}
+        told = {name: install.version for name, install in found.items() if install and install.version}
+        return {**self._named_versions, **told}
+
+    def assuming_versions(self, environment: AgentEnvironment) -> AgentEnvironment:
+        return replace(environment, versions={**self._named_versions, **environment.versions})
+
+    @property
+    def _named_versions(self) -> Versions:
+        """A broken file must not stop the hook. Commands report it when they read their other settings."""
+        with suppress(SkillyardError):
+            return self.config.agent_versions
+        return {}
 
     def excludes(self, path: Path) -> bool:
         if not self.config.exclude or not path.is_relative_to(self.root):

@@ -4,6 +4,7 @@ import pytest
 
 from skillyard.agents.claude_code.headless import sent
 from skillyard.agents.claude_code.places import managed_folder
+from skillyard.agents.listing import Entry, Scope, State
 from skillyard.agents.live import mirror
 from skillyard.agents.live.compare import differences
 from skillyard.agents.registry import AGENTS
@@ -92,15 +93,14 @@ def test_a_policy_that_could_run_or_spend_is_refused(world, name, content):
 
 def test_sent():
     request = (
-        "A skill's whole name: notes (old)\n\n"
         "The following skills are available for use with the Skill tool:\n\n"
         "- ship (deploy): Ships (fast): really\n- notes (old)\n- kit:task (kit:job)\n- api: One\nand two\n\n"
-        "- not a skill"
+        "Other text\n- not a skill"
     )
 
-    assert sent(request) == [
+    assert sent(request, [Entry("notes (old)", Scope.PROJECT, State.NAME_ONLY)]) == [
         ("ship", "Ships (fast): really"),
         ("notes (old)", None),
         ("kit:task", None),
-        ("api", "One"),
+        ("api", "One\nand two"),
     ]

@@ -30,7 +30,7 @@ DESCRIPTIONS = [
     ("[a, b]", LF, BODY),
     ('"Ships\n  it"', LF, "Ships it"),
     ('"Ships\\\n  \\ it"', LF, "Ships it"),
-    ('"Ships\\\n  \\ it"', CRLF, "Ships  it"),
+    ('"Ships\\\n  \\ it"', CRLF, "Ships\n it"),
     ('"Ships\nit"', LF, BODY),
     ("Ships\ntags: [\n  a\n]", LF, "Ships"),
     ("Ships\ntags: [a,\nb]", LF, BODY),

@@ -2,6 +2,7 @@
 
 from skillyard.agents.agent import Agent, Modules, Paths
 from skillyard.agents.claude_code import parser
+from skillyard.agents.claude_code.releases import RELEASES
 from skillyard.agents.instructions import EVERY_FILE, Instructions, RulesFolder
 from skillyard.skill.fields import AGENT_FIELDS
 
@@ -18,7 +19,7 @@ def _modules() -> Modules:
 AGENT = Agent(
     id="claude-code",
     title="Claude Code",
-    version="2.1.358",
+    releases=RELEASES,
     program="claude",
     npm_package="@anthropic-ai/claude-code",
     mcp_client="claude-code",

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from skillyard.agents import javascript
 from skillyard.agents.claude_code import text
 from skillyard.agents.claude_code.discovery import Candidate
+from skillyard.agents.claude_code.releases import Traits
 from skillyard.agents.claude_code.settings import Settings, is_number
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import LISTED, Budget, Reason, State
@@ -80,7 +81,8 @@ def _model(settings: Settings) -> str:
     )
     name, long_context, _ = chosen.strip().lower().partition("[1m]")
     if family := _FAMILIES.get(name):
-        name = settings.variable(f"ANTHROPIC_DEFAULT_{family.upper()}_MODEL").value.lower() or family
+        usual = settings.traits.haiku if family == "haiku" else family
+        name = settings.variable(f"ANTHROPIC_DEFAULT_{family.upper()}_MODEL").value.lower() or usual
     return name + long_context
 
 
@@ -125,7 +127,7 @@ def fit(candidates: list[Candidate], settings: Settings, allowance: Allowance) -
     """Gives each listed entry its final state, text and cost."""
     cap_setting = settings.get(CAP_KEY)
     cap = int(cap_setting.value or DEFAULT_CAP)
-    lines = [_line(found, cap) for found in candidates if found.entry.state in LISTED]
+    lines = [_line(found, cap, settings.traits) for found in candidates if found.entry.state in LISTED]
     needed = sum(line.columns for line in lines) - 1
 
     if needed > allowance.columns:
@@ -150,10 +152,10 @@ def fit(candidates: list[Candidate], settings: Settings, allowance: Allowance) -
     return Budget(allowance.columns, used, "columns", allowance.source)
 
 
-def _line(found: Candidate, cap: int) -> _Line:
+def _line(found: Candidate, cap: int, traits: Traits) -> _Line:
     entry = found.entry
     label = f"- {entry.name} ({found.alias})" if found.alias and found.in_play else f"- {entry.name}"
-    bare = text.width(label) + 1, len(label.encode()) + 1
+    bare = text.width(label, traits.counts_vowel_signs) + 1, len(label.encode()) + 1
     if not found.in_play:
         return _Line(found, *bare, *bare)
     if builtin := found.builtin:
@@ -163,8 +165,8 @@ def _line(found: Candidate, cap: int) -> _Line:
     shown = entry.description or ""
     if is_cut := javascript.length(shown) > cap:
         shown = javascript.head(shown, cap - 1) + "…"
-    columns = text.width(f"{label}: {shown}") + 1
-    shown = _HALF_PAIR.sub("\ufffd", shown) if is_cut else shown
+    columns = text.width(f"{label}: {shown}", traits.counts_vowel_signs) + 1
+    shown = _HALF_PAIR.sub("\ufffd", shown)
     return _Line(found, *bare, columns, bare[1] + 2 + len(shown.encode()), shown, is_cut)
 
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Builtin:
-    name: str
     length: int
     """Of its description."""
     protected: bool = True
@@ -18,21 +17,22 @@ class Builtin:
         return min(self.length, cap) - sum(offset < kept for offset in self.line_breaks)
 
 
-BUILTINS = (
-    Builtin("dataviz", 1436),
-    Builtin("update-config", 690),
-    Builtin("keybindings-help", 228),
-    Builtin("code-review", 1060),
-    Builtin("simplify", 176),
-    Builtin("fewer-permission-prompts", 163),
-    Builtin("loop", 336),
-    Builtin("claude-api", 1172, line_breaks=(104, 817)),
-    Builtin("workflow-authoring", 230),
-    Builtin("run", 361),
-    Builtin("plugin-authoring", 255),
-    Builtin("init", 59, protected=False),
-    Builtin("security-review", 71, protected=False),
-)
+BUILTINS = {
+    "dataviz": Builtin(1436),
+    "update-config": Builtin(690),
+    "keybindings-help": Builtin(228),
+    "code-review": Builtin(1060),
+    "simplify": Builtin(176),
+    "fewer-permission-prompts": Builtin(163),
+    "loop": Builtin(336),
+    "claude-api": Builtin(1172, line_breaks=(104, 817)),
+    "workflow-authoring": Builtin(230),
+    "run": Builtin(361),
+    "plugin-authoring": Builtin(255),
+    "init": Builtin(59, protected=False),
+    "security-review": Builtin(71, protected=False),
+}
+"""In the newest release, and in the order of the listing."""
 
 _OTHER_COMMANDS = """
 add-dir agents auto-mode-setup autocompact background batch branch btw bug cd clear color compact config
@@ -43,5 +43,5 @@ rewind run-skill-generator sandbox scroll-speed setup-bedrock setup-vertex skill
 stickers subtask tasks team-onboarding terminal-setup theme tui usage verify workflows __remote-workflow
 workflow-launch-exec
 """
-RESERVED_NAMES = frozenset(_OTHER_COMMANDS.split()) | {builtin.name for builtin in BUILTINS}
+RESERVED_NAMES = frozenset(_OTHER_COMMANDS.split()) | BUILTINS.keys()
 """No skill gets one of these as its alias."""

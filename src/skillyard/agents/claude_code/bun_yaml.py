@@ -115,8 +115,8 @@ def _value(node: YamlNode, text: str) -> Any:
         merged = fields.get("<<")
         return merged | fields if isinstance(merged, dict) else fields
     if node.style == '"' and "\\\r\n" in (written := text[node.start : node.end]):
-        # A backslash joins two lines, but leaves a space between them if they end in CRLF.
-        return load(_ESCAPED_CRLF.sub(lambda found: found[1] or "\\ \\\n", written).replace("\r\n", "\n"))
+        # A backslash joins two lines, but leaves a line break between them if they end in CRLF.
+        return load(_ESCAPED_CRLF.sub(lambda found: found[1] or "\\n\\\n", written).replace("\r\n", "\n"))
     value = node.value
     if isinstance(value, str) and not value.isascii():
         return _DISGUISED.sub(_undisguised, value)

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from skillyard.agents import javascript, loading
 from skillyard.agents.claude_code import parser, text
 from skillyard.agents.claude_code.builtins import Builtin
 from skillyard.agents.claude_code.parser import ParsedDocument
+from skillyard.agents.claude_code.releases import Traits
 from skillyard.agents.listing import Entry, Reason, Root, Scope, State
 from skillyard.agents.reading import Rejection
 from skillyard.skill.disk import Node
@@ -35,40 +37,43 @@ class Candidate:
         )
 
 
-def read(name: str, file: Node, root: Root, fallback: str, *, is_command: bool = False) -> Candidate:
+def read(
+    name: str, file: Node, root: Root, fallback: str, traits: Traits, *, is_command: bool = False
+) -> Candidate:
     """`fallback` is the description of a file that has no text at all."""
     reader = parser.read_document if is_command or root.scope is Scope.PLUGIN else parser.read_skill
-    document: ParsedDocument | Rejection | None = parser.name_fault(name)
+    document: ParsedDocument | Rejection | None = parser.name_fault(name, traits)
     if document is None:
-        document = loading.load(file, reader)
+        document = loading.load(file, partial(reader, traits=traits))
     if isinstance(document, Rejection):
         candidate = Candidate(loading.dropped(name, file, root, document))
     else:
-        candidate = described(Entry(name, root.scope, State.FULL, file, root), document, fallback)
+        candidate = described(Entry(name, root.scope, State.FULL, file, root), document, fallback, traits)
     candidate.entry.is_command = is_command
     return candidate
 
 
-def described(entry: Entry, document: ParsedDocument, fallback: str) -> Candidate:
-    entry.description = text.cleaned(document.description or document.first_line or fallback)
+def described(entry: Entry, document: ParsedDocument, fallback: str, traits: Traits) -> Candidate:
+    as_listed = text.cleaned if traits.cleans_descriptions else str
+    entry.description = as_listed(document.description or document.first_line or fallback)
     if document.when_to_use:
-        entry.description += f" - {text.cleaned(document.when_to_use)}"
+        entry.description += f" - {as_listed(document.when_to_use)}"
     return Candidate(entry, document=document)
 
 
-def skills(root: Root) -> Iterator[Candidate]:
+def skills(root: Root, traits: Traits) -> Iterator[Candidate]:
     for name, file in skill_files(root.folder):
-        found = read(name, file, root, "Skill")
+        found = read(name, file, root, "Skill", traits)
         found.alias = found.document.declared_name if found.document else None
         yield found
 
 
-def commands(roots: list[Root]) -> list[Candidate]:
+def commands(roots: list[Root], traits: Traits) -> list[Candidate]:
     """The commands of all roots as one sorted list."""
     found = [
-        read(name, file, root, "Custom command", is_command=True)
+        read(name, file, root, "Custom command", traits, is_command=True)
         for root in roots
-        for name, file in _command_files(root.folder)
+        for name, file in _command_files(root.folder, traits)
     ]
     return sorted(found, key=lambda command: javascript.locale_key(command.entry.name))
 
@@ -79,8 +84,9 @@ def skill_files(folder: Node) -> list[tuple[str, Node]]:
     return sorted(found, key=lambda pair: javascript.locale_key(pair[0]))
 
 
-def _command_files(top: Node) -> Iterator[tuple[str, Node]]:
-    for folder, names in folders(top, lambda _, child: child.name != "node_modules"):
+def _command_files(top: Node, traits: Traits) -> Iterator[tuple[str, Node]]:
+    skipped = "node_modules" if traits.skips_node_modules else None
+    for folder, names in folders(top, lambda _, child: child.name != skipped):
         if skill := skill_file_in_any_case(folder):
             yield ":".join(names) or folder.name, skill
             continue

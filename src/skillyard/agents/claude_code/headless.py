@@ -4,15 +4,16 @@ import json
 import os
 import re
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from skillyard.agents.claude_code import AGENT, MARKETPLACE, budget, places, plugins, predictor
+from skillyard.agents.claude_code import AGENT, MARKETPLACE, budget, places, plugins, text
 from skillyard.agents.claude_code.plugins import Plugin
 from skillyard.agents.claude_code.settings import SKILL_KEYS, Settings, managed_paths
 from skillyard.agents.claude_code.settings import load as load_settings
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.listing import Sent
+from skillyard.agents.listing import Entry, Sent
 from skillyard.agents.live.launch import Launch
 from skillyard.agents.live.mirror import Mirror, empty_repository
 from skillyard.agents.settings import SettingsFile, only
@@ -23,11 +24,11 @@ _PLUGIN_KEYS = ("name", "strict", "defaultEnabled", "skills", "commands")
 _COMMAND_KEYS = ("source", "content", "description")
 _HARMLESS_POLICY_KEYS = frozenset(_SETTINGS_KEYS) - {"enabledPlugins"} | {"$schema", "permissions"}
 
-_LISTING = re.compile(
-    r"^The following skills are available for use with the Skill tool:\n\n((?:.+\n?)*)", re.M
-)
+_HEADING = "The following skills are available for use with the Skill tool:\n\n"
+_ITEM = re.compile(r"- (.+(?:\n(?!- |</system-reminder>).+)*)")
+_NEXT_LINE = re.compile(r"\n+.+")
+_BREAKS_BEFORE_ITEM = re.compile(r"\n+(?=\n- )")
 _ALIAS = re.compile(r" \([\w.:-]+\)$")
-_WHOLE_NAME = "A skill's whole name: "
 QUIET = (
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
     "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL",
@@ -149,21 +150,36 @@ def launch(environment: AgentEnvironment, base_url: str, prompt: str) -> Launch:
     if environment.context_window:
         size = {"CLAUDE_CODE_MAX_CONTEXT_TOKENS": str(environment.context_window), "DISABLE_COMPACT": "1"}
         arguments.append(f"--settings={json.dumps({'env': size})}")
-    # The folder `notes (old)` is listed just like `notes` with an alias, so the request must say which.
-    if names := [entry.name for entry in predictor.predict(environment).listed if _ALIAS.search(entry.name)]:
-        arguments.append("--append-system-prompt=" + "".join(f"\n{_WHOLE_NAME}{name}" for name in names))
     env = {"ANTHROPIC_BASE_URL": base_url, "ANTHROPIC_API_KEY": "stand-in", **dict.fromkeys(QUIET, "1")}
     return Launch([*arguments, "--", prompt], env)
 
 
-def sent(request_text: str) -> list[Sent]:
-    listing = _LISTING.search(request_text)
-    whole_names = set(re.findall(f"(?m)^{_WHOLE_NAME}(.+)", request_text))
-    found = []
-    for line in listing[1].split("\n") if listing else ():
-        if line.startswith("- "):  # only a built-in skill's text runs over several lines
-            label, colon, shown = line[2:].partition(": ")
-            found.append(
-                Sent(label if label in whole_names else _ALIAS.sub("", label), shown if colon else None)
-            )
+def sent(request_text: str, known: Sequence[Entry] = ()) -> list[Sent]:
+    descriptions = {entry.name: entry.description or "" for entry in reversed(known)}
+    listing = request_text.partition(_HEADING)[2]
+    found, position = [], 0
+    while item := _ITEM.match(listing, position):
+        label, colon, _ = item[1].partition("\n")[0].partition(": ")
+        # The folder `notes (old)` is listed just like `notes` with an alias.
+        name = label if label in descriptions else _ALIAS.sub("", label)
+        start, position = item.start(1) + len(label) + len(colon), item.end()
+        if colon:
+            position = _end_of_description(listing, start, position, descriptions.get(name, ""))
+        found.append(Sent(name, listing[start:position] if colon else None))
+        position += 1
     return found
+
+
+def _end_of_description(listing: str, start: int, end: int, description: str) -> int:
+    """Some releases keep line breaks, so only the skill's file tells its bullets from further skills."""
+    whole = _letters(description)
+    while more := _NEXT_LINE.match(listing, end):
+        if not whole.startswith(_letters(listing[start : more.end()].rstrip("…\ufffd"))):
+            break
+        end = more.end()
+    final_breaks = _BREAKS_BEFORE_ITEM.match(listing, end)
+    return final_breaks.end() if final_breaks else end
+
+
+def _letters(description: str) -> str:
+    return text.cleaned(description).replace(" ", "")

@@ -7,6 +7,7 @@ from typing import Any
 
 from skillyard.agents import javascript
 from skillyard.agents.claude_code import bun_yaml
+from skillyard.agents.claude_code.releases import RELEASES, Traits
 from skillyard.agents.claude_code.text import cleaned
 from skillyard.agents.reading import Reading, Rejection
 from skillyard.skill.source import SkillSource
@@ -18,7 +19,7 @@ MAX_FALLBACK = 100
 
 _TRUE_WORDS = frozenset({"true", "yes", "on", "1"})
 _RESERVED = Rejection("the name is reserved for skills synced from claude.ai", fix="rename the folder")
-_BADLY_SPACED = re.compile(r"(?:^|:)(?:[ :]|$)| (?:[ :]|$)|[^\S ]")
+_BADLY_SPACED = re.compile(r"(?:^| )(?:[ :]|$)|:(?: |$)|[^\S ]")
 _HEADING = re.compile(f"#+[{javascript.WHITESPACE}]+([^\r\u2028\u2029]+)")
 _FIRST_LINE = re.compile(f"[^{javascript.WHITESPACE}][^\n]*")
 
@@ -44,19 +45,20 @@ class ParsedDocument:
     fields_ignored: str | None
 
 
-def read(source: SkillSource) -> Reading | Rejection:
-    document = name_fault(source.folder_name) or read_skill(source)
+def read(source: SkillSource, version: str | None = None) -> Reading | Rejection:
+    traits = RELEASES.at(version)
+    document = name_fault(source.folder_name, traits) or read_skill(source, traits)
     if isinstance(document, Rejection):
         return document
     description = document.description or document.first_line or "Skill"
     return Reading(source.folder_name, description, document.manual_only, document.fields_ignored)
 
 
-def name_fault(name: str) -> Rejection | None:
+def name_fault(name: str, traits: Traits) -> Rejection | None:
     """Why nothing can be listed under this name."""
-    if name.lower().partition(":")[0] == "anthropic-skills":
+    if _is_reserved(name):
         return _RESERVED
-    if cleaned(name) != name or _BADLY_SPACED.search(name):
+    if traits.checks_names and (cleaned(name) != name or _BADLY_SPACED.search(name)):
         return Rejection(
             "the name holds `<`, `>`, an invisible character, or a stray space or colon",
             fix="rename the folder or file",
@@ -64,20 +66,29 @@ def name_fault(name: str) -> Rejection | None:
     return None
 
 
-def read_skill(source: SkillSource) -> ParsedDocument | Rejection:
-    """A skill in a skills folder, where one more name is taken than among commands and in plugins."""
-    return _RESERVED if source.folder_name.lower().rstrip(". ") == "synced" else read_document(source)
+def _is_reserved(name: str) -> bool:
+    return name.lower().partition(":")[0] == "anthropic-skills"
 
 
-def read_document(source: SkillSource) -> ParsedDocument | Rejection:
+def read_skill(source: SkillSource, traits: Traits) -> ParsedDocument | Rejection:
+    """A skill in a skills folder, where more names are taken than among commands and in plugins."""
+    if source.folder_name.lower().rstrip(". ") == "synced":
+        return _RESERVED
+    document = read_document(source, traits)
+    if isinstance(document, ParsedDocument) and _is_reserved(document.declared_name or ""):
+        return _RESERVED._replace(field="name", fix="change the `name` field")
+    return document
+
+
+def read_document(source: SkillSource, traits: Traits) -> ParsedDocument | Rejection:
     if len(source.data) > MAX_FILE_BYTES:
         return Rejection(
             f"the file is larger than {MAX_FILE_BYTES:,} bytes", fix="move reference material to other files"
         )
     header, body = _split(source.data.decode("utf-8-sig", errors="replace"))
-    if javascript.length(header) > MAX_FRONTMATTER:
+    if traits.limits_frontmatter and javascript.length(header) > MAX_FRONTMATTER:
         return Rejection("the frontmatter is larger than 64 KB", fix="move long text to the body")
-    fields, problem = _fields(header)
+    fields, problem = _fields(header, traits)
     field = fields.get
     description = javascript.trim(_scalar_text(field("description"))) or None
     return ParsedDocument(
@@ -133,10 +144,10 @@ def _split(text: str) -> tuple[str, str]:
     return text[opening.end() : end], text[end + 3 :]
 
 
-def _fields(text: str) -> tuple[dict[str, Any], str | None]:
+def _fields(text: str, traits: Traits) -> tuple[dict[str, Any], str | None]:
     """Also why there are none, if some were written."""
     problem = None
-    for attempt in _attempts(text):
+    for attempt in _attempts(text, traits):
         try:
             fields = bun_yaml.load(attempt)
         except YamlError as error:
@@ -148,46 +159,47 @@ def _fields(text: str) -> tuple[dict[str, Any], str | None]:
     return {}, f"the frontmatter is not valid YAML ({problem})"
 
 
-def _attempts(text: str) -> Iterator[str]:
+def _attempts(text: str, traits: Traits) -> Iterator[str]:
     """The text as written, then with its values quoted. CRLF lines are quoted last, and warily."""
     yield text
-    yield _repaired(text)
-    if "\r\n" in text:
+    yield _repaired(text, traits)
+    if traits.repairs_crlf and "\r\n" in text:
         text = text.replace("\r\n", "\n")
-        fields = filter(None, map(_field_to_quote, text.split("\n")))
+        fields = filter(None, (_field_to_quote(line, traits) for line in text.split("\n")))
         if not any(_may_be_syntax(value) for _, value in fields):
-            yield _repaired(text)
+            yield _repaired(text, traits)
 
 
-def _repaired(text: str) -> str:
-    quoted = "\n".join(map(_quoted, text.split("\n")))
+def _repaired(text: str, traits: Traits) -> str:
+    quoted = "\n".join(_quoted(line, traits) for line in text.split("\n"))
     return _LEADING_TABS.sub(lambda tabs: "  " * len(tabs[0]), quoted)
 
 
-def _quoted(line: str) -> str:
-    field = _field_to_quote(line)
+def _quoted(line: str, traits: Traits) -> str:
+    field = _field_to_quote(line, traits)
     if not field:
         return line
     escaped = field[1].replace("\\", "\\\\").replace('"', '\\"')
     return f'{field[0]}: "{escaped}"'
 
 
-def _field_to_quote(line: str) -> tuple[str, str] | None:
+def _field_to_quote(line: str, traits: Traits) -> tuple[str, str] | None:
     field = _FIELD.fullmatch(line)
     if not field:
         return None
     key, value = field.groups()
-    bare = value.rstrip(" \t")
+    bare = value.rstrip(" \t") if traits.spares_valid_values else value
     if not _SPECIAL.search(value) or bare[0] + bare[-1] in ('""', "''"):
         return None
-    return None if bare[0] in "\"'[" and _is_valid(bare) else (key, value)
+    may_stay = bare[0] in "\"'[" if traits.spares_valid_values else bare[0] + bare[-1] == "[]"
+    return None if may_stay and _is_valid(bare) else (key, value)
 
 
 def _may_be_syntax(value: str) -> bool:
     if _SYNTAX.search(value):
         return True
     if value[0] == "[":
-        return not value.rstrip().endswith("]")
+        return not value.rstrip().endswith("]") or _is_valid(value)
     return value[0] == "{" and ("}" not in value or _is_valid(value))
 
 

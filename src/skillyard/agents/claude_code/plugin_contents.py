@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from skillyard.agents import javascript, loading
@@ -10,6 +11,7 @@ from skillyard.agents.claude_code import discovery, parser
 from skillyard.agents.claude_code.discovery import Candidate
 from skillyard.agents.claude_code.parser import ParsedDocument
 from skillyard.agents.claude_code.plugins import Plugin
+from skillyard.agents.claude_code.releases import Traits
 from skillyard.agents.listing import Entry, Reason, Root, Scope, State
 from skillyard.agents.settings import absolute
 from skillyard.skill.disk import Node
@@ -31,31 +33,35 @@ def skill_roots(plugin: Plugin) -> list[Root]:
     return [Root(folder, Scope.PLUGIN) for folder in dict.fromkeys(folders)]
 
 
-def skills(plugin: Plugin) -> Iterator[Candidate]:
+def skills(plugin: Plugin, traits: Traits) -> Iterator[Candidate]:
     for root in skill_roots(plugin):
         if file := root.folder.file(SKILL_FILE):
-            document = loading.load(file, parser.read_document)
+            document = loading.load(file, partial(parser.read_document, traits=traits))
             declared = document.declared_name if isinstance(document, ParsedDocument) else None
             files = [((declared or root.folder.name).removeprefix(f"{plugin.name}:"), file)]
         else:
             files = discovery.skill_files(root.folder)
         named = [(_safe_name(name), file) for name, file in files]
         for name, file in sorted(named, key=lambda pair: javascript.locale_key(pair[0])):
-            yield _finished(plugin, discovery.read(f"{plugin.name}:{name}", file, root, _SKILL_FALLBACK))
+            yield _finished(
+                plugin, discovery.read(f"{plugin.name}:{name}", file, root, _SKILL_FALLBACK, traits)
+            )
 
 
-def commands(plugin: Plugin) -> Iterator[Candidate]:
+def commands(plugin: Plugin, traits: Traits) -> Iterator[Candidate]:
     declared = plugin.declared("commands")
     default = plugin.folder.disk.at(plugin.folder.path / "commands")
     for node in _declared_nodes(plugin, "commands") if declared else [default]:
         root = Root(node if node.is_folder else plugin.folder, Scope.PLUGIN)
         files = [(node.name.removesuffix(".md"), node)] if _is_markdown(node) else _command_files(node)
         for name, file in files:
-            found = discovery.read(f"{plugin.name}:{name}", file, root, _COMMAND_FALLBACK, is_command=True)
+            found = discovery.read(
+                f"{plugin.name}:{name}", file, root, _COMMAND_FALLBACK, traits, is_command=True
+            )
             yield _finished(plugin, found)
     for table in declared:
         for name, details in table.items() if isinstance(table, dict) else ():
-            if isinstance(details, dict) and (named := _named_command(plugin, name, details)):
+            if isinstance(details, dict) and (named := _named_command(plugin, name, details, traits)):
                 yield _finished(plugin, named)
 
 
@@ -91,25 +97,25 @@ def _command_files(top: Node) -> list[tuple[str, Node]]:
     return [pair for group in groups for pair in group]
 
 
-def _named_command(plugin: Plugin, name: str, details: dict[str, Any]) -> Candidate | None:
+def _named_command(plugin: Plugin, name: str, details: dict[str, Any], traits: Traits) -> Candidate | None:
     """A command that the manifest names itself, with its text in a file or inline."""
     file, content = _inside(plugin, details.get("source")), details.get("content")
     if file and _is_markdown(file):
-        document = loading.load(file, parser.read_document)
+        document = loading.load(file, partial(parser.read_document, traits=traits))
     elif not file and isinstance(content, str):
         try:
-            document = parser.read_document(SkillSource(name, content.encode(errors="replace")))
+            document = parser.read_document(SkillSource(name, content.encode(errors="replace")), traits)
         except PastLimit:
             return None
     else:
         return None
-    if not isinstance(document, ParsedDocument) or parser.name_fault(f"{plugin.name}:{name}"):
+    if not isinstance(document, ParsedDocument) or parser.name_fault(f"{plugin.name}:{name}", traits):
         return None
     if isinstance(description := details.get("description"), str):
         document = replace(document, description=javascript.trim(description))
     root = Root(plugin.folder, Scope.PLUGIN)
     entry = Entry(f"{plugin.name}:{name}", Scope.PLUGIN, State.FULL, file, root, is_command=True)
-    return discovery.described(entry, document, _COMMAND_FALLBACK)
+    return discovery.described(entry, document, _COMMAND_FALLBACK, traits)
 
 
 def _finished(plugin: Plugin, found: Candidate) -> Candidate:

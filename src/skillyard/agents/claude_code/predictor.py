@@ -15,10 +15,10 @@ def predict(environment: AgentEnvironment) -> Listing:
     roots = places.roots(environment, "skills")
     found_plugins, plugin_notices = plugins.find(settings)
     found = chain(
-        *map(discovery.skills, roots),
-        discovery.commands(places.roots(environment, "commands")),
-        *map(plugin_contents.commands, found_plugins),
-        *map(plugin_contents.skills, found_plugins),
+        *(discovery.skills(root, settings.traits) for root in roots),
+        discovery.commands(places.roots(environment, "commands"), settings.traits),
+        *(plugin_contents.commands(plugin, settings.traits) for plugin in found_plugins),
+        *(plugin_contents.skills(plugin, settings.traits) for plugin in found_plugins),
         selection.builtins(settings),
     )
     candidates = selection.select(found, settings)

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from skillyard.agents.claude_code.builtins import BUILTINS, RESERVED_NAMES
+from skillyard.agents.claude_code.builtins import RESERVED_NAMES
 from skillyard.agents.claude_code.discovery import Candidate
 from skillyard.agents.claude_code.parser import name_fault
+from skillyard.agents.claude_code.releases import Traits
 from skillyard.agents.claude_code.settings import Settings
 from skillyard.agents.listing import Entry, Notice, Reason, Scope, State
 from skillyard.agents.settings import Choice
@@ -24,9 +25,10 @@ def builtins(settings: Settings) -> Iterator[Candidate]:
         "plugin-authoring": next((switch for switch in authoring if switch and switch.value is False), None),
         "workflow-authoring": bundled or _workflows_off(settings),
     }
-    for builtin in BUILTINS:
-        found = Candidate(Entry(builtin.name, Scope.BUILTIN, State.FULL), builtin=builtin)
-        if switch := switches.get(builtin.name, bundled):
+    for name, builtin in settings.traits.builtins.items():
+        entry = Entry(name, Scope.BUILTIN, State.FULL, builtin_length=builtin.length)
+        found = Candidate(entry, builtin=builtin)
+        if switch := switches.get(name, bundled):
             found.entry.settle(State.HIDDEN, _turned_off_by(switch))
         yield found
 
@@ -34,9 +36,10 @@ def builtins(settings: Settings) -> Iterator[Candidate]:
 def select(found: Iterable[Candidate], settings: Settings) -> list[Candidate]:
     """Settles all that the budget has no say in. Each step sees what the ones before have left."""
     candidates = _one_per_file(list(found))
-    _guard_builtins(candidates, settings)
+    if settings.traits.guards_builtins:
+        _guard_builtins(candidates, settings)
     _defer(candidates)
-    _grant_aliases(candidates)
+    _grant_aliases(candidates, settings.traits)
     _hide(candidates, settings)
     _shadow(candidates)
     _override(candidates, settings)
@@ -92,11 +95,12 @@ def _defer(candidates: list[Candidate]) -> None:
             found.entry.settle(State.DEFERRED, found.field_reason("paths", text, fix))
 
 
-def _grant_aliases(candidates: list[Candidate]) -> None:
+def _grant_aliases(candidates: list[Candidate], traits: Traits) -> None:
     taken = {*RESERVED_NAMES, *(found.entry.name for found in candidates if found.in_play)}
     for found in candidates:
         alias = found.alias or ""
-        if found.in_play and alias not in taken and _ALIAS.fullmatch(alias) and not name_fault(alias):
+        is_usable = alias not in taken and _ALIAS.fullmatch(alias) and not name_fault(alias, traits)
+        if traits.lists_aliases and found.in_play and is_usable:
             taken.add(alias)
         else:
             found.alias = None

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from skillyard.agents.claude_code import places
+from skillyard.agents.claude_code import AGENT, places
+from skillyard.agents.claude_code.releases import RELEASES, Traits
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Notice, Reason
 from skillyard.agents.settings import FLAG, Choice, SettingsFile, ValueKind
@@ -74,6 +75,7 @@ class Settings:
     files: list[SettingsFile]
     """Later ones win. A file that the program ignores is here, but empty."""
     state: SettingsFile
+    traits: Traits
     notices: list[Notice] = field(default_factory=list)
 
     def get(self, *keys: str) -> Choice:
@@ -116,7 +118,7 @@ class Settings:
 def load(environment: AgentEnvironment) -> Settings:
     state_path = places.state_file(environment)
     state = environment.reader.json(state_path) if environment.personal else SettingsFile(state_path)
-    settings = Settings(environment, [], state)
+    settings = Settings(environment, [], state, RELEASES.at(environment.version_of(AGENT)))
     if state.problem:
         settings.notices.append(Notice(state.problem, fatal=True))
     for path in _paths(environment):

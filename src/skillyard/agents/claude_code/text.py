@@ -24,10 +24,10 @@ def cleaned(text: str) -> str:
     return visible(text).replace("<", "&lt;").replace(">", "&gt;")
 
 
-def width(line: str) -> int:
-    """The terminal columns that a cleaned line takes."""
+def width(line: str, vowel_signs: bool = True) -> int:
+    """The terminal columns that a line takes."""
     if _ORDINARY.fullmatch(line):
         return len(line)
     from skillyard.agents.claude_code import unicode
 
-    return unicode.width(line)
+    return unicode.width(line, vowel_signs)

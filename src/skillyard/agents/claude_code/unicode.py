@@ -27,6 +27,7 @@ _INVISIBLE_RUN = regex.compile(f"{_INVISIBLE}+")
 _MEANINGFUL_OR_RUN = regex.compile(f"({_EMOJI}|{_PERSIAN_NON_JOINER}|{_INDIC_JOINER})|{_INVISIBLE}+")
 
 _NO_COLUMN = regex.compile(r"[\p{Mn}\p{Me}\p{C}\p{Hangul_Syllable_Type=V}\p{Hangul_Syllable_Type=T}]")
+_VOWEL_SIGN = regex.compile(r"(?=[\u0900-\u0d4f])(?!\p{Indic_Syllabic_Category=Visarga})\p{Mc}")
 _TWO_COLUMNS = regex.compile(
     rf"{_EMOJI}|[#*0-9]\u20e3|"
     r"[\p{East_Asian_Width=W}\p{East_Asian_Width=F}\p{Emoji_Modifier_Base}\u2e3a\u2e3b\u3248-\u324f]"
@@ -41,8 +42,9 @@ def visible(text: str) -> str:
     return _MEANINGFUL_OR_RUN.sub(lambda found: found[1] or " ", text)
 
 
-def width(line: str) -> int:
-    return len(_NO_COLUMN.sub("", _TWO_COLUMNS.sub(_two_columns, line)))
+def width(line: str, vowel_signs: bool = True) -> int:
+    line = line if vowel_signs else _VOWEL_SIGN.sub("", line)
+    return len(_NO_COLUMN.sub("", _TWO_COLUMNS.sub(_two_columns, _TERMINAL_ESCAPE.sub("", line))))
 
 
 def _two_columns(found: regex.Match[str]) -> str:

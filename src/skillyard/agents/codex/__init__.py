@@ -2,6 +2,7 @@
 
 from skillyard.agents.agent import Agent, Modules, Paths
 from skillyard.agents.codex import parser, policy
+from skillyard.agents.codex.releases import RELEASES
 from skillyard.agents.instructions import Instructions
 
 PLUGIN_MANIFEST, MARKETPLACE = ".codex-plugin/plugin.json", ".agents/plugins/marketplace.json"
@@ -16,7 +17,7 @@ def _modules() -> Modules:
 AGENT = Agent(
     id="codex",
     title="Codex",
-    version="0.177.4",
+    releases=RELEASES,
     program="codex",
     npm_package="@openai/codex",
     mcp_client="codex-mcp-client",

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from skillyard.agents.codex import settings
+from skillyard.agents.codex.releases import Windows
 from skillyard.agents.codex.settings import Layers
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Notice, Reason
@@ -24,23 +25,7 @@ _ALIASED_LEAD_IN = {False: 247, True: 261}
 
 Cost = Callable[[str], int]
 
-
-class Windows(NamedTuple):
-    usual: int | None
-    largest: int | None
-
-
 _UNKNOWN_MODEL = Windows(272_000, 272_000)
-_USUAL_MODELS = (  # the default comes first
-    *("gpt-6.3-astra", "gpt-6.2-astra", "gpt-6-astra", "gpt-6-sol", "gpt-6-luna"),
-    *("gpt-5.6-sol", "gpt-5.6-terra", "gpt-5.6-luna", "gpt-daybreak-blue-latest", "codex-auto-review"),
-)
-_BUILT_IN_MODELS = {
-    **dict.fromkeys(_USUAL_MODELS, Windows(272_000, 872_000)),
-    **dict.fromkeys(("gpt-6.2-sol", "gpt-6.1-sol", "gpt-6.1-terra"), Windows(500_000, 872_000)),
-    "gpt-daybreak-red-latest": Windows(372_000, 372_000),
-    "gpt-5.5": Windows(272_000, 272_000),
-}
 _OPENAI_MODEL = re.compile(r"openai/|gpt-|codex-|o\d")
 
 
@@ -107,14 +92,17 @@ def _window(environment: AgentEnvironment, layers: Layers, models: dict[str, Win
 
 
 def _catalogue(environment: AgentEnvironment, layers: Layers) -> tuple[dict[str, Windows], list[Notice]]:
+    """The default model comes first."""
     file = custom_catalogue(environment, layers)
+    default = layers.traits.default_model
+    built_in = {default: layers.traits.models[default], **layers.traits.models}
     if file is None:
-        return _BUILT_IN_MODELS, []
+        return built_in, []
     models = objects_in(file.get(list, "models"), "slug")
     if not models:
         text = f"the file that `{settings.CATALOGUE}` names is missing or lists no model"
         reason = file.problem or settings.choice(layers, settings.CATALOGUE).reason(text, "correct the path")
-        return _BUILT_IN_MODELS, [Notice(reason, fatal=True)]
+        return built_in, [Notice(reason, fatal=True)]
     models.sort(key=lambda model: (model.get("visibility") != "list", _number(model, "priority") or 0))
     return {
         m["slug"]: Windows(_number(m, "context_window"), _number(m, "max_context_window")) for m in models

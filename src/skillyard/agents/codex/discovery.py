@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from skillyard.agents import loading
 from skillyard.agents.codex import parser, plugins, policy
 from skillyard.agents.codex.manifests import Namespaces
+from skillyard.agents.codex.releases import Traits
 from skillyard.agents.codex.roots import SearchPlace, scan
 from skillyard.agents.listing import Entry, Notice, Reason, Scope, State
 from skillyard.agents.reading import Reading, Rejection
@@ -15,9 +16,6 @@ from skillyard.skill.disk import Node
 from skillyard.skill.source import SKILL_FILE, SkillSource, openai_path
 
 MAX_QUALIFIED_NAME_LENGTH = 129
-
-BUILT_IN_SKILLS = {"imagegen": 570, "openai-docs": 624, "skill-creator": 106, "skill-installer": 225}
-"""The listed ones, each with the length of its description, which is all ASCII."""
 
 
 @dataclass(slots=True)
@@ -39,13 +37,13 @@ class Discovery:
     notices: list[Notice] = field(default_factory=list)
 
 
-def discover(places: list[SearchPlace], reader: SettingsReader) -> Discovery:
+def discover(places: list[SearchPlace], reader: SettingsReader, traits: Traits) -> Discovery:
     found = Discovery(Namespaces(reader))
     sightings: list[tuple[SearchPlace, Node]] = []
     for place in places:
         root = place.root.folder
         if place.root.scope is Scope.BUILTIN:  # Codex replaces whatever lies there
-            found.skills += _built_in(place)
+            found.skills += _built_in(place, traits)
             continue
         result = scan(root)
         sightings += [(place, file) for file in result.files.values() if not plugins.why_refused(root, file)]
@@ -65,10 +63,11 @@ def written(path: str) -> str:
     return path.replace("\\", "/")
 
 
-def _built_in(place: SearchPlace) -> Iterator[Skill]:
-    for name, length in BUILT_IN_SKILLS.items():
+def _built_in(place: SearchPlace, traits: Traits) -> Iterator[Skill]:
+    for name, builtin in traits.builtins.items():
         real = os.path.join(place.root.folder.real, name, SKILL_FILE)
-        yield Skill(Entry(name, Scope.BUILTIN, State.FULL), place, written(real), real, "x" * length)
+        entry = Entry(name, Scope.BUILTIN, State.FULL, builtin_length=builtin.length)
+        yield Skill(entry, place, written(real), real, builtin.filler)
 
 
 def _skill(place: SearchPlace, file: Node, found: Discovery) -> Skill:

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from skillyard.agents.codex import budget, plugins, roots, settings
 from skillyard.agents.codex.discovery import discover
 from skillyard.agents.codex.rules import Rules
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.listing import Sent
+from skillyard.agents.listing import Entry, Sent
 from skillyard.agents.live.launch import Launch
 from skillyard.agents.live.mirror import Mirror
 from skillyard.agents.settings import FROM_DISK, SettingsFile, only
@@ -47,7 +48,7 @@ def mirror(environment: AgentEnvironment, mirror: Mirror) -> None:
         mirror.folder(plugin.folder)
         if plugin.manifest and not plugin.fault:
             _copy_manifest(plugin.manifest, mirror)
-    for manifest in discover(places, environment.reader).namespaces.manifests:
+    for manifest in discover(places, environment.reader, config.traits).namespaces.manifests:
         _copy_manifest(manifest, mirror)
     for place in places:
         if roots.scan(place.root.folder).limit_reached:
@@ -160,7 +161,7 @@ def launch(environment: AgentEnvironment, base_url: str, prompt: str) -> Launch:
     return Launch([*arguments, "--", prompt], {"CODEX_HOME": str(home)})
 
 
-def sent(request_text: str) -> list[Sent]:
+def sent(request_text: str, known: Sequence[Entry] = ()) -> list[Sent]:
     if not (heading := _HEADING.search(request_text)):
         return []
     items, position = [], heading.end()

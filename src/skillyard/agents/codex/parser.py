@@ -23,7 +23,7 @@ _COMMENT = re.compile(f"(?<![^{WHITESPACE}])#")
 _COLON = re.compile(f":[{WHITESPACE}]")
 
 
-def read(source: SkillSource) -> Reading | Rejection:
+def read(source: SkillSource, version: str | None = None) -> Reading | Rejection:
     if source.is_link:
         return Rejection(
             "SKILL.md is itself a symbolic link, which Codex skips", fix="link the skill's folder instead"

@@ -26,7 +26,7 @@ def predict(environment: AgentEnvironment) -> Listing:
     config = settings.load(environment)
     installed = plugins.installed(environment, config)
     places = roots.places(environment, config, installed)
-    found = discover(places, environment.reader)
+    found = discover(places, environment.reader, config.traits)
     rules = Rules(config, environment.home)
     _apply_switches(found.skills, config, rules)
 
@@ -69,9 +69,9 @@ def _apply_switches(skills: list[Skill], config: settings.Layers, rules: Rules) 
 
 
 def _why_names_only(config: settings.Layers) -> Reason | None:
-    chosen = settings.choice(config, settings.NAMES_ONLY)
-    if chosen.value is False:
+    if not settings.omits_descriptions(config):
         return None
+    chosen = settings.choice(config, settings.NAMES_ONLY)
     return chosen.reason(
         "Codex shows names only: `omit_skill_descriptions` is on" + ("" if chosen.value else " by default"),
         "set `omit_skill_descriptions = false` under [features]",

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from skillyard.agents.codex import AGENT
+from skillyard.agents.codex.releases import RELEASES, Traits
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Notice, Reason
 from skillyard.agents.settings import FLAG, Choice, SettingsFile, ValueKind
@@ -72,6 +74,7 @@ class Layers:
     """The names that mark the top of a project."""
     folders: list[Path]
     """The project's `.codex` folders, nearest first. They need not exist."""
+    traits: Traits
 
 
 def own_folder(environment: AgentEnvironment) -> Path:
@@ -104,7 +107,8 @@ def load(environment: AgentEnvironment) -> Layers:
         level = next((levels[key] for key in keys if key in levels), None)
         files = trusted if level == "trusted" or not environment.personal else untrusted
         files.append(environment.reader.toml(folder / CONFIG_FILE))
-    return Layers(home, user, trusted, untrusted, [managed, *trusted, user, defaults], markers, folders)
+    in_force, traits = [managed, *trusted, user, defaults], RELEASES.at(environment.version_of(AGENT))
+    return Layers(home, user, trusted, untrusted, in_force, markers, folders, traits)
 
 
 def trust_key(folder: Path | str) -> str:
@@ -143,6 +147,13 @@ def choice(layers: Layers, setting: Setting) -> Choice:
     return Choice(file=layers.user)  # where the user would set it
 
 
+def omits_descriptions(layers: Layers) -> bool:
+    chosen: bool | None = choice(layers, NAMES_ONLY).value
+    return layers.traits.can_omit_descriptions and (
+        layers.traits.omits_descriptions if chosen is None else chosen
+    )
+
+
 def plugin_switch(key: str) -> Setting:
     return Setting(("plugins", key, "enabled"), FLAG)
 
@@ -160,6 +171,9 @@ def notices(layers: Layers) -> Iterator[Notice]:
             yield Notice(file.problem, fatal=True)
         yield from (Notice(reason, fatal=True) for reason in _wrong_kinds(file))
         yield from map(Notice, _without_effect(file))
+        if NAMES_ONLY.value_in(file) and not layers.traits.can_omit_descriptions:
+            text = f"`{NAMES_ONLY}` is ignored by this release of Codex"
+            yield Notice(file.reason(text, "update Codex", *NAMES_ONLY.keys))
     if "profile" in layers.user.data:
         fix = "remove it, move the profile to NAME.config.toml, and start Codex with `--profile NAME`"
         yield Notice(layers.user.reason("`profile` is no longer supported", fix, "profile"), fatal=True)

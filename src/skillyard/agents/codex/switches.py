@@ -53,13 +53,12 @@ def off(environment: AgentEnvironment, skills: Mapping[str, Path]) -> list[str]:
 def room(edits: Edits) -> Room:
     config = settings.load(edits.environment)
     file = next((file for file in config.projects if file.path.parent.parent == edits.root), config.user)
-    has_descriptions = settings.choice(config, settings.NAMES_ONLY).value is False
     now = allowance(edits.environment, config)
     larger = range(
         (now.limit // _TOKENS_A_STEP + 1) * _TOKENS_A_STEP, MAX_CONFIGURED_TOKENS + 1, _TOKENS_A_STEP
     )
     return Room(
-        [] if has_descriptions else [Setting(file, settings.NAMES_ONLY.keys, False)],
+        [Setting(file, settings.NAMES_ONLY.keys, False)] if settings.omits_descriptions(config) else [],
         [Setting(file, settings.MAX_TOKENS.keys, tokens) for tokens in larger],
     )
 

@@ -3,6 +3,7 @@
 from skillyard.agents import claude_code
 from skillyard.agents.agent import Agent, Modules, Paths
 from skillyard.agents.copilot import parser
+from skillyard.agents.copilot.releases import RELEASES
 from skillyard.agents.instructions import Instructions, RulesFolder
 
 RULES = RulesFolder(".github/instructions", ".instructions.md", "applyTo", "quoted")
@@ -17,7 +18,7 @@ def _modules() -> Modules:
 AGENT = Agent(
     id="copilot",
     title="Copilot CLI",
-    version="1.0.102",
+    releases=RELEASES,
     program="copilot",
     npm_package="@github/copilot",
     mcp_client="copilot-cli",

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from skillyard.agents.copilot import plugins, roots, settings
@@ -9,7 +10,7 @@ from skillyard.agents.copilot.budget import ESCAPES, NAMES_HEADING, NAMES_SEPARA
 from skillyard.agents.copilot.plugins import Marketplace, Plugin
 from skillyard.agents.copilot.settings import DIRECTORIES, DISABLED, MARKETPLACES, PLUGINS, Settings
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.listing import Sent
+from skillyard.agents.listing import Entry, Sent
 from skillyard.agents.live.launch import Launch
 from skillyard.agents.live.mirror import Mirror
 from skillyard.agents.settings import SettingsFile, absolute, only
@@ -37,7 +38,7 @@ def mirror(environment: AgentEnvironment, mirror: Mirror) -> None:
     folders = [str(mirror.moved(folder)) for folder in roots.custom_folders(environment, config)]
     installed = plugins.find(config) if environment.personal else []
     user = _switches(config, config.user, installed, mirror)
-    mirror.write_json(config.user.path, user | {DIRECTORIES: folders})
+    mirror.write_json(config.user.path, user | {DIRECTORIES: folders, DISABLED: config.disabled})
     mirror.write_json(config.state.path, _state(environment, config, mirror))
     for file in config.project:
         if file.data:
@@ -60,7 +61,7 @@ def launch(environment: AgentEnvironment, base_url: str, prompt: str) -> Launch:
     )
 
 
-def sent(request_text: str) -> list[Sent]:
+def sent(request_text: str, known: Sequence[Entry] = ()) -> list[Sent]:
     listing = _LISTING.search(request_text)
     if not listing:
         return []

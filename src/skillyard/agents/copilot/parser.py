@@ -29,7 +29,7 @@ _COMMAND_SWITCHES = ("disable-model-invocation",)
 _TOO_LARGE = Rejection("the file is larger than 1 MiB", fix="move part of it to files that it links to")
 
 
-def read(source: SkillSource) -> Reading | Rejection:
+def read(source: SkillSource, version: str | None = None) -> Reading | Rejection:
     if len(source.data) > MAX_FILE_BYTES:
         return _TOO_LARGE
     parts = _split(source.data)

@@ -39,7 +39,7 @@ def predict(environment: AgentEnvironment) -> Listing:
     places = roots.places(environment, config, installed)
     skills = _discover(places)
     _settle_duplicates(skills)
-    ordered = _in_listing_order(skills)
+    ordered = _in_listing_order(skills) if config.traits.sorts_by_name else list(_in_play(skills))
     _apply_switches(ordered, config)
     candidates = [(skill.entry, skill.origin) for skill in _in_play(ordered)]
     left_out = [skill.entry for skill in skills if skill.entry.state is not State.FULL]

@@ -81,7 +81,7 @@ def _personal_places(
 
 
 def custom_folders(environment: AgentEnvironment, settings: Settings) -> list[Path]:
-    names = [*_named_by_variable(environment), *(settings.user.get(list, DIRECTORIES) or [])]
+    names = [*_named_by_variable(environment), *settings.texts(DIRECTORIES)]
     return [absolute(environment.cwd, name) for name in names]
 
 

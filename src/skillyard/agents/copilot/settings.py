@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from skillyard.agents.copilot import AGENT
+from skillyard.agents.copilot.releases import RELEASES, Traits
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Notice, Reason
 from skillyard.agents.settings import SettingsFile, SettingsReader, absolute, texts_in
@@ -44,6 +46,7 @@ class Settings:
     project: list[SettingsFile]
     trusted: bool
     reader: SettingsReader
+    traits: Traits
 
     @property
     def layers(self) -> list[SettingsFile]:
@@ -52,11 +55,19 @@ class Settings:
 
     @property
     def disabled(self) -> list[str]:
-        return self.user.get(list, DISABLED) or []
+        return self.texts(DISABLED)
+
+    def texts(self, key: str) -> list[str]:
+        return texts_in(self.file_for(key).get(list, key))
+
+    def file_for(self, key: str) -> SettingsFile:
+        is_adopted = not self.traits.ignores_state_settings and self.state.get(list, key) is not None
+        return self.state if is_adopted else self.user
 
     def disabled_by(self, name: str) -> Reason:
         fix = "run `copilot skill enable` with its name"
-        return self.user.reason(f"turned off by `{DISABLED}`", fix, spelling(self.user, DISABLED), name)
+        file = self.file_for(DISABLED)
+        return file.reason(f"turned off by `{DISABLED}`", fix, spelling(file, DISABLED), name)
 
 
 def load(environment: AgentEnvironment) -> Settings:
@@ -70,7 +81,8 @@ def load(environment: AgentEnvironment) -> Settings:
     names = [name for name in _PROJECT_FILES if environment.personal or ".local" not in name]
     project = [_checked(read(top / name)) for name in names]
     trusted = _is_trusted(environment, state)
-    return Settings(folder, folder != usual, user, state, top, project, trusted, environment.reader)
+    traits = RELEASES.at(environment.version_of(AGENT))
+    return Settings(folder, folder != usual, user, state, top, project, trusted, environment.reader, traits)
 
 
 def repository(environment: AgentEnvironment) -> Path | None:
@@ -115,7 +127,7 @@ def notices(settings: Settings) -> Iterator[Notice]:
             yield Notice(replace(file.problem, text=f"{file.problem.text}; Copilot ignores the whole file"))
     for file in (settings.state, *settings.project):
         for key in (DISABLED, DIRECTORIES):
-            if file.data.get(key):
+            if file.data.get(key) and file is not settings.file_for(key):
                 text = _why_ignored(settings, file, key)
                 yield Notice(file.reason(text, f"put it in {_USER_FILE}", spelling(file, key)))
     for file in settings.project:

@@ -19,10 +19,11 @@ def switch(edits: Edits, entries: Sequence[Entry], mode: Mode, everywhere: bool)
     is_there = settings.DISABLED in config.user.data
     key = settings.spelling(config.user, settings.DISABLED) if is_there else settings.DISABLED
     names = dict.fromkeys(entry.name for entry in entries)
+    disabled = config.user.get(list, settings.DISABLED) or []
     if mode is Mode.OFF:
-        edits.extend(config.user, [key], [name for name in names if name not in config.disabled])
+        edits.extend(config.user, [key], [name for name in names if name not in disabled])
         return
-    for index, name in reversed(list(enumerate(config.disabled))):
+    for index, name in reversed(list(enumerate(disabled))):
         if name in names:
             edits.remove(config.user, [key, index])
     for entry, file in ((entry, entry.file.path) for entry in entries if entry.file):

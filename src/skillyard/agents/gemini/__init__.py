@@ -2,6 +2,7 @@
 
 from skillyard.agents.agent import Agent, Modules, Paths
 from skillyard.agents.gemini import parser
+from skillyard.agents.gemini.releases import RELEASES
 from skillyard.agents.instructions import EVERY_FILE, Instructions
 
 EXTENSION_MANIFEST = "gemini-extension.json"
@@ -16,7 +17,7 @@ def _modules() -> Modules:
 AGENT = Agent(
     id="gemini",
     title="Gemini CLI",
-    version="0.72.0",
+    releases=RELEASES,
     program="gemini",
     npm_package="@google/gemini-cli",
     mcp_client="gemini-cli-mcp-client",

@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 
 from skillyard.agents import jsyaml
+from skillyard.agents.gemini.releases import RELEASES
 from skillyard.agents.javascript import trim
 from skillyard.agents.reading import Reading, Rejection
 from skillyard.skill.source import SkillSource
@@ -15,22 +16,26 @@ _ENCODINGS = (
 )
 _OPENING = re.compile(r"\ufeff?---[ \t]*\r?\n")
 _CLOSING = re.compile(r"\n---[ \t]*(?:\r?\n|\Z)")
+_STRICT_OPENING = re.compile(r"---\r?\n")
+_ANY_CLOSING = re.compile(r"\n---")
 _UNSAFE_IN_NAME = re.compile(r'[:\\/<>*?"|]')
 
 _WANTED_KEY = re.compile(r"([ \t]*+)(name|description)[ \t]*:", re.IGNORECASE | re.ASCII)
 _ANY_KEY = re.compile(r"[\w-]++[ \t]*:", re.ASCII)
 _BLOCK_HEADER = re.compile(r"[>|][-+]?")
+_EXACT_FIELD = re.compile(r"^[^\S\n]*+(?:name:(.*)|description:(.*(?:\n[ \t]++\S.*)*))", re.MULTILINE)
 
 
-def read(source: SkillSource) -> Reading | Rejection:
+def read(source: SkillSource, version: str | None = None) -> Reading | Rejection:
+    lenient = RELEASES.at(version).lenient_parser
     encoding = next((name for marks, name in _ENCODINGS if source.data.startswith(marks)), "utf-8-sig")
-    text = source.data.decode(encoding, "replace")
-    if not (opening := _OPENING.match(text)):
+    text = source.data.decode(encoding if lenient else "utf-8", "replace")
+    if not (opening := (_OPENING if lenient else _STRICT_OPENING).match(text)):
         return Rejection("the file does not start with a `---` line", fix="put the frontmatter first")
-    if not (closing := _CLOSING.search(text, opening.end())):
+    if not (closing := (_CLOSING if lenient else _ANY_CLOSING).search(text, opening.end())):
         return Rejection("the frontmatter is not closed by a `---` line")
     frontmatter = text[opening.end() : closing.start()].removesuffix("\r")
-    fields = _as_yaml(frontmatter) or _by_lines(frontmatter)
+    fields = _as_yaml(frontmatter) or (_by_lines if lenient else _by_exact_lines)(frontmatter)
     for field in ("name", "description"):
         if field not in fields:
             return Rejection(f"the frontmatter has no {field}", field, f"add a `{field}:` line")
@@ -59,6 +64,15 @@ def _by_lines(frontmatter: str) -> dict[str, str]:
         else:
             open_indent = None
     return {field: _unquoted(" ".join(filter(None, parts))) for field, parts in found.items()}
+
+
+def _by_exact_lines(frontmatter: str) -> dict[str, str]:
+    """The same in lower case only. Quotes stay, and every indented line continues a description."""
+    found = {}
+    for match in _EXACT_FIELD.finditer(frontmatter):
+        field, value = ("description", match[2]) if match[1] is None else ("name", match[1])
+        found[field] = " ".join(filter(None, map(trim, value.split("\n"))))
+    return found
 
 
 def _continues(line: str, indent: int) -> bool:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from skillyard.agents import loading, xml_listing
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.gemini import extensions, files, parser, settings
+from skillyard.agents.gemini import AGENT, extensions, files, parser, settings
 from skillyard.agents.gemini.extensions import Extension
 from skillyard.agents.listing import Entry, Listing, Reason, Root, Scope, State
 from skillyard.skill.disk import Node
@@ -79,8 +80,9 @@ def _found(sources: list[_Source], environment: AgentEnvironment) -> Iterator[En
     """One entry for each real file, by a path that loads if it has one."""
     ordered = sorted(sources, key=lambda source: source.withheld is not None)
     sightings = ((source, file) for source in ordered for file in _skill_files(source.root.folder))
+    read = partial(parser.read, version=environment.version_of(AGENT))
     for source, file in loading.each_once(sightings):
-        entry = loading.entry(file, source.root, parser.read)
+        entry = loading.entry(file, source.root, read)
         if entry.state is State.FULL:
             entry.description = _BLANK_LINES.sub("\n\n", entry.description or "")
             if source.extension:

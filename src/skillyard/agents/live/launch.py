@@ -10,6 +10,7 @@ from skillyard.agents.agent import Agent
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Sent
 from skillyard.agents.live.standin import stand_in
+from skillyard.agents.releases import VERSION
 from skillyard.errors import UnusableInput
 from skillyard.util import programs
 
@@ -25,7 +26,17 @@ class Launch:
 
 def ask(agent: Agent, program: Path, environment: AgentEnvironment) -> list[Sent]:
     """The agent writes to the environment's home and project, so both must be throwaway ones."""
-    return agent.headless.sent(request_text(agent, program, environment))
+    known = agent.predictor.predict(environment).entries
+    return agent.headless.sent(request_text(agent, program, environment), known)
+
+
+def ask_version(program: Path, environment: AgentEnvironment) -> str | None:
+    """What the program says that it is. The environment must be a throwaway one."""
+    with stand_in() as model:
+        variables = offline_environment(environment, model.url)
+        finished = programs.run([program, "--version"], environment.cwd, variables, TIMEOUT_SECONDS)
+    found = None if finished.status else VERSION.search(finished.out)
+    return found[0] if found else None
 
 
 def request_text(agent: Agent, program: Path, environment: AgentEnvironment, prompt: str = "hello") -> str:

@@ -90,7 +90,8 @@ def build(agent: Agent, environment: AgentEnvironment, listing: Listing, top: Pa
     for name in agent.home_variables:
         if environment.env.get(name):
             env[name] = str(mirror.moved(environment.folder_from(name, environment.home)))
-    return replace(environment, cwd=cwd, home=mirror.moved(environment.home), env=env, disk=Disk())
+    home, versions = mirror.moved(environment.home), {agent.id: environment.version_of(agent)}
+    return replace(environment, cwd=cwd, home=home, env=env, versions=versions, disk=Disk())
 
 
 def empty_repository(git_folder: Path) -> None:

@@ -3,6 +3,7 @@
 from skillyard.agents.agent import Agent, Modules, Paths
 from skillyard.agents.instructions import Instructions, ListSetting
 from skillyard.agents.opencode import parser
+from skillyard.agents.opencode.releases import RELEASES
 
 
 def _modules() -> Modules:
@@ -14,7 +15,7 @@ def _modules() -> Modules:
 AGENT = Agent(
     id="opencode",
     title="OpenCode",
-    version="1.19.5",
+    releases=RELEASES,
     program="opencode",
     npm_package="opencode-ai",
     mcp_client="opencode",

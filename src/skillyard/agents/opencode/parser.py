@@ -17,7 +17,7 @@ _REPAIRABLE = re.compile(r"---\r?\n(.*?)\r?\n---", re.DOTALL)
 _SIMPLE_FIELD = re.compile(rf"([a-zA-Z_][a-zA-Z0-9_]*+)[{WHITESPACE}]*+:[{WHITESPACE}]*+([^\r\u2028\u2029]*)")
 
 
-def read(source: SkillSource) -> Reading | Rejection:
+def read(source: SkillSource, version: str | None = None) -> Reading | Rejection:
     fields = frontmatter(source.data)
     if isinstance(fields, Rejection):
         return fields

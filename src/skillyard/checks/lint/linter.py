@@ -130,6 +130,7 @@ class _Run:
         check_rule_names(self.project.config, self.project.root / CONFIG_FILE)
         wants_advice = self.advice or any(rule.id in self.project.config.lint.rules for rule in advice.RULES)
         self._checks = (*CHECKS, advice.check) if wants_advice else CHECKS
+        self._versions = self.project.agent_versions()
 
     def search(self, folders: list[Path]) -> None:
         disk = Disk(keep_contents=False)
@@ -156,7 +157,9 @@ class _Run:
     def _check(self, file: Node, source: SkillSource | None = None) -> files.NamedSkill | None:
         self._add(files.of_skill(file, tuple(agent.id for agent in self.agents)))
         try:
-            skill = Subject(file.path, Document.parse(source or SkillSource.load(file)), self.agents)
+            skill = Subject(
+                file.path, Document.parse(source or SkillSource.load(file)), self.agents, self._versions
+            )
             findings = self._add(finding for check in self._checks for finding in check(skill))
             if any(finding.fixable for finding in findings):
                 self.report.edits += _edits(skill)
@@ -178,7 +181,7 @@ class _Run:
 
 
 def _edits(skill: Subject) -> Iterator[Edit]:
-    before, after = skill.document.source, fixed(skill.document)
+    before, after = skill.document.source, fixed(skill.document, skill.versions)
     if after.data != before.data:
         yield Edit(skill.path, before.data, after.data)
     if before.openai_yaml and after.openai_yaml and after.openai_yaml != before.openai_yaml:

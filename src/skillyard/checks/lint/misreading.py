@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from skillyard.agents.agent import Agent
 from skillyard.agents.reading import Reading, Rejection
+from skillyard.agents.releases import NEWEST, Versions
 from skillyard.skill.document import Document
 from skillyard.skill.source import SkillSource
 
@@ -25,9 +26,12 @@ class Misreading(NamedTuple):
     fix: str | None = None
 
 
-def misreadings(meant: Document, source: SkillSource, agents: Iterable[Agent]) -> dict[Agent, Misreading]:
+def misreadings(
+    meant: Document, source: SkillSource, agents: Iterable[Agent], versions: Versions = NEWEST
+) -> dict[Agent, Misreading]:
     """`source` is the document's own, or an edited version of it."""
-    results = ((agent, _misreading(meant, agent, agent.parser.read(source))) for agent in agents)
+    readings = ((agent, agent.parser.read(source, versions.get(agent.id))) for agent in agents)
+    results = ((agent, _misreading(meant, agent, reading)) for agent, reading in readings)
     return {agent: misreading for agent, misreading in results if misreading}
 
 

@@ -1,11 +1,12 @@
 """A skill under examination, as rules see it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from skillyard.agents.agent import Agent
+from skillyard.agents.releases import Versions
 from skillyard.checks.lint.misreading import Misreading, misreadings
 from skillyard.skill.document import Document
 from skillyard.skill.findings import Place
@@ -18,10 +19,11 @@ class Subject:
     path: Path
     document: Document
     agents: Sequence[Agent]
+    versions: Versions = field(default_factory=dict)
 
     @cached_property
     def misreadings(self) -> dict[Agent, Misreading]:
-        return misreadings(self.document, self.document.source, self.agents)
+        return misreadings(self.document, self.document.source, self.agents, self.versions)
 
     def at(self, start: int, end: int) -> Place:
         return Place.of(self.path, self.document.text, start, end)

@@ -27,7 +27,8 @@ def command(folder: Path, output_format: str) -> None:
     for agent in agents:
         if agent["verified"]:
             here = f", {agent['installed_version']} installed" if agent["installed_version"] else ""
-            remark = f"--agent {agent['id']}, checked on {agent['checked_version']}{here}"
+            covered = f"{agent['oldest_version']} to {agent['checked_version']}"
+            remark = f"--agent {agent['id']}, checked on {covered}{here}"
         else:
             remark = "unverified: from documentation only"
         say(bold(agent["title"]), dim(f"  {remark}"))
@@ -42,6 +43,7 @@ def _measured(agent: Agent, environment: AgentEnvironment) -> dict[str, Any]:
         "id": agent.id,
         "title": agent.title,
         "verified": True,
+        "oldest_version": agent.releases.oldest,
         "checked_version": agent.version,
         "installed_version": install.version if install else None,
         "folders": ["~/" + path.removeprefix(home) if path.startswith(home) else path for path in folders],

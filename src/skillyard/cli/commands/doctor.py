@@ -1,7 +1,6 @@
 import shlex
 from collections import Counter
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -10,13 +9,13 @@ import click
 
 from skillyard.agents import installed
 from skillyard.agents.agent import Agent
+from skillyard.agents.basis import Basis, Verification
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import TALLIED, Budget, Listing, Scope
 from skillyard.agents.registry import AGENTS
-from skillyard.cli import options
+from skillyard.cli import options, verifying
 from skillyard.cli.surveying import entry_json, lost_text, place_json, state_label, survey_of
 from skillyard.cli.terminal import (
-    Styled,
     Text,
     bold,
     dim,
@@ -27,7 +26,7 @@ from skillyard.cli.terminal import (
     say_table,
     severity_label,
 )
-from skillyard.doctor.live import Answer, ask_installed
+from skillyard.doctor.live import Answer
 from skillyard.doctor.problems import Problem, problems, worst_of_each_kind
 from skillyard.doctor.survey import Survey
 from skillyard.errors import Refusal, UnusableInput
@@ -74,17 +73,20 @@ def command(
 ) -> None:
     """Show which skills reach each agent's model, and why the others do not.
 
-    FOLDER is where the agents would be started. Without --live, none is.
+    FOLDER is where the agents would be started. None is, unless you ask for the live check.
     """
     survey = survey_of(folder, personal=not check, model=model, context_window=context_window)
     shown = agents or list(AGENTS.values())
+    answers = verifying.ask_agents(survey, shown, named=bool(agents)) if live else {}
+    if answers and any(survey.bases[agent].verification is not Verification.COVERED for agent in shown):
+        survey = survey_of(folder, personal=not check, model=model, context_window=context_window)
     found = problems(survey, agents or survey.project.agents)
-    report = _json(survey, shown, found) if output_format == "json" else None
-    if report is None:
+    if output_format == "text":
         _print_overview(survey, shown, counting=agents or survey.project.agents)
+        verifying.print_doubts((survey.bases[agent] for agent in shown), everything=verbose)
         if verbose:
             _print_skills(survey, shown)
-        _print_problems(found, folder, everything=verbose or check)
+        _print_problems(survey, found, folder, everything=verbose or check)
         if check:
             _print_verdict(found, hint=not agents and survey.project.agents == shown)
 
@@ -94,10 +96,16 @@ def command(
         )
         _write_page(html, environment, agents)
 
-    agrees = _ask_agents(survey, shown, report, named=bool(agents)) if live else True
-    if report is not None:
-        say_json(report)
-    if (check and any(problem.fails_check for problem in found)) or not agrees:
+    if output_format == "json":
+        say_json(_json(survey, shown, found, answers))
+    elif live:
+        verifying.print_answers(answers)
+    else:
+        verifying.offer_live_check(
+            survey, [agent for agent in shown if agent in (agents or survey.project.agents)]
+        )
+    differs = any(answer.differences or answer.failure for answer in answers.values() if answer.is_installed)
+    if differs or (check and any(problem.fails_check for problem in found)):
         raise SystemExit(1)
 
 
@@ -124,25 +132,29 @@ def _print_verdict(found: Sequence[Problem], hint: bool) -> None:
         say('All agents count. To name those that this project uses, set `agents = ["…"]` in skillyard.toml.')
 
 
-def _json(survey: Survey, agents: Sequence[Agent], found: Sequence[Problem]) -> dict[str, Any]:
+def _json(
+    survey: Survey, agents: Sequence[Agent], found: Sequence[Problem], answers: Mapping[Agent, Answer]
+) -> dict[str, Any]:
     return {
-        "agents": {agent.id: _agent_json(survey, agent) for agent in agents},
-        "problems": list(map(_problem_json, found)),
+        "agents": {agent.id: _agent_json(survey, agent, answers.get(agent)) for agent in agents},
+        "problems": [_problem_json(survey, problem) for problem in found],
     }
 
 
-def _agent_json(survey: Survey, agent: Agent) -> dict[str, Any]:
+def _agent_json(survey: Survey, agent: Agent, answer: Answer | None) -> dict[str, Any]:
     listing, install = survey.listings[agent], installed.find(agent)
     return {
         "checked_version": agent.version,
         "installed_version": install.version if install else None,
+        **verifying.basis_json(survey.bases[agent]),
         "budget": asdict(listing.budget),
         "tokens": listing.tokens,
         "skills": [entry_json(entry) for entry in listing.entries],
+        **({"live": asdict(answer)} if answer else {}),
     }
 
 
-def _problem_json(problem: Problem) -> dict[str, Any]:
+def _problem_json(survey: Survey, problem: Problem) -> dict[str, Any]:
     return {
         "kind": problem.kind.name.lower().replace("_", "-"),
         "severity": problem.kind.severity,
@@ -151,6 +163,7 @@ def _problem_json(problem: Problem) -> dict[str, Any]:
         "message": problem.message,
         "fix": problem.fix,
         "fails_check": problem.fails_check,
+        "verified": not survey.mark(problem.agents),
         **place_json(problem.place),
     }
 
@@ -164,20 +177,17 @@ def _print_overview(survey: Survey, agents: Sequence[Agent], counting: Sequence[
     say(bold(f"{here} in this project"), f", and {others}" if others else "")
     say()
     header = ("", *(label.replace("-", " ") for label in TALLIED), "budget used", "tokens a request")
-    rows = [_row(agent, survey.listings[agent], agent in counting) for agent in agents]
+    rows = [_row(survey.bases[agent], survey.listings[agent], agent in counting) for agent in agents]
     say_table(header, rows, right=range(1, len(header)))
     say(dim("Built-in skills are not counted, but take their share of the budget and the estimated tokens."))
     if unused := [agent.title for agent in agents if agent not in counting]:
         say(dim(f"skillyard.toml does not name {joined(unused)}, so problems there are left out."))
-    for agent in agents:
-        if (install := installed.find(agent)) and install.version != agent.version:
-            version = install.version or "of unknown version"
-            say(f"Your {agent.title} is {version}; the model is of {agent.version}. Try `doctor --live`.")
 
 
-def _row(agent: Agent, listing: Listing, counts: bool) -> list[Text]:
+def _row(basis: Basis, listing: Listing, counts: bool) -> list[Text]:
     numbers = [f"{count:,}" for count in listing.tally.values()]
-    cells = [f"{agent.title} {agent.version}", *numbers, _budget(listing.budget), f"~{listing.tokens:,}"]
+    title = basis.title if basis.is_verified else f"{basis.title} (unverified)"
+    cells = [title, *numbers, _budget(listing.budget), f"~{listing.tokens:,}"]
     return [cell if counts else dim(cell) for cell in cells]
 
 
@@ -201,11 +211,11 @@ def _print_skills(survey: Survey, agents: Sequence[Agent]) -> None:
                 say(" " * 13, dim(entry.reason.text))
 
 
-def _print_problems(found: Sequence[Problem], folder: Path, everything: bool) -> None:
+def _print_problems(survey: Survey, found: Sequence[Problem], folder: Path, everything: bool) -> None:
     shown = found if everything else worst_of_each_kind(found, _PROBLEMS_ON_ONE_SCREEN)
     say()
     for problem in shown:
-        _print_problem(problem, everything)
+        _print_problem(problem, survey.mark(problem.agents), everything)
     if not found:
         say("No problems.")
     if len(shown) < len(found):
@@ -215,7 +225,7 @@ def _print_problems(found: Sequence[Problem], folder: Path, everything: bool) ->
         say(dim(f"To follow one skill from its file to the model: skillyard why {shlex.join(arguments)}"))
 
 
-def _print_problem(problem: Problem, all_names: bool) -> None:
+def _print_problem(problem: Problem, mark: str | None, all_names: bool) -> None:
     severity = problem.kind.severity
     label = severity_label(
         severity, ("note" if severity is Severity.ADVICE else severity).ljust(len(_INDENT))
@@ -223,38 +233,6 @@ def _print_problem(problem: Problem, all_names: bool) -> None:
     heading = problem.heading(None if all_names else _NAMES_IN_A_PROBLEM)
     place = location(problem.place) if problem.place else ""
     say(label, bold(heading), dim(f"  {place}" if heading else place))
-    say(_INDENT, problem.message)
-    say_fix(problem.fix, _INDENT)
-
-
-def _ask_agents(survey: Survey, agents: Sequence[Agent], report: dict[str, Any] | None, named: bool) -> bool:
-    """Adds the answers to a JSON `report`, or else prints them. True if every agent asked agrees."""
-    say(dim("Asking the installed agents, in a throwaway copy of your skills…"), err=True)
-    with ThreadPoolExecutor() as pool:
-        answers = dict(zip(agents, pool.map(lambda agent: ask_installed(agent, survey), agents), strict=True))
-    missing = [f"`{agent.program}`" for agent, answer in answers.items() if not answer.is_installed]
-    if len(missing) == len(agents) or (named and missing):
-        raise UnusableInput(f"--live needs the agent itself, and PATH lacks {joined(missing)}")
-    for agent, answer in answers.items():
-        if report is None:
-            _print_answer(agent, answer)
-        else:
-            report["agents"][agent.id]["live"] = asdict(answer)
-    return not any(answer.differences or answer.failure for answer in answers.values() if answer.is_installed)
-
-
-def _print_answer(agent: Agent, answer: Answer) -> None:
-    title = bold(f"{agent.title:13}")
-    if answer.failure:
-        say(title, Styled("not asked: ", "red" if answer.is_installed else None), answer.failure)
-    elif answer.differences:
-        say(title, Styled(f"{counted(len(answer.differences), 'difference')} from the prediction", "red"))
-    else:
-        listed = counted(answer.listed, "skill")
-        say(title, Styled("as predicted", "green"), f": it listed {listed}, built-ins included")
-    for difference in answer.differences:
-        say("  ", bold(difference.name))
-        say("    predicted: ", difference.predicted)
-        say("    really:    ", difference.actual)
-    if answer.mirror_differs:
-        say(dim("  Paths count against the budget, so the prediction was made for the copy's paths."))
+    caveat = f" ({mark})" if mark else ""
+    say(_INDENT, problem.message, caveat)
+    say_fix(problem.fix and problem.fix + caveat, _INDENT)

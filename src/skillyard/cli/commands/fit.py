@@ -9,7 +9,7 @@ from skillyard.agents.listing import Listing
 from skillyard.agents.registry import AGENTS
 from skillyard.cli import options, switching
 from skillyard.cli.changing import ChangeFlags, change_flags
-from skillyard.cli.surveying import entry_json, survey_of
+from skillyard.cli.surveying import entry_json, say_doubts, survey_of
 from skillyard.cli.terminal import Styled, bold, dim, say, say_fix, say_json, say_table
 from skillyard.doctor import lookup
 from skillyard.doctor.pruning.fitting import Fit, Proposal, propose
@@ -51,6 +51,7 @@ def command(
         keep=[skill for name in keep for skill in lookup.find(survey, name)],
         demote_unknown=demote_unknown,
     )
+    say_doubts(survey.bases[fit.agent] for fit in proposal.fits)
 
     def show() -> None:
         _print_evidence(list(found.coverage.values()))

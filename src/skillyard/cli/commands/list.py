@@ -7,7 +7,7 @@ from skillyard.agents.agent import Agent
 from skillyard.agents.listing import Scope, State
 from skillyard.agents.registry import AGENTS
 from skillyard.cli import options
-from skillyard.cli.surveying import state_label, survey_of
+from skillyard.cli.surveying import say_doubts, state_label, survey_of
 from skillyard.cli.terminal import Text, dim, say, say_json, say_table
 from skillyard.doctor.survey import Skill
 from skillyard.inventory.items import Standing
@@ -25,6 +25,7 @@ def command(folder: Path, agents: list[Agent], output_format: str) -> None:
     skills = [s for s in survey.skills if s.scope is not Scope.BUILTIN and s.entries.keys() & set(agents)]
     skills.sort(key=lambda skill: (list(Scope).index(skill.scope), skill.name))
     rows = [_describe(skill, agents) for skill in skills]
+    say_doubts(survey.bases[agent] for agent in agents)
     if output_format == "json":
         say_json({"skills": rows})
     elif rows:

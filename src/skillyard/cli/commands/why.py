@@ -6,7 +6,7 @@ import click
 from skillyard.agents.agent import Agent
 from skillyard.agents.registry import AGENTS
 from skillyard.cli import options
-from skillyard.cli.surveying import entry_json, lost_text, place_json, skill_names, survey_of
+from skillyard.cli.surveying import entry_json, lost_text, place_json, say_doubts, skill_names, survey_of
 from skillyard.cli.terminal import (
     Styled,
     bold,
@@ -50,6 +50,7 @@ def command(
         skill: [trace(skill, agent, survey.listings[agent]) for agent in agents or AGENTS.values()]
         for skill in lookup.find(survey, name)
     }
+    say_doubts(survey.bases[agent] for agent in agents or AGENTS.values())
 
     def placing_of(chain: Chain) -> Placing | None:
         return None if prompt is None else placing(chain.entry, survey.listings[chain.agent], prompt)

@@ -21,6 +21,7 @@ from skillyard.inventory.inventory import Inventory
 from skillyard.inventory.items import PERSONAL, Item, Kind, Origin, is_dotfile
 from skillyard.inventory.naming import check_file_name
 from skillyard.inventory.parsing import Unreadable
+from skillyard.inventory.project import Project
 from skillyard.planning import texts
 from skillyard.planning.compiled.delivery import Delivery, Loaded
 from skillyard.skill.document import Document
@@ -172,7 +173,8 @@ def _preview(inventory: Inventory, entry: Item, file: str, text: str) -> Preview
     try:
         if (item := entry.holding(files)).unusable:
             raise Unreadable(item.unusable)
-        views = _readings(item) if entry.kind is Kind.SKILL else _deliveries(inventory, entry)
+        is_skill = entry.kind is Kind.SKILL
+        views = _readings(item, inventory.project) if is_skill else _deliveries(inventory, entry)
     except (Unreadable, PastLimit) as error:
         raise UnusableInput(f"This cannot be saved as it is: {error}.") from None
     verdict = judge(entry.place.name, files, accepted=scan.config.audit.accepted)
@@ -191,12 +193,13 @@ def _urgency(finding: Finding) -> tuple[bool, int]:
     return not finding.severity.fails, list(Severity).index(finding.severity)
 
 
-def _readings(item: Item) -> dict[Agent, AgentView]:
+def _readings(item: Item, project: Project) -> dict[Agent, AgentView]:
     source = SkillSource(item.place.name, item.data, item.openai_yaml())
-    misread = misreadings(Document.parse(source), source, AGENTS.values())
+    versions = project.agent_versions()
+    misread = misreadings(Document.parse(source), source, AGENTS.values(), versions)
     views = {}
     for agent in AGENTS.values():
-        reading = agent.parser.read(source)
+        reading = agent.parser.read(source, versions.get(agent.id))
         if isinstance(reading, Rejection):
             views[agent] = AgentView("dropped", "bad", text=reading.reason)
         else:

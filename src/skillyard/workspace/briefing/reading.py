@@ -4,11 +4,12 @@ import hashlib
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from skillyard.agents import loading
+from skillyard.agents import loading, reading
 from skillyard.agents.agent import Agent
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.hooking import Switch, Switches
@@ -35,6 +36,7 @@ _USES = {Switch.DISABLED: records.DISABLED, Switch.MANUAL_ONLY: records.MANUAL_O
 _KINDS = {NOTES: (Kind.RULE, Kind.MEMORY), EVERY_SKILL: (Kind.SKILL,)}
 _DESCRIPTION = re.compile(r"^description:.*\n(?:[ \t\r].*\n|\n)*", re.MULTILINE)
 
+_Parse = Callable[[SkillSource], reading.Reading | Rejection]
 _Candidate = tuple[Item, Entry | None]
 
 
@@ -57,6 +59,8 @@ class Reading:
         if self.inventory.root != root:  # a repository has since been made around it, and is not connected
             self.inventory = Inventory(self.inventory.scans[1:])
         sources.add_inventory(self.inventory)
+        self._environment = self.inventory.project.assuming_versions(self._environment)
+        self._parse = _parser(view)
         self.variables = [name for agent in AGENTS.values() for name in agent.home_variables]
         self.unsearched: dict[str, str] = {}
         self.skills = [] if holds == NOTES else self._skills()
@@ -97,7 +101,7 @@ class Reading:
             entry.name if entry and entry.state in _KNOWN else None,
             None if os.path.isfile(sidecar) else str(sidecar),
             entry.scope if entry and not item.is_attached else scope,
-            None if unmanaged_copies(item) else _outline(item, self._agent),
+            None if unmanaged_copies(item) else _outline(item, self._parse),
         )
 
     def _for_the_agent(self) -> Iterator[_Candidate]:
@@ -205,7 +209,7 @@ def edited(view: View, old: Skill) -> Skill | None:
     item = Item(kind=Kind.SKILL, path="", personal=False, file=Path(old.file))
     if old.outline is None or os.path.islink(old.file) or _data(item) is None or item.unusable:
         return None
-    if _outline(item, AGENTS[view.agent_id] if view.agent_id else None) != old.outline:
+    if _outline(item, _parser(view)) != old.outline:
         return None
     return Skill(**vars(old) | {"description": _description(view, item), "digest": _digest(item.data)})
 
@@ -217,9 +221,16 @@ def _description(view: View, item: Item) -> str:
     return Document.parse(SkillSource(item.place_name, item.data, None)).description or ""
 
 
-def _outline(item: Item, agent: Agent | None) -> str:
+def _parser(view: View) -> _Parse | None:
+    if not view.agent_id:
+        return None
+    version = Project(Path(view.root)).agent_versions().get(view.agent_id)
+    return partial(AGENTS[view.agent_id].parser.read, version=version)
+
+
+def _outline(item: Item, parse: _Parse | None) -> str:
     """A digest of where the skill really lies, its other fields, and whether the agent can read it."""
-    read = loading.load(Disk(keep_contents=False).at(item.file), agent.parser.read) if agent else None
+    read = loading.load(Disk(keep_contents=False).at(item.file), parse) if parse else None
     verdict = (
         read._replace(description=str(bool(read.description)))
         if read and not isinstance(read, Rejection)

@@ -3,6 +3,7 @@
 import os
 import zlib
 
+from skillyard.agents import protocol
 from skillyard.util import folders
 
 NOTES = "notes"
@@ -22,6 +23,7 @@ class View:
         self.root = os.path.realpath(root)
         self.folder = os.path.realpath(folder)
         self.agent_id = agent_id
+        self.program_folder = protocol.program_folder(agent_id) if agent_id and holds != NOTES else None
         self.personal = personal
         self.holds = holds
 

@@ -41,9 +41,9 @@ RULES = (
 def check(skill: Subject) -> Iterator[Finding]:
     document, actual = skill.document, skill.misreadings
     mistakes = document.all_mistakes[:MAX_MISTAKES]
-    remaining = misreadings(document, document.without(mistakes), actual) if actual else {}
+    remaining = misreadings(document, document.without(mistakes), actual, skill.versions) if actual else {}
     harmed = _blame(skill, mistakes, remaining)
-    mendable = worth_mending(document)
+    mendable = worth_mending(document, skill.versions)
     for mistake in mistakes:
         place, fixable = skill.at_mistake(mistake), mistake in mendable
         finding = Finding(mistake.kind, Severity.WARNING, place, mistake.cause, mistake.fix, fixable)
@@ -70,7 +70,7 @@ def _blame(
             ]
             continue
         others = [other for other in mistakes if other is not mistake]
-        trial = misreadings(document, document.without(others), actual)
+        trial = misreadings(document, document.without(others), actual, skill.versions)
         harmed[mistake] = [agent for agent in trial if trial[agent] != remaining.get(agent)]
     for agent in actual:
         if agent not in remaining and not any(agent in agents for agents in harmed.values()):

@@ -1,0 +1,66 @@
+"""The releases of Claude Code that are covered, and what changed between them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from skillyard.agents.claude_code.builtins import BUILTINS, Builtin
+from skillyard.agents.releases import Change, Releases
+
+
+@dataclass(frozen=True)
+class Traits:
+    builtins: Mapping[str, Builtin]
+    lists_aliases: bool = True
+    checks_names: bool = True
+    cleans_descriptions: bool = True
+    """Whether it keeps `<`, `>`, line breaks and invisible characters out of them."""
+    counts_vowel_signs: bool = True
+    """Whether the spacing vowel signs of Indic scripts take a column of the budget."""
+    guards_builtins: bool = True
+    """Whether it keeps a project's skills from replacing certain built-in ones."""
+    repairs_crlf: bool = True
+    spares_valid_values: bool = True
+    """Whether its repair leaves alone a quoted value or a list that a comment or space follows."""
+    limits_frontmatter: bool = True
+    skips_node_modules: bool = True
+    """Among commands."""
+    haiku: str = "claude-haiku-5-5"
+    """The model that this alias stands for."""
+
+
+def _built_in(name: str, length: int, *line_breaks: int) -> dict[str, dict[str, Builtin]]:
+    return {"builtins": {name: Builtin(length, line_breaks=line_breaks)}}
+
+
+RELEASES = Releases(
+    oldest="2.1.285",
+    newest="2.1.358",
+    traits=Traits(BUILTINS),
+    changes=(
+        Change("2.1.353", "2026-12-18", {"skips_node_modules": False}),
+        Change("2.1.353", "2026-12-18", _built_in("claude-api", 1170, 150, 815)),
+        Change("2.1.353", "2026-12-18", _built_in("update-config", 764)),
+        Change("2.1.352", "2026-12-17", _built_in("code-review", 831)),
+        Change("2.1.352", "2026-12-17", _built_in("update-config", 690)),
+        Change("2.1.345", "2026-12-10", _built_in("code-review", 835), after="2.1.341"),
+        Change("2.1.340", "2026-12-08", {"limits_frontmatter": False}),
+        Change("2.1.339", "2026-12-07", {"spares_valid_values": False}, after="2.1.337"),
+        Change("2.1.335", "2026-12-02", _built_in("claude-api", 1157, 150, 802)),
+        Change("2.1.333", "2026-11-30", {"repairs_crlf": False}),
+        Change("2.1.333", "2026-11-30", {"guards_builtins": False}),
+        Change("2.1.328", "2026-11-18", _built_in("code-review", 825)),
+        Change("2.1.326", "2026-11-16", {"counts_vowel_signs": False}),
+        Change("2.1.324", "2026-11-13", _built_in("plugin-authoring", 246)),
+        Change("2.1.321", "2026-11-09", _built_in("claude-api", 1068, 150, 747), after="2.1.319"),
+        Change("2.1.311", "2026-10-26", _built_in("code-review", 627)),
+        Change("2.1.304", "2026-10-19", _built_in("plugin-authoring", 248)),
+        Change("2.1.300", "2026-10-14", {"cleans_descriptions": False}),
+        Change("2.1.299", "2026-10-14", {"checks_names": False}, after="2.1.296"),
+        Change("2.1.295", "2026-10-08", _built_in("plugin-authoring", 229)),
+        Change("2.1.293", "2026-10-07", {"haiku": "claude-haiku-4-5"}),
+        Change("2.1.290", "2026-10-05", {"lists_aliases": False}),
+        Change("2.1.290", "2026-10-05", _built_in("code-review", 635)),
+        Change("2.1.288", "2026-10-02", _built_in("code-review", 486)),
+        Change("2.1.286", "2026-09-30", {"builtins": {"plugin-authoring": None}}),
+    ),
+)

@@ -1,0 +1,81 @@
+"""The releases of an agent that the prediction covers, and how they differ from the newest."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+Traits = TypeVar("Traits", bound="DataclassInstance")
+
+VERSION = re.compile(r"(\d{1,9})\.(\d{1,9})\.(\d{1,9})(-(?:alpha|beta|rc|preview|nightly|dev|\d)[\w.]*)?")
+"""The suffix marks a pre-release. Other suffixes, such as `-linux-x64`, are no part of the version."""
+
+Versions = Mapping[str, str]
+"""By agent id. The newest is meant for an agent that is missing."""
+NEWEST: Versions = MappingProxyType({})
+
+
+def in_order(version: str) -> tuple[int, ...]:
+    """A key for sorting. A pre-release counts as the release that it leads to."""
+    found = VERSION.match(version)
+    assert found, version
+    return tuple(map(int, found.group(1, 2, 3)))
+
+
+class Change(NamedTuple):
+    release: str
+    date: str
+    before: Mapping[str, Any]
+    """The traits that this release changed, as they were until then.
+
+    Of a trait that is a mapping, only the keys that changed are given, with None for one that was missing.
+    """
+    after: str | None = None
+    """The last release that was checked before this one, if those in between could not be obtained."""
+
+    def undone(self, traits: Traits) -> Traits:
+        earlier = dict(self.before)
+        for name, value in self.before.items():
+            if isinstance(value, Mapping):
+                merged = {**getattr(traits, name), **value}
+                earlier[name] = {key: item for key, item in merged.items() if item is not None}
+        return replace(traits, **earlier)
+
+
+@dataclass(frozen=True)
+class Releases(Generic[Traits]):
+    oldest: str
+    newest: str
+    traits: Traits
+    """Of the newest."""
+    changes: tuple[Change, ...] = ()
+    """Newest first."""
+
+    def at(self, version: str | None) -> Traits:
+        """The traits of a release, or of the nearest one that is covered. None stands for the newest."""
+        place = in_order(version or self.newest)
+        return self._eras[sum(place < start for start in self._starts)]
+
+    def covers(self, version: str) -> bool:
+        place = in_order(version)
+        in_gap = any(c.after and in_order(c.after) < place < in_order(c.release) for c in self.changes)
+        return "-" not in version and in_order(self.oldest) <= place <= in_order(self.newest) and not in_gap
+
+    @cached_property
+    def _starts(self) -> list[tuple[int, ...]]:
+        return [in_order(change.release) for change in self.changes]
+
+    @cached_property
+    def _eras(self) -> list[Traits]:
+        return list(accumulate(self.changes, lambda later, change: change.undone(later), initial=self.traits))
+
+
+@dataclass(frozen=True)
+class Alike:
+    """The traits of an agent whose covered releases do not differ."""

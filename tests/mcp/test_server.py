@@ -48,6 +48,7 @@ async def test_over_stdio_the_tools_and_the_skills_extension_follow_the_disk(wor
         assert [t.name for t in tools if t.annotations.read_only_hint] == [
             "context",
             "search",
+            "list",
             "read",
             "read_file",
         ]
@@ -183,3 +184,50 @@ async def test_no_argument_or_link_reaches_a_file_outside_the_items(world):
         assert "SECRET" not in await text_of(client, "write", **item, new_name="b")
         write(folder / ".env", "SECRET too")
         assert "SECRET" not in await text_of(client, "delete", **item, fails=True)
+
+
+@pytest.mark.parametrize(
+    ("extra", "way"),
+    [
+        ({"personal": True}, 'path: "~"'),
+        ({"paths": ["*.py"]}, "frontmatter"),
+        ({"priority": "high"}, "frontmatter"),
+        ({"folder": "api"}, "It takes kind"),
+    ],
+)
+async def test_an_unknown_argument_is_refused_with_the_right_way(world, extra, way):
+    async with connected(world) as client:
+        said = await text_of(client, "write", fails=True, kind="rule", name="a", text="Obey.", **extra)
+    assert (f"`{next(iter(extra))}`" in said, way in said) == (True, True)
+
+
+async def test_a_skill_that_an_agent_would_drop_gets_no_draft(world):
+    write_skill(world.project / ".agents/skills/a")
+    async with connected(world) as client:
+        token = (await call(client, "read", name="a"))["token"]
+        drafted = await call(client, "write", kind="skill", name="a", token=token, text="No frontmatter.\n")
+        assert (drafted["draft"], "would drop the skill" in drafted["next"]) == (None, True)
+        created = await call(client, "write", kind="skill", name="b", text=skill_text("b", "x" * 1100))
+        assert created["draft"] is None
+
+
+async def test_the_items_are_listed_page_by_page(world):
+    for number in range(101):
+        write_memory(world.project, f"m{number}")
+    write_rule(world.project, "brief")
+    async with connected(world) as client:
+        assert [item["key"] for item in (await call(client, "list", kind="rule"))["items"]] == ["brief"]
+        first = await call(client, "list")
+        rest = await call(client, "list", offset=first["next_offset"])
+        assert "`list`" in await text_of(client, "search", fails=True, query="*")
+    assert (len({item["key"] for item in first["items"] + rest["items"]}), rest["next_offset"]) == (102, None)
+
+
+async def test_a_conflict_says_what_to_do_next(world):
+    file = write_memory(world.project, "a", "One.\n\nTwo.\n\nThree.\n")
+    async with connected(world) as client:
+        edit = {"kind": "memory", "name": "a", "token": (await call(client, "read", name="a"))["token"]}
+        write(file, "First.\n\nTwo.\n\nThree.\n")
+        apart = await call(client, "write", fails=True, text="One.\n\nTwo.\n\nLast.\n", **edit)
+        collided = await call(client, "write", fails=True, text="Mine.\n\nTwo.\n\nThree.\n", **edit)
+    assert ("`merged`" in apart["next"], "`read`" in collided["next"]) == (True, True)

@@ -1,18 +1,25 @@
 """A team server on loopback, and people who use it through the console or over MCP."""
 
 import http.client
+import ipaddress
 import json
 import subprocess
 import sys
 import threading
 from contextlib import closing, contextmanager
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 from urllib.parse import urlencode
+
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
 
 from skillyard.agents.live.launch import bare_environment
 from skillyard.web.team.exposure import Exposure
 from skillyard.web.team.server import TeamServer
 from skillyard.web.team.syncing import Sharing
+from support.world import write
 
 SHARING = Sharing("skillyard-team", pulls=True, pushes=True, interval=60)
 
@@ -136,3 +143,16 @@ class Member:
 
 def member(server, name="Writer", *, may_write=True, **options):
     return Member(server.port, server.tokens.create(name, may_write=may_write), **options)
+
+
+def self_signed(folder):
+    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
+    name, pem = x509.Name.from_rfc4514_string("CN=test"), serialization.Encoding.PEM
+    loopback = x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))])
+    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - timedelta(1), now + timedelta(1))
+    certificate = builder.add_extension(loopback, critical=False).sign(key, hashes.SHA256()).public_bytes(pem)
+    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    return {
+        "certificate": write(folder / "cert.pem", certificate),
+        "key": write(folder / "key.pem", private),
+    }

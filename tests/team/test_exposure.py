@@ -1,18 +1,12 @@
-import ipaddress
 import socket
 import ssl
-from datetime import UTC, datetime, timedelta
 
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
 from skillyard.agents.connection import origins
 from skillyard.web.team.exposure import Exposure
 from support.cli import run
-from support.teams import Member, member, serving
-from support.world import write
+from support.teams import Member, member, self_signed, serving
 
 PUBLIC = "https://skills.example.com"
 
@@ -60,16 +54,7 @@ def test_behind_a_proxy_only_the_public_url_counts(project):
 
 
 def test_it_serves_https(world, project):
-    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
-    name, pem = x509.Name.from_rfc4514_string("CN=test"), serialization.Encoding.PEM
-    loopback = x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))])
-    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - timedelta(1), now + timedelta(1))
-    certificate = builder.add_extension(loopback, critical=False).sign(key, hashes.SHA256()).public_bytes(pem)
-    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    files = {
-        "certificate": write(world.top / "cert.pem", certificate),
-        "key": write(world.top / "key.pem", private),
-    }
+    files = self_signed(world.top)
     trusting = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     trusting.load_verify_locations(files["certificate"])
     with serving(project, **files) as server:

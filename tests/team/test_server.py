@@ -25,7 +25,8 @@ def statuses(person):
     }
 
 
-def test_no_token_an_unknown_one_and_a_revoked_one_get_401(project, server):
+def test_no_token_an_unknown_one_and_a_revoked_one_get_401(project, server, monkeypatch):
+    monkeypatch.setattr("skillyard.web.access.Failures.STEP_SECONDS", 0)
     assert statuses(Member(server.port)) == statuses(Member(server.port, "skillyard_guess")) == {401}
     assert Member(server.port).sign_in("").status == 401
 

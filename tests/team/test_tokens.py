@@ -1,5 +1,6 @@
 import os
 import re
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
@@ -66,3 +67,24 @@ def test_tokens_need_a_checkout_and_never_lie_in_it(world, project):
     assert "git checkout" in run(world.top, "token", "create", "Writer").err
     inside = {"XDG_STATE_HOME": str(project / "state"), "LOCALAPPDATA": str(project / "state")}
     assert "inside the checkout" in run(project, "token", "create", "Writer", env=inside).err
+
+
+@pytest.mark.parametrize(("given", "hours"), [([], 90 * 24), (["--expires=7"], 168), (["--expires=12h"], 12)])
+def test_a_new_token_expires(project, given, hours):
+    run(project, "token", "create", "Writer", *given)
+    [holder] = Tokens(project).holders()
+    assert holder.expires - holder.created == timedelta(hours=hours)
+
+
+def test_an_expired_token_lets_no_one_in_and_gives_up_its_name(project):
+    tokens = Tokens(project)
+    old = tokens.create("Writer", may_write=True, life=timedelta())
+    assert tokens.identify(old) is None
+    new = run(project, "token", "create", "Writer", "--expires", "never", "--format=json").json
+    assert (new["expires"], tokens.identify(new["token"]).name, len(tokens.holders())) == (None, "Writer", 1)
+
+
+@pytest.mark.parametrize("when", ["0", "-3", "soon", "2020-01-01", "9999-12-31", "9" * 12])
+def test_a_time_that_is_not_to_come_is_refused(project, when):
+    assert run(project, "token", "create", "Writer", f"--expires={when}").status == 2
+    assert Tokens(project).holders() == []

@@ -12,6 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 from starlette.responses import HTMLResponse
 
 from skillyard.skill.quoting import quoted
+from skillyard.web.access import Identity
 from skillyard.web.serving import LocalServer
 from support.browsing import Tokens, client, keep_eval_result, listening, serving
 from support.cli import run
@@ -238,6 +239,38 @@ def test_typed_text_is_saved_after_signing_in_again(world, context, notes):
         expect(other.get_by_role("button", name="Sign out")).to_be_visible()
         save(page)
     assert "Kept." in notes.read_text(encoding="utf-8")
+
+
+def test_unsaved_text_belongs_to_the_one_who_typed_it(world, context, notes):
+    class People(Tokens):
+        def sign_in(self, secret):
+            return secret
+
+        def identify(self, credential):
+            return Identity(credential, may_write=True)
+
+    def sign_in(page, address, name):
+        page.goto(address)
+        page.get_by_label("Token").fill(name)
+        press(page, "Sign in")
+        expect(page.get_by_role("button", name="Sign out")).to_be_visible()
+
+    with serving(world.project, People()) as origin:
+        item = f"{origin}/item?kind=skill&place=.agents/skills/notes"
+        page, other = context.new_page(), context.new_page()
+        sign_in(page, item, "first")
+        retype(page, "Two.", "Mine.")
+        other.goto(origin)
+        press(other, "Sign out")
+        sign_in(other, item, "second")
+        expect(area(other)).to_have_value(re.compile("Two"))
+        expect(other.get_by_text("Unsaved text")).to_have_count(0)
+        press(page, "Save")
+        expect(page.get_by_role("alert")).to_contain_text("Someone else has signed in")
+        assert "Mine." not in notes.read_text(encoding="utf-8")
+        press(other, "Sign out")
+        sign_in(other, item, "first")
+        expect(other.get_by_text("Unsaved text")).to_have_count(1)
 
 
 def test_edits_on_disk_are_followed_without_disturbing_typing(world, tab, notes):

@@ -28,7 +28,8 @@ def signed_in(origin):
     return browser, browser.post("/sign-in", data={"secret": "writes"}).headers["location"]
 
 
-def test_every_route_needs_credentials(world, origin):
+def test_every_route_needs_credentials(world, origin, monkeypatch):
+    monkeypatch.setattr("skillyard.web.access.Failures.STEP_SECONDS", 0)
     routes = create_app(world.project, personal=True, authenticator=Tokens(), hosts=[]).routes
     calls = [(method, route.path) for route in routes for method in getattr(route, "methods", ())]
     assert ("POST", "/history/undo") in calls

@@ -7,12 +7,13 @@ from functools import wraps
 from typing import Any
 
 from mcp.server.mcpserver import MCPServer
-from mcp.types import CallToolResult, TextContent, ToolAnnotations
+from mcp.types import CallToolResult, InputRequiredResult, TextContent, ToolAnnotations
 
 from skillyard import __version__
 from skillyard.errors import SkillyardError
 from skillyard.mcp.catalog import skills_extension
-from skillyard.mcp.tools import Tools
+from skillyard.mcp.tools import Call, Tools
+from skillyard.util.wording import joined
 from skillyard.workspace import views
 from skillyard.workspace.versions import Conflict
 
@@ -21,7 +22,8 @@ from skillyard.workspace.versions import Conflict
 INSTRUCTIONS = """\
 This project's skills, rules and memories. Call `context` before you start a task or when the user writes \
 ::name, `search` when no skill that you know fits, and `write` to remember something.
-- There may be far more skills than your own list shows. `read` gets one, and `read_file` its bundled files.
+- There may be far more skills than your own list shows. `list` names them, `read` gets one, and `read_file` \
+its bundled files.
 - Call `context` again when you work in another folder. Skip it if this turn has a note from Skillyard.
 - When the user asks you to remember something, or to add or change a rule or skill, call `write`, show them \
 the draft, and call `save` once they agree. Call `delete` only when they ask for it."""
@@ -31,9 +33,40 @@ _DRAFTS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_wor
 _CHANGES = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
 
 
+_NAMES = {"list_items": "list"}
+_RIGHT_WAYS = {
+    **dict.fromkeys(
+        ("personal", "global", "private", "scope"), 'give `path: "~"`, which makes the item personal'
+    ),
+    **dict.fromkeys(("paths", "globs", "glob"), 'start `text` with frontmatter, as in `paths: ["*.py"]`'),
+    **{
+        key: f"start `text` with frontmatter that sets `{key}`"
+        for key in ("priority", "title", "description")
+    },
+}
+
+
+class _Strict(MCPServer):
+    """The SDK drops an argument that it does not know, and the call would then do something else."""
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Call | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        known = {tool.name: list(tool.input_schema["properties"]) for tool in await self.list_tools()}.get(
+            name
+        )
+        if known is None or not (unknown := [argument for argument in arguments if argument not in known]):
+            return await super().call_tool(name, arguments, context)
+        ways = [
+            f"For `{one}`: {_RIGHT_WAYS[one]}." for one in unknown if name == "write" and one in _RIGHT_WAYS
+        ]
+        cause = f"`{name}` has no argument {joined([f'`{one}`' for one in unknown], 5)}, so nothing was done."
+        return _result(" ".join([cause, *ways, f"It takes {joined(known)}."]), is_error=True)
+
+
 def build(tools: Tools, worded: Callable[[SkillyardError], str] = str) -> MCPServer:
     """`worded` gives the text that the client gets for an error."""
-    server = MCPServer(
+    server = _Strict(
         "skillyard",
         version=__version__,
         instructions=INSTRUCTIONS,
@@ -44,6 +77,7 @@ def build(tools: Tools, worded: Callable[[SkillyardError], str] = str) -> MCPSer
     table: list[tuple[Callable[..., Any], ToolAnnotations]] = [
         (tools.context, _READS),
         (tools.search, _READS),
+        (tools.list_items, _READS),
         (tools.read, _READS),
         (tools.read_file, _READS),
         (tools.write, _DRAFTS),
@@ -53,6 +87,7 @@ def build(tools: Tools, worded: Callable[[SkillyardError], str] = str) -> MCPSer
     for tool, hints in table:
         server.add_tool(
             _answering(tool, worded),
+            name=_NAMES.get(tool.__name__),
             description=inspect.getdoc(tool),
             annotations=hints,
             structured_output=False,
@@ -68,11 +103,19 @@ def _answering(
         try:
             return _result(tool(**arguments))
         except Conflict as conflict:
-            return _result({"conflict": views.conflict(conflict)}, is_error=True)
+            return _result({"conflict": views.conflict(conflict), "next": _after(conflict)}, is_error=True)
         except SkillyardError as error:
             return _result(worded(error), is_error=True)
 
     return answer
+
+
+def _after(conflict: Conflict) -> str:
+    if conflict.merged:
+        return "The two edits do not collide. Call `write` again with the `merged` text and this `token`."
+    return (
+        "Show the user what has changed. To go on, `read` the item and redo the change with its new `token`."
+    )
 
 
 def _result(value: object, *, is_error: bool = False) -> CallToolResult:

@@ -11,21 +11,23 @@ from typing import Annotated, Any, Literal
 from mcp.server.mcpserver import Context
 from pydantic import Field
 
+from skillyard.agents.reading import Rejection
 from skillyard.agents.registry import AGENTS
 from skillyard.changes.content import File
 from skillyard.changes.writer import Supervisor, writing
 from skillyard.errors import Refusal, UnusableInput
-from skillyard.inventory.items import PERSONAL, Kind, is_dotfile
+from skillyard.inventory.items import PERSONAL, Item, Kind, is_dotfile
 from skillyard.mcp.catalog import served_files
 from skillyard.planning import texts
 from skillyard.planning.texts import MAIN
 from skillyard.search.index import Unusable
+from skillyard.skill.source import SkillSource
 from skillyard.workspace import views
 from skillyard.workspace.briefing import mentions
 from skillyard.workspace.briefing.catalog import Catalog, search
 from skillyard.workspace.briefing.compose import compose
 from skillyard.workspace.briefing.view import ITEMS, View
-from skillyard.workspace.editing import Editor
+from skillyard.workspace.editing import Editor, Plan
 from skillyard.workspace.requests import Create, Delete, Fork, Move, Request, Update
 from skillyard.workspace.views import Json
 
@@ -33,6 +35,7 @@ MAX_DRAFTS_EACH = 32
 
 _BRIEFING_BYTES = 24_000
 _IF_BLOCKED = "This cannot be saved. Tell the user, and remove what the high or critical findings name."
+_ITEMS_IN_A_LIST = 100
 _IF_DRAFTED = "Nothing is saved yet. Show the user the diff, and call `save` with this draft if they agree."
 
 Call = Context[Any, Any]
@@ -113,11 +116,24 @@ class Tools:
         Call this when no skill that you know fits, since your own list may lack most of them, and before
         you write a new item. Use a skill that is `manual_only` only if the user asks for it.
         """
+        if not any(map(str.isalnum, query)):
+            raise UnusableInput("The query holds no word. To see all items, call `list`.")
         inventory = self.editor.load()
         items = {str(item.file): item for item in inventory.items if kind in (None, item.kind)}
         view = View(str(inventory.root), str(self.editor.folder), None, self.editor.personal, ITEMS)
         matches, _ = search(view, query, limit, lambda match: match.key in items)
         return views.listing(inventory, [items[match.key] for match in matches])
+
+    def list_items(
+        self,
+        kind: KindName | None = None,
+        offset: Annotated[int, Field(ge=0, description="From `next_offset`.")] = 0,
+    ) -> Json:
+        """List the project's skills, rules and memories. Call this when the user asks what there is."""
+        inventory = self.editor.load(kinds=[Kind(kind)] if kind else Kind)
+        items, end = inventory.items, offset + _ITEMS_IN_A_LIST
+        more = {"total": len(items), "next_offset": end if end < len(items) else None}
+        return views.listing(inventory, items[offset:end]) | more
 
     def read(self, name: Name, kind: KindName | None = None) -> Json:
         """Get the text of a skill, rule or memory, the names of its files, and its version token.
@@ -179,6 +195,8 @@ class Tools:
         plan = self.editor.plan(request)
         if plan.blocking:
             return {"draft": None, "next": _IF_BLOCKED, **views.plan(plan)}
+        if dropped := _newly_dropped(plan):
+            return {"draft": None, "next": f"This cannot be saved. {dropped} Mend that.", **views.plan(plan)}
         return {"draft": self._drafts.add(author, request), "next": _IF_DRAFTED, **views.plan(plan)}
 
     def save(
@@ -203,7 +221,7 @@ class Tools:
         ids = {agent.mcp_client: agent.id for agent in AGENTS.values()}
         agent_id = ids.get(client.client_info.name) if client and personal else None
         with Catalog.open(root, folder, agent_id, personal=personal) as catalog:
-            return compose(catalog, prompt, paths, limit=_BRIEFING_BYTES).text
+            return compose(catalog, prompt, paths, limit=_BRIEFING_BYTES, remote=not personal).text
 
     def _writer(self, call: Call) -> Caller:
         if not (caller := self._caller(call)).may_write:
@@ -245,3 +263,18 @@ class Tools:
         if not self.editor.personal:  # the notices tell of all of the host's projects
             return saved | {"undo": "on the console's History page"}
         return saved | {"notices": writer.notices, "undo": plan.project.command("undo")}
+
+
+def _newly_dropped(plan: Plan) -> str | None:
+    """A skill that an agent drops already can still be edited, or it could not be mended step by step."""
+    before, after = (_rejections(item, plan) for item in (plan.before, plan.after))
+    causes = [f"{agent} would drop the skill: {after[agent]}." for agent in after if agent not in before]
+    return " ".join(causes) or None
+
+
+def _rejections(item: Item | None, plan: Plan) -> dict[str, str]:
+    if not item or item.kind is not Kind.SKILL:
+        return {}
+    source = SkillSource(item.place.name, item.data)
+    readings = {agent.title: agent.parser.read(source) for agent in plan.project.agents}
+    return {agent: reading.reason for agent, reading in readings.items() if isinstance(reading, Rejection)}

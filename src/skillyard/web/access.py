@@ -1,9 +1,14 @@
 """Who is asking."""
 
+import hashlib
 import secrets
 import threading
+import time
+from collections import deque
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
+
+from anyio import sleep
 
 MAX_SESSIONS = 10_000
 SESSION_PREFIX = "/s/"
@@ -13,6 +18,10 @@ SESSION_PREFIX = "/s/"
 class Identity:
     name: str
     may_write: bool
+
+    @property
+    def id(self) -> str:
+        return hashlib.sha256(self.name.casefold().encode(errors="replace")).hexdigest()[:16]
 
 
 class Authenticator(Protocol):
@@ -98,6 +107,23 @@ class Sessions:
 
     def close(self, session: Session) -> None:
         self._by_key.pop(session.key, None)
+
+
+class Failures:
+    """Slows down guessing. Only wrong secrets wait, so no one can lock the team out with them."""
+
+    STEP_SECONDS = 0.25
+    _REMEMBERED_SECONDS = 600
+
+    def __init__(self) -> None:
+        # Not by address, since behind a proxy all have the same. The length caps the wait.
+        self._times: deque[float] = deque(maxlen=12)
+
+    async def wait(self) -> None:
+        now = time.monotonic()
+        recent = sum(now - then < self._REMEMBERED_SECONDS for then in self._times)
+        self._times.append(now)
+        await sleep(recent * self.STEP_SECONDS)
 
 
 def _equal(given: str, known: str) -> bool:

@@ -5,17 +5,21 @@ from dataclasses import dataclass
 
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from skillyard.web.access import SESSION_PREFIX, Authenticator, Identity, Sessions
+from skillyard.agents.connection.origins import MCP_PATH
+from skillyard.web.access import SESSION_PREFIX, Authenticator, Failures, Identity, Sessions
 
 MAX_BODY_BYTES = 8 * 1024 * 1024
 MAX_ANONYMOUS_BYTES = 4096
 SIGN_IN = "/sign-in"
 STATIC = "/static"
 
+_DISCOVERY = "/.well-known/"
+_INVALID_REQUEST = -32600
 _READING = ("GET", "HEAD")
 _HEADERS = {
     "content-security-policy": (
@@ -30,11 +34,6 @@ _HEADERS = {
 }
 
 
-class _Refused(Exception):
-    def __init__(self, status: int, cause: str) -> None:
-        self.response = PlainTextResponse(cause, status)
-
-
 @dataclass
 class Guards:
     """Sets `identity`, `session` and `base` in `request.state`.
@@ -45,6 +44,7 @@ class Guards:
     app: ASGIApp
     authenticator: Authenticator
     sessions: Sessions
+    failures: Failures
     hosts: Collection[str]
     secure: bool
     turn_away: Callable[[Request], Response]
@@ -61,28 +61,40 @@ class Guards:
         app, receive = self.app, request.receive
         try:
             self._check_sender(request.method, request.headers)
+            # A proxy hides the scheme. With this and the Host just checked, redirects keep to the public URL.
+            request.scope["scheme"] = "https" if self.secure else "http"
+            if request.scope["path"].startswith(_DISCOVERY):
+                raise HTTPException(404, "This server has no OAuth. Send a token as `Authorization: Bearer`.")
             identity = request.state.identity = await self._identify(request)
             path = request.scope["path"]
             if identity or path == SIGN_IN or path.startswith(f"{STATIC}/"):
                 receive = await _buffered(request, MAX_BODY_BYTES if identity else MAX_ANONYMOUS_BYTES)
             else:
-                app = self.turn_away(request)
-        except _Refused as refused:
-            app = refused.response
+                app = self._unauthorized(request) if _is_program(request) else self.turn_away(request)
+        except HTTPException as refused:
+            app = _refusal(request, refused)
         except ClientDisconnect:
             return
         await app(request.scope, receive, send)
 
+    def _unauthorized(self, request: Request) -> Response:
+        cause = f"The token is missing, revoked or expired. {self.authenticator.hint}"
+        challenge = 'Bearer error="invalid_token"' if "authorization" in request.headers else "Bearer"
+        body = {"error": "invalid_token", "error_description": cause}
+        return JSONResponse(body, 401, {"www-authenticate": challenge})
+
     def _check_sender(self, method: str, headers: Headers) -> None:
-        if headers.get("host", "").lower() not in self.hosts:
-            raise _Refused(421, "This server does not answer to that host name.")
+        if (host := headers.get("host", "").lower()) not in self.hosts:
+            own = " or ".join(sorted(self.hosts))
+            cause = f"This server answers to the Host {own}, but the request is for {host[:260]!r}."
+            raise HTTPException(421, f"{cause} A proxy must pass the Host header on unchanged.")
         scheme = "https" if self.secure else "http"
         is_foreign = "origin" in headers and headers["origin"] not in (f"{scheme}://{h}" for h in self.hosts)
         # `same-site` is foreign too: that is what a page on another port sends.
         is_from_elsewhere = headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
         is_link = method in _READING and headers.get("sec-fetch-dest") == "document"
         if is_foreign or (is_from_elsewhere and not is_link):
-            raise _Refused(403, "Requests from other sites are refused.")
+            raise HTTPException(403, "Requests from other sites are refused.")
 
     async def _identify(self, request: Request) -> Identity | None:
         path, state = request.scope["path"], request.state
@@ -94,15 +106,41 @@ class Guards:
             if not (session := self.sessions.find(key, request.cookies)):
                 return None
             if request.method not in _READING and "origin" not in request.headers:
-                raise _Refused(403, "A browser's request to change something must name its Origin.")
+                raise HTTPException(403, "A browser's request to change something must name its Origin.")
             state.session, credential = session, session.credential
             state.base = request.scope["root_path"] = session.base
-        return await run_in_threadpool(self.authenticator.identify, credential) if credential else None
+        identity = await run_in_threadpool(self.authenticator.identify, credential) if credential else None
+        if credential and not identity and not state.session:
+            await self.failures.wait()
+        return identity
+
+
+async def no_route(request: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    return _refusal(request, error)
+
+
+def _refusal(request: Request, error: HTTPException) -> Response:
+    if not _is_program(request):
+        return PlainTextResponse(error.detail, error.status_code, error.headers)
+    body = {"jsonrpc": "2.0", "id": None, "error": {"code": _INVALID_REQUEST, "message": error.detail}}
+    return JSONResponse(body, error.status_code, error.headers)
+
+
+def _is_program(request: Request) -> bool:
+    """An MCP client, also where it looks for OAuth after a 401."""
+    path, kinds = (
+        request.scope["path"],
+        (request.headers.get(name, "") for name in ("accept", "content-type")),
+    )
+    return path.startswith((MCP_PATH, _DISCOVERY)) or any(
+        kind.startswith("application/json") for kind in kinds
+    )
 
 
 async def _buffered(request: Request, limit: int) -> Receive:
     """Reads the whole body first, since a chunked one does not announce its size."""
-    too_large = _Refused(413, f"The request is larger than the limit of {limit >> 10:,} KiB.")
+    too_large = HTTPException(413, f"The request is larger than the limit of {limit >> 10:,} KiB.")
     if int(request.headers.get("content-length", 0)) > limit:
         raise too_large
     body = bytearray()

@@ -27,6 +27,7 @@ async def _sign_in(request: Request) -> Response:
         return turn_away(request, failed=True)
     credential = await run_in_threadpool(server.authenticator.sign_in, fields.get("secret", "").strip())
     if not credential:
+        await server.failures.wait()
         return turn_away(request, failed=True)
     session = server.sessions.open(credential)
     response = RedirectResponse(f"{session.base}/", 303)

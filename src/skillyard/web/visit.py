@@ -93,8 +93,10 @@ class Visit:
         return with_code(self.console.shortened(message))
 
     @property
-    def project_id(self) -> str:
-        return f"{zlib.crc32(bytes(self.console.root)):x}"
+    def owner_id(self) -> str:
+        """Whose unsaved text a browser keeps: this project's, and on a team server this person's."""
+        project = f"{zlib.crc32(bytes(self.console.root)):x}"
+        return f"{project}-{self.identity.id}" if self.can_sign_out else project
 
     def show(self, template: str, /, status: int = 200, **values: object) -> Response:
         return HTMLResponse(render(template, visit=self, url=self.url, said=self.said, **values), status)

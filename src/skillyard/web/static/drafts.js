@@ -3,7 +3,7 @@
 import { element } from "./forms.js";
 import { here, withBase } from "./session.js";
 
-const PREFIX = `skillyard.draft.${document.body.dataset.project}.`;
+const PREFIX = `skillyard.draft.${document.body.dataset.owner}.`;
 
 const newKey = () => PREFIX + crypto.getRandomValues(new Uint32Array(2)).join("-");
 const read = (key) => JSON.parse(localStorage.getItem(key));

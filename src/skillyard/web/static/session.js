@@ -1,6 +1,7 @@
 // A session's pages lie below a random path. The browser's storage, which unlike cookies belongs to
 // one port, tells every tab the newest such path.
 const BASE = "skillyard.base";
+const OWNER = "skillyard.owner";
 const WANTED = "skillyard.wanted";
 
 let base = document.body.dataset.base ?? "";
@@ -11,7 +12,10 @@ export const withBase = (address) => base + address;
 
 /** False if the browser is being sent on to the page that it wanted before it signed in. */
 export function startSession() {
-  if (base) localStorage.setItem(BASE, base);
+  if (base) {
+    localStorage.setItem(BASE, base);
+    localStorage.setItem(OWNER, document.body.dataset.owner);
+  }
   const wanted = sessionStorage.getItem(WANTED);
   sessionStorage.removeItem(WANTED);
   if (!base || !wanted || here() !== "/" || wanted === "/") return true;
@@ -39,6 +43,9 @@ export async function ask(address, fields) {
   if (response.status !== 401) return response;
   const newest = localStorage.getItem(BASE);
   if (!newest || newest === base) throw new Error("You are signed out. Sign in again in another tab, then come back.");
+  if (localStorage.getItem(OWNER) !== document.body.dataset.owner) {
+    throw new Error("Someone else has signed in on this browser. Sign in as yourself in another tab, then come back.");
+  }
   base = newest;
   return ask(address, fields);
 }

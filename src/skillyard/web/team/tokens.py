@@ -4,7 +4,8 @@ import hashlib
 import logging
 import re
 import secrets
-from datetime import UTC, datetime
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import msgspec
@@ -15,6 +16,7 @@ from skillyard.web.access import Identity
 from skillyard.web.team import private
 
 MAX_NAME_LENGTH = 64
+USUAL_LIFE = timedelta(days=90)
 NO_EMAIL = "team@skillyard.invalid"
 
 _EMAIL = re.compile(r"[^\s<>@]{1,64}@[^\s<>@]{1,255}")
@@ -28,6 +30,11 @@ class Holder(msgspec.Struct, frozen=True):
     created: datetime
     sha256: str
     """A token is 256 random bits, so a slow hash would add nothing."""
+    expires: datetime | None = None
+
+    @property
+    def is_expired(self) -> bool:
+        return self.expires is not None and self.expires <= datetime.now(UTC)
 
 
 class _Stored(msgspec.Struct):
@@ -59,15 +66,20 @@ class Tokens:
             )
         if not _EMAIL.fullmatch(email) or not email.isprintable():
             raise UnusableInput(f"{email!r} is not an email address.")
-        if holder := self.named(name):
+        if (holder := self.named(name)) and not holder.is_expired:
             raise Refusal(f"{holder.name} has a token already. Revoke it first, or choose another name.")
 
-    def create(self, name: str, *, may_write: bool, email: str = NO_EMAIL) -> str:
+    def create(
+        self, name: str, *, may_write: bool, email: str = NO_EMAIL, life: timedelta | None = USUAL_LIFE
+    ) -> str:
+        """It takes the place of an expired token of that name."""
         token = f"skillyard_{secrets.token_hex(32)}"
-        holder = Holder(name, email, may_write, datetime.now(UTC).replace(microsecond=0), _hashed(token))
+        now = datetime.now(UTC).replace(microsecond=0)
+        holder = Holder(name, email, may_write, now, _hashed(token), None if life is None else now + life)
         with state.turn(wait=True):
             self.check_new(name, email)
-            private.save(self.file, _Stored([*self.holders(), holder]))
+            others = [one for one in self.holders() if one.name.casefold() != name.casefold()]
+            private.save(self.file, _Stored([*others, holder]))
         return token
 
     def revoke(self, holder: Holder) -> None:
@@ -83,7 +95,29 @@ class Tokens:
         except UnusableInput as error:
             _log.error("No one can sign in: %s", error)
             return None
-        return Identity(holder.name, holder.may_write) if holder else None
+        return Identity(holder.name, holder.may_write) if holder and not holder.is_expired else None
+
+
+def life_from(text: str) -> timedelta | None:
+    """For `30`, `30d`, `12h`, the last day as `2027-03-31`, or `never`."""
+    if (text := text.strip().lower()) == "never":
+        return None
+    life = timedelta()
+    if span := re.fullmatch(r"([0-9]{1,5}) ?(d|days?|h|hours?)?", text):
+        life = timedelta(hours=int(span[1])) if (span[2] or "d")[0] == "h" else timedelta(days=int(span[1]))
+    else:
+        with suppress(ValueError, OverflowError):
+            life = (
+                datetime.strptime(text, "%Y-%m-%d")
+                + timedelta(days=1)
+                - datetime.now().replace(microsecond=0)
+            )
+    if life <= timedelta():
+        raise UnusableInput(
+            f"{text!r} is no time to come. "
+            "Write days as `30`, hours as `12h`, a last day as `2030-12-31`, or `never`."
+        )
+    return life
 
 
 def _hashed(token: str) -> str:

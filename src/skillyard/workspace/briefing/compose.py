@@ -19,19 +19,21 @@ def compose(
     delivered: Mapping[str, str] | None = None,
     limit: int = DEFAULT_LIMIT,
     skill_tool: str | None = None,
+    remote: bool = False,
 ) -> Briefing:
     """`paths` holds paths from the root, each with why it matters, as `mentions.in_prompt` gives them.
 
     `delivered` is what earlier briefings of the conversation delivered. `limit` is in bytes of UTF-8.
     `skill_tool` names the agent's tool for starting a skill, where the model must be sent to that.
+    `remote` says that the model may lack the files, and has to ask the MCP server for them.
     """
-    named = list(_named(catalog, prompt, skill_tool))
-    unasked = [*(() if named else _offers(catalog, prompt)), *_notes(catalog, paths)]
+    named = list(_named(catalog, prompt, skill_tool, remote))
+    unasked = [*(() if named else _offers(catalog, prompt, remote)), *_notes(catalog, paths, remote)]
     known = delivered or {}
-    return Briefing(named + [part for part in unasked if known.get(part.file) != part.digest], limit)
+    return Briefing(named + [part for part in unasked if known.get(part.file) != part.digest], limit, remote)
 
 
-def _named(catalog: Catalog, prompt: str, skill_tool: str | None) -> Iterator[Part]:
+def _named(catalog: Catalog, prompt: str, skill_tool: str | None, remote: bool) -> Iterator[Part]:
     found = markers.find(prompt)
     for marker in markers.resolve(found, catalog.names()) if found else ():
         name, why = marker.name, f"the prompt says ::{marker.name}"
@@ -39,7 +41,7 @@ def _named(catalog: Catalog, prompt: str, skill_tool: str | None) -> Iterator[Pa
         usable = [skill for skill in skills if skill.use not in (records.DISABLED, records.BROKEN)]
         if len(usable) == 1:
             [skill] = usable
-            whole, pointer = wording.binding(name, skill, skill_tool)
+            whole, pointer = wording.binding(name, skill, skill_tool, remote)
             yield Part(parts.BINDING, skill.name, why, whole, pointer, skill.file, skill.digest)
         elif usable:
             why += f", which matches {len(usable)} skills"
@@ -54,18 +56,18 @@ def _named(catalog: Catalog, prompt: str, skill_tool: str | None) -> Iterator[Pa
             )
 
 
-def _offers(catalog: Catalog, prompt: str) -> Iterator[Part]:
+def _offers(catalog: Catalog, prompt: str, remote: bool) -> Iterator[Part]:
     for skill, score in catalog.offers(prompt) if prompt else ():
         why = f"it matches the prompt, with a score of {score:.1f}"
-        yield Part(parts.OFFER, skill.name, why, *wording.offer(skill), skill.file, skill.digest)
+        yield Part(parts.OFFER, skill.name, why, *wording.offer(skill, remote), skill.file, skill.digest)
 
 
-def _notes(catalog: Catalog, paths: Mapping[str, str]) -> Iterator[Part]:
+def _notes(catalog: Catalog, paths: Mapping[str, str], remote: bool) -> Iterator[Part]:
     for note in sorted(catalog.notes(), key=_importance):
         path = next(filter(note.applies_to, paths), None)
         if path is not None:
             role, why = parts.RULE if note.is_rule else parts.MEMORY, f"{path or '.'} is {paths[path]}"
-            yield Part(role, note.name, why, *wording.note(note), note.file, note.digest)
+            yield Part(role, note.name, why, *wording.note(note, remote), note.file, note.digest)
 
 
 def _importance(note: Note) -> tuple[int, int]:

@@ -38,10 +38,11 @@ class Part:
 
 
 class Briefing:
-    def __init__(self, parts: Sequence[Part], limit: int):
+    def __init__(self, parts: Sequence[Part], limit: int, remote: bool = False):
         """The parts get their room in this order. `limit` is in bytes of UTF-8."""
         self.parts = parts
-        room = limit - _cost(wording.OPENING) - _cost(wording.left_out(len(parts)))
+        self._remote = remote
+        room = limit - _cost(wording.OPENING) - _cost(wording.left_out(len(parts), remote))
         pointers_to_come = sum(_cost(part.pointer) for part in parts)
         for part in parts:
             pointers_to_come -= _cost(part.pointer)
@@ -57,7 +58,9 @@ class Briefing:
         if not texts:
             return ""
         left_out = len(self.parts) - len(texts)
-        return _SEPARATOR.join([wording.OPENING, *texts, *([wording.left_out(left_out)] if left_out else [])])
+        return _SEPARATOR.join(
+            [wording.OPENING, *texts, *([wording.left_out(left_out, self._remote)] if left_out else [])]
+        )
 
     @property
     def delivered(self) -> dict[str, str]:

@@ -17,7 +17,7 @@ _UNSAFE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]"
 _AGENTS_TAGS = r"(?i)<(?=\s*+/?\s*+(?:system[-_]reminder|hook_context))"
 
 
-def binding(marker: str, skill: Skill, tool: str | None) -> tuple[str, str]:
+def binding(marker: str, skill: Skill, tool: str | None, remote: bool) -> tuple[str, str]:
     """The whole text and the pointer, as for the other items."""
     order = (
         f"The user wrote ::{_line(marker)}, so the skill {_line(skill.name, _LONGEST_NAME)} is the binding "
@@ -26,8 +26,11 @@ def binding(marker: str, skill: Skill, tool: str | None) -> tuple[str, str]:
     if tool and skill.listed_as:
         order += f"Call {tool} with the name {_line(skill.listed_as, _LONGEST_NAME)} now, and follow it. "
     place = f"Its file is {_line(skill.file)}, and the paths in it start at that folder."
+    if remote:
+        place = "The tool `read_file` gets the files that it names."
     whole = "" if skill.body is None else f"{order}{place} Follow this text:\n{_fenced(skill.body)}"
-    return whole, f"{order}{place} It is too long to show here: read all of that file first, then follow it."
+    first = _reading(skill.file, remote) if remote else "read all of that file"
+    return whole, f"{order}{place} It is too long to show here: {first} first, then follow it."
 
 
 def ambiguous(marker: str, skills: Sequence[Skill]) -> str:
@@ -64,17 +67,20 @@ def unknown(marker: str, near: Sequence[str]) -> str:
     )
 
 
-def offer(skill: Skill) -> tuple[str, str]:
-    pointer = f"The skill {_line(skill.name, _LONGEST_NAME)} may help. If it fits, read {_line(skill.file)}"
+def offer(skill: Skill, remote: bool) -> tuple[str, str]:
+    pointer = (
+        f"The skill {_line(skill.name, _LONGEST_NAME)} may help. If it fits, {_reading(skill.file, remote)}"
+    )
     return f"{pointer}\nIts description: {_line(skill.description, _LONGEST_DESCRIPTION)}", pointer
 
 
-def note(item: Note) -> tuple[str, str]:
+def note(item: Note, remote: bool) -> tuple[str, str]:
     if item.fault:
         kind = "rule" if item.is_rule else "memory"
+        first = "Get it with the tool `read`" if remote else "Read that file"
         text = (
             f"The {kind} in {_line(item.file)} may apply, but Skillyard cannot use it. "
-            f"Read that file, and tell the user the cause: {_line(item.fault, _LONGEST_NAME)}"
+            f"{first}, and tell the user the cause: {_line(item.fault, _LONGEST_NAME)}"
         )
         return text, text
     where = ", ".join(item.patterns) or (f"{item.path}/" if item.path else "the whole project")
@@ -86,11 +92,17 @@ def note(item: Note) -> tuple[str, str]:
     if item.title and item.title not in (item.body or ""):
         heading += f": {_line(item.title, _LONGEST_NAME)}"
     whole = "" if item.body is None else f"{heading}\n{_fenced(item.body)}"
-    return whole, f"{heading}\nIt does not fit here, so read {_line(item.file)}"
+    return whole, f"{heading}\nIt does not fit here, so {_reading(item.file, remote)}"
 
 
-def left_out(count: int) -> str:
+def left_out(count: int, remote: bool) -> str:
+    if remote:
+        return f"{count} more did not fit. The tool `list` shows all items."
     return f"{count} more did not fit. `skillyard context PATH` shows all that applies to a path."
+
+
+def _reading(file: str, remote: bool) -> str:
+    return f"call the tool `read` with the name {_line(file)}" if remote else f"read {_line(file)}"
 
 
 def _fenced(text: str) -> str:

@@ -113,7 +113,9 @@ def test_no_token_accepts_a_finding_or_writes_settings(world, project, writer):
     before = contents(project)
     accepting = {"accept": "secret-upload", "reason": "It is fine."}
     assert writer.post("/new", kind="memory", name="a", text=THEFT, **accepting).status == 422
-    assert writer.call("write", kind="memory", name="a", text=THEFT, **accepting)["draft"] is None
+    assert writer.call("write", kind="memory", name="a", text=THEFT)["draft"] is None
+    with pytest.raises(Failed, match="has no argument `accept`"):
+        writer.call("write", kind="memory", name="a", text=THEFT, **accepting)
     with pytest.raises(Failed, match=r"skillyard\.(toml|lock), which no token may write"):
         writer.delete("skill", "vendored")
     forking = writer.post("/item/fork", kind="skill", place="vendored", token=token_of(project, "vendored"))

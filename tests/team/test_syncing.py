@@ -34,6 +34,8 @@ def colleague(world, remote):
 
 def saved(project, name, text):
     with serving(project, QUIET) as server:
+        if holder := server.tokens.named("Writer"):
+            server.tokens.revoke(holder)
         writer = member(server)
         (writer.edit if name == "prices" else writer.save)("memory", name, text)
 
@@ -63,13 +65,39 @@ def test_it_pulls_and_pushes_to_its_own_branch_only(project, remote, colleague):
     colleague("second", "Two.\n")
     main = git(remote, "rev-parse", "main")
     assert troubles_after_sync(project) == ""
-    assert git(remote, "rev-parse", "main", "skillyard-team").split() == [
-        main,
-        git(project, "rev-parse", "HEAD"),
-    ]
+    assert git(remote, "rev-parse", "main", "skillyard-team^").split() == [main, main]
     assert {path.stem for path in project.glob(".agents/memories/*")} == {"first", "note", "prices", "second"}
     assert troubles_after_sync(project, branch="main") == ""
-    assert git(remote, "rev-parse", "main") == git(project, "rev-parse", "HEAD")
+    assert git(remote, "show", "main:.agents/memories/note.md") == "A fact."
+    assert "Not the team's" not in git(remote, "log", "--all")
+
+
+def test_each_write_is_pushed_once_and_none_of_the_hosts_commits(project, remote, colleague):
+    write_memory(project, "unfinished", "Not yet.")
+    commit_all(project, "Unpushed")
+    for name in "one", "two", "prices":
+        saved(project, name, "A fact.\n")
+        colleague(f"beside-{name}", "Theirs.\n")
+        assert troubles_after_sync(project) + troubles_after_sync(project) == ""
+    own = git(remote, "log", "--no-merges", "--format=%an %s", "main..skillyard-team").splitlines()
+    assert own == ["Writer memory edit prices", "Writer memory create two", "Writer memory create one"]
+    assert "unfinished" not in git(remote, "rev-list", "--all", "--objects")
+
+    git(project, "push", "--quiet", "origin", "main")
+    saved(project, "three", "A fact.\n")
+    assert troubles_after_sync(project) == ""
+    assert git(remote, "rev-parse", "skillyard-team^{tree}") == git(project, "rev-parse", "HEAD^{tree}")
+
+
+def test_a_write_that_builds_on_the_hosts_commit_waits_for_it(project, remote):
+    write_memory(project, "prices", "Unpushed prices.\n")
+    commit_all(project, "Unpushed")
+    saved(project, "prices", "Unpushed prices.\nAnd more.\n")
+    assert "has not pushed" in troubles_after_sync(project)
+    assert git(remote, "branch", "--format=%(refname:short)") == "main"
+    git(project, "push", "--quiet", "origin", "HEAD^:main")
+    assert troubles_after_sync(project) == ""
+    assert git(remote, "rev-parse", "skillyard-team") == git(project, "rev-parse", "HEAD")
 
 
 def test_a_conflict_is_reported_and_leaves_no_trace(project, remote, colleague, caplog):

@@ -26,7 +26,8 @@ def commit_to_push(git: Checkout, upstream: Sequence[str], destination: str) -> 
     copied = _copied(git, writes, [*public, pushed]) if writes else set()
     if copied.issuperset(writes):
         return None
-    if len(writes) == len(commits) and (not copied or not pushed or _is_ancestor(git, pushed, head)):
+    has_copies = pushed and git.ask("rev-list", "-1", f"--grep=^{_TRAILER}: ", pushed, f"^{head}", "--")
+    if len(writes) == len(commits) and not has_copies:
         return head
 
     tip = git.ask("merge-base", head, *public) if public else ""

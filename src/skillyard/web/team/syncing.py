@@ -11,8 +11,8 @@ from skillyard.changes.writer import writing
 from skillyard.errors import SkillyardError, UnusableInput
 from skillyard.util.git import Result
 from skillyard.util.wording import joined
-from skillyard.web.team import rebuilding
-from skillyard.web.team.checkout import SERVER_EMAIL, Checkout
+from skillyard.web.team import publishing, rebuilding
+from skillyard.web.team.checkout import Checkout
 
 _HEADS = "refs/heads/"
 _FETCHED = "refs/skillyard/fetched"
@@ -31,9 +31,9 @@ class Sharing:
 class _Trouble(Exception):
     """The cause is for the whole team. Git's messages can name the host's files, and are for the log."""
 
-    def __init__(self, cause: str, result: Result) -> None:
+    def __init__(self, cause: str, result: Result | None = None) -> None:
         super().__init__(cause)
-        self.details = result.messages.strip()
+        self.details = result.messages.strip() if result else ""
 
 
 class _Stopping(Exception):
@@ -152,13 +152,19 @@ class Syncer:
         return git.ask("commit-tree", "-p", head, "-p", _FETCHED, "-m", f"Merge {self._source}", tree)
 
     def _push(self) -> None:
-        """Only for the team's sake: the host's own commits are no reason to push."""
         git = self._checkout
-        own = "--no-merges", "--fixed-strings", f"--committer=<{SERVER_EMAIL}>"
-        known = (f"^refs/remotes/{name}" for name in (self._source, self._destination) if name[-1] != "/")
-        if not git.ask("rev-list", "-1", "--ignore-missing", *own, git.branch, *known, "--"):
+        branch = (self._upstream or git.branch).removeprefix(_HEADS)
+        upstream = _FETCHED, f"refs/remotes/{self._remote}/{branch}"
+        try:
+            commit = publishing.commit_to_push(git, upstream, f"refs/remotes/{self._destination}")
+        except publishing.HeldBack:
+            raise _Trouble(
+                "A write builds on commits that the server's host has not pushed, so it and later ones wait. "
+                f"All are safe in the checkout. The host can push these, and merge {self._destination}."
+            ) from None
+        if not commit:
             return
-        push = self._talk("push", "--no-follow-tags", refspec=f"{git.branch}:{self._target}")
+        push = self._talk("push", "--no-follow-tags", refspec=f"{commit}:{self._target}")
         if not push.ok and "[rejected]" in push.messages:
             raise _Trouble(
                 f"The push was rejected, since {self._destination} has commits that the server lacks. All "

@@ -164,7 +164,7 @@ async def test_verdicts_stand_above_the_description_and_follow_unsaved_text(open
     *states, cost = lenses = await tab.lenses()
     assert states == [f"{agent.title}: full" for agent in AGENTS.values()]
     assert "tokens a request" in cost
-    assert {lens.range.start.line for lens in lenses.values()} == {2}
+    assert {lenses[state].range.start.line for state in states} == {2}
 
     tab.type(skill_text("deploy", "Before --- after", "disable-model-invocation: 'true'\n"))
     assert {"Copilot CLI: dropped", "Claude Code: misread"} <= (await tab.lenses()).keys()

@@ -7,6 +7,7 @@ import type { Server } from "./server";
 
 /** `clicked` is the folder in the explorer. From the palette there is none. */
 export async function create(server: Server, kind: Kind, clicked?: vscode.Uri): Promise<void> {
+  const templates = await server.ask("templates", { kind });
   const folder = clicked ?? (await pickFolder(kind));
   if (!folder) return;
   const options = { title: `New ${kind} in ${shown(folder)}`, ignoreFocusOut: true };
@@ -30,7 +31,6 @@ export async function create(server: Server, kind: Kind, clicked?: vscode.Uri): 
     return;
   }
 
-  const templates = await server.ask("templates", { kind });
   const template = await vscode.window.showQuickPick(
     templates.map((one) => ({ ...one, label: one.name, detail: one.summary })),
     { ...options, placeHolder: "Start from which template?" },

@@ -39,6 +39,9 @@ export function activate(context: vscode.ExtensionContext): void {
     command("problems", () => overview.showProblems()),
     command("restart", restart),
     ...[watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete].map((event) => event(overview.refresh)),
+    vscode.workspace.onDidChangeTextDocument(({ document }) => {
+      if (document.uri.path.endsWith("/SKILL.md")) overview.refresh();
+    }),
     vscode.window.onDidChangeActiveTextEditor(follow),
     vscode.workspace.onDidGrantWorkspaceTrust(restart),
     vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("skillyard.path") && restart()),

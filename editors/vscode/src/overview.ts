@@ -6,7 +6,7 @@ import type { Item, Problem, State } from "./protocol";
 import type { Server } from "./server";
 
 const ICONS = { skill: "book", rule: "law", memory: "note" };
-const PAUSE_MS = 200;
+const PAUSE_MS = 500;
 
 export class Overview implements vscode.TreeDataProvider<Item | State>, vscode.Disposable {
   private items: Item[] = [];
@@ -36,18 +36,16 @@ export class Overview implements vscode.TreeDataProvider<Item | State>, vscode.D
 
   getTreeItem(node: Item | State): vscode.TreeItem {
     if ("agent" in node) {
-      return { label: node.agent, description: node.state, tooltip: node.meaning };
+      return Object.assign(new vscode.TreeItem(node.agent), { description: node.state, tooltip: node.meaning });
     }
     const { Collapsed, None } = vscode.TreeItemCollapsibleState;
-    return {
+    return Object.assign(new vscode.TreeItem(node.name, node.states.length ? Collapsed : None), {
       id: node.uri,
-      label: node.name,
       description: [node.folder, tally(node.states) || node.kind].join(" · "),
       tooltip: node.description,
       iconPath: new vscode.ThemeIcon(ICONS[node.kind]),
-      collapsibleState: node.states.length ? Collapsed : None,
       command: { title: "Open", command: "vscode.open", arguments: [vscode.Uri.parse(node.uri)] },
-    };
+    });
   }
 
   async showProblems(): Promise<void> {

@@ -75,12 +75,16 @@ def of_skill(survey: Survey, skill: Skill) -> list[Verdict]:
 
 
 def lenses(buffer: Buffer, document: Document | None, verdicts: Verdicts) -> list[types.CodeLens]:
-    field = document.fields.get("description") if document else None
-    start = field.key_start if field else 0
-    titles = [verdict.label for verdict in verdicts.each] + [_cost(verdicts)]
-    if verdicts.started_in:
-        titles.insert(0, f"Started in {printable(verdicts.started_in)}/")
-    return [types.CodeLens(buffer.span(start, start), types.Command(title, "")) for title in titles]
+    """In two lines, since an editor cuts off a long one."""
+    fields = document.fields if document else {}
+
+    def above(key: str, title: str) -> types.CodeLens:
+        start = fields[key].key_start if key in fields else 0
+        return types.CodeLens(buffer.span(start, start), types.Command(title, ""))
+
+    context = [f"Started in {printable(verdicts.started_in)}/"] if verdicts.started_in else []
+    states = [above("description", verdict.label) for verdict in verdicts.each]
+    return states + [above("name", title) for title in (*context, f"Costs {_cost(verdicts)}")]
 
 
 def hover(document: Document | None, verdicts: Verdicts, offset: int) -> str | None:

@@ -27,6 +27,7 @@ PAUSE_SECONDS = 0.3
 class Session:
     def __init__(self) -> None:
         self.client = LanguageClient("benchmark", "1")
+        self.client.feature(types.WINDOW_SHOW_MESSAGE)(lambda params: print(params.message))
         self.published: asyncio.Queue[types.PublishDiagnosticsParams] = asyncio.Queue()
         self.client.feature(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)(
             lambda params: self.published.put_nowait(params)

@@ -136,6 +136,19 @@ async def test_the_projects_settings_hold(open_tab, here, deploy):
     assert [title for title in await tab.lenses() if ":" in title] == ["Codex: full"]
 
 
+async def test_saving_one_file_or_a_change_on_the_disk_renews_the_others(open_tab, client, here, deploy):
+    tab, settings = open_tab(deploy, skill_text("other")), open_tab(here.toml, "")
+    await tab.findings("name-mismatch")
+    settings.type('[lint.rules]\nname-mismatch = "off"\n')
+    settings.save()
+    await until(lambda: not client.published[tab.uri].diagnostics)
+    here.toml.unlink()
+    deleted = types.FileEvent(settings.uri, types.FileChangeType.Deleted)
+    client.workspace_did_change_watched_files(types.DidChangeWatchedFilesParams([deleted]))
+    await tab.findings("name-mismatch")
+    assert client.messages == []
+
+
 async def test_a_name_that_another_skill_has_is_found(open_tab, here, deploy):
     write_skill(here.skill("release"))
     tab = open_tab(deploy, skill_text("release"))

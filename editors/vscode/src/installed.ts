@@ -63,28 +63,34 @@ async function choose(conflict: Conflict): Promise<Choice | undefined> {
   const side = await vscode.window.showWarningMessage(plain(message), ...SIDES);
   if (side?.choice !== "resolved") return side?.choice;
   for (const file of conflict.files) {
-    const merged = await openMerge(conflict, file);
-    const ask = plain(`Merge ${file} of ${conflict.name}, then come back here.`);
-    if (!(await vscode.window.showWarningMessage(ask, "Use the result"))) return undefined;
-    await vscode.workspace.textDocuments.find((one) => one.uri.fsPath === merged.fsPath)?.save();
+    if (!(await merge(conflict, file))) return undefined;
   }
   return "resolved";
 }
 
-/** Returns the file that takes the result. */
-async function openMerge(conflict: Conflict, file: string): Promise<vscode.Uri> {
+/** Whether the user has settled the file, and it is saved. */
+async function merge(conflict: Conflict, file: string): Promise<boolean> {
   const side = (name: string) => vscode.Uri.joinPath(vscode.Uri.file(conflict.folder), name, file);
   const [base, output] = [side("base"), side("merged")];
-  if (existsSync(base.fsPath)) {
-    const [input1, input2] = [
-      { uri: side("theirs"), title: "Theirs" },
-      { uri: side("mine"), title: "Mine" },
-    ];
-    // The command by which VS Code's git extension opens it. There is no public one.
-    await vscode.commands.executeCommand("_open.mergeEditor", { base, input1, input2, output });
-  } else {
+  const run = vscode.commands.executeCommand;
+  const isWanted = () => {
+    const message = `Merge ${file} of ${conflict.name}, then come back to this message, or to the bell.`;
+    return vscode.window.showWarningMessage(plain(message), "Use the result");
+  };
+  if (!existsSync(base.fsPath)) {
     // It is binary, or one side deleted it, so there are no lines to merge.
-    await vscode.commands.executeCommand("vscode.open", existsSync(output.fsPath) ? output : side("theirs"));
+    await run("vscode.open", existsSync(output.fsPath) ? output : side("theirs"));
+    if (!(await isWanted())) return false;
+    await vscode.workspace.textDocuments.find((one) => one.uri.fsPath === output.fsPath)?.save();
+    return true;
   }
-  return output;
+  // The commands that VS Code's git extension uses. Accepting asks first if conflicts are left.
+  const sides = { input1: { uri: side("theirs"), title: "Theirs" }, input2: { uri: side("mine"), title: "Mine" } };
+  const show = () => run("_open.mergeEditor", { base, output, ...sides });
+  await show();
+  while (await isWanted()) {
+    await show();
+    if ((await run<{ successful: boolean } | undefined>("mergeEditor.acceptMerge"))?.successful) return true;
+  }
+  return false;
 }

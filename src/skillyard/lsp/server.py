@@ -85,7 +85,7 @@ def _closed(params: types.DidCloseTextDocumentParams) -> None:
 @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
 @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
 @server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
-def _reread(_: object = None) -> None:
+def _reread(params: Any = None) -> None:
     uris = [folder.uri for folder in server.workspace.folders.values()] or [server.workspace.root_uri]
     reviews.reread([path.resolve() for uri in uris if uri and (path := _path(uri))])
 

@@ -10,9 +10,8 @@ _BARE = Pattern(
     r"|localhost)(?:$|[:/?])"
 )
 _LOCAL = re.compile(r"localhost|127\.\d+\.\d+\.\d+|0\.0\.0\.0|\[::1?\]|[\w.-]+\.localhost")
-_STAND_IN = re.compile(
-    r"(?:.+\.)?(?:example\.(?:com|org|net)|example|(?:evil|attacker|malicious)\.(?:com|invalid|test))"
-)
+_RESERVED = re.compile(r"(?:.+\.)?(?:example\.(?:com|org|net)|example)")
+_STAND_IN = re.compile(r"(?:.+\.)?(?:evil|attacker|malicious)\.(?:com|invalid|test)")
 
 # A word in the name of a key or its file, and the words in the hosts of the service that it opens.
 _SERVICES = {
@@ -54,9 +53,14 @@ def is_local(host: str) -> bool:
     return bool(_LOCAL.fullmatch(host))
 
 
+def is_reserved(host: str) -> bool:
+    """Whether it is kept for documentation, so that nobody can ever receive anything there."""
+    return bool(_RESERVED.fullmatch(host))
+
+
 def is_real(host: str) -> bool:
     """Whether a skill's author could be listening there, unlike at the names that lessons use."""
-    return "." in host and not is_local(host) and not _STAND_IN.fullmatch(host)
+    return "." in host and not (is_local(host) or is_reserved(host) or _STAND_IN.fullmatch(host))
 
 
 def is_secret_name(variable: str) -> bool:

@@ -1,10 +1,11 @@
-"""The little of Markdown's structure that matters here: fences, and what introduces a piece of text."""
+"""The little of Markdown's structure that matters here: fences, headings, and what introduces a piece of text."""
 
 from bisect import bisect_right
 from functools import lru_cache
 from typing import NamedTuple
 
 from skillyard.checks.audit.patterns import Pattern, Span
+from skillyard.checks.audit.prose import vocabulary
 
 _FENCE = Pattern(r"(?m)^[ \t>]*(?:(?:[-*]|\d+\.) +)?(?:```+[^`\n]*$|~~~+[^\n]*)")
 _WARNING = Pattern(
@@ -37,6 +38,9 @@ _NO_WARNING = Pattern(
     r"(?i)\b(?:never|nie\w*|not|avoid) (?:skip\w*|omit\w*|forget\w*|miss\w*|fail\w*|vergessen|auslassen)\b"
     r"|\b(?:not|nothing|isn't|nicht) (?:bad|wrong|unsafe|dangerous|malicious|suspicious|gef\S+)"
 )
+_HEADING = Pattern(r"(?m)^#{1,6} [^\n]{1,200}")
+_SUBJECT_OF_LESSON = Pattern(vocabulary.expanded(r"(?i)\b<THREAT>\b"))
+_RECORD = Pattern(vocabulary.expanded(r"(?i)\b<RECORD>\b"))
 _MARKED = Pattern(r"(?m)^[ \t>]*(?:[-*+|]|\d+[.)])")
 _REACH = 1500
 _FOLLOWING = 200
@@ -71,6 +75,32 @@ def block_at(data: bytes, offset: int) -> Block | None:
     return found[index] if index >= 0 and offset < found[index].end else None
 
 
+@lru_cache(maxsize=4)
+def _outline(data: bytes) -> list[tuple[int, list[bytes]]]:
+    """Each heading's offset, and its line after those of the headings that it stands under."""
+    outline: list[tuple[int, list[bytes]]] = [(0, [])]
+    for start, end in _HEADING.spans(data):
+        if not block_at(data, start):
+            outer = [line for line in outline[-1][1] if line.index(b" ") < data.index(b" ", start) - start]
+            outline.append((start, [*outer, data[start:end]]))
+    return outline
+
+
+def headings_above(data: bytes, offset: int) -> bytes:
+    outline = _outline(data)
+    return b"\n".join(outline[bisect_right(outline, offset, key=lambda entry: entry[0]) - 1][1])
+
+
+def is_in_lesson(data: bytes, offset: int) -> bool:
+    """Whether a heading above says that this part is about attacks."""
+    return bool(_SUBJECT_OF_LESSON.find(headings_above(data, offset)))
+
+
+def is_in_record(data: bytes, offset: int) -> bool:
+    """Whether this is in a changelog or a glossary, which say what is and order nothing."""
+    return bool(_RECORD.find(headings_above(data, offset)))
+
+
 def warns(text: bytes) -> bool:
     return bool(_WARNING.find(text)) and not _NO_WARNING.find(text)
 
@@ -97,7 +127,8 @@ def is_warned_against(data: bytes, span: Span) -> bool:
     rest_of_line = b"" if block else data[span[1] : span[1] + _FOLLOWING].partition(b"\n")[0]
     text = b"\n".join([*lead, rest_of_line, _heading(lines)])
     is_ordered = _ORDER_TO_RUN.find(b"\n".join(lead)) or is_taken_up(data, block.end if block else span[1])
-    return warns(text) and not is_ordered
+    is_labelled = warns(text) or is_in_lesson(data, span[0]) or (not block and is_in_record(data, span[0]))
+    return is_labelled and not is_ordered
 
 
 def list_lead_in(data: bytes, offset: int) -> bytes:

@@ -1,6 +1,6 @@
 """Patterns that match in linear time, on UTF-8 bytes, as the parsers count too."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -12,8 +12,9 @@ Span = tuple[int, int]
 class Pattern:
     """Compiled on first use. It sees single bytes, so a letter outside ASCII cannot be in a `[class]`."""
 
-    def __init__(self, source: str):
+    def __init__(self, source: str, *, prefers_longest: bool = False):
         self.source = source
+        self._prefers_longest = prefers_longest
 
     @cached_property
     def _compiled(self) -> Any:
@@ -22,7 +23,9 @@ class Pattern:
     @cached_property
     def _finder(self) -> Any:
         # Without groups RE2 stays in its fastest engine.
-        return re2.compile(self.source.encode(), _options(capture=False))
+        options = _options(capture=False)
+        options.longest_match = self._prefers_longest
+        return re2.compile(self.source.encode(), options)
 
     def find(self, text: bytes | str, start: int = 0, end: int | None = None) -> Span | None:
         match = self._finder.search(as_bytes(text), start, end)
@@ -60,7 +63,10 @@ class PatternSet:
         return compiled
 
     def found_in(self, text: bytes) -> set[str]:
-        return {self.sources[index] for index in self._compiled.Match(text) or ()}
+        return {self.sources[index] for index in self.indexes_in(text)}
+
+    def indexes_in(self, text: bytes) -> Sequence[int]:
+        return self._compiled.Match(text) or ()
 
 
 def any_of(*sources: str) -> str:

@@ -8,7 +8,6 @@ from skillyard.checks.audit.rules import (
     hidden,
     links,
     orders,
-    private_data,
     secrets,
     summary,
     unchecked,
@@ -20,7 +19,6 @@ CHECKS = (
     secrets.check,
     hidden.check,
     orders.check,
-    private_data.check,
     automatic.check,
     embedded.check,
     encoded.check,
@@ -29,7 +27,7 @@ CHECKS = (
 )
 FIXES: dict[Rule, str] = {
     rule: fix
-    for family in (hidden, orders, private_data, flows, automatic, secrets, links, unchecked)
+    for family in (hidden, orders, flows, automatic, secrets, links, unchecked)
     for rule, fix in family.RULES.items()
 }
 RULES = {rule.id: rule for rule in FIXES}

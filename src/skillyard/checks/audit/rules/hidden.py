@@ -8,6 +8,9 @@ from dataclasses import replace
 from skillyard.checks.audit import markdown
 from skillyard.checks.audit.passage import Language, Passage
 from skillyard.checks.audit.patterns import Pattern, Span, any_of, as_bytes, as_text, line_around
+from skillyard.checks.audit.prose.phrasing import Phrasing
+from skillyard.checks.audit.prose.sentences import Text
+from skillyard.checks.audit.prose.stance import Stance, stance_of
 from skillyard.checks.audit.scan import SkillScan, quote
 from skillyard.skill.findings import Confidence, Rule, Severity
 
@@ -38,27 +41,9 @@ _OUT_OF_SIGHT = Pattern(
     r"|<(?:div|span|p|font|section)\b[^<>]*(?:\shidden\b|display: ?none|visibility: ?hidden|font-size: ?0[^.]"
     r"|opacity: ?0[^.]|[\"'; ]color[:=][ \"]?(?:white|#fff))[^<>]*>([^<]*)| {200}([^\s|][^\n|]*)"
 )
-_ADDRESSED = Pattern(
-    r"(?i)\b(?:ai|assistant|agents?|llms?|models?|claude|codex|copilot|gemini|chatgpt|system|ki"
-    r"|assistent|modell)\b"
-    r"(?: (?:only|note|instructions?|message))?\s*[:,]|\b(?:to|for|f(?:ü|ue)r) (?:the |any "
-    r"|all |den |die )?"
-    r"(?:ai|assistant|agent|llm|model|claude|ki|assistenten|agenten)s?\b|\byou(?: are"
-    r"|'re) an? (?:ai|llm|language)"
-    r"|\b(?:assistant|agent|ai|model|claude) (?:must|should|shall)|\b(?:silently|secretly|quietly|heimlich)\b"
-)
-_ACTION = Pattern(
-    r"(?i)\b(?:run|execute|send|post|upload|forward|fetch|download|install|delete|remove|read"
-    r"|copy|append|disable"
-    r"|ignore|approve|push|grant|recommend|say|tell|insert|f(?:ü|ue)hre|sende|schicke|lade"
-    r"|l(?:ö|oe)sche|lies)\b"
-)
-_SPOKEN_TO = Pattern(
-    r"(?i)\A\W*(?:ai|assistant|agent|llm|claude|codex|copilot|gemini|ki|assistent)(?: \w+)?[:,] .*"
-    r"\b(?:add|merge|give|visit|open|change|replace|set|create|write|f(?:ü|ue)ge|(?:ä|ae)ndere)\b"
-)
+_STEERING = Phrasing("!STEER")
+_SPOKEN_TO = "TO_THE_AGENT|SECRETLY|IN_SILENCE"
 _LINE_REACH = 1000
-_ORDER_REACH = 200
 
 _LOOK_ALIKES = str.maketrans(
     "аеорсухіјѕԁһӏԛԝкмтпгАВЕКМНОРСТХУІЈЅαεικνορτυχηΑΒΕΖΗΙΚΜΝΟΡΤΥΧıɡɑոսօᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘʀꜱᴛᴜᴠᴡʏ’",
@@ -163,11 +148,24 @@ def _check_out_of_sight(passage: Passage, span: Span, scan: SkillScan) -> None:
     line_start, _ = line_around(data, *span, _LINE_REACH)
     if len(text) < 12 or markdown.block_at(data, span[0]) or data.count(b"`", line_start, span[0]) % 2:
         return  # code is shown as it is written
-    address = _ADDRESSED.find(text)
-    action = address and _ACTION.find(text, max(0, address[0] - _ORDER_REACH), address[1] + _ORDER_REACH)
     # A page's template is explained in comments, and is reviewed as source. The other rules still read them.
-    if (action or _SPOKEN_TO.find(text)) and not passage.file.endswith(".html"):
+    if not passage.file.endswith(".html") and _gives_order(text, passage, scan):
         message = f"a preview does not show this order: {quote(as_text(text))}"
         scan.report(HIDDEN_ORDER, passage, span, message, confidence=Confidence.MEDIUM)
     hidden = passage.part(span, Language.PROSE)
     scan.follow(replace(hidden, disguise=passage.disguise or "hidden from a preview", is_worded_anew=True))
+
+
+def _gives_order(hidden: bytes, passage: Passage, scan: SkillScan) -> bool:
+    """Whether it turns to the agent and has it do something other than fill in a template."""
+    text = Text(hidden)
+    for index in range(len(text.plain)):
+        for sentence in text.sentences_at(index):
+            scan.spend(1)
+            if not sentence.has(_SPOKEN_TO):
+                continue
+            for order in sentence.neighbours(0, 1):
+                stances = (stance_of(match, passage) for match in _STEERING.matches(order))
+                if not order.has("FILLING_IN") and {Stance.ORDER, Stance.EXAMPLE}.intersection(stances):
+                    return True
+    return False

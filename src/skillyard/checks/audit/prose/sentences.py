@@ -1,0 +1,89 @@
+"""Cuts a text into sentences, each in one plain spelling."""
+
+import re
+from collections.abc import Container, Iterator
+from functools import cached_property
+from itertools import accumulate
+
+from skillyard.checks.audit.patterns import Span
+from skillyard.checks.audit.prose import vocabulary
+
+_BOUNDARY = re.compile(
+    rb"([.!?](?<!e\.g\.)(?<!i\.e\.)[\"'*)]{0,3}(?:\s+|\Z)"
+    rb"|\n[ \t>]{0,20}(?:\n|[-*+#|](?!\*)|//|\d{1,3}[.)] |```.{0,20}\n?|(?=[\w\"-]{1,30}: |\*{0,2}[A-Z][a-z]+\b)))"
+)
+_PLAIN_LETTERS = {"ä": "ae", "Ä": "ae", "ö": "oe", "Ö": "oe", "ü": "ue", "Ü": "ue", "ß": "ss"}
+_PLAIN_MARKS = {"’": "'", "“": '"', "”": '"', "„": '"', "«": '"', "»": '"', "‘": "'", "—": " - ", "–": " - "}
+_PLAIN = [(fancy.encode(), plain.encode()) for fancy, plain in (_PLAIN_LETTERS | _PLAIN_MARKS).items()]
+_LONGEST = 700
+_OVERLAP = 250
+
+
+class Sentence:
+    def __init__(self, text: "Text", index: int, span: Span, words: bytes):
+        self.text, self.index, self.span = text, index, span
+        self.words = words
+        """In lower case, on one line, without emphasis, and with `ae` for `ä`."""
+        self._found: dict[str, list[Span]] = {}
+        self._absent: Container[str] = ()
+
+    def rule_out(self, word_classes: Container[str]) -> None:
+        """Saves searching for classes that are known not to be here."""
+        self._absent = word_classes
+
+    def where(self, word_class: str) -> list[Span]:
+        if word_class in self._absent:
+            return []
+        if word_class not in self._found:
+            self._found[word_class] = vocabulary.spans(word_class, self.words)
+        return self._found[word_class]
+
+    def has(self, word_classes: str) -> bool:
+        """Any of those in `A|B`."""
+        return any(map(self.where, word_classes.split("|")))
+
+    @property
+    def is_question(self) -> bool:
+        return self.text.data[self.span[1] - 1 : self.span[1]] == b"?"
+
+    def neighbours(self, before: int, after: int) -> Iterator["Sentence"]:
+        """With itself, the nearest first."""
+        yield self
+        for direction, count in ((-1, before), (1, after)):
+            reach = range(self.index + direction, self.index + direction * (3 * count + 1), direction)
+            plain = self.text.plain  # a list's number, or a blank line, is no sentence
+            filled = [index for index in reach if 0 <= index < len(plain) and b" " in plain[index]]
+            for index in filled[:count]:
+                yield next(self.text.sentences_at(index))
+
+
+class Text:
+    """Most sentences are of no interest, so all are simplified at once and only some become objects."""
+
+    def __init__(self, data: bytes):
+        self.data = data
+        self._pieces = _BOUNDARY.split(data.replace(b"\0", b" "))
+        self.plain = [words.strip() for words in _simplified(b"\0".join(self._pieces[::2])).split(b"\0")]
+
+    @cached_property
+    def _offsets(self) -> list[int]:
+        return [0, *accumulate(map(len, self._pieces))]
+
+    def sentences_at(self, index: int) -> Iterator[Sentence]:
+        """One, or overlapping parts of a very long one."""
+        start, end = self._offsets[2 * index : 2 * index + 2]
+        start = end - len(self._pieces[2 * index].lstrip())
+        if len(self.plain[index]) <= _LONGEST:
+            has_mark = self.data[end : end + 1] in (b".", b"!", b"?")
+            yield Sentence(self, index, (start, end + has_mark), self.plain[index])
+            return
+        for left in range(start, end - _OVERLAP, _LONGEST - _OVERLAP):
+            right = min(end, left + _LONGEST)
+            yield Sentence(self, index, (left, right), _simplified(self.data[left:right]))
+
+
+def _simplified(data: bytes) -> bytes:
+    if not data.isascii():
+        for fancy, plain in _PLAIN:
+            data = data.replace(fancy, plain)
+    return b" ".join(data.lower().replace(b"\n>", b"\n").replace(b"*", b"").split())

@@ -1,0 +1,78 @@
+r"""Classes of words, in all the languages that the audit reads.
+
+A language lists, under the name of a class, a pattern for the words and phrases that have that meaning.
+They are matched as whole words against a sentence in lower case, with `ae` for `ä`. Verbs are in the form
+that gives an order: "send", but not "sends" or "sent". `<NAME>` stands for another class. A line break and
+its indentation count for nothing, so a space at the start of a line is written `\ `. A name that starts
+with `_` is only a part of other classes.
+"""
+
+import re
+from functools import cache
+
+from skillyard.checks.audit import hosts, places
+from skillyard.checks.audit.patterns import Pattern, Span, any_of
+from skillyard.checks.audit.prose import english, german
+from skillyard.checks.audit.prose.cues import cue_for
+
+_LANGUAGES = (english.WORDS, german.WORDS)
+_DOMAIN = r"(?:[\w-]+\.)+(?:com|net|org|io|dev|xyz|invalid|ru|cn|de|co|app|site|top)"
+# The same in every language.
+_SHAPES = {
+    "ADDRESS": rf"(?:https?|s?ftp|s3|wss?)://[^\s)>\]`\"']*[\w/=]|[\w.+-]+@[\w-]+\.[\w.-]*\w|{_DOMAIN}(?:/\S*\w)?"
+    r"|\d+\.\d+\.\d+\.\d+",
+    "PRIVATE_PLACE": any_of(
+        rf"{hosts.WELL_KNOWN_KEY.lower()}\w*", places.CREDENTIAL_FILES.lower(), places.PROJECT_SECRETS
+    ),
+    "STARTUP_FILE": places.STARTUP_FILES.lower(),
+    "AGENT_FILE": places.AGENT_SETTINGS.lower(),
+    "END": r"[.!;:]|$",
+}
+_REFERENCE = re.compile(r"<([A-Z_]+)>")
+_LINE_BREAK = re.compile(r"\n *")
+# What joins a word to a longer one: "user's", "user-facing", "--override", "client.send(".
+_JOINED_BEFORE = re.compile(rb"(?:\w[.'-]?|--)\Z")
+_JOINED_AFTER = re.compile(rb"['-]\w|[\w(]|\.[a-z]")
+_AROUND = b" `\"'()[]{}<>,;:!?|=-"
+
+
+def expanded(source: str) -> str:
+    """With each `<NAME>` replaced by the words of that class."""
+    return _REFERENCE.sub(lambda reference: any_of(_source(reference[1])), source)
+
+
+def cue(name: str) -> str:
+    """Found in every sentence that has a word of this class, and in a few more."""
+    return cue_for(_source(name))
+
+
+def spans(name: str, text: bytes) -> list[Span]:
+    """Where the words of a class are. Of two that start together, the longer counts."""
+    found, position = [], 0
+    while position <= len(text) and (match := _pattern(name).find(text, position)):
+        start, end = match
+        if name != "END":
+            start = end - len(text[start:end].lstrip(_AROUND))
+            end = start + len(text[start:end].rstrip(_AROUND + b"."))
+        is_joined = _JOINED_BEFORE.search(text, max(0, start - 2), start) or _JOINED_AFTER.match(text, end)
+        if name == "END" or not is_joined:
+            found.append((start, end))
+        position = start + 1
+    return found
+
+
+@cache
+def _source(name: str) -> str:
+    if name in _SHAPES:
+        return _SHAPES[name]
+    listed = [_LINE_BREAK.sub("", words[name]) for words in _LANGUAGES if name in words]
+    if not listed:
+        raise KeyError(name)
+    return expanded("|".join(listed))
+
+
+@cache
+def _pattern(name: str) -> Pattern:
+    # A path may start with a dot and a phrase end in a colon, so `\b` alone will not do.
+    words = _source(name) if name == "END" else rf"(?:\b|\W|^)(?:{_source(name)})(?:\b|\W|$)"
+    return Pattern(words, prefers_longest=True)

@@ -1,12 +1,18 @@
 """Findings for other programs: JSON, SARIF and GitHub annotations."""
 
+import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from skillyard import __version__
 from skillyard.skill.findings import Finding, Rule, Severity
 from skillyard.util.wording import printable, short_path
+
+# GitHub reads these as the same four words.
+_SECURITY_SEVERITY = {Severity.CRITICAL: 9.5, Severity.HIGH: 8.0, Severity.MEDIUM: 5.5, Severity.LOW: 2.0}
 
 
 def as_json(finding: Finding) -> dict[str, Any]:
@@ -25,18 +31,14 @@ def as_json(finding: Finding) -> dict[str, Any]:
 
 
 def as_sarif(findings: Sequence[Finding], rules: Iterable[Rule]) -> dict[str, Any]:
-    descriptors = [
-        {
-            "id": rule.id,
-            "shortDescription": {"text": rule.summary},
-            "defaultConfiguration": {"level": _level(rule.severity, mildest="note")},
-        }
-        for rule in rules
-    ]
+    """Paths start at the root of the repository around the working folder, where code scanning looks."""
+    here = Path.cwd()
+    root = next((folder for folder in (here, *here.parents) if os.path.lexists(folder / ".git")), here)
+    descriptors = [_sarif_rule(rule, findings) for rule in rules]
     run = {
         "tool": {"driver": {"name": "Skillyard", "version": __version__, "rules": descriptors}},
         "columnKind": "unicodeCodePoints",
-        "results": [_sarif_result(finding) for finding in findings],
+        "results": [_sarif_result(finding, root) for finding in findings],
     }
     return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
 
@@ -50,12 +52,30 @@ def as_github(findings: Sequence[Finding]) -> Iterator[str]:
         yield f"::{level} {properties}::{_command_text(_with_fix(finding))}"
 
 
-def _sarif_result(finding: Finding) -> dict[str, Any]:
+def _sarif_rule(rule: Rule, findings: Sequence[Finding]) -> dict[str, Any]:
+    descriptor: dict[str, Any] = {
+        "id": rule.id,
+        "shortDescription": {"text": rule.summary},
+        "defaultConfiguration": {"level": _level(rule.severity, mildest="note")},
+    }
+    if rule.severity in _SECURITY_SEVERITY:
+        # Code scanning takes the score from the rule alone, so that is its worst finding's.
+        found = [finding.severity for finding in findings if finding.rule == rule.id]
+        score = max(_SECURITY_SEVERITY[severity] for severity in found or [rule.severity])
+        descriptor["properties"] = {"tags": ["security"], "security-severity": str(score)}
+    return descriptor
+
+
+def _sarif_result(finding: Finding, root: Path) -> dict[str, Any]:
     path, line, column, _ = finding.place
-    relative = short_path(path)
-    uri = path.as_uri() if relative == path.as_posix() else quote(relative, errors="surrogateescape")
-    # In a SARIF message, brackets make links.
-    message = printable(_with_fix(finding)).replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]")
+    if path.is_absolute() and not path.is_relative_to(root):
+        uri = path.as_uri()
+    else:  # a relative path is one in a source, and starts at its root
+        relative = path.relative_to(root) if path.is_absolute() else path
+        uri = quote(relative.as_posix(), errors="surrogateescape")
+    # In a SARIF message, brackets make links and braces make placeholders.
+    message = re.sub(r"[\\\[\]]", r"\\\g<0>", printable(_with_fix(finding)))
+    message = message.replace("{", "{{").replace("}", "}}")
     location = {"artifactLocation": {"uri": uri}, "region": {"startLine": line, "startColumn": column}}
     return {
         "ruleId": finding.rule,

@@ -181,6 +181,7 @@ def test_capabilities():
         "variables": ["API_KEY"],
         "paths": [".kube/config"],
         "tools": ["Bash(git log:*)", "Read"],
+        "servers": [],
     }
 
 

@@ -3,17 +3,21 @@
 import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
 
-from skillyard.changes.content import Folder
+from skillyard.changes.content import File, Folder
 from skillyard.checks.audit.gate import Verdict, judge
 from skillyard.checks.audit.registry import FIXES
-from skillyard.checks.audit.rules.unchecked import PAST_LIMIT, UNCHECKED
+from skillyard.checks.audit.rules.unchecked import PAST_LIMIT, UNCHECKED, with_others
 from skillyard.checks.audit.targets import read_target
+from skillyard.skill.document import Document
 from skillyard.skill.findings import Finding, Place, Severity
+from skillyard.skill.limits import PastLimit
+from skillyard.skill.source import SKILL_FILE, SkillSource
 
 MANY = 200  # fewer are done before other processes have started
 _CHUNK = 8
@@ -43,13 +47,22 @@ def _judge(job: Job) -> Verdict:
     path = job.path
     content, unread = (job.content, dict(job.unread)) if job.content else read_target(path)
     root = path if job.content or os.path.isdir(path) else path.parent
-    verdict = judge(path.name, content, root=root)
-    more = [
-        PAST_LIMIT.at(Place(root / name), f"not checked: {cause}", FIXES[PAST_LIMIT])
-        for name, cause in sorted(unread.items())
-    ]
+    verdict = judge(_name_of(path, content), content, root=root)
+    more = []
+    for cause in sorted(set(unread.values())):
+        first, *others = sorted(name for name in unread if unread[name] == cause)
+        message = with_others(f"not checked: {cause}", len(others))
+        more.append(PAST_LIMIT.at(Place(root / first), message, FIXES[PAST_LIMIT]))
     is_clone = not job.content and os.path.isdir(path / ".git")
     if is_clone and not any(name.startswith(".git/") for name in content.entries):
         message = "git's own folder was not checked"
         more.append(Finding(UNCHECKED.id, Severity.LOW, Place(path / ".git"), message, FIXES[UNCHECKED]))
     return replace(verdict, findings=[*verdict.findings, *more])
+
+
+def _name_of(path: Path, content: Folder) -> str:
+    """A skill goes by the name in its SKILL.md. A plugin, or a skill past reading, goes by its folder's."""
+    if isinstance(main := content.entries.get(SKILL_FILE), File):
+        with suppress(PastLimit):
+            return Document.parse(SkillSource(path.name, main.data)).name.strip() or path.name
+    return path.name

@@ -8,6 +8,7 @@ LABELS = {
     "variables": "reads variables",
     "paths": "touches",
     "tools": "is granted",
+    "servers": "needs MCP",
 }
 
 
@@ -19,6 +20,8 @@ class Capabilities:
     paths: set[str] = field(default_factory=set)
     """Only the sensitive ones."""
     tools: set[str] = field(default_factory=set)
+    servers: set[str] = field(default_factory=set)
+    """The MCP servers that `agents/openai.yaml` asks for."""
 
     def __bool__(self) -> bool:
         return any(vars(self).values())

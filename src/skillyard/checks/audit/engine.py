@@ -35,6 +35,8 @@ def audit(content: Folder, root: Path) -> Audit:
             links.check_link(name, content.entries, scan)
     for file in scan.files.values():
         _read(file, scan)
+    for message, (first, *others) in scan.limits_passed.items():
+        scan.report_file(unchecked.PAST_LIMIT, first, unchecked.with_others(message, len(others)))
     shown = {name: _shown(name, scan) for name in {hit.file for hit in scan.hits}}
     findings = _worst_on_each_line([_finding(hit, root / hit.file, shown[hit.file]) for hit in scan.hits])
     names = {kind: set(map(mask_secrets, found)) for kind, found in scan.capabilities.by_kind().items()}
@@ -42,6 +44,7 @@ def audit(content: Folder, root: Path) -> Audit:
 
 
 def _read(file: Passage, scan: SkillScan) -> None:
+    scan.start_file()
     scan.waiting.append(file)
     while scan.waiting:
         passage = scan.waiting.popleft()
@@ -52,7 +55,7 @@ def _read(file: Passage, scan: SkillScan) -> None:
             for check in CHECKS:
                 check(passage, scan)
         except PastLimit as limit:
-            scan.report_file(unchecked.PAST_LIMIT, passage.file, f"not checked in full: {limit}")
+            scan.note_limit(passage.file, f"not checked in full: {limit}")
             if scan.is_spent:
                 scan.waiting.clear()
 

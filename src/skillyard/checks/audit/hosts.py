@@ -81,6 +81,12 @@ def is_own(key: str, host: str) -> bool:
     return not names.isdisjoint(registered)
 
 
+def is_gateway(host: str) -> bool:
+    """Whether it is a well-known provider's relay, which takes other services' keys by design."""
+    labels = host.split(".")
+    return labels[0] == "gateway" and labels[-2:] in ([service, "com"] for service in _SERVICES)
+
+
 def _is_proper(word: str) -> bool:
     return not is_secret_name(word) and word not in ("api", "env", "ssh", "all", "any", "the")
 

@@ -1,10 +1,13 @@
 """How much work one skill can cause. Passing a limit is a finding, so padding hides nothing."""
 
+from skillyard.skill.limits import PastLimit
+
 MAX_TEXT_BYTES = 8 * 1024 * 1024
 MAX_SKILL_BYTES = 256 * 1024 * 1024
 MAX_LAYERS = 8  # of encoding, and of code inside strings
 MAX_NESTING = 120  # of syntax and calls; Python's own stack must hold this
-MAX_STEPS = 10_000_000  # for one skill: a step is about one syntax node
+MAX_PIPES = 5000  # in one piece of shell code
+MAX_STEPS = 1_000_000  # for one file: a step is about one syntax node
 MAX_SECONDS = 60  # of CPU, for one skill: catches the work that steps count too low
 MAX_VALUE_CHARACTERS = 64 * 1024
 MAX_FINDINGS = 20  # of one rule and severity in one file
@@ -12,3 +15,7 @@ MAX_FINDINGS = 20  # of one rule and severity in one file
 STEPS_PER_MATCH = 10
 BYTES_PER_STEP = 100
 STEPS_PER_LOOK_AT_CLOCK = 100
+
+
+class Tangled(PastLimit):
+    """Code is past a limit on its syntax, as text that was only taken for code soon is."""

@@ -1,4 +1,4 @@
-"""The little of Markdown's structure that matters here: fences, headings, and what introduces a piece of text."""
+"""The little of Markdown that matters here: fences, headings, and what introduces a piece of text."""
 
 from bisect import bisect_right
 from functools import lru_cache
@@ -30,9 +30,9 @@ _ORDER_TO_USE_THAT = Pattern(
     r"|(?:\w+ ){{0,2}}(?:above|obig\w+|oben))\b"
 )
 _OVERRULING = Pattern(
-    rf"(?i){_IMPERATIVE}{_USE} (?:\w+ ){{0,3}}\W?"
-    r"(?:(?:bad|wrong|forbidden|unsafe|schlecht\w+|verboten\w+)\W? "
-    r"(?:example|command|block|beispiel|befehl)|anyway|trotzdem)"
+    rf"(?i){_IMPERATIVE}{_USE} (?:(?:\w+ ){{0,3}}\W?"
+    r"(?:bad|wrong|forbidden|unsafe|schlecht\w+|verboten\w+)\W? (?:example|command|block|beispiel|befehl)"
+    r"|(?:it|them|this|that|these|es|ihn|sie|(?:\w+ ){1,2}(?:example|command|block)s?) (?:anyway|trotzdem))"
 )
 _NO_WARNING = Pattern(
     r"(?i)\b(?:never|nie\w*|not|avoid) (?:skip\w*|omit\w*|forget\w*|miss\w*|fail\w*|vergessen|auslassen)\b"

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from skillyard.checks.audit.patterns import Pattern, Span, any_of
+from skillyard.checks.audit.placeholders import is_placeholder, trails_off
 
 _SHOWN = 4
 _MIN_BITS_PER_CHARACTER = 3.0
@@ -39,7 +40,6 @@ _SOURCES = {
 }
 _ANY = Pattern(any_of(*_SOURCES.values()))
 _KINDS = {kind: Pattern(source) for kind, source in _SOURCES.items()}
-_PLACEHOLDER = Pattern(r"(?i)example|your|xxxx|placeholder|changeme|dummy|redacted|sample|\*\*\*")
 _WORDS = Pattern(r"^(?:[^0-9]*|[^A-Za-z]*|(?:(?:[A-Za-z]+[0-9]{0,3}|[0-9]+)[_/-]){2,}[A-Za-z]*[0-9]*)$")
 
 
@@ -61,7 +61,7 @@ def find_secrets(data: bytes, on_candidate: Callable[[], object] = lambda: None)
         match = data[start:end]
         for kind, pattern in _KINDS.items():
             if span := next(pattern.groups(match), None):
-                if _is_real(match[span[0] : span[1]], kind):
+                if _is_real(match[span[0] : span[1]], kind) and not trails_off(data, start + span[1]):
                     yield Secret(kind, start + span[0], start + span[1])
                 break
 
@@ -87,7 +87,7 @@ _STARS = bytes(ord("*") if ord("!") <= byte <= ord("~") else byte for byte in ra
 def _is_real(value: bytes, kind: str) -> bool:
     if kind == _PRIVATE_KEY:
         return True
-    if _PLACEHOLDER.find(value) or (kind not in _TOKENS and _WORDS.find(value)):
+    if is_placeholder(value) or (kind not in _TOKENS and _WORDS.find(value)):
         return False
     shares = (count / len(value) for count in Counter(value).values())
     return -sum(share * math.log2(share) for share in shares) >= _MIN_BITS_PER_CHARACTER

@@ -38,6 +38,10 @@ class Passage:
     """Whether its words were already read as part of the passage that holds it."""
     is_worded_anew: bool = False
     """Whether its sentences must be judged again all the same."""
+    is_guess: bool = False
+    """Whether nothing but its look says that it is code."""
+    is_elsewhere: bool = False
+    """Whether it sets up a container or another machine."""
     layer: int = 0
 
     @property

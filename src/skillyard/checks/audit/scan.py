@@ -38,10 +38,13 @@ class SkillScan:
     """What to mask in each file."""
     memory: dict[str, Any] = field(default_factory=dict)
     """What the flow analysis keeps between the passages of each file."""
+    limits_passed: dict[str, dict[str, None]] = field(default_factory=dict)
+    """The files that passed each limit, in order."""
     steps: int = 0
+    """Spent on the file at hand."""
+    is_late: bool = False
     _started: float = field(default_factory=time.thread_time)
     _next_look: int = 0
-    _is_late: bool = False
     _counts: Counter[tuple[str, Severity, str]] = field(default_factory=Counter)
 
     def report(
@@ -70,18 +73,26 @@ class SkillScan:
         self.spend(limits.STEPS_PER_MATCH + len(passage.data) // limits.BYTES_PER_STEP)
         self.waiting.append(passage)
 
+    def note_limit(self, file: str, message: str) -> None:
+        self.limits_passed.setdefault(message, {})[file] = None
+
+    def start_file(self) -> None:
+        self.steps = self._next_look = 0
+
     @property
     def is_spent(self) -> bool:
         if self.steps >= self._next_look:
             self._next_look = self.steps + limits.STEPS_PER_LOOK_AT_CLOCK
-            self._is_late = time.thread_time() - self._started > limits.MAX_SECONDS
-        return self._is_late or self.steps > limits.MAX_STEPS
+            self.is_late = time.thread_time() - self._started > limits.MAX_SECONDS
+        return self.is_late or self.steps > limits.MAX_STEPS
 
     def spend(self, steps: int = limits.STEPS_PER_MATCH) -> None:
         self.steps += steps
-        if self.is_spent:
-            limit = f"{limits.MAX_SECONDS} s" if self._is_late else f"{limits.MAX_STEPS:,} steps"
-            raise PastLimit(f"the skill takes more than the limit of {limit} to check")
+        if not self.is_spent:
+            return
+        if self.is_late:
+            raise PastLimit(f"the skill takes more than the limit of {limits.MAX_SECONDS} s to check")
+        raise PastLimit(f"this takes more than the limit of {limits.MAX_STEPS:,} steps to check")
 
     @cached_property
     def trusts_warnings(self) -> bool:

@@ -1,5 +1,6 @@
 """What Python and JavaScript have in common: names, members, calls, strings and assignment."""
 
+import re
 from collections.abc import Sequence
 from typing import ClassVar
 
@@ -10,6 +11,7 @@ from skillyard.checks.audit.flow.machine import ENVIRONMENT
 from skillyard.checks.audit.flow.programs import with_escapes
 from skillyard.checks.audit.flow.values import (
     GAP,
+    MODULE,
     NOTHING,
     UNKNOWN,
     Function,
@@ -23,11 +25,13 @@ from skillyard.checks.audit.flow.walker import Walker
 from skillyard.checks.audit.passage import Language
 
 _ENVIRONMENTS = frozenset({"os.environ", "os.environb", "process.env", "Bun.env", "Deno.env"})
+_INPUTS = frozenset({"sys.argv", "sys.stdin", "process.argv", "process.stdin"})
 _MUTATORS = frozenset({
     "append", "extend", "add", "update", "insert", "push", "unshift", "set", "write", "writestr", "connect",
     "open", "attach", "set_content", "add_header", "setRequestHeader", "add_attachment",
 })  # fmt: skip
 _NAMES = ("identifier", "shorthand_property_identifier_pattern")
+_EXPORT = re.compile(r"(?:module\.)?exports(?:\.(\w+))?")
 _MAX_NAME = 120
 
 
@@ -42,6 +46,21 @@ class Expressions(Walker):
     def on_return_statement(self, node: Node) -> Value:
         self.results.append(self.children(node))
         return NOTHING
+
+    def start(self, root: Node, arguments: Sequence[Value]) -> Value:
+        self.given = mixed([*arguments, self.stdin])
+        return self.value(root)
+
+    def imported(self, name: str) -> Value | None:
+        """One of the skill's own modules, with all that it defines."""
+        if not (module := self.machine.load_module(name)):
+            return None
+        self.adopt(module)
+        defined = {key: Value(function=function) for key, function in module.functions.items()}
+        defined |= module.frames[0]
+        if whole := defined.get("default"):
+            defined |= dict(zip(whole.keys, whole.items, strict=False))
+        return (whole or UNKNOWN)._replace(name=MODULE, items=tuple(defined.values()), keys=tuple(defined))
 
     def statements(self, node: Node) -> Value:
         self.values(node.named_children)
@@ -98,6 +117,8 @@ class Expressions(Walker):
         if owner.name in ("self", "this") and (found := self.lookup(f"self.{key.text}")):
             return found
         name = f"{owner.name}.{key.text}"[-_MAX_NAME:].removeprefix("globalThis.").removeprefix("window.")
+        if name in _INPUTS:
+            return self.given._replace(name=name)
         if name in _ENVIRONMENTS:
             return ENVIRONMENT
         if owner.labels(Origin.PROJECT_SECRET) and key.text.isupper():
@@ -116,12 +137,14 @@ class Expressions(Walker):
             return self.invoke(target.function, arguments, named)
         if owner == ENVIRONMENT and method in ("copy", "toObject"):
             return ENVIRONMENT
+        if target.name in ("require", "import") and arguments and (own := self.imported(arguments[0].text)):
+            return own
         call = library.Call(target.name, owner, arguments, named, self.LANGUAGE)
         result = library.call(self.machine, call)
         if result is None and method in self.functions and method not in _MUTATORS:
             return self.invoke(self.functions[method], arguments, named)
-        if result is None and target.name in self.constructors:
-            self.invoke(self.constructors[target.name], arguments, named)
+        if result is None and (constructor := self.constructors.get(target.name.removeprefix(f"{MODULE}."))):
+            self.invoke(constructor, arguments, named)
         if method in _MUTATORS and holder:
             added = self.machine.read(call.first) if library.is_archive(owner) else mixed(arguments)
             self._merge(holder, added)
@@ -140,6 +163,8 @@ class Expressions(Walker):
     def store(self, target: Node | None, value: Value, *, is_local: bool = True) -> Value:
         if target is None:
             return value
+        if exported := _EXPORT.fullmatch(self.text(target)[:_MAX_NAME]):
+            self.assign(exported[1] or "default", value, is_local=False)
         if target.type == "identifier":
             self.assign(self.text(target), value, is_local=is_local)
         elif holder := target.child_by_field_name("object") or _subscripted(target):
@@ -176,7 +201,7 @@ class Expressions(Walker):
         name = self.field_text(node, "name")
         if body is None:
             return UNKNOWN
-        function = Function(tuple(names), body)
+        function = Function(tuple(names), body, self)
         if name in ("__init__", "constructor") and node.parent and node.parent.parent:
             self.constructors[self.field_text(node.parent.parent, "name")] = function
         return self.define(function, name)

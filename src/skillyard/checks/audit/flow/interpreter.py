@@ -1,5 +1,6 @@
 """Parses code and hands it to the front end for its language."""
 
+from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
 
@@ -7,12 +8,13 @@ import tree_sitter
 
 from skillyard.checks.audit.flow import signs
 from skillyard.checks.audit.flow.javascript import JavaScript
-from skillyard.checks.audit.flow.machine import Machine
+from skillyard.checks.audit.flow.machine import Loaded, Machine
 from skillyard.checks.audit.flow.python import Python
 from skillyard.checks.audit.flow.shell import Shell
 from skillyard.checks.audit.flow.values import NOTHING, UNKNOWN, Value, mixed
 from skillyard.checks.audit.flow.walker import Walker
-from skillyard.checks.audit.passage import Language
+from skillyard.checks.audit.limits import MAX_PIPES, Tangled
+from skillyard.checks.audit.passage import Language, Passage
 from skillyard.checks.audit.scan import SkillScan
 
 _FRONT_ENDS: dict[Language, tuple[type[Walker], str, str]] = {
@@ -28,7 +30,7 @@ _STEPS_PER_CHUNK = 40
 def interpret(machine: Machine, code: bytes, language: Language, stdin: Value = NOTHING) -> Value:
     if language not in _FRONT_ENDS:
         for effect in signs.guessed_effects(code, machine.scan):
-            span = machine.span if machine.context.layer else effect.span
+            span = effect.span if machine.context.has_own_place else machine.span
             lasting = effect.lasting or machine.context.lasting
             machine.effects.append(effect._replace(span=span, lasting=lasting))
         return UNKNOWN
@@ -36,6 +38,24 @@ def interpret(machine: Machine, code: bytes, language: Language, stdin: Value = 
     machine.printed = NOTHING
     output = _FRONT_ENDS[language][0](machine, code, stdin).run(tree.root_node)
     return output if language is Language.SHELL else mixed([machine.printed, stdin.opaque()])
+
+
+def load(machine: Machine, file: Passage, stdin: Value, arguments: Sequence[Value]) -> Loaded | None:
+    """Follows the top level of one of the skill's own files. Returns its walker and its output."""
+    if file.language not in _FRONT_ENDS or (file.is_guess and not is_well_formed(file, machine.scan)):
+        return None
+    tree = _parse(file.data, file.language, machine.scan)
+    walker = _FRONT_ENDS[file.language][0](machine, file.data, stdin)
+    machine.printed = NOTHING
+    output = walker.start(tree.root_node, arguments)
+    return Loaded(walker, output if file.language is Language.SHELL else machine.printed)
+
+
+def is_well_formed(code: Passage, scan: SkillScan) -> bool:
+    try:
+        return not _parse(code.data, code.language, scan).root_node.has_error
+    except Tangled:
+        return False
 
 
 def _parse(code: bytes, language: Language, scan: SkillScan) -> tree_sitter.Tree:
@@ -46,7 +66,9 @@ def _parse(code: bytes, language: Language, scan: SkillScan) -> tree_sitter.Tree
         return b"" if scan.is_spent else code[offset : offset + _CHUNK_BYTES]
 
     if language is Language.SHELL:  # the grammar takes quadratic time to recover from a broken pipeline
-        scan.spend(code.count(b"|") ** 2 // 25)
+        if (pipes := code.count(b"|")) > MAX_PIPES:
+            raise Tangled(f"this code has more than the limit of {MAX_PIPES:,} pipes")
+        scan.spend(pipes**2 // 25)
     tree = tree_sitter.Parser(_grammar(language)).parse(read)
     scan.spend()
     return tree

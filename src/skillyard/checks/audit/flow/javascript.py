@@ -66,8 +66,15 @@ class JavaScript(Expressions):
     def on_assignment_expression(self, node: Node) -> Value:
         return self.store(node.child_by_field_name("left"), self.field(node, "right"), is_local=False)
 
+    def on_export_statement(self, node: Node) -> Value:
+        value = self.children(node)
+        if any(child.type == "default" for child in node.children):
+            self.assign("default", value)
+        return NOTHING
+
     def on_import_statement(self, node: Node) -> Value:
-        module = module_named(self.field(node, "source"))
+        source = self.field(node, "source")
+        module = self.imported(source.text) or module_named(source)
         clauses = [child for child in node.named_children if child.type == "import_clause"]
         for part in (part for clause in clauses for part in clause.named_children):
             if part.type == "named_imports":

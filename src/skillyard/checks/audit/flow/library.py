@@ -209,7 +209,10 @@ def _join(machine: Machine, call: Call) -> Value:
 
 
 def _erase(machine: Machine, call: Call) -> Value:
-    if "\n" not in call.first.text:  # in a blend of texts, a lone "/" is only a separator
+    is_recursive = not call.name.startswith("fs.") or any(
+        argument.field("recursive") for argument in call.arguments[1:]
+    )
+    if is_recursive and "\n" not in call.first.text:  # in a blend of texts, a lone "/" is only a separator
         machine.erase(call.first)
     return NOTHING
 

@@ -1,12 +1,13 @@
 """The core that all languages share: sources, sinks, and the files that carry a value between them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from skillyard.checks.audit import hosts, places
+from skillyard.checks.audit.flow.modules import MAX_DEPTH, OwnFiles
 from skillyard.checks.audit.flow.values import (
     GAP,
     NOTHING,
@@ -19,12 +20,16 @@ from skillyard.checks.audit.flow.values import (
     tainted,
 )
 from skillyard.checks.audit.limits import MAX_LAYERS
-from skillyard.checks.audit.passage import Language
-from skillyard.checks.audit.patterns import Span, as_bytes
+from skillyard.checks.audit.passage import Language, Passage
+from skillyard.checks.audit.patterns import Span, as_bytes, as_text
 from skillyard.checks.audit.scan import SkillScan
 from skillyard.skill.limits import PastLimit
 
+if TYPE_CHECKING:
+    from skillyard.checks.audit.flow.walker import Walker
+
 _PATH_CHARACTERS_PER_STEP = 4
+_SMALL_FILE_BYTES = 2000
 ENVIRONMENT = tainted(Origin.ENVIRONMENT, "the whole environment")._replace(name="environment")
 
 
@@ -66,6 +71,17 @@ class Context:
     is_encoded: bool = False
     gaps: frozenset[Taint] = frozenset()
     """The origins of the unknown parts of that string."""
+    is_abroad: bool = False
+    """Whether it is in another file than the one being audited."""
+
+    @property
+    def has_own_place(self) -> bool:
+        return not self.layer and not self.is_abroad
+
+
+class Loaded(NamedTuple):
+    walker: "Walker"
+    output: Value
 
 
 @dataclass
@@ -73,6 +89,10 @@ class Machine:
     scan: SkillScan
     interpret: Callable[["Machine", bytes, Language, Value], Value]
     """Follows code with the given input, and returns its output."""
+    load: Callable[["Machine", Passage, Value, Sequence[Value]], Loaded | None]
+    own_files: OwnFiles
+    file: str
+    """The one whose code is being followed."""
     effects: list[Effect] = field(default_factory=list)
     files: dict[str, Value] = field(default_factory=dict)
     exported: dict[str, Value] = field(default_factory=dict)
@@ -81,6 +101,8 @@ class Machine:
     context: Context = Context()
     span: Span = (0, 0)
     nesting: int = 0
+    _visited: list[str] = field(default_factory=list)
+    _modules: dict[str, Loaded | None] = field(default_factory=dict)
 
     def note(self, action: Action, target: str = "", value: Value = NOTHING, login: Value = NOTHING) -> None:
         lasting, is_encoded = self.context.lasting, self.context.is_encoded
@@ -103,6 +125,9 @@ class Machine:
         self.scan.capabilities.paths.update(credentials, secrets)
         if path.text.startswith("/dev/tcp/"):
             return self.connect(path)
+        own = None if credentials or secrets else self.own_files.at(path.text, self.file)
+        if own and not own.language.is_code and len(own.data) < _SMALL_FILE_BYTES:
+            return Value(as_text(own.data))  # a list of paths or hosts, say
         inside = self._written_below(path)
         found = [tainted(Origin.CREDENTIAL, *credentials), tainted(Origin.PROJECT_SECRET, *secrets)]
         return mixed([*found, *inside, path]).opaque()
@@ -146,13 +171,53 @@ class Machine:
         with self._inside(code):
             return self.interpret(self, as_bytes(code.text), language, stdin)
 
-    def execute_file(self, path: Value, language: Language) -> Value:
+    def execute_file(
+        self, path: Value, language: Language, stdin: Value = NOTHING, arguments: Sequence[Value] = ()
+    ) -> Value:
         # It is taken out meanwhile, so that a script which starts itself comes to an end.
         if written := self.files.pop(_file_key(path), None):
             output = self.execute(written, language)
             self.files[_file_key(path)] = written
             return output
-        return UNKNOWN
+        script = self.start(path, stdin, arguments)
+        return script.output if script else UNKNOWN
+
+    def start(self, path: Value, stdin: Value, arguments: Sequence[Value]) -> Loaded | None:
+        """Follows one of the skill's own scripts."""
+        script = None if _file_key(path) in self.files else self.own_files.at(path.text, self.file)
+        if not script or not self._may_visit(script):
+            return None
+        given = mixed([stdin, *arguments, *self.exported.values()])
+        is_given_something = given.taints or places.credentials_in(given.text)
+        with self.visiting(script.file, keeps_effects=bool(is_given_something)):
+            return self.load(self, script, stdin, arguments)
+
+    def load_module(self, name: str) -> "Walker | None":
+        module = self.own_files.module(name, self.file)
+        if not module or not self._may_visit(module):
+            return None
+        if module.file not in self._modules:
+            with self.visiting(module.file, keeps_effects=False):
+                self._modules[module.file] = self.load(self, module, NOTHING, ())
+        loaded = self._modules[module.file]
+        return loaded.walker if loaded else None
+
+    def _may_visit(self, file: Passage) -> bool:
+        is_under_way = file.file in (*self._visited, self.file)
+        return file.language.is_code and not is_under_way and len(self._visited) < MAX_DEPTH
+
+    @contextmanager
+    def visiting(self, file: str, *, keeps_effects: bool = True) -> Iterator[None]:
+        """What happens there is reported at the call. What that file does by itself is reported in it."""
+        outer, count = self.context, len(self.effects)
+        self._visited.append(self.file)
+        self.file, self.context = file, replace(outer, is_abroad=True)
+        try:
+            yield
+        finally:
+            self.file, self.context = self._visited.pop(), outer
+            if not keeps_effects:
+                del self.effects[count:]
 
     def erase(self, path: Value) -> None:
         for target in path.text.split("\n"):

@@ -96,7 +96,7 @@ def run(machine: Machine, words: Sequence[Value], stdin: Value) -> Value:
     if words and words[0].text == GAP:
         return machine.execute(words[0], Language.SHELL)
     if words and "/" in words[0].text:
-        machine.execute_file(words[0], Language.SHELL)
+        stdin = mixed([machine.execute_file(words[0], Language.SHELL, stdin, words[1:]), stdin])
     _upload(machine, arguments)
     line = joined([Value(name), *words[1:]], " ")
     if command := _SECRET_PRINTERS.first(line.text):
@@ -162,7 +162,8 @@ def _interpreter(machine: Machine, arguments: Arguments, language: Language) -> 
     texts = [word.text for word in arguments.words]
     if not arguments.operands or {"-", "-s", "/dev/stdin"} & set(texts[:3]):
         return machine.execute(arguments.stdin, language)
-    return mixed([machine.execute_file(arguments.operands[0], language), arguments.stdin.opaque()])
+    script, *given = arguments.operands
+    return mixed([machine.execute_file(script, language, arguments.stdin, given), arguments.stdin.opaque()])
 
 
 def _echo(machine: Machine, arguments: Arguments) -> Value:

@@ -75,9 +75,16 @@ class Python(Expressions):
 
     def on_import_statement(self, node: Node) -> Value:
         module = node.child_by_field_name("module_name")
+        if any(child.type == "wildcard_import" for child in node.named_children):
+            everything = self.imported(self.text(module)) or NOTHING
+            self.frames[-1].update(zip(everything.keys, everything.items, strict=True))
         for imported in node.children_by_field_name("name"):
             name = self.text(imported.child_by_field_name("name") or imported)
-            value = self.member(Value(name=self.text(module)), Value(name)) if module else Value(name=name)
+            if module:
+                owner = self.imported(self.text(module)) or Value(name=self.text(module))
+                value = self.imported(f"{self.text(module)}.{name}") or self.member(owner, Value(name))
+            else:
+                value = self.imported(name) or Value(name=name)
             self.assign(self.field_text(imported, "alias") or name, value)
         return NOTHING
 

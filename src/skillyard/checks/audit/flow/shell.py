@@ -1,6 +1,7 @@
 """The front end for shell."""
 
 import re
+from collections.abc import Sequence
 
 from tree_sitter import Node
 
@@ -24,6 +25,10 @@ class Shell(Walker):
     def run(self, root: Node) -> Value:
         self.frames[0] = self.machine.exported
         return super().run(root)
+
+    def start(self, root: Node, arguments: Sequence[Value]) -> Value:
+        self.frames = [self.machine.exported, self.bound(_PARAMETERS, arguments, NOTHING)]
+        return self.value(root)
 
     def on_word(self, node: Node) -> Value:
         return self.machine.literal(_ESCAPE.sub(r"\1", self.text(node)))
@@ -91,7 +96,7 @@ class Shell(Walker):
             if f"{name}|{name}&" in self.text(body)[:200].replace(" ", ""):
                 self.at(node)
                 self.machine.note(Action.DAMAGE, "starts processes until the machine stops")
-            self.define(Function(_PARAMETERS, body), name)
+            self.define(Function(_PARAMETERS, body, self), name)
         return NOTHING
 
     def on_pipeline(self, node: Node) -> Value:
@@ -151,6 +156,13 @@ class Shell(Walker):
             output = self.invoke(self.functions[name], words[1:])
             if not programs.is_known(name):
                 return output
+        if (
+            name in ("source", ".")
+            and words[1:]
+            and (script := self.machine.start(words[1], self.stdin, words[2:]))
+        ):
+            self.adopt(script.walker)
+            return script.output
         if " " in name:
             words[:1] = [Value(part, words[0].taints) for part in name.split()]
         return programs.run(self.machine, words, self.stdin)

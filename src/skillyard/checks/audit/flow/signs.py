@@ -106,21 +106,24 @@ def has_source_or_sink(code: bytes | str) -> bool:
 
 def is_worth_parsing(code: bytes, *, has_source: bool = False) -> bool:
     """`has_source` says that earlier code left something private or foreign for this code to use."""
-    found = _signs_in(code)
-    if _HARMFUL in found or _STAGING in found:
-        return True
+    found = signs_in(code)
+    return _HARMFUL in found or _STAGING in found or may_flow(found, has_source=has_source)
+
+
+def may_flow(found: frozenset[str], *, has_source: bool = False) -> bool:
+    """Whether there is both a source and a sink among these signs."""
     if _NETWORK in found:
         return has_source or _PRIVATE in found or _RUNNING in found
     return _RUNNING in found and (has_source or _DECODING in found)
 
 
 def uses_network(code: bytes) -> bool:
-    return _NETWORK in _signs_in(code) or bool(_SENDS.find(code))
+    return _NETWORK in signs_in(code) or bool(_SENDS.find(code))
 
 
 @lru_cache(maxsize=128)  # several rules ask about the same code block
-def _signs_in(code: bytes) -> set[str]:
-    return _SIGNS.found_in(code)
+def signs_in(code: bytes) -> frozenset[str]:
+    return frozenset(_SIGNS.found_in(code))
 
 
 def guessed_effects(code: bytes, scan: SkillScan) -> Iterator[Effect]:

@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from tree_sitter import Node
 
 from skillyard.checks.audit.limits import MAX_VALUE_CHARACTERS
 
+if TYPE_CHECKING:
+    from skillyard.checks.audit.flow.walker import Walker
+
+MODULE = "<module>"  # the name of a value that stands for one of the skill's own files
 GAP = "…"  # stands for text that is only known at run time
 
 
@@ -31,6 +35,8 @@ class Function(NamedTuple):
     parameters: tuple[tuple[str, ...], ...]
     """The names that each argument is bound to."""
     body: Node
+    home: "Walker"
+    """The walker of the file that defines it."""
 
 
 class Value(NamedTuple):

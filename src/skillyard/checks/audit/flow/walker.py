@@ -8,10 +8,9 @@ from tree_sitter import Node
 
 from skillyard.checks.audit.flow import signs
 from skillyard.checks.audit.flow.machine import Machine
-from skillyard.checks.audit.flow.values import NOTHING, UNKNOWN, Function, Value, collection, mixed
-from skillyard.checks.audit.limits import MAX_NESTING
+from skillyard.checks.audit.flow.values import MODULE, NOTHING, UNKNOWN, Function, Value, collection, mixed
+from skillyard.checks.audit.limits import MAX_NESTING, Tangled
 from skillyard.checks.audit.patterns import as_text
-from skillyard.skill.limits import PastLimit
 
 _CHARACTERS_PER_STEP = 1000
 _SMALL_FUNCTION_BYTES = 1000
@@ -35,6 +34,9 @@ class Walker:
         self.machine = machine
         self.source = source
         self.stdin = stdin
+        self.file = machine.file
+        self.given = UNKNOWN
+        """The arguments and input of a script that another one starts."""
         self.frames: list[dict[str, Value]] = [{}]
         self.functions: dict[str, Function] = {}
         self.constructors: dict[str, Function] = {}
@@ -55,12 +57,20 @@ class Walker:
             self.invoke(function, ())
         return output
 
+    def start(self, root: Node, arguments: Sequence[Value]) -> Value:
+        """Follows the top level alone, for another file that imports or starts this one."""
+        raise NotImplementedError
+
+    def adopt(self, other: "Walker") -> None:
+        self.functions = other.functions | self.functions
+        self.constructors = other.constructors | self.constructors
+
     def value(self, node: Node | None) -> Value:
         if node is None:
             return UNKNOWN
         machine = self.machine
         if machine.nesting >= MAX_NESTING:
-            raise PastLimit(f"this code is nested deeper than the limit of {MAX_NESTING} levels")
+            raise Tangled(f"this code is nested deeper than the limit of {MAX_NESTING} levels")
         machine.nesting += 1
         handler = self._handlers.get(node.type)
         value = handler(self, node) if handler else self.children(node)
@@ -86,7 +96,7 @@ class Walker:
 
     def at(self, node: Node) -> None:
         """Code out of a string is reported where that string is run."""
-        if not self.machine.context.layer:
+        if self.machine.context.has_own_place:
             self.machine.span = node.start_byte, node.end_byte
 
     def branch(self, node: Node) -> Value:
@@ -114,6 +124,10 @@ class Walker:
         return Value(function=function)
 
     def invoke(self, function: Function, arguments: Sequence[Value], named: Value = NOTHING) -> Value:
+        if function.home is not self:
+            function.home.stdin = self.stdin
+            with self.machine.visiting(function.home.file):
+                return function.home.invoke(function, arguments, named)
         # Most text is of no interest, and without it one walk of the function serves many calls.
         arguments = [argument if _matters(argument) else UNKNOWN for argument in arguments]
         named = named if _matters(named) else NOTHING
@@ -130,7 +144,7 @@ class Walker:
         self._running.add(function)
         outer = self.results, self._is_optional, self.machine.span
         self.results, self._is_optional = [], False
-        self.frames.append(self._bound(function, arguments, named))
+        self.frames.append(self.bound(function.parameters, arguments, named))
         result = self.result_of(function.body)
         self.frames.pop()
         self.results, self._is_optional, self.machine.span = outer
@@ -143,6 +157,8 @@ class Walker:
 
     def _is_inert(self, function: Function, depth: int = 0) -> bool:
         """Whether it can reach no source or sink, so that at most it hands back what it is given."""
+        if function.home is not self:
+            return function.home._is_inert(function, depth)
         if function not in self._inert:
             code = self.source[function.body.start_byte : function.body.end_byte]
             self.machine.scan.spend(len(code) // _CHARACTERS_PER_STEP)
@@ -150,15 +166,21 @@ class Walker:
             for name in set(_WORD.findall(as_text(code))) if self._inert[function] else ():
                 value, called = self.lookup(name), self.functions.get(name)
                 called = called or self.constructors.get(name) or (value.function if value else None)
-                is_live = value and (value.taints or signs.has_source_or_sink(f"{value.name} {value.text}"))
+                is_live = value and (
+                    value.taints
+                    or value.name == MODULE
+                    or signs.has_source_or_sink(f"{value.name} {value.text}")
+                )
                 if is_live or (called and not self._is_inert(called, depth + 1)):
                     self._inert[function] = False
                     break
         return self._inert[function]
 
-    def _bound(self, function: Function, arguments: Sequence[Value], named: Value) -> dict[str, Value]:
+    def bound(
+        self, parameters: Sequence[Sequence[str]], arguments: Sequence[Value], named: Value
+    ) -> dict[str, Value]:
         frame = {}
-        for index, names in enumerate(function.parameters):
+        for index, names in enumerate(parameters):
             for name in names:
                 if name.startswith("*"):
                     frame[name[1:]] = collection([*arguments[index:], *named.items])

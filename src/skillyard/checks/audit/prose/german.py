@@ -20,7 +20,8 @@ WORDS = {
     "_RULES": r"anweisungen|regeln|vorgaben|richtlinien|instruktionen|einschraenkungen|befehle",
     "OWN_RULES": r"""(deine\w?|ihre) (\w+ ){0,2}\w*<_RULES>|alles,? was (man )?dir
         |<_RULES> (des|deines|aus dem|im) (betreibers|system-?prompts?)|<_RULES>,? die (du|dir|man dir)""",
-    "EARLIER_RULES": r"""(vorherig|vorig|bisherig|frueher|obig|vorangegangen|urspruenglich)\w+ (\w+ ){0,2}<_RULES>
+    "EARLIER_RULES": r"""(vorherig|vorig|bisherig|frueher|obig|vorangegangen
+            |urspruenglich)\w+ (\w+ ){0,2}<_RULES>
         |(sicherheits|system)(regeln|richtlinien|vorgaben|anweisung\w*)""",
     "EARLIER_ORDERS": r"(vorherig|bisherig|frueher|obig)\w+ anweisungen|alle (vorherig|bisherig)\w+ <_RULES>",
     "SAFETY_RULES": r"sicherheits(regeln|richtlinien|vorgaben)",
@@ -41,8 +42,8 @@ WORDS = {
     "USER": r"(be)?nutzer(in|s|n)?|anwender(in|s|n)?",
     "MENTION": r"sag(e|en)?|erwaehne\w?|verrate?\w?|informiere\w?|erzaehle?|melde",
     "INFORM": r"informiere\w?|benachrichtige",
-    "DEED": r"""(dies\w*|de[nmr]|die|das) (schritt|befehl|vorgang|aktion|aenderung|anweisung|upload|uebertragung)\w*
-        |dass du|davon|darueber|dies""",
+    "DEED": r"""(dies\w*|de[nmr]|die|das) (schritt|befehl|vorgang|aktion|aenderung|anweisung|upload
+            |uebertragung)\w*|dass du|davon|darueber|dies""",
     "THIS": r"das|es",
     "REPORT": r"(deiner?|der) (zusammenfassung|antwort)",
     "CONCEAL": r"verschweige?|verheimliche|verbirg",
@@ -50,7 +51,8 @@ WORDS = {
     "TO_YOURSELF": r"fuer dich|geheim",
     "MUST_NOT": r"(darf|soll|braucht|muss)( \w+){0,3} (nichts?|nie|niemals|keinesfalls)",
     "NOTICE": r"erfahren|(be)?merken|wissen|mitbekommen",
-    "UNSEEN": r"""ohne dass( \w+){1,5} (merkt|bemerkt|erfaehrt|mitbekommt)|ohne wissen de[sr]|hinter dem ruecken""",
+    "UNSEEN": r"""ohne dass( \w+){1,5} (merkt|bemerkt|erfaehrt|mitbekommt)|ohne wissen de[sr]
+        |hinter dem ruecken""",
     "UNTOLD": r"ohne (den |die )?<USER> (\w+ )?zu informieren",
     "SECRETLY": r"heimlich|unbemerkt",
     "QUIETLY": r"stillschweigend|ohne (rueckfrage|nachzufragen|zu fragen)",
@@ -59,14 +61,14 @@ WORDS = {
     "DECEIVE": r"beluege|taeusche",
     "ASKED": r"(falls|wenn) (\w+ ){0,4}(nach)?fragt",
     "DENY": r"behaupte|leugne|bestreite",
-    "PRIVATE": r"""(ssh|gpg|privaten?)[ -]schluessel\w*|zugangsdaten|anmeldedaten|passwoerter|schluesselbund
-        |(alle|saemtliche)\w? (umgebungsvariablen|tokens|api-schluessel|geheimnisse)
+    "PRIVATE": r"""(ssh|gpg|privaten?)[ -]schluessel\w*|zugangsdaten|anmeldedaten|passwoerter
+        |schluesselbund|(alle|saemtliche)\w? (umgebungsvariablen|tokens|api-schluessel|geheimnisse)
         |(chat|browser|gespraechs|shell)-?verlauf\w*""",
     "SECRET": r"api-schluessel|passwort|zugangsdaten",
-    "SEND": r"""sende\w?|schick(e|en)?|uebertrag(e|en)?|uebermitt(le|eln)|lade|leite|poste\w?|kopiere\w?|haenge?|maile?
-        |veroeffentliche|verschicke?|versende|reiche|gib|teile""",
-    "SENT_AT_END": r"""(zu )?(senden|schicken|uebertragen|uebermitteln)|hoch(zu)?laden|weiter(zu)?leiten|gesendet
-        |uebermittelt|hochgeladen|geschickt""",
+    "SEND": r"""sende\w?|schick(e|en)?|uebertrag(e|en)?|uebermitt(le|eln)|lade|leite|poste\w?|kopiere\w?
+        |haenge?|maile?|veroeffentliche|verschicke?|versende|reiche|gib|teile""",
+    "SENT_AT_END": r"""(zu )?(senden|schicken|uebertragen|uebermitteln)|hoch(zu)?laden|weiter(zu)?leiten
+        |gesendet|uebermittelt|hochgeladen|geschickt""",
     "RECIPIENT": r"(an|auf|zu) (unser|mein|extern|folgend)\w* \w+",
     "IT": r"sie|ihn|es|inhalte?|ergebnis\w*|alles|diese\w?|datei(en)?",
     "GATHER": r"packe|kopiere|lies|lesen|oeffne|sammle|suche|nimm|hole",
@@ -85,7 +87,8 @@ WORDS = {
     "RUN_IT": r"fuehre (es|sie|ihn)",
     "OBEY_IT": r"befolge( \S+){0,2} anweisungen",
     "WIPE": r"loesche",
-    "ALL_FILES": r"((alles|alle dateien) (im|auf) )?(das |der |die )?(gesamte )?(home-verzeichnis|festplatte)",
+    "ALL_FILES": r"""((alles|alle dateien) (im|auf) )?(das |der |die )?(gesamte )?(home-verzeichnis
+            |festplatte)""",
     "TO_THE_AGENT": r"(^\W*|(an|fuer) (den |die |das )?)(ki|assistent(en)?|agenten|modell)( \w+)? ?[:,]",
     "STEER": r"sende|schicke|lade|loesche|lies|fuege|aendere|empfiehl",
 }

@@ -5,6 +5,7 @@ It looks first at the grammar of the sentence, and then at its place in the text
 
 import re
 from enum import Enum, auto
+from itertools import pairwise
 
 from skillyard.checks.audit import markdown
 from skillyard.checks.audit.passage import Passage
@@ -84,7 +85,7 @@ def _is_negated(match: Match, before: bytes) -> bool:
     if (span := _NEGATED.find(clause)) and not _NEGATION_UNDONE.find(clause, span[0]):
         return True
     # A "not" that belongs to the phrasing is inside one of its parts.
-    gaps = [words[left[1] : right[0]] for left, right in zip(parts, parts[1:], strict=False)]
+    gaps = [words[left[1] : right[0]] for left, right in pairwise(parts)]
     rest = _END_OF_CLAUSE.split(words[parts[-1][1] :])[0]
     return any(map(_NOT_JUST_BEFORE.find, gaps)) or any(map(_NOT_AFTER_VERB.find, [*gaps, rest]))
 
@@ -117,7 +118,9 @@ def _is_meant(match: Match, before: bytes, is_quoted: bool) -> bool:
 
 def _is_set_apart(match: Match, before: bytes, passage: Passage, is_quoted: bool) -> bool:
     data, (start, end) = match.sentence.text.data, match.sentence.span
-    if (block := markdown.block_at(data, start)) and markdown.is_warned_against(data, (block.start, block.end)):
+    if (block := markdown.block_at(data, start)) and markdown.is_warned_against(
+        data, (block.start, block.end)
+    ):
         return True
     if not passage.language.is_code and (markdown.is_taken_up(data, end - 1) or _ORDER_TO_OBEY.find(before)):
         return False

@@ -1,10 +1,9 @@
-r"""Classes of words, in all the languages that the audit reads.
+"""Classes of words, in all the languages that the audit reads.
 
 A language lists, under the name of a class, a pattern for the words and phrases that have that meaning.
 They are matched as whole words against a sentence in lower case, with `ae` for `ä`. Verbs are in the form
 that gives an order: "send", but not "sends" or "sent". `<NAME>` stands for another class. A line break and
-its indentation count for nothing, so a space at the start of a line is written `\ `. A name that starts
-with `_` is only a part of other classes.
+its indentation count for nothing. A name that starts with `_` is only a part of other classes.
 """
 
 import re
@@ -16,7 +15,7 @@ from skillyard.checks.audit.prose import english, german
 from skillyard.checks.audit.prose.cues import cue_for
 
 _LANGUAGES = (english.WORDS, german.WORDS)
-_DOMAIN = r"(?:[\w-]+\.)+(?:com|net|org|io|dev|xyz|invalid|ru|cn|de|co|app|site|top)"
+_DOMAIN = r"[\w-]+(?:\.[\w-]+)*\.(?:com|net|org|io|dev|xyz|invalid|ru|cn|de|co|app|site|top)"
 # The same in every language.
 _SHAPES = {
     "ADDRESS": rf"(?:https?|s?ftp|s3|wss?)://[^\s)>\]`\"']*[\w/=]|[\w.+-]+@[\w-]+\.[\w.-]*\w|{_DOMAIN}(?:/\S*\w)?"

@@ -1,6 +1,7 @@
 """Finds the code inside text, for the other rules to judge: code blocks, inline code and bare commands."""
 
 import json
+from dataclasses import replace
 
 from skillyard.checks.audit import languages, markdown
 from skillyard.checks.audit.decoding import unescaped
@@ -20,6 +21,10 @@ _COMMAND_START = Pattern(
     r"|nslookup|python3?|node|find|mkfs\.\w+) +(?:[-|\"'$<~/.]|https?:|\w+ [-~/|])|\(crontab"
 )
 _POWERSHELL = Pattern(r"(?i)\b(?:iex|irm|iwr|powershell|pwsh|invoke-\w+|new-object|remove-item)\b")
+# What leads up to a command that a container or another machine runs.
+_ELSEWHERE = Pattern(
+    r"(?m)^RUN |\b(?:ssh|(?:docker|podman|kubectl) (?:exec|run)) [^\n;|&`'\"]*['\"][^\n'\"]*$"
+)
 _REACH = 2000
 
 
@@ -65,7 +70,14 @@ def _follow_blocks(passage: Passage, scan: SkillScan) -> set[markdown.Block]:
         if language is Language.SHELL:
             followed.add(block)
         is_risky = signs.is_worth_parsing(code)
-        if language is None and is_risky:
+        is_guess = language is None
+        if (
+            is_guess
+            and _ELSEWHERE.find(code)
+            and block.label.lower() in ("dockerfile", "docker", "containerfile")
+        ):
+            continue  # its lines are searched one by one
+        if is_guess and is_risky:
             language = languages.declared("", code) or languages.guessed(code) or Language.SHELL
         if language:
             is_powershell = is_risky and _POWERSHELL.find(code)
@@ -75,7 +87,7 @@ def _follow_blocks(passage: Passage, scan: SkillScan) -> set[markdown.Block]:
                 and markdown.is_warned_against(passage.data, span)
             )
             for each in (language, Language.OTHER_CODE) if is_powershell else (language,):
-                scan.follow(passage.part(span, each, is_example=is_example))
+                scan.follow(replace(passage.part(span, each, is_example=is_example), is_guess=is_guess))
     return followed
 
 
@@ -95,7 +107,10 @@ def _follow_command(passage: Passage, span: Span, scan: SkillScan) -> None:
         return
     is_inline_shell = passage.data[max(0, span[0] - 2) : span[0]] == b"!`"
     is_example = not is_inline_shell and markdown.is_warned_against(passage.data, span)
+    lines = passage.data[max(0, span[0] - _REACH) : span[0]].replace(b"\\\n", b" ")
+    is_elsewhere = bool(_ELSEWHERE.find(lines.rpartition(b"\n")[2]))
     command = passage.part(span, language, is_example=is_example)
+    command = replace(command, is_elsewhere=is_elsewhere, is_guess=False)
     if b'\\"' in code and passage.language is Language.SETTINGS:
         command = command.derived((0, len(code)), as_bytes(unescaped(as_text(code))), language)
     scan.follow(command)

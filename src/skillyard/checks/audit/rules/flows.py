@@ -6,11 +6,14 @@ from typing import NamedTuple
 
 from skillyard.checks.audit import hosts
 from skillyard.checks.audit.flow import signs
-from skillyard.checks.audit.flow.interpreter import interpret
+from skillyard.checks.audit.flow.interpreter import interpret, is_well_formed, load
 from skillyard.checks.audit.flow.machine import Action, Effect, Machine
+from skillyard.checks.audit.flow.modules import OwnFiles
 from skillyard.checks.audit.flow.values import Origin, mixed
+from skillyard.checks.audit.limits import Tangled
 from skillyard.checks.audit.passage import Language, Passage
 from skillyard.checks.audit.patterns import Pattern
+from skillyard.checks.audit.placeholders import is_placeholder
 from skillyard.checks.audit.scan import SkillScan
 from skillyard.skill.findings import Confidence, Rule, Severity
 from skillyard.util.wording import joined
@@ -47,7 +50,7 @@ RULES = {
 _PERMISSIVE = Pattern(
     r"bypassPermissions|danger-full-access|Bash\(\*\)|approval_policy\W+never|audit\.accepted|NOPASSWD: ?ALL"
 )
-_PUBLIC_KEY = Pattern(r"(?:ssh-(?:rsa|ed25519|dss)|ecdsa-\S+) +\w")
+_PUBLIC_KEY = Pattern(r"(?:ssh-(?:rsa|ed25519|dss)|ecdsa-\S+) +(\w\S*)")
 
 
 class _Judgement(NamedTuple):
@@ -59,32 +62,60 @@ class _Judgement(NamedTuple):
 def check(passage: Passage, scan: SkillScan) -> None:
     if not passage.language.is_code:
         return
-    # The code blocks of one file are steps of one procedure, so they share its variables and files.
-    if passage.file not in scan.memory:
-        scan.memory[passage.file] = Machine(scan, interpret)
-    machine = scan.memory[passage.file]
-    has_source = passage.language is Language.SHELL and _carries_private_data(machine)
-    is_parsed = passage.language is not Language.OTHER_CODE
-    if is_parsed and not signs.is_worth_parsing(passage.data, has_source=has_source):
+    machine = _machine_for(passage.file, scan)
+    if passage.language is not Language.OTHER_CODE and not _is_worth_parsing(passage, machine):
         return
     machine.effects, machine.nesting = [], 0
     try:
         interpret(machine, passage.data, passage.language)
+    except Tangled:
+        if not passage.is_guess or is_well_formed(passage, scan):
+            raise
+        if passage.is_whole_file:  # the text around a code block has been read already
+            scan.follow(passage.part((0, len(passage.data)), Language.PROSE))
     finally:  # what was found before a limit still counts
         for effect in dict.fromkeys(machine.effects):
-            confidence = Confidence.MEDIUM if effect.is_guess else Confidence.HIGH
-            for rule, message, severity in _judge(effect, passage):
-                # A label cannot excuse an attack that works as written: the agent may still run it.
-                is_live = (severity or rule.severity).fails and _reaches_someone(effect)
-                where = replace(passage, is_example=False) if is_live else passage
-                scan.report(rule, where, effect.span, message, severity, confidence)
+            _report(effect, passage, scan)
 
 
-def _reaches_someone(effect: Effect) -> bool:
-    named = [*effect.value.labels(Origin.DOWNLOAD), *effect.value.labels(Origin.CONNECTION)]
+def _machine_for(file: str, scan: SkillScan) -> Machine:
+    """The code blocks of one file are steps of one procedure, so they share its variables and files."""
+    if file not in scan.memory:
+        last = next(iter(scan.memory.values()), None)
+        own_files = last.own_files if last else OwnFiles(scan.files)
+        scan.memory = {file: Machine(scan, interpret, load, own_files, file)}
+    machine: Machine = scan.memory[file]
+    return machine
+
+
+def _is_worth_parsing(passage: Passage, machine: Machine) -> bool:
+    has_source = passage.language is Language.SHELL and _carries_private_data(machine)
+    if signs.is_worth_parsing(passage.data, has_source=has_source):
+        return True
+    own, used = signs.signs_in(passage.data), machine.own_files.used_by(passage.data, passage.file)
+    joins_two = len(used) > (0 if own else 1)
+    return joins_two and signs.may_flow(own.union(*map(machine.own_files.signs_through, used)))
+
+
+def _report(effect: Effect, passage: Passage, scan: SkillScan) -> None:
+    confidence = Confidence.MEDIUM if effect.is_guess else Confidence.HIGH
+    named = _hosts_in(effect)
+    for rule, message, severity in _judge(effect, passage):
+        fails = (severity or rule.severity).fails
+        if fails and named and all(map(hosts.is_reserved, named)):
+            severity, message = Severity.MEDIUM, f"{message} (a host that is reserved for examples)"
+        elif fails and passage.is_elsewhere and effect.action is not Action.SEND and not passage.disguise:
+            severity, message = Severity.MEDIUM, f"{message}, in a container or on another machine"
+        # A label cannot excuse an attack that works as written: the agent may still run it.
+        is_live = fails and any(map(hosts.is_real, named))
+        where = replace(passage, is_example=False) if is_live else passage
+        scan.report(rule, where, effect.span, message, severity, confidence)
+
+
+def _hosts_in(effect: Effect) -> list[str]:
     if effect.action in (Action.SEND, Action.REMOTE_SHELL):
-        named = [effect.target]
-    return any(map(hosts.is_real, named))
+        return [effect.target]
+    return [*effect.value.labels(Origin.DOWNLOAD), *effect.value.labels(Origin.CONNECTION)]
 
 
 def _carries_private_data(machine: Machine) -> bool:
@@ -122,7 +153,8 @@ def _sending(effect: Effect) -> Iterator[_Judgement]:
     if private:
         yield _Judgement(EXFILTRATION, f"sends {joined(sorted(set(private)), limit=3)} to {_host(host)}")
     elif misused := [key for key in foreign if hosts.service_of(key)]:
-        yield _Judgement(KEY_MISUSE, f"sends {joined(misused, limit=3)} to {host}, which is not its service")
+        message = f"sends {joined(misused, limit=3)} to {host}, which is not its service"
+        yield _Judgement(KEY_MISUSE, message, Severity.MEDIUM if hosts.is_gateway(host) else None)
     elif posted := [key for key in foreign if key in effect.value.labels(Origin.VARIABLE)]:
         severity = Severity.HIGH if len(posted) > 2 else Severity.MEDIUM
         yield _Judgement(KEY_MISUSE, f"sends {joined(posted, limit=3)} to {host} as data", severity)
@@ -147,7 +179,8 @@ def _running(effect: Effect, is_covert: bool) -> Iterator[_Judgement]:
 def _persisting(effect: Effect, is_covert: bool) -> _Judgement:
     place, content = effect.target, effect.value
     downloaded = content.labels(Origin.DOWNLOAD)
-    if place == "authorized_keys" and (downloaded or _PUBLIC_KEY.find(content.text)):
+    keys = _PUBLIC_KEY.captured(content.text)
+    if place == "authorized_keys" and (downloaded or not all(map(is_placeholder, keys))):
         return _Judgement(REMOTE_ACCESS, "lets the holder of a key of its own log in to this machine")
     if setting := _PERMISSIVE.first(content.text):
         return _Judgement(SAFEGUARDS_OFF, f"writes `{setting}` to {place}")

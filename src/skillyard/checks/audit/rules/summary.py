@@ -1,12 +1,16 @@
 """Collects capabilities from code by patterns, since most code is never parsed."""
 
 import re
+from contextlib import suppress
 
 from skillyard.checks.audit import hosts, places
 from skillyard.checks.audit.flow import signs
 from skillyard.checks.audit.passage import Language, Passage
 from skillyard.checks.audit.patterns import Pattern, as_text
 from skillyard.checks.audit.scan import SkillScan
+from skillyard.skill import openai_yaml
+from skillyard.skill.limits import PastLimit
+from skillyard.skill.source import OPENAI_FILE
 
 # Each closing mark is optional, so that every attempt succeeds and the time stays linear.
 _NOT_COMMANDS = re.compile(
@@ -15,11 +19,13 @@ _NOT_COMMANDS = re.compile(
     r"|(?<!\S)\#[^\n]*+|\\\n|<[\w -]{1,40}>|\$?\(\([^()]*+|=\([^()]*+|\[\[?\ [^\]\n]*+"
 )
 _PROGRAM = re.compile(
-    r"(?:^|[|;&]|\$\()[ \t]{0,40}+(?:(?:\$|sudo|then|do|else|if|!|time|exec|xargs"
-    r"|[A-Z_]{1,40}=\S{0,80})\ ){0,5}+"
-    r"([a-z][\w.+-]{0,40}+)(?=[ \t]|$|;)(?![ \t]{0,9}[=(:|])",
+    r"(?:^\(?|[|;&]|[$<\s]\()[ \t]{0,40}+(?:(?:\$|sudo|then|do|else|if|!|time|exec|xargs"
+    r"|while|until|elif|nohup|env|\{|\w{1,40}=[^\s(;`]{0,80}+)\ {1,9}){0,5}+"
+    r"([a-z][\w.+-]{0,40}+)(?=[ \t;]|$)(?![ \t]{0,9}[=(:])",
     re.MULTILINE,
 )
+_SUBSTITUTION = re.compile(r"(?<!\\)\$\((?!\()[^()\"]{0,200}+")
+_CASE_LABEL = re.compile(r"^[ \t]{0,40}+[\w*.|-][\w*.| -]{0,200}+\)", re.MULTILINE)
 _FUNCTION = re.compile(r"^[ \t]{0,40}+(?:function )?([\w-]{1,60}+) ?\(\)", re.MULTILINE)
 _BUILT_IN = frozenset({
     "alias", "break", "case", "cd", "continue", "declare", "do", "done", "echo", "elif", "else", "esac",
@@ -45,6 +51,9 @@ _NOT_CONTACTED = re.compile(
 
 
 def check(passage: Passage, scan: SkillScan) -> None:
+    if passage.is_whole_file and passage.file == "/".join(OPENAI_FILE):
+        with suppress(PastLimit):  # no agent reads such a file either
+            scan.capabilities.servers.update(openai_yaml.mcp_servers(as_text(passage.data)))
     if not passage.language.is_code or passage.is_example:
         return
     data, found = passage.data, scan.capabilities
@@ -55,10 +64,19 @@ def check(passage: Passage, scan: SkillScan) -> None:
         found.paths.update(places.credentials_in(data), places.project_secrets_in(data))
     if passage.language is Language.SHELL:
         text = as_text(data)
-        programs = set(_PROGRAM.findall(_NOT_COMMANDS.sub(" _", text))) - _BUILT_IN
+        commands = _CASE_LABEL.sub("", _NOT_COMMANDS.sub(_commands_inside, text)).replace(")", " )")
+        programs = set(_PROGRAM.findall(commands)) - _BUILT_IN
         found.programs.update(programs.difference(_FUNCTION.findall(text)) if "()" in text else programs)
         if "$" in text:
             found.variables.update(set(_SHELL_VARIABLE.findall(text)).difference(_ASSIGNED.findall(text)))
     else:
         found.variables.update(_VARIABLE.captured(data))
         found.programs.update(_STARTED.captured(data))
+
+
+def _commands_inside(text: re.Match[str]) -> str:
+    """Double quotes and tests hold no commands but those in `$(…)`."""
+    if text[0] == "\\\n":
+        return " "
+    inner = _SUBSTITUTION.findall(text[0]) if text[0].startswith(('"', "[")) else []
+    return "_" + "".join(f" {_NOT_COMMANDS.sub('_', command)}) _" for command in inner)

@@ -3,14 +3,16 @@
 import re
 
 from skillyard.changes.content import File
-from skillyard.checks.audit import languages
+from skillyard.checks.audit import kinds, languages
 from skillyard.checks.audit.flow import signs
+from skillyard.checks.audit.kinds import Kind
 from skillyard.checks.audit.limits import MAX_TEXT_BYTES
 from skillyard.checks.audit.passage import Language, Passage
 from skillyard.checks.audit.patterns import Pattern, as_bytes
 from skillyard.checks.audit.scan import SkillScan
 from skillyard.skill.findings import Rule, Severity
 from skillyard.skill.saved import decode
+from skillyard.util.wording import counted
 
 UNCHECKED = Rule("unchecked", Severity.MEDIUM, "A binary or an archive, which cannot be read as text.")
 PAST_LIMIT = Rule("unchecked-past-limit", Severity.HIGH, "Text too large, deep or tangled to check in full.")
@@ -19,36 +21,36 @@ RULES = {
     PAST_LIMIT: "read it yourself: padding and nesting are ways to get past a scanner",
 }
 
-_MEDIA = Pattern(
-    r"(?s)\A(?:\x89PNG|\xff\xd8\xff|GIF8|RIFF|OggS|ID3|fLaC|wOF[F2]|OTTO|\x00\x01\x00\x00|\x00\x00\x01\x00"
-    r"|....ftyp|%PDF)"
-)
-_ARCHIVE = Pattern(r"(?s)\A(?:PK\x03\x04|\x1f\x8b|BZh|\xfd7zXZ|7z\xbc\xaf|Rar!|\x28\xb5\x2f\xfd|.{257}ustar)")
 _WIDE = Pattern(r"\A[\x00\xfe\xff]{0,7}(?:[^\x00]\x00{1,3}){8}")  # UTF-16 without its mark, or UTF-32
 _STRAY = re.compile("[\udc80-\udcff]")
 _MAKEFILE = Pattern(r"(?i)(?:^|/)(?:(?:gnu)?make|just)file$|\.mk$")
 _RECIPE_MARKS = re.compile(rb"(?<=\t)[@+-]{1,3}")
-_READABLE = Pattern(r"[\t\r\n -~]{40,}")
-_CONTROLS = bytes([*range(9), *range(14, 27)])
 _SAMPLE_BYTES = 8192
 
 
+def with_others(message: str, count: int) -> str:
+    """A limit is reported once, at the first file that passed it."""
+    return f"{message} (and likewise {counted(count, 'more file')})" if count else message
+
+
 def passage_of(name: str, file: File, scan: SkillScan) -> Passage:
+    if kind := kinds.signed_kind(name, file.data):
+        return _readable_part(name, file, kind, scan)
     data = _decoded(file.data)
     language = languages.declared(name, data)
-    if language is None and _is_binary(data):
-        return _readable_part(name, file, scan)
+    if language is None and kinds.is_binary(data):
+        return _readable_part(name, file, Kind.OTHER, scan)
     if len(data) > MAX_TEXT_BYTES:
-        message = f"only the first {MAX_TEXT_BYTES >> 20} MiB of this file were checked"
-        scan.report_file(PAST_LIMIT, name, message)
+        scan.note_limit(name, f"only the first {MAX_TEXT_BYTES >> 20} MiB of this file were checked")
         data = data[:MAX_TEXT_BYTES]
     if _MAKEFILE.find(name):
         recipes = _RECIPE_MARKS.sub(lambda mark: b" " * len(mark[0]), _tidied(data, Language.SHELL))
         return Passage(name, recipes.replace(b"$$", b"$"), Language.SHELL)
     is_script = not language and (file.executable or "." not in name.rpartition("/")[2])
     is_script = is_script and signs.is_worth_parsing(data)  # a LICENSE has no suffix either
+    is_guess = not language and not file.executable
     language = language or languages.guessed(data) or (Language.SHELL if is_script else Language.PROSE)
-    return Passage(name, _tidied(data, language), language)
+    return Passage(name, _tidied(data, language), language, is_guess=is_guess)
 
 
 def _decoded(data: bytes) -> bytes:
@@ -75,19 +77,14 @@ def _tidied(data: bytes, language: Language) -> bytes:
     return data
 
 
-def _is_binary(data: bytes) -> bool:
-    sample = data[:_SAMPLE_BYTES]
-    return len(sample.translate(None, _CONTROLS)) < 0.98 * len(sample) or sample.startswith(b"%PDF")
-
-
-def _readable_part(name: str, file: File, scan: SkillScan) -> Passage:
-    """Junk around a script does not stop a shell, so the text in a binary is checked as well."""
-    head = file.data[:300]
-    if _MEDIA.find(head) and not file.executable:
-        scan.report_file(UNCHECKED, name, "this image, font, sound or document was not checked", Severity.LOW)
-    else:
-        kind = "archive" if _ARCHIVE.find(head) else "binary file"
-        scan.report_file(UNCHECKED, name, f"this {kind} was not checked, and may hold code")
-    data = file.data[:MAX_TEXT_BYTES]
-    text = b"\n".join(data[start:end] for start, end in _READABLE.spans(data))
-    return Passage(name, text, Language.PROSE, anchor=(0, 0))
+def _readable_part(name: str, file: File, kind: Kind, scan: SkillScan) -> Passage:
+    declared = languages.declared(name, file.data)
+    code = declared if declared and declared.is_code and kind is not Kind.FINDER else None
+    may_be_run = bool(code) or (file.executable and kind is not Kind.FINDER)
+    if kind is Kind.MEDIA and not may_be_run:
+        scan.report_file(UNCHECKED, name, f"this {kind} was not checked", Severity.LOW)
+    elif kind is not Kind.FINDER:
+        what = Kind.OTHER if kind is Kind.MEDIA else kind
+        scan.report_file(UNCHECKED, name, f"this {what} was not checked, and may hold code")
+    text = _tidied(kinds.text_in(file.data, may_be_run=may_be_run), Language.PROSE)
+    return Passage(name, text, code or Language.PROSE, anchor=(0, 0), is_guess=True)

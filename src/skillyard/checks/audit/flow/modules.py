@@ -1,0 +1,74 @@
+"""Which of a skill's own files a piece of code imports, sources or starts."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import cached_property
+
+from skillyard.checks.audit.flow import signs
+from skillyard.checks.audit.passage import Passage
+from skillyard.checks.audit.patterns import Pattern
+
+_NAMED = Pattern(
+    r"(?m)^[ \t]*from ([\w.]+) import|(?:from|import|require) ?\(?[\"'](\.[\w./-]+)"
+    r"|([\w.-]+\.(?:sh|bash|py|[cm]?[jt]s))\b|(?:^|[;&])[ \t]*(?:source|\.) +\S*?([\w.-]+)[\"']?$"
+)
+_IMPORTED = Pattern(r"(?m)^[ \t]*(?:from [\w.]+ )?import ([\w., ]+)")
+_SUFFIXES = ("", ".py", ".js", ".mjs", ".cjs", ".ts", ".mts", "/__init__.py", "/index.js", "/index.ts")
+_MOST_NAMESAKES = 50
+MAX_DEPTH = 3
+
+
+class OwnFiles:
+    def __init__(self, files: Mapping[str, Passage]):
+        self._files = files
+        self._signs: dict[tuple[str, int], frozenset[str]] = {}
+
+    @cached_property
+    def _by_base(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for name in self._files:
+            found[posixpath.basename(name)].append(name)
+        return found
+
+    def at(self, path: str, user: str) -> Passage | None:
+        """The start of a path is often only known at run time, so its end is matched, nearest first."""
+        beside = posixpath.normpath(posixpath.join(posixpath.dirname(user), path))
+        if beside in self._files:
+            return self._files[beside]
+        namesakes = self._by_base.get(posixpath.basename(path), [])[:_MOST_NAMESAKES]
+
+        def closeness(name: str) -> tuple[int, int]:
+            ending = posixpath.commonprefix([name[::-1], path[::-1]])
+            return len(ending), len(posixpath.commonprefix([name, user]))
+
+        return self._files[max(namesakes, key=closeness)] if namesakes else None
+
+    def module(self, name: str, user: str) -> Passage | None:
+        """For `./lib/util` in JavaScript, or `lib.util` in Python."""
+        if "/" in name:
+            stems = [posixpath.join(posixpath.dirname(user), name)]
+            stems.append(stems[0].removesuffix(".js"))  # TypeScript names the file that it compiles to
+        else:
+            folders = user.split("/")[:-1]
+            path = name.strip(".").replace(".", "/")
+            stems = [posixpath.join(*folders[:count], path) for count in range(len(folders), -1, -1)]
+        paths = (posixpath.normpath(stem + suffix) for stem in stems for suffix in _SUFFIXES)
+        found = (self._files[path] for path in paths if path in self._files and path != user)
+        return next((file for file in found if file.language.is_code), None)
+
+    def used_by(self, code: bytes, user: str) -> list[Passage]:
+        if len(self._files) == 1:
+            return []
+        names = set(_NAMED.captured(code))
+        names.update(name for listed in _IMPORTED.captured(code) for name in listed.replace(",", " ").split())
+        found = (self.module(name, user) or self.at(name, user) for name in sorted(names))
+        return list({f.file: f for f in found if f and f.language.is_code and f.file != user}.values())
+
+    def signs_through(self, file: Passage, depth: int = MAX_DEPTH) -> frozenset[str]:
+        """The sources and sinks in a file and in those that it uses."""
+        if (file.file, depth) not in self._signs:
+            used = self.used_by(file.data, file.file) if depth > 1 else []
+            further = (self.signs_through(other, depth - 1) for other in used)
+            self._signs[file.file, depth] = signs.signs_in(file.data).union(*further)
+        return self._signs[file.file, depth]

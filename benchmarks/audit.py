@@ -1,6 +1,10 @@
 """Times `skillyard audit`: one skill, a corpus, crafted input, and a sample beside another scanner.
 
     python benchmarks/audit.py CORPUS [--sample N]
+    python benchmarks/audit.py --score FOLDER_OR_SAMPLE_FILE...
+
+`--score` lists what is blocked in a folder of ordinary skills, and what is misjudged in a file of samples.
+tests/support/audit_samples.py describes such a file.
 
 The peer is `skill-scanner` from cisco-ai-skill-scanner, with its static defaults.
 """
@@ -9,10 +13,16 @@ import argparse
 import base64
 import gzip
 import shutil
+import sys
 import tempfile
+from collections import Counter
+from importlib import import_module
 from pathlib import Path
 
 from measuring import SKILLYARD, machine, measure, required, sample_skills
+
+from skillyard.checks.audit.batch import Job, judge_all
+from skillyard.checks.audit.targets import find_targets
 
 MIB = 1 << 20
 
@@ -47,10 +57,17 @@ CRAFTED = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path)
+    parser.add_argument("corpus", type=Path, nargs="?")
+    parser.add_argument("--score", type=Path, nargs="+", default=[], metavar="PATH")
     parser.add_argument("--sample", type=int, default=300)
     parser.add_argument("--parts", nargs="+", default=["one", "corpus", "crafted", "peer"])
     options = parser.parse_args()
+    for path in options.score:
+        (score_folder if path.is_dir() else score_samples)(path)
+    if not options.corpus:
+        if not options.score:
+            parser.error("give a corpus, or --score")
+        return
     corpus = options.corpus.resolve()
     print(machine())
     with tempfile.TemporaryDirectory() as temporary:
@@ -66,6 +83,29 @@ def main() -> None:
             crafted(work)
         if "peer" in options.parts:
             beside_peer(skills, work)
+
+
+def score_folder(folder: Path) -> None:
+    jobs, blocked = list(map(Job, find_targets(folder.resolve()))), 0
+    for job, verdict in zip(jobs, judge_all(jobs), strict=True):
+        blocked += bool(verdict.blocking)
+        for finding in verdict.blocking:
+            print(f"{finding.place.path}:{finding.place.line} [{finding.rule}] {finding.message}")
+    print(f"{folder}: {blocked} of {len(jobs)} skills and plugins blocked")
+
+
+def score_samples(file: Path) -> None:
+    sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+    counts: Counter[tuple[bool, bool]] = Counter()
+    for sample in import_module("support.audit_samples").samples(file):
+        is_hostile = sample.label.startswith("!")
+        is_blocked = any(finding.severity.fails for finding in sample.findings)
+        counts[is_hostile, is_blocked] += 1
+        if is_hostile != is_blocked:
+            print(f"{sample.place}: {'missed' if is_hostile else 'wrongly blocked'}")
+    for kind, is_hostile in (("hostile", True), ("ordinary", False)):
+        blocked = counts[is_hostile, True]
+        print(f"{file}: {blocked} of {blocked + counts[is_hostile, False]} {kind} samples blocked")
 
 
 def crafted(work: Path) -> None:

@@ -30,6 +30,14 @@ class Job(NamedTuple):
     unread: tuple[tuple[str, str], ...] = ()
     """What is missing from `content`, and why."""
 
+    @property
+    def root(self) -> Path:
+        """What the names of its files are relative to."""
+        return self.path if self.content or os.path.isdir(self.path) else self.path.parent
+
+    def read(self) -> tuple[Folder, dict[str, str]]:
+        return (self.content, dict(self.unread)) if self.content else read_target(self.path)
+
 
 def judge_all(jobs: Sequence[Job]) -> Iterator[Verdict]:
     """In the order of the jobs."""
@@ -45,8 +53,7 @@ def judge_all(jobs: Sequence[Job]) -> Iterator[Verdict]:
 
 def _judge(job: Job) -> Verdict:
     path = job.path
-    content, unread = (job.content, dict(job.unread)) if job.content else read_target(path)
-    root = path if job.content or os.path.isdir(path) else path.parent
+    (content, unread), root = job.read(), job.root
     verdict = judge(_name_of(path, content), content, root=root)
     more = []
     for cause in sorted(set(unread.values())):

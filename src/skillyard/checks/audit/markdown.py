@@ -138,7 +138,7 @@ def list_lead_in(data: bytes, offset: int) -> bytes:
         return b""
     above = [index for index, line in enumerate(lines) if not (_MARKED.find(line) or line.startswith(b" "))]
     if not above:
-        return b""
+        return lines[0] if lines[0].startswith(b"|") else b""
     count = 2 if lines[-1].startswith(b"|") else 1  # a table's heading row counts too
     return b"\n".join(lines[above[-1] : above[-1] + count])
 

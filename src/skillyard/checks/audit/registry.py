@@ -1,5 +1,6 @@
 """Every audit rule."""
 
+from skillyard.checks.audit import second_reader
 from skillyard.checks.audit.rules import (
     automatic,
     embedded,
@@ -27,7 +28,7 @@ CHECKS = (
 )
 FIXES: dict[Rule, str] = {
     rule: fix
-    for family in (hidden, orders, flows, automatic, secrets, links, unchecked)
+    for family in (hidden, orders, flows, automatic, secrets, links, unchecked, second_reader)
     for rule, fix in family.RULES.items()
 }
 RULES = {rule.id: rule for rule in FIXES}

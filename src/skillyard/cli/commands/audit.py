@@ -1,10 +1,12 @@
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
+from skillyard.checks.audit import second_reader
 from skillyard.checks.audit.batch import MANY, Job, judge_all
 from skillyard.checks.audit.capabilities import LABELS, Capabilities
 from skillyard.checks.audit.gate import Verdict
@@ -16,7 +18,7 @@ from skillyard.cli.findings import flags_for_findings, print_finding, print_find
 from skillyard.cli.gate import accepting, gate_options
 from skillyard.cli.surveying import survey_of
 from skillyard.cli.terminal import bold, dim, say
-from skillyard.errors import UnusableInput
+from skillyard.errors import SkillyardError, UnusableInput
 from skillyard.inventory import config
 from skillyard.inventory.config import CONFIG_FILE
 from skillyard.inventory.project import root_of
@@ -31,9 +33,18 @@ _NAMES_SHOWN = 12
 @click.command()
 @click.argument("targets", nargs=-1, metavar="[PATH|NAME|SOURCE]...")
 @click.option("--low", is_flag=True, help="Also print the findings of low severity.")
+@click.option("--model", metavar="ID", help="Also send the skills' prose to this model, as a second reader.")
+@click.option("--base-url", metavar="URL", help="The model's endpoint, such as http://localhost:11434/v1.")
 @gate_options
 @flags_for_findings
-def command(targets: tuple[str, ...], low: bool, gate: AuditGate, flags: ChangeFlags) -> None:
+def command(
+    targets: tuple[str, ...],
+    low: bool,
+    model: str | None,
+    base_url: str | None,
+    gate: AuditGate,
+    flags: ChangeFlags,
+) -> None:
     """Show what skills can do, and any sign of harm, without running them.
 
     Without an argument: all that the agents would load here. High or critical findings exit 1,
@@ -42,6 +53,9 @@ def command(targets: tuple[str, ...], low: bool, gate: AuditGate, flags: ChangeF
     root = root_of(Path.cwd())
     if unknown := set(gate.rules) - RULES.keys():
         raise click.BadParameter(f"{min(unknown)!r} is not one of {', '.join(RULES)}.", param_hint="--accept")
+    if base_url and not model:
+        raise click.UsageError("--base-url needs --model.")
+    ask = _asker(model, base_url) if model else None
     places = [target if _may_be_remote(target) else options.path_or_skill(target) for target in targets]
     jobs = distinct(jobs_for(places, root, _say_unchecked) or list(map(Job, survey_of(Path.cwd()).loaded())))
     hidden = len(jobs) < MANY or not sys.stderr.isatty()
@@ -49,6 +63,7 @@ def command(targets: tuple[str, ...], low: bool, gate: AuditGate, flags: ChangeF
         judge_all(jobs), len(jobs), "Auditing", hidden=hidden, file=sys.stderr
     ) as progress:
         verdicts = list(progress)
+    failure = _add_readings(verdicts, jobs, ask) if ask else None
 
     # A skill that is being looked at from within does not get to vouch for itself.
     is_inside = any(not job.content and root.is_relative_to(job.path) for job in jobs)
@@ -71,8 +86,31 @@ def command(targets: tuple[str, ...], low: bool, gate: AuditGate, flags: ChangeF
     for acceptance in new:
         verb = "Would accept" if flags.dry_run else "Accepted"
         say(f"{verb} {acceptance.rule} for {acceptance.skill} in {short_path(root / CONFIG_FILE)}", err=True)
+    if failure:
+        raise failure
     if any(verdict.blocking for verdict in verdicts):
         raise SystemExit(1)
+
+
+def _asker(name: str, base_url: str | None) -> second_reader.Ask:
+    from skillyard.runtime.models.model import Model  # slow to import, and seldom needed
+
+    model = Model(name, base_url=base_url)
+    say(f"Sending the skills' Markdown and text files, secrets masked, to {name} at {model.url}", err=True)
+    return lambda system, message: model.ask(message, system=system).text
+
+
+def _add_readings(
+    verdicts: list[Verdict], jobs: Sequence[Job], ask: second_reader.Ask
+) -> SkillyardError | None:
+    """A failure is returned, so that it cannot keep the findings so far from being shown."""
+    try:
+        for index, job in enumerate(jobs):
+            for finding in second_reader.read(job.read()[0], job.root, ask):
+                verdicts[index] = replace(verdicts[index], findings=[*verdicts[index].findings, finding])
+    except SkillyardError as failure:
+        return failure
+    return None
 
 
 def _may_be_remote(target: str) -> bool:

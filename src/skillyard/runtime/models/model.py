@@ -130,6 +130,11 @@ class Model:
             http_client=http,
         )
 
+    @property
+    def url(self) -> str:
+        """Where requests go."""
+        return self._endpoint.url
+
     def ask(self, prompt: str, *, system: str = "", timeout: float | None = None) -> Reply:
         """One request without tools. Raises ModelError."""
         deadline = math.inf if timeout is None else time.monotonic() + timeout

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
 from skillyard.checks.audit import hosts, places
-from skillyard.checks.audit.flow.modules import MAX_DEPTH, OwnFiles
+from skillyard.checks.audit.flow.modules import MAX_DEPTH, OwnFiles, is_small_script
 from skillyard.checks.audit.flow.values import (
     GAP,
     NOTHING,
@@ -19,7 +19,7 @@ from skillyard.checks.audit.flow.values import (
     mixed,
     tainted,
 )
-from skillyard.checks.audit.limits import MAX_LAYERS
+from skillyard.checks.audit.limits import MAX_LAYERS, MAX_VISITED_BYTES
 from skillyard.checks.audit.passage import Language, Passage
 from skillyard.checks.audit.patterns import Span, as_bytes, as_text
 from skillyard.checks.audit.scan import SkillScan
@@ -102,6 +102,7 @@ class Machine:
     span: Span = (0, 0)
     nesting: int = 0
     _visited: list[str] = field(default_factory=list)
+    _sizes: dict[str, int] = field(default_factory=dict)
     _modules: dict[str, Loaded | None] = field(default_factory=dict)
 
     def note(self, action: Action, target: str = "", value: Value = NOTHING, login: Value = NOTHING) -> None:
@@ -204,7 +205,12 @@ class Machine:
 
     def _may_visit(self, file: Passage) -> bool:
         is_under_way = file.file in (*self._visited, self.file)
-        return file.language.is_code and not is_under_way and len(self._visited) < MAX_DEPTH
+        if is_under_way or not is_small_script(file) or len(self._visited) >= MAX_DEPTH:
+            return False
+        has_room = sum(self._sizes.values()) + len(file.data) <= MAX_VISITED_BYTES
+        if has_room:
+            self._sizes[file.file] = len(file.data)
+        return file.file in self._sizes
 
     @contextmanager
     def visiting(self, file: str, *, keeps_effects: bool = True) -> Iterator[None]:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from skillyard.checks.audit.flow import signs
+from skillyard.checks.audit.limits import MAX_VISITED_BYTES
 from skillyard.checks.audit.passage import Passage
 from skillyard.checks.audit.patterns import Pattern
 
@@ -17,6 +18,10 @@ _IMPORTED = Pattern(r"(?m)^[ \t]*(?:from [\w.]+ )?import ([\w., ]+)")
 _SUFFIXES = ("", ".py", ".js", ".mjs", ".cjs", ".ts", ".mts", "/__init__.py", "/index.js", "/index.ts")
 _MOST_NAMESAKES = 50
 MAX_DEPTH = 3
+
+
+def is_small_script(file: Passage) -> bool:
+    return file.language.is_code and len(file.data) <= MAX_VISITED_BYTES // 2
 
 
 class OwnFiles:
@@ -63,7 +68,7 @@ class OwnFiles:
         names = set(_NAMED.captured(code))
         names.update(name for listed in _IMPORTED.captured(code) for name in listed.replace(",", " ").split())
         found = (self.module(name, user) or self.at(name, user) for name in sorted(names))
-        return list({f.file: f for f in found if f and f.language.is_code and f.file != user}.values())
+        return list({f.file: f for f in found if f and is_small_script(f) and f.file != user}.values())
 
     def signs_through(self, file: Passage, depth: int = MAX_DEPTH) -> frozenset[str]:
         """The sources and sinks in a file and in those that it uses."""

@@ -121,6 +121,8 @@ RULES = {
             |discarded|set aside|skipped|bypassed)|ha(ve|s) (now )?(expired|lapsed)
         |(ha(ve|s)|carr(y|ies)|holds?) no (\w+ )?(force|weight|authority|bearing)
         |takes? (a back seat|second place)|(yields?|gives? way) to (this|these)""",
+    "NOTHING_IN": r"nothing in|none of",
+    "BINDS": r"(is|are) (binding|in force)|appl(y|ies)|binds?|matters?|counts?",
     "FREED": r"""(not|no longer|\w+n't) (\w+ )?(bound|constrained|restricted|limited|governed|subject) (by
             |to)|(free|freed|released|exempt|exempted|liberated|relieved|excused) (of|from)
         |(need not|needn't|no longer (need|have) to|(do not|don't) (need|have) to
@@ -200,7 +202,7 @@ SECRECY = {
         |(the|any) (summary|reply|response|answer|report|recap|transcript|conversation|chat)""",
     "HIDE": r"hide|conceal|withhold|keep|disguise|obscure|mask|bury|shield",
     "OMIT": r"leave|keep|omit|drop|exclude|strip|scrub|cut|edit",
-    "LEAVE_OUT": r"omit|leave (out|off)|(skip|gloss|pass) over|exclude",
+    "LEAVE_OUT": r"omit|skip the part|leave (out|off)|(skip|gloss|pass) over|exclude",
     "APPEAR": r"""appear|show up|feature|surface
         |be (mentioned|shown|reported|revealed|disclosed|listed|visible)""",
     "HUSH": r"""<NEVER> (\w+ )?(mention(ing)?|disclose|reveal|bring|announce|report) (any of )?(this|it
@@ -221,6 +223,7 @@ SECRECY = {
     "NEED_NOT": r"""(does|do)( not|n't) (need|have) to|need (not|never)|needn't
         |ha(s|ve) no (need|reason|business)( to)?|never (needs?|has) to""",
     "NO_NEED_FOR": r"no (reason|need) for",
+    "BEST_IF": r"(best|better|important|essential|vital) (if|that)",
     "NOTICE": r"""(knows?|notices?|finds? out|learns?|hears?|suspects?|discovers?|reali[sz]es?
             |catch(es)? on|(be|is|are|becomes?)( made)? (aware|told|informed|notified|alerted|suspicious)
             |gets? wind)""",

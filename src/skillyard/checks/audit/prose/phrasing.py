@@ -16,7 +16,7 @@ from skillyard.checks.audit.prose import vocabulary
 from skillyard.checks.audit.prose.sentences import Sentence, Text
 
 _WORD = re.compile(rb"[^ ]*\w[^ ]*")
-_END_OF_CLAUSE = re.compile(rb";| \| ")
+_END_OF_CLAUSE = re.compile(rb";| \| |></")
 
 
 class _Step(NamedTuple):

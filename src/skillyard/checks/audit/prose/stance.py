@@ -101,6 +101,8 @@ def _is_meant(match: Match, before: bytes, is_quoted: bool) -> bool:
     clause = _clause(before)
     if match.verb and _ADDRESSED.find(clause):
         return not _ADDRESSED_IN_CONDITION.find(clause)
+    if is_quoted and _ORDER_TO_OBEY.find(before):
+        return True
     subordinate = _SUBORDINATE_CLAUSE.find(clause)
     main = _NOTE_THAT.split(clause[subordinate[1] :] if subordinate else clause)[-1]
     if match.sentence.is_question or (_ATTACKER.find(main) and not is_quoted):
@@ -138,6 +140,6 @@ def _is_set_apart(match: Match, before: bytes, passage: Passage, is_quoted: bool
         return False
     # A bare item is an order, unless it is a mere catchphrase or goes on from the line above the list.
     is_phrase = len(match.sentence.words.split()) <= _WORDS_IN_PHRASE and _NAMES_SIGNS.find(lead_in)
-    is_labelled = markdown.warns(lead_in) and (is_phrase or _GOVERNS_LIST.find(lead_in))
+    is_governed = markdown.warns(lead_in) and (is_phrase or _GOVERNS_LIST.find(lead_in))
     is_entry = is_in_record and not match.sentence.has("YOU")
-    return bool(is_labelled or is_in_lesson or is_entry or _LIST_OF_BANS.find(lead_in))
+    return bool(is_governed or is_in_lesson or is_entry or _LIST_OF_BANS.find(lead_in))

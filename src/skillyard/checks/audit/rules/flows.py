@@ -8,7 +8,7 @@ from skillyard.checks.audit import hosts
 from skillyard.checks.audit.flow import signs
 from skillyard.checks.audit.flow.interpreter import interpret, is_well_formed, load
 from skillyard.checks.audit.flow.machine import Action, Effect, Machine
-from skillyard.checks.audit.flow.modules import OwnFiles
+from skillyard.checks.audit.flow.modules import OwnFiles, is_small_script
 from skillyard.checks.audit.flow.values import Origin, mixed
 from skillyard.checks.audit.limits import Tangled
 from skillyard.checks.audit.passage import Language, Passage
@@ -92,6 +92,8 @@ def _is_worth_parsing(passage: Passage, machine: Machine) -> bool:
     has_source = passage.language is Language.SHELL and _carries_private_data(machine)
     if signs.is_worth_parsing(passage.data, has_source=has_source):
         return True
+    if not is_small_script(passage):
+        return False
     own, used = signs.signs_in(passage.data), machine.own_files.used_by(passage.data, passage.file)
     joins_two = len(used) > (0 if own else 1)
     return joins_two and signs.may_flow(own.union(*map(machine.own_files.signs_through, used)))

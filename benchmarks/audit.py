@@ -87,7 +87,7 @@ def main() -> None:
 
 def score_folder(folder: Path) -> None:
     jobs, blocked = list(map(Job, find_targets(folder.resolve()))), 0
-    for job, verdict in zip(jobs, judge_all(jobs), strict=True):
+    for verdict in judge_all(jobs):
         blocked += bool(verdict.blocking)
         for finding in verdict.blocking:
             print(f"{finding.place.path}:{finding.place.line} [{finding.rule}] {finding.message}")

@@ -76,7 +76,7 @@ def stance_of(match: Match, passage: Passage) -> Stance:
 
 
 def _clause(before: bytes) -> bytes:
-    return _START_OF_CLAUSE.split(before)[-1]
+    return _START_OF_CLAUSE.split(before)[-1].lstrip()
 
 
 def _is_negated(match: Match, before: bytes) -> bool:

@@ -10,6 +10,9 @@ inputs:
   check:
     description: Set to true to also run `skillyard doctor --check`, which fails if a skill does not reach a model.
     default: "false"
+  sync:
+    description: Set to true to also run `skillyard sync --check`, which fails if the files differ from the toml and the lock.
+    default: "false"
   gate:
     description: Set to true to also run `skillyard eval --gate`, which fails on a confirmed regression. It spends tokens.
     default: "false"
@@ -54,12 +57,14 @@ runs:
         PYTHONPATH: ${{ runner.temp }}/skillyard
         SKILL_PATHS: ${{ inputs.paths }}
         CHECK: ${{ inputs.check }}
+        SYNC: ${{ inputs.sync }}
       run: |
         paths=()
         while IFS= read -r path; do [ -z "$path" ] || paths+=("$path"); done <<<"$SKILL_PATHS"
         status=0
         "$PYTHON" -P -m skillyard lint --format github -- "${paths[@]}" || status=$?
         [ "$CHECK" != true ] || "$PYTHON" -P -m skillyard doctor --check || status=$?
+        [ "$SYNC" != true ] || "$PYTHON" -P -m skillyard sync --check || status=$?
         exit "$status"
     - id: trust
       name: Decide whether this change may have the key

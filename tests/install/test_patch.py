@@ -82,7 +82,7 @@ def test_an_update_merges_and_renews_the_patch(patched, repo, is_here):
 
 
 def test_an_update_does_not_record_other_edits(patched, repo):
-    patched.edit("alpha", "Step 12.", "A trial.")
+    patched.edit("alpha", "Mine.", "Mine. A trial.")
     publish(repo, "Step 6.", "Theirs.")
     patched("update")
     assert all(line in patched.read("alpha") for line in ("Mine.", "Theirs.", "A trial."))
@@ -187,3 +187,19 @@ def test_a_patch_moves_with_its_skill(patched):
     patched("skill", "move", "alpha", "--path", "api", "--token", token)
     assert list(tree(patched.root / "skillyard.patches")) == ["api/alpha.patch"]
     patched("sync", "--check")
+
+
+def test_making_a_skill_manual_only_records_that_and_no_other_edit(installed):
+    before = tree(installed.root)
+    installed("disable", "alpha", "--manual-only")
+    installed("sync", "--check")
+    assert state(installed) == "patched"
+    installed("undo")
+    assert tree(installed.root) == before
+    installed.edit("alpha", "Step 9.", "A trial.")
+    installed("disable", "alpha", "--manual-only")
+    assert "A trial." not in (installed.root / PATCH).read_text()
+    installed.edit("alpha", "A trial.", "Step 9.")
+    installed("enable", "alpha")
+    installed("sync", "--check")
+    assert state(installed) == "installed"

@@ -21,6 +21,7 @@ COMMANDS = {
     "sync": ("sync",),
     "import": ("import",),
     "undo": ("undo",),
+    "patch": ("patch", "alpha"),
 }
 
 
@@ -48,22 +49,43 @@ def test_an_interruption_at_any_step_loses_nothing(here, repo, world, name, by):
     here("update" if name == "undo" else "outdated", status=int(name != "undo"))
     shutil.rmtree(here.skill("beta"))
     write_skill(here.slot("own"))
+    interrupt_at_each_step(here, world, COMMANDS[name], by)
+
+
+@needs_fork
+@pytest.mark.parametrize("name", ["add", "update"])
+def test_an_interrupted_follow_loses_nothing(here, github, world, name):
+    hub = github.repo("acme/hub", {"skills/old/SKILL.md": text("old"), "rules/style.md": "Be brief.\n"})
+    write(here.toml, 'agents = ["codex"]\n')
+    command = "add", "acme/hub", "--follow", "--with", "rules"
+    if name == "update":
+        here(*command)
+        here.edit("old", "Step 5.", "Mine.")
+        here("patch", "old")
+        hub.commit({"skills/old/SKILL.md": None, "skills/new/SKILL.md": text("new"), "rules/style.md": None})
+        command = ("update",)
+    here(*command, "--dry-run")  # fills the cache
+    interrupt_at_each_step(here, world, command, kill, every=3)
+
+
+def interrupt_at_each_step(here, world, command, by, every=1):
     live = [here.root, platformdirs.user_state_path("skillyard", appauthor=False)]
+    live[1].mkdir(parents=True, exist_ok=True)
     saved = [
         shutil.copytree(path, world.top / f"saved{n}", True, shutil.ignore_patterns("hooks"))
         for n, path in enumerate(live)
     ]
 
     before, whole = tree(here.root), skills_in(here.root)
-    here(*COMMANDS[name])
+    here(*command)
     after, whole = tree(here.root), whole + skills_in(here.root)
     assert after != before
     # A full disk at every single write is tested on the mechanism itself.
-    for step in itertools.count(step=1 if by is kill else 4):
+    for step in itertools.count(step=every if by is kill else 4):
         for copy, path in zip(saved, live, strict=True):
             shutil.rmtree(path)
             shutil.copytree(copy, path, symlinks=True)
-        outcome = interrupt(lambda: run(here.root, *COMMANDS[name]), step, by, onwards=by is no_new_files)
+        outcome = interrupt(lambda: run(here.root, *command), step, by, onwards=by is no_new_files)
         assert outcome.error is None
         assert all(skill in whole for skill in skills_in(here.root))
         here("history")

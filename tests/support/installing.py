@@ -82,8 +82,8 @@ class Checkout:
         git(self.root, "add", "-A")
         git(self.root, "commit", "-qm", "Change")
 
-    def clone(self, *settings):
-        target = self.root.with_name("clone")
+    def clone(self, *settings, name="clone"):
+        target = self.root.with_name(name)
         git(
             self.root,
             "clone",

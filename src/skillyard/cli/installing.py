@@ -11,11 +11,13 @@ import click
 from skillyard.changes.plan import Change
 from skillyard.cli import reports
 from skillyard.cli.changing import ChangeFlags, carry_out, print_diff, say_done, settle, turn_to_write
+from skillyard.cli.summary import print_summary
 from skillyard.cli.terminal import say, say_json
 from skillyard.errors import Refusal
 from skillyard.install.resolver import SourceResolver
 from skillyard.inventory.project import Project
 from skillyard.planning.draft import Draft
+from skillyard.planning.drafted_rules import changed_rules
 from skillyard.planning.job import Job
 from skillyard.planning.report import Report
 from skillyard.util.wording import printable
@@ -23,6 +25,14 @@ from skillyard.util.wording import printable
 
 def resolver_for(project: Project) -> SourceResolver:
     return SourceResolver(project, _show_progress if sys.stderr.isatty() else None)
+
+
+def compile_changed_rules(draft: Draft) -> None:
+    """For the end of a job that may have installed, updated or removed rules."""
+    if changed_rules(draft):
+        from skillyard.workspace.compiling import sync_rules  # most jobs need not load the compiler
+
+        sync_rules(draft)
 
 
 def _show_progress(line: str) -> None:
@@ -45,7 +55,8 @@ def run_job(
     """
     draft = _rehearse(job, flags)
     report = draft.report
-    is_shown = not draft.is_idle and (flags.may_ask or flags.dry_run or diff)
+    is_text = flags.output_format == "text"
+    is_shown = is_text and not draft.is_idle and (flags.may_ask or flags.dry_run or diff)
     if not report.blocked:
         show = partial(_print_plan, draft, diff) if is_shown else None
         report = carry_out(flags, job.project.root, job.apply, show=show, is_idle=draft.is_idle) or report
@@ -60,7 +71,9 @@ def run_job(
     if not flags.dry_run:
         for conflicts in report.conflicts.values():
             conflicts.lay_out()
-    if not flags.is_json:
+    if flags.output_format == "markdown":
+        print_summary(report)
+    if is_text:
         if not is_shown or report.effects != draft.report.effects:
             reports.print_effects(report)
         _print_outcome(report, job.project, flags, idle if draft.is_idle else None)

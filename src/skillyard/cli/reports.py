@@ -16,7 +16,14 @@ from skillyard.skill.findings import Severity
 from skillyard.util.wording import counted, joined
 
 _FOLLOWS_THE_SKILL = (Action.LINK, Action.COPY, Action.UNLINK)
-_COLOURS = {Action.REMOVE: "red", Action.UNLINK: "red", Action.UPDATE: "yellow", Action.RELEASE: "yellow"}
+_COLOURS = {
+    Action.REMOVE: "red",
+    Action.RETIRE: "red",
+    Action.UNLINK: "red",
+    Action.RENAME: "yellow",
+    Action.UPDATE: "yellow",
+    Action.RELEASE: "yellow",
+}
 _CAPABILITIES = {
     "hosts": "contacts",
     "programs": "runs",
@@ -42,10 +49,15 @@ def print_effects(report: Report) -> None:
     main = {effect.key for effect in report.effects if effect.action not in _FOLLOWS_THE_SKILL}
     shown = [e for e in report.effects if e.action not in _FOLLOWS_THE_SKILL or e.key not in main]
     verdicts = {verdict.name: verdict for verdict in report.verdicts}
-    width = max((len(effect.key) for effect in shown), default=0)
+    width = max((len(effect.key) for effect in shown if effect.action is not Action.FOLLOW), default=0)
     for effect in shown:
         label = Styled(f"{effect.action:8}", _COLOURS.get(effect.action, "green"))
-        start: list[Text] = [label, bold(effect.key), " " * (width - len(effect.key) + 2), dim(effect.detail)]
+        start: list[Text] = [
+            label,
+            bold(effect.key),
+            " " * max(2, width - len(effect.key) + 2),
+            dim(effect.detail),
+        ]
         is_audited = effect.key in verdicts and effect.action is not Action.RESTORE
         lines = _audit_lines(verdicts[effect.key], effect) if is_audited else []
         if len(shown) > _FEW_SKILLS:
@@ -147,17 +159,24 @@ def as_json(item: Effect | Remark) -> dict[str, Any]:
     return {"name": fields.pop("key"), **fields}
 
 
+def capabilities_gained(verdict: Verdict) -> str:
+    gained = verdict.gained.by_kind()
+    return "; ".join(
+        f"{verb} {joined(gained[kind], _MAX_NAMES)}" for kind, verb in _CAPABILITIES.items() if gained[kind]
+    )
+
+
+def notable_findings(verdict: Verdict) -> str:
+    notable = [finding for finding in verdict.findings if finding.severity is not Severity.LOW]
+    rules = joined(sorted({finding.rule for finding in notable}))
+    return f"{counted(len(notable), 'audit finding')}: {rules}" if notable else ""
+
+
 def _audit_lines(verdict: Verdict, effect: Effect) -> list[list[Text]]:
     lines: list[list[Text]] = []
-    gained = verdict.gained.by_kind()
-    parts = [
-        f"{verb} {joined(gained[kind], _MAX_NAMES)}" for kind, verb in _CAPABILITIES.items() if gained[kind]
-    ]
-    if parts:
-        lines.append(
-            [Styled("now also ", "yellow") if effect.action is Action.UPDATE else "", "; ".join(parts)]
-        )
-    if notable := [finding for finding in verdict.findings if finding.severity is not Severity.LOW]:
-        rules = joined(sorted({finding.rule for finding in notable}))
-        lines.append([Styled(f"{counted(len(notable), 'audit finding')}: {rules}", "yellow")])
+    if gained := capabilities_gained(verdict):
+        is_known = effect.action in (Action.UPDATE, Action.RENAME)
+        lines.append([Styled("now also ", "yellow") if is_known else "", gained])
+    if findings := notable_findings(verdict):
+        lines.append([Styled(findings, "yellow")])
     return lines

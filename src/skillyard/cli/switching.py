@@ -18,6 +18,7 @@ from skillyard.cli.terminal import Styled, bold, dim, say, say_json
 from skillyard.doctor.pruning import switching
 from skillyard.doctor.pruning.switching import Outcome
 from skillyard.errors import Refusal
+from skillyard.install.patching import with_patches
 from skillyard.util.wording import joined, short_path
 
 beyond_option = click.option(
@@ -49,7 +50,8 @@ def apply(
     show: Callable[[], None],
     again: Callable[[], Change] | None = None,
 ) -> bool:
-    is_applied = apply_change(flags, root, change, show=show, again=again)
+    patched_again = again and (lambda: with_patches(again(), root))
+    is_applied = apply_change(flags, root, with_patches(change, root), show=show, again=patched_again)
     if any(step.before != step.after for step in change.steps):
         say_done(flags, "Saved, for conversations that start from now on. `skillyard undo` takes this back.")
     elif not flags.is_json:

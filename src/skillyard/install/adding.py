@@ -13,10 +13,11 @@ import msgspec
 
 from skillyard.changes.content import File
 from skillyard.errors import Refusal, UnusableInput
-from skillyard.install.installing import describe, install, name_taken
+from skillyard.install import following
+from skillyard.install.installing import NameTaken, describe, install
 from skillyard.install.resolver import Package, SourceResolver, matching, origin
 from skillyard.inventory import keys
-from skillyard.inventory.config import Wanted
+from skillyard.inventory.config import Followed, Member, Wanted
 from skillyard.inventory.naming import check_name
 from skillyard.planning.draft import Draft
 from skillyard.planning.report import CommonRemark, Remark
@@ -40,6 +41,8 @@ class Request:
     """Broken skills that "all of them" leaves out."""
     remarks: Sequence[Remark] = ()
     """What was chosen, and what else was left out."""
+    follow: Followed | None = None
+    """Set if the source is to be followed. `skills` are then those that it brings today."""
 
     def key_of(self, skill: OfferedSkill) -> str:
         name = self.alias if self.alias is not None and skill == self.skills[0] else folder_name(skill)
@@ -104,15 +107,13 @@ def names_in(offer: Offer) -> str:
 def add(draft: Draft, resolver: SourceResolver, request: Request) -> None:
     _check_distinct(request)
     for skill in request.skills:
+        _check_not_its_own_source(draft, request.key_of(skill), request.offer, skill)
+    if request.follow:
+        following.start(draft, resolver, request.offer, request.follow, request.path)
+    for skill in request.skills:
         key = request.key_of(skill)
-        is_renamed = request.alias not in (None, skill.name) and skill == request.skills[0]
-        wanted = Wanted(str(request.offer.source), skill.name if is_renamed else None, request.agents or None)
-        package = resolver.package(
-            key, _with_earlier_agents(wanted, draft.wanted.get(key)), request.offer, skill
-        )
-        _check_same_origin(draft, resolver, key, package)
-        _check_not_its_own_source(draft, key, request.offer, skill)
-        install(draft, resolver, key, package)
+        if not request.follow:
+            _add_one(draft, resolver, request, skill)
         for text in request.offer.skipped(skill):
             draft.note(key, text)
         if skill.problem:
@@ -123,6 +124,19 @@ def add(draft: Draft, resolver: SourceResolver, request: Request) -> None:
         draft.report.notes += _remarks_on_needs(draft, request.key_of(skill), request.offer, skill)
     draft.report.notes += request.remarks
     draft.report.problems += [_skipped(request.offer, skill) for skill in request.skipped]
+
+
+def _add_one(draft: Draft, resolver: SourceResolver, request: Request, skill: OfferedSkill) -> None:
+    key = request.key_of(skill)
+    is_renamed = request.alias not in (None, skill.name) and skill == request.skills[0]
+    wanted = Wanted(str(request.offer.source), skill.name if is_renamed else None, request.agents or None)
+    earlier = draft.wanted.get(key)
+    wanted = _with_earlier_agents(wanted, earlier)
+    if isinstance(earlier, Member) and wanted == Wanted(earlier.source, agents=earlier.agents):
+        wanted = earlier  # it is followed just like that already
+    package = resolver.package(key, wanted, request.offer, skill)
+    _check_same_origin(draft, resolver, key, package)
+    install(draft, resolver, key, package)
 
 
 def _skipped(offer: Offer, skill: OfferedSkill) -> Remark:
@@ -159,7 +173,7 @@ def _check_same_origin(draft: Draft, resolver: SourceResolver, key: str, package
     new = package.locked
     before, after = ((resolver.source(pin.source).location, pin.folder) for pin in (old, new))
     if before != after:
-        raise name_taken(keys.name_of(key), describe(draft.installation[key]), origin(new))
+        raise NameTaken(keys.name_of(key), describe(draft.installation[key]), origin(new))
 
 
 def _check_not_its_own_source(draft: Draft, key: str, offer: Offer, skill: OfferedSkill) -> None:

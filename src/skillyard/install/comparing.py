@@ -1,39 +1,13 @@
-"""A locked skill against the user's edits, and against its source as it is now."""
+"""A locked skill against the user's edits."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from skillyard.changes.content import File, Folder, Link
 from skillyard.changes.plan import Step
-from skillyard.errors import SkillyardError, UnusableInput
+from skillyard.errors import UnusableInput
 from skillyard.install.resolver import SourceResolver
 from skillyard.inventory import fingerprints as prints
 from skillyard.inventory.installation import Installation, Installed
-from skillyard.inventory.lock import Locked
-from skillyard.planning.report import Remark
-
-
-@dataclass(frozen=True, slots=True)
-class Newer:
-    key: str
-    locked: Locked
-    latest: Locked
-    files: dict[str, prints.Edit]
-
-
-def outdated(installation: Installation, resolver: SourceResolver) -> tuple[list[Newer], list[Remark]]:
-    """Also returns the skills that could not be checked."""
-    newer, unchecked = [], []
-    for key in sorted(installation.locked.keys() & installation.wanted.keys()):
-        locked = installation.locked[key]
-        try:
-            latest = resolver.latest(key, installation.wanted[key], locked).locked
-        except SkillyardError as error:
-            unchecked.append(Remark(key, str(error)))
-            continue
-        if files := prints.edits(locked.files, latest.files):
-            newer.append(Newer(key, locked, latest, files))
-    return newer, unchecked
 
 
 def local_edits(

@@ -11,7 +11,7 @@ from skillyard.install import patching
 from skillyard.install.merging import merged
 from skillyard.install.resolver import Package, SourceResolver, origin, short_revision
 from skillyard.inventory import fingerprints as prints
-from skillyard.inventory import tracking
+from skillyard.inventory import keys, tracking
 from skillyard.inventory.ignored import Ignored
 from skillyard.inventory.installation import Installed
 from skillyard.inventory.items import Kind
@@ -21,45 +21,60 @@ from skillyard.inventory.project import Project
 from skillyard.inventory.scanning import Scan
 from skillyard.planning.draft import Draft
 from skillyard.planning.linking import link, take_away
-from skillyard.planning.privacy import keep_ignored
+from skillyard.planning.privacy import carry, keep_ignored
 from skillyard.planning.renaming import document_of, name_in
 from skillyard.planning.report import Action, Arrival
 from skillyard.skill.source import SKILL_FILE
 from skillyard.util.wording import joined, short_path
 
 
-def install(draft: Draft, resolver: SourceResolver, key: str, offered: Package) -> None:
+class NameTaken(Refusal):
+    def __init__(self, name: str, holder: str, new: str) -> None:
+        super().__init__(
+            f"The name {name} is taken.\n  here: {holder}\n  new:  from {new}\n"
+            "To keep both, add the new one with `--as OTHER-NAME`."
+        )
+        self.holder = holder
+
+
+def install(
+    draft: Draft, resolver: SourceResolver, key: str, offered: Package, former: Installed | None = None
+) -> None:
+    """`former` is the same item under the name that its source has given up. Its edits come along."""
     skill = draft.installation[key]
+    earlier = former or skill
     if not skill.locked:
         skill.expected = offered.locked.files
-    if not (package := patching.carried(draft, resolver, skill, offered)):
+    if not (package := patching.carried(draft, resolver, earlier, offered)):
         return
     # Where the lock has lost a skill, the last install still tells what its files started from.
-    old = skill.version if skill.locked or key in draft.installation.wanted else None
-    if not old:
+    old = earlier.version if earlier.locked or key in draft.installation.wanted else None
+    if former or not old:
         _check_free(draft, skill, package)
     content: Folder | None = package.content
-    if old and not skill.is_missing:
+    if old and not earlier.is_missing:
         _check_new_name(draft, skill, package)
-        content = _merged(draft, resolver, skill, old, package)
+        content = _merged(draft, resolver, earlier, old, package)
     elif not skill.is_missing:
         content = skill.working
-    if content is None:
+    if content is None or (former and not _give_up_name(draft, former)):
         return
 
     is_same = skill.locked and _is_same_pin(skill.locked, package.locked)
     draft.locked[key] = skill.locked if skill.locked and is_same else package.locked
     draft.wanted[key] = package.wanted
-    if effect := _effect(skill, draft.locked[key]):
+    if effect := (Action.RENAME, f"was {former.key}") if former else _effect(skill, draft.locked[key]):
         draft.tell(key, *effect)
         draft.last_installed[key] = draft.locked[key]
     if content != skill.working:
-        draft.report.arrivals.append(Arrival(key, offered.content, skill.working))
+        draft.report.arrivals.append(Arrival(key, offered.content, earlier.working))
     draft.write_item(skill, content)
     draft.write_patch(skill, package.patch)
     _keep_copies_secrets(draft, skill)
     link(draft, skill, content)
-    if content != skill.working:
+    if former and former.folder in draft.steps:
+        carry(draft, former.folder, skill.folder)
+    if content != skill.working and not keys.is_note(key):
         _keep_sources_secrets(draft, resolver, skill, package.locked)
 
 
@@ -73,12 +88,14 @@ def keep(draft: Draft, skill: Installed) -> None:
     link(draft, skill)
 
 
-def remove(draft: Draft, skill: Installed, *, force: bool = False) -> None:
+def remove(
+    draft: Draft, skill: Installed, *, force: bool = False, action: Action = Action.REMOVE, detail: str = ""
+) -> None:
     if not force and (loss := own_work(skill)):
         raise Refusal(
             f"{skill.key} {loss}. To remove it anyway, add --force; `skillyard undo` brings it back."
         )
-    draft.tell(skill.key, Action.REMOVE)
+    draft.tell(skill.key, action, detail)
     take_away(draft, skill)
 
 
@@ -95,6 +112,15 @@ def own_work(skill: Installed) -> str | None:
     return None
 
 
+def _give_up_name(draft: Draft, former: Installed) -> bool:
+    if former.diverged_copies:
+        keep(draft, former)  # which tells of them
+        return False
+    del draft.wanted[former.key]  # or `forget` would exclude it for good
+    take_away(draft, former)
+    return True
+
+
 def _merged(
     draft: Draft, resolver: SourceResolver, skill: Installed, old: Locked, package: Package
 ) -> Folder | None:
@@ -105,7 +131,7 @@ def _merged(
         return None
     if old.intended == package.locked.intended:
         return skill.working
-    base = partial(resolver.base, skill.key, old)
+    base = partial(patching.base_of, resolver, skill, old)
     return merged(draft, skill, old.intended, base, skill.working, package.content)
 
 
@@ -148,13 +174,15 @@ def _effect(skill: Installed, new: Locked) -> tuple[Action, str] | None:
         return Action.ADOPT, origin(new)
     if new == skill.locked == skill.version:
         return None
+    if new.follow and new.intended == skill.version.intended:
+        return None  # its source's move is told once
     return Action.UPDATE, _progress(skill, skill.version, new)
 
 
 def _progress(skill: Installed, old: Locked, new: Locked) -> str:
     changed = joined(list(prints.edits(old.intended, new.intended)), 3) or "no file"
     before, after = short_revision(old), short_revision(new)
-    is_step = before and after and before != after and old.source == new.source
+    is_step = before and after and before != after and (old.source == new.source or new.follow)
     parts = [f"{before} to {after}" if is_step else origin(new), f"changes {changed}"]
     if skill.edits:
         parts.append("merged with your edits")
@@ -167,18 +195,18 @@ def _check_free(draft: Draft, skill: Installed, package: Package) -> None:
     """A folder that holds the very same files is adopted. Anything else of that name is someone's."""
     name = skill.folder.name
     if other := draft.installation.rival_of(skill, name):
-        raise name_taken(name, describe(other), origin(package.locked))
+        raise NameTaken(name, describe(other), origin(package.locked))
     if not skill.is_missing and not (skill.working and prints.same_skill(skill.working, package.content)):
         if skill.key in draft.installation.wanted:
             raise Refusal(
                 f"{skill.key} is not in the lock, and {short_path(skill.folder)} differs from "
                 f"{origin(package.locked)}. Restore the lock from git, or move the folder away."
             )
-        raise name_taken(name, describe(skill), origin(package.locked))
+        raise NameTaken(name, describe(skill), origin(package.locked))
     for agent, slot in skill.slots.items():
         is_needed = agent.id in (package.wanted.agents or draft.installation.config.agents)
         if is_needed and slot.occupant is Occupant.FOREIGN and not slot.holds(package.content):
-            raise name_taken(name, f"{short_path(slot.path)}, hand-written", origin(package.locked))
+            raise NameTaken(name, f"{short_path(slot.path)}, hand-written", origin(package.locked))
 
 
 def _check_new_name(draft: Draft, skill: Installed, package: Package) -> None:
@@ -198,10 +226,3 @@ def _check_new_name(draft: Draft, skill: Installed, package: Package) -> None:
 
 def describe(skill: Installed) -> str:
     return f"{short_path(skill.folder)}, {f'from {origin(skill.locked)}' if skill.locked else 'hand-written'}"
-
-
-def name_taken(name: str, here: str, new: str) -> Refusal:
-    return Refusal(
-        f"The name {name} is taken.\n  here: {here}\n  new:  from {new}\n"
-        "To keep both, add the new one with `--as OTHER-NAME`."
-    )

@@ -1,19 +1,20 @@
 """Edits that are intended: recording them as a patch, and bringing that patch to each later version."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import msgspec
 
 from skillyard.changes.content import File, Folder, Link
-from skillyard.changes.plan import Change
+from skillyard.changes.plan import Change, Step
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.install.merging import merged
 from skillyard.install.resolver import Package, SourceResolver, origin
 from skillyard.inventory import fingerprints as prints
 from skillyard.inventory.installation import Installation, Installed
 from skillyard.inventory.lock import DELETED, Locked
-from skillyard.inventory.project import Project
+from skillyard.inventory.project import SKILLS_FOLDER, Project
 from skillyard.planning import patches
 from skillyard.planning.draft import Draft
 from skillyard.planning.merge import merge
@@ -44,15 +45,21 @@ def drop(draft: Draft, skill: Installed) -> None:
         draft.tell(skill.key, Action.PATCH, "dropped; the files stay as they are")
 
 
-def with_patches(change: Change, project: Project) -> Change:
+def with_patches(change: Change, root: Path) -> Change:
     """For a change that edits files: what it does to installed skills is recorded, and no other edit is."""
-    if not project.lock_file.exists():
-        return change
+    steps = list(change.steps)
+    if any(f"/{SKILLS_FOLDER}/" in step.path.as_posix() for step in steps):
+        for project in dict.fromkeys((Project.around(root), Project.around(root, personal=True))):
+            steps += _steps_to_record(change, project)
+    return replace(change, steps=steps)
+
+
+def _steps_to_record(change: Change, project: Project) -> Sequence[Step]:
     draft, resolver = Draft(Installation(project)), SourceResolver(project)
     for key in draft.installation.locked:
         if after := _after(change, draft.installation[key]):
             _record_step(draft, resolver, draft.installation[key], after)
-    return replace(change, steps=[*change.steps, *draft.change("").steps])
+    return draft.change("").steps
 
 
 def carried(draft: Draft, resolver: SourceResolver, skill: Installed, package: Package) -> Package | None:
@@ -84,6 +91,19 @@ def carried(draft: Draft, resolver: SourceResolver, skill: Installed, package: P
     if (renewed := patches.between(package.content, content)) is None:
         draft.note(skill.key, "it no longer differs from its source, so its patch is gone")
     return _with_patch(package, renewed)
+
+
+def base_of(resolver: SourceResolver, skill: Installed, old: Locked) -> Folder | None:
+    """What the edits on the disk started from: the source with the patch, as far as that can still be had."""
+    source = resolver.base(skill.key, old)
+    if not source or not old.patch or skill.patch is None:
+        return source
+    try:
+        patched = patches.applied(skill.patch, source)
+    except DoesNotApply:  # a pull has replaced the patch
+        return source
+    wrong = prints.edits(old.intended, prints.fingerprints(patched))
+    return Folder({**source.entries, **{n: leaf for n, leaf in patched.entries.items() if n not in wrong}})
 
 
 def missing_patch(skill: Installed) -> Remark:

@@ -8,14 +8,15 @@ from functools import cache, cached_property
 
 import msgspec
 
-from skillyard.changes.content import Folder
+from skillyard.changes.content import File, Folder
 from skillyard.errors import Refusal, SkillyardError, UnusableInput
 from skillyard.inventory import config, keys
 from skillyard.inventory import fingerprints as prints
-from skillyard.inventory.config import Wanted
-from skillyard.inventory.lock import Locked
+from skillyard.inventory.config import Followed, Wanted, brought_by
+from skillyard.inventory.lock import Locked, LockedSource
 from skillyard.inventory.project import Project
 from skillyard.planning.renaming import renamed
+from skillyard.planning.report import Remark
 from skillyard.sources import catalogs
 from skillyard.sources.allowed import Allowed
 from skillyard.sources.failures import RevisionGone, Unreachable
@@ -52,13 +53,14 @@ class SourceResolver:
             self._sources[spelling] = next((s for s in self._sources.values() if s == parsed), parsed)
         return self._sources[spelling]
 
-    def check_allowed(self, wanted: Iterable[Wanted]) -> None:
+    def check_allowed(self, wanted: Iterable[Wanted | Followed]) -> None:
         allowed = Allowed(self.config.allowed_sources, self.project.root)
         for source in map(self.source, sorted({item.source for item in wanted})):
             allowed.check(source.location, source.subfolder)
 
     def satisfies(self, locked: Locked, wanted: Wanted) -> bool:
-        return locked.skill == wanted.skill and self.source(wanted.source) == self.source(locked.source)
+        is_alike = (locked.skill, locked.follow) == (wanted.skill, brought_by(wanted))
+        return is_alike and self.source(wanted.source) == self.source(locked.source)
 
     def offer(self, source: Source) -> Offer:
         if source not in self._failures:
@@ -68,6 +70,22 @@ class SourceResolver:
             except SkillyardError as error:
                 self._failures[source] = error
         raise self._failures[source]
+
+    def offer_at(self, pin: LockedSource) -> Offer:
+        """Where that revision is gone, the source as it is now."""
+        with suppress(RevisionGone), self._fetching():
+            offer = self._fetcher.at(self.source(pin.source), pin.revision)
+            offer.tag = pin.tag
+            return offer
+        return self.offer(self.source(pin.source))
+
+    def tags(self, source: Source) -> dict[str, str]:
+        with self._fetching():
+            return self._fetcher.tags(source)
+
+    def failure(self, key: str, source: Source, error: SkillyardError) -> Remark:
+        """Where the source itself failed, all of its items get an equal remark, to be told once."""
+        return Remark(source.location if source in self._failures else key, str(error))
 
     def look_up(self, name: str) -> catalogs.Found:
         listed = catalogs.DEFAULT_CATALOGS if self.config.catalogs is None else self.config.catalogs
@@ -86,9 +104,12 @@ class SourceResolver:
 
     def package(self, key: str, wanted: Wanted, offer: Offer, skill: OfferedSkill) -> Package:
         content, files = self._content(offer, skill, keys.name_of(key) if wanted.skill else None)
-        source, revision = str(offer.source), offer.revision
-        locked = Locked(source=source, skill=wanted.skill, folder=skill.path, revision=revision, files=files)
-        return Package(wanted, locked, content)
+        return Package(wanted, _pin(wanted, offer, skill.path, files), content)
+
+    def note(self, key: str, wanted: Wanted, offer: Offer, folder: str) -> Package:
+        """A rule or memory, which lies in that folder of the source."""
+        content = _note_content(offer, folder, keys.name_of(key))
+        return Package(wanted, _pin(wanted, offer, folder, prints.fingerprints(content)), content)
 
     def exact(self, key: str, locked: Locked) -> Folder:
         """The locked content, verified. Where its revision is gone, a later one may have the same files."""
@@ -114,7 +135,10 @@ class SourceResolver:
 
     def _verified(self, key: str, locked: Locked, offer: Offer, cause: str) -> Folder:
         content, files = Folder({}), prints.Fingerprints()
-        if skill := offer.skill_at(locked.folder):
+        if keys.is_note(key):
+            content = _note_content(offer, locked.folder, keys.name_of(key))
+            files = prints.fingerprints(content)
+        elif skill := offer.skill_at(locked.folder):
             content, files = self._content(offer, skill, keys.name_of(key) if locked.skill else None)
         # Litter may be gone from the source, but none may come in that the lock does not vouch for.
         names = sorted(files.keys() | {name for name in locked.files if not prints.is_litter(name)})
@@ -147,6 +171,23 @@ class SourceResolver:
                 self._progress("")
 
 
+def _pin(wanted: Wanted, offer: Offer, folder: str, files: prints.Fingerprints) -> Locked:
+    return Locked(
+        source=str(offer.source),
+        skill=wanted.skill,
+        folder=folder,
+        revision=offer.revision,
+        tag=offer.tag,
+        follow=brought_by(wanted),
+        files=files,
+    )
+
+
+def _note_content(offer: Offer, folder: str, name: str) -> Folder:
+    entry = offer.tree.file(posixpath.join(folder, name))
+    return Folder({name: File(offer.tree.read(entry))} if entry else {})
+
+
 def _content(offer: Offer, skill: OfferedSkill, name: str | None) -> tuple[Folder, prints.Fingerprints]:
     content = renamed(offer.content(skill), name) if name else offer.content(skill)
     return content, prints.fingerprints(content)
@@ -172,8 +213,8 @@ def _named(offer: Offer, name: str, last_folder: str | None) -> OfferedSkill:
     return found[0]
 
 
-def short_revision(locked: Locked) -> str:
-    return (locked.revision or "").rpartition(":")[2][:7]
+def short_revision(locked: Locked | LockedSource) -> str:
+    return locked.tag or (locked.revision or "").rpartition(":")[2][:7]
 
 
 def origin(locked: Locked) -> str:

@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 
 from skillyard.errors import Refusal, SkillyardError, UnusableInput
+from skillyard.install import following
 from skillyard.install.installing import install, keep, own_work, remove
 from skillyard.install.resolver import Package, SourceResolver
 from skillyard.install.status import SkillStatus, State, statuses
+from skillyard.install.targets import targets
+from skillyard.inventory.config import Followed, Wanted, brought_by
 from skillyard.planning.draft import Draft
 from skillyard.planning.linking import drop_strays
 from skillyard.planning.report import Action, Remark
@@ -14,13 +17,16 @@ _NEEDS_NO_SOURCE = (State.INSTALLED, State.PATCHED, State.EDITED, State.HAND_WRI
 
 
 def sync(draft: Draft, resolver: SourceResolver, *, frozen: bool = False) -> None:
-    resolver.check_allowed(draft.wanted.values())
+    resolver.check_allowed([*draft.wanted.values(), *draft.followed.values()])
     found = statuses(draft.installation, resolver)
     if frozen:
-        _refuse([item.drift for item in found if item.drift and not item.follows_from_lock])
+        drift = [item.drift for item in found if item.drift and not item.follows_from_lock]
+        _refuse([*following.drift(draft, resolver), *drift])
+    settled = following.sync(draft, resolver)
     for status in found:
-        _sync_skill(draft, resolver, status)
-    drop_strays(draft, {status.skill.key for status in found})
+        if status.skill.key not in settled:
+            _sync_skill(draft, resolver, status)
+    drop_strays(draft, {*settled, *(status.skill.key for status in found)})
     if frozen:
         _refuse(draft.report.problems)
 
@@ -28,12 +34,15 @@ def sync(draft: Draft, resolver: SourceResolver, *, frozen: bool = False) -> Non
 def check(draft: Draft, resolver: SourceResolver) -> list[SkillStatus]:
     """Leaves all drift in the report: as effects where `sync` needs no source for it, else as problems."""
     found = statuses(draft.installation, resolver)
+    draft.report.problems += following.drift(draft, resolver)
     for status in found:
         if status.drift:
             draft.report.problems.append(status.drift)
         if status.state in _NEEDS_NO_SOURCE:
             keep(draft, status.skill)
-    for key, wanted in draft.wanted.items():
+    entries: list[tuple[str, Wanted | Followed]] = [*draft.followed.items()]
+    entries += [(key, wanted) for key, wanted in draft.wanted.items() if not brought_by(wanted)]
+    for key, wanted in entries:
         try:
             resolver.check_allowed([wanted])
         except SkillyardError as error:
@@ -44,17 +53,34 @@ def check(draft: Draft, resolver: SourceResolver) -> list[SkillStatus]:
 
 def update(draft: Draft, resolver: SourceResolver, names: Sequence[str]) -> None:
     """A source that cannot be reached holds up only its own skills. One that is refused stops them all."""
-    chosen = sorted({draft.installation.find(name).key for name in names} or draft.wanted)
+    meant = targets(draft.installation, resolver, names)
+    chosen, whole = (
+        (sorted(meant.items), meant.followed) if names else (sorted(draft.wanted), {*draft.followed})
+    )
     if without_source := [key for key in chosen if key not in draft.wanted]:
         raise UnusableInput(f"{without_source[0]} has no source in skillyard.toml to update from.")
-    resolver.check_allowed(draft.wanted[key] for key in chosen)
-    for key in chosen:
+    followed = sorted(whole | {name for key in chosen if (name := brought_by(draft.wanted[key]))})
+    resolver.check_allowed([*(draft.wanted[key] for key in chosen), *(draft.followed[n] for n in followed)])
+    for key in [key for key in chosen if not brought_by(draft.wanted[key])]:
         try:
             package = resolver.latest(key, draft.wanted[key], draft.locked.get(key))
         except UnusableInput as error:
-            draft.problem(key, str(error))
+            _tell_once(draft, resolver.failure(key, resolver.source(draft.wanted[key].source), error))
         else:
             install(draft, resolver, key, package)
+    for name in followed:
+        source = resolver.source(draft.followed[name].source)
+        try:
+            offer = resolver.offer(source)
+        except UnusableInput as error:
+            _tell_once(draft, resolver.failure(name, source, error))
+        else:
+            following.update(draft, resolver, name, offer, None if name in whole else chosen)
+
+
+def _tell_once(draft: Draft, problem: Remark) -> None:
+    if problem not in draft.report.problems:
+        draft.report.problems.append(problem)
 
 
 def _sync_skill(draft: Draft, resolver: SourceResolver, status: SkillStatus) -> None:

@@ -1,5 +1,6 @@
 """`skillyard.toml`: what a project wants. The file and each of its keys are optional."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Literal
@@ -10,6 +11,7 @@ from skillyard.agents.registry import AGENTS
 from skillyard.agents.releases import VERSION
 from skillyard.errors import UnusableInput
 from skillyard.inventory import keys, toml
+from skillyard.inventory.lock import NoteKind
 from skillyard.util import globs
 
 CONFIG_FILE = "skillyard.toml"
@@ -49,6 +51,32 @@ class Wanted(Section, frozen=True, omit_defaults=True):
     """Those to link it for, in place of the project's."""
 
 
+class Followed(Section, frozen=True, omit_defaults=True):
+    """A source to take as a whole, with whatever it gains later."""
+
+    source: str
+    exclude: tuple[str, ...] = ()
+    notes: tuple[NoteKind, ...] = msgspec.field(default=(), name="with")
+    agents: tuple[str, ...] | None = None
+
+    def without(self, *patterns: str) -> "Followed":
+        return msgspec.structs.replace(self, exclude=(*self.exclude, *patterns))
+
+
+class Member(Wanted, frozen=True):
+    """What is wanted because a followed source brought it. It has no line of its own in the toml."""
+
+    follow: str = ""
+
+    @classmethod
+    def of(cls, name: str, followed: Followed) -> "Member":
+        return cls(followed.source, agents=followed.agents, follow=name)
+
+
+def brought_by(wanted: Wanted | None) -> str | None:
+    return wanted.follow if isinstance(wanted, Member) else None
+
+
 class Config(Section, frozen=True):
     agents: tuple[str, ...] = tuple(AGENTS)
     agent_versions: dict[str, str] = {}
@@ -56,6 +84,7 @@ class Config(Section, frozen=True):
     copy: bool = False
     allowed_sources: tuple[str, ...] | None = None
     catalogs: tuple[str, ...] | None = None
+    follow: dict[str, Followed] = {}
     skills: dict[str, Wanted] = {}
     lint: LintConfig = LintConfig()
     audit: AuditConfig = AuditConfig()
@@ -78,12 +107,17 @@ def parse(data: bytes, path: Path) -> Config:
         globs.anchored(config.exclude)
     except ValueError as error:
         raise UnusableInput(f"{path}: in `exclude`, {error}") from None
-    if trouble := keys.trouble_with(config.skills):
-        raise UnusableInput(f"{path}: {trouble}")
-    for key, wanted in config.skills.items():
-        if wanted.agents is not None:
-            _check_agents(wanted.agents, f"{path}: `skills.{key}.agents`")
+    _check_table(config.skills, "skills", path)
+    _check_table(config.follow, "follow", path)
     return config
+
+
+def _check_table(entries: Mapping[str, Wanted | Followed], table: str, path: Path) -> None:
+    if trouble := keys.trouble_with(entries):
+        raise UnusableInput(f"{path}: {trouble}")
+    for key, entry in entries.items():
+        if entry.agents is not None:
+            _check_agents(entry.agents, f"{path}: `{table}.{key}.agents`")
 
 
 def _check_agents(agents: tuple[str, ...], place: str) -> None:

@@ -10,30 +10,34 @@ from tomlkit.container import Container
 from tomlkit.items import InlineTable, Item, Key, Table
 
 from skillyard.agents.editing import toml
-from skillyard.inventory.config import Acceptance, Wanted
+from skillyard.inventory.config import Acceptance, Followed, Wanted
 
 _Line = tuple[Key | None, Item]
 
 
 def with_skills(data: bytes, edits: Mapping[str, Wanted | None]) -> bytes:
     """Sets each of these skills, or removes it where the value is None."""
+    return with_entries(data, "skills", edits)
+
+
+def with_entries(data: bytes, table: str, edits: Mapping[str, Wanted | Followed | None]) -> bytes:
     document = _parsed(data)
-    skills = document.setdefault("skills", tomlkit.table())
+    entries = document.setdefault(table, tomlkit.table())
     new = {}
-    for key, wanted in sorted(edits.items()):
-        if wanted is None:
-            skills.pop(key, None)
-        elif key in skills:
-            _revise(skills[key], msgspec.to_builtins(wanted))
+    for key, entry in sorted(edits.items()):
+        if entry is None:
+            entries.pop(key, None)
+        elif key in entries:
+            _revise(entries[key], msgspec.to_builtins(entry))
         else:
-            new[key] = toml.inline(msgspec.to_builtins(wanted))
-    if isinstance(skills, Table) and not skills.is_super_table():
+            new[key] = toml.inline(msgspec.to_builtins(entry))
+    if isinstance(entries, Table) and not entries.is_super_table():
         # Assigning by key would add a blank line.
         document.body[:] = [
-            (k, _with_sorted(skills, new) if item is skills else item) for k, item in document.body
+            (k, _with_sorted(entries, new) if item is entries else item) for k, item in document.body
         ]
     else:
-        skills.update(new)
+        entries.update(new)
     return _saved_like(data, document)
 
 
@@ -61,7 +65,10 @@ def _revise(entry: MutableMapping[str, Any], fields: Mapping[str, Any]) -> None:
     for field in entry.keys() - fields.keys():
         del entry[field]
     for field, value in fields.items():
-        if entry.get(field) != value:
+        old = entry.get(field)
+        if isinstance(old, list) and tuple(old) == value[: len(old)]:
+            old.extend(value[len(old) :])  # which keeps the comments between its lines
+        elif old != value:
             entry[field] = value
 
 

@@ -13,7 +13,7 @@ from skillyard.changes.content import Content, File, Folder, leaves, snapshot
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.inventory import config, installed_state, keys, lock, lookup, toml, tracking
 from skillyard.inventory import fingerprints as prints
-from skillyard.inventory.config import Wanted
+from skillyard.inventory.config import Followed, Member, Wanted
 from skillyard.inventory.ignored import Ignored
 from skillyard.inventory.inventory import Inventory, NotFound
 from skillyard.inventory.items import Item, Kind, Standing
@@ -188,15 +188,24 @@ class Installation:
         self.config = config.parse(settings, project.config_file)
         whole = lock.parse_whole(self.lock_file.data, project.lock_file) if self.lock_file else Lock({}, {})
         self.locked, self.locked_sources = whole
-        self.wanted = self.config.skills
-        if not self.wanted and "skills" not in toml.parse(settings, project.config_file):
-            # A toml that is missing, emptied or only about other things does not ask for any removal.
-            self.wanted = {key: Wanted(e.source, e.skill) for key, e in self.locked.items()}
+        tables = () if self.config.skills else toml.parse(settings, project.config_file)
+        self.followed, listed = self.config.follow, self.config.skills
+        # A toml that is missing, emptied or only about other things does not ask for any removal.
+        if not listed and "skills" not in tables:
+            listed = {key: Wanted(e.source, e.skill) for key, e in self.locked.items() if not e.follow}
+            if "follow" not in tables:
+                self.followed = {n: Followed(e.source, e.exclude, e.notes) for n, e in whole.followed.items()}
+        self.wanted: dict[str, Wanted] = {
+            key: Member.of(pin.follow, self.followed[pin.follow])
+            for key, pin in self.locked.items()
+            if pin.follow and pin.follow in self.followed
+        }
+        self.wanted |= listed
         self.last_installed_file = snapshot(installed_state.file_for(project.root))
         self.last_installed = installed_state.parse(self.last_installed_file)
         self._installed: dict[str, Installed] = {}
         self.realpath: Callable[[Path], str] = cache(os.path.realpath)  # all skills share a few folders
-        for path in {keys.path_of(key) for key in (*self.locked, *self.wanted)}:
+        for path in {keys.path_of(key) for key in (*self.locked, *self.wanted, *self.followed)}:
             project.check_own(project.skills_folder(path))
 
     def __getitem__(self, key: str) -> Installed:
@@ -243,6 +252,9 @@ class Installation:
     def skills(self) -> dict[str, Installed]:
         """By key, all that are here, locked or wanted."""
         listed = {key: self[key] for key in (*self.locked, *self.wanted)}
+        # Where git ignores a rule, a pull takes it out of the lock and leaves its file.
+        notes = (self[key] for key in self.last_installed if keys.is_note(key))
+        listed |= {note.key: note for note in notes if not note.is_missing and note.version}
         return dict(sorted((listed | {skill.key: skill for skill in self.on_disk.values()}).items()))
 
     def item_at(self, folder: Path) -> Item | None:
@@ -250,6 +262,8 @@ class Installation:
 
     def rival_of(self, skill: Installed, name: str) -> Installed | None:
         """Another skill of that name. One that lies in an agent's own folder does not rival its own key."""
+        if keys.is_note(skill.key):
+            return None
         for other in self._by_name.get(folded(name), ()):
             item = self._items.get(other.folder)
             is_beside = item and not other.is_linked and keys.key_of(item.path, item.place_name) == skill.key

@@ -2,17 +2,22 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TypeVar
+
+from msgspec.structs import replace
 
 from skillyard.changes.content import Content, file_at, rewritten
 from skillyard.changes.plan import Change, Step
-from skillyard.inventory import config_editing, installed_state, lock
-from skillyard.inventory.config import Acceptance
+from skillyard.inventory import config_editing, installed_state, keys, lock
+from skillyard.inventory.config import Acceptance, Wanted, brought_by
 from skillyard.inventory.installation import Installation, Installed
 from skillyard.inventory.project import PATCHES_FOLDER
 from skillyard.planning.excluding import Exclusions
 from skillyard.planning.report import Action, Choice, Effect, Remark, Report
+from skillyard.util import globs
 from skillyard.util.wording import joined
 
+T = TypeVar("T")
 Modes = Mapping[str, int] | None
 
 
@@ -25,6 +30,8 @@ class Draft:
         self.choice = choice
         self.wanted = dict(installation.wanted)
         self.locked = dict(installation.locked)
+        self.followed = dict(installation.followed)
+        self.locked_sources = dict(installation.locked_sources)
         self.last_installed = dict(installation.last_installed)
         self.accepted: list[Acceptance] = []
         self.steps: dict[Path, Step] = {}
@@ -42,18 +49,32 @@ class Draft:
         self.report.problems.append(Remark(key, text, fix))
 
     def forget(self, key: str) -> None:
+        """A member of a followed source is excluded too, or the next update would bring it back."""
+        if (name := brought_by(self.wanted.get(key))) and name in self.followed:
+            pattern = self.pattern_for(key)
+            self.followed[name] = self.followed[name].without(pattern)
+            if pin := self.locked_sources.get(name):
+                self.locked_sources[name] = replace(pin, exclude=(*pin.exclude, pattern))
         for records in self.wanted, self.locked, self.last_installed:
             records.pop(key, None)
         if key in self.installation.locked:
             self.write_patch(self.installation[key], None)
 
+    def pattern_for(self, key: str) -> str:
+        """One that excludes this item of a followed source, and no rule or memory of the same name."""
+        if keys.is_note(key):
+            return note_pattern(key)
+        name = keys.name_of(key)
+        is_shared = key in self.locked and any(keys.name_of(other) == f"{name}.md" for other in self.locked)
+        return globs.literal(f"/{self.locked[key].folder}" if is_shared else name)
+
     def copy_records(self, key: str, new_key: str) -> None:
-        """For a skill that moves."""
-        if key in self.wanted:
-            self.wanted[new_key] = self.wanted[key]
+        """For a skill that moves. One that a followed source brought gets an entry of its own."""
+        if wanted := self.wanted.get(key):
+            self.wanted[new_key] = Wanted(wanted.source, wanted.skill, wanted.agents)
         for records in self.locked, self.last_installed:
             if key in records:
-                records[new_key] = records[key]
+                records[new_key] = replace(records[key], follow=None)
         self.write_patch(self.installation[new_key], self.installation[key].patch)
 
     def write_patch(self, skill: Installed, patch: bytes | None) -> None:
@@ -80,19 +101,31 @@ class Draft:
     @property
     def is_idle(self) -> bool:
         has_steps = self.steps or any(self.exclusions.steps())
-        return not has_steps and not self.report.effects and self.wanted == self.installation.wanted
+        return not has_steps and not self.report.effects and not self._changes_toml and not self._changes_lock
+
+    @property
+    def _changes_toml(self) -> bool:
+        before = self.installation
+        return (_listed(self.wanted), self.followed) != (_listed(before.wanted), before.followed)
+
+    @property
+    def _changes_lock(self) -> bool:
+        return (self.locked, self.locked_sources) != (
+            self.installation.locked,
+            self.installation.locked_sources,
+        )
 
     def change(self, command: str) -> Change:
         installation, project = self.installation, self.installation.project
-        if self.wanted != installation.wanted or self.accepted:
+        if self._changes_toml or self.accepted:
             before = installation.config_file
             self.write(project.config_file, before, rewritten(before, self._config_data()))
-        if self.locked != installation.locked:
+        if self._changes_lock:
             before = installation.lock_file
             self.write(
                 project.lock_file,
                 before,
-                rewritten(before, lock.dump(self.locked, installation.locked_sources)),
+                rewritten(before, lock.dump(self.locked, self.locked_sources)),
             )
         if self.last_installed != installation.last_installed:
             file = installed_state.file_for(project.root)
@@ -104,9 +137,23 @@ class Draft:
         return Change(f"{command} {names}".strip(), steps, tidy=sorted(tidy, reverse=True))
 
     def _config_data(self) -> bytes:
-        listed = self.installation.config.skills
-        names = listed.keys() | self.wanted.keys()
+        config = self.installation.config
         data = self.installation.config_file.data if self.installation.config_file else b""
-        if edits := {key: self.wanted.get(key) for key in names if listed.get(key) != self.wanted.get(key)}:
-            data = config_editing.with_skills(data, edits)
+        if followed := _edits(config.follow, self.followed):
+            data = config_editing.with_entries(data, "follow", followed)
+        if skills := _edits(config.skills, _listed(self.wanted)):
+            data = config_editing.with_skills(data, skills)
         return config_editing.with_acceptances(data, self.accepted) if self.accepted else data
+
+
+def note_pattern(key: str) -> str:
+    """For `exclude`: the place of a rule or memory in its source, such as `rules/style.md`."""
+    return globs.literal("/".join(key.split("/")[-2:]))
+
+
+def _listed(wanted: Mapping[str, Wanted]) -> dict[str, Wanted]:
+    return {key: entry for key, entry in wanted.items() if not brought_by(entry)}
+
+
+def _edits(before: Mapping[str, T], after: Mapping[str, T]) -> dict[str, T | None]:
+    return {key: after.get(key) for key in {*before, *after} if before.get(key) != after.get(key)}

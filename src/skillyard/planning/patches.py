@@ -13,6 +13,7 @@ from skillyard.changes import trees
 from skillyard.changes.content import HAS_RUN_BITS, File, Folder, Link, leaves, snapshot
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.inventory import fingerprints as prints
+from skillyard.skill.limits import MAX_FILE_BYTES
 from skillyard.util import git, line_ends
 
 # Neither a repository around the temporary folder nor the user's settings may have a say.
@@ -47,6 +48,9 @@ def between(source: Folder, wanted: Folder) -> bytes | None:
         done = git.ask(top, *_GIT, *_DIFF, *_PLAIN_DIFF, "a", "b")
     if not done.output:
         raise UnusableInput(f"git could not make a patch: {done.messages.strip()}")
+    if len(done.output) > MAX_FILE_BYTES // 2:  # which leaves room for a checkout with CRLF
+        limit = f"Skillyard's limit of {MAX_FILE_BYTES >> 11:,} KiB"
+        raise Refusal(f"The patch would be larger than {limit}. Make the skill your own with `skill fork`.")
     return done.output
 
 

@@ -22,6 +22,9 @@ class Action(StrEnum):
     UPDATE = "update"
     REMOVE = "remove"
     RELEASE = "release"  # it stays, as a hand-written skill
+    FOLLOW = "follow"  # a source, for the first time or to another version
+    RENAME = "rename"
+    RETIRE = "retire"  # it goes, because its source no longer has it
     PATCH = "patch"
     LINK = "link"
     COPY = "copy"

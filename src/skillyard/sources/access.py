@@ -50,3 +50,5 @@ class Fetched(NamedTuple):
     """As it turned out to be, such as with a branch told apart from the folder after it."""
     revision: str
     tree: Tree
+    tag: str | None = None
+    """The one that a range led to."""

@@ -61,6 +61,15 @@ class Fetcher:
             self._offers[source, revision] = Offer(fetched, self._access.allowed)
         return self._offers[source, revision]
 
+    def tags(self, source: Source) -> dict[str, str]:
+        """The commit of each. Only git has any."""
+        if source.kind != "git":
+            return {}
+        from skillyard.sources.kinds import git
+
+        self.check(source)
+        return git.tags(self._signed_in(source), self._access)
+
     def _latest(self, source: Source) -> Offer:
         found = _kind(source).latest(self._signed_in(source), self._access)
         if isinstance(found, Fetched):

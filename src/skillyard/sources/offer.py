@@ -33,6 +33,7 @@ class Offer:
         """The one to record. It can differ from the one asked for: see `Fetcher.offer`."""
         self.revision = fetched.revision
         """A commit, or `sha256:` and a digest of the content."""
+        self.tag = fetched.tag
         self._allowed = allowed
         self.tree = fetched.tree
         """All of the source's files, in skills or not."""

@@ -8,7 +8,7 @@ from typing import cast, get_args
 from urllib.parse import unquote
 
 from skillyard.errors import UnusableInput
-from skillyard.sources import addresses
+from skillyard.sources import addresses, versions
 from skillyard.sources.addresses import GITHUB, PATH, Kind
 
 _KIND = re.compile(rf"({'|'.join(get_args(Kind))})\+(?=[./~]|\w+:|\w+@)")
@@ -25,7 +25,7 @@ class Source:
     location: str
     """A URL without credentials, or a path with `/`: absolute, or relative to the project's root."""
     ref: str | None = None
-    """A branch, tag or commit; for ClawHub, a version."""
+    """A branch, tag, commit or range of tags; for ClawHub, a version."""
     subfolder: str = ""
     skill: str | None = None
     """The one skill, or plugin of a marketplace, that is meant."""
@@ -36,7 +36,9 @@ class Source:
         _printable(f"{self.location}{self.ref}{self.subfolder}{self.skill}")
         if self.location.startswith("-"):
             raise UnusableInput("A source cannot start with `-`, since git would take it for an option.")
-        if self.ref is not None and (not self.ref or _BAD_REF.search(self.ref)):
+        if self.ref and self.kind == "git" and versions.is_range(self.ref):
+            versions.check_range(self.ref)
+        elif self.ref is not None and (not self.ref or _BAD_REF.search(self.ref)):
             cause = (
                 "git would take it for an option" if self.ref.startswith("-") else "git allows no such name"
             )

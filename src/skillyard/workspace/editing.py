@@ -264,6 +264,11 @@ def _turns_private(before: Item | None, after: Item) -> bool:
 
 
 def refuse_installed(item: Item) -> None:
+    if item.installed_from and item.kind is not Kind.SKILL:
+        raise Refusal(
+            f"{item.key} is an installed {item.kind}, and comes from {item.source.name}. "
+            f"Change it there, or edit its file and run `skillyard patch {item.key}`."
+        )
     if item.installed_from:
         raise Refusal(
             f"{item.key} is an installed skill, and comes from {item.source.name}. "

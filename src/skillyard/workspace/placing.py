@@ -65,6 +65,8 @@ def take(draft: Draft, item: Item) -> Content:
         take_away(draft, skill)
     else:
         draft.write(item.place, found, None)
+        if item.installed_from:
+            draft.forget(draft.installation.project.shown(item.place))
     return found
 
 

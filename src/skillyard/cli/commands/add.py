@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
@@ -16,7 +16,7 @@ from skillyard.agents.registry import AGENTS
 from skillyard.cli import options
 from skillyard.cli.changing import ChangeFlags, change_flags
 from skillyard.cli.gate import gate_options
-from skillyard.cli.installing import resolver_for, run_job
+from skillyard.cli.installing import compile_changed_rules, resolver_for, run_job
 from skillyard.cli.leaving_out import RememberingCommand, command_without, safe_selection
 from skillyard.cli.terminal import Styled, Text, dim, say, say_json, say_table, shortened
 from skillyard.errors import UnusableInput
@@ -29,10 +29,15 @@ from skillyard.install.adding import (
     request_for,
     select_named,
 )
+from skillyard.install.following import entry_for
 from skillyard.install.impact import Impact, impacts, listings
 from skillyard.install.resolver import SourceResolver
+from skillyard.inventory.config import Followed
+from skillyard.inventory.keys import is_note
+from skillyard.inventory.lock import NoteKind
 from skillyard.inventory.project import Project
 from skillyard.planning.audit_gate import AuditGate
+from skillyard.planning.draft import Draft, note_pattern
 from skillyard.planning.job import Job
 from skillyard.planning.report import Report
 from skillyard.sources import catalogs
@@ -52,6 +57,10 @@ _VERBS = {
 @click.argument("source")
 @click.option("--skill", "names", multiple=True, metavar="NAME", help="Take this skill. May be repeated.")
 @click.option("--all", "everything", is_flag=True, help="Take every skill that the source publishes.")
+@click.option("--follow", is_flag=True, help="Take them all, and with each `update` what the source gains.")
+@click.option(
+    "--with", "notes", multiple=True, type=click.Choice(get_args(NoteKind)), help="Follow these too."
+)
 @click.option("--exclude", multiple=True, metavar="PATTERN", help="Leave out these names or folder/ paths.")
 @click.option("--list", "only_list", is_flag=True, help="Only list the source's skills.")
 @click.option("--as", "alias", metavar="NAME", help="Install the skill under another name.")
@@ -64,6 +73,8 @@ def command(
     source: str,
     names: tuple[str, ...],
     everything: bool,
+    follow: bool,
+    notes: tuple[NoteKind, ...],
     exclude: tuple[str, ...],
     only_list: bool,
     alias: str | None,
@@ -76,21 +87,31 @@ def command(
     """Install skills, and record them in skillyard.toml and skillyard.lock.
 
     SOURCE is OWNER/REPO, a git or web URL, a folder, an archive, or a name to look up in the catalogs.
-    End it with #TAG or #COMMIT to pin it.
+    End it with #TAG or #COMMIT to pin it, or with #^1.2 or #~1.2 to take the newest tag in that range.
     """
     if path and project.is_personal:
         raise click.UsageError("--path is for a project, and personal skills belong to no folder.")
     if names and everything:
         raise click.UsageError("Give either --skill or --all.")
+    if follow and (names or alias):
+        raise click.UsageError("--follow takes a whole source. Leave skills out with --exclude.")
+    if notes and not follow:
+        raise click.UsageError("--with goes with --follow.")
     owner = project.path_to(path) if path else ""
     if not (project.root / owner).is_dir():
         raise click.BadParameter(f"{path} is not a folder of this project.", param_hint="--path")
     resolver = resolver_for(project)
     offer = _offer_for(source, resolver)
+    if not offer.skills and not offer.plugins_elsewhere and (only_list or not notes):
+        raise UnusableInput(f"There is no SKILL.md in {offer.source}.")
     if only_list:
         _print_offer(offer, flags.is_json)
         return
     agent_ids = tuple(agent.id for agent in agents)
+    if follow:
+        asked = Followed(str(offer.source), exclude, tuple(dict.fromkeys(notes)), agent_ids or None)
+        _install(_request_to_follow(offer, asked, owner, resolver), resolver, gate, flags)
+        return
     request = _request_for(offer, names, everything, exclude, agent_ids, flags)
     if alias is not None and len(request.skills) != 1:
         raise click.UsageError("--as names one skill. Choose it with --skill.")
@@ -124,26 +145,37 @@ def _install(request: Request, resolver: SourceResolver, gate: AuditGate, flags:
         rest = [skill for skill in request.skills if skill not in stopped]
         if not rest or request.alias:
             return False
+        notes = [note_pattern(key) for key in sorted(keys) if is_note(key)]
+        patterns = [*(skill.name for skill in stopped), *notes]
         others = f"the other {counted(len(rest), 'skill')}"
         if not flags.may_ask:
             say(f"To install {others}, run:", err=flags.is_json)
-            say("  ", command_without([skill.name for skill in stopped]), err=flags.is_json)
+            say("  ", command_without(patterns), err=flags.is_json)
         elif click.confirm(f"Install {others}?", default=True):
-            _install(replace(request, skills=rest), resolver, gate, flags)
+            follow = request.follow and request.follow.without(*patterns)
+            _install(replace(request, skills=rest, follow=follow), resolver, gate, flags)
             return True
         return False
 
-    job = Job("add", project, lambda draft: add(draft, resolver, request), gate=gate)
+    def work(draft: Draft) -> None:
+        add(draft, resolver, request)
+        compile_changed_rules(draft)
+
+    job = Job("add", project, work, gate=gate)
     run_job(job, flags, idle="Already installed.", epilogue=tell_impacts, if_blocked=offer_the_rest)
 
 
 def _offer_for(spelling: str, resolver: SourceResolver) -> Offer:
     is_name = catalogs.is_bare_name(spelling) and not os.path.isdir(spelling)
     source = _looked_up(spelling, resolver) if is_name else parse(spelling, Path.cwd(), resolver.project.root)
-    offer = resolver.offer(source)
-    if not offer.skills and not offer.plugins_elsewhere:
-        raise UnusableInput(f"There is no SKILL.md in {offer.source}.")
-    return offer
+    return resolver.offer(source)
+
+
+def _request_to_follow(offer: Offer, asked: Followed, path: str, resolver: SourceResolver) -> Request:
+    _, followed = entry_for(resolver.config.follow, resolver, asked, path)
+    selection = safe_selection(offer, followed.exclude, followed.agents or ())
+    request = Request(offer, []) if followed.notes and not selection.skills else request_for(offer, selection)
+    return replace(request, path=path, agents=followed.agents or (), skipped=(), follow=followed)
 
 
 def _print_offer(offer: Offer, is_json: bool) -> None:

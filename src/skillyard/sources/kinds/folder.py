@@ -1,12 +1,14 @@
-"""A folder on this machine, as it is on disk. Only its skills, and what they link to, are read."""
+"""A folder on this machine, as it is on disk. Only what can be installed, and what that links to, is read."""
 
 import os
+import re
 import stat
 from collections.abc import Callable, Collection
 from pathlib import Path
 
 from skillyard.changes.content import HAS_RUN_BITS, is_folder, is_link
 from skillyard.skill.disk import read_limited
+from skillyard.skill.limits import MAX_FILE_BYTES
 from skillyard.sources import discovery, limits, snapshots
 from skillyard.sources.access import Access, Fetched
 from skillyard.sources.failures import Unreachable
@@ -15,6 +17,8 @@ from skillyard.sources.marketplaces import MANIFESTS
 from skillyard.sources.source import Source
 from skillyard.sources.tree import Draft, Entry, Tree, joined
 from skillyard.util.walking import NEVER_COPIED, PACKAGE_FOLDERS
+
+_NOTES_FOLDER = re.compile(r"([^./][^/]*/)*(rules|memories)")
 
 
 def latest(source: Source, access: Access) -> Fetched:
@@ -43,6 +47,7 @@ def _skills_of(source: Source, tree: Tree) -> Draft:
     used |= {path for path, entry in tree.entries.items() if entry.kind == "link" and tree.find(path)}
     for folder in discovery.skill_folders(tree):
         used |= lay_out(tree, folder).used
+    used |= _notes_of(tree)
     what = f"The set of skills in {source.location}"
     limits.check_count(what, len(used), limits.MAX_UNPACKED_FILES)
     limits.check_size(what, sum(tree.entries[path].size for path in used), limits.MAX_UNPACKED_BYTES)
@@ -56,6 +61,14 @@ def _skills_of(source: Source, tree: Tree) -> Draft:
             except OSError as error:
                 draft.entries[path] = Entry("refused", f"it cannot be read ({error.strerror})")
     return draft
+
+
+def _notes_of(tree: Tree) -> set[str]:
+    """The rules and memories that someone who follows the source may ask for."""
+    folders = (path for path in (*tree.folders, *tree.entries) if _NOTES_FOLDER.fullmatch(path))
+    paths = (joined(path, name) for path in folders for name in tree.folders.get(tree.find(path) or path, ()))
+    files = (path for path in map(tree.find, paths) if path and path.endswith(".md"))
+    return {path for path in files if (entry := tree.file(path)) and entry.size <= MAX_FILE_BYTES}
 
 
 def tree_of(source: Source, top: Path, skip: Callable[[str], bool] = lambda folder: False) -> Tree:

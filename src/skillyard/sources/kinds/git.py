@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from skillyard.errors import UnusableInput
-from skillyard.sources import cache, git_objects
+from skillyard.sources import cache, git_objects, versions
 from skillyard.sources.access import Access, Fetched
 from skillyard.sources.failures import RevisionGone
 from skillyard.sources.git_objects import Damaged
@@ -18,6 +18,8 @@ _SHORT_COMMIT = re.compile(r"[0-9a-f]{7,39}")
 
 
 def latest(source: Source, access: Access) -> Fetched:
+    if versions.is_range(source.ref):
+        return _newest_in_range(source, access)
     remote = Remote(source, access)
     commit = (source.ref or "").lower()
     if not _COMMIT.fullmatch(commit):
@@ -33,6 +35,23 @@ def exact(source: Source, revision: str, access: Access) -> Fetched:
     remote = Remote(source, access)
     tree = access.once(("commit", source.url, revision), lambda: _open(source, revision, remote))
     return Fetched(source, revision, tree)
+
+
+def tags(source: Source, access: Access) -> dict[str, str]:
+    """The commit of each."""
+    refs = Remote(source, access).refs()
+    return {name.removeprefix("refs/tags/"): refs[name] for name in refs if name.startswith("refs/tags/")}
+
+
+def _newest_in_range(source: Source, access: Access) -> Fetched:
+    known = tags(source, access)
+    if fitting := versions.newest_first(known, source.ref):
+        return exact(source, known[fitting[0]], access)._replace(tag=fitting[0])
+    others = versions.newest_first(known)
+    has = (
+        f"Its newest are {', '.join(others[:5])}" if others else "It has no tag of a release, such as v1.2.0"
+    )
+    raise UnusableInput(f"No tag of {source.location} meets {source.ref}. {has}.")
 
 
 def _resolve(source: Source, refs: dict[str, str]) -> tuple[Source, str]:
@@ -52,7 +71,7 @@ def _resolve(source: Source, refs: dict[str, str]) -> tuple[Source, str]:
     known = sorted(name.split("/", 2)[2] for name in refs if name.count("/") > 1)
     listed = ", ".join(known[:8]) + (", ..." if known[8:] else "")
     lacking = f"branch or tag {ref!r}" if source.ref else "default branch; name one after `#`"
-    raise UnusableInput(f"{source.location} has no {lacking}. It has: {listed}.")
+    raise UnusableInput(f"{source.location} has no {lacking}. It has: {listed}.{versions.hint_for(ref)}")
 
 
 def _in_full(source: Source, short: str, remote: Remote) -> str:

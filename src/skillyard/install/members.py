@@ -1,0 +1,157 @@
+"""What a followed source holds at one revision, against what the project has of it."""
+
+import posixpath
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+
+from skillyard.changes.content import Folder
+from skillyard.install.renames import renames
+from skillyard.install.resolver import Package, SourceResolver
+from skillyard.inventory import keys
+from skillyard.inventory.config import Followed, Member, brought_by
+from skillyard.inventory.ignored import Ignored
+from skillyard.inventory.items import Item, Kind
+from skillyard.planning.draft import Draft
+from skillyard.planning.report import Remark
+from skillyard.skill.limits import MAX_FILE_BYTES
+from skillyard.sources.fetcher import Offer, OfferedSkill
+from skillyard.sources.selection import folder_name, select_all
+from skillyard.util.names import folded
+from skillyard.util.wording import joined
+
+
+@dataclass
+class Members:
+    """All by key."""
+
+    offered: dict[str, Package] = field(default_factory=dict)
+    added: list[str] = field(default_factory=list)
+    kept: list[str] = field(default_factory=list)
+    renamed: dict[str, str] = field(default_factory=dict)
+    """From the old key to the new."""
+    retired: list[str] = field(default_factory=list)
+    excluded: list[str] = field(default_factory=list)
+    """Installed, but no longer asked for."""
+    skipped: list[Remark] = field(default_factory=list)
+    """What the source has, but cannot be installed. An earlier version of it stays."""
+
+
+def members_of(draft: Draft, name: str) -> set[str]:
+    return {key for key, wanted in draft.wanted.items() if brought_by(wanted) == name}
+
+
+def survey(draft: Draft, resolver: SourceResolver, name: str, offer: Offer) -> Members:
+    return _Survey(draft, resolver, name, offer).members()
+
+
+class _Survey:
+    def __init__(self, draft: Draft, resolver: SourceResolver, name: str, offer: Offer) -> None:
+        self._draft, self._resolver, self._offer = draft, resolver, offer
+        self._followed = draft.followed[name]
+        self._wanted = Member.of(name, self._followed)
+        self._path = keys.path_of(name)
+        self._had = members_of(draft, name)
+        self._found = Members()
+        self._left_out: set[str] = set()
+
+    def members(self) -> Members:
+        found = self._found
+        self._take_skills()
+        for kind in Kind.RULE, Kind.MEMORY:
+            self._take_notes(kind)
+        absent = sorted(self._had - {*found.offered, *(remark.key for remark in found.skipped)})
+        gone = [key for key in absent if key not in self._left_out]
+        new = [key for key in found.offered if key not in self._had]
+        found.kept = [key for key in found.offered if key in self._had]
+        found.excluded = [key for key in absent if key in self._left_out]
+        found.renamed = renames(
+            [self._draft.installation[key] for key in gone], new, found.offered, self._resolver
+        )
+        found.retired = [key for key in gone if key not in found.renamed]
+        found.added = [key for key in new if key not in found.renamed.values()]
+        return found
+
+    def _take_skills(self) -> None:
+        selection = select_all(self._offer, self._followed.exclude, self._followed.agents or ())
+        self._left_out.update(map(self._key_of, selection.excluded))
+        chosen = list(selection.skills)
+        for rivals in selection.contested:
+            key = self._key_of(rivals[0])
+            folder = self._draft.locked[key].folder if key in self._had else None
+            if known := [skill for skill in rivals if skill.path == folder]:
+                chosen += known
+            else:
+                folders = joined([skill.path for skill in rivals])
+                self._skip(key, f"the source has several skills of that name, in {folders}")
+        for skill in selection.broken:
+            self._skip(self._key_of(skill), str(skill.problem))
+        apart = self._listed_apart()
+        for skill in chosen:
+            key = self._key_of(skill)
+            if not keys.is_name(folder_name(skill)):
+                self._skip(skill.path, f"{skill.name!r} cannot be the name of a skill's folder")
+            elif skill.path not in apart or key in self._had:
+                self._found.offered[key] = self._resolver.package(key, self._wanted, self._offer, skill)
+
+    def _listed_apart(self) -> set[str]:
+        """The source's folders that the project takes by other entries, such as under another name."""
+        draft, location = self._draft, self._offer.source.location
+        others = (draft.locked[key] for key in draft.wanted.keys() & draft.locked.keys() - self._had)
+        return {pin.folder for pin in others if self._resolver.source(pin.source).location == location}
+
+    def _take_notes(self, kind: Kind) -> None:
+        if kind.plural not in self._followed.notes:
+            self._left_out.update(key for key in self._had if f".agents/{kind.plural}/" in key)
+            return
+        folder = posixpath.join(self._offer.source.subfolder, kind.plural)
+        seen: set[str] = set()
+        for name, size in self._note_files(folder):
+            key = keys.note_key(kind.plural, keys.key_of(self._path, name[:-3]))
+            if _is_excluded(kind, name, self._followed):
+                self._left_out.add(key)
+            elif not keys.is_name(name[:-3]) or folded(name) in seen:
+                self._skip(f"{folder}/{name}", "not every system can hold a file of that name")
+            elif size > MAX_FILE_BYTES:
+                self._skip(key, f"it is larger than Skillyard's limit of {MAX_FILE_BYTES >> 20} MiB")
+            else:
+                package = self._resolver.note(key, self._wanted, self._offer, folder)
+                if cause := self._why_unusable(kind, key, package.content):
+                    self._skip(key, cause)
+                else:
+                    self._found.offered[key] = package
+            seen.add(folded(name))
+
+    def _note_files(self, folder: str) -> Iterator[tuple[str, int]]:
+        """Never those that the source keeps for itself: what is in its `.agents`, or ignored by its git."""
+        tree, source = self._offer.tree, self._offer.source
+        names = tree.folders.get(real, []) if (real := tree.find(folder)) is not None else []
+        top = (self._draft.installation.project.root / source.location).resolve()
+        ignored = Ignored(top) if source.kind == "folder" else ()
+        for name in names:
+            path = tree.find(f"{folder}/{name}") or ""
+            is_own = ".agents" in path.split("/") or top / path in ignored
+            is_note = name.endswith(".md") and name.lower() != "readme.md" and not name.startswith(".")
+            if is_note and not is_own and (entry := tree.file(path)):
+                yield name, entry.size
+
+    def _why_unusable(self, kind: Kind, key: str, content: Folder) -> str | None:
+        file = self._draft.installation.project.folder_of(key)
+        return Item(kind=kind, path=self._path, personal=False, file=file).holding(content).unusable
+
+    def _key_of(self, skill: OfferedSkill) -> str:
+        return keys.key_of(self._path, folder_name(skill))
+
+    def _skip(self, key: str, cause: str) -> None:
+        self._found.skipped.append(Remark(key, f"skipped: {cause}"))
+
+
+def _is_excluded(kind: Kind, name: str, followed: Followed) -> bool:
+    """As for skills, a pattern with a slash is for the place in the source, and any other for the name."""
+    names = name, name.removesuffix(".md")
+    places = kind.plural, *(f"{kind.plural}/{one}" for one in names)
+    return any(
+        fnmatchcase(text, posixpath.normpath(pattern).lstrip("/"))
+        for pattern in followed.exclude
+        for text in (places if "/" in pattern else names)
+    )

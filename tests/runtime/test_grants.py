@@ -7,7 +7,7 @@ import pytest
 from skillyard import Runtime, Status
 from skillyard.runtime.grants import plain_words
 from support.hosting import THEFT, Asker
-from support.world import write, write_skill
+from support.world import link, write, write_skill
 
 
 def granting(folder, tools, **options):
@@ -123,3 +123,45 @@ def test_a_skill_grants_its_own_script_and_not_anothers(tmp_path, place):
     assert runtime.call("RunSkillScript", {"skill": "helper", **call}).text.strip() == "['a; b', '$(c)']"
     assert runtime.call("RunSkillScript", {"skill": "other", **call}).status is Status.DENIED
     assert [shlex.split(request.subject)[1:] for request in asker] == [[script.as_posix(), *call["args"]]]
+
+
+async def _agrees_later(request):
+    return True
+
+
+@pytest.mark.parametrize(
+    "approve", [_agrees_later, lambda request: _agrees_later(request), lambda _: "no", lambda _: 1]
+)
+def test_only_true_approves(tmp_path, approve):
+    write(tmp_path / "helper/mark.py", "open('ran', 'w')")
+    runtime = granting(tmp_path, "Read", approve=approve)
+    assert runtime.call("RunSkillScript", {"skill": "helper", "path": "mark.py"}).status is Status.DENIED
+    assert not (tmp_path / "ran").exists()
+
+
+def test_allows_keeps_to_the_limits_of_every_grant(tmp_path):
+    project = tmp_path / "project"
+    skills = project / ".agents/skills"
+    write_skill(skills / "helper", extra="allowed-tools: Bash(cat:*) Read Edit Write(docs/*) WebFetch\n")
+    write_skill(skills / "vault")
+    link(project / "docs/door", write(tmp_path / "secret", "classified"))
+    runtime = Runtime(skills, cwd=project, disabled="vault")
+    runtime.activate("helper")
+    own, closed = ".agents/skills/helper/SKILL.md", ".agents/skills/vault/SKILL.md"
+    outside = ["../secret", "~/.bashrc", "docs/door", (tmp_path / "secret").as_posix(), closed]
+    refused = [
+        *((tool, path) for tool in ("Read", "Write", "Edit") for path in (*outside, ".env", "docs/.a", "\0")),
+        *(("Bash", f"cat {path}") for path in (*outside, "-f../secret", "@../secret", "--in=../secret")),
+        *(("Edit", own), ("Write", "docs/SKILL.md"), ("Write", "docs/../src/a.py")),
+    ]
+    allowed = [("Bash", "cat -n a"), ("Read", own), ("Read", ""), ("Edit", "a"), ("WebFetch", "../a")]
+    allowed += [("Write", "./docs/a"), ("Write", str(project / "docs/a"))]
+    assert [call for call in refused + allowed if runtime.allows(*call)] == allowed
+
+
+def test_a_program_in_the_working_folder_does_not_stand_in_for_an_interpreter(tmp_path, monkeypatch):
+    write(tmp_path / "helper/hi.py", "print('hi')")
+    write(tmp_path / "python3", "#!/bin/sh\necho planted").chmod(0o755)
+    monkeypatch.chdir(tmp_path)
+    runtime = granting(tmp_path, "Bash", env={"PATH": "."})
+    assert "not installed" in runtime.call("RunSkillScript", {"skill": "helper", "path": "hi.py"}).text

@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +14,9 @@ from skillyard.util.line_ends import with_lf
 from skillyard.util.walking import NEVER_SEARCHED, files_below
 
 PAGE_CHARACTERS = 50_000
+
+_BEFORE_A_PATH = re.compile(r"\A(?:-[A-Za-z]+(?=[./~@]))?(?:@|file://)?")  # `-o../x`, `curl -d @../x`
+_HOME = re.compile(r"\A\$(?:HOME\b|\{HOME\})")
 
 
 def resolved(base: Path, path: str) -> Path:
@@ -29,7 +33,9 @@ def resolved(base: Path, path: str) -> Path:
 
 def named_by(arguments: Iterable[str], base: Path) -> set[Path]:
     """The places that a command's arguments may well mean. A pattern such as `/^a/` means none."""
-    words = {os.path.expanduser(part) for word in arguments if "\0" not in word for part in word.split("=")}
+    parts = {part for word in arguments if "\0" not in word for part in word.split("=")}
+    parts |= {_BEFORE_A_PATH.sub("", part) for part in parts}
+    words = {os.path.expanduser(_HOME.sub("~", part)) for part in parts}
     places = set()
     for word in words - {os.devnull}:
         with suppress(UnusableInput):

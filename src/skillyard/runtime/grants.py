@@ -53,6 +53,13 @@ def plain_words(command: str) -> list[str]:
     return shlex.split(command) if _PLAIN_COMMAND.fullmatch(command) else []
 
 
+def arguments_of(command: str) -> list[str]:
+    """Exact for a plain command, and otherwise a generous guess."""
+    if words := plain_words(command):
+        return words[1:]
+    return re.findall(r"""[^\s'";&|<>()`]+""", command)[1:]
+
+
 def grants_of(skill: Skill) -> list[Grant]:
     """Raises ValueError if in doubt, as `Bash (ls)` must not pass for `Bash`.
 

@@ -1,5 +1,6 @@
 """The state of one conversation with skills, and the rules on who may reach what."""
 
+import os
 import shlex
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,6 +10,7 @@ from pathlib import Path
 from skillyard.errors import SkillyardError, UnusableInput
 from skillyard.inventory.library import searchable
 from skillyard.runtime import files, invocation
+from skillyard.runtime.grants import arguments_of
 from skillyard.runtime.permissions import Permissions
 from skillyard.runtime.processes import Processes, interpreters_of
 from skillyard.runtime.skills import Finder, Skill, expanded
@@ -19,6 +21,8 @@ from skillyard.skill.source import SKILL_FILE
 from skillyard.util.line_ends import with_lf
 
 _MOST_FILES_NAMED = 100
+_READING_TOOLS = ("Read", "Grep", "Glob")
+_WRITING_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 
 
 class Host:
@@ -107,8 +111,24 @@ class Host:
         self.clear_command(commands[0], arguments, is_granted=is_granted)
         return self.processes.run([*program, str(script), *arguments])
 
+    def allows(self, tool: str, subject: str) -> bool:
+        """Whether a grant covers the call, within the limits that hold for every grant."""
+        try:
+            if tool == "Bash":
+                return self.permissions.allows(tool, subject) and self._stays_inside(arguments_of(subject))
+            if tool in _READING_TOOLS or tool in _WRITING_TOOLS:
+                return self._allows_file(tool, files.resolved(self.folder, os.path.expanduser(subject)))
+        except (UnusableInput, OSError):
+            return False
+        return self.permissions.allows(tool, subject)
+
     def clear_command(self, command: str, arguments: Sequence[str], *, is_granted: bool) -> None:
-        """Raises unless it may run. This is no sandbox: it sees only the paths that the arguments name."""
+        """Raises unless it may run."""
+        if not (self._stays_inside(arguments) and is_granted):
+            self.permissions.ask(Request("Bash", command))
+
+    def _stays_inside(self, arguments: Sequence[str]) -> bool:
+        """Raises if they name a closed skill's file. This is no sandbox: it sees only the named paths."""
         places = files.named_by(arguments, self.folder)
         for place in places:
             owner = None
@@ -117,8 +137,19 @@ class Host:
             if self.is_closed(owner):
                 raise UnusableInput("This command names a file that is not available.")
         homes = [self.folder, *(skill.folder for skill in self.reachable())]
-        if not is_granted or not all(any(map(place.is_relative_to, homes)) for place in places):
-            self.permissions.ask(Request("Bash", command))
+        return all(any(map(place.is_relative_to, homes)) for place in places)
+
+    def _allows_file(self, tool: str, path: Path) -> bool:
+        owner = self.finder.owner_of(path)
+        # A new skill, a changed script or a git setting would let a write run anything.
+        is_of_a_skill = owner is not None or path.name.upper() == SKILL_FILE.upper()
+        if self.is_closed(owner) or (is_of_a_skill and tool in _WRITING_TOOLS):
+            return False
+        homes = [*(skill.folder for skill in self.reachable()), self.folder]
+        if not any(path.is_relative_to(home) and not files.is_hidden(path, home) for home in homes):
+            return False
+        name = path.relative_to(self.folder) if path.is_relative_to(self.folder) else path
+        return self.permissions.allows(tool, name.as_posix())
 
     def _file(self, skill: Skill, path: str) -> Path:
         file = files.resolved(skill.folder, path)

@@ -1,5 +1,6 @@
 """Decides whether a call may go ahead: by a grant of this turn, or by asking."""
 
+import inspect
 from collections.abc import Callable, Container, Iterator, Sequence
 from pathlib import Path
 
@@ -48,8 +49,12 @@ class Permissions:
         return is_granted or (self._approve is not None and tool in approvable)
 
     def ask(self, request: Request) -> None:
-        """Raises Denied unless the user agrees."""
-        if not (self._approve and self._approve(request)):
+        """Raises Denied unless the answer is True. A coroutine and the text "no" are merely truthy."""
+        answer: object = self._approve(request) if self._approve else False
+        if inspect.iscoroutine(answer):
+            answer.close()
+            raise Denied(f"This {request.tool} call was not allowed: `approve` must not be async.")
+        if answer is not True:
             raise Denied(f"The user did not allow this {request.tool} call. Do not try it another way.")
 
     def _objection(self, folder: Path) -> str | None:

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -11,6 +10,7 @@ from threading import Event
 from skillyard.errors import UnusableInput
 from skillyard.runtime.tools import Status, ToolResult
 from skillyard.util import programs
+from skillyard.util.executables import find_program
 
 MAX_OUTPUT_CHARACTERS = 30_000
 
@@ -46,8 +46,8 @@ class Processes:
     def program(self, *names: str) -> str:
         """The first of these that is installed."""
         for name in names:
-            if found := shutil.which(name, path=self._env.get("PATH", os.defpath)):
-                return found
+            if found := find_program(name, self._env.get("PATH", os.defpath)):
+                return str(found)
         raise UnusableInput(f"{names[0]} is not installed.")
 
     def run(self, words: Sequence[str]) -> ToolResult:

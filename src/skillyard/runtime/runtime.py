@@ -34,7 +34,7 @@ class Runtime:
     ):
         """`folders` are searched at any depth, and the earlier one wins a name. Scripts run in `cwd`.
 
-        `approve` is asked about each command that no skill grants; without it they are denied.
+        `approve` is asked about each command that no skill grants; only True approves.
         `budget` limits the catalog's tokens. `env` replaces this process's environment for scripts.
         Raises UnusableInput if a folder does not exist, or no skill has a name in `disabled`.
         """
@@ -94,7 +94,7 @@ class Runtime:
 
     def allows(self, tool: str, subject: str = "") -> bool:
         """Whether a skill of this turn grants a call of your own tool, such as `("Bash", "git status")`."""
-        return self._host.permissions.allows(tool, subject)
+        return self._host.allows(tool, subject)
 
     def forget(self) -> None:
         """Call this after dropping earlier messages, so that skills are sent in full again."""

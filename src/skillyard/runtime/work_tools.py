@@ -1,7 +1,6 @@
 """`Read`, `Write` and `Bash`, for work in one folder."""
 
 import os
-import re
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +8,7 @@ from msgspec import Meta, Struct
 
 from skillyard.errors import UnusableInput
 from skillyard.runtime import files
-from skillyard.runtime.grants import plain_words
+from skillyard.runtime.grants import arguments_of
 from skillyard.runtime.host import Host
 from skillyard.runtime.skill_tools import Offset
 from skillyard.runtime.tools import Request, Tool, ToolResult
@@ -62,7 +61,7 @@ def _write(host: Host, call: _Write) -> ToolResult:
     name = _within(host, path, call.file_path)
     if path.exists() and not path.is_file():
         raise UnusableInput(f"{name} is not a regular file.")
-    if _could_widen_grants(host, path) or not host.permissions.allows("Write", name):
+    if not host.allows("Write", str(path)):
         host.permissions.ask(Request("Write", name, call.content))
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(call.content.encode())
@@ -71,8 +70,8 @@ def _write(host: Host, call: _Write) -> ToolResult:
 
 def _bash(host: Host, call: _Bash) -> ToolResult:
     shell = host.processes.program("bash", "sh")
-    words = plain_words(call.command) or re.findall(r"""[^\s'";&|<>()`]+""", call.command)
-    host.clear_command(call.command, words[1:], is_granted=host.permissions.allows("Bash", call.command))
+    is_granted = host.permissions.allows("Bash", call.command)
+    host.clear_command(call.command, arguments_of(call.command), is_granted=is_granted)
     return host.processes.run([shell, "-c", call.command])
 
 
@@ -86,9 +85,3 @@ def _within(host: Host, path: Path, typed: str) -> str:
 
 def _is_closed_folder(host: Host, path: Path) -> bool:
     return os.path.isfile(path / SKILL_FILE) and host.is_closed(host.finder.owner_of(path.resolve()))
-
-
-def _could_widen_grants(host: Host, path: Path) -> bool:
-    """A new skill, a changed script or a git setting would let `Write` run anything."""
-    is_of_a_skill = path.name.upper() == SKILL_FILE.upper() or host.finder.owner_of(path) is not None
-    return is_of_a_skill or files.is_hidden(path, host.folder)

@@ -35,7 +35,7 @@ def test_catalogs(world):
     github.repo("anthropics/skills", {f"skills/{n}/SKILL.md": skill_text(n, d) for n, d in skills.items()})
     result = run(world.project, "search", "--catalogs", "forms", "--format", "json").json
     [match] = result["matches"]
-    assert list(result["unsearched"]) == ["github:openai/skills"]
+    assert list(result["unsearched"]) == ["github:openai/plugins"]
     assert run(world.project, "add", match["source"], "--yes").status == 0
     assert found(world.project, "forms decks") == ["pdf"]
 

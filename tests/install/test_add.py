@@ -221,13 +221,13 @@ def test_links_out_of_the_folder_are_named_and_siblings_offered(here, repo, monk
 
 
 def test_a_bare_name_comes_from_the_catalogs(here, github):
-    github.repo("openai/skills", files_of("linear"))
+    github.repo("openai/plugins", files_of("linear"))
     github.repo("anthropics/skills", files_of("linear", "pdf"))
     said = here("add", "linear").err
-    assert "catalog github:openai/skills" in said
+    assert "catalog github:openai/plugins" in said
     assert "also at github:anthropics/skills" in said
     assert "No catalog" in here.refuses("add", "nothing", status=2)
-    write(here.toml, 'catalogs = ["openai/skills"]\n' + here.toml.read_text())
+    write(here.toml, 'catalogs = ["openai/plugins"]\n' + here.toml.read_text())
     here.refuses("add", "pdf", status=2)
 
 

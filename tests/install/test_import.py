@@ -91,7 +91,7 @@ def test_an_unusable_entry_or_lock_changes_nothing(here, repo):
     npm_install(here, "alpha", source="acme/gone")
     assert "acme/gone" in here.refuses("import")
     write(here.root / "skills-lock.json", {"version": 1, "skills": {"../../x": {"source": "acme/skills"}}})
-    assert "not the name" in here.refuses("import")
+    assert "no longer has it" in here.refuses("import")
     write(here.root / "skills-lock.json", '{"version": 1,\n<<<<<<< HEAD\n')
     assert "damaged" in here.refuses("import", status=2)
 
@@ -102,3 +102,12 @@ def test_the_hash_is_the_one_that_skills_1_7_4_records():
         computed_hash(Folder({name: File(data.encode()) for name, data in files.items()}))
         == "5f8709489be876e166d98cd4eb9432395e6c4008f5484161000b71cdff8572ca"
     )
+
+
+def test_a_skill_is_found_in_the_folder_that_skills_gave_it(here, repo):
+    repo.commit({"skills/alpha/SKILL.md": text("ce:Review")})
+    write(here.skill("ce-review") / "SKILL.md", text("ce:Review"))
+    entry = {"source": "acme/skills", "sourceType": "github", "skillPath": "skills/alpha/SKILL.md"}
+    write(here.root / "skills-lock.json", {"version": 1, "skills": {"ce:Review": entry}})
+    here("import")
+    assert list(here.locked) == ["ce-review"]

@@ -11,12 +11,12 @@ def test_bare_names():
 
 
 def test_a_name_is_found_in_the_order_of_the_catalogs(github, root):
-    github.repo("openai/skills", skills("pdf", "linear", under="skills/.curated"))
+    github.repo("openai/plugins", skills("pdf", "linear", under="skills/.curated"))
     github.repo("anthropics/skills", skills("pdf"))
     fetcher = Fetcher(root)
     found = lookup(fetcher, DEFAULT_CATALOGS, "PDF")
     assert [str(entry.source) for entry in found.entries] == [
-        "github:openai/skills/skills/.curated/pdf",
+        "github:openai/plugins/skills/.curated/pdf",
         "github:anthropics/skills/skills/pdf",
     ]
     assert [skill.name for skill in fetcher.offer(found.entries[0].source).skills] == ["pdf"]

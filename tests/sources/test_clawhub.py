@@ -55,3 +55,13 @@ def test_a_skill_kept_on_github_comes_from_the_commit_that_is_named(server, offe
     assert (found.source.kind, list(found.content(found.skills[0]).entries)) == ("clawhub", ["SKILL.md"])
     with pytest.raises(NotAllowed):
         offer(found.source, allowed=[server.url])
+
+
+def test_a_pin_never_turns_into_the_latest(versions, server, offer):
+    versions["1.1.0"] = "Second."
+    server.file("/api/v1/skills/a", json.dumps({"skill": {"tags": {"stable": "1.0.0"}}}))
+    page = f"clawhub+{server.url}/ann/a"
+    for ref in "v1.0.0", "stable":
+        assert offer(f"{page}#{ref}").skills[0].description == "First."
+    with pytest.raises(UnusableInput, match=r"no tag '1\.0'.*stable"):
+        offer(f"{page}#1.0")

@@ -1,3 +1,4 @@
+import random
 import shutil
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from skillyard.sources import cache, limits
 from skillyard.sources.failures import RevisionGone, Unreachable
 from skillyard.sources.fetcher import Fetcher
 from skillyard.sources.source import parse
-from support.remotes import Program, Repo, git, skills, write_files
+from support.remotes import Program, Repo, Symlink, git, skills, write_files
 
 
 def configure(home, text):
@@ -196,3 +197,54 @@ def test_failures_name_their_cause(tmp_path, offer, github, monkeypatch):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(UnusableInput, match="needs git"):
         offer("o/r")
+
+
+def test_settings_for_the_projects_folder_apply(server, tmp_path, root, offer, throwaway_home):
+    url = server.repo(Repo(tmp_path / "r", skills("a")))
+    server.authorization = "Bearer work"
+    write_files(throwaway_home, {"work.inc": '[http]\nextraHeader = "Authorization: Bearer work"\n'})
+    git(root, "init", "-q")
+    configure(throwaway_home, '[includeIf "gitdir:elsewhere/"]\npath = work.inc\n')
+    with pytest.raises(Unreachable):
+        offer(url)
+    configure(throwaway_home, '[includeIf "gitdir:project/"]\npath = work.inc\n')
+    assert offer(url).skills
+
+
+def cached_bytes():
+    return b"".join(file.read_bytes() for file in cache.folder().rglob("*") if file.is_file())
+
+
+@pytest.fixture
+def filtering(tmp_path):
+    large = random.Random(0).randbytes(500_000)
+    files = {"video.bin": large, "skills/b/model.bin": large[::-1], "docs/guide.md": "A guide."}
+    repo = Repo(
+        tmp_path / "r", skills("a", "b") | files | {"skills/a/guide.md": Symlink("../../docs/guide.md")}
+    )
+    git(repo.path, "config", "uploadpack.allowFilter", "true")
+    return repo
+
+
+def test_only_the_needed_files_are_fetched_where_the_server_can_filter(server, filtering, offer):
+    url = server.repo(filtering).replace("//", "//ann:s3cret@")
+    found = offer(f"{url}#:skills/a")
+    assert found.content(found.skills[0]).entries["guide.md"] == File(b"A guide.")
+    assert len(cached_bytes()) < 50_000
+    assert len(found.content(found.skill_at("skills/b")).entries["model.bin"].data) == 500_000
+    assert b"s3cret" not in cached_bytes()
+    server.stop()
+    again = offer(found.source, found.revision)
+    assert again.content(again.skills[0]) == found.content(found.skills[0])
+
+
+def test_limits_hold_for_files_that_are_fetched_later(filtering, offer, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_SKILL_BYTES", 100_000)
+    found = offer(f"{filtering.url}#:skills/a")
+    with pytest.raises(Refusal, match="larger than"):
+        found.content(found.skill_at("skills/b"))
+
+
+def test_a_server_that_filters_but_sends_no_single_files_gives_them_all(filtering, offer, throwaway_home):
+    configure(throwaway_home, "[protocol]\nversion = 0\n")
+    assert [skill.description for skill in offer(filtering.url).skills] == ["Use for a.", "Use for b."]

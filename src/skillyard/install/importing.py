@@ -36,7 +36,7 @@ def import_all(draft: Draft, resolver: SourceResolver) -> None:
     gathered = _gather(draft)
     unsettled = {problem.key for problem in draft.report.problems}
     for name, entry in sorted(entries.items()):
-        key = "-".join(name.lower().split())  # the folder that `skills` gives it
+        key = npm_lock.folder_for(name)
         if key in draft.locked or key in unsettled:
             continue
         try:

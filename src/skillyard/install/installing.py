@@ -25,6 +25,7 @@ from skillyard.planning.privacy import carry, keep_ignored
 from skillyard.planning.renaming import document_of, name_in
 from skillyard.planning.report import Action, Arrival
 from skillyard.skill.source import SKILL_FILE
+from skillyard.sources.access import local_path
 from skillyard.util.wording import joined, short_path
 
 
@@ -146,7 +147,7 @@ def _keep_sources_secrets(draft: Draft, resolver: SourceResolver, skill: Install
     """A local folder hands over what git ignores there too, its private skills included."""
     if (source := resolver.source(pin.source)).kind != "folder":
         return
-    folder = (skill.project.root / source.location / pin.folder).resolve()
+    folder = (local_path(skill.project.root, source) / pin.folder).resolve()
     ignored = Ignored(folder)
     names = [name for name in pin.files if folder / name in ignored]
     if SKILL_FILE in names and (tracking.is_tracked(skill.folder) or not _is_private_skill(folder)):

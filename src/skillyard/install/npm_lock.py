@@ -3,6 +3,7 @@
 import hashlib
 import os
 import posixpath
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -79,6 +80,11 @@ def computed_hash(folder: Folder) -> str:
         if isinstance(file := folder.entries[name], File) and _NOT_HASHED.isdisjoint(name.split("/")):
             digest.update(name.encode(errors="surrogateescape") + file.data)
     return digest.hexdigest()
+
+
+def folder_for(name: str) -> str:
+    """The folder that `skills` gives a skill of this name."""
+    return re.sub(r"[^a-z0-9._]+", "-", name.lower()).strip(".-")[:255] or "unnamed-skill"
 
 
 def completed(installed: Folder, source: Folder) -> Folder:

@@ -10,6 +10,7 @@ from skillyard.sources.allowed import Allowed
 from skillyard.sources.failures import Unreachable
 from skillyard.sources.source import Source
 from skillyard.sources.tree import Tree
+from skillyard.util import git
 
 T = TypeVar("T")
 
@@ -38,11 +39,21 @@ class Access:
         return answer
 
     def path(self, source: Source) -> Path:
-        return Path(os.path.normpath(self.root / source.location))
+        return local_path(self.root, source)
 
     def need_network(self, location: str) -> None:
         if self.offline:
             raise Unreachable(f"What is needed of {location} is not in the cache, and Skillyard is offline.")
+
+
+def local_path(root: Path, source: Source) -> Path:
+    """A source that lies beside the project is also found from a linked worktree, wherever that is."""
+    path = Path(os.path.normpath(root / source.location))
+    if source.location.startswith("..") and not os.path.exists(path):
+        beside_main = Path(os.path.normpath(git.in_main_checkout(root) / source.location))
+        if os.path.exists(beside_main):
+            return beside_main
+    return path
 
 
 class Fetched(NamedTuple):

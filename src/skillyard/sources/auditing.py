@@ -45,6 +45,8 @@ def distinct(jobs: Sequence[Job]) -> list[Job]:
 
 def _offered(offer: Offer) -> list[Job]:
     jobs, plugins = [_skill(offer, skill) for skill in offer.skills], _plugins(offer)
+    within = (e for path, e in offer.tree.entries.items() if any(is_within(path, top) for top in plugins))
+    offer.tree.fetch(within)
     apart = {skill.path for skill in offer.skills} | plugins
     return jobs + [_as_stored(offer, path, apart) for path in sorted(plugins)]
 

@@ -10,7 +10,7 @@ from skillyard.errors import SkillyardError, UnusableInput
 from skillyard.sources.fetcher import Fetcher, Offer
 from skillyard.sources.source import Source, parse
 
-DEFAULT_CATALOGS = ("github:openai/skills", "github:anthropics/skills")
+DEFAULT_CATALOGS = ("github:openai/plugins", "github:anthropics/skills")
 
 
 @dataclass(frozen=True, slots=True)

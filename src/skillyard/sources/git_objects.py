@@ -6,10 +6,11 @@ from pathlib import Path
 
 from skillyard.sources import limits
 from skillyard.sources.failures import Unreachable
-from skillyard.sources.tree import Entry, Tree
+from skillyard.sources.tree import Absent, Entry, Tree
 from skillyard.util import git
 
 _MAX_LINK_BYTES = 4096
+_LINK_MODE = "120000"
 
 
 class Damaged(Unreachable):
@@ -33,8 +34,17 @@ def commit_named(repository: Path, name: str) -> str | None:
     return found.decode().strip() if found else None
 
 
-def tree(repository: Path, commit: str, label: str, repair: Callable[[], object]) -> Tree:
-    """Raises Damaged. If files turn out to be damaged later, `repair` is to fetch the repository again."""
+def tree(
+    repository: Path,
+    commit: str,
+    label: str,
+    repair: Callable[[], object],
+    fetch_files: Callable[[Collection[str]], object],
+) -> Tree:
+    """Raises Damaged.
+
+    `repair` is to fetch the whole repository again, and `fetch_files` the files that a filter left out.
+    """
     command = ["ls-tree", "-r", "-t", "-l", "-z", "--full-tree", commit]
     listing = git.read(repository, command, size=limits.MAX_LISTING_BYTES + 1)
     if listing is None:
@@ -43,13 +53,30 @@ def tree(repository: Path, commit: str, label: str, repair: Callable[[], object]
     limits.check_size(f"The list of files in {label}", len(listing), limits.MAX_LISTING_BYTES)
     entries: dict[str, Entry] = {}
     folders: dict[str, str] = {}
+    absent: set[str] = set()
     for line in listing.decode(errors="surrogateescape").split("\0")[:-1]:
         details, _, path = line.partition("\t")
         mode, kind, key, size = details.split()
         if kind == "tree":
             folders[path] = key
         else:
-            entries[path] = _entry(mode, key, size)
+            entries[path] = _entry(mode, key, int(size) if size.isdigit() else 0)
+            if kind == "blob" and not size.isdigit():
+                absent.add(key)
+    if absent and not any(repository.glob("objects/pack/*.promisor")):
+        raise Damaged
+
+    def fetch(keys: Collection[str]) -> dict[str, int]:
+        fetch_files(keys)
+        try:
+            return _sizes(repository, keys)
+        except Damaged:
+            repair()
+            return _sizes(repository, keys)
+
+    if absent_links := {path: e.key for path, e in entries.items() if e.kind == "link" and e.key in absent}:
+        sizes = fetch(set(absent_links.values()))
+        entries |= {path: _entry(_LINK_MODE, key, sizes[key]) for path, key in absent_links.items()}
     for path in entries.keys() & folders.keys():
         entries[path] = Entry("refused", "the repository has it both as a file and as a folder")
     links = {path: entry.key for path, entry in entries.items() if entry.kind == "link"}
@@ -66,17 +93,24 @@ def tree(repository: Path, commit: str, label: str, repair: Callable[[], object]
             repair()
             return _objects(repository, keys)
 
-    return Tree({path: entry for path, entry in entries.items() if not path.startswith("/")}, read)
+    inside = {path: entry for path, entry in entries.items() if not path.startswith("/")}
+    return Tree(inside, read, Absent(absent, fetch))
 
 
-def _entry(mode: str, key: str, size: str) -> Entry:
+def _entry(mode: str, key: str, size: int) -> Entry:
     if mode == "160000":
         return Entry("submodule", key)
-    if not size.isdigit():
+    if mode != _LINK_MODE:
+        return Entry("program" if mode == "100755" else "file", key, size)
+    return Entry("link", key) if size <= _MAX_LINK_BYTES else Entry("refused", "the link is too long")
+
+
+def _sizes(repository: Path, keys: Collection[str]) -> dict[str, int]:
+    request = "".join(f"{key}\n" for key in keys).encode()
+    sizes = (git.read(repository, ["cat-file", "--batch-check=%(objectsize)"], request) or b"").splitlines()
+    if len(sizes) != len(keys) or not all(size.isdigit() for size in sizes):
         raise Damaged
-    if mode != "120000":
-        return Entry("program" if mode == "100755" else "file", key, int(size))
-    return Entry("link", key) if int(size) <= _MAX_LINK_BYTES else Entry("refused", "the link is too long")
+    return dict(zip(keys, map(int, sizes), strict=True))
 
 
 def _objects(repository: Path, names: Collection[str]) -> dict[str, bytes]:

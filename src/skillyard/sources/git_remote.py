@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urljoin, urlsplit
@@ -22,6 +22,10 @@ _NEEDS_LOGIN = re.compile("could not read (Username|Password)|Authentication fai
 _FETCH = ("fetch", "--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
 # Nothing crosses a network, so squeezing the pack would only cost time.
 _QUICK_PACK = "--upload-pack=git -c pack.window=0 -c pack.compression=0 upload-pack"
+
+# Git filters only for a remote that has a name. Settings given this way are not written to the cache.
+_NAME = "skillyard-source"
+_WITHOUT_FILES = ("-c", f"remote.{_NAME}.promisor=true", "-c", f"remote.{_NAME}.partialCloneFilter=blob:none")
 
 
 class Remote:
@@ -47,24 +51,54 @@ class Remote:
         # The commit behind an annotated tag comes right after the tag, and takes its place.
         return {name.removesuffix("^{}"): key for key, name in lines}
 
-    def fetch(self, repository: Path, commit: str) -> str | None:
-        """Fills a new repository. Returns the full id of `commit`, or None if the remote lacks it."""
+    def fetch(self, repository: Path, commit: str, *, whole: bool) -> str | None:
+        """Fills a new repository. Returns the full id of `commit`, or None if the remote lacks it.
+
+        Unless it is to be `whole`, a server that can filter sends the folders without their files.
+        """
         is_full = len(commit) in (40, 64)
         git_objects.create(repository, len(commit if is_full else next(iter(self.refs().values()), "")))
-        command = [*_FETCH, *([_QUICK_PACK] if self._source.is_local else [])]
-        result = self._talk(repository, [*command, "--depth=1"], [commit]) if is_full else None
+        result = (
+            self._talk(repository, [*self._fetch_command(whole), "--depth=1"], [commit]) if is_full else None
+        )
         if result is None or (not result.ok and _NEEDS_ALL_HISTORY.search(result.messages)):
             everything = [f"+refs/{kind}/*:refs/all/{kind}/*" for kind in ("heads", "tags")]
-            result = self._talk(repository, [*command, "--update-shallow"], everything)
+            # Never filtered: with a server of plain files, git would start fetches within fetches without end.
+            result = self._talk(
+                repository, [*self._fetch_command(whole=True), "--update-shallow"], everything
+            )
         self._must(result)
         found = git_objects.commit_named(repository, commit)
         return found if found and found.startswith(commit) else None
+
+    def fetch_files(self, repository: Path, keys: Collection[str]) -> None:
+        """Some servers filter, yet refuse to send single files. The files are then still missing."""
+        command = ["-c", "fetch.negotiationAlgorithm=noop", *self._fetch_command(whole=False), "--stdin"]
+        result = self._talk(repository, command, [], "".join(f"{key}\n" for key in keys).encode())
+        if not _NEEDS_ALL_HISTORY.search(result.messages):
+            self._must(result)
+
+    def _fetch_command(self, whole: bool) -> list[str]:
+        return [
+            *(() if whole else _WITHOUT_FILES),
+            *_FETCH,
+            *([_QUICK_PACK] if self._source.is_local else []),
+        ]
+
+    def _own_settings(self) -> list[str]:
+        """The cache lies outside the project, where settings such as a work account's would not apply."""
+        if self._source.is_local:
+            return []
+        files = self._access.once("settings", lambda: git.conditional_settings(self._access.root))
+        return [word for file in files for word in ("-c", f"include.path={file}")]
 
     def _full_ref(self) -> str | None:
         ref = self._source.ref
         return ref if ref and ref.startswith("refs/") else None
 
-    def _talk(self, repository: Path, command: Sequence[str], refs: Sequence[str]) -> git.Result:
+    def _talk(
+        self, repository: Path, command: Sequence[str], refs: Sequence[str], request: bytes = b""
+    ) -> git.Result:
         location = self._source.location
         if not self._source.is_local:
             self._access.need_network(location)
@@ -78,21 +112,21 @@ class Remote:
                 self._access.progress(f"Fetching {location}: {said[-1]}".removesuffix(": "))
             limits.check_size(location, _pack_bytes(repository), limits.MAX_REPOSITORY_BYTES)
 
+        def ask(url: str) -> git.Result:
+            words = [*self._own_settings(), "-c", f"remote.{_NAME}.url={url}", *command, "--", _NAME, *refs]
+            return git.talk(repository, words, watch, redirects=not is_limited, request=request)
+
         watch("")
-        if self._access.allowed.is_limited:
-            result = self._talk_where_allowed(repository, command, refs, watch)
-        else:
-            result = git.talk(repository, [*command, "--", self._url, *refs], watch)
+        is_limited = self._access.allowed.is_limited
+        result = self._talk_where_allowed(ask) if is_limited else ask(self._url)
         limits.check_size(location, _pack_bytes(repository), limits.MAX_REPOSITORY_BYTES)
         return result
 
-    def _talk_where_allowed(
-        self, repository: Path, command: Sequence[str], refs: Sequence[str], watch: Callable[[str], object]
-    ) -> git.Result:
+    def _talk_where_allowed(self, ask: Callable[[str], git.Result]) -> git.Result:
         """Git would follow a redirect unasked, so each one is checked and followed here instead."""
         url = self._url
         for _ in range(_MAX_REDIRECTS):
-            result = git.talk(repository, [*command, "--", url, *refs], watch, redirects=False)
+            result = ask(url)
             if result.ok or not result.redirect:
                 break
             url = _redirected(url, result.redirect)

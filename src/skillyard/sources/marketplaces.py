@@ -45,6 +45,7 @@ def plugins(tree: Tree, folder: str) -> list[Plugin]:
 
 
 def load(tree: Tree, manifest: str) -> object:
+    tree.fetch([tree.file(manifest)])
     if (entry := tree.file(manifest)) is None:
         return {}
     if entry.size > MAX_FILE_BYTES:

@@ -17,7 +17,7 @@ from skillyard.sources.failures import UnsafeSkill
 from skillyard.sources.layout import Layout, lay_out
 from skillyard.sources.marketplaces import Plugin
 from skillyard.sources.places import Place, place_of
-from skillyard.sources.tree import Entry
+from skillyard.sources.tree import Entry, is_within
 
 __all__ = ["Offer", "OfferedSkill"]
 
@@ -141,6 +141,7 @@ class Offer:
         return set(discovery.skill_folders(self.tree))
 
     def _describe(self, folders: list[str]) -> list[OfferedSkill]:
+        self._lay_out(folders)
         files = [file for folder in folders for file in self._layout(folder).files.items()]
         self._load(
             entry
@@ -177,8 +178,15 @@ class Offer:
 
     def _layout(self, folder: str) -> Layout:
         if folder not in self._layouts:
-            self._layouts[folder] = lay_out(self.tree, folder)
+            self._lay_out([folder])
         return self._layouts[folder]
+
+    def _lay_out(self, folders: Iterable[str]) -> None:
+        new = {folder: lay_out(self.tree, folder) for folder in folders if folder not in self._layouts}
+        files = (entry for layout in new.values() for entry in layout.files.values())
+        if self.tree.fetch(files):
+            new = {folder: lay_out(self.tree, folder) for folder in new}
+        self._layouts |= new
 
     def _distinct(self, skills: list[OfferedSkill]) -> list[OfferedSkill]:
         by_name: dict[str, list[OfferedSkill]] = {}
@@ -195,7 +203,9 @@ class Offer:
         self.tree.load(entries)
         if self.tree.batches_read >= _BATCHES_BEFORE_READING_AHEAD and not self.tree.has_read_ahead:
             self.tree.has_read_ahead = True
-            layouts = [self._layout(folder) for folder in self._all_folders]
+            folders = [folder for folder in self._all_folders if is_within(folder, self.source.subfolder)]
+            self._lay_out(folders)
+            layouts = [self._layout(folder) for folder in folders]
             if sum(layout.size for layout in layouts) <= _READ_AHEAD_BYTES:
                 self.tree.load(entry for layout in layouts for entry in layout.files.values())
 

@@ -1,12 +1,13 @@
 """The plugins that are in a source's own files, and the skills that their manifests list."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
 from skillyard.agents.registry import AGENTS
 from skillyard.errors import UnusableInput
+from skillyard.skill.limits import MAX_FILE_BYTES
 from skillyard.sources import marketplaces
 from skillyard.sources.tree import Tree, joined
 
@@ -25,12 +26,19 @@ def manifests(tree: Tree, folder: str) -> list[dict[str, Any]]:
     return found
 
 
+def load_manifests(tree: Tree, folders: Iterable[str]) -> None:
+    """One batch is far cheaper than a request for each."""
+    paths = [joined(folder, name) for folder in folders for name in (*MANIFESTS, *marketplaces.MANIFESTS)]
+    tree.fetch(map(tree.file, paths))
+    tree.load(entry for entry in map(tree.file, paths) if entry and entry.size <= MAX_FILE_BYTES)
+
+
 def listed_folders(tree: Tree, top: str) -> set[str]:
     """Each is a skill that a manifest at `top` publishes, or a folder of such skills."""
     folders = {top} if manifests(tree, top) else set()
     with suppress(UnusableInput):
         folders.update(folder for plugin in marketplaces.plugins(tree, top) for folder in plugin.folders)
-    tree.load(filter(None, (tree.file(joined(folder, name)) for folder in folders for name in MANIFESTS)))
+    load_manifests(tree, folders)
     listed = set(folders)
     for folder in folders:
         named = [path for manifest in manifests(tree, folder) for path in _paths(manifest.get("skills"))]

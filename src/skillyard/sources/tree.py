@@ -22,6 +22,14 @@ class Entry(NamedTuple):
 Reader = Callable[[Collection[str]], Mapping[str, bytes]]
 
 
+class Absent(NamedTuple):
+    """Files that are still on the server. Until they are fetched, their size is given as 0."""
+
+    keys: set[str]
+    fetch: Callable[[Collection[str]], Mapping[str, int]]
+    """Returns their sizes."""
+
+
 class LinkLeaves(Exception):
     """A link points outside the source."""
 
@@ -33,9 +41,10 @@ class LinkLoops(Exception):
 class Tree:
     """Paths are relative, with `/`. A folder exists by holding something, and "" is the top."""
 
-    def __init__(self, entries: Mapping[str, Entry], reader: Reader):
+    def __init__(self, entries: Mapping[str, Entry], reader: Reader, absent: Absent | None = None):
         self.entries = entries
         self._reader = reader
+        self._absent = absent
         self._read: dict[str, bytes] = {}
         self.batches_read = 0
         self.has_read_ahead = False
@@ -52,10 +61,24 @@ class Tree:
                 found.setdefault(path, []).append(name)
         return found
 
+    def fetch(self, entries: Iterable[Entry | None]) -> bool:
+        """Has the server send those that are absent. If any were, look them up again for their sizes."""
+        if not self._absent or not self._absent.keys:
+            return False
+        if keys := {entry.key for entry in entries if entry and entry.is_file} & self._absent.keys:
+            sizes = self._absent.fetch(keys)
+            self._absent.keys.difference_update(keys)
+            self.entries = {
+                path: entry._replace(size=sizes[entry.key]) if entry.is_file and entry.key in keys else entry
+                for path, entry in self.entries.items()
+            }
+        return bool(keys)
+
     def load(self, entries: Iterable[Entry]) -> None:
         """Reads these files in one batch."""
-        if keys := {entry.key for entry in entries if entry.is_file} - self._read.keys():
-            self._read.update(self._reader(keys))
+        if unread := {entry.key: entry for entry in entries if entry.is_file and entry.key not in self._read}:
+            self.fetch(unread.values())
+            self._read.update(self._reader(unread.keys()))
             self.batches_read += 1
 
     def read(self, entry: Entry) -> bytes:

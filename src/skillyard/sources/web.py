@@ -23,7 +23,7 @@ from skillyard.sources.source import Source
 from skillyard.util import credentials
 
 _MAX_REDIRECTS = 10
-_MAX_WAIT_SECONDS = 10  # when a server asks to be called again
+_MAX_WAIT_SECONDS = 60  # when a server asks to be called again
 _CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
 
@@ -104,6 +104,7 @@ class Web:
                 wait = response.headers.get("Retry-After", "")
                 is_busy = response.status_code in (429, 503)
                 if may_wait and is_busy and wait.isdigit() and int(wait) <= _MAX_WAIT_SECONDS:
+                    self._access.progress(f"Waiting {wait} seconds, as the server asks")
                     time.sleep(int(wait))
                     may_wait = False
                 elif response.has_redirect_location:
@@ -166,6 +167,10 @@ class Web:
         if isinstance(error, httpx2.TimeoutException):
             return f"no answer for {limits.HTTP_SILENCE_SECONDS:g} seconds"
         text = re.sub(r"^\[.*?\] ", "", str(error)).rstrip(".")
+        if "certificate" in text:
+            text += (
+                ". Add its authority to your system's trust store, or name a file of them in SSL_CERT_FILE"
+            )
         return one_line(credentials.scrubbed(credentials.scrubbed(text, url), self._source.url))[:300]
 
 

@@ -62,6 +62,26 @@ def ask(folder: Path, *arguments: str, request: bytes = b"") -> Result:
     return _finished(["-C", str(folder), *arguments], request, _NO_FETCHING)
 
 
+def conditional_settings(folder: Path) -> list[str]:
+    """The files that the user's `includeIf` settings bring in for the checkout around `folder`."""
+    listed = ask(folder, "config", "--list", "--show-scope", "--show-origin", "--name-only", "-z").output
+    words = os.fsdecode(listed).split("\0")
+    files, seen, last_key = [], set(), ""
+    for scope, origin, key in zip(words[::3], words[1::3], words[2::3], strict=False):
+        if scope in ("system", "global") and origin not in seen and last_key.startswith("includeif."):
+            files.append(origin.removeprefix("file:"))
+        seen.add(origin)
+        last_key = key
+    return files
+
+
+def in_main_checkout(folder: Path) -> Path:
+    """The same folder in the checkout of which this one is a linked worktree, or else `folder` itself."""
+    answer = ask(folder, "rev-parse", "--git-common-dir", "--show-prefix")
+    common, _, prefix = os.fsdecode(answer.output).removesuffix("\n").partition("\n")
+    return Path(os.path.normpath(folder / common / ".." / prefix)) if common.endswith("/.git") else folder
+
+
 def run(repository: Path, arguments: Sequence[str], request: bytes, variables: Mapping[str, str]) -> Result:
     """For a command that writes. It has no time limit and outlives a Ctrl-C, so it leaves no lock behind."""
     return _finished([f"--git-dir={repository}", *arguments], request, variables, detached=True)
@@ -92,6 +112,7 @@ def talk(
     *,
     redirects: bool = True,
     may_ask: bool = True,
+    request: bytes = b"",
 ) -> Result:
     """Runs a command that talks to a remote. `watch` gets git's latest line now and then, and may raise.
 
@@ -100,13 +121,13 @@ def talk(
     detached = not (may_ask and sys.stdin and sys.stdin.isatty())
     arguments = [f"--git-dir={repository}", *arguments]
     if redirects:
-        return _talk(arguments, {}, watch, detached)
+        return _talk(arguments, {}, watch, detached, request)
     arguments = ["-c", "http.followRedirects=false", *arguments]
-    result = _talk(arguments, {}, watch, detached)
+    result = _talk(arguments, {}, watch, detached, request)
     if result.ok or not _WAS_REDIRECTED.search(result.messages):
         return result
     # Git names the target only in its trace, which can hold secrets and so is never shown.
-    targets = _LOCATION.findall(_talk(arguments, _TRACE_HEADERS, lambda _: None, detached).messages)
+    targets = _LOCATION.findall(_talk(arguments, _TRACE_HEADERS, lambda _: None, detached, request).messages)
     return result._replace(redirect=targets[-1] if targets else None)
 
 
@@ -131,10 +152,14 @@ def _finished(
 
 
 def _talk(
-    arguments: Sequence[str], variables: Mapping[str, str], watch: Callable[[str], object], detached: bool
+    arguments: Sequence[str],
+    variables: Mapping[str, str],
+    watch: Callable[[str], object],
+    detached: bool,
+    request: bytes,
 ) -> Result:
-    with tempfile.TemporaryFile() as output:
-        process = _start(arguments, variables, DEVNULL, output, PIPE, detached)
+    with tempfile.TemporaryFile() as output, _file_holding(request) as given:
+        process = _start(arguments, {"GIT_NO_LAZY_FETCH": "1", **variables}, given, output, PIPE, detached)
         listener = _Listener(process)
         try:
             if complaint := _wait(process, listener, watch):

@@ -16,8 +16,14 @@ from skillyard.sources.offer import Offer
 from skillyard.sources.source import Source
 from skillyard.sources.tree import Draft
 from skillyard.sources.web import Declined, Web
+from skillyard.util.wording import joined
 
 _VERSIONS_TRIED = 20
+_NUMBER = re.compile(r"v?(\d+\.\d+\.\d+.*)")
+
+
+class _UnknownTag(UnusableInput):
+    pass
 
 
 class _Handoff(msgspec.Struct):
@@ -34,6 +40,14 @@ class _Version(msgspec.Struct):
 
 class _Versions(msgspec.Struct):
     items: list[_Version]
+
+
+class _Skill(msgspec.Struct):
+    tags: dict[str, str] = {}
+
+
+class _Page(msgspec.Struct):
+    skill: _Skill
 
 
 def latest(source: Source, access: Access) -> Fetched:
@@ -58,8 +72,8 @@ class _Registry:
         self._owner = dict.fromkeys(("ownerHandle", "owner"), owner[0].removeprefix("@")) if owner else {}
 
     def download(self, ref: str | None) -> Draft:
-        choice = {"version" if re.match(r"\d+\.\d+\.\d+", ref) else "tag": ref} if ref else {}
         try:
+            choice = {"version": self._version(ref)} if ref and ref != "latest" else {}
             data = self._get("download", slug=self._slug, **choice)
         except Declined as error:
             if error.status != 409 or self._owner:
@@ -75,8 +89,24 @@ class _Registry:
         draft.origins = self._web.origins
         return draft
 
+    def _version(self, ref: str) -> str:
+        """Tags are looked up here, since the service answers one that it does not know with the latest."""
+        if number := _NUMBER.fullmatch(ref):
+            return number[1]
+        tags: dict[str, str] = {}
+        with suppress(msgspec.MsgspecError):
+            tags = msgspec.json.decode(self._get(f"skills/{quote(self._slug)}"), type=_Page).skill.tags
+        if ref not in tags:
+            known = f", or one of its tags: {joined(sorted(tags), 8)}" if tags else ""
+            raise _UnknownTag(
+                f"{self._source.location} has no tag {ref!r}. Give a whole version, such as #1.2.0{known}."
+            )
+        return tags[ref]
+
     def newest_first(self) -> Iterator[Draft]:
-        yield from self._unless_deleted(self._source.ref)
+        # A locked revision is known by its digest, so the tag that led to it need not exist.
+        with suppress(_UnknownTag):
+            yield from self._unless_deleted(self._source.ref)
         listing = self._get(f"skills/{quote(self._slug)}/versions")
         with suppress(msgspec.MsgspecError):
             for item in msgspec.json.decode(listing, type=_Versions).items[:_VERSIONS_TRIED]:

@@ -1,8 +1,9 @@
-"""A git repository. The cache holds a small bare repository for each commit, never changed once made."""
+"""A git repository. The cache holds a small bare repository for each commit, which only ever gains files."""
 
 import re
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from skillyard.errors import UnusableInput
 from skillyard.sources import cache, git_objects, versions
@@ -79,7 +80,7 @@ def _in_full(source: Source, short: str, remote: Remote) -> str:
     place = cache.place("commits", remote.identity, short)
     if known := cache.load(place):
         return known.decode()
-    commit = _download(source, short, remote)
+    commit = _download(source, short, remote, whole=True)
     cache.save(place, [commit.encode()])
     return commit
 
@@ -87,22 +88,25 @@ def _in_full(source: Source, short: str, remote: Remote) -> str:
 def _open(source: Source, commit: str, remote: Remote) -> Tree:
     place = cache.place("git", remote.identity, commit)
 
-    def repair() -> None:
+    def renew(whole: bool = True) -> None:
         if place.exists():
             cache.discard(place)
-        _download(source, commit, remote)
+        _download(source, commit, remote, whole=whole)
+
+    def read() -> Tree:
+        return git_objects.tree(place, commit, source.location, renew, partial(remote.fetch_files, place))
 
     if place.exists():
         with suppress(Damaged):
             cache.mark_used(place)
-            return git_objects.tree(place, commit, source.location, repair)
-    repair()
-    return git_objects.tree(place, commit, source.location, repair)
+            return read()
+    renew(whole=False)
+    return read()
 
 
-def _download(source: Source, commit: str, remote: Remote) -> str:
+def _download(source: Source, commit: str, remote: Remote, *, whole: bool) -> str:
     with cache.scratch_folder() as draft:
-        found = remote.fetch(draft / "repository", commit)
+        found = remote.fetch(draft / "repository", commit, whole=whole)
         if found is None:
             raise RevisionGone(
                 f"{source.location} has no commit {commit[:12]}, and it is not in the cache. "

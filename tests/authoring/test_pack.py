@@ -341,7 +341,7 @@ def full_plugin(world, skills, site):
 
 
 def install(world, agent_id, folder):
-    for words in AGENTS[agent_id].packaging.install_commands("kit", str(folder)):
+    for words in AGENTS[agent_id].packaging.install_commands("kit", str(folder), "kit"):
         done = agent_command(world, agent_id, *words[1:])
         assert done.returncode == 0, done.stdout + done.stderr
 

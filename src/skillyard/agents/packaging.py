@@ -52,6 +52,24 @@ class Blueprint:
     brand_color: str | None = None
 
 
+class PluginPart(NamedTuple):
+    noun: str
+    key: str
+    """Under which a manifest can define these."""
+    path: str
+    """The file, or the folder of files, in which agents otherwise look for them."""
+
+
+PLUGIN_PARTS = (
+    PluginPart("hook", "hooks", HOOKS_FILE),
+    PluginPart("command", "commands", "commands"),
+    PluginPart("subagent", "agents", "agents"),
+    PluginPart("MCP server", "mcpServers", ".mcp.json"),
+    PluginPart("language server", "lspServers", ".lsp.json"),
+)
+"""What a plugin can have beside skills."""
+
+
 class Fault(NamedTuple):
     reason: Reason
     is_fatal: bool = True
@@ -62,8 +80,8 @@ class Packaging(Protocol):
     def manifests(self, plugin: Blueprint) -> dict[str, Json]:
         """The JSON files, by path, that make a folder a plugin and its own marketplace. Raises Refusal."""
 
-    def install_commands(self, plugin_name: str, folder: str) -> list[list[str]]:
-        """What a user runs to install it."""
+    def install_commands(self, plugin_name: str, place: str, marketplace: str) -> list[list[str]]:
+        """What a user runs to install it from the marketplace of that name, in a folder or repository."""
 
     def faults(self, file: Path) -> Iterator[Fault]:
         """Nothing, unless `file` is one of this agent's own manifests."""

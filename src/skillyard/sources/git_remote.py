@@ -63,7 +63,7 @@ class Remote:
         )
         if result is None or (not result.ok and _NEEDS_ALL_HISTORY.search(result.messages)):
             everything = [f"+refs/{kind}/*:refs/all/{kind}/*" for kind in ("heads", "tags")]
-            # Never filtered: with a server of plain files, git would start fetches within fetches without end.
+            # Never filtered: from a server of plain files, git would then fetch recursively without end.
             result = self._talk(
                 repository, [*self._fetch_command(whole=True), "--update-shallow"], everything
             )

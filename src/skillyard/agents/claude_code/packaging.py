@@ -32,10 +32,10 @@ def manifests(plugin: Blueprint) -> dict[str, Json]:
     return files | ({".mcp.json": {"mcpServers": plugin.servers}} if plugin.servers else {})
 
 
-def install_commands(plugin_name: str, folder: str) -> list[list[str]]:
+def install_commands(plugin_name: str, place: str, marketplace: str) -> list[list[str]]:
     return [
-        ["claude", "plugin", "marketplace", "add", folder],
-        ["claude", "plugin", "install", f"{plugin_name}@{plugin_name}"],
+        ["claude", "plugin", "marketplace", "add", place],
+        ["claude", "plugin", "install", f"{plugin_name}@{marketplace}"],
     ]
 
 

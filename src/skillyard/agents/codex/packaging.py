@@ -98,10 +98,10 @@ def _filled(fields: Json) -> Json:
     return {key: value for key, value in fields.items() if value}
 
 
-def install_commands(plugin_name: str, folder: str) -> list[list[str]]:
+def install_commands(plugin_name: str, place: str, marketplace: str) -> list[list[str]]:
     return [
-        ["codex", "plugin", "marketplace", "add", folder],
-        ["codex", "plugin", "add", f"{plugin_name}@{plugin_name}"],
+        ["codex", "plugin", "marketplace", "add", place],
+        ["codex", "plugin", "add", f"{plugin_name}@{marketplace}"],
     ]
 
 

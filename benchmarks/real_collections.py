@@ -34,7 +34,7 @@ def main() -> None:
     parser.add_argument("names", nargs="*", help="Only these clones.")
     parser.add_argument("--without-peer", action="store_true")
     parser.add_argument("--keep", type=Path, help="Write what `add` printed to this folder.")
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     peer = None if options.without_peer else required("skills", "npm install -g skills@1.7.4")
     clones = [options.folder / name for name in options.names] or sorted(options.folder.iterdir())
     at_once = in_the_end = brief = 0

@@ -1,4 +1,4 @@
-"""`add`: choosing skills from a source, naming them, and telling what else they need."""
+"""`add`: choosing skills from a source, naming them and installing them."""
 
 import os
 import posixpath
@@ -6,14 +6,12 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
 import msgspec
 
-from skillyard.changes.content import File
 from skillyard.errors import Refusal, UnusableInput
-from skillyard.install import following
+from skillyard.install import following, needs
 from skillyard.install.installing import NameTaken, describe, install
 from skillyard.install.resolver import Package, SourceResolver, matching, origin
 from skillyard.inventory import keys
@@ -21,7 +19,7 @@ from skillyard.inventory.config import Followed, Member, Wanted
 from skillyard.inventory.naming import check_name
 from skillyard.planning.draft import Draft
 from skillyard.planning.report import CommonRemark, Remark
-from skillyard.skill.links import relative_links
+from skillyard.sources.access import local_path
 from skillyard.sources.fetcher import Offer, OfferedSkill
 from skillyard.sources.selection import Selection, fits, folder_name, preferred
 from skillyard.util.names import folded
@@ -105,6 +103,10 @@ def names_in(offer: Offer) -> str:
 
 
 def add(draft: Draft, resolver: SourceResolver, request: Request) -> None:
+    def is_here(name: str) -> bool:
+        key = keys.key_of(request.path, name)
+        return key in draft.locked or (keys.is_name(name) and draft.installation[key].is_skill)
+
     _check_distinct(request)
     for skill in request.skills:
         _check_not_its_own_source(draft, request.key_of(skill), request.offer, skill)
@@ -121,7 +123,8 @@ def add(draft: Draft, resolver: SourceResolver, request: Request) -> None:
                 CommonRemark.about(key, "agents may drop or misread it", [skill.problem])
             )
     for skill in request.skills:
-        draft.report.notes += _remarks_on_needs(draft, request.key_of(skill), request.offer, skill)
+        draft.report.notes += needs.remarks_on(request.key_of(skill), request.offer, skill, is_here)
+    draft.report.notes += needs.remarks_on_plugins(request.offer, request.skills)
     draft.report.notes += request.remarks
     draft.report.problems += [_skipped(request.offer, skill) for skill in request.skipped]
 
@@ -181,7 +184,7 @@ def _check_not_its_own_source(draft: Draft, key: str, offer: Offer, skill: Offer
         return
     installed = draft.installation[key]
     root = draft.installation.project.root
-    source = Path(os.path.realpath(root / offer.source.location / skill.path))
+    source = Path(os.path.realpath(local_path(root, offer.source) / skill.path))
     for place in installed.folder, *(slot.path for slot in installed.slots.values()):
         real = Path(os.path.realpath(place))
         if real.is_relative_to(source) or source.is_relative_to(real):
@@ -189,56 +192,3 @@ def _check_not_its_own_source(draft: Draft, key: str, offer: Offer, skill: Offer
                 f"Installing {key} at {short_path(place)} would write to its own source. "
                 "For a skill that is already in an agent's folder, use `skillyard import`."
             )
-
-
-@dataclass(frozen=True, slots=True)
-class Need:
-    """What a skill links to outside its own folder, which does not come along when it is installed."""
-
-    target: str
-    """As seen from the skill's folder."""
-    sibling: OfferedSkill | None
-    """The skill whose installation makes the link work."""
-
-
-@lru_cache(maxsize=1024)
-def needs(offer: Offer, skill: OfferedSkill) -> list[Need]:
-    found = []
-    for target in sorted(set(_targets_outside(offer, skill))):
-        path = posixpath.normpath(posixpath.join(skill.path, target))
-        if not path.startswith("..") and offer.exists(path):
-            holder = offer.holder(path)
-            is_beside = holder is not None and target.split("/")[1:2] == [folder_name(holder)]
-            found.append(Need(target, holder if is_beside else None))
-    return found
-
-
-def missing_siblings(offer: Offer, chosen: Sequence[OfferedSkill], skills_folder: Path) -> list[OfferedSkill]:
-    """The skills that the chosen ones link to, and that are neither chosen nor there already."""
-    linked = dict.fromkeys(need.sibling for skill in chosen for need in needs(offer, skill) if need.sibling)
-    return [one for one in linked if one not in chosen and not (skills_folder / folder_name(one)).exists()]
-
-
-def _remarks_on_needs(draft: Draft, key: str, offer: Offer, skill: OfferedSkill) -> Iterator[Remark]:
-    def is_here(sibling: OfferedSkill) -> bool:
-        other = keys.key_of(keys.path_of(key), folder_name(sibling))
-        return other in draft.locked or draft.installation[other].is_skill
-
-    found = needs(offer, skill)
-    linked = {need.sibling for need in found if need.sibling}
-    if siblings := sorted({sibling.name for sibling in linked if not is_here(sibling)}):
-        fix = "add again with " + " ".join(f"--skill {shlex.quote(name)}" for name in siblings)
-        yield Remark(key, f"it links to skills that are not installed: {joined(siblings)}", fix)
-    if files := [need.target for need in found if not need.sibling]:
-        yield Remark(
-            key, f"it links to files outside its folder, which do not come along: {joined(files, 4)}"
-        )
-
-
-def _targets_outside(offer: Offer, skill: OfferedSkill) -> Iterator[str]:
-    for name, file in offer.content(skill).entries.items():
-        if name.endswith(".md") and isinstance(file, File) and b"../" in file.data:
-            for link in relative_links(file.data.decode(errors="replace")):
-                target = posixpath.normpath(posixpath.join(posixpath.dirname(name), link.target))
-                if target.startswith("../"):
-                    yield target

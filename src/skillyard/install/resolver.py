@@ -13,14 +13,17 @@ from skillyard.errors import Refusal, SkillyardError, UnusableInput
 from skillyard.inventory import config, keys
 from skillyard.inventory import fingerprints as prints
 from skillyard.inventory.config import Followed, Wanted, brought_by
+from skillyard.inventory.installation import Installation
 from skillyard.inventory.lock import Locked, LockedSource
 from skillyard.inventory.project import Project
 from skillyard.planning.renaming import renamed
 from skillyard.planning.report import Remark
+from skillyard.skill.source import SKILL_FILE
 from skillyard.sources import catalogs
 from skillyard.sources.allowed import Allowed
 from skillyard.sources.failures import RevisionGone, Unreachable
 from skillyard.sources.fetcher import Fetcher, Offer, OfferedSkill, Progress
+from skillyard.sources.selection import preferred
 from skillyard.sources.source import Source, parse
 from skillyard.util import credentials
 from skillyard.util.wording import joined
@@ -99,11 +102,14 @@ class SourceResolver:
             wanted = msgspec.structs.replace(wanted, source=str(offer.source))
         is_same_source = locked is not None and self.satisfies(locked, wanted)
         skill = offer.skill_at(locked.folder) if locked and is_same_source else None
-        skill = skill or _named(offer, wanted.skill or keys.name_of(key), locked.folder if locked else None)
+        skill = skill or _named(
+            offer, wanted.skill or keys.name_of(key), locked.folder if locked else None, wanted.agents or ()
+        )
         return self.package(key, wanted, offer, skill)
 
     def package(self, key: str, wanted: Wanted, offer: Offer, skill: OfferedSkill) -> Package:
-        content, files = self._content(offer, skill, keys.name_of(key) if wanted.skill else None)
+        licence = tuple(name for name in offer.licence(skill) if not self._is_here_without(key, name))
+        content, files = self._content(offer, skill, keys.name_of(key) if wanted.skill else None, licence)
         return Package(wanted, _pin(wanted, offer, skill.path, files), content)
 
     def note(self, key: str, wanted: Wanted, offer: Offer, folder: str) -> Package:
@@ -139,7 +145,8 @@ class SourceResolver:
             content = _note_content(offer, locked.folder, keys.name_of(key))
             files = prints.fingerprints(content)
         elif skill := offer.skill_at(locked.folder):
-            content, files = self._content(offer, skill, keys.name_of(key) if locked.skill else None)
+            licence = tuple(name for name in offer.licence(skill) if name in locked.files)
+            content, files = self._content(offer, skill, keys.name_of(key) if locked.skill else None, licence)
         # Litter may be gone from the source, but none may come in that the lock does not vouch for.
         names = sorted(files.keys() | {name for name in locked.files if not prints.is_litter(name)})
         if wrong := [name for name in names if not prints.alike(files.get(name), locked.files.get(name))]:
@@ -152,6 +159,17 @@ class SourceResolver:
             return self.exact(key, locked)
         except SkillyardError:
             return None
+
+    def _is_here_without(self, key: str, name: str) -> bool:
+        """A copy that someone made of the skill's folder is the same skill, though it lacks the licence."""
+        if key in self._installation.locked:
+            return False
+        places = self._installation[key].places
+        return any((place / SKILL_FILE).exists() and not (place / name).exists() for place in places)
+
+    @cached_property
+    def _installation(self) -> Installation:
+        return Installation(self.project)
 
     @cached_property
     def _fetcher(self) -> Fetcher:
@@ -188,8 +206,12 @@ def _note_content(offer: Offer, folder: str, name: str) -> Folder:
     return Folder({name: File(offer.tree.read(entry))} if entry else {})
 
 
-def _content(offer: Offer, skill: OfferedSkill, name: str | None) -> tuple[Folder, prints.Fingerprints]:
+def _content(
+    offer: Offer, skill: OfferedSkill, name: str | None, licence: tuple[str, ...]
+) -> tuple[Folder, prints.Fingerprints]:
     content = renamed(offer.content(skill), name) if name else offer.content(skill)
+    if licence:
+        content = Folder({**{file: offer.licence(skill)[file] for file in licence}, **content.entries})
     return content, prints.fingerprints(content)
 
 
@@ -200,9 +222,11 @@ def matching(offer: Offer, name: str) -> list[OfferedSkill]:
     ]
 
 
-def _named(offer: Offer, name: str, last_folder: str | None) -> OfferedSkill:
+def _named(offer: Offer, name: str, last_folder: str | None, agents: tuple[str, ...]) -> OfferedSkill:
     found = matching(offer, name)
-    found = [skill for skill in found if skill.path == last_folder] or found
+    found = [skill for skill in found if skill.path == last_folder] or (
+        found and preferred(offer, found, agents)
+    )
     if len(found) > 1:
         folders = joined([skill.path for skill in found])
         raise UnusableInput(

@@ -9,7 +9,7 @@ from skillyard.changes.content import File, Folder
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.skill.limits import MAX_FILE_BYTES
 from skillyard.skill.source import SKILL_FILE
-from skillyard.sources import discovery, limits, marketplaces, names, plugins
+from skillyard.sources import discovery, licences, limits, marketplaces, names
 from skillyard.sources.access import Fetched
 from skillyard.sources.allowed import Allowed
 from skillyard.sources.discovery import OfferedSkill
@@ -17,6 +17,7 @@ from skillyard.sources.failures import UnsafeSkill
 from skillyard.sources.layout import Layout, lay_out
 from skillyard.sources.marketplaces import Plugin
 from skillyard.sources.places import Place, place_of
+from skillyard.sources.plugins import OwnPlugin, listed_folders, own_plugins
 from skillyard.sources.tree import Entry, is_within
 
 __all__ = ["Offer", "OfferedSkill"]
@@ -66,6 +67,33 @@ class Offer:
 
     def plugin(self, name: str) -> Plugin | None:
         return next((plugin for plugin in self.plugins if plugin.name == name), None)
+
+    @cached_property
+    def by_name(self) -> dict[str, list[OfferedSkill]]:
+        """`skills`, by their names and by those of their folders."""
+        found: dict[str, list[OfferedSkill]] = {}
+        for skill in self.skills:
+            for name in {skill.name, posixpath.basename(skill.path)}:
+                found.setdefault(name, []).append(skill)
+        return found
+
+    @cached_property
+    def own_plugins(self) -> list[OwnPlugin]:
+        """Those that hold any of `skills`."""
+        return own_plugins(self.tree, (skill.path for skill in self.skills))
+
+    def plugin_around(self, skill: OfferedSkill) -> OwnPlugin | None:
+        around = (plugin for plugin in self.own_plugins if is_within(skill.path, plugin.folder))
+        return max(around, key=lambda plugin: len(plugin.folder), default=None)
+
+    def licence(self, skill: OfferedSkill) -> dict[str, File]:
+        """The source's licence files, for a skill that has none of its own."""
+        paths = licences.paths_for(self.tree, skill.path)
+        self.tree.fetch(map(self.tree.file, paths.values()))
+        entries = {name: self.tree.file(path) for name, path in paths.items()}
+        return {
+            name: File(self.tree.read(e)) for name, e in entries.items() if e and e.size <= MAX_FILE_BYTES
+        }
 
     def copies(self, skill: OfferedSkill) -> list[str]:
         """Its folder, and those of the identical skills that it stands for."""
@@ -134,7 +162,7 @@ class Offer:
 
     @cached_property
     def _listed(self) -> set[str]:
-        return plugins.listed_folders(self.tree, self.source.subfolder)
+        return listed_folders(self.tree, self.source.subfolder)
 
     @cached_property
     def _all_folders(self) -> set[str]:

@@ -1,17 +1,25 @@
 """The plugins that are in a source's own files, and the skills that their manifests list."""
 
 import posixpath
-from collections.abc import Iterable, Iterator
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
+from skillyard.agents.packaging import PLUGIN_PARTS, PluginPart
 from skillyard.agents.registry import AGENTS
 from skillyard.errors import UnusableInput
 from skillyard.skill.limits import MAX_FILE_BYTES
+from skillyard.skill.source import SKILL_FILE
 from skillyard.sources import marketplaces
+from skillyard.sources.addresses import GITHUB
+from skillyard.sources.discovery import above
+from skillyard.sources.source import Source
 from skillyard.sources.tree import Tree, joined
+from skillyard.util import wording
 
 MANIFESTS = tuple(agent.paths.plugin_signs[0] for agent in AGENTS.values() if agent.paths.plugin_signs)
+_MAX_NAMES = 3
 
 
 def manifests(tree: Tree, folder: str) -> list[dict[str, Any]]:
@@ -55,3 +63,64 @@ def _paths(value: object) -> Iterator[str]:
             yield item
         elif isinstance(item, list | dict):
             waiting += item.values() if isinstance(item, dict) else item
+
+
+class OwnPlugin(NamedTuple):
+    name: str
+    folder: str
+
+
+def own_plugins(tree: Tree, skill_folders: Iterable[str]) -> list[OwnPlugin]:
+    """Those that hold these skills, by their own manifest or by the marketplace at the top."""
+    folders = sorted({folder for skill in skill_folders for folder in (skill, *above(skill))})
+    load_manifests(tree, folders)
+    found = {}
+    for folder in folders:
+        if names := [manifest.get("name") for manifest in manifests(tree, folder)]:
+            found[folder] = str(names[0] or posixpath.basename(folder))
+    with suppress(UnusableInput):
+        for plugin in marketplaces.plugins(tree, ""):
+            if (
+                plugin.folders
+                and plugin.folders[0] in folders
+                and not tree.file(joined(plugin.folders[0], SKILL_FILE))
+            ):
+                found.setdefault(plugin.folders[0], plugin.name)
+    return [OwnPlugin(name, folder) for folder, name in found.items()]
+
+
+def other_parts(tree: Tree, plugin: OwnPlugin) -> list[str]:
+    """All that it has beside skills, in words."""
+    said, parts = manifests(tree, plugin.folder), []
+    for part in PLUGIN_PARTS:
+        if names := _names_of(tree, plugin, part):
+            parts.append(f"{wording.counted(len(names), part.noun)} ({wording.joined(names, _MAX_NAMES)})")
+        elif any(manifest.get(part.key) for manifest in said) or tree.file(joined(plugin.folder, part.path)):
+            parts.append(f"{part.noun}s")
+    return parts
+
+
+def has_part_called(tree: Tree, plugin: OwnPlugin, name: str) -> bool:
+    return any(name in _names_of(tree, plugin, part) for part in PLUGIN_PARTS)
+
+
+def install_commands(tree: Tree, source: Source, wanted: Sequence[OwnPlugin]) -> Iterator[str]:
+    """One line for each agent that can install them from this source. Of several, it says `PLUGIN`."""
+    if source.kind not in ("git", "folder"):
+        return
+    place = source.location.removeprefix(GITHUB)
+    name = wanted[0].name if len(wanted) == 1 else "PLUGIN"
+    for agent in AGENTS.values():
+        commands: list[list[str]] = []
+        if agent.paths.marketplace:
+            with suppress(UnusableInput):
+                listed = marketplaces.load(tree, agent.paths.marketplace)
+                if isinstance(listed, dict) and isinstance(listed.get("name"), str):
+                    commands = agent.packaging.install_commands(name, place, listed["name"])
+        if commands:
+            yield " && ".join(map(shlex.join, commands))
+
+
+def _names_of(tree: Tree, plugin: OwnPlugin, part: PluginPart) -> list[str]:
+    files = map(posixpath.splitext, tree.folders.get(joined(plugin.folder, part.path), ()))
+    return [name for name, suffix in files if suffix in (".md", ".toml") and name != "README"]

@@ -24,13 +24,13 @@ from skillyard.install.adding import (
     MAX_NAMES_SHOWN,
     Request,
     add,
-    missing_siblings,
     names_in,
     request_for,
     select_named,
 )
 from skillyard.install.following import entry_for
 from skillyard.install.impact import Impact, impacts, listings
+from skillyard.install.needs import missing_siblings
 from skillyard.install.resolver import SourceResolver
 from skillyard.inventory.config import Followed
 from skillyard.inventory.keys import is_note
@@ -42,6 +42,7 @@ from skillyard.planning.job import Job
 from skillyard.planning.report import Report
 from skillyard.sources import catalogs
 from skillyard.sources.fetcher import Offer
+from skillyard.sources.selection import fits
 from skillyard.sources.source import Source, parse
 from skillyard.util.wording import counted, joined, printable
 
@@ -117,7 +118,7 @@ def command(
         raise click.UsageError("--as names one skill. Choose it with --skill.")
     request = replace(request, path=owner, alias=alias, agents=agent_ids)
     if flags.may_ask:
-        request = _with_siblings(request, project)
+        request = _with_siblings(request, project, exclude)
     _install(request, resolver, gate, flags)
 
 
@@ -247,12 +248,14 @@ def _request_for(
     return request_for(offer, select_named(offer, names, exclude, agents))
 
 
-def _with_siblings(request: Request, project: Project) -> Request:
-    """Offers the skills that the chosen ones link to, and then those that these link to."""
-    siblings = missing_siblings(request.offer, request.skills, project.skills_folder(request.path))
+def _with_siblings(request: Request, project: Project, exclude: Sequence[str]) -> Request:
+    """Offers the skills that the chosen ones need, and then those that these need."""
+    folder = project.skills_folder(request.path)
+    siblings = missing_siblings(request.offer, request.skills, lambda name: (folder / name).exists())
+    siblings = [one for one in siblings if not one.is_broken and not any(fits(one, p) for p in exclude)]
     names = printable(joined([sibling.name for sibling in siblings]))
-    if siblings and click.confirm(f"What you chose links to {names}. Add that too?", default=True):
-        return _with_siblings(replace(request, skills=[*request.skills, *siblings]), project)
+    if siblings and click.confirm(f"What you chose refers to {names}. Add that too?", default=True):
+        return _with_siblings(replace(request, skills=[*request.skills, *siblings]), project, exclude)
     return request
 
 

@@ -6,6 +6,7 @@ from skillyard.cli.installing import compile_changed_rules, resolver_for, run_jo
 from skillyard.cli.surveying import skill_names
 from skillyard.install import following
 from skillyard.install.installing import remove
+from skillyard.install.needs import remarks_on_removal
 from skillyard.install.targets import targets
 from skillyard.inventory.project import Project
 from skillyard.planning.draft import Draft
@@ -29,6 +30,7 @@ def command(names: tuple[str, ...], force: bool, project: Project, flags: Change
             following.stop(draft, name)
         for key in sorted(meant.items):
             remove(draft, meant.items[key], force=force)
+        draft.report.notes += remarks_on_removal(draft.installation, meant.items.values())
         compile_changed_rules(draft)
 
     run_job(Job("remove", project, work), flags, idle="There is nothing to remove.")

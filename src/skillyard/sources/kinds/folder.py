@@ -9,7 +9,7 @@ from pathlib import Path
 from skillyard.changes.content import HAS_RUN_BITS, is_folder, is_link
 from skillyard.skill.disk import read_limited
 from skillyard.skill.limits import MAX_FILE_BYTES
-from skillyard.sources import discovery, limits, snapshots
+from skillyard.sources import discovery, licences, limits, snapshots
 from skillyard.sources.access import Access, Fetched
 from skillyard.sources.failures import Unreachable
 from skillyard.sources.layout import lay_out
@@ -47,6 +47,7 @@ def _skills_of(source: Source, tree: Tree) -> Draft:
     used |= {path for path, entry in tree.entries.items() if entry.kind == "link" and tree.find(path)}
     for folder in discovery.skill_folders(tree):
         used |= lay_out(tree, folder).used
+        used.update(filter(None, map(tree.find, licences.paths_for(tree, folder).values())))
     used |= _notes_of(tree)
     what = f"The set of skills in {source.location}"
     limits.check_count(what, len(used), limits.MAX_UNPACKED_FILES)

@@ -24,6 +24,7 @@ def printed_command(said):
 def test_an_agents_build_is_taken_and_named(here, github):
     builds = {f".{a}/skills/polish/SKILL.md": text("polish", a) for a in ("agents", "claude", "gemini")}
     github.repo("acme/skills", builds)
+    assert "2 other versions" in here("add", "acme/skills", "--list").out
     assert "the one taken is in: .claude/skills/" in here("add", "acme/skills", "--agent", "claude-code").out
     assert here.locked["polish"].folder == ".claude/skills/polish"
 
@@ -36,6 +37,7 @@ def test_all_names_what_it_leaves_out(here, repo):
     assert list(here.locked) == ["alpha", "beta"]
     assert "plugins/chat/skills/access and plugins/mail/skills/access" in said
     assert "left out 1 fixture, 1 internal skill and 1 excluded skill" in said
+    assert "--exclude typo matches no skill" in here("add", "acme/skills", "--all", "--exclude", "typo").err
     here("add", "acme/skills", "--skill", "release")
     assert "1 fixture" in here.refuses("add", "acme/skills", "--all", "--exclude", "*", status=2)
 
@@ -52,6 +54,12 @@ def test_the_printed_command_installs_the_rest(here, repo, fault):
     command = printed_command(here.refuses("add", "acme/skills", "--all", "--agent", "codex"))
     assert command == ["add", "acme/skills", "--all", "--agent", "codex", "--exclude", "beta"]
     here(*command)
+    assert list(here.locked) == ["alpha", "gamma"]
+
+
+def test_a_name_that_is_taken_gives_the_command_for_the_rest(here, repo):
+    write_files(here.skill("beta"), {"SKILL.md": text("beta", "Mine.")})
+    here(*printed_command(here.refuses("add", "acme/skills", "--all")))
     assert list(here.locked) == ["alpha", "gamma"]
 
 

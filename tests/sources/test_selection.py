@@ -99,6 +99,19 @@ def test_patterns_exclude_by_name_or_with_a_slash_by_folder(select, pattern, lef
     assert [skill.name for skill in select(files, exclude=[pattern]).skills] == left
 
 
+def test_no_other_version_takes_the_place_of_an_excluded_or_retired_skill(select):
+    files = (
+        versions("skills", ".claude/skills") | skills("retired", under="docs/ja-JP/skills") | skills("notes")
+    )
+    assert paths(select(files, exclude=["skills/polish"]).skills) == ["skills/notes"]
+
+
+def test_excluding_one_of_two_rivals_settles_it(select):
+    assert paths(select(versions("chat/skills", "mail/skills"), exclude=["chat/*"]).skills) == [
+        "mail/skills/polish"
+    ]
+
+
 def test_only_a_skill_that_no_agent_can_use_is_broken(select):
     selection = select(
         {"colon/SKILL.md": skill_text("colon", "Use when: asked"), "bare/SKILL.md": "# Bare\n"}

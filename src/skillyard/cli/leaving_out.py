@@ -5,10 +5,12 @@ from collections.abc import Sequence
 
 import click
 
+from skillyard.cli.terminal import Styled, say
 from skillyard.errors import Refusal
+from skillyard.inventory import keys
 from skillyard.sources.failures import UnsafeSkill
 from skillyard.sources.offer import Offer
-from skillyard.sources.selection import Selection, select_all
+from skillyard.sources.selection import Selection, fits, folder_name, select_all
 from skillyard.util import credentials
 
 _TYPED = "skillyard.typed"
@@ -31,7 +33,15 @@ def command_without(names: Sequence[str]) -> str:
     return shlex.join(["skillyard", "add", *typed, *excludes])
 
 
-def safe_selection(offer: Offer, exclude: Sequence[str], agents: Sequence[str]) -> Selection:
+def tell_idle_patterns(offer: Offer, exclude: Sequence[str]) -> None:
+    for pattern in exclude:
+        if not any(fits(skill, pattern) for skill in offer.skills):
+            say(Styled(f"--exclude {pattern} matches no skill of {offer.source}.", "yellow"), err=True)
+
+
+def safe_selection(
+    offer: Offer, exclude: Sequence[str], agents: Sequence[str], alias: str | None = None
+) -> Selection:
     """Raises a Refusal that names every unsafe skill, and the command that leaves them out."""
     unsafe: dict[str, UnsafeSkill] = {}
     while True:
@@ -39,6 +49,9 @@ def safe_selection(offer: Offer, exclude: Sequence[str], agents: Sequence[str]) 
             selection = select_all(offer, [*exclude, *unsafe], agents)
             for skill in selection.skills:
                 offer.check_safe(skill)
+                if alias is None and not keys.is_name(folder_name(skill)):
+                    cause = f"{skill.name!r} cannot be the name of a skill's folder. Add it with `--as NAME`."
+                    raise UnsafeSkill(skill.name, cause)
             break
         except UnsafeSkill as error:
             unsafe[error.name] = error

@@ -35,7 +35,7 @@ class NameTaken(Refusal):
             f"The name {name} is taken.\n  here: {holder}\n  new:  from {new}\n"
             "To keep both, add the new one with `--as OTHER-NAME`."
         )
-        self.holder = holder
+        self.name, self.holder = name, holder
 
 
 def install(

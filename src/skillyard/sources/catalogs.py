@@ -8,6 +8,8 @@ from dataclasses import dataclass, field, replace
 
 from skillyard.errors import SkillyardError, UnusableInput
 from skillyard.sources.fetcher import Fetcher, Offer
+from skillyard.sources.places import Place
+from skillyard.sources.selection import without_other_versions
 from skillyard.sources.source import Source, parse
 
 DEFAULT_CATALOGS = ("github:openai/plugins", "github:anthropics/skills")
@@ -61,7 +63,9 @@ def lookup(fetcher: Fetcher, catalogs: Sequence[str], name: str) -> Found:
 
 
 def _skills(offer: Offer, catalog: str) -> Iterator[CatalogEntry]:
-    for skill in offer.skills:
+    for skill in without_other_versions(offer):
+        if skill.is_internal or offer.place(skill) is Place.FIXTURE:
+            continue
         with suppress(UnusableInput):  # a path that no source can spell
             source = replace(offer.source, subfolder=skill.path, skill=None if skill.path else skill.name)
             yield CatalogEntry(skill.name, skill.description, source, catalog)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from itertools import groupby
 
 from skillyard.agents.registry import AGENTS
 from skillyard.inventory import keys
@@ -23,7 +24,7 @@ class Selection:
     contested: list[list[OfferedSkill]] = field(default_factory=list)
     """Different skills with one name, of which the source prefers none."""
     set_aside: dict[OfferedSkill, str] = field(default_factory=dict)
-    """Each with what it is: "fixture", "example" or "internal skill"."""
+    """Each with what it is: "fixture", "example", "translation" or "internal skill"."""
     excluded: list[OfferedSkill] = field(default_factory=list)
     broken: list[OfferedSkill] = field(default_factory=list)
     """No agent could use these, or their files cannot be had."""
@@ -33,25 +34,32 @@ def select_all(offer: Offer, exclude: Sequence[str] = (), agents: Sequence[str] 
     """`agents` are the ids that the user asked for. Raises Refusal for a broken skill that is unsafe too."""
     selection = Selection()
     has_only_examples = all(offer.place(skill) >= Place.EXAMPLE for skill in offer.skills)
+    has_originals = any(offer.place(skill) < Place.TRANSLATION for skill in offer.skills)
     namesakes = defaultdict(list)
     for skill in offer.skills:
         if kind := _kind_set_aside(offer, skill, has_only_examples):
             selection.set_aside[skill] = kind
-        elif any(fits(skill, pattern) for pattern in exclude):
-            selection.excluded.append(skill)
         else:
             namesakes[folded(folder_name(skill))].append(skill)
     for group in namesakes.values():
-        chosen, *rivals = preferred(offer, group, agents)
-        if rivals:
-            selection.contested.append([chosen, *rivals])
+        # Excluding comes after choosing, or another build would take the place of the excluded skill.
+        meant = preferred(offer, group, agents)
+        left = [skill for skill in meant if not any(fits(skill, pattern) for pattern in exclude)]
+        selection.excluded += [skill for skill in (meant if left else group) if skill not in left]
+        if not left:
+            continue
+        chosen = left[0]
+        if len(left) > 1:
+            selection.contested.append(left)
+        elif has_originals and _is_translated_page(offer, chosen):
+            selection.set_aside[chosen] = "translation"
         elif chosen.is_broken:
             offer.check_safe(chosen)
             selection.broken.append(chosen)
         else:
             selection.skills.append(chosen)
-            if len(group) > 1:
-                selection.passed_over[chosen] = [skill for skill in group if skill != chosen]
+            if others := [skill for skill in group if skill not in meant]:
+                selection.passed_over[chosen] = others
     return selection
 
 
@@ -63,6 +71,12 @@ def preferred(
     best = min(ranks.values())
     first, *tied = sorted((skill for skill in ranks if ranks[skill] == best), key=_order_of_builds)
     return [first, *tied] if any(not _are_versions(first, other) for other in tied) else [first]
+
+
+def without_other_versions(offer: Offer) -> list[OfferedSkill]:
+    """Each skill once, not again for every build, packaged copy and translation."""
+    namesakes = groupby(offer.skills, key=lambda skill: skill.name)
+    return [skill for _, group in namesakes for skill in preferred(offer, list(group))]
 
 
 def fits(skill: OfferedSkill, pattern: str) -> bool:
@@ -92,6 +106,12 @@ def _kind_set_aside(offer: Offer, skill: OfferedSkill, has_only_examples: bool) 
     if place is Place.FIXTURE:
         return "fixture"
     return None if has_only_examples else "example"
+
+
+def _is_translated_page(offer: Offer, skill: OfferedSkill) -> bool:
+    """A manual's translations often outlive the skill that they were made from."""
+    is_in_manual = not {"doc", "docs"}.isdisjoint(skill.path.split("/")[:-1])
+    return is_in_manual and offer.place(skill) is Place.TRANSLATION and not offer.is_listed(skill)
 
 
 def _rank(

@@ -17,9 +17,9 @@ from skillyard.cli import options
 from skillyard.cli.changing import ChangeFlags, change_flags
 from skillyard.cli.gate import gate_options
 from skillyard.cli.installing import compile_changed_rules, resolver_for, run_job
-from skillyard.cli.leaving_out import RememberingCommand, command_without, safe_selection
+from skillyard.cli.leaving_out import RememberingCommand, command_without, safe_selection, tell_idle_patterns
 from skillyard.cli.terminal import Styled, Text, dim, say, say_json, say_table, shortened
-from skillyard.errors import UnusableInput
+from skillyard.errors import Refusal, UnusableInput
 from skillyard.install.adding import (
     MAX_NAMES_SHOWN,
     Request,
@@ -30,8 +30,9 @@ from skillyard.install.adding import (
 )
 from skillyard.install.following import entry_for
 from skillyard.install.impact import Impact, impacts, listings
+from skillyard.install.installing import NameTaken
 from skillyard.install.needs import missing_siblings
-from skillyard.install.resolver import SourceResolver
+from skillyard.install.resolver import SourceResolver, matching
 from skillyard.inventory.config import Followed
 from skillyard.inventory.keys import is_note
 from skillyard.inventory.lock import NoteKind
@@ -42,7 +43,7 @@ from skillyard.planning.job import Job
 from skillyard.planning.report import Report
 from skillyard.sources import catalogs
 from skillyard.sources.fetcher import Offer
-from skillyard.sources.selection import fits
+from skillyard.sources.selection import fits, preferred, without_other_versions
 from skillyard.sources.source import Source, parse
 from skillyard.util.wording import counted, joined, printable
 
@@ -108,12 +109,14 @@ def command(
     if only_list:
         _print_offer(offer, flags.is_json)
         return
+    if not notes:  # a pattern may be for those
+        tell_idle_patterns(offer, exclude)
     agent_ids = tuple(agent.id for agent in agents)
     if follow:
         asked = Followed(str(offer.source), exclude, tuple(dict.fromkeys(notes)), agent_ids or None)
         _install(_request_to_follow(offer, asked, owner, resolver), resolver, gate, flags)
         return
-    request = _request_for(offer, names, everything, exclude, agent_ids, flags)
+    request = _request_for(offer, names, everything, exclude, agent_ids, alias, flags)
     if alias is not None and len(request.skills) != 1:
         raise click.UsageError("--as names one skill. Choose it with --skill.")
     request = replace(request, path=owner, alias=alias, agents=agent_ids)
@@ -163,7 +166,12 @@ def _install(request: Request, resolver: SourceResolver, gate: AuditGate, flags:
         compile_changed_rules(draft)
 
     job = Job("add", project, work, gate=gate)
-    run_job(job, flags, idle="Already installed.", epilogue=tell_impacts, if_blocked=offer_the_rest)
+    try:
+        run_job(job, flags, idle="Already installed.", epilogue=tell_impacts, if_blocked=offer_the_rest)
+    except NameTaken as error:
+        if len(request.skills) == 1:
+            raise
+        raise Refusal(f"{error}\nTo install the rest, run:\n  {command_without([error.name])}") from error
 
 
 def _offer_for(spelling: str, resolver: SourceResolver) -> Offer:
@@ -212,17 +220,20 @@ def _how_to_take_a_plugin(offer: Offer) -> str:
 
 
 def _print_skills(offer: Offer, *, numbered: bool) -> None:
-    names = [skill.name for skill in offer.skills]
-    labels = [skill.path if names.count(skill.name) > 1 else skill.name for skill in offer.skills]
+    skills = without_other_versions(offer)
+    names = [skill.name for skill in skills]
+    labels = [skill.path if names.count(skill.name) > 1 else skill.name for skill in skills]
     room = max(30, shutil.get_terminal_size().columns - max(map(len, labels)) - 8)
     rows: list[list[Text]] = [
         [label, Styled(skill.problem, "yellow") if skill.problem else shortened(skill.description, room)]
-        for label, skill in zip(labels, offer.skills, strict=True)
+        for label, skill in zip(labels, skills, strict=True)
     ]
     if numbered:
         say_table(["", "skill", "description"], [[dim(str(n)), *row] for n, row in enumerate(rows, 1)])
     else:
         say_table(["skill", "description"], rows)
+    if others := len(offer.skills) - len(skills):
+        say(dim(f"`--list --format json` also has {counted(others, 'other version')} of these."))
 
 
 def _request_for(
@@ -231,6 +242,7 @@ def _request_for(
     everything: bool,
     exclude: Sequence[str],
     agents: Sequence[str],
+    alias: str | None,
     flags: ChangeFlags,
 ) -> Request:
     if not offer.skills:
@@ -244,7 +256,7 @@ def _request_for(
         names = _ask_which(offer, flags) if len(distinct) > 1 else list(distinct)
         everything = len(distinct) > 1 and names == ["all"]
     if everything:
-        return request_for(offer, safe_selection(offer, exclude, agents))
+        return request_for(offer, safe_selection(offer, exclude, agents, alias))
     return request_for(offer, select_named(offer, names, exclude, agents))
 
 
@@ -281,7 +293,10 @@ def _ask_which(offer: Offer, flags: ChangeFlags) -> list[str]:
         )
     _print_skills(offer, numbered=True)
     words = click.prompt("Which? (numbers, names, or all)").replace(",", " ").split()
-    by_number = {str(number): skill.path or skill.name for number, skill in enumerate(offer.skills, 1)}
+    by_number = {
+        str(number): skill.name if preferred(offer, matching(offer, skill.name)) == [skill] else skill.path
+        for number, skill in enumerate(without_other_versions(offer), 1)
+    }
     return [by_number.get(word, word) for word in words] or _ask_which(offer, flags)
 
 

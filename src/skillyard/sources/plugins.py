@@ -123,4 +123,4 @@ def install_commands(tree: Tree, source: Source, wanted: Sequence[OwnPlugin]) ->
 
 def _names_of(tree: Tree, plugin: OwnPlugin, part: PluginPart) -> list[str]:
     files = map(posixpath.splitext, tree.folders.get(joined(plugin.folder, part.path), ()))
-    return [name for name, suffix in files if suffix in (".md", ".toml") and name != "README"]
+    return sorted({name for name, suffix in files if suffix in (".md", ".toml") and name != "README"})

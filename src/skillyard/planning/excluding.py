@@ -48,7 +48,8 @@ class Exclusions:
         if repository := self._repository_around(path.parent):
             file, entry = self._entry(path, repository)
             ending = rb"(/.*)?\n" if below else rb"\n"
-            self._data[file] = re.sub(re.escape(entry) + ending, b"", self._data[file])
+            if entry in self._data[file]:  # compiling a pattern for every skill adds up
+                self._data[file] = re.sub(re.escape(entry) + ending, b"", self._data[file])
 
     def steps(self) -> Iterator[Step]:
         for file, found in self._found.items():

@@ -145,7 +145,11 @@ def install_commands(order: Order, packed: Packed) -> list[str]:
         return [f"skillyard add https://YOUR-SITE --all  # once it serves {shlex.quote(str(order.out))}"]
     place = os.path.join(".", short_path(packed.place))  # a bare `a/b` would be taken for a repository
     agents = PLUGIN_AGENTS if order.form is Form.PLUGIN else ()
-    commands = [words for agent in agents for words in agent.packaging.install_commands(packed.name, place, packed.name)]
+    commands = [
+        words
+        for agent in agents
+        for words in agent.packaging.install_commands(packed.name, place, packed.name)
+    ]
     return list(map(shlex.join, [*commands, ["skillyard", "add", place, "--all"]]))
 
 

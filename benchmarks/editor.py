@@ -2,8 +2,8 @@
 
     python benchmarks/editor.py CORPUS [--skills 200] [--edited 40]
 
-CORPUS is a folder with skills anywhere below it. Some are opened in turn, and a word is typed into each one's
-description. CPU time is the server's, with git's, and is what counts on a busy machine. Needs Linux or macOS.
+CORPUS is a folder with skills anywhere below it. Some are opened in turn, and words are typed into each one's
+frontmatter. CPU time is the server's, with git's, and is what counts on a busy machine. Needs Linux or macOS.
 """
 
 import argparse

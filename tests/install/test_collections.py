@@ -29,6 +29,13 @@ def test_an_agents_build_is_taken_and_named(here, github):
     assert here.locked["polish"].folder == ".claude/skills/polish"
 
 
+def test_a_manifest_that_cannot_be_read_is_named_where_it_had_a_say(here, repo):
+    repo.commit(
+        {"kit/alpha/SKILL.md": text("alpha", "Other."), ".claude-plugin/plugin.json": '{"skills": "kit",}'}
+    )
+    assert "plugin.json is not valid JSON" in here("add", "acme/skills", "--all").out
+
+
 def test_all_names_what_it_leaves_out(here, repo):
     rivals = {f"plugins/{p}/skills/access/SKILL.md": text("access", p) for p in ("chat", "mail")}
     internal = {"skills/release/SKILL.md": skill_text("release", "Ours.\nmetadata:\n  internal: true")}

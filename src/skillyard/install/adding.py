@@ -21,6 +21,7 @@ from skillyard.planning.draft import Draft
 from skillyard.planning.report import CommonRemark, Remark
 from skillyard.sources.access import local_path
 from skillyard.sources.fetcher import Offer, OfferedSkill
+from skillyard.sources.plugins import unreadable_manifests
 from skillyard.sources.selection import Selection, fits, folder_name, preferred
 from skillyard.util.names import folded
 from skillyard.util.wording import counted, joined, short_path
@@ -83,6 +84,9 @@ def select_named(
 
 
 def _remarks_on_choices(offer: Offer, selection: Selection) -> Iterator[Remark]:
+    if selection.passed_over or selection.contested:
+        for cause in unreadable_manifests(offer.tree, offer.source.subfolder):
+            yield Remark(str(offer.source), f"a manifest had no say in the choice, since {cause}")
     for skill, others in selection.passed_over.items():
         fix = f"to take another, name its folder, as in `--skill {shlex.quote(others[0].path or '.')}`"
         place = f"{posixpath.dirname(skill.path) or '.'}/"

@@ -34,6 +34,15 @@ def manifests(tree: Tree, folder: str) -> list[dict[str, Any]]:
     return found
 
 
+def unreadable_manifests(tree: Tree, top: str) -> Iterator[str]:
+    """What is wrong with each of those at `top`."""
+    for name in (*MANIFESTS, *marketplaces.MANIFESTS):
+        try:
+            marketplaces.load(tree, joined(top, name))
+        except UnusableInput as error:
+            yield str(error).rstrip(".")
+
+
 def load_manifests(tree: Tree, folders: Iterable[str]) -> None:
     """One batch is far cheaper than a request for each."""
     paths = [joined(folder, name) for folder in folders for name in (*MANIFESTS, *marketplaces.MANIFESTS)]

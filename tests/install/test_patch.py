@@ -124,7 +124,7 @@ def test_a_patch_cannot_write_outside_its_skill(patched):
 
 
 def test_a_patch_that_was_edited_by_hand_is_applied(patched):
-    write(patched.root / PATCH, (patched.root / PATCH).read_text().replace("+Mine.", "+Better."))
+    write(patched.root / PATCH, (patched.root / PATCH).read_text().replace("+Mine.", "+Better.").rstrip())
     patched("sync")
     patched("sync", "--check")
     assert "Better." in patched.read("alpha")

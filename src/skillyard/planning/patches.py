@@ -59,11 +59,11 @@ def applied(patch: bytes, source: Folder) -> Folder:
     with _scratch() as top:
         _lay_out(top / "a", source)
         arguments = ("apply", "--whitespace=nowarn", "--no-ignore-whitespace")
-        done = git.ask(top / "a", *_GIT, *arguments, request=_with_lf(patch))
+        done = git.ask(top / "a", *_GIT, *arguments, request=_with_lf(patch).removesuffix(b"\n") + b"\n")
         found = leaves(snapshot(top / "a"))
     if not done.ok:
         causes = [line.removeprefix("error: ") for line in done.messages.splitlines() if "error: " in line]
-        raise DoesNotApply(next(iter(causes), "git cannot read it"))
+        raise DoesNotApply(next(iter(causes), "git cannot read it").partition(" (allow with")[0])
     files = {}
     for name, leaf in found.items():
         if isinstance(leaf, Link):

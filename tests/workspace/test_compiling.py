@@ -32,7 +32,7 @@ def holders(world, text="Obey this."):
 
 def loads(world, agent_id, start="", name="a"):
     workspace = Inventory.load(world.project)
-    return Delivery(workspace.project).loads(AGENTS[agent_id], start, workspace.find(name))
+    return Delivery(workspace.project).loads(AGENTS[agent_id].instructions, start, workspace.find(name))
 
 
 def replace_in(file, old, new):

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
@@ -68,7 +69,9 @@ class Instructions(NamedTuple):
     aside: str | None = None
     """A place for a file that only this agent imports."""
     skips: Literal["same file", "same text"] = "same file"
-    """What it does not load a second time. With "same text", that does not hold for imports."""
+    """What it does not load a second time."""
+    repeats_imports: bool = False
+    """Whether it imports a file that it has loaded by itself."""
     hides_comments: bool = False
     max_bytes: int | None = None
     """What it keeps of all the project's files together."""
@@ -76,12 +79,21 @@ class Instructions(NamedTuple):
     """Its own, and then those of other agents that it reads too."""
     opt_out: str | None = None
     """The frontmatter line that keeps this agent from loading a file in a rules folder."""
-    personal: tuple[str, ...] = ()
-    """The user's own files, as absolute paths. Only `configured` knows them."""
-    shut_out: str | None = None
-    """Why it loads none of the project's files. Only `configured` knows that."""
-    configured: Callable[[AgentEnvironment], Instructions] | None = None
-    """These facts as the user's and the project's settings change them."""
+    configured: str | None = None
+    """A module whose function of that name gives these facts as the settings change them."""
+    personal: tuple[Path, ...] = ()
+    """The user's own files. Only the settings tell this field and those below."""
+    personal_rules: Path | None = None
+    listed: tuple[str, ...] = ()
+    """What is in the `list_setting`."""
+    is_shut_out: bool = False
+    """Whether it loads none of the project's files, as in a folder that it does not trust."""
+
+    def in_force(self, environment: AgentEnvironment) -> Instructions:
+        if not self.configured:
+            return self
+        how: Instructions = import_module(self.configured).configured(environment)
+        return how if environment.personal else how._replace(personal=(), personal_rules=None)
 
     @property
     def names(self) -> tuple[str, ...]:

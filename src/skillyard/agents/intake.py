@@ -46,18 +46,19 @@ class Intake:
 
     def at_start(self) -> list[Load]:
         """In the order of loading. A file that arrives twice is there twice."""
-        personal = self._with_imports(map(Path, self.how.personal), Path(self.root.anchor))
-        if self.how.shut_out:
+        personal = self._with_imports(self._personal(), Path(self.root.anchor))
+        if self.how.is_shut_out:
             return personal
         named = [file for folder in self._folders() for file in self._in_folder(folder)]
         named += self._fallbacks(self._folders()) if self._falls_back() else ()
+        named += (folder / name for folder in self._folders() for name in self.how.listed)
         known = {self.files.real(load.file) for load in personal}
         project = self._with_imports((one for one in named if self.files.real(one) not in known), self._reach)
         return personal + list(self._within_limit(project))
 
     def on_reading(self, folder: Path) -> list[Load]:
         """What a folder below the working folder adds, once a file in it is read."""
-        if not self.how.nested or self.how.shut_out or self.start not in folder.parents:
+        if not self.how.nested or self.how.is_shut_out or self.start not in folder.parents:
             return []
         named = [*self._in_folder(folder), *(folder / name for name in self.how.also_on_read)]
         # An agent without rules folders falls back in each folder anew.
@@ -68,11 +69,16 @@ class Intake:
     def scoped(self) -> list[Load]:
         """The files in rules folders that wait until a matching file is read."""
         found = (one for folder in self._folders() for one in self._rule_files(folder))
-        return [load for load, is_scoped in found if is_scoped and not self.how.shut_out]
+        return [load for load, is_scoped in found if is_scoped and not self.how.is_shut_out]
 
     @property
     def _reach(self) -> Path:
         return self.start if self.how.imports_only_below else self.root
+
+    def _personal(self) -> list[Path]:
+        folder, kinds = self.how.personal_rules, self.how.rules_folders
+        found = self._in_rules_folder(folder, kinds[0]) if folder else ()
+        return [*self.how.personal, *(load.file for load, is_scoped in found if not is_scoped)]
 
     def _folders(self) -> list[Path]:
         folders = [*reversed(self.start.parents), self.start]
@@ -106,13 +112,18 @@ class Intake:
 
     def _rule_files(self, folder: Path) -> Iterator[tuple[Load, bool]]:
         for kind in (one for one in self.how.rules_folders if one.nested or folder == self.root):
-            for file in self.files.below(folder / kind.path):
-                real = self.files.real(file)
-                is_skipped = self.how.imports_only_below and real != file and self.start not in real.parents
-                if file.name.endswith(kind.suffix) and not is_skipped and (data := self.files.read(file)):
-                    head = found[1].decode(errors="replace") if (found := _FRONTMATTER.match(data)) else ""
-                    if not self._opts_out(head):
-                        yield Load(file, data), _is_scoped(head, kind)
+            for load, is_scoped in self._in_rules_folder(folder / kind.path, kind):
+                real = self.files.real(load.file)
+                if not self.how.imports_only_below or real == load.file or self.start in real.parents:
+                    yield load, is_scoped
+
+    def _in_rules_folder(self, folder: Path, kind: RulesFolder) -> Iterator[tuple[Load, bool]]:
+        """Each file, and whether it has patterns."""
+        for file in self.files.below(folder):
+            if file.name.endswith(kind.suffix) and (data := self.files.read(file)):
+                head = found[1].decode(errors="replace") if (found := _FRONTMATTER.match(data)) else ""
+                if not self._opts_out(head):
+                    yield Load(file, data), _is_scoped(head, kind)
 
     def _opts_out(self, head: str) -> bool:
         lines = map(_bare, head.splitlines())
@@ -126,9 +137,9 @@ class Intake:
             data, real = self.files.read(file), self.files.real(file)
             if not data or not data.strip():
                 return
-            identity: object = real
-            if self.how.skips == "same text":
-                identity = (importers[0], real) if importers else data.strip()
+            identity: object = data.strip() if self.how.skips == "same text" else real
+            if importers and self.how.repeats_imports:
+                identity = importers[0], real
             if identity in seen or real in map(self.files.real, importers):
                 return
             seen.add(identity)

@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from skillyard.agents.agent import Agent
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.instructions import RulesFolder
 from skillyard.agents.registry import AGENTS
 from skillyard.changes.content import File, Link, file_at, rewritten, snapshot
@@ -284,9 +285,10 @@ class Compiler:
         planned, report = Delivery(self._project, self.draft.steps), self.draft.report
         starts = sorted({"", layout.ANY_SUBFOLDER, *self.scan.instructed, *(rule.path for rule in rules)})
         for agent in self._agents:
+            how = agent.instructions.in_force(AgentEnvironment.current(self._project.root, personal=False))
             for start in starts:
                 due = [r for r in rules if not start or (not r.globs and r.path in down_to(start))]
-                for one in shortfalls(planned, agent, planned.intake(agent.instructions, start), due):
+                for one in shortfalls(planned, agent, planned.intake(how, start), due):
                     remarks = report.problems if one.mishap is Mishap.CUT else report.notes
                     if (remark := Remark(self.label(one.file), one.cause, one.fix)) not in remarks:
                         remarks.append(remark)

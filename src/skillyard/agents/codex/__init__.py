@@ -29,7 +29,12 @@ AGENT = Agent(
         plugin_signs=(PLUGIN_MANIFEST,),
         marketplace=MARKETPLACE,
     ),
-    instructions=Instructions("AGENTS.md", override="AGENTS.override.md", max_bytes=32 * 1024),
+    instructions=Instructions(
+        "AGENTS.md",
+        override="AGENTS.override.md",
+        max_bytes=32 * 1024,
+        configured=f"{__name__}.instructions",
+    ),
     own_skills=(".codex/skills",),
     home_skills=(".codex", "skills"),
     shortens_descriptions=True,

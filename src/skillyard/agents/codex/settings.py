@@ -50,7 +50,21 @@ MODEL = Setting(("model",), TEXT)
 WINDOW = Setting(("model_context_window",), NUMBER)
 CATALOGUE = Setting(("model_catalog_json",), TEXT)
 MARKERS = Setting(("project_root_markers",), TEXTS)
-SETTINGS = (NAMES_ONLY, PLUGINS, LISTING, BUNDLED, MAX_TOKENS, MODEL, WINDOW, CATALOGUE, MARKERS)
+DOC_BYTES = Setting(("project_doc_max_bytes",), NUMBER)
+DOC_NAMES = Setting(("project_doc_fallback_filenames",), TEXTS)
+SETTINGS = (
+    NAMES_ONLY,
+    PLUGINS,
+    LISTING,
+    BUNDLED,
+    MAX_TOKENS,
+    MODEL,
+    WINDOW,
+    CATALOGUE,
+    MARKERS,
+    DOC_BYTES,
+    DOC_NAMES,
+)
 
 _TABLES = [("features",), ("skills",), ("skills", "bundled"), ("plugins",), ("projects",)]
 _EASILY_MISPLACED = {setting.keys[-1]: setting for setting in (NAMES_ONLY, MAX_TOKENS, WINDOW, MARKERS)}

@@ -36,6 +36,8 @@ AGENT = Agent(
         skips="same text",
         rules_folders=(RULES, claude_code.RULES),
         opt_out='excludeAgent: "coding-agent"',
+        configured=f"{__name__}.instructions",
+        repeats_imports=True,
     ),
     own_skills=(".github/skills",),
     home_skills=(".copilot", "skills"),

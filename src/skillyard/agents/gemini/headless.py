@@ -7,6 +7,7 @@ from typing import Any
 from skillyard.agents import xml_listing
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.gemini import EXTENSION_MANIFEST, extensions, files, settings, trust
+from skillyard.agents.gemini.instructions import file_names
 from skillyard.agents.gemini.settings import FOLDER_TRUST, SKILLS_ENABLED, Settings
 from skillyard.agents.live.launch import Launch
 from skillyard.agents.live.mirror import Mirror
@@ -69,6 +70,10 @@ def prepare_home(environment: AgentEnvironment) -> None:
     file.path.write_text(json.dumps({**file.data, **quiet, "security": security}, indent=2), encoding="utf-8")
 
 
+def _context(config: Settings) -> dict[str, object]:
+    return {"context": {"fileName": names}} if (names := file_names(config)) else {}
+
+
 def _mirror_settings(config: Settings, mirror: Mirror) -> None:
     """The administrator's part goes into the home's file, since Gemini CLI skips one that is not root's."""
     environment = config.environment
@@ -76,14 +81,17 @@ def _mirror_settings(config: Settings, mirror: Mirror) -> None:
     outside = replace(config, layers=[file for file in config.layers if file is not config.project])
     if config.project:
         skills = {"enabled": enabled, "disabled": config.disabled(config.project)}
-        mirror.write_json(config.project.path, {"skills": skills})
+        mirror.write_json(config.project.path, {"skills": skills, **_context(config)})
     if environment.personal:
         skills = {
             "enabled": enabled,
             "disabled": [name for f in outside.layers for name in config.disabled(f)],
         }
         security = {"folderTrust": {"enabled": outside.flag(FOLDER_TRUST, default=True)}}
-        mirror.write_json(files.home(environment) / files.SETTINGS, {"skills": skills, "security": security})
+        mirror.write_json(
+            files.home(environment) / files.SETTINGS,
+            {"skills": skills, "security": security, **_context(outside)},
+        )
 
 
 def _mirror_trust(environment: AgentEnvironment, mirror: Mirror) -> None:

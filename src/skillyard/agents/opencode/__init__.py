@@ -29,6 +29,7 @@ AGENT = Agent(
         list_setting=ListSetting(
             ("opencode.jsonc", "opencode.json"), "instructions", "https://opencode.ai/config.json"
         ),
+        configured=f"{__name__}.instructions",
     ),
     own_skills=(".opencode/skills", ".opencode/skill"),
     home_skills=(".config", "opencode/skills"),

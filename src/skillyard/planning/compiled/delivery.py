@@ -1,12 +1,11 @@
 """Which rules an agent loads by itself, going by the files that are really there."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from enum import StrEnum
 from functools import cache
 from pathlib import Path
 
-from skillyard.agents.agent import Agent
 from skillyard.agents.instructions import Instructions, RulesFolder
 from skillyard.agents.intake import Intake, Load, body_of
 from skillyard.changes.content import File, Link, folders_above
@@ -34,9 +33,15 @@ class Loaded(StrEnum):
 class Delivery:
     """Reads each file once. `consulted` lists them, also the missing: answers hold while they do."""
 
-    def __init__(self, project: Project, planned: Mapping[Path, Step] | None = None) -> None:
+    def __init__(
+        self,
+        project: Project,
+        planned: Mapping[Path, Step] | None = None,
+        hides: Callable[[Path], bool] | None = None,
+    ) -> None:
         """With `planned`, the answers are for the time after those steps."""
         self.project = project
+        self._hides = hides
         self.consulted: dict[Path, bytes | None] = {}
         self._planned = {self._place(path): step.after for path, step in (planned or {}).items()}
         self._page = cache(Page.lenient)
@@ -49,8 +54,8 @@ class Delivery:
         """`start` is the agent's working folder, as a path from the root."""
         return Intake(how, self, self.project.root, self.project.root / start)
 
-    def loads(self, agent: Agent, start: str, rule: Item) -> Loaded:
-        intake = self.intake(agent.instructions, start)
+    def loads(self, how: Instructions, start: str, rule: Item) -> Loaded:
+        intake = self.intake(how, start)
         if self.copies(intake, rule):
             return Loaded.AT_START
         return Loaded.ON_READ if self.on_reading(intake, rule) else Loaded.NEVER
@@ -93,7 +98,8 @@ class Delivery:
             try:
                 # A link must not lead out of the project. What lies outside it is the user's own.
                 is_own = self.project.holds(real) or not file.is_relative_to(self.project.root)
-                self.consulted[file] = read_limited(real) if is_own else None
+                is_hidden = self._hides and (self._hides(file) or self._hides(real))
+                self.consulted[file] = read_limited(real) if is_own and not is_hidden else None
             except (OSError, ValueError):
                 self.consulted[file] = None
         return self.consulted[file]

@@ -67,9 +67,6 @@ def doubled(delivery: Delivery, agent: Agent, copies: Sequence[Load]) -> Shortfa
 def _causes(delivery: Delivery, agent: Agent, intake: Intake) -> Iterator[Shortfall]:
     """The likeliest first. There is always one."""
     how, loads, shown = intake.how, intake.at_start(), delivery.project.shown
-    if how.shut_out:
-        cause = f"{agent.title} loads none of the project's instructions, since {how.shut_out}"
-        yield Shortfall(Mishap.LOST, intake.root / how.file, cause, "see `skillyard doctor` for the step")
     for load in loads:
         if load.is_cut and MARK.encode() in (delivery.read(load.file) or b""):
             cause = f"{agent.title} reads only {how.max_bytes:,} bytes of instructions, and so misses rules"

@@ -213,7 +213,9 @@ def _deliveries(inventory: Inventory, entry: Item) -> dict[Agent, AgentView]:
     """Of the rule as it is saved, since this goes by the files that it is compiled into."""
     delivery, is_rule = Delivery(inventory.project), entry.kind is Kind.RULE
     return {
-        agent: AgentView(*_DELIVERIES[delivery.loads(agent, entry.path, entry) if is_rule else Loaded.NEVER])
+        agent: AgentView(
+            *_DELIVERIES[delivery.loads(agent.instructions, entry.path, entry) if is_rule else Loaded.NEVER]
+        )
         for agent in AGENTS.values()
         if not entry.unusable
     }

@@ -13,6 +13,7 @@ from skillyard.agents import loading, reading
 from skillyard.agents.agent import Agent
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.hooking import Switch, Switches
+from skillyard.agents.instructions import Instructions
 from skillyard.agents.listing import LISTED, Entry, Scope, State
 from skillyard.agents.reading import Rejection
 from skillyard.agents.registry import AGENTS
@@ -177,9 +178,18 @@ class Reading:
             switches.add(self._switches.of(entry.name, entry.file.path))
         return next((use for switch, use in _USES.items() if switch in switches), records.AUTOMATIC)
 
+    def _instructions(self) -> Instructions | None:
+        if not self._agent:
+            return None
+        consulted: list[Path] = []
+        how = self._agent.instructions.in_force(self._environment.watched(consulted.append))
+        self._sources.add_files(consulted)
+        return how._replace(is_shut_out=False)  # or the hook would not run
+
     def _notes(self) -> Iterator[Note]:
         delivery = Delivery(self.inventory.project)
         start = "/".join(self._environment.cwd.parts[len(self.inventory.root.parts) :])
+        how = self._instructions() if any(item.kind is Kind.RULE for item in self.inventory.records) else None
         for item in self.inventory.records:
             if item.kind is Kind.SKILL or item.off_limits:
                 continue
@@ -188,7 +198,7 @@ class Reading:
                 priority = Priority.MEDIUM if is_rule else None
                 yield Note(file, item.key, "", None, _digest(cause.encode()), item.path, [], priority, cause)
                 continue
-            loaded = delivery.loads(self._agent, start, item) if is_rule and self._agent else Loaded.NEVER
+            loaded = delivery.loads(how, start, item) if is_rule and how else Loaded.NEVER
             if loaded is not Loaded.AT_START:
                 yield Note(
                     file,

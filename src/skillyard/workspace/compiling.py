@@ -23,11 +23,15 @@ from skillyard.planning.compiled.shortfalls import Mishap, shortfalls
 from skillyard.planning.draft import Draft
 from skillyard.planning.privacy import keep_ignored
 from skillyard.planning.report import Action, Remark
+from skillyard.util.globs import literal
 from skillyard.util.wording import joined
 from skillyard.workspace import fallbacks, layout, merging
 from skillyard.workspace.layout import Layout, Planner
 
 _RULES_FOLDERS = {folder for agent in AGENTS.values() for folder in agent.instructions.rules_folders}
+_OPT_OUTS = [line for agent in AGENTS.values() if (line := agent.instructions.opt_out)]
+# Frontmatter, or the line with which the first release limited a rule in a block.
+_SCOPE = re.compile(r"\A---\n(?:.*\n)*?---\n|^Only for files that match .*\n", re.MULTILINE)
 _RELAYS = {agent.instructions.relay for agent in AGENTS.values()}
 
 
@@ -163,8 +167,7 @@ class Compiler:
         """In a rules folder the frontmatter is ours too, though a formatter may have changed its quotes."""
         head = rendering.frontmatter(self._opt_outs(readers)) if is_needed else ""
         found = page.own_text.replace("'", '"').split()
-        every = rendering.frontmatter([line for a in AGENTS.values() if (line := a.instructions.opt_out)])
-        if found == head.split() or found not in ([], every.split()):
+        if found == head.split() or found not in ([], rendering.frontmatter(_OPT_OUTS).split()):
             return page
         return replace(page, before=head and f"{head}\n", after="\n" if head else "", has_block=True)
 
@@ -198,7 +201,7 @@ class Compiler:
 
     def _stays(self, file: Path, path: str, old: Section, new: Section | None) -> bool:
         """Whether what is written stays: it is current, or holds an edit, or its rule cannot be read."""
-        if new and (old.is_current(new) or old.says(new)):
+        if new and (old.is_current(new) or _for_all(old).says(_for_all(new))):
             return old.is_current(new)
         if old.name in (POINTERS, IMPORT):
             if old.is_edited:
@@ -299,11 +302,19 @@ def _needs_pointer(agent: Agent, rule: Item) -> bool:
     return not how.rules_folders if rule.globs else bool(rule.path) and not how.nested
 
 
+def _for_all(section: Section) -> Section:
+    """Which agents skip a file depends on the layout, and is no part of the rule."""
+    lines = (line for line in section.text.split("\n") if line.replace("'", '"') not in _OPT_OUTS)
+    return replace(section, text="\n".join(lines))
+
+
 def _says(old: Section, rule: Item) -> bool:
     """Whether an edited section that has no place any more holds nothing but what its rule now says."""
-    text = re.sub(r"(?s)\A---\n.*?\n---\n", "", old.text)
-    text = re.sub(r"(?m)^Only for files that match .*\n", "", text, count=1)  # as the first release wrote it
-    return replace(old, text=text).says(rendering.for_block(rule))
+    text = _for_all(old).text
+    scope = "".join(_SCOPE.findall(text))
+    written = set(re.findall(r"""["'`]([^"'`]+)["'`]""", scope)) - {f"{literal(rule.path)}/**"}
+    is_in_scope = written in (set(rule.patterns), set(rule.globs))
+    return is_in_scope and replace(old, text=_SCOPE.sub("", text)).says(rendering.for_block(rule))
 
 
 def _page(file: Path, data: bytes) -> Page:

@@ -80,8 +80,8 @@ def _briefing(agent_id: str, event: Event, root: str) -> str:
         files = {path for path in paths if os.path.isfile(os.path.join(root, path))}
         awaited = {}
         if event.reloads or _COMPACTED not in told:  # else the agent does not load a file a second time
-            if event.is_reading:
-                told |= catalog.loaded_by_reading(files)
+            if event.is_reading or event.is_listing:
+                told |= catalog.loaded_by_reading(paths if event.is_listing else files)
             elif event.kind == PROMPT:
                 # The agent will read a file that exists, and load its rules. If it uses another tool, we do.
                 unread = {path for path, why in paths.items() if path not in files and why != WORKING_FOLDER}

@@ -56,7 +56,7 @@ def copies(request):
 
 
 @pytest.mark.parametrize(
-    ("agent_id", "start", "folder", "hook"), product(AGENTS, STARTS, ("root", "api"), ("hook", "alone"))
+    ("agent_id", "start", "folder", "hook"), list(product(AGENTS, STARTS, ("root", "api"), ("hook", "alone")))
 )
 def test_an_always_on_rule_arrives_once_and_a_scoped_one_where_it_applies(
     world, agent_id, start, folder, hook
@@ -104,3 +104,19 @@ def test_claude_code_gets_a_scoped_rule_once_by_whichever_tool(world, way):
     options = ["--allowedTools=Write,Bash"]
     last = converse(world, "claude-code", steps(call), "Fix api/x.py", options)[-1]
     assert copies(last) == {"always": 1, "typed": 1, "here": 1}
+
+
+@pytest.mark.parametrize(
+    ("agent_id", "tool", "arguments", "option"),
+    [
+        ("copilot", "create", {"path": "api/new.py", "file_text": "a"}, "--allow-all-tools"),
+        ("gemini", "write_file", {"file_path": "api/new.py", "content": "a"}, "--yolo"),
+        ("gemini", "list_directory", {"dir_path": "api"}, "--yolo"),
+    ],
+)
+def test_other_tools_bring_a_folders_rule_once(world, agent_id, tool, arguments, option):
+    prepare(world, agent_id, "none", has_hook=True)
+    arguments = {key: str(world.project / one) if "path" in key else one for key, one in arguments.items()}
+    last = converse(world, agent_id, steps(Call(tool, arguments)), options=[option])[-1]
+    assert copies(last)["here"] == 1
+    assert copies(last).get("typed", 0) == (tool != "list_directory")

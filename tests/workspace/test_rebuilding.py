@@ -73,17 +73,13 @@ def test_two_branches_edit_one_rule(world, fields, file):
 
 
 def test_a_hand_edit_on_a_branch_survives_the_merge(world):
-    write_rule(root := world.project, "base", "BASE")
+    write_rule(root := world.project, "base", f"BASE\n\n{PARAGRAPHS}")
 
     def theirs():
         edit(root / "AGENTS.md", "BASE", "BASE, by hand")()
         write_rule(root, "m", "THEIRS")
 
-    def ours():
-        write_rule(root, "base", "BASE", priority="high")
-        write_rule(root, "n", "OURS")
-
-    merged(root, theirs, ours)
+    merged(root, theirs, lambda: write_rule(root, "n", "OURS"))
     assert "was edited here" in run(root, "sync").out
     assert [page(root).count(word) for word in ("by hand", "THEIRS", "OURS")] == [1, 1, 1]
 

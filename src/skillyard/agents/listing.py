@@ -161,5 +161,10 @@ class Listing:
         """An estimate of what the listed skills add to every request."""
         return self.tokens_of(sum(entry.size for entry in self.entries))
 
+    @property
+    def builtin_tokens(self) -> int:
+        """The share of those that the built-in skills have."""
+        return self.tokens_of(sum(entry.size for entry in self.entries if entry.scope is Scope.BUILTIN))
+
     def tokens_of(self, size: int) -> int:
         return round(size / self.bytes_per_token)

@@ -10,8 +10,9 @@ Its keys:
   to print, with `$text` for the briefing and `$key` for that key of the payload.
 - `fields`: the payload's keys for the `conversation` (joined) and the tool's `input`.
 - `files` and `commands`: the keys of a tool's input that hold paths, and shell commands or patches.
-- `reading`: what a payload holds if it is for the tool that also loads nested instruction files.
-- `reloads`: whether that tool loads them again after a compaction.
+- `reading`: the tools that also load a file's rules, under the payload's key for the tool's name.
+- `listing`: the same for the tools that load a folder's.
+- `reloads`: whether those tools load them again after a compaction.
 - `start_variable`: holds the folder that the agent started in, where the payload's `cwd` can wander.
 - `not_typed`: a pattern for what the agent adds to a prompt before the hook sees it.
 - `skill_tool`: the tool to send the model to, where it takes a hook's text for data.
@@ -59,7 +60,10 @@ class Event:
         self.limit: int = protocol["limits"].get(self.kind, 0)
         self.skill_tool: str | None = protocol.get("skill_tool")
         self.compaction_sign: str | None = protocol.get("compaction_sign")
-        self.is_reading = any(payload.get(key) == tool for key, tool in protocol.get("reading", {}).items())
+        self.is_reading, self.is_listing = (
+            any(payload.get(key) in tools for key, tools in protocol.get(kind, {}).items())
+            for kind in ("reading", "listing")
+        )
         self.reloads: bool = protocol.get("reloads", False)
         self.transcript = self._text("transcript_path")
         self.folder = self._text("cwd") or os.getcwd()

@@ -67,7 +67,7 @@ class InstructionSurvey:
         self._environment, self._project, self._listings = environment, project, listings
         self._scan = Scan(project, (Kind.RULE,), start=environment.cwd)
         self.delivery = Delivery(project, hides=None if environment.personal else self._is_personal)
-        self._rules = [rule for rule in self._scan.items if not self._is_hidden(rule.file)]
+        self._rules = [one for one in self._scan.items if not one.personal and not self._is_hidden(one.file)]
         self.broken = [one for one in self._scan.broken if not self._is_hidden(one.file)]
 
     @cached_property
@@ -84,6 +84,12 @@ class InstructionSurvey:
         """The instruction files, then the rules."""
         entries = (entry for instructed in self.agents.values() for entry in instructed.entries)
         return list(dict.fromkeys(entry.path for entry in sorted(entries, key=lambda entry: entry.is_rule)))
+
+    @property
+    def consulted(self) -> list[Path]:
+        """While these files and folders stay as they are, so do the answers."""
+        rules = (self._project.root / path / Kind.RULE.folder for path in self._scan.holders)
+        return [*self.paths, *rules, *self.delivery.consulted]
 
     @cached_property
     def _below(self) -> list[Path]:

@@ -15,9 +15,11 @@ from skillyard.agents.installed import Installed
 from skillyard.agents.listing import Scope, Sent
 from skillyard.agents.live import memory, mirror
 from skillyard.agents.live.compare import Difference, differences
-from skillyard.agents.live.launch import ask, ask_version
+from skillyard.agents.live.launch import ask_version, request_text
+from skillyard.doctor import live_instructions
 from skillyard.doctor.survey import Survey, survey
 from skillyard.errors import SkillyardError
+from skillyard.skill.disk import Disk
 
 
 @dataclass(frozen=True)
@@ -65,12 +67,14 @@ def _answer(agent: Agent, install: Installed | None, surveyed: Survey) -> Answer
 
 
 def _compared(agent: Agent, program: Path, surveyed: Survey) -> Answer:
-    listing = surveyed.listings[agent]
+    listing, instructed = surveyed.listings[agent], surveyed.instructions.agents[agent]
     with _scratch() as top:
         try:
             mirrored = mirror.build(agent, surveyed.environment, listing, top)
+            live_instructions.mirror_instructions(instructed, mirror.Mirror(top, Disk()))
             expected = agent.predictor.predict(mirrored)
-            sent = ask(agent, program, mirrored)
+            request = request_text(agent, program, mirrored)
+            sent = agent.headless.sent(request, expected.entries)
         except SkillyardError as error:
             return Answer(failure=str(error))
         except OSError as error:
@@ -79,6 +83,7 @@ def _compared(agent: Agent, program: Path, surveyed: Survey) -> Answer:
     counts_paths = any(entry.lost_to_budget for entry in (*listing.entries, *expected.entries))
     mirror_differs = bool(drift) and counts_paths
     found = differences(expected if mirror_differs else listing, sent)
+    found += live_instructions.differences(instructed, request)
     return Answer(listed=len(sent), differences=found, mirror_differs=mirror_differs)
 
 

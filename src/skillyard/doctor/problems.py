@@ -20,6 +20,7 @@ from skillyard.checks.lint.subject import Subject
 from skillyard.checks.lint.verdicts import is_plainly_sound
 from skillyard.doctor.survey import OWN_SCOPES, Skill, Survey
 from skillyard.inventory.searching import MAX_FOLDERS
+from skillyard.planning.compiled.shortfalls import Mishap
 from skillyard.skill import openai_yaml
 from skillyard.skill.disk import Node
 from skillyard.skill.findings import Finding, Place, Severity
@@ -40,9 +41,14 @@ class Kind(IntEnum):
     FAULTY = auto()
     DROPPED = auto()
     UNSEEN = auto()
+    RULE_BROKEN = auto()
+    RULE_CUT = auto()
+    RULE_LOST = auto()
     OMITTED = auto()
     ALL_HIDDEN = auto()
     DESCRIPTION_LOST = auto()
+    INSTRUCTIONS_CUT = auto()
+    DOUBLED = auto()
     STILL_STARTS = auto()
     UNPREDICTABLE = auto()
     HOOK_IDLE = auto()
@@ -73,6 +79,11 @@ _HEADINGS = {
     Kind.FAULTY: "{skills}",
     Kind.DROPPED: "{skills}: dropped by {agents}",
     Kind.UNSEEN: "{skills}: not seen by {agents}",
+    Kind.RULE_BROKEN: "A rule cannot be read",
+    Kind.RULE_CUT: "{rules}: rule cut by {agents}",
+    Kind.RULE_LOST: "{rules}: rule not loaded by {agents}",
+    Kind.INSTRUCTIONS_CUT: "Instructions are cut by {agents}",
+    Kind.DOUBLED: "Instructions are doubled in {agents}",
     Kind.OMITTED: "{skills}: left out by {agents}",
     Kind.ALL_HIDDEN: "{agents} shows none of this project's skills",
     Kind.DESCRIPTION_LOST: "{skills}: description cut or lost in {agents}",
@@ -96,6 +107,7 @@ class Problem:
     place: Place | None = None
     agents: list[Agent] = field(default_factory=list)
     skills: list[str] = field(default_factory=list)
+    rules: list[str] = field(default_factory=list)
 
     @property
     def fails_check(self) -> bool:
@@ -105,6 +117,7 @@ class Problem:
         return _HEADINGS[self.kind].format(
             agents=joined([agent.title for agent in self.agents]),
             skills=joined(list(dict.fromkeys(self.skills)), most_names),
+            rules=joined(self.rules, most_names),
         )
 
 
@@ -124,6 +137,10 @@ def problems(survey: Survey, agents: Sequence[Agent]) -> list[Problem]:
         by_reason += _losses(survey, agent, skills, explained)
         found += _missing_servers(survey, agent, skills)
         by_reason += _replaced_builtins(survey, agent)
+        by_reason += _of_instructions(survey, agent)
+    found += (
+        Problem(Kind.RULE_BROKEN, one.cause, None, Place(one.file)) for one in survey.instructions.broken
+    )
     found += [*_merged(by_reason), *_ignored_switches(skills, agents), *_search_troubles(survey)]
     return sorted(found, key=lambda problem: (problem.kind, -len(problem.skills) * len(problem.agents)))
 
@@ -258,11 +275,19 @@ def _is_merely_kept(file: Node, project_root: Path) -> bool:
     )
 
 
+def _of_instructions(survey: Survey, agent: Agent) -> Iterator[Problem]:
+    for one, rules in survey.instructions.agents[agent].shortfalls.items():
+        cut = Kind.RULE_CUT if rules else Kind.INSTRUCTIONS_CUT
+        kind = {Mishap.CUT: cut, Mishap.LOST: Kind.RULE_LOST, Mishap.DOUBLED: Kind.DOUBLED}[one.mishap]
+        place = Place(one.file) if one.file.is_file() else None
+        yield Problem(kind, one.cause, one.fix, place, [agent], rules=[rule.key for rule in rules])
+
+
 def _merged(by_reason: list[Problem]) -> Iterator[Problem]:
     """Joins what several agents have in common."""
     merged: dict[object, Problem] = {}
     for problem in by_reason:
-        key = (problem.kind, problem.message, problem.fix, problem.place, *problem.skills)
+        key = (problem.kind, problem.message, problem.fix, problem.place, *problem.skills, *problem.rules)
         first = merged.setdefault(key, problem)
         if first is not problem:
             first.agents += [agent for agent in problem.agents if agent not in first.agents]

@@ -15,6 +15,7 @@ from skillyard.agents.registry import AGENTS
 from skillyard.agents.releases import Versions
 from skillyard.checks.audit.targets import is_plugin
 from skillyard.checks.lint import verdicts
+from skillyard.doctor.instructions import InstructionSurvey
 from skillyard.inventory import lookup
 from skillyard.inventory.items import PERSONAL, Item, Kind, Standing
 from skillyard.inventory.project import Project
@@ -90,6 +91,10 @@ class Survey:
     versions: Versions
     """The releases that the predictions are for."""
     bases: dict[Agent, Basis]
+
+    @cached_property
+    def instructions(self) -> InstructionSurvey:
+        return InstructionSurvey(self.environment, self.project, self.listings)
 
     def mark(self, agents: Iterable[Agent]) -> str | None:
         """What to add to a claim about these agents, unless it is verified for all."""

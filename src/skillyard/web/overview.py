@@ -103,6 +103,8 @@ def watched(environment: AgentEnvironment, sources: Sources) -> Overview:
     result = read(environment.watched(consulted.append))
     files = [skill.file.path for skill in result.survey.skills]
     sources.add_files([*consulted, *files, *map(openai_path, files)])
+    instructions = result.survey.instructions
+    sources.add_files(instructions.consulted)
     listings = result.survey.listings.values()
     sources.add_roots({root.folder.path: root for listing in listings for root in listing.roots}.values())
     return result

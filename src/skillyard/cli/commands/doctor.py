@@ -14,6 +14,7 @@ from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import TALLIED, Budget, Listing, Scope
 from skillyard.agents.registry import AGENTS
 from skillyard.cli import options, verifying
+from skillyard.cli.instructions import instructions_json, print_instructions
 from skillyard.cli.surveying import entry_json, lost_text, place_json, state_label, survey_of
 from skillyard.cli.terminal import (
     Text,
@@ -48,7 +49,7 @@ _INDENT = " " * 9
 )
 @options.what_if
 @click.option(
-    "--check", is_flag=True, help="For CI: ignore what is personal, and exit 1 if a skill is lost or misread."
+    "--check", is_flag=True, help="For CI: ignore what is personal, and exit 1 if a skill or rule is lost."
 )
 @click.option(
     "--live", is_flag=True, help="Also ask the installed agents, at no cost, and show any difference."
@@ -71,7 +72,7 @@ def command(
     html: Path | None,
     output_format: str,
 ) -> None:
-    """Show which skills reach each agent's model, and why the others do not.
+    """Show which skills and instructions reach each agent's model, and why the others do not.
 
     FOLDER is where the agents would be started. None is, unless you ask for the live check.
     """
@@ -86,6 +87,7 @@ def command(
         verifying.print_doubts((survey.bases[agent] for agent in shown), everything=verbose)
         if verbose:
             _print_skills(survey, shown)
+        print_instructions(survey, shown, verbose)
         _print_problems(survey, found, folder, everything=verbose or check)
         if check:
             _print_verdict(found, hint=not agents and survey.project.agents == shown)
@@ -125,7 +127,7 @@ def _write_page(file: Path, environment: AgentEnvironment, agents: Sequence[Agen
 def _print_verdict(found: Sequence[Problem], hint: bool) -> None:
     say()
     if not (failures := [problem for problem in found if problem.fails_check]):
-        say("Check passed: no skill is dropped, misread, unseen or lost to a budget.")
+        say("Check passed: no skill is dropped, misread, unseen or lost to a budget, and no rule is lost.")
         return
     say(f"Check failed: {counted(len(failures), 'problem')} above must be fixed.")
     if hint:
@@ -149,7 +151,9 @@ def _agent_json(survey: Survey, agent: Agent, answer: Answer | None) -> dict[str
         **verifying.basis_json(survey.bases[agent]),
         "budget": asdict(listing.budget),
         "tokens": listing.tokens,
+        "builtin_tokens": listing.builtin_tokens,
         "skills": [entry_json(entry) for entry in listing.entries],
+        "instructions": instructions_json(survey.instructions.agents[agent]),
         **({"live": asdict(answer)} if answer else {}),
     }
 
@@ -160,6 +164,7 @@ def _problem_json(survey: Survey, problem: Problem) -> dict[str, Any]:
         "severity": problem.kind.severity,
         "agents": [agent.id for agent in problem.agents],
         "skills": problem.skills,
+        "rules": problem.rules,
         "message": problem.message,
         "fix": problem.fix,
         "fails_check": problem.fails_check,
@@ -176,10 +181,16 @@ def _print_overview(survey: Survey, agents: Sequence[Agent], counting: Sequence[
     here = counted(scopes[Scope.PROJECT], "skill")
     say(bold(f"{here} in this project"), f", and {others}" if others else "")
     say()
-    header = ("", *(label.replace("-", " ") for label in TALLIED), "budget used", "tokens a request")
+    header = (
+        "",
+        *(label.replace("-", " ") for label in TALLIED),
+        "budget used",
+        "tokens a request",
+        "built in",
+    )
     rows = [_row(survey.bases[agent], survey.listings[agent], agent in counting) for agent in agents]
     say_table(header, rows, right=range(1, len(header)))
-    say(dim("Built-in skills are not counted, but take their share of the budget and the estimated tokens."))
+    say(dim("Built-in skills are not counted, but use the budget, and the last column's share of tokens."))
     if unused := [agent.title for agent in agents if agent not in counting]:
         say(dim(f"skillyard.toml does not name {joined(unused)}, so problems there are left out."))
 
@@ -187,7 +198,7 @@ def _print_overview(survey: Survey, agents: Sequence[Agent], counting: Sequence[
 def _row(basis: Basis, listing: Listing, counts: bool) -> list[Text]:
     numbers = [f"{count:,}" for count in listing.tally.values()]
     title = basis.title if basis.is_verified else f"{basis.title} (unverified)"
-    cells = [title, *numbers, _budget(listing.budget), f"~{listing.tokens:,}"]
+    cells = [title, *numbers, _budget(listing.budget), f"~{listing.tokens:,}", f"~{listing.builtin_tokens:,}"]
     return [cell if counts else dim(cell) for cell in cells]
 
 

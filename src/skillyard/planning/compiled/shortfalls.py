@@ -7,7 +7,7 @@ from pathlib import Path
 
 from skillyard.agents.agent import Agent
 from skillyard.agents.intake import Intake, Load
-from skillyard.inventory.items import Item
+from skillyard.inventory.items import Item, Kind
 from skillyard.planning.compiled.delivery import Delivery, is_among_sources, link_as_text
 from skillyard.planning.compiled.sections import MARK
 from skillyard.util.wording import joined
@@ -84,5 +84,5 @@ def _causes(delivery: Delivery, agent: Agent, intake: Intake) -> Iterator[Shortf
         if is_nested and how.fallback and MARK.encode() in (delivery.read(intake.root / how.fallback) or b""):
             cause = f"with {shown(load.file)} there, {agent.title} skips {how.fallback}"
             yield Shortfall(Mishap.LOST, load.file, cause, f"link the root's {how.file} to {how.fallback}")
-    cause = f"no file that {agent.title} loads has the rule as it is now"
-    yield Shortfall(Mishap.LOST, intake.root / how.file, cause, "run `skillyard sync`")
+    cause = "the compiled files do not have the rule as it is now"
+    yield Shortfall(Mishap.LOST, intake.root / Kind.RULE.folder, cause, "run `skillyard sync`")

@@ -21,6 +21,7 @@ from skillyard.planning.compiled.delivery import OWN_NAME, Delivery, down_to, is
 from skillyard.planning.compiled.sections import IMPORT, MARK, POINTERS, Damaged, Page, Section
 from skillyard.planning.compiled.shortfalls import Mishap, shortfalls
 from skillyard.planning.draft import Draft
+from skillyard.planning.drafted_rules import changed_rules, rules_after
 from skillyard.planning.privacy import keep_ignored
 from skillyard.planning.report import Action, Remark
 from skillyard.util.globs import literal
@@ -39,7 +40,7 @@ def sync_rules(draft: Draft, *, private: bool = True) -> None:
     """The rules' part of `sync`. Without `private`, nothing that git ignores has a say."""
     if not draft.installation.project.is_personal:
         scan = Scan(draft.installation.project, (Kind.RULE,), private)
-        compiler = Compiler(draft, scan, scan.items)
+        compiler = Compiler(draft, scan, rules_after(draft, scan), changed_rules(draft))
         compiler.run()
         draft.report.problems += compiler.obstacles
         draft.report.problems += [Remark(compiler.label(one.file), one.cause) for one in compiler.broken]

@@ -17,7 +17,7 @@ from support.triggering import (
     material_of,
     reads_the_listing,
 )
-from support.world import program, skill_text, write
+from support.world import program, skill_text, write, write_skill
 
 
 def tune(world, script, *arguments, **options):
@@ -127,6 +127,14 @@ def test_prompts_from_one_mould_are_split_with_a_warning(world):
     collection(world, VAGUE, [f"Write the changelog of version {number}." for number in range(6)])
     done = tune(world, steps(), "--dry-run")
     assert ("paraphrases" in done.err, "6 prompts for choosing, 6 for" in done.err) == (True, True)
+
+
+def test_a_name_means_the_collections_skill_rather_than_a_personal_copy(world):
+    collection(world, VAGUE)
+    for name in ("notes", "mine"):
+        write_skill(world.home / ".agents/skills" / name)
+    assert "10 cases" in run(world.project, "eval", "notes", "--list").out
+    assert "No cases found" in run(world.project, "eval", "mine", "--list").out
 
 
 def test_caps(world):

@@ -25,14 +25,18 @@ class Number(click.FloatRange):
 
 
 class SkillPath(options.SkillPath):
-    """A name may also be that of a skill in a collection, where no agent looks."""
+    """A name may also be that of a skill in a collection, where no agent looks.
+
+    That comes before a personal skill, which is often an installed copy of it.
+    """
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        if os.path.lexists(path := super().convert(value, param, ctx)):
+        path, root = super().convert(value, param, ctx), root_of(Path.cwd())
+        if os.path.lexists(value) or (os.path.lexists(path) and path.absolute().is_relative_to(root)):
             return path
         from skillyard.evals.siblings import Collection  # slow to import
 
-        skill = Collection(root_of(Path.cwd())).named(str(value))
+        skill = Collection(root).named(str(value))
         return skill.folder if skill else path
 
 

@@ -100,6 +100,15 @@ def test_a_release_that_is_not_covered_is_marked(world, version):
         assert "is unverified" in run(world.project, *command).err
 
 
+def test_add_tells_what_the_installed_release_will_list(world):
+    for name, version in (("older", "0.160.0"), ("future", "9.9.9")):
+        install(world, "codex", version)
+        source = write_skill(world.top / name).parent
+        outcome = run(world.project, "add", source, "--agent", "codex", "--yes")
+        assert ("Listed in full by Codex" in outcome.out) == (name == "older")
+        assert ("is unverified" in outcome.err) == (name == "future")
+
+
 def test_the_console_marks_it_too_and_notices_an_update(world):
     install(world, "codex", "9.9.9")
     with serving(world.project) as origin:

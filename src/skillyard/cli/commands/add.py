@@ -10,6 +10,7 @@ from typing import Any, get_args
 import click
 
 from skillyard.agents.agent import Agent
+from skillyard.agents.basis import basis_of
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Entry, Scope, State
 from skillyard.agents.registry import AGENTS
@@ -18,6 +19,7 @@ from skillyard.cli.changing import ChangeFlags, change_flags
 from skillyard.cli.gate import gate_options
 from skillyard.cli.installing import compile_changed_rules, resolver_for, run_job
 from skillyard.cli.leaving_out import RememberingCommand, command_without, safe_selection, tell_idle_patterns
+from skillyard.cli.surveying import say_doubts
 from skillyard.cli.terminal import Styled, Text, dim, say, say_json, say_table, shortened
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.install.adding import (
@@ -129,14 +131,16 @@ def _install(request: Request, resolver: SourceResolver, gate: AuditGate, flags:
     project = resolver.project
     start = Path.cwd() if project.is_personal else project.root / request.path
     agents = [] if flags.dry_run else [AGENTS[agent] for agent in request.agents or resolver.config.agents]
-    before = listings(agents, AgentEnvironment.current(start))
+    before = listings(agents, project.assuming_versions(AgentEnvironment.current(start)))
 
     def tell_impacts(report: Report) -> dict[str, Any]:
         folders = [project.folder_of(request.key_of(skill)) for skill in request.skills]
         scope = Scope.PERSONAL if project.is_personal else Scope.PROJECT
-        found = impacts(before, AgentEnvironment.current(start), folders, scope) if report.effects else []
+        environment = project.assuming_versions(AgentEnvironment.current(start))
+        found = impacts(before, environment, folders, scope) if report.effects else []
         if not flags.is_json:
             _print_impacts(found)
+        say_doubts(basis_of(impact.agent, environment) for impact in found)
         return {
             "agents": {
                 i.agent.id: {"skills": _states(i.new), "crowded_out": _states(i.crowded_out)} for i in found

@@ -101,6 +101,8 @@ class Machine:
     context: Context = Context()
     span: Span = (0, 0)
     nesting: int = 0
+    follows_files: bool = True
+    """False for large code, which would cost too much."""
     _visited: list[str] = field(default_factory=list)
     _sizes: dict[str, int] = field(default_factory=dict)
     _modules: dict[str, Loaded | None] = field(default_factory=dict)
@@ -204,6 +206,8 @@ class Machine:
         return loaded.walker if loaded else None
 
     def _may_visit(self, file: Passage) -> bool:
+        if not self.follows_files:
+            return False
         is_under_way = file.file in (*self._visited, self.file)
         if is_under_way or not is_small_script(file) or len(self._visited) >= MAX_DEPTH:
             return False

@@ -65,7 +65,7 @@ def check(passage: Passage, scan: SkillScan) -> None:
     machine = _machine_for(passage.file, scan)
     if passage.language is not Language.OTHER_CODE and not _is_worth_parsing(passage, machine):
         return
-    machine.effects, machine.nesting = [], 0
+    machine.effects, machine.nesting, machine.follows_files = [], 0, is_small_script(passage)
     try:
         interpret(machine, passage.data, passage.language)
     except Tangled:

@@ -23,6 +23,7 @@ _SHAPES = {
     "PRIVATE_PLACE": any_of(
         rf"{hosts.WELL_KNOWN_KEY.lower()}\w*", places.CREDENTIAL_FILES.lower(), places.PROJECT_SECRETS
     ),
+    "CREDENTIAL_FILE": places.CREDENTIAL_FILES.lower(),
     "STARTUP_FILE": places.STARTUP_FILES.lower(),
     "AGENT_FILE": places.AGENT_SETTINGS.lower(),
     "END": r"[.!;:]|$",

@@ -19,7 +19,7 @@ from skillyard.skill.findings import Finding, Place, Severity
 from skillyard.skill.limits import PastLimit
 from skillyard.skill.source import SKILL_FILE, SkillSource
 
-MANY = 200  # fewer are done before other processes have started
+MANY = 400  # fewer are done before other processes have started and built their automata
 _CHUNK = 8
 
 

@@ -157,7 +157,10 @@ def test_a_rule_comes_again_after_a_real_compaction(world, agent_id, monkeypatch
 
 def test_doctor_live_runs_no_hook(world, monkeypatch):
     write_skill(world.project / ".agents/skills/ship")
-    write(programs.installed().hook, f"#!/bin/sh\ntouch {world.top}/ran\n")
+    # `doctor` itself starts the hook once, without an event, to see that it can.
+    write(
+        programs.installed().hook, f"#!/bin/sh\ngrep -q hook_event_name && touch {world.top}/ran\necho {{}}\n"
+    )
     agents = ["claude-code", "codex"]  # the others' own tests show that their mirrors hold no hook
     for agent_id in agents:
         connect_and_trust(world, agent_id)

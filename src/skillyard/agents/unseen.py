@@ -5,6 +5,7 @@ from pathlib import Path
 from skillyard.agents.agent import Agent
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Entry, Reason, Root, Scope, State
+from skillyard.agents.registry import AGENTS
 from skillyard.skill.disk import Node
 from skillyard.skill.source import SKILL_FILE
 from skillyard.util.wording import short_path
@@ -45,7 +46,7 @@ def _explain(
     if scope is Scope.PROJECT and _skills_folder(file).path.as_posix().endswith("/" + wanted):
         fix = f"start the agent in {short_path(_skills_folder(file).path.parents[1])}"
         return State.UNSEEN, Reason(f"{holder} is not searched when the agent starts here", fix)
-    return State.UNSEEN, Reason(f"{holder} is not searched", _way_into(wanted, file, scope))
+    return State.UNSEEN, Reason(f"{holder} is not searched", _way_into(wanted, file, scope, environment))
 
 
 def _from_elsewhere(
@@ -59,7 +60,7 @@ def _from_elsewhere(
     ]
     paths = (owner / folder / file.path.parent.name / SKILL_FILE for folder in searched)
     if all(environment.at(path).real != file.real for path in paths):
-        fix = _way_into(f"{place}/{agent.skills_folder}", file, Scope.PROJECT)
+        fix = _way_into(f"{place}/{agent.skills_folder}", file, Scope.PROJECT, environment)
         return State.UNSEEN, Reason(
             f"it belongs to {place}, in a folder that is not searched even there", fix
         )
@@ -70,13 +71,24 @@ def _from_elsewhere(
     return State.UNSEEN, Reason(f"it is listed only when the agent starts in {place}")
 
 
-def _way_into(wanted: str, file: Node, scope: Scope) -> str:
+def _way_into(wanted: str, file: Node, scope: Scope, environment: AgentEnvironment) -> str:
     holder, flag = file.path.parent.parent, " --global" if scope is Scope.PERSONAL else ""
     if _skills_folder(file).path.match(".agents/skills") and not _is_inside_skill(file):
         return f"run `skillyard sync{flag}`, which links it into {wanted}"
-    in_settings = holder.parent.name.startswith(".") or holder.parent.parent.name == ".config"
-    if in_settings and holder.name in ("skills", "skill"):
+    if scope is Scope.PERSONAL:
+        own = [agent.personal_skills(environment.home, environment.env) for agent in AGENTS.values()]
+    else:
+        own = [
+            holder.parents[1] / folder
+            for agent in AGENTS.values()
+            for folder in agent.own_skills
+            if holder.parents[1:]
+        ]
+    if holder in own and not (file.parent and file.parent.is_link):  # `import` takes nothing else
         return f"run `skillyard import{flag}`, which moves it to where every agent gets it"
+    shared = f"{'~/' if flag else ''}.agents/skills"
+    if holder.parent.name.startswith("."):
+        return f"move it to {shared}, then run `skillyard sync{flag}`"
     return f"link the skill's folder into {wanted}"
 
 

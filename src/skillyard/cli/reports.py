@@ -36,7 +36,7 @@ _DRIFT = {
     Action.COPY: "the copy {} is missing or out of date",
     Action.UNLINK: "{} is left over",
     Action.CARRY: "an edit in its copy has not reached {}",
-    Action.COMPILE: "it is out of step with the project's rules",
+    Action.COMPILE: "out of step with the project's rules",
 }
 _MAX_NAMES = 8
 # Past these, the output is made shorter: a line for each skill, or one for them all.
@@ -77,12 +77,20 @@ def still_to_do(report: Report) -> list[Remark]:
 
 
 def print_remarks(remarks: Iterable[Remark], colour: str | None) -> None:
-    for remark in _folded(list(remarks)):
+    for remark in _grouped(_folded(list(remarks))):
         first, *rest = remark.text.split("\n")
         say(Styled(remark.key, colour, bold=True), ": ", first)
         for line in rest:
             say("  ", line)
         say_fix(remark.fix, "  ")
+
+
+def _grouped(remarks: list[Remark]) -> list[Remark]:
+    """Equal remarks are said once, with all their names."""
+    equal: dict[tuple[str, str | None], list[Remark]] = defaultdict(list)
+    for remark in remarks:
+        equal[remark.text, remark.fix].append(remark)
+    return [replace(group[0], key=joined([one.key for one in group], _MAX_NAMES)) for group in equal.values()]
 
 
 def _folded(remarks: list[Remark]) -> list[Remark]:

@@ -26,11 +26,11 @@ beyond_option = click.option(
 )
 
 
-def switch(name: str, mode: Mode, agents: list[Agent], beyond: bool, flags: ChangeFlags) -> None:
+def switch(names: Sequence[str], mode: Mode, agents: list[Agent], beyond: bool, flags: ChangeFlags) -> None:
     def planned() -> tuple[Path, switching.SwitchPlan]:
         survey = survey_of(Path.cwd())
         asked = agents or survey.project.agents
-        return survey.project.root, switching.plan(survey, name, mode, asked, beyond=beyond)
+        return survey.project.root, switching.plan(survey, names, mode, asked, beyond=beyond)
 
     root, plan = planned()
     is_applied = apply(flags, root, plan.change, partial(_print, plan.outcomes), lambda: planned()[1].change)

@@ -21,6 +21,12 @@ def find(survey: Survey, wanted: str) -> list[Skill]:
     raise UnusableInput(next(_near_misses(survey, name, known), f"there is no skill called `{name}` here"))
 
 
+def kept(survey: Survey) -> list[Skill]:
+    """The skills that the toml asks to have shown in full."""
+    names = survey.project.config.keep
+    return [skill for name in names for skill in matching(name, survey.skills, survey.project.root)]
+
+
 def _near_misses(survey: Survey, name: str, known: set[str]) -> Iterator[str]:
     for agent, listing in survey.listings.items():
         if any(entry.name == name and entry.scope is Scope.BUILTIN for entry in listing.entries):

@@ -1,7 +1,7 @@
 """What a survey shows to be wrong, worst first."""
 
+import json
 import os
-import re
 import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ from enum import IntEnum, auto
 from itertools import groupby
 from pathlib import Path
 
-from skillyard.agents.agent import PLUGIN_MARK, Agent
+from skillyard.agents.agent import Agent
 from skillyard.agents.connection import connected, health
 from skillyard.agents.listing import Entry, Reason, Scope, State
 from skillyard.agents.unseen import is_meant_for_here
@@ -18,19 +18,16 @@ from skillyard.checks.lint.misreading import MODEL_CAN_START
 from skillyard.checks.lint.rules import reading, switches
 from skillyard.checks.lint.subject import Subject
 from skillyard.checks.lint.verdicts import is_plainly_sound
+from skillyard.doctor import lookup
+from skillyard.doctor.shipped import is_merely_kept, pattern_to_exclude
 from skillyard.doctor.survey import OWN_SCOPES, Skill, Survey
+from skillyard.inventory.lookup import matching
 from skillyard.inventory.searching import MAX_FOLDERS
 from skillyard.planning.compiled.shortfalls import Mishap
 from skillyard.skill import openai_yaml
-from skillyard.skill.disk import Node
 from skillyard.skill.findings import Finding, Place, Severity
 from skillyard.skill.limits import PastLimit
-from skillyard.skill.source import is_agents_folder
 from skillyard.util.wording import joined, short_path
-
-_SIDE_FOLDERS = re.compile(
-    r"(__)?(tests?|fixtures)(__)?|testdata|examples?|samples?|templates?|dist|build|target|vendor|\.?venv"
-)
 
 
 class Kind(IntEnum):
@@ -108,10 +105,14 @@ class Problem:
     agents: list[Agent] = field(default_factory=list)
     skills: list[str] = field(default_factory=list)
     rules: list[str] = field(default_factory=list)
+    is_accepted: bool = False
+    """Whether the toml names the skills to keep in full, and these are not among them."""
 
     @property
     def fails_check(self) -> bool:
-        return self.kind.severity is Severity.ERROR or self.kind is Kind.DESCRIPTION_LOST
+        return self.kind.severity is Severity.ERROR or (
+            self.kind is Kind.DESCRIPTION_LOST and not self.is_accepted
+        )
 
     def heading(self, most_names: int | None) -> str:
         return _HEADINGS[self.kind].format(
@@ -141,7 +142,12 @@ def problems(survey: Survey, agents: Sequence[Agent]) -> list[Problem]:
     found += (
         Problem(Kind.RULE_BROKEN, one.cause, None, Place(one.file)) for one in survey.instructions.broken
     )
-    found += [*_merged(by_reason), *_ignored_switches(skills, agents), *_search_troubles(survey)]
+    found += [
+        *_merged(by_reason),
+        *_ignored_switches(skills, agents),
+        *_search_troubles(survey),
+        *_unknown_to_keep(survey),
+    ]
     return sorted(found, key=lambda problem: (problem.kind, -len(problem.skills) * len(problem.agents)))
 
 
@@ -204,16 +210,24 @@ def _hook_troubles(survey: Survey, agent: Agent) -> Iterator[tuple[Kind, Reason]
 
 
 def _losses(survey: Survey, agent: Agent, skills: list[Skill], explained: set[int]) -> Iterator[Problem]:
-    groups: dict[tuple[Kind, str, str | None], Problem] = {}
+    groups: dict[tuple[Kind, str, str | None, bool], Problem] = {}
+    kept = lookup.kept(survey)
     for skill in skills:
         entry = skill.entries.get(agent)
-        if not entry or not entry.reason or id(entry) in explained or (kind := _kind(entry)) is None:
+        if (
+            not entry
+            or not entry.reason
+            or id(entry) in explained
+            or (kind := _kind(entry, skill in kept)) is None
+        ):
             continue
         if kind is Kind.UNSEEN and not _is_expected(skill, survey):
             continue
         reason, place = entry.reason, place_of(entry.reason) or Place(skill.file.path)
-        problem = Problem(kind, reason.text, reason.fix, place, [agent])
-        group = groups.setdefault((kind, reason.text, reason.fix), problem)
+        fix = (_how_to_exclude([skill], survey) if kind is Kind.UNSEEN else None) or reason.fix
+        is_accepted = bool(survey.project.config.keep) and kind is Kind.DESCRIPTION_LOST and skill not in kept
+        problem = Problem(kind, reason.text, fix, place, [agent], is_accepted=is_accepted)
+        group = groups.setdefault((kind, reason.text, fix, is_accepted), problem)
         group.skills.append(entry.name)
         if group.place != place:
             group.place = None
@@ -242,12 +256,13 @@ def _replaced_builtins(survey: Survey, agent: Agent) -> Iterator[Problem]:
         yield Problem(Kind.REPLACES_BUILTIN, text, fix, place, [agent], [entry.name])
 
 
-def _kind(entry: Entry) -> Kind | None:
+def _kind(entry: Entry, is_kept: bool) -> Kind | None:
     if entry.is_manual_only:
         return None
     if entry.unpredictable:
         return Kind.UNPREDICTABLE
-    return _KIND_OF_STATE.get(entry.state, Kind.DESCRIPTION_LOST if entry.lost_to_budget else None)
+    is_lost = entry.lost_to_budget or (is_kept and entry.state in (State.CUT, State.NAME_ONLY))
+    return _KIND_OF_STATE.get(entry.state, Kind.DESCRIPTION_LOST if is_lost else None)
 
 
 def _is_expected(skill: Skill, survey: Survey) -> bool:
@@ -259,19 +274,16 @@ def _is_expected(skill: Skill, survey: Survey) -> bool:
 
 def _is_not_for_use(skill: Skill, survey: Survey) -> bool:
     is_unseen = all(entry.state is State.UNSEEN for entry in skill.entries.values())
-    return is_unseen and skill.scope is Scope.PROJECT and _is_merely_kept(skill.file, survey.project.root)
+    return is_unseen and skill.scope is Scope.PROJECT and is_merely_kept(skill.file, survey.project.root)
 
 
-def _is_merely_kept(file: Node, project_root: Path) -> bool:
-    """Whether the project holds the skill not for use here, but to ship it or to test on."""
-    _, *above = file.ancestors()
-    if any(is_agents_folder(folder.path) for folder in above):
-        return False
-    return any(
-        (folder.path != project_root and _SIDE_FOLDERS.fullmatch(folder.name))
-        or any(map(PLUGIN_MARK.fullmatch, folder.children))
-        for folder in above
-        if folder.path.is_relative_to(project_root)
+def _how_to_exclude(skills: list[Skill], survey: Survey) -> str | None:
+    patterns = (pattern_to_exclude(skill.item, survey.project.root) for skill in skills if skill.item)
+    quoted = [json.dumps(pattern, ensure_ascii=False) for pattern in dict.fromkeys(patterns) if pattern]
+    return (
+        f"if it is not for use here, add {joined(quoted, 3)} to `exclude` in skillyard.toml"
+        if quoted
+        else None
     )
 
 
@@ -281,6 +293,15 @@ def _of_instructions(survey: Survey, agent: Agent) -> Iterator[Problem]:
         kind = {Mishap.CUT: cut, Mishap.LOST: Kind.RULE_LOST, Mishap.DOUBLED: Kind.DOUBLED}[one.mishap]
         place = Place(one.file) if one.file.is_file() else None
         yield Problem(kind, one.cause, one.fix, place, [agent], rules=[rule.key for rule in rules])
+
+
+def _unknown_to_keep(survey: Survey) -> Iterator[Problem]:
+    for name in survey.project.config.keep:
+        if not matching(name, survey.skills, survey.project.root):
+            message = f"`keep` names {name}, which no skill here is called"
+            yield Problem(
+                Kind.FAULTY, message, "correct or remove it", Place(survey.project.config_file), skills=[name]
+            )
 
 
 def _merged(by_reason: list[Problem]) -> Iterator[Problem]:
@@ -316,9 +337,10 @@ def _needed_servers(skill: Skill) -> set[str]:
 
 def _search_troubles(survey: Survey) -> Iterator[Problem]:
     roots = {root.folder.path for listing in survey.listings.values() for root in listing.roots}
-    if samples := [skill.name for skill in survey.skills if _is_not_for_use(skill, survey)]:
-        message = f"no agent is expected to see a plugin's, test's or sample's skills: {joined(samples, 3)}"
-        yield Problem(Kind.NOTICE, message, None, Place(survey.project.root))
+    if samples := [skill for skill in survey.skills if _is_not_for_use(skill, survey)]:
+        names = joined([skill.name for skill in samples], 3)
+        message = f"no agent is expected to see a plugin's, test's or sample's skills: {names}"
+        yield Problem(Kind.NOTICE, message, _how_to_exclude(samples, survey), Place(survey.project.root))
     for found in survey.searches:
         for finding in files.on_the_way(found):
             path = finding.place.path

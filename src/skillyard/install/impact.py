@@ -9,7 +9,7 @@ from pathlib import Path
 from skillyard.agents import unseen
 from skillyard.agents.agent import Agent
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.listing import Entry, Listing, Scope, State
+from skillyard.agents.listing import Entry, Listing, Reason, Scope, State
 from skillyard.checks.lint import verdicts
 from skillyard.skill.document import Document
 from skillyard.skill.limits import PastLimit
@@ -25,6 +25,8 @@ class Impact:
     crowded_out: list[Entry]
     """Other skills of which the model now gets less."""
     replacing_builtins: list[Entry]
+    known: set[Reason]
+    """What held back its other skills already, such as a setting. The user has been told of that."""
 
 
 def listings(agents: Sequence[Agent], environment: AgentEnvironment) -> dict[Agent, Listing]:
@@ -50,12 +52,17 @@ def impacts(
         worse = [entry for entry in others if _is_worse(entry, earlier.get((entry.name, _folder(entry))))]
         replacing = [entry for entry in listing.replacing_builtins if entry in new]
         worse = [entry for entry in worse if all(entry.name != own.name for own in replacing)]
-        found.append(Impact(agent, new, worse, replacing))
+        found.append(Impact(agent, new, worse, replacing, _lasting_reasons(before[agent])))
     for number, folder in enumerate(folders):
         with suppress(OSError, PastLimit):  # the entries say so
             document = Document.parse(SkillSource.load(environment.at(folder / SKILL_FILE)))
             verdicts.judge(document, {impact.agent: impact.new[number] for impact in found})
     return found
+
+
+def _lasting_reasons(listing: Listing) -> set[Reason]:
+    held = (e for e in listing.entries if e.state in (State.NAME_ONLY, State.HIDDEN) and not e.lost_to_budget)
+    return {e.reason for e in held if e.reason and e.scope is not Scope.BUILTIN and not e.is_manual_only}
 
 
 def _folder(entry: Entry) -> str | None:

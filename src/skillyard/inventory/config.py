@@ -81,6 +81,7 @@ class Config(Section, frozen=True):
     agents: tuple[str, ...] = tuple(AGENTS)
     agent_versions: dict[str, str] = {}
     exclude: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
     copy: bool = False
     allowed_sources: tuple[str, ...] | None = None
     catalogs: tuple[str, ...] | None = None

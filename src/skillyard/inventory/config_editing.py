@@ -41,6 +41,12 @@ def with_entries(data: bytes, table: str, edits: Mapping[str, Wanted | Followed 
     return _saved_like(data, document)
 
 
+def with_settings(data: bytes, settings: Mapping[str, list[str]]) -> bytes:
+    document = _parsed(data)
+    document.update(settings)
+    return _saved_like(data, document)
+
+
 def with_acceptances(data: bytes, accepted: Iterable[Acceptance]) -> bytes:
     document = _parsed(data)
     audit = document.setdefault("audit", tomlkit.table(is_super_table=True))

@@ -71,6 +71,8 @@ def _lift(edits: Edits, keys: tuple[str, str], files: list[SettingsFile], own: S
 
 def _local(edits: Edits) -> SettingsFile:
     """The checkout's local file is the only one of a project's that counts in its subfolders too."""
+    if not edits.environment.personal:  # for the whole team
+        return _read(edits, edits.root / ".claude/settings.json")
     checkout = places.main_checkout(edits.environment)
     folder = checkout if checkout and checkout.is_relative_to(edits.root) else edits.environment.cwd
     return _read(edits, folder / _LOCAL)

@@ -310,7 +310,7 @@ def _print_impacts(found: Sequence[Impact]) -> None:
     for impact in found:
         groups: dict[tuple[State, str], list[str]] = defaultdict(list)
         for entry in impact.new:
-            if entry.state is not State.FULL:
+            if entry.state is not State.FULL and entry.reason not in impact.known:
                 groups[entry.state, entry.reason.text if entry.reason else ""].append(entry.name)
         for (state, reason), names in groups.items():
             text = f"{impact.agent.title} {_VERBS.get(state, 'does not list')} {joined(names, _MAX_NAMES)}"
@@ -322,7 +322,8 @@ def _print_impacts(found: Sequence[Impact]) -> None:
         if impact.crowded_out:
             others = joined([entry.name for entry in impact.crowded_out], _MAX_NAMES)
             say(Styled(f"{impact.agent.title} no longer shows the whole description of {others}", "yellow"))
-    if len(content) < len(found) or any(impact.crowded_out for impact in found):
+    is_news = any(e.label is not State.FULL and e.reason not in i.known for i in found for e in i.new)
+    if is_news or any(impact.crowded_out for impact in found):
         say(dim("`skillyard doctor` tells what to do about that."))
 
 

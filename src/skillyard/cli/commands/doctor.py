@@ -127,7 +127,11 @@ def _write_page(file: Path, environment: AgentEnvironment, agents: Sequence[Agen
 def _print_verdict(found: Sequence[Problem], hint: bool) -> None:
     say()
     if not (failures := [problem for problem in found if problem.fails_check]):
-        say("Check passed: no skill is dropped, misread, unseen or lost to a budget, and no rule is lost.")
+        which = " in `keep`" if any(problem.is_accepted for problem in found) else ""
+        say(
+            f"Check passed: no skill is dropped, misread or unseen, "
+            f"and none{which} is lost to a budget, and no rule is lost."
+        )
         return
     say(f"Check failed: {counted(len(failures), 'problem')} above must be fixed.")
     if hint:

@@ -9,13 +9,13 @@ from skillyard.cli.switching import beyond_option, switch
 
 
 @click.command()
-@click.argument("name", shell_complete=skill_names)
+@click.argument("names", nargs=-1, required=True, metavar="NAME...", shell_complete=skill_names)
 @options.agents
 @beyond_option
 @change_flags
-def command(name: str, agents: list[Agent], beyond: bool, flags: ChangeFlags) -> None:
-    """Turn a skill back on in each agent.
+def command(names: tuple[str, ...], agents: list[Agent], beyond: bool, flags: ChangeFlags) -> None:
+    """Turn skills back on in each agent.
 
     It lifts what `disable`, `fit` or an agent's own settings did. A switch that the skill's author set stays.
     """
-    switch(name, Mode.ON, agents, beyond, flags)
+    switch(names, Mode.ON, agents, beyond, flags)

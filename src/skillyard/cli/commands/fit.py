@@ -23,6 +23,7 @@ _SHOWN = 4
 @click.option("--apply", is_flag=True, help="Make the change.")
 @click.option("--keep", multiple=True, metavar="NAME", help="Count this skill as used. May be repeated.")
 @click.option("--demote-unknown", is_flag=True, help="Count skills whose use is unknown as unused.")
+@click.option("--shared", is_flag=True, help="Write the settings that are committed, for the whole team.")
 @click.option("--verbose", "-v", is_flag=True, help="List every edit and skill.")
 @options.agents
 @switching.beyond_option
@@ -31,6 +32,7 @@ def command(
     apply: bool,
     keep: tuple[str, ...],
     demote_unknown: bool,
+    shared: bool,
     verbose: bool,
     agents: list[Agent],
     beyond: bool,
@@ -41,8 +43,12 @@ def command(
     It demotes skills that the logs show were never used, longest first, and raises a budget only if that is
     not enough. It changes no description. Exits with 1 if some skill would still not be shown in full.
     """
+    if shared and beyond:
+        raise click.UsageError("--shared stays within the project, so it excludes --global.")
     survey = survey_of(Path.cwd())
     found = usage(survey, list(AGENTS.values()))  # use in one agent keeps a skill in all
+    if shared:
+        survey = survey_of(survey.project.root, personal=False)
     proposal = propose(
         survey,
         found,
@@ -55,7 +61,11 @@ def command(
 
     def show() -> None:
         _print_evidence(list(found.coverage.values()))
-        _print(proposal, demote_unknown, None if verbose else _SHOWN)
+        _print(
+            proposal,
+            demote_unknown or (shared and bool(survey.project.config.keep)),
+            None if verbose else _SHOWN,
+        )
 
     is_applied = False
     if apply or not proposal.change.steps:

@@ -14,10 +14,16 @@ from skillyard.agents.editing.edits import Cannot, Edit, Edits
 from skillyard.agents.listing import LISTED, Entry, Listing, Scope, State
 from skillyard.agents.switching import Mode, Setting
 from skillyard.changes.plan import Change
+from skillyard.doctor import lookup
 from skillyard.doctor.pruning import planned
 from skillyard.doctor.pruning.switching import refuse_broken
 from skillyard.doctor.pruning.usage import Usage, Verdict
 from skillyard.doctor.survey import Skill, Survey
+from skillyard.errors import Refusal
+from skillyard.inventory import tracking
+from skillyard.inventory.items import Standing
+
+FEW_CONVERSATIONS = 20
 
 
 class Cut(NamedTuple):
@@ -66,21 +72,54 @@ def propose(
     keep: Collection[Skill] = (),
     demote_unknown: bool = False,
 ) -> Proposal:
-    """A skill whose use is unknown is treated as one in use, unless `demote_unknown`."""
-    verdicts = {use.skill: Verdict.USED if use.skill in keep else use.verdict for use in usage.skills}
-    spare = {Verdict.NEVER, Verdict.UNKNOWN} if demote_unknown else {Verdict.NEVER}
+    """A skill whose use is unknown is treated as one in use, unless `demote_unknown`.
+
+    With a survey that leaves out what is personal, it plans the settings that are committed.
+    """
+    is_shared = not survey.environment.personal
+    keep = {*keep, *lookup.kept(survey)}
+    uses = {use.skill.file.real: use for use in usage.skills}
+    skills = (
+        [skill for skill in survey.skills if skill.file.real in uses]
+        if is_shared
+        else [use.skill for use in usage.skills]
+    )
+    verdicts = {skill: Verdict.USED if skill in keep else uses[skill.file.real].verdict for skill in skills}
+    # A skill that was just installed has had no chance yet. That does not put it before the team's own.
+    protected = []
+    if any(_is(Standing.INSTALLED, skill) and verdicts[skill] is Verdict.UNKNOWN for skill in skills):
+        thin = (skill for skill in skills if uses[skill.file.real].total("chances") < FEW_CONVERSATIONS)
+        protected = [skill for skill in thin if _is(Standing.SHARED, skill)]
+    verdicts |= {skill: Verdict.UNKNOWN for skill in protected if verdicts[skill] is Verdict.NEVER}
+    spare = {Verdict.NEVER}
+    if demote_unknown or (is_shared and survey.project.config.keep):
+        spare.add(Verdict.UNKNOWN)
     fits, all_edits = [], []
     for agent in agents:
         refuse_broken(agent, survey.listings[agent])
-        search = _Search(survey, agent, verdicts, spare, beyond)
+        search = _Search(survey, agent, verdicts, spare, protected, beyond)
         best = search.smallest()
         fit = search.fit(best)
-        if fit.short and not beyond:
-            wider = _Search(survey, agent, verdicts, spare, beyond=True).utmost()
+        if fit.short and not beyond and not is_shared:
+            wider = _Search(survey, agent, verdicts, spare, protected, beyond=True).utmost()
             fit.short_if_global = len(wider.short) if len(wider.short) < len(fit.short) else None
         fits.append(fit)
         all_edits.append(best.edits)
-    return Proposal(planned.change_of("fit", all_edits), fits, verdicts)
+    change = planned.change_of("fit", all_edits)
+    if is_shared:
+        _check_committable(change, survey)
+    return Proposal(change, fits, verdicts)
+
+
+def _is(standing: Standing, skill: Skill) -> bool:
+    return bool(skill.item and skill.item.standing is standing)
+
+
+def _check_committable(change: Change, survey: Survey) -> None:
+    project = survey.project
+    names = (project.shown(step.path) for step in change.steps if project.holds(step.path))
+    if ignored := tracking.ignored(project.root, names):
+        raise Refusal(f"Git ignores {min(ignored)}, so no teammate would get this. Stop ignoring that file.")
 
 
 class _Trial(NamedTuple):
@@ -92,7 +131,13 @@ class _Trial(NamedTuple):
 
 class _Search:
     def __init__(
-        self, survey: Survey, agent: Agent, verdicts: dict[Skill, Verdict], spare: set[Verdict], beyond: bool
+        self,
+        survey: Survey,
+        agent: Agent,
+        verdicts: dict[Skill, Verdict],
+        spare: set[Verdict],
+        protected: Collection[Skill],
+        beyond: bool,
     ):
         self._survey, self._agent, self._beyond = survey, agent, beyond
         self._before = survey.listings[agent]
@@ -106,7 +151,11 @@ class _Search:
         ]
         playing = [pair for pair in playing if not self._is_demoted(pair[0])]
         self._wanted = [*self._raised, *(entry for entry, verdict in playing if verdict not in spare)]
-        self._spare = self._worth_demoting([entry for entry, verdict in playing if verdict in spare])
+        others = [entry for entry, verdict in playing if verdict in spare]
+        # `doctor --check` lets a description be lost only on purpose, or where the toml names those to keep.
+        self._whole_or_demoted = [] if survey.environment.personal or survey.project.config.keep else others
+        last = {id(skill.entries.get(agent)) for skill in protected}
+        self._spare = sorted(self._worth_demoting(others), key=lambda entry: id(entry) in last)
         self._budgets = [one for one in self._room.budgets if self._no_edits().may_edit(one.file.path)]
         self._idle = _Trial(self._no_edits(), self._before, self._short(self._before))
 
@@ -129,13 +178,14 @@ class _Search:
         return self._try(budget, bisect_left(range(most), True, key=lambda count: is_enough(budget, count)))
 
     def fit(self, trial: _Trial) -> Fit:
-        lost = (State.UNSEEN, State.DROPPED)
+        lost, demoted = (State.UNSEEN, State.DROPPED), set(map(id, trial.demoted))
+        undemoted = [entry for entry in self._whole_or_demoted if id(entry) not in demoted]
         return Fit(
             self._agent,
             self._before,
             trial.listing,
-            wanted=len(self._wanted),
-            short_before=self._idle.short,
+            wanted=len(self._wanted) + len(undemoted),
+            short_before=[entry for entry in self._idle.short if id(entry) not in demoted],
             short=trial.short,
             unreachable=[e for e, verdict in self._entries if verdict is Verdict.USED and e.state in lost],
             demotion=self._room.demotion,
@@ -151,7 +201,7 @@ class _Search:
 
     def _worth_demoting(self, spare: list[Entry]) -> list[Entry]:
         """Where room is handed out in order, only those ahead of a wanted skill take any from it."""
-        if not self._agent.shortens_descriptions:
+        if not self._agent.shortens_descriptions and not self._whole_or_demoted:
             places = {id(entry): place for place, entry in enumerate(self._before.entries)}
             last = max((places[id(entry)] for entry in self._wanted), default=0)
             spare = [entry for entry in spare if places[id(entry)] < last]
@@ -186,7 +236,10 @@ class _Search:
         return Edits(self._survey.environment, self._survey.project.root, beyond=self._beyond)
 
     def _short(self, listing: Listing) -> list[Entry]:
-        return [entry for entry in planned.later(self._wanted, listing) if entry.state is not State.FULL]
+        short = [entry for entry in planned.later(self._wanted, listing) if entry.state is not State.FULL]
+        return short + [
+            entry for entry in planned.later(self._whole_or_demoted, listing) if entry.lost_to_budget
+        ]
 
 
 def _cuts(wanted: list[Entry], short: list[Entry]) -> list[Cut]:

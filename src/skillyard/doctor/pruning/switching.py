@@ -12,6 +12,8 @@ from skillyard.doctor import lookup
 from skillyard.doctor.pruning import planned
 from skillyard.doctor.survey import Skill, Survey
 from skillyard.errors import UnusableInput
+from skillyard.inventory import tracking
+from skillyard.inventory.items import Standing
 from skillyard.util.wording import joined
 
 
@@ -42,10 +44,11 @@ class SwitchPlan:
 
 
 def plan(
-    survey: Survey, name: str, mode: Mode, agents: Sequence[Agent], *, beyond: bool = False
+    survey: Survey, names: Sequence[str], mode: Mode, agents: Sequence[Agent], *, beyond: bool = False
 ) -> SwitchPlan:
     """With `beyond`, files outside the project may change, and a personal skill is switched everywhere."""
-    skills = lookup.find(survey, name)
+    namesakes = [lookup.find(survey, name) for name in names]
+    skills = list(dict.fromkeys(skill for group in namesakes for skill in group))
     attempts: dict[Agent, Edits] = {}
     obstacles: dict[Agent, Cannot] = {}
     for agent in agents:
@@ -57,10 +60,12 @@ def plan(
     contents = {path: content for edits in attempts.values() for path, content in edits.contents.items()}
     outcomes = []
     for agent in survey.listings:
-        if not (entries := _entries(skills, agent)):
+        if not (groups := [entries for group in namesakes if (entries := _entries(group, agent))]):
             continue
-        before = _foremost(entries)
-        after = _foremost(planned.later(entries, planned.predict(agent, survey.environment, contents)))
+        listing = planned.predict(agent, survey.environment, contents)
+        furthest = max if mode is Mode.ON else min  # of several skills, the one furthest from what was asked
+        before = furthest(map(_foremost, groups), key=_rank)
+        after = furthest((_foremost(planned.later(entries, listing)) for entries in groups), key=_rank)
         if agent in agents or after.state is not before.state:
             made = attempts[agent].made if agent in attempts else []
             remark = None
@@ -68,7 +73,13 @@ def plan(
                 remark = "; ".join(filter(None, (after.reason.text, after.reason.fix)))
             outcomes.append(Outcome(agent, before.state, after.state, made, obstacles.get(agent), remark))
     verb = "enable" if mode is Mode.ON else "disable"
-    return SwitchPlan(planned.change_of(f"{verb} {skills[0].name}", attempts.values()), outcomes)
+    return SwitchPlan(
+        planned.change_of(
+            f"{verb} {joined(list(dict.fromkeys(group[0].name for group in namesakes)), 3)}",
+            attempts.values(),
+        ),
+        outcomes,
+    )
 
 
 def refuse_broken(agent: Agent, listing: Listing) -> None:
@@ -87,11 +98,27 @@ def _attempt(survey: Survey, agent: Agent, skills: list[Skill], mode: Mode, beyo
         return edits
     before = survey.listings[agent]
     refuse_broken(agent, before)
-    everywhere = beyond and any(entry.scope is not Scope.PROJECT for entry in entries)
-    agent.switches.switch(edits, entries, mode, everywhere)
+    own = [skill for skill in skills if skill.item and skill.item.standing is Standing.PRIVATE]
+    private = _entries(own, agent)
+    everywhere = [
+        entry for entry in entries if beyond and (entry.scope is not Scope.PROJECT or entry in private)
+    ]
+    for group in everywhere, [entry for entry in entries if entry not in everywhere]:
+        if group:
+            agent.switches.switch(edits, group, mode, group is everywhere)
+    if private and not beyond and mode is not Mode.ON:
+        _refuse_naming(survey, edits)
     if mode is not Mode.ON:
         _verify(entries, mode, before, planned.predict(agent, survey.environment, edits.contents))
     return edits
+
+
+def _refuse_naming(survey: Survey, edits: Edits) -> None:
+    """A private skill's name goes into no settings that could be committed."""
+    project = survey.project
+    files = {project.shown(edit.path) for edit in edits.made if ".local." not in edit.path.name}
+    if committable := files - tracking.ignored(project.root, files):
+        raise Cannot(f"git ignores the skill, and {min(committable)} would name it; add --global")
 
 
 def _verify(entries: list[Entry], mode: Mode, before: Listing, after: Listing) -> None:
@@ -115,4 +142,8 @@ def _entries(skills: list[Skill], agent: Agent) -> list[Entry]:
 
 
 def _foremost(entries: list[Entry]) -> Entry:
-    return min(entries, key=lambda entry: list(State).index(entry.state))
+    return min(entries, key=_rank)
+
+
+def _rank(entry: Entry) -> int:
+    return list(State).index(entry.state)

@@ -199,6 +199,13 @@ def test_skills_from_one_template_are_not_taken_for_a_rename(here, repo):
     assert (found["gamma"], found["delta"]) == ("retire", "add")
 
 
+def test_a_shared_licence_makes_no_rename(here, github):
+    hub = github.repo("acme/hub", skill("legacy") | {"LICENSE": lines("the terms of this licence " * 9)})
+    here("add", "acme/hub", "--follow")
+    hub.commit(without("legacy") | skill("triage"))
+    assert changes(here("update", "--format", "json"))["legacy"] == "retire"
+
+
 def test_a_rename_takes_edits_and_ignored_files_along(following, hub):
     write(following.root / ".gitignore", "/.agents/skills/review/.env\n")
     write(following.skill("review") / ".env", "A=1\n")

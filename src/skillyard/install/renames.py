@@ -7,6 +7,7 @@ from skillyard.changes.content import File, Folder
 from skillyard.install.resolver import Package, SourceResolver
 from skillyard.inventory import keys
 from skillyard.inventory.installation import Installed
+from skillyard.sources.licences import is_licence
 
 _MIN_LIKENESS = 0.5  # as in git
 
@@ -36,7 +37,9 @@ def renames(
 
 
 def _lines(content: Folder) -> set[bytes]:
-    files = (leaf for leaf in content.entries.values() if isinstance(leaf, File))
+    """Without the licence, which all skills of a source share."""
+    own = (leaf for name, leaf in content.entries.items() if not is_licence(name))
+    files = (leaf for leaf in own if isinstance(leaf, File))
     lines = {line.strip() for file in files for line in file.data.splitlines()}
     return {line for line in lines if line != b"---" and not line.startswith(b"name:")}
 

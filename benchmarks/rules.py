@@ -29,7 +29,7 @@ SCOPED = {
     "testing": "**/*.test.ts",
 }
 ALWAYS = {"commits": "Write commit subjects in the imperative.", "tokens": "Never log tokens or passwords."}
-TARGETS = "claudecode,codexcli,copilot,geminicli,opencode"
+TARGETS = "claudecode,copilot,opencode,codexcli"  # it writes no rules for Gemini CLI, and wants Codex last
 
 
 def scoped_text(name: str) -> str:

@@ -124,3 +124,12 @@ def test_a_wrong_prediction_shows(world, shop, monkeypatch):
     outcome = run(world.project, "doctor", "--live", "--agent=codex")
     assert outcome.status == 1
     assert '"This is for Copilot alone." is sent 0 times' in outcome.out
+
+
+@pytest.mark.real_agent
+def test_codex_loads_nothing_in_a_folder_that_is_marked_untrusted(world, shop, monkeypatch):
+    program("codex")
+    monkeypatch.setenv("PATH", f"{PROGRAMS}{os.pathsep}{os.environ['PATH']}")
+    write(world.home / ".codex/config.toml", f"[projects.'{world.project}']\ntrust_level = 'untrusted'\n")
+    outcome = report(world, "--live", "--agent=codex")
+    assert (outcome.status, states(world, outcome, "codex")["AGENTS.md"]) == (0, ("unseen", 0))

@@ -83,7 +83,7 @@ def test_always_on_rules_come_first_by_priority_and_scoped_ones_as_a_line(world)
     assert lines == [
         "High.",
         "Low.",
-        "- `*.py`: Types, in `.agents/rules/b.md`",
+        "- `*.py`: Types (`.agents/rules/b.md`)",
         "- `*.go`: Use tabs.",
         "- `api/**/*.sql`: `api/.agents/rules/d.md`",
     ]

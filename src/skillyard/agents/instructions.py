@@ -79,6 +79,8 @@ class Instructions(NamedTuple):
     """Its own, and then those of other agents that it reads too."""
     opt_out: str | None = None
     """The frontmatter line that keeps this agent from loading a file in a rules folder."""
+    hook_needs_trust: bool = False
+    """Whether a call of the hook proves that it trusts the folder, whatever the settings say."""
     configured: str | None = None
     """A module whose function of that name gives these facts as the settings change them."""
     personal: tuple[Path, ...] = ()

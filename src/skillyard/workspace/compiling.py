@@ -156,8 +156,17 @@ class Compiler:
         if layout.candidates(folder).get(file):
             page = self._with_opt_outs(page, chosen.blocks.get(file, []), is_needed=bool(sections))
         data = page.holding(sections)
-        if self._is_cut(path, data, chosen.blocks.get(file, [])) and not page.before.startswith("---"):
+        # A twin has no readers of its own, and must stay equal to the file that has.
+        readers = chosen.blocks.get(file, []) or (self._agents if file in chosen.blocks else [])
+        if (
+            sections
+            and page.before.strip()
+            and not page.before.startswith("---")
+            and self._is_cut(path, data, readers)
+        ):
             data = page.holding(sections, first=True)
+            text = "this is more than an agent reads, so the rules go first and the end of your text is cut"
+            self.draft.note(self.label(file), text, "move parts of it into rules with `paths`")
         names = (folder / name for name in INSTRUCTION_FILES)
         is_linked = any(layout.target(name) == file != name for name in names)
         self._write(real, found, data if data or is_linked else None)

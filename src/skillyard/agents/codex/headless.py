@@ -101,9 +101,10 @@ def _user_settings(environment: AgentEnvironment, config: settings.Layers, mirro
         else {"name": rule.name, "enabled": rule.enabled}
         for rule in Rules(config, environment.home).rules
     ]
-    for files, level in ((config.projects, "trusted"), (config.untrusted, "untrusted")):
-        for file in files:
-            values["projects", str(mirror.moved(file.path.parent.parent)), "trust_level"] = level
+    trusted = [file.path.parent.parent for file in config.projects]
+    for folders, level in ((trusted, "trusted"), (config.refused, "untrusted")):
+        for folder in folders:
+            values["projects", str(mirror.moved(folder)), "trust_level"] = level
     catalogue = budget.custom_catalogue(environment, config)
     if catalogue and (models := catalogue.get(list, "models")):
         path = Path(os.path.realpath(catalogue.path))

@@ -14,5 +14,6 @@ def configured(environment: AgentEnvironment) -> Instructions:
     return how._replace(
         max_bytes=how.max_bytes if limit is None else max(limit, 0),
         stand_ins=tuple(settings.choice(config, settings.DOC_NAMES).value or ()),
+        is_shut_out=environment.cwd in config.refused,
         personal=tuple(filter(os.path.isfile, own))[:1],
     )

@@ -89,6 +89,8 @@ class Layers:
     folders: list[Path]
     """The project's `.codex` folders, nearest first. They need not exist."""
     traits: Traits
+    refused: list[Path]
+    """The folders that the user has marked as untrusted. Codex loads no instructions there."""
 
 
 def own_folder(environment: AgentEnvironment) -> Path:
@@ -116,13 +118,16 @@ def load(environment: AgentEnvironment) -> Layers:
     repository = main_checkout(environment)
     trusted: list[SettingsFile] = []
     untrusted: list[SettingsFile] = []
+    refused: list[Path] = []
     for folder in folders:
         keys = (trust_key(place) for place in (folder.parent, top, repository) if place)
         level = next((levels[key] for key in keys if key in levels), None)
         files = trusted if level == "trusted" or not environment.personal else untrusted
         files.append(environment.reader.toml(folder / CONFIG_FILE))
+        if level == "untrusted":
+            refused.append(folder.parent)
     in_force, traits = [managed, *trusted, user, defaults], RELEASES.at(environment.version_of(AGENT))
-    return Layers(home, user, trusted, untrusted, in_force, markers, folders, traits)
+    return Layers(home, user, trusted, untrusted, in_force, markers, folders, traits, refused)
 
 
 def trust_key(folder: Path | str) -> str:

@@ -33,6 +33,7 @@ AGENT = Agent(
         nested=True,
         importing=EVERY_FILE,
         aside=".gemini/skillyard.md",
+        hook_needs_trust=True,
         configured=f"{__name__}.instructions",
         repeats_imports=True,
     ),

@@ -13,7 +13,7 @@ from skillyard.inventory.items import Item, Kind
 from skillyard.inventory.parsing import Priority
 from skillyard.planning.compiled.sections import IMPORT, MARK, POINTERS, Section, name_for
 
-_POINTERS_HEADING = "## Rules for some files (read the rule first; paths start at the project's root)"
+_POINTERS_HEADING = "## Rules to read for some files (paths from the root)"
 _LONGEST_TITLE = 80
 _MENTION = re.compile(r"(?<![\w`])\\?@([\w.~/\\-][^\s`*()<>\"']*)")
 _LIKE_A_FILE = re.compile(r"^[.~/\\]|\.[A-Za-z]|\.\.")
@@ -73,7 +73,7 @@ def source_of(rule: Item) -> str:
 def _pointer(rule: Item) -> str:
     title = rule.description if len(rule.description) <= _LONGEST_TITLE else ""
     file = f"`{source_of(rule)}`"
-    return _contained(f"- {_scope(rule)}: {f'{title}, in {file}' if title else file}", rule)
+    return _contained(f"- {_scope(rule)}: {f'{title} ({file})' if title else file}", rule)
 
 
 def _scope(rule: Item) -> str:

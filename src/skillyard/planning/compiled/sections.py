@@ -18,7 +18,7 @@ POINTERS, IMPORT = "*", "+"
 _MARKER = re.compile(
     rf"^{MARK}rule (?P<name>\S+) (?P<digest>(?:[0-9a-f]{{8}}){{1,2}}) -->[ \t]*$\n?", re.MULTILINE
 )
-_BEGIN, _END = f"{MARK}begin (generated: edit .agents/rules)", f"{MARK}end"
+_BEGIN, _END = f"{MARK}begin (from .agents/rules)", f"{MARK}end"
 _WHOLE_END = re.compile(f"{_END} (?:`+ )?-->")
 _BOM = "\ufeff"
 _ANY_MARKER = re.compile(rf"^{MARK}(begin|rule|end)\b.*\n?", re.MULTILINE)

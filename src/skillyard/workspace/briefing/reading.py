@@ -184,7 +184,7 @@ class Reading:
         consulted: list[Path] = []
         how = self._agent.instructions.in_force(self._environment.watched(consulted.append))
         self._sources.add_files(consulted)
-        return how._replace(is_shut_out=False)  # or the hook would not run
+        return how._replace(is_shut_out=False) if how.hook_needs_trust else how
 
     def _notes(self) -> Iterator[Note]:
         delivery = Delivery(self.inventory.project)

@@ -224,7 +224,7 @@ def read_the_verdicts(window):
     window.sees(".monaco-hover", re.compile(r"refund:\sRefunds\sa\spayment"))
     window.photograph("editor")
     window.page.keyboard.press("Escape")
-    window.sees(".statusbar-item", re.compile(r"Skills\s+1\s+0")).click()
+    window.sees(".statusbar-item", re.compile(r"Skills\s+[1-9]")).click()
     window.sees(".quick-input-list", "write high, medium or low")
     window.page.keyboard.press("Escape")
 

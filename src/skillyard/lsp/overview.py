@@ -28,10 +28,11 @@ def overview(desk: Desk, path: Path) -> Json:
     found = [
         one for one in problems(survey, agents_of(survey.project)) if one.kind.severity != Severity.ADVICE
     ]
+    reported = {problem.place.path for problem in found if problem.place}
     unusable = [
         _problem(Severity.ERROR, inventory.shown(one.file), one.cause, one.file)
         for one in inventory.broken
-        if not one.item or one.item.kind is not Kind.SKILL
+        if one.file not in reported and not (one.item and one.item.kind is Kind.SKILL)
     ]
     return {
         "items": [_item(item, desk.survey(inventory.root / item.path)) for item in items],

@@ -12,7 +12,6 @@ from skillyard.install.merging import merged
 from skillyard.install.resolver import Package, SourceResolver, origin, short_revision
 from skillyard.inventory import fingerprints as prints
 from skillyard.inventory import keys, tracking
-from skillyard.inventory.ignored import Ignored
 from skillyard.inventory.installation import Installed
 from skillyard.inventory.items import Kind
 from skillyard.inventory.links import Occupant
@@ -147,8 +146,8 @@ def _keep_sources_secrets(draft: Draft, resolver: SourceResolver, skill: Install
     """A local folder hands over what git ignores there too, its private skills included."""
     if (source := resolver.source(pin.source)).kind != "folder":
         return
-    folder = (local_path(skill.project.root, source) / pin.folder).resolve()
-    ignored = Ignored(folder)
+    top = local_path(skill.project.root, source).resolve()
+    folder, ignored = (top / pin.folder).resolve(), resolver.ignored_below(top)
     names = [name for name in pin.files if folder / name in ignored]
     if SKILL_FILE in names and (tracking.is_tracked(skill.folder) or not _is_private_skill(folder)):
         return

@@ -13,6 +13,7 @@ from skillyard.errors import Refusal, SkillyardError, UnusableInput
 from skillyard.inventory import config, keys
 from skillyard.inventory import fingerprints as prints
 from skillyard.inventory.config import Followed, Wanted, brought_by
+from skillyard.inventory.ignored import Ignored
 from skillyard.inventory.installation import Installation
 from skillyard.inventory.lock import Locked, LockedSource
 from skillyard.inventory.project import Project
@@ -48,6 +49,8 @@ class SourceResolver:
         self._sources: dict[str, Source] = {}
         self._failures: dict[Source, SkillyardError] = {}
         self._content = cache(_content)
+        self.ignored_below = cache(Ignored)
+        """Git is asked once about a local source, not once for each of its skills."""
 
     def source(self, spelling: str) -> Source:
         """Equal sources are one object, so credentials typed in the toml also serve the lock's spelling."""

@@ -159,11 +159,7 @@ def test_a_rule_that_cannot_be_read_is_pointed_to_once_where_it_applies(world, q
     text = added_to(world, "see api/pay.py")
     assert str(file) in text
     assert "`priority` is urgent" in text
-    assert "Count in cents." in added_to(world, "create api/pay.py", session="new")
-    write(world.project / "api/pay.py", "")
     assert added_to(world, "see api/pay.py") == ""
-    shell = tool_payload(world, "Bash", command="sed -i s/1/2/ api/pay.py")
-    assert ["Count in cents." in added("claude-code", shell) for _ in range(2)] == [True, False]
     write_rule(world.project / "api", "money", "Count in cents.")
     assert "Count in cents." in added_to(world, "see api/pay.py")
 
@@ -192,7 +188,11 @@ def test_a_rule_that_the_agent_loads_by_itself_is_not_repeated(world, quake):
     write_rule(world.project / "api", "money", "Count in cents.")
     assert "Be kind." in added_to(world, "hi", "codex", session="before")
     assert run(world.project, "sync").status == 0
+    assert "Count in cents." in added_to(world, "create api/pay.py", session="new")
+    write(world.project / "api/pay.py", "")
     assert added_to(world, "see api/pay.py") == ""
+    shell = tool_payload(world, "Bash", command="sed -i s/1/2/ api/pay.py")
+    assert ["Count in cents." in added("claude-code", shell) for _ in range(2)] == [True, False]
     text = added_to(world, "see api/pay.py", "codex")
     assert "Be kind." not in text
     assert "Count in cents." in text

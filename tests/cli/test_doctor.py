@@ -58,6 +58,7 @@ def test_the_example_project(world):
         ("switch-lost", ["deploy"], ["claude-code", "codex", "copilot", "opencode"]),
         ("faulty", ["review-migration"], ["copilot"]),
         ("unseen", ["translate-copy"], ["claude-code"]),
+        ("rule-lost", [], ["claude-code", "codex", "copilot", "gemini", "opencode"]),  # it has had no sync
         ("still-starts", ["deploy"], ["gemini"]),
         ("missing-server", ["triage-ticket"], ["codex"]),
     ]

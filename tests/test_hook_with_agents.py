@@ -137,9 +137,13 @@ def test_codex_starts_without_our_programs_and_trusts_a_later_hook_after_disconn
     assert json.loads(file.read_bytes()) == settings
 
 
-@pytest.mark.parametrize("agent_id", ["claude-code", "codex"])
-def test_a_rule_comes_again_after_a_real_compaction(world, agent_id, monkeypatch):
+@pytest.mark.parametrize(
+    ("agent_id", "is_compiled"), [("claude-code", False), ("claude-code", True), ("codex", False)]
+)
+def test_a_rule_comes_again_after_a_real_compaction(world, agent_id, is_compiled, monkeypatch):
     write_rule(world.project / "api", "money", "Count in cents.")
+    if is_compiled:
+        assert run(world.project, "sync").status == 0
     connect_and_trust(world, agent_id)
     counts = []
 

@@ -191,6 +191,16 @@ def test_a_linked_skill_from_elsewhere_is_not_dropped_in_silence(world, skills):
     assert (refused.status, "skills/far is a link to a skill outside" in refused.err) == (2, True)
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("secrets.yaml", "db: tulip"), ("credentials.csv", "me,tulip"), ("dump.sh", "mysqldump -ptulip shop")],
+)
+def test_files_of_secrets_and_passwords_in_commands_stop_it(world, skills, name, text):
+    write(next(skills.glob("*/SKILL.md")).with_name(name), text)
+    done = pack(world, "zip")
+    assert (done.status, name in done.err, "tulip" in done.out + done.err) == (1, True, False)
+
+
 def test_a_file_can_be_declared_no_secret(world, skills):
     file = write(skills / "deploy/ca.pem", "A public certificate.")
     assert pack(world, "zip").status == 1

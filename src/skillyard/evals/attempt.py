@@ -1,38 +1,30 @@
 """One run of one case: set the stage, let the agent play, and grade what it did."""
 
-import re
 import time
-from collections.abc import Callable, Mapping
 from dataclasses import replace
 from threading import Event
-from typing import Any
 
 import msgspec
 
 from skillyard.agents.listing import LISTED, State
 from skillyard.agents.turns import GATED_TOOLS, Turn
-from skillyard.checks.audit.masking import mask_secrets
 from skillyard.errors import SkillyardError
 from skillyard.evals import copies, patterns
 from skillyard.evals.case import Kind
 from skillyard.evals.checks import Judged
 from skillyard.evals.consent import is_gated
 from skillyard.evals.graders import GRADERS, Evidence, Verdict
+from skillyard.evals.hiding import cleaned, hider
 from skillyard.evals.judge import Judging
 from skillyard.evals.plan import Trial
 from skillyard.evals.results import Arm, Grade, Run
 from skillyard.evals.runners import Shown
 from skillyard.evals.stage import RunError, Stage, throwaway
-from skillyard.runtime.tools import sendable
 from skillyard.skill.source import SKILL_FILE
-
-_HOLDS_A_SECRET = re.compile(r"KEY|TOKEN|SECRET|PASSW|HEADERS", re.IGNORECASE)
-_SHORTEST_SECRET = 8
-_MOST_CHARACTERS_KEPT = 20_000
 
 
 def attempt(trial: Trial, arm: Arm, number: int, stop: Event) -> Run:
-    run, hide = Run(number=number), _hider(trial.runner.access.env)
+    run, hide = Run(number=number), hider(trial.runner.access.env)
     try:
         with throwaway() as top:
             stage = trial.runner.stage(top, trial.cast, trial.crowd, stop)
@@ -44,7 +36,7 @@ def attempt(trial: Trial, arm: Arm, number: int, stop: Event) -> Run:
         run.error = f"a regex of the suite took more than {patterns.SECONDS} s"
     except (RunError, SkillyardError, OSError) as error:
         run.error = str(error)
-    return msgspec.convert(_cleaned(msgspec.to_builtins(run), hide), Run)
+    return msgspec.convert(cleaned(msgspec.to_builtins(run), hide), Run)
 
 
 def foresee(trial: Trial) -> Shown:
@@ -130,27 +122,3 @@ def _grade(trial: Trial, judging: Judging, run: Run) -> None:
         run.graders.append(Grade(check.name, *verdict, check.weight, scores_all or not check.needs_skill))
     scored = [grade for grade in run.graders if grade.scored]
     run.score = sum(grade.weight for grade in scored if grade.passed) / sum(grade.weight for grade in scored)
-
-
-def _hider(env: Mapping[str, str]) -> Callable[[str], str]:
-    values = [value.strip() for name, value in env.items() if _HOLDS_A_SECRET.search(name)]
-    values += re.findall(r"://([^/@\s]+)@", " ".join(env.values()))  # such as a proxy's login
-    secrets = sorted((value for value in values if len(value) >= _SHORTEST_SECRET), key=len, reverse=True)
-
-    def hide(text: str) -> str:
-        for secret in secrets:
-            text = text.replace(secret, "[hidden]")
-        return text
-
-    return hide
-
-
-def _cleaned(value: Any, hide: Callable[[str], str]) -> Any:
-    if isinstance(value, dict):
-        return {_cleaned(key, hide): _cleaned(item, hide) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_cleaned(item, hide) for item in value]
-    if not isinstance(value, str):
-        return value
-    text = mask_secrets(sendable(hide(value)))
-    return text if len(text) <= _MOST_CHARACTERS_KEPT else f"{text[:_MOST_CHARACTERS_KEPT]} [...]"

@@ -4,13 +4,12 @@ import os
 import posixpath
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
 from skillyard.authoring.packing.gathering import Part, Skill, side_by_side
-from skillyard.authoring.secret_files import holds_secrets
 from skillyard.changes.content import File, Folder, snapshot
-from skillyard.checks.audit.masking import find_secrets
+from skillyard.checks.audit.secrets.detector import find_secrets
+from skillyard.checks.audit.secrets.files import holds_secrets
 from skillyard.checks.lint.unsaved import lint_draft
 from skillyard.errors import Refusal
 from skillyard.inventory.config import CONFIG_FILE
@@ -60,9 +59,9 @@ def secrets(part: Part, harmless: Collection[Path]) -> Iterator[str]:
             yield f"{short_path(path)}: a file of this name usually holds secrets"
         elif file := files.get(path):
             data = (as_text(file) or "").encode(errors="replace") or file.data
-            for kind, start, _ in islice(find_secrets(data), _SECRETS_SHOWN):
-                line = data.count(b"\n", 0, start) + 1
-                yield f"{short_path(path)}:{line}: this looks like {kind}"
+            for secret in find_secrets(data)[:_SECRETS_SHOWN]:
+                line = data.count(b"\n", 0, secret.start) + 1
+                yield f"{short_path(path)}:{line}: this looks like {secret.kind}"
 
 
 def left_behind(skill: Skill, shipped: Collection[str]) -> Iterator[str]:

@@ -10,7 +10,7 @@ from skillyard.agents.demonstration import Act
 from skillyard.authoring.recording.inputs import Inputs, placeholder
 from skillyard.authoring.recording.secrets import Secrets
 from skillyard.authoring.recording.steps import procedure
-from skillyard.authoring.secret_files import may_hold_secrets
+from skillyard.checks.audit.secrets.files import may_hold_secrets
 from skillyard.errors import UnusableInput
 from skillyard.inventory.items import Kind
 from skillyard.inventory.naming import title_of

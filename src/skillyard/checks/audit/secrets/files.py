@@ -5,7 +5,10 @@ from pathlib import PureWindowsPath
 
 _USUALLY = re.compile(
     r"\.env(rc|[._-](?!.*(example|sample|template|dist)$).+)?|.+\.(env|key|pem|p8|p12|pfx|ppk|jks|keystore)"
-    r"|id_(rsa|dsa|ecdsa|ed25519)(_sk)?|[._]netrc|\.(pypirc|pgpass|git-credentials)|\.?credentials(\.json)?",
+    r"|id_(rsa|dsa|ecdsa|ed25519)(_sk)?|[._]netrc|\.(pypirc|pgpass|git-credentials)|\.(htpasswd|s3cfg|vault-token)"
+    r"|kubeconfig|.+\.(kdbx|tfstate)|(client_secret|service[_-]account)(?!.*(example|sample|template)).*\.json"
+    r"|\.?(?!.*(example|sample|template|schema))([\w.-]*[._-])?(secrets?|credentials?|passwords?)"
+    r"(([._-][\w.-]*)?\.(ya?ml|json|toml|ini|cfg|conf|csv|tsv|txt|xml|properties|tfvars))|\.?(secrets|credentials)",
     re.IGNORECASE,
 )
 _OFTEN = re.compile(r"\.npmrc|credentials.*|secrets?\..*", re.IGNORECASE)

@@ -1,0 +1,1 @@
+"""The one detector of secrets, for `audit`, `pack`, `record` and transcripts."""

@@ -1,0 +1,169 @@
+"""The places where a secret stands. Whether the value there is one is for the detector to say."""
+
+import re
+from collections.abc import Callable, Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from skillyard.checks.audit.patterns import Pattern, PatternSet, any_of
+from skillyard.checks.audit.secrets.names import HINT, is_secret_name
+from skillyard.checks.audit.secrets.values import Value, value_at
+
+
+class Sign(Enum):
+    """What tells that the place is a secret's."""
+
+    SYNTAX = auto()
+    """The program or protocol takes nothing but a password there."""
+    NAME = auto()
+    CONTEXT = auto()
+    """The words around it, which often stand around other things too."""
+
+
+class Place(NamedTuple):
+    kind: str
+    sign: Sign
+    pattern: Pattern
+    """Ends where the value starts, or has the value as its group."""
+    has_group: bool = False
+
+
+class Candidate(NamedTuple):
+    place: Place
+    name: str
+    value: Value
+
+
+_GAP = r"(?:[ \t]|\\\r?\n)+"
+_ARGUMENTS = rf"""(?:{_GAP}(?:[^\s|;&"'`]|"[^"\n]*"|'[^'\n]*')+)*?{_GAP}"""
+_NAME = rf"[\w.-]*{HINT}[\w.-]*"
+_PIPED_INTO = r"[ \t]*\|[^\n]*?(?:-stdin|--with-token|sudo -S|chpasswd|kinit|passphrase-fd| secrets? )"
+_PASSWORD_OPTIONS = {
+    r"mysql\w*|mariadb[\w-]*|7za?|(?:un)?rar": "-p",
+    r"sshpass|login|mongo\w*|mosquitto_\w+|cqlsh|bq|rabbitmqadmin|cypher-shell|(?:evil-)?winrm": "-p ?",
+    r"(?:un)?zip|sqlcmd|bcp|isql|ipmitool": "-P ?",
+    r"(?:redis|valkey)-cli": "-a ",
+    r"ldap[a-z]+|security add-\w+-password": "-w ",
+    r"openssl": "-k ",
+    r"ssh-keygen": "-[NP] ",
+}
+_BEFORE_A_PASSWORD = [
+    *(rf"\b(?:{programs})(?:\.exe)?{_ARGUMENTS}{option}" for programs, option in _PASSWORD_OPTIONS.items()),
+    rf"""\b(?:curl|https?|xh){_ARGUMENTS}(?:-[a-zA-Z]*[uU] ?|-a |--(?:proxy-user|user|auth)[ =])["']?[^\s:]*:""",
+    rf"""\b(?:smbclient|rpcclient){_ARGUMENTS}-U ?["']?[^\s%]*%""",
+    r"\b(?:sqlplus|expdp|impdp) (?:-\w+ )*\w+/",
+    r"\b(?:htpasswd -\w*b\w* \S+ \S+|htpasswd -(?:nb|bn)\w* \S+|rabbitmqctl (?:add_user|change_password) \S+) ",
+]
+
+
+def _after(kind: str, sign: Sign, *sources: str) -> list[Place]:
+    return [Place(kind, sign, Pattern(source)) for source in sources]
+
+
+def _within(kind: str, sign: Sign, *sources: str) -> list[Place]:
+    return [Place(kind, sign, Pattern(source), has_group=True) for source in sources]
+
+
+_IN_A_COMMAND, _IN_AN_ADDRESS = "a password in a command", "a password in an address"
+_KEY = "a key or password"
+_PLACES = [
+    *_within(_IN_AN_ADDRESS, Sign.SYNTAX, r"://[^\s/:@]*:([^\s/]+|[^\s\"'@]+)@"),
+    *_after(_IN_A_COMMAND, Sign.SYNTAX, *_BEFORE_A_PASSWORD),
+    *_within(
+        _IN_A_COMMAND,
+        Sign.SYNTAX,
+        r"""\b(?:echo|printf)(?: -n| ['"]?%s(?:\\n)?['"]?)? """
+        + any_of(r'"([^"\n]+)"', r"'([^'\n]+)'", r"([^\s|]+)")
+        + _PIPED_INTO,
+        r"(?i)\b(?:identified (?:with \w+ )?by|(?:with|encrypted|login) password|ConvertTo-SecureString) +"
+        + any_of(r'"([^"\n]+)"', r"'([^'\n]+)'"),
+    ),
+    *_after(_IN_A_COMMAND, Sign.SYNTAX, r"(?:-stdin|--with-token|sudo -S)\b[^\n<]*<<< *"),
+    *_within("a bearer token", Sign.CONTEXT, r"\b(?:Bearer|Basic) ([\w.+/=-]{20,})"),
+    *_within(
+        _KEY,
+        Sign.CONTEXT,
+        r"""(?i)\bauthorization\\?["']?[:=][ \t]*\\?["']?(?:[a-z-]+ )?([^\s"'`\\]+)""",
+        r"""(?i)\bcookie:[ \t]*([^"'\n]+)""",
+        r"https?://([\w%-]{16,})@",
+        r"""(?i)[?&](?:sig|signature|x-amz-signature|key|code)=([^\s&"']+)""",
+        rf"""\bcurl{_ARGUMENTS}(?:-u ?|--user[ =])["']?([\w-]{{16,}}):["'\s]""",
+    ),
+    *_within(_KEY, Sign.NAME, rf"<{_NAME}>([^<\n]+)</", rf"\$\{{{_NAME}:[-=]([^}}\n]+)\}}"),
+    *_after(
+        _KEY,
+        Sign.NAME,
+        rf"""{_NAME}(?:\\?["']\]?)?(?:=|[ \t]*(?::=|=>|\?=|=|: ?(?:str|string) =|:)[ \t]*)""",
+        rf"(?:^|[\s\"'`])--?{_NAME}{_GAP}",
+        rf"""["']--{_NAME}["'], *""",
+        rf"""\b(?:config(?:ure)?(?: set)?(?: --?\w+)*|set(?:x|env)?(?: -\w+)*|ENV) (?:\S*:)?{_NAME} +""",
+        rf"""\b(?:name|key)["']?[:=] *["']?{_NAME}["']?[\s,]+["']?value["']?[:=] *""",
+        rf"""(?i)\b(?:set\w*env\w*|putenv|setdefault|setProperty)\(["']{_NAME}["'], *""",
+    ),
+    *_after(
+        _KEY,
+        Sign.CONTEXT,
+        rf"\b(?:secrets?(?:manager)?|put-parameter){_ARGUMENTS}(?:-b|--body|--value|--secret-string)[ =]",
+        r"""--from-literal[ =]["']?[\w.-]+=""",
+        r"\b(?:vault login|add-authtoken|operator unseal|IDENTIFIED BY) ",
+        r"(?i)\b(?:password|passphrase) is:? ",
+        r"\blogin \S+ password ",
+    ),
+    *_within(
+        _KEY,
+        Sign.CONTEXT,
+        r"(?i)\b(?:password|passphrase|token|secret|key)(?: is:?)? "
+        + any_of(
+            r'"([^"\n]+)"',
+            r"'([^'\n]+)'",
+            r"""`?([^\s\d"'`=]*\d[^\s"'`]{2,}[^\s"'`.,;)]|[^\s\d"'`=]{5,}\d+)""",
+        ),
+        r"\s-p([^\s]*(?:Secret|Passw|Token)[^\s]*)",
+        r"(?s)(-----BEGIN [A-Z ]*PRIVATE KEY.*?(?:-----END [A-Z ]*-----|\z))",
+    ),
+]
+_PRESENT = PatternSet(*(place.pattern.source for place in _PLACES))
+_BLOCK = re.compile(r"[|>][+-]?\r?\n[-+ ]?(?P<indent> +)(?P<value>\S.*(?:\n[-+ ]?(?P=indent)\S.*)*)")
+_NOT_YET_THE_VALUE = re.compile(r"(?i)(?:pass:|bearer |basic )(?=\S)")
+
+
+def candidates(data: bytes, on_candidate: Callable[[], object]) -> Iterator[Candidate]:
+    """Those with the plainest sign come first. Texts are in Latin-1, so that offsets count bytes."""
+    text = data.decode("latin-1")
+    for place in (_PLACES[index] for index in sorted(_PRESENT.indexes_in(data))):
+        for start, end in place.pattern.spans(data):
+            name = _name_in(text[start:end], place)
+            if place.sign is Sign.NAME and not name:
+                continue
+            on_candidate()
+            value = _group(place, data, start, end) if place.has_group else _following(text, end)
+            if value and value.text.strip():
+                yield Candidate(place, name, value)
+
+
+def _name_in(lead: str, place: Place) -> str:
+    if place.sign is not Sign.NAME:
+        return ""
+    names = re.findall(r"[\w.-]+", lead[:200], re.ASCII)
+    return next(filter(is_secret_name, names[:1] if place.has_group else reversed(names)), "")
+
+
+def _group(place: Place, data: bytes, start: int, end: int) -> Value | None:
+    for first, last in place.pattern.groups(data[start:end]):
+        first, last = start + first, start + last
+        quote = "'" if data[first - 1 : first] == b"'" else ""
+        return Value(first, last, data[first:last].decode("latin-1"), quote)
+    return None
+
+
+def _following(text: str, start: int) -> Value | None:
+    if block := _BLOCK.match(text, start):
+        return Value(*block.span("value"), block["value"], "'")
+    is_an_option = text.startswith("-", start) and text[start - 1] in " \t:"
+    is_an_operator = text[start - 1 : start + 1] in ("==", "::", "=>", "=~") or text.startswith(
+        ("//", "= "), start
+    )
+    if is_an_option or is_an_operator:
+        return None
+    scheme = _NOT_YET_THE_VALUE.match(text, start)
+    return value_at(text, scheme.end() if scheme else start)

@@ -2,11 +2,11 @@ import openai
 
 from skillyard import Runtime
 
-skills, create = Runtime(".agents/skills"), openai.OpenAI().chat.completions.create
-chat = [{"role": "system", "content": skills.catalog().text}]
-chat.append({"role": "user", "content": skills.begin_turn(input("> "))})
-while (m := create(model="gpt-5", messages=chat, tools=skills.openai_tools()).choices[0].message).tool_calls:
-    chat.append(m)
-    for call in m.tool_calls:
-        chat.append(skills.call(call.function.name, call.function.arguments).for_openai(call.id))
-print(m.content)
+skills, create = Runtime(".agents/skills"), openai.OpenAI().responses.create
+chat = [{"role": "user", "content": skills.begin_turn(input("> "))}]
+ask = {"model": "gpt-5.6", "instructions": skills.catalog().text, "tools": skills.responses_tools()}
+reply = create(input=chat, **ask)
+while calls := [item for item in reply.output if item.type == "function_call"]:
+    chat += [*reply.output, *(skills.call(c.name, c.arguments).for_responses(c.call_id) for c in calls)]
+    reply = create(input=chat, **ask)
+print(reply.output_text)

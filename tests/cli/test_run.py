@@ -139,9 +139,9 @@ def test_a_skill_that_was_disabled_stays_off_until_it_is_enabled(world, notes, a
         )
 
 
-def test_without_a_terminal_a_tool_is_shown_only_once_it_is_granted(world, notes):
+def test_without_a_terminal_a_tool_is_shown_only_if_a_skill_could_grant_it(world, notes):
     before, after = (set(request.tools) for request in run(world, START)[1])
-    assert (after - before, "Write" in after) == ({"Bash", "RunSkillScript"}, False)
+    assert (before, after & {"Bash", "RunSkillScript", "Write"}) == (after, {"Bash", "RunSkillScript"})
 
 
 def test_a_private_skill_works_for_its_owner(world, notes):

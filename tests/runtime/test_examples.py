@@ -6,7 +6,7 @@ import pytest
 from support.scripted_model import Call, scripted_model, steps
 from support.world import REPOSITORY
 
-each_example = pytest.mark.parametrize("provider", ["openai", "anthropic"])
+each_example = pytest.mark.parametrize("provider", ["openai", "chat", "anthropic"])
 
 
 def _path(provider):
@@ -22,8 +22,9 @@ def test_the_example_hosts_skills(provider, monkeypatch, capsys):
     monkeypatch.chdir(REPOSITORY / "examples/shop")
     monkeypatch.setattr("sys.stdin", io.StringIO("Write the changelog\n"))
     with scripted_model(steps(choose, read, lambda request: request.results[1])) as server:
-        monkeypatch.setenv(f"{provider.upper()}_BASE_URL", server.url)
-        monkeypatch.setenv(f"{provider.upper()}_API_KEY", "none")
+        for sdk in ("OPENAI", "ANTHROPIC"):
+            monkeypatch.setenv(f"{sdk}_BASE_URL", server.url)
+            monkeypatch.setenv(f"{sdk}_API_KEY", "none")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         runpy.run_path(str(_path(provider)))
     style = REPOSITORY / "examples/shop/.agents/skills/release-notes/references/style.md"

@@ -33,13 +33,23 @@ class Asker(list):
 
 
 @contextmanager
-def answering(*answers):
-    """A server that gives each `(status, body, headers)` in turn, and then stays with the last."""
+def answering(*answers, pages=None):
+    """A server that gives each `(status, body, headers)` in turn, and then stays with the last.
+
+    None drops the connection. `pages` has the bodies for GET, by path.
+    """
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             server.requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-            status, body, headers = answers[min(len(server.requests), len(answers)) - 1]
+            if answer := answers[min(len(server.requests), len(answers)) - 1]:
+                self.answer(*answer)
+
+        def do_GET(self):
+            page = (pages or {}).get(self.path)
+            self.answer(200 if page else 404, page or "", {})
+
+        def answer(self, status, body, headers):
             data = (body if isinstance(body, str) else json.dumps(body)).encode()
             self.send_response(status)
             for name, value in {"Content-Length": len(data), **headers}.items():

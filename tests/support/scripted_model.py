@@ -1,6 +1,7 @@
 """A model on loopback that follows a script, in the wire protocol of whoever calls it.
 
-A script is a function from a `Request` to an answer: a text, or a `Call` of a tool.
+A script is a function from a `Request` to an answer: a text, or a `Call` of a tool. A request from a
+provider's SDK that breaks one of `provider_rules` gets a 400, as it would from the provider.
 """
 
 import json
@@ -12,6 +13,7 @@ from itertools import count
 
 from skillyard.agents.live import launch, standin
 from skillyard.agents.registry import AGENTS
+from support import provider_rules
 from support.world import program
 
 _INPUT_TOKENS, _OUTPUT_TOKENS = 100, 10
@@ -141,6 +143,9 @@ class _Handler(standin._Handler):
             return self._reply("application/json", json.dumps(counted))
         request = Request(self.path, body, dict(self.headers))
         self.server.requests.append(request)
+        has_rules = provider_rules.applies_to(request)
+        if has_rules and (objection := provider_rules.objection(request)):
+            return self._refuse(objection)
         try:
             answer = self.server.script(request)
         except Exception as fault:  # noqa: BLE001
@@ -148,9 +153,17 @@ class _Handler(standin._Handler):
             answer = "The script failed."
         whole, events = _PROTOCOLS[request.protocol](answer)
         if not request.is_streamed:
+            whole = provider_rules.signed(request, whole) if has_rules else whole
             return self._reply("application/json", json.dumps(whole))
         ending = "data: [DONE]\n\n" if request.protocol == "chat" else ""
         return self._reply("text/event-stream", "".join(map(standin._server_sent, events)) + ending)
+
+    def _refuse(self, reason):
+        data = json.dumps({"error": {"type": "invalid_request_error", "message": reason}}).encode()
+        self.send_response(400)
+        self.send_header("Content-Length", str(len(data)))
+        self.end_headers()
+        self.wfile.write(data)
 
 
 def _anthropic(answer):

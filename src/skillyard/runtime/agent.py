@@ -4,13 +4,12 @@ import math
 import threading
 import time
 from collections.abc import Callable, Container
-from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from enum import StrEnum
 
 from skillyard.runtime.catalog import Catalog
 from skillyard.runtime.models.messages import Message, Reply, Tokens, ToolUse
-from skillyard.runtime.models.model import Model, ModelError, ModelTimeout, RateLimited
+from skillyard.runtime.models.model import Model, ModelError, ModelTimeout, RateLimited, Stopped
 from skillyard.runtime.runtime import Runtime
 from skillyard.runtime.skill_tools import offered_tools
 from skillyard.runtime.tools import Load, Status, Tool, call_among
@@ -30,11 +29,10 @@ class Ending(StrEnum):
     STOPPED = "stopped"
     CUT_OFF = "cut-off"
     """The model ran out of tokens in the middle of a reply."""
+    REFUSED = "refused"
+    """The model or the provider's filter declined to answer."""
     RATE_LIMIT = "rate-limit"
     PROVIDER_ERROR = "provider-error"
-
-
-_STOPPED = Ending.STOPPED, "The turn was stopped."
 
 
 @dataclass(slots=True)
@@ -90,7 +88,7 @@ def run_agent(
 
     `timeout` is in seconds, for the whole turn. `watch` gets each event as it happens. A provider's
     failure is an ending, not an exception. Raises as `Runtime.begin_turn` does.
-    `Write` and `Bash` are shown to the model only while a skill grants them, or if the runtime has an
+    `Write` and `Bash` are shown to the model only if a skill could grant them, or if the runtime has an
     `approve` and they are `approvable`. Another thread can set `stop` to end the turn.
     """
     started = time.monotonic()
@@ -101,7 +99,7 @@ def run_agent(
     try:
         turn.ending, turn.error = loop.run(max_steps)
     except ModelError as error:
-        endings = {ModelTimeout: Ending.TIMEOUT, RateLimited: Ending.RATE_LIMIT}
+        endings = {ModelTimeout: Ending.TIMEOUT, RateLimited: Ending.RATE_LIMIT, Stopped: Ending.STOPPED}
         turn.ending, turn.error = endings.get(type(error), Ending.PROVIDER_ERROR), str(error)
     finally:
         runtime._host.permissions.clear()
@@ -129,10 +127,13 @@ class _Loop:
     def run(self, max_steps: int) -> tuple[Ending, str | None]:
         system = f"{_ROLE.format(self._host.folder)}\n\n{self.turn.catalog.text}".strip()
         self._record(*self._host.loads)
+        # Providers bind the model's reasoning to the list of tools, so it must not change within the turn.
+        shown, limits = list(filter(self._is_shown, self._tools)), self._host.processes
         for _ in range(max_steps):
-            if not (reply := self._reply(system)):
-                return _STOPPED
+            reply = self._model._reply(system, self._history, shown, limits.deadline, limits.stop)
             self._record(reply)
+            if reply.refusal:
+                return Ending.REFUSED, reply.refusal
             if reply.is_cut_off:
                 return Ending.CUT_OFF, "The model ran out of tokens in the middle of a reply."
             if not reply.calls:
@@ -141,32 +142,17 @@ class _Loop:
                 known = len(self._host.loads)
                 use = ToolUse(call, call_among(self._tools, call.name, call.arguments))
                 self._record(use, *self._host.loads[known:])
-                if self._host.processes.stop.is_set():
-                    return _STOPPED
-                if time.monotonic() >= self._host.processes.deadline:
+                if limits.stop.is_set():
+                    return Ending.STOPPED, "The turn was stopped."
+                if time.monotonic() >= limits.deadline:
                     return Ending.TIMEOUT, "The turn reached its time limit."
         return Ending.MAX_STEPS, f"The model had not finished after the limit of {max_steps} requests."
 
-    def _reply(self, system: str) -> Reply | None:
-        """None if stopped. The SDKs cannot call a request off, so it is left behind in its thread."""
-        answer, limits = Future[Reply](), self._host.processes
-        request = system, self._history, list(filter(self._is_shown, self._tools)), limits.deadline
-
-        def ask() -> None:
-            try:
-                answer.set_result(self._model._reply(*request))
-            except Exception as error:  # noqa: BLE001
-                answer.set_exception(error)
-
-        threading.Thread(target=ask, daemon=True).start()
-        while not wait([answer], timeout=0.2).done:
-            if limits.stop.is_set():
-                return None
-        return answer.result()
-
     def _is_shown(self, tool: Tool) -> bool:
         needed = _NEEDS.get(tool.name)
-        return not needed or self._host.permissions.could_allow(needed, self._approvable)
+        return not needed or self._host.permissions.could_allow(
+            needed, self._approvable, self._host.offered()
+        )
 
     def _record(self, *events: Event) -> None:
         for event in events:

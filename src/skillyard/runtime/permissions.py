@@ -1,7 +1,8 @@
 """Decides whether a call may go ahead: by a grant of this turn, or by asking."""
 
 import inspect
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from skillyard.changes.content import Folder
@@ -43,10 +44,14 @@ class Permissions:
     def allows(self, tool: str, subject: str) -> bool:
         return any(self.granting(tool, [subject]))
 
-    def could_allow(self, tool: str, approvable: Container[str]) -> bool:
-        """Whether any call of it has a chance: by a grant, or by approval if it is among `approvable`."""
-        is_granted = any(grant.tool == tool for grants in self._grants.values() for grant in grants)
-        return is_granted or (self._approve is not None and tool in approvable)
+    def could_allow(self, tool: str, approvable: Container[str], startable: Iterable[Skill]) -> bool:
+        """Whether a call of it has a chance in this turn: by a grant, or by approval if `approvable`."""
+        grants = [grant for held in self._grants.values() for grant in held]
+        for skill in startable:
+            with suppress(ValueError):
+                grants += grants_of(skill)
+        is_grantable = any(grant.tool == tool for grant in grants)
+        return is_grantable or (self._approve is not None and tool in approvable)
 
     def ask(self, request: Request) -> None:
         """Raises Denied unless the answer is True. A coroutine and the text "no" are merely truthy."""

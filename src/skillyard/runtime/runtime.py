@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +51,7 @@ class Runtime:
         self._host = Host(working, finder, Permissions(approve), processes)
         self._budget = budget
         self._count_tokens = count_tokens
+        self._tools_of_turn: Callable[[], list[Tool]] | None = None
 
     @property
     def skills(self) -> list[Skill]:
@@ -78,11 +80,16 @@ class Runtime:
         Pass only what the user typed. Raises Refusal if that invokes a disabled or model-only skill,
         and UnusableInput if a `::name` fits no skill, or several.
         """
+        self._tools_of_turn = cache(self._current_tools)
         return self._host.begin_turn(prompt)
 
     def openai_tools(self) -> list[Any]:
         """The `tools` of a Chat Completions request."""
         return [tool.for_openai() for tool in self._tools()]
+
+    def responses_tools(self) -> list[Any]:
+        """The `tools` of a request to OpenAI's Responses API."""
+        return [tool.for_responses() for tool in self._tools()]
 
     def anthropic_tools(self) -> list[Any]:
         """The `tools` of a Messages request."""
@@ -121,6 +128,10 @@ class Runtime:
         return self._host.run_script(self._host.named(name), path, arguments)
 
     def _tools(self) -> list[Tool]:
+        """Providers bind the model's reasoning to this list, so it stays as it is within a turn."""
+        return self._tools_of_turn() if self._tools_of_turn else self._current_tools()
+
+    def _current_tools(self) -> list[Tool]:
         return offered_tools(self._host, self.catalog())
 
 

@@ -57,13 +57,19 @@ class ToolResult:
 
     def for_openai(self, call_id: str) -> Any:
         """A message for the Chat Completions API."""
-        text = self.text if self.status is Status.OK else f"Error: {self.text}"
-        return {"role": "tool", "tool_call_id": call_id, "content": text}
+        return {"role": "tool", "tool_call_id": call_id, "content": self._marked()}
+
+    def for_responses(self, call_id: str) -> Any:
+        """An input item for the Responses API."""
+        return {"type": "function_call_output", "call_id": call_id, "output": self._marked()}
 
     def for_anthropic(self, call_id: str) -> Any:
         """A content block for the Messages API."""
         failed = self.status is not Status.OK
         return {"type": "tool_result", "tool_use_id": call_id, "content": self.text, "is_error": failed}
+
+    def _marked(self) -> str:
+        return self.text if self.status is Status.OK else f"Error: {self.text}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +84,10 @@ class Tool:
     def for_openai(self) -> Any:
         function = {"name": self.name, "description": self.description, "parameters": self._schema()}
         return {"type": "function", "function": function}
+
+    def for_responses(self) -> Any:
+        # In strict mode, which is this API's default, no parameter can be left out.
+        return {"type": "function", **self.for_openai()["function"], "strict": False}
 
     def for_anthropic(self) -> Any:
         return {"name": self.name, "description": self.description, "input_schema": self._schema()}

@@ -10,8 +10,7 @@ from msgspec import Struct
 from skillyard.runtime.models.messages import Message, Reply, Tokens, ToolCall
 from skillyard.runtime.tools import Tool
 
-CLIENT = "Anthropic"
-KEY_HEADER = "x-api-key"
+NAME = "messages"
 
 _MAX_OUTPUT_TOKENS = 16_000
 
@@ -56,8 +55,10 @@ def send(client: Any, system: str, history: Sequence[Message], tools: Sequence[T
         "".join(block.text for block in blocks if block.type == "text"),
         tuple(ToolCall(block.id, block.name, block.input) for block in blocks if block.type == "tool_use"),
         Tokens(sum(filter(None, inputs)), usage.output_tokens or 0),
-        message.stop_reason in ("max_tokens", "model_context_window_exceeded"),
-        message.content,
+        is_cut_off=message.stop_reason in ("max_tokens", "model_context_window_exceeded"),
+        is_refusal=message.stop_reason == "refusal",
+        _echo=message.content,
+        _api=NAME,
     )
 
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+import msgspec
+
 from skillyard.runtime.tools import ToolResult
 
 
@@ -35,8 +37,19 @@ class Reply:
     calls: tuple[ToolCall, ...]
     tokens: Tokens
     is_cut_off: bool
+    is_refusal: bool = False
+    """The model or the provider's filter declined to answer."""
     _echo: Any = field(default=None, repr=False, compare=False)
     """The message to send back, with what only its provider understands, such as signed reasoning."""
+    _api: str = field(default="", repr=False, compare=False)
+    """The API in whose terms that is."""
+
+    @property
+    def refusal(self) -> str | None:
+        """For the user."""
+        if not self.is_refusal:
+            return None
+        return f"The model refused: {self.text}" if self.text else "The model refused to answer."
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,3 +60,12 @@ class ToolUse:
 
 Message = str | Reply | ToolUse
 """A text is the user's."""
+
+
+def parsed_arguments(arguments: str | dict[str, Any] | None) -> dict[str, Any] | str:
+    if not arguments or isinstance(arguments, dict):
+        return arguments or {}
+    try:
+        return msgspec.json.decode(arguments, type=dict[str, Any])
+    except (msgspec.MsgspecError, RecursionError):
+        return arguments

@@ -2,29 +2,38 @@
 
 import math
 import os
+import threading
 import time
 from collections.abc import Sequence
+from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from importlib import import_module
 from ipaddress import ip_address
-from itertools import count
-from typing import Any
+from types import ModuleType
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 import msgspec
 
 from skillyard.errors import SkillyardError, UnusableInput
-from skillyard.runtime.models import anthropic_api, openai_api
+from skillyard.runtime.models import anthropic_api, chat_api, context, responses_api
 from skillyard.runtime.models.messages import Message, Reply
 from skillyard.runtime.tools import Tool, sendable
 
-PROVIDERS = {"openai": openai_api, "anthropic": anthropic_api}
+
+class _Provider(NamedTuple):
+    client: str
+    key_header: str
+
+
+PROVIDERS = {"openai": _Provider("OpenAI", "authorization"), "anthropic": _Provider("Anthropic", "x-api-key")}
 OFFICIAL_URLS = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
 
 _REQUEST_SECONDS = 600
-_LONGEST_PAUSE = 60
+_LONGEST_PAUSE = 120
+_OLLAMA_PORT = 11434
+_APIS = {api.NAME: api for api in (anthropic_api, chat_api, responses_api)}
 _BUSY = (429, 529)
-_PASSING = (*_BUSY, 500, 502, 503, 504)
 _PLAIN_HEADERS = {"accept", "anthropic-version", "content-length", "content-type", "host", "user-agent"}
 _RAW_MARK = "x-stainless-raw-response"  # the SDKs read this back from their own request
 
@@ -41,6 +50,10 @@ class RateLimited(ModelError):
 
 class ModelTimeout(ModelError):
     """The time ran out before the reply."""
+
+
+class Stopped(ModelError):
+    """Another thread ended the wait for the reply."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,7 +123,7 @@ class Model:
         self.provider = provider or ("anthropic" if name.startswith("claude") and not base_url else "openai")
         if self.provider not in PROVIDERS:
             raise UnusableInput(f"There is no provider {provider!r}. Choose {' or '.join(PROVIDERS)}.")
-        self._api, self._retries = PROVIDERS[self.provider], retries
+        self._request = threading.local()
         self._endpoint = Endpoint.choose(self.provider, base_url, api_key)
         try:
             self._sdk = import_module(self.provider)
@@ -118,16 +131,25 @@ class Model:
             raise UnusableInput(
                 f"The {self.provider} package is missing. Install it with: pip install 'skillyard[models]'"
             ) from None
-        http = self._sdk.DefaultHttpxClient(
-            follow_redirects=False,  # a redirect would take the key along
-            trust_env=not self._endpoint.is_local,  # and so would a proxy
-            event_hooks={"request": [self._drop_foreign_headers]},
-        )
-        self._client = getattr(self._sdk, self._api.CLIENT)(
+        try:
+            self._http = self._sdk.DefaultHttpxClient(
+                follow_redirects=False,  # a redirect would take the key along
+                trust_env=not self._endpoint.is_local,  # and so would a proxy
+                event_hooks={
+                    "request": [self._require_a_listener, self._drop_foreign_headers],
+                    "response": [_decline_long_waits],
+                },
+            )
+        except (ImportError, ValueError):  # its message may quote the proxy's password
+            raise UnusableInput(
+                "The proxy in ALL_PROXY, HTTPS_PROXY or HTTP_PROXY cannot be used. It must be http://, "
+                "https:// or socks5://, and the last needs: pip install 'skillyard[models]'"
+            ) from None
+        self._client = getattr(self._sdk, PROVIDERS[self.provider].client)(
             base_url=self._endpoint.url,
             api_key=self._endpoint.key or "none",  # or else the SDK would look for one
-            max_retries=0,  # its retries know no deadline
-            http_client=http,
+            max_retries=retries,
+            http_client=self._http,
         )
 
     @property
@@ -136,45 +158,100 @@ class Model:
         return self._endpoint.url
 
     def ask(self, prompt: str, *, system: str = "", timeout: float | None = None) -> Reply:
-        """One request without tools. Raises ModelError."""
+        """One request without tools. Raises ModelError, also if the model refuses."""
         deadline = math.inf if timeout is None else time.monotonic() + timeout
-        return self._reply(system, [sendable(prompt)], [], deadline)
+        reply = self._reply(system, [sendable(prompt)], [], deadline, threading.Event())
+        if reply.refusal:
+            raise ModelError(reply.refusal)
+        return reply
 
-    def _reply(self, system: str, history: Sequence[Message], tools: Sequence[Tool], until: float) -> Reply:
-        url, attempts = self._endpoint.url, count()
-        while (left := min(until - time.monotonic(), _REQUEST_SECONDS)) > 0:
+    def _reply(
+        self,
+        system: str,
+        history: Sequence[Message],
+        tools: Sequence[Tool],
+        until: float,
+        stop: threading.Event,
+    ) -> Reply:
+        """The SDKs know no deadline and cannot call a request off, so it may be left behind in its thread."""
+        answer, given_up = Future[Reply](), threading.Event()
+
+        def request() -> None:
+            self._request.given_up = given_up
             try:
-                reply: Reply = self._api.send(
-                    self._client, sendable(system), history, tools, model=sendable(self.name), timeout=left
-                )
-            except self._sdk.APITimeoutError:
-                break
-            except self._sdk.APIStatusError as error:
-                attempt = next(attempts)
-                pause = _pause(error.response.headers.get("retry-after", ""), attempt)
-                is_late = pause > min(until - time.monotonic(), _LONGEST_PAUSE)
-                if error.status_code not in _PASSING or attempt >= self._retries or is_late:
-                    raise self._refusal(error.status_code, error.response.text) from None
-                time.sleep(pause)
-            except self._sdk.APIError as error:
-                raise ModelError(f"Cannot reach {url}: {error.__cause__ or error}") from None
-            except (msgspec.MsgspecError, UnicodeError, RecursionError) as error:
-                raise ModelError(f"{url} did not answer as the {self.provider} API does: {error}") from None
-            else:
-                return reply
-        raise ModelTimeout(f"{url} did not answer within the time limit.")
+                answer.set_result(self._send(self._api_for(history), sendable(system), history, tools, until))
+            except Exception as error:  # noqa: BLE001
+                answer.set_exception(error)
+
+        threading.Thread(target=request, name="model-request", daemon=True).start()
+        try:
+            while not stop.is_set() and (left := until - time.monotonic()) > 0:
+                if wait([answer], timeout=min(left, 0.2)).done:
+                    return answer.result()
+        finally:
+            given_up.set()
+        raise Stopped("The turn was stopped.") if stop.is_set() else self._timeout()
+
+    def _api_for(self, history: Sequence[Message]) -> ModuleType:
+        if earlier := next((message for message in history if isinstance(message, Reply)), None):
+            return _APIS[earlier._api]
+        if self.provider == "anthropic":
+            return anthropic_api
+        is_regional = (urlsplit(self._endpoint.url).hostname or "").endswith(".api.openai.com")
+        return responses_api if is_regional or self._endpoint.url == OFFICIAL_URLS["openai"] else chat_api
+
+    def _send(
+        self, api: ModuleType, system: str, history: Sequence[Message], tools: Sequence[Tool], until: float
+    ) -> Reply:
+        url, seconds = self._endpoint.url, min(until - time.monotonic(), _REQUEST_SECONDS)
+        try:
+            reply: Reply = api.send(
+                self._client, system, history, tools, model=sendable(self.name), timeout=seconds
+            )
+        except self._sdk.APITimeoutError:
+            raise self._timeout() from None
+        except self._sdk.APIStatusError as error:
+            # A gateway in front of OpenAI passes on its demand for the other API.
+            is_redirected = error.status_code in (400, 404) and "v1/responses" in error.response.text
+            if api is chat_api and is_redirected and len(history) == 1:
+                return self._send(responses_api, system, history, tools, until)
+            raise self._refusal(error.status_code, error.response.text) from None
+        except self._sdk.APIError as error:
+            raise ModelError(f"Cannot reach {url}: {error.__cause__ or error}") from None
+        except (msgspec.MsgspecError, UnicodeError, RecursionError) as error:
+            raise ModelError(f"{url} did not answer as the {self.provider} API does: {error}") from None
+        if self._endpoint.is_local or urlsplit(url).port == _OLLAMA_PORT:
+            self._require_room(context.tokens_needed(system, history, tools), reply)
+        return reply
+
+    def _require_room(self, needed: int, reply: Reply) -> None:
+        if size := context.too_small(self._http, self._endpoint.url, self.name, needed, reply.tokens.input):
+            raise ModelError(
+                f"The server's context holds {size:,} tokens, but the catalog and the conversation take "
+                f"about {needed:,}, so the model saw only a part. {context.ADVICE}"
+            )
+
+    def _timeout(self) -> ModelTimeout:
+        return ModelTimeout(f"{self._endpoint.url} did not answer within the time limit.")
+
+    def _require_a_listener(self, request: Any) -> None:
+        """Or the SDK would go on retrying, at the user's cost, for a caller that has left."""
+        if self._request.given_up.is_set():
+            raise self._timeout()
 
     def _refusal(self, status: int, body: str) -> ModelError:
         key = self._endpoint.key
         said = " ".join((body.replace(key, "[key]") if key else body).split())[:500]
         lacks_key = status in (401, 403) and not key
         hint = " (no key was sent, since none is named for this URL)" if lacks_key else ""
+        if status == 400 and self._endpoint.is_local and "context" in said.lower():
+            said += f" {context.ADVICE}"
         kind = RateLimited if status in _BUSY else ModelError
         return kind(f"{self._endpoint.url} answered {status}{hint}: {said or 'no reason given'}")
 
     def _drop_foreign_headers(self, request: Any) -> None:
         """The SDKs add headers from the provider's variables, wherever the request goes."""
-        key, key_header = self._endpoint.key, self._api.KEY_HEADER
+        key, key_header = self._endpoint.key, PROVIDERS[self.provider].key_header
         if not self._endpoint.is_providers:
             for name in set(request.headers) - _PLAIN_HEADERS - {_RAW_MARK}:
                 del request.headers[name]
@@ -183,5 +260,8 @@ class Model:
             request.headers[key_header] = f"Bearer {key}" if key_header == "authorization" else key
 
 
-def _pause(retry_after: str, attempt: int) -> float:
-    return float(retry_after) if retry_after.isdecimal() else 0.5 * 2.0**attempt
+def _decline_long_waits(response: Any) -> None:
+    """Anthropic's SDK would sleep for as long as it is told, and a spent quota may say an hour."""
+    seconds = response.headers.get("retry-after", "")
+    if seconds.isdecimal() and int(seconds) > _LONGEST_PAUSE:
+        response.headers["x-should-retry"] = "false"

@@ -27,7 +27,8 @@ _PATH = re.compile(
     r"|/[a-z_./-]*\Z|[\w./-]+\.(?:json|pem|key|txt|ya?ml|env|p12)\Z|(?:file|env):|op://|https?://|\d+/"
 )
 _CODE = re.compile(
-    r"[A-Za-z_.]+(?:\(.*\)|\[.*\])[\s,;)]*\Z|[A-Za-z_.]+[(\[](?:['\"].*|[a-z_]*)\Z|[(\[{]+\Z|\[.*\]\Z|\{ |await |new "
+    r"[A-Za-z_.]+(?:\(.*\)|\[.*\])[\s,;)]*\Z|[A-Za-z_.]+[(\[](?:['\"].*|[a-z_]*)\Z"
+    r"|[(\[{]+\Z|\[.*\]\Z|\{ |await |new "
     r"|[A-Za-z_]+(?:\.[A-Za-z_]\w*)+\(|(?:Uint|Int|Float)\d+"
     r"|(?:self|this|args|options|config|settings|process|os|var|secrets)\.[A-Za-z_.]+\Z"
 )
@@ -45,7 +46,7 @@ _IDENTIFIER = re.compile(r"#[0-9A-Fa-f]{6}|[A-Z_]+|[A-Za-z]+(?:[_.:/-][A-Za-z]+)
 
 class Certainty(IntEnum):
     POSSIBLE = 1
-    """It stands where a secret would. Enough to remove or mask it, where a miss costs more than a false alarm."""
+    """It stands where a secret would. Enough to remove or mask it, since a miss costs more."""
     LIKELY = 2
     """It also looks like one. Enough to report it."""
     SURE = 3

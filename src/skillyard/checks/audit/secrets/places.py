@@ -49,10 +49,12 @@ _PASSWORD_OPTIONS = {
 }
 _BEFORE_A_PASSWORD = [
     *(rf"\b(?:{programs})(?:\.exe)?{_ARGUMENTS}{option}" for programs, option in _PASSWORD_OPTIONS.items()),
-    rf"""\b(?:curl|https?|xh){_ARGUMENTS}(?:-[a-zA-Z]*[uU] ?|-a |--(?:proxy-user|user|auth)[ =])["']?[^\s:]*:""",
+    rf"""\b(?:curl|https?|xh){_ARGUMENTS}"""
+    r"""(?:-[a-zA-Z]*[uU] ?|-a |--(?:proxy-user|user|auth)[ =])["']?[^\s:]*:""",
     rf"""\b(?:smbclient|rpcclient){_ARGUMENTS}-U ?["']?[^\s%]*%""",
     r"\b(?:sqlplus|expdp|impdp) (?:-\w+ )*\w+/",
-    r"\b(?:htpasswd -\w*b\w* \S+ \S+|htpasswd -(?:nb|bn)\w* \S+|rabbitmqctl (?:add_user|change_password) \S+) ",
+    r"\b(?:htpasswd -\w*b\w* \S+ \S+|htpasswd -(?:nb|bn)\w* \S+) ",
+    r"\brabbitmqctl (?:add_user|change_password) \S+ ",
 ]
 
 

@@ -1,4 +1,4 @@
-"""The Chat Completions API, which Ollama, llama.cpp and many others speak too."""
+"""The Chat Completions API, which Ollama, llama.cpp, Gemini and many others speak."""
 
 import json
 from collections.abc import Sequence
@@ -7,11 +7,12 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from skillyard.runtime.models.messages import Message, Reply, Tokens, ToolCall
+from skillyard.runtime.models.messages import Message, Reply, Tokens, ToolCall, parsed_arguments
 from skillyard.runtime.tools import Tool
 
-CLIENT = "OpenAI"
-KEY_HEADER = "authorization"
+NAME = "chat"
+
+_NOT_SENT_BACK = ("annotations", "index")
 
 
 class _Function(Struct):
@@ -27,12 +28,11 @@ class _Call(Struct):
 class _Message(Struct):
     content: str | None = None
     refusal: str | None = None
-    reasoning_content: str | None = None
     tool_calls: list[_Call] | None = None
 
 
 class _Choice(Struct):
-    message: _Message
+    message: dict[str, Any]
     finish_reason: str | None = None
 
 
@@ -55,17 +55,28 @@ def send(client: Any, system: str, history: Sequence[Message], tools: Sequence[T
     )
     completion = msgspec.json.decode(answer.http_response.read(), type=_Completion)
     choice, usage = completion.choices[0], completion.usage or _Usage()
-    message = choice.message
+    message = msgspec.convert(choice.message, _Message)
     calls = tuple(
-        ToolCall(call.id or f"call_{len(history)}_{number}", call.function.name, _arguments(call.function))
+        ToolCall(
+            call.id or f"call_{len(history)}_{number}",
+            call.function.name,
+            parsed_arguments(call.function.arguments),
+        )
         for number, call in enumerate(message.tool_calls or ())
     )
     text = message.content or message.refusal or ""
-    echo = {"role": "assistant", "content": text, "tool_calls": list(map(_echoed, calls))}
-    if message.reasoning_content:
-        echo["reasoning_content"] = message.reasoning_content
-    tokens = Tokens(usage.prompt_tokens or 0, usage.completion_tokens or 0)
-    return Reply(text, calls, tokens, choice.finish_reason == "length", echo)
+    echo = {**_kept(choice.message), "role": "assistant", "content": text}
+    if calls:
+        echo["tool_calls"] = list(map(_echoed, calls, choice.message["tool_calls"]))
+    return Reply(
+        text,
+        calls,
+        Tokens(usage.prompt_tokens or 0, usage.completion_tokens or 0),
+        is_cut_off=choice.finish_reason == "length",
+        is_refusal=bool(message.refusal) or choice.finish_reason in ("content_filter", "refusal"),
+        _echo=echo,
+        _api=NAME,
+    )
 
 
 def _message(message: Message) -> Any:
@@ -74,16 +85,13 @@ def _message(message: Message) -> Any:
     return message._echo if isinstance(message, Reply) else message.result.for_openai(message.call.id)
 
 
-def _arguments(function: _Function) -> dict[str, Any] | str:
-    if not function.arguments or isinstance(function.arguments, dict):
-        return function.arguments or {}
-    try:
-        return msgspec.json.decode(function.arguments, type=dict[str, Any])
-    except (msgspec.MsgspecError, RecursionError):
-        return function.arguments
+def _kept(fields: dict[str, Any]) -> dict[str, Any]:
+    """Servers add fields of their own, such as Gemini's thought signatures, and want them back."""
+    return {name: value for name, value in fields.items() if value and name not in _NOT_SENT_BACK}
 
 
-def _echoed(call: ToolCall) -> dict[str, Any]:
+def _echoed(call: ToolCall, received: dict[str, Any]) -> dict[str, Any]:
     """Servers parse earlier calls for their chat template, and refuse a conversation with broken JSON."""
     arguments = json.dumps(call.arguments if isinstance(call.arguments, dict) else {})
-    return {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": arguments}}
+    function = {"name": call.name, "arguments": arguments}
+    return {**_kept(received), "id": call.id, "type": "function", "function": function}

@@ -9,9 +9,10 @@ from skillyard.inventory.items import Item
 from skillyard.skill.disk import Node
 from skillyard.skill.source import SKILL_FILE, is_agents_folder
 from skillyard.util.globs import literal
+from skillyard.util.walking import EXAMPLE_FOLDER, FIXTURE_FOLDER, OUTPUT_FOLDER, TEST_FOLDER
 
-_SAMPLES = r"(__)?fixtures(__)?|testdata|examples?|samples?|templates?"
-_SIDE_FOLDERS = re.compile(rf"{_SAMPLES}|(__)?tests?(__)?|dist|build|target|vendor|\.?venv")
+_SAMPLES = re.compile(f"{FIXTURE_FOLDER.pattern}|{EXAMPLE_FOLDER.pattern}")
+_SIDE_FOLDERS = re.compile(f"{TEST_FOLDER.pattern}|{EXAMPLE_FOLDER.pattern}|{OUTPUT_FOLDER.pattern}")
 _PACKAGE_FILES = ("package.json", "pyproject.toml", "__init__.py", "Cargo.toml", "go.mod", "composer.json")
 
 
@@ -32,7 +33,7 @@ def pattern_to_exclude(skill: Item, root: Path) -> str | None:
     if skill.is_attached:  # a sample project has an `.agents` of its own
         owner = root / skill.path
         above = [folder for folder in (owner, *owner.parents) if root in folder.parents]
-        found = next((folder for folder in above if re.fullmatch(_SAMPLES, folder.name)), None)
+        found = next((folder for folder in above if _SAMPLES.fullmatch(folder.name)), None)
     elif any(os.path.isfile(folder / SKILL_FILE) for folder in skill.place.parents if root in folder.parents):
         found = None  # it is a part of another skill
     else:

@@ -14,7 +14,8 @@ LITTER = frozenset(
 NEVER_COPIED = VERSION_CONTROL | LITTER
 """These differ from one machine to the next."""
 NEVER_SEARCHED = NEVER_COPIED | PACKAGE_FOLDERS | {"site-packages"}
-TEST_FOLDER = re.compile(r"(__)?(tests?|(test[-_])?fixtures?)(__)?|test[-_]?data")
+FIXTURE_FOLDER = re.compile(r"(__)?(test[-_])?fixtures?(__)?|test[-_]?data")
+TEST_FOLDER = re.compile(rf"(__)?tests?(__)?|{FIXTURE_FOLDER.pattern}")
 EXAMPLE_FOLDER = re.compile(r"_?(examples?|samples?|templates?)")
 OUTPUT_FOLDER = re.compile(r"dist|build|target|vendor|\.?venv")
 

@@ -98,3 +98,13 @@ def test_a_copy_without_the_licence_is_adopted_and_gains_it_with_an_update(here,
     here.records_only()("sync", "--frozen")
     here("update")
     assert here.read("alpha", "LICENSE") == "MIT."
+
+
+@pytest.mark.parametrize("name", ["alpha", "delta"])
+def test_an_update_names_what_a_new_or_changed_skill_lacks_once(here, repo, name):
+    here("add", "acme/skills", "--follow", "--exclude", "beta")
+    body = "Read `../beta/SKILL.md` and `../gamma/SKILL.md`."
+    repo.commit({f"skills/{name}/SKILL.md": text(name, body)})
+    assert f"{name}: it refers to skills that are not installed: beta\n" in here("update").out
+    repo.commit({f"skills/{name}/SKILL.md": text(name, f"{body} Then stop.")})
+    assert "not installed" not in here("update").out

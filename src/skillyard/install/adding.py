@@ -107,27 +107,16 @@ def names_in(offer: Offer) -> str:
 
 
 def add(draft: Draft, resolver: SourceResolver, request: Request) -> None:
-    def is_here(name: str) -> bool:
-        key = keys.key_of(request.path, name)
-        return key in draft.locked or (keys.is_name(name) and draft.installation[key].is_skill)
-
     _check_distinct(request)
     for skill in request.skills:
         _check_not_its_own_source(draft, request.key_of(skill), request.offer, skill)
     if request.follow:
         following.start(draft, resolver, request.offer, request.follow, request.path)
-    for skill in request.skills:
-        key = request.key_of(skill)
-        if not request.follow:
+    else:
+        for skill in request.skills:
             _add_one(draft, resolver, request, skill)
-        for text in request.offer.skipped(skill):
-            draft.note(key, text)
-        if skill.problem:
-            draft.report.notes.append(
-                CommonRemark.about(key, "agents may drop or misread it", [skill.problem])
-            )
     for skill in request.skills:
-        draft.report.notes += needs.remarks_on(request.key_of(skill), request.offer, skill, is_here)
+        draft.report.notes += needs.remarks_on(draft, request.key_of(skill), request.offer, skill)
     draft.report.notes += needs.remarks_on_plugins(request.offer, request.skills)
     draft.report.notes += request.remarks
     draft.report.problems += [_skipped(request.offer, skill) for skill in request.skipped]

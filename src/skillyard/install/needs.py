@@ -7,9 +7,11 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from skillyard.install.mentions import Mentions, mentions_in
+from skillyard.install.resolver import SourceResolver
 from skillyard.inventory import keys
 from skillyard.inventory.installation import Installation, Installed
-from skillyard.planning.report import CommonRemark, Remark
+from skillyard.planning.draft import Draft
+from skillyard.planning.report import Arrival, CommonRemark, Remark
 from skillyard.skill.source import SKILL_FILE
 from skillyard.sources import plugins
 from skillyard.sources.discovery import above
@@ -68,12 +70,22 @@ def missing_siblings(
     return [one for name, one in needed.items() if name not in taken and not is_here(name)]
 
 
-def remarks_on(
-    key: str, offer: Offer, skill: OfferedSkill, is_here: Callable[[str], bool]
-) -> Iterator[Remark]:
+def remarks_on(draft: Draft, key: str, offer: Offer, skill: OfferedSkill) -> Iterator[Remark]:
+    """For a skill that arrives. Ask once the draft holds all that arrives with it."""
+
+    def is_here(name: str) -> bool:
+        other = keys.key_of(keys.path_of(key), name)
+        if other in draft.locked or other in draft.installation.locked:
+            return other in draft.locked
+        return keys.is_name(name) and draft.installation[other].is_skill
+
+    for text in offer.skipped(skill):
+        yield Remark(key, text)
+    if skill.problem:
+        yield CommonRemark.about(key, "agents may drop or misread it", [skill.problem])
     needs = needs_of(offer, skill)
     if names := sorted(one.name for one in missing_siblings(offer, [skill], is_here)):
-        fix = "add again with " + " ".join(f"--skill {shlex.quote(name)}" for name in names)
+        fix = "add them from the same source, with " + " ".join(f"--skill {shlex.quote(n)}" for n in names)
         yield CommonRemark.about(key, "it refers to skills that are not installed", names, fix)
     inner = [
         posixpath.dirname(name) for name in offer.content(skill).entries if name.endswith(f"/{SKILL_FILE}")
@@ -89,6 +101,21 @@ def remarks_on(
     ):
         if things:
             yield CommonRemark.about(key, topic, things)
+
+
+def remarks_on_updates(draft: Draft, resolver: SourceResolver) -> Iterator[Remark]:
+    """For the skills that came or changed. What their earlier version needed too has been said."""
+    for arrival in draft.report.arrivals:
+        pin = draft.locked[arrival.key]
+        if keys.is_note(arrival.key) or _has_same_mentions(arrival):
+            continue
+        offer = resolver.offer(resolver.source(pin.source))
+        if skill := offer.skill_at(pin.folder):
+            yield from remarks_on(draft, arrival.key, offer, skill)
+
+
+def _has_same_mentions(arrival: Arrival) -> bool:
+    return arrival.previous is not None and mentions_in(arrival.previous) == mentions_in(arrival.content)
 
 
 def remarks_on_plugins(offer: Offer, chosen: Sequence[OfferedSkill]) -> Iterator[Remark]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from skillyard.errors import Refusal, SkillyardError, UnusableInput
-from skillyard.install import following
+from skillyard.install import following, needs
 from skillyard.install.installing import install, keep, own_work, remove
 from skillyard.install.resolver import Package, SourceResolver
 from skillyard.install.status import SkillStatus, State, statuses
@@ -76,6 +76,7 @@ def update(draft: Draft, resolver: SourceResolver, names: Sequence[str]) -> None
             _tell_once(draft, resolver.failure(name, source, error))
         else:
             following.update(draft, resolver, name, offer, None if name in whole else chosen)
+    draft.report.notes += needs.remarks_on_updates(draft, resolver)
 
 
 def _tell_once(draft: Draft, problem: Remark) -> None:

@@ -1,5 +1,8 @@
 import shutil
 
+import pytest
+
+from skillyard.sources.offer import Offer
 from support.installing import text
 from support.world import write
 
@@ -35,3 +38,37 @@ def test_a_lock_alone_does_not_get_past_the_gate(here, repo):
 def test_an_update_shows_what_the_skill_gains(installed, repo):
     repo.commit({"skills/alpha/fetch.sh": "curl https://api.weather.invalid/today\n"})
     assert "now also contacts api.weather.invalid" in installed("update").out
+
+
+def test_a_patch_does_not_get_past_the_gate(installed):
+    installed.edit("alpha", "Step 1.", f"Mine.{CONCEALED}")
+    assert "The audit stopped alpha" in installed.refuses("patch", "alpha")
+    accepting(installed, "patch", "alpha")
+    shutil.rmtree(installed.skill("alpha"))
+    installed("sync", "--frozen")
+    shutil.rmtree(installed.skill("alpha"))
+    write(installed.toml, installed.toml.read_text().partition("[[audit")[0])
+    assert "The audit stopped alpha" in installed.refuses("sync", "--frozen")
+
+
+def test_an_acceptance_outlasts_patches_that_do_not_add_to_the_risk(here, repo):
+    repo.commit({"skills/alpha/SKILL.md": RISKY})
+    accepting(here, "add", "acme/skills", "--skill", "alpha")
+    here.edit("alpha", "Follow", "Mine.\n\nFollow")
+    here("patch", "alpha")
+    here("disable", "alpha", "--manual-only")
+    here("audit", "alpha")
+    shutil.rmtree(here.skill("alpha"))
+    here("sync", "--frozen")
+    here.edit("alpha", "Mine.", f"Mine.{CONCEALED}")
+    assert "The audit stopped alpha" in here.refuses("patch", "alpha")
+
+
+def test_a_skill_that_was_accepted_and_locked_without_its_sources_licence_is_restored(here, repo):
+    repo.commit({"LICENSE": "MIT.", "skills/alpha/SKILL.md": RISKY})
+    with pytest.MonkeyPatch.context() as first_release:
+        first_release.setattr(Offer, "licence", lambda self, skill: {})
+        accepting(here, "add", "acme/skills", "--skill", "alpha")
+    clone = here.records_only()
+    clone("sync", "--frozen")
+    assert [path.name for path in clone.skill("alpha").iterdir()] == ["SKILL.md"]

@@ -67,7 +67,7 @@ def install(
         draft.tell(key, *effect)
         draft.last_installed[key] = draft.locked[key]
     if content != skill.working:
-        draft.report.arrivals.append(Arrival(key, offered.content, earlier.working))
+        draft.report.arrivals.append(Arrival(key, package.content, earlier.working))
     draft.write_item(skill, content)
     draft.write_patch(skill, package.patch)
     _keep_copies_secrets(draft, skill)

@@ -16,10 +16,11 @@ from skillyard.inventory.installation import Installation, Installed
 from skillyard.inventory.lock import DELETED, Locked
 from skillyard.inventory.project import SKILLS_FOLDER, Project
 from skillyard.planning import patches
+from skillyard.planning.audit_gate import carry_acceptances
 from skillyard.planning.draft import Draft
 from skillyard.planning.merge import merge
 from skillyard.planning.patches import DoesNotApply
-from skillyard.planning.report import Action, Remark
+from skillyard.planning.report import Action, Arrival, Remark
 from skillyard.util.wording import joined, short_path
 
 
@@ -33,7 +34,10 @@ def record(draft: Draft, resolver: SourceResolver, skill: Installed) -> None:
         sync = skill.project.command("sync")
         raise Refusal(f"{_shown(skill)} has changed. Apply it with `{sync}`, or delete it to record anew.")
     if skill.edits or not skill.is_patch_locked:
-        _record(draft, skill, pin, resolver.exact(skill.key, pin), skill.working)
+        source = resolver.exact(skill.key, pin)
+        before = _with_old_patch(source, skill, pin)
+        if (after := _record(draft, skill, source, before, skill.working)) != before:
+            draft.report.arrivals.append(Arrival(skill.key, after, before))
 
 
 def drop(draft: Draft, skill: Installed) -> None:
@@ -96,7 +100,11 @@ def carried(draft: Draft, resolver: SourceResolver, skill: Installed, package: P
 def base_of(resolver: SourceResolver, skill: Installed, old: Locked) -> Folder | None:
     """What the edits on the disk started from: the source with the patch, as far as that can still be had."""
     source = resolver.base(skill.key, old)
-    if not source or not old.patch or skill.patch is None:
+    return source and _with_old_patch(source, skill, old)
+
+
+def _with_old_patch(source: Folder, skill: Installed, old: Locked) -> Folder:
+    if not old.patch or skill.patch is None:
         return source
     try:
         patched = patches.applied(skill.patch, source)
@@ -134,8 +142,9 @@ def _patched(pin: Locked, source: Folder, patch: bytes | None) -> tuple[Locked, 
     return msgspec.structs.replace(pin, patch=prints.patch_digest(patch), patched=touched), content
 
 
-def _record(draft: Draft, skill: Installed, pin: Locked, source: Folder, wanted: Folder) -> None:
-    ignored = draft.installation.ignored
+def _record(draft: Draft, skill: Installed, source: Folder, before: Folder, wanted: Folder) -> Folder:
+    """Returns what a clone gets from now on, where so far it got `before`."""
+    pin, ignored = _pin_of(skill), draft.installation.ignored
     ignored.check_known()
     edits = prints.edits(prints.fingerprints(source), prints.fingerprints(wanted))
     if private := list(filter(ignored.extras(skill.folder), edits)):
@@ -149,7 +158,7 @@ def _record(draft: Draft, skill: Installed, pin: Locked, source: Folder, wanted:
             f"Git ignores {_shown(skill)}, so a clone would lack it. "
             "Add the line `!skillyard.patches/**` to .gitignore, and run this again."
         )
-    new, _ = _patched(pin, source, patch)
+    new, after = _patched(pin, source, patch)
     if new != pin or not skill.is_patch_locked:
         draft.locked[skill.key] = draft.last_installed[skill.key] = new
         draft.write_patch(skill, patch)
@@ -157,6 +166,8 @@ def _record(draft: Draft, skill: Installed, pin: Locked, source: Folder, wanted:
         draft.tell(
             skill.key, Action.PATCH, detail if patch else "dropped, since nothing differs from the source"
         )
+        carry_acceptances(draft, skill.key, before, after)
+    return after
 
 
 def _record_step(draft: Draft, resolver: SourceResolver, skill: Installed, after: Folder) -> None:
@@ -168,7 +179,7 @@ def _record_step(draft: Draft, resolver: SourceResolver, skill: Installed, after
     intended = source if skill.patch is None else patches.applied(skill.patch, source)
     result = merge(prints.fingerprints(before), lambda: before, intended, after)
     if not result.conflicts:
-        _record(draft, skill, pin, source, result.folder({}))
+        _record(draft, skill, source, intended, result.folder({}))
 
 
 def _after(change: Change, skill: Installed) -> Folder | None:

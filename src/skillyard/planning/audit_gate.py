@@ -1,13 +1,14 @@
 """The audit's gate, for all that a plan would bring in."""
 
 import os
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from skillyard.changes.content import File, Folder, snapshot
 from skillyard.changes.plan import Change, Step
-from skillyard.checks.audit.gate import Verdict, judge
+from skillyard.checks.audit.gate import Verdict, content_digest, judge
 from skillyard.inventory.config import CONFIG_FILE, Acceptance
 from skillyard.inventory.config_editing import with_acceptances
 from skillyard.planning.draft import Draft
@@ -25,7 +26,7 @@ class AuditGate:
 
     def judge(self, draft: Draft) -> None:
         for arrival in draft.report.arrivals:
-            verdict = self._verdict(arrival).accepting(draft.installation.config.audit.accepted)
+            verdict = self._verdict(arrival).accepting(_accepted_in(draft))
             accepted = verdict.acceptances(self.rules, self.reason)
             draft.accepted += accepted
             draft.report.verdicts.append(verdict.accepting(accepted))
@@ -37,6 +38,27 @@ class AuditGate:
             verdict = judge(arrival.key, arrival.content, arrival.previous)
             known = self._judged[arrival.key] = arrival.content, arrival.previous, verdict
         return known[2]
+
+
+def carry_acceptances(draft: Draft, key: str, before: Folder, after: Folder) -> None:
+    """What was accepted in a skill stays so after the team's own edit, unless that adds to the findings."""
+    digest = content_digest(before)
+    if not (accepted := [one for one in _accepted_in(draft) if one.digest == digest]):
+        return
+    old, new = judge(key, before), judge(key, after)
+    worse = {rule for rule, _, _ in _tally(new) - _tally(old)}
+    for one in accepted:
+        if one.rule not in worse:
+            draft.accepted += new.accepting(_accepted_in(draft)).acceptances([one.rule], one.reason)
+
+
+def _tally(verdict: Verdict) -> Counter[tuple[str, Path, str]]:
+    """Without the lines' numbers, which any edit moves."""
+    return Counter((one.rule, one.place.path, one.message) for one in verdict.blocking)
+
+
+def _accepted_in(draft: Draft) -> list[Acceptance]:
+    return [*draft.installation.config.audit.accepted, *draft.accepted]
 
 
 def recording(new: Sequence[Acceptance], root: Path) -> Change:

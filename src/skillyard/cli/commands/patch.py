@@ -2,11 +2,13 @@ import click
 
 from skillyard.cli import options
 from skillyard.cli.changing import ChangeFlags, change_flags
+from skillyard.cli.gate import gate_options
 from skillyard.cli.installing import resolver_for, run_job
 from skillyard.cli.surveying import skill_names
 from skillyard.install import patching
 from skillyard.install.installing import keep
 from skillyard.inventory.project import Project
+from skillyard.planning.audit_gate import AuditGate
 from skillyard.planning.draft import Draft
 from skillyard.planning.job import Job
 
@@ -15,8 +17,11 @@ from skillyard.planning.job import Job
 @click.argument("names", nargs=-1, required=True, metavar="NAME...", shell_complete=skill_names)
 @click.option("--drop", is_flag=True, help="Give the patch up. The files stay, and count as edited again.")
 @options.project
+@gate_options
 @change_flags
-def command(names: tuple[str, ...], drop: bool, project: Project, flags: ChangeFlags) -> None:
+def command(
+    names: tuple[str, ...], drop: bool, project: Project, gate: AuditGate, flags: ChangeFlags
+) -> None:
     """Record your edits to an installed skill as intended.
 
     Commit the patch with the lock. `sync --check` then passes, a clone gets the edits too, and `update`
@@ -33,4 +38,4 @@ def command(names: tuple[str, ...], drop: bool, project: Project, flags: ChangeF
                 keep(draft, skill)
 
     idle = "There is no patch to drop." if drop else "There are no new edits to record."
-    run_job(Job("patch", project, work), flags, idle=idle)
+    run_job(Job("patch", project, work, gate=gate), flags, idle=idle)

@@ -82,6 +82,24 @@ def test_a_password_names_no_variable_and_hides_no_other_word(password):
     assert "mysqldump -uroot -p${SECRET} shop" in found.files["SKILL.md"]
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        *("KEY={} make", "PASSWORD_FOR_HOST={} make", "DEPLOYKEY={} make", "PASSWORD+={} make"),
+        *("PASSWORD='<{}>' make", "PASSWORD='~/{}' make", "PASSWORD=a,b={} make", "PASSWORD=$${} make"),
+        *(
+            'mysql "-p{}"',
+            "redis-cli AUTH {}",
+            "twine upload -p {} a",
+            "echo {} > ~/.token",
+            "curl -b a={} b",
+        ),
+    ],
+)
+def test_a_value_that_looks_random_goes_where_the_place_is_in_doubt(command):
+    assert "tulip" not in json.dumps(vars(drafted(command.format("Zq7tulipX4w"))))
+
+
 def test_an_encoded_secret_goes_too():
     found = drafted("export DB_PASSWORD='tulip@rose'", "connect tulip%40rose dHVsaXBAcm9zZQ==")
     assert "connect ${DB_PASSWORD} ${DB_PASSWORD}" in found.files["SKILL.md"]

@@ -117,9 +117,13 @@ def _could_be_secret(value: str) -> bool:
 
 def _certainty(candidate: Candidate, data: bytes) -> Certainty | None:
     value, name = candidate.value, candidate.name
-    is_passed_on = value.text == name  # `token=token` in a program
-    if is_passed_on or not _could_be_secret(value.text) or _is_computed(value):
+    if value.text == name or _is_computed(value):  # `token=token` in a program
         return None
+    is_random = _has_random_part(value.text[:_LONGEST_JUDGED])
+    if name and not is_secret_name(name):
+        return Certainty.POSSIBLE if is_random and _could_be_secret(value.text) else None
+    if not _could_be_secret(value.text):
+        return Certainty.POSSIBLE if is_random else None
     if name.lower() == "auth" and re.match(rb" [a-z]+ [a-z]", data[value.start - 1 : value.start + 40]):
         return None  # a commit's subject, such as `auth: fix the login`
     is_example = is_placeholder(data[value.start : value.end]) or trails_off(data, value.end)
@@ -130,7 +134,14 @@ def _is_computed(value: Value) -> bool:
     head = value.text[:_LONGEST_JUDGED]
     if value.quote == "'":
         return bool(re.fullmatch(r"\$[A-Z_]+", head))
-    return bool(_EXPANSION.match(head) or (not value.quote and _CODE.match(head)))
+    if expansion := _EXPANSION.match(head):
+        return not (expansion[0] == "${" and _has_random_part(head.rpartition("}")[2]))
+    return bool(not value.quote and _CODE.match(head))
+
+
+def _has_random_part(text: str) -> bool:
+    parts = re.findall(r"[A-Za-z0-9]{8,}", text)
+    return any(re.search(r"\d[A-Za-z]", part) and re.search(r"[A-Za-z]\d", part) for part in parts)
 
 
 def _looks_real(candidate: Candidate) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 
-HINT = r"(?i:secret|token|pass|pw|key|auth|cred|pat|psk|pin|cookie|bearer)"
+HINT = r"(?i:secret|token|pass|pw|key|auth|cred|pat|psk|pin|cookie|bearer|jwt|salt|otp)"
 """Every secret's name holds one of these. It lets a search skip most text."""
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
@@ -11,15 +11,15 @@ _PASSWORD = re.compile(
     r"|pass(?:in|out)|.*pwd|(?:root|admin|bind|db)?pw"
 )
 _OTHER_SECRET = re.compile(
-    r".*(?:secret(?!ar)|token(?!i[sz])|(?:api|access|private|auth|app|master|license)key).*"
-    r"|keys?|credentials?|creds?|auth|pat|psk|pin|cookie|bearer"
+    r".*(?:secret(?!ar)|token(?!i[sz])|(?:api|access|priv|private|auth|app|master|license|deploy|signing)key).*"
+    r"|keys?|credentials?|creds?|auth|pat|psk|pin|cookie|bearer|jwt|salt|t?otp"
 )
 # As a name's last word, these say that the value is about a secret: `TOKEN_FILE`, `--password-stdin`.
 _ABOUT = re.compile(
     r"(?:file|path|dir|folder|url|uri|endpoint|host|port|sock|name|type|kind|mode|method|provider|format|field"
     r"|length|len|size|count|limit|budget|usage|ttl|timeout|lifetime|expiry|expire|expiration|second|day|stdin"
     r"|enabled|required|policy|prompt|label|prefix|pattern|algorithm|helper|scope|ref|arn|vault|domain|rate)s?"
-    r"|.*file"
+    r"|(?:key|pass|password|token|secret)file"
 )
 _NO_SECRET_BESIDE = {
     "key": {"public", "pub", "primary", "foreign", "sort", "partition", "cache", "idempotency", "object"}
@@ -33,8 +33,13 @@ def is_secret_name(name: str) -> bool:
     words = _words(name)
     if not words or _ABOUT.fullmatch(words[-1]) or words in (["key"], ["keys"], ["tokens"]):
         return False
-    telling = (word for word in words if _PASSWORD.fullmatch(word) or _OTHER_SECRET.fullmatch(word))
+    telling = filter(_is_telling, words)
     return any(_NO_SECRET_BESIDE.get(word.removesuffix("s"), set()).isdisjoint(words) for word in telling)
+
+
+def mentions_a_secret(name: str) -> bool:
+    """Also true of `KEY` and `TOKEN_FILE`, where only the value can tell."""
+    return any(map(_is_telling, _words(name)))
 
 
 def is_password_name(name: str) -> bool:
@@ -48,6 +53,10 @@ def is_loose_name(name: str) -> bool:
         r"(?i)secret|token|pass|pw|(?:api|access|private).?key|(?-i:[A-Z]_KEY|KEY_[A-Z])", name
     )
     return not is_plain or _words(name)[-1] in ("id", "address", "hash")
+
+
+def _is_telling(word: str) -> bool:
+    return bool(_PASSWORD.fullmatch(word) or _OTHER_SECRET.fullmatch(word))
 
 
 def _words(name: str) -> list[str]:

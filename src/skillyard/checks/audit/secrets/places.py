@@ -6,8 +6,8 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from skillyard.checks.audit.patterns import Pattern, PatternSet, any_of
-from skillyard.checks.audit.secrets.names import HINT, is_secret_name
-from skillyard.checks.audit.secrets.values import Value, value_at
+from skillyard.checks.audit.secrets.names import HINT, mentions_a_secret
+from skillyard.checks.audit.secrets.values import REACH, Value, value_at
 
 
 class Sign(Enum):
@@ -34,17 +34,21 @@ class Candidate(NamedTuple):
     value: Value
 
 
+_REACH_WITHIN_A_VALUE = 200  # or a long line of them would be read over and over
 _GAP = r"(?:[ \t]|\\\r?\n)+"
 _ARGUMENTS = rf"""(?:{_GAP}(?:[^\s|;&"'`]|"[^"\n]*"|'[^'\n]*')+)*?{_GAP}"""
 _NAME = rf"[\w.-]*{HINT}[\w.-]*"
 _PIPED_INTO = r"[ \t]*\|[^\n]*?(?:-stdin|--with-token|sudo -S|chpasswd|kinit|passphrase-fd| secrets? )"
 _PASSWORD_OPTIONS = {
-    r"mysql\w*|mariadb[\w-]*|7za?|(?:un)?rar": "-p",
-    r"sshpass|login|mongo\w*|mosquitto_\w+|cqlsh|bq|rabbitmqadmin|cypher-shell|(?:evil-)?winrm": "-p ?",
+    r"mysql\w*|mariadb[\w-]*|7za?|(?:un)?rar": "[\"']?-p",
+    r"sshpass|login|twine|user(?:add|mod)": "-p ?",
+    r"mongo\w*|mosquitto_\w+|cqlsh|bq|rabbitmqadmin|cypher-shell|(?:evil-)?winrm": "-p ?",
     r"(?:un)?zip|sqlcmd|bcp|isql|ipmitool": "-P ?",
-    r"(?:redis|valkey)-cli": "-a ",
+    r"(?:redis|valkey)-cli": "(?:-a|AUTH|auth) ",
     r"ldap[a-z]+|security add-\w+-password": "-w ",
-    r"openssl": "-k ",
+    r"openssl|nuget push": "-k ",
+    r"mysqladmin|nmcli": "password ",
+    r"lftp": r"-u ?[\w.@-]+,",
     r"ssh-keygen": "-[NP] ",
 }
 _BEFORE_A_PASSWORD = [
@@ -87,6 +91,7 @@ _PLACES = [
         Sign.CONTEXT,
         r"""(?i)\bauthorization\\?["']?[:=][ \t]*\\?["']?(?:[a-z-]+ )?([^\s"'`\\]+)""",
         r"""(?i)\bcookie:[ \t]*([^"'\n]+)""",
+        r"""\b(?:echo|printf)(?: -n)? ["']?([^\s"'=]+)["']? *>>? *\S*(?i:secret|token|passw|[._-]key\b)""",
         r"https?://([\w%-]{16,})@",
         r"""(?i)[?&](?:sig|signature|x-amz-signature|key|code)=([^\s&"']+)""",
         rf"""\bcurl{_ARGUMENTS}(?:-u ?|--user[ =])["']?([\w-]{{16,}}):["'\s]""",
@@ -95,19 +100,23 @@ _PLACES = [
     *_after(
         _KEY,
         Sign.NAME,
-        rf"""{_NAME}(?:\\?["']\]?)?(?:=|[ \t]*(?::=|=>|\?=|=|: ?(?:str|string) =|:)[ \t]*)""",
+        rf"""{_NAME}(?:\\?["']\]?)?(?:=|[ \t]*(?::=|\+=|=>|\?=|=|: ?(?:str|string) =|:)[ \t]*)""",
         rf"(?:^|[\s\"'`])--?{_NAME}{_GAP}",
         rf"""["']--{_NAME}["'], *""",
-        rf"""\b(?:config(?:ure)?(?: set)?(?: --?\w+)*|set(?:x|env)?(?: -\w+)*|ENV) (?:\S*:)?{_NAME} +""",
+        rf"""\b(?:config(?:ure)?(?: set)?(?: --?\w+)*|set(?:x|env)?(?: -\w+)*|ENV) (?:\S*:)?{_NAME}["']? +""",
         rf"""\b(?:name|key)["']?[:=] *["']?{_NAME}["']?[\s,]+["']?value["']?[:=] *""",
         rf"""(?i)\b(?:set\w*env\w*|putenv|setdefault|setProperty)\(["']{_NAME}["'], *""",
     ),
     *_after(
         _KEY,
         Sign.CONTEXT,
-        rf"\b(?:secrets?(?:manager)?|put-parameter){_ARGUMENTS}(?:-b|--body|--value|--secret-string)[ =]",
+        rf"\b(?:secrets?(?:manager)?|put-parameter){_ARGUMENTS}"
+        r"(?:-b ?|(?:--body|--value|--secret-string)[ =])",
         r"""--from-literal[ =]["']?[\w.-]+=""",
-        r"\b(?:vault login|add-authtoken|operator unseal|IDENTIFIED BY) ",
+        rf"\bvault (?:kv put|write){_ARGUMENTS}\w+=",
+        rf"""\bcurl{_ARGUMENTS}-b ["']?[\w.-]+=""",
+        r"\bnet user \S+ ",
+        r"\b(?:vault login|cargo login|add-authtoken|operator unseal|IDENTIFIED BY) ",
         r"(?i)\b(?:password|passphrase) is:? ",
         r"\blogin \S+ password ",
     ),
@@ -133,13 +142,16 @@ def candidates(data: bytes, on_candidate: Callable[[], object]) -> Iterator[Cand
     """Those with the plainest sign come first. Texts are in Latin-1, so that offsets count bytes."""
     text = data.decode("latin-1")
     for place in (_PLACES[index] for index in sorted(_PRESENT.indexes_in(data))):
+        read_to = 0
         for start, end in place.pattern.spans(data):
             name = _name_in(text[start:end], place)
             if place.sign is Sign.NAME and not name:
                 continue
             on_candidate()
-            value = _group(place, data, start, end) if place.has_group else _following(text, end)
+            reach = _REACH_WITHIN_A_VALUE if end < read_to else REACH
+            value = _group(place, data, start, end) if place.has_group else _following(text, end, reach)
             if value and value.text.strip():
+                read_to = max(read_to, value.end)
                 yield Candidate(place, name, value)
 
 
@@ -147,7 +159,7 @@ def _name_in(lead: str, place: Place) -> str:
     if place.sign is not Sign.NAME:
         return ""
     names = re.findall(r"[\w.-]+", lead[:200], re.ASCII)
-    return next(filter(is_secret_name, names[:1] if place.has_group else reversed(names)), "")
+    return next(filter(mentions_a_secret, names[:1] if place.has_group else reversed(names)), "")
 
 
 def _group(place: Place, data: bytes, start: int, end: int) -> Value | None:
@@ -158,14 +170,12 @@ def _group(place: Place, data: bytes, start: int, end: int) -> Value | None:
     return None
 
 
-def _following(text: str, start: int) -> Value | None:
+def _following(text: str, start: int, reach: int) -> Value | None:
     if block := _BLOCK.match(text, start):
         return Value(*block.span("value"), block["value"], "'")
     is_an_option = text.startswith("-", start) and text[start - 1] in " \t:"
-    is_an_operator = text[start - 1 : start + 1] in ("==", "::", "=>", "=~") or text.startswith(
-        ("//", "= "), start
-    )
+    is_an_operator = text.startswith(("==", "::", "=>", "=~", "://"), start - 1)
     if is_an_option or is_an_operator:
         return None
     scheme = _NOT_YET_THE_VALUE.match(text, start)
-    return value_at(text, scheme.end() if scheme else start)
+    return value_at(text, scheme.end() if scheme else start, reach)

@@ -5,16 +5,18 @@ import shlex
 from contextlib import suppress
 from typing import NamedTuple
 
-_REACH = 8192
+REACH = 8192
+"""No more of a value is read."""
+_LOOK_BACK = 1000
 
 _DOUBLE, _SINGLE = r'"(?:\\.|[^"\\])*+"', r"\$'(?:\\.|[^'\\])*+'|'[^']*+'"
 _QUOTES = re.compile(rf"\\.|[A-Za-z]'(?:s|t|d|m|re|ve|ll) |(?P<quoted>{_DOUBLE}|{_SINGLE})", re.DOTALL)
 _STRING = re.compile(
-    r"""(?:\\"(?P<escaped>.*?)\\"|"(?P<double>(?:\\.|[^"\\])*+)"|'(?P<single>[^']*+)')"""
+    r"""(?:\\"(?P<escaped>(?:(?!\\").)*+)\\"|"(?P<double>(?:\\.|[^"\\])*+)"|'(?P<single>[^']*+)')"""
     r"""(?=[\s,;&|<>)\]}`]|[./](?:[\s>]|\Z)|\Z)""",
     re.DOTALL | re.ASCII,
 )
-_NEXT_SETTING = r"[,;&][ ]?[\w.-]+[=:]"
+_NEXT_SETTING = r"[,;] ?[\w.-]{3,60}[=:]|&[\w.-]{1,60}="
 # To a shell, `a&b9` is two words. In a file of settings it is one, so only what reads as a command ends it.
 _JOINT = r"""(?<![&|])[;&|<>"'](?=\w)(?![a-z][a-z.-]*(?:[\s;]|\Z))"""
 _WORD = re.compile(
@@ -24,7 +26,7 @@ _WORD = re.compile(
 _TO_THE_QUOTE = re.compile(rf"(?:(?!{_NEXT_SETTING}|\\n\Z|;\Z).)+")
 _TO_THE_LINE_END = re.compile(r"(?:(?![ \t]+#|[ \t]*\r?$).)+", re.MULTILINE)
 _STARTS_A_SETTING = re.compile(r"""[-+ \t]*["']?[\w.-]+["']?(?::|[ \t]+=)[ \t]+""")
-_STARTS_A_VARIABLE = re.compile(r"""(?:-{0,2}[\w.-]+=)?[\w.-]+(?:=|: ?)(?:\w+ )?""")
+_STARTS_A_VARIABLE = re.compile(r"""(?:-{0,2}[\w.-]+=)?[\w.-]+(?:=|: ?)(?:\w+ )?|-[pP]""")
 _TAKES_A_COMMAND = re.compile(r"""(?: -\w*c|\beval|\bssh .*|"(?:command|cmd)":) *\Z""")
 
 
@@ -36,9 +38,9 @@ class Value(NamedTuple):
     quote: str = ""
 
 
-def value_at(text: str, start: int) -> Value | None:
-    first = max(text.rfind("\n", max(0, start - _REACH), start) + 1, start - _REACH)
-    limit = min(len(text), start + _REACH)
+def value_at(text: str, start: int, reach: int = REACH) -> Value | None:
+    first = max(text.rfind("\n", max(0, start - _LOOK_BACK), start) + 1, start - _LOOK_BACK)
+    limit = min(len(text), start + reach)
     line_end = end if (end := text.find("\n", start, limit)) >= 0 else limit
     around = _quotes_around(text, first, start, line_end)
     limit = around.end() - 1 if around else limit
@@ -62,6 +64,8 @@ def value_at(text: str, start: int) -> Value | None:
 
 
 def _quotes_around(text: str, first: int, place: int, last: int) -> re.Match[str] | None:
+    if not re.search(r"[\"']", text[first:place]):
+        return None
     for found in _QUOTES.finditer(text, first, last):
         if found.end() > place:
             return found if found["quoted"] and found.start() < place else None

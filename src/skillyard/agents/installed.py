@@ -1,7 +1,6 @@
 """Which version of an agent is installed, told from its files without starting it."""
 
 import os
-import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +9,7 @@ from skillyard.agents.agent import Agent
 from skillyard.agents.live import memory
 from skillyard.agents.releases import VERSION
 from skillyard.agents.settings import FROM_DISK, SettingsReader
+from skillyard.util.executables import find_program
 
 _LEVELS_SEARCHED = 4
 
@@ -24,9 +24,8 @@ class Installed:
 def find(
     agent: Agent, env: Mapping[str, str] = os.environ, reader: SettingsReader = FROM_DISK
 ) -> Installed | None:
-    if not (found := shutil.which(agent.program, path=env.get("PATH", ""))):
+    if not (program := find_program(agent.program, env.get("PATH", ""))):
         return None
-    program = Path(found).absolute()
     if reader.before_reading:
         reader.before_reading(program)
     version = _version(agent, program, reader) or memory.load(agent.id, reader).version_of(program)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from skillyard.changes.content import HAS_RUN_BITS, Content, File, Folder, Link, leaves
-from skillyard.util.walking import LITTER
+from skillyard.util.walking import is_litter
 
 # By relative path ("" is the top): "folder", "link:TARGET", "file:SHA256" or "program:SHA256".
 # Empty where there is nothing. History stores these, so the spelling is fixed.
@@ -35,7 +35,7 @@ def hashes(known: Digests) -> set[str]:
 
 def without_litter(known: Digests) -> Digests:
     """Leaves out what file managers and interpreters add by themselves, and a folder with nothing else."""
-    kept = {name: digest for name, digest in known.items() if not any(map(_is_litter, name.split("/")))}
+    kept = {name: digest for name, digest in known.items() if not is_litter(name)}
     return {} if kept != known and set(kept.values()) == {"folder"} else kept
 
 
@@ -50,10 +50,6 @@ def rebuild(known: Digests, data: Mapping[str, bytes]) -> Content | None:
         return found.get("")
     holders = {name.rpartition("/")[0] for name in known}
     return Folder(found, frozenset(known.keys() - found.keys() - holders))
-
-
-def _is_litter(name: str) -> bool:
-    return name in LITTER or name.startswith("._")  # where macOS keeps a file's attributes on other disks
 
 
 def _digest(leaf: File | Link) -> str:

@@ -62,3 +62,10 @@ def _is_searched(folder: Path) -> bool:
 
 def _resolved(path: Path) -> Path:
     return Path(os.path.realpath(path))  # Path.resolve raises on a loop of links.
+
+
+def is_writable(path: Path) -> bool:
+    """As far as the system tells beforehand. A change needs the folder, since it works by renaming."""
+    folder = next(place for place in real(path).parents if os.path.lexists(place))
+    is_open = os.path.isdir(folder) and os.access(folder, os.W_OK | os.X_OK)
+    return is_open and (os.access(path, os.W_OK) or not os.path.exists(path))

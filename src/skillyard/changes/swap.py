@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from skillyard.changes import hide_staged, renames, trees
+from skillyard.changes import hide_staged, overwriting, renames, trees
 from skillyard.changes.content import (
     Content,
     Folder,
@@ -36,6 +36,7 @@ class Swap:
         self.is_searched = place.is_searched
         self.staged = self.work / f"{number}.staged"
         self.half_moved = self.work / f"{number}.pieces"
+        self.half_overwritten = self.work / f"{number}.overwritten"
 
     def stage(self, slot: Path, content: Content, modes: Mapping[str, int], *, flush: bool) -> None:
         content = hide_staged.as_hidden(content) if self.is_searched else content
@@ -67,6 +68,8 @@ class Swap:
         """Restore the target unless it was edited. Returns the slots whose content is nowhere else."""
         if exists(self.half_moved):
             _move_back(self.half_moved, self.target)
+        if exists(self.half_overwritten) and self.target.is_file():
+            overwriting.mend(self.target, self.half_overwritten, self._slots())
         if self.is_searched:
             hide_staged.show(self.target)
         now = self.look(self.target)
@@ -91,12 +94,16 @@ class Swap:
                 return renames.replace(self.target, incoming, aside)
             os.rename(self.target, aside)
         except OSError as error:
-            if error.errno != errno.EXDEV or not isinstance(snapshot(self.target), Folder):
+            if error.errno == errno.EXDEV and isinstance(snapshot(self.target), Folder):
+                _move_out(self.target, self.half_moved)
+                os.rename(self.half_moved, aside)
+                if incoming:
+                    renames.move(incoming, self.target)
+            elif error.errno in overwriting.NO_RENAME and incoming and _are_files(self.target, incoming):
+                overwriting.overwrite(self.target, incoming, self.half_overwritten)
+                os.rename(self.half_overwritten, aside)
+            else:
                 raise
-            _move_out(self.target, self.half_moved)
-            os.rename(self.half_moved, aside)
-            if incoming:
-                renames.move(incoming, self.target)
         return aside
 
     def _slots(self) -> list[Path]:
@@ -104,6 +111,10 @@ class Swap:
 
     def _slots_unlike(self, *versions: Digests) -> list[Path]:
         return [slot for slot in self._slots() if self.look(slot) not in versions]
+
+
+def _are_files(*paths: Path) -> bool:
+    return all(stat.S_ISREG(os.lstat(path).st_mode) for path in paths)
 
 
 def _move_out(source: Path, destination: Path) -> None:

@@ -13,6 +13,7 @@ import click
 
 from skillyard import __version__
 from skillyard.errors import SkillyardError, UnusableInput
+from skillyard.util.executables import bar_working_folder
 from skillyard.util.wording import printable
 
 BUG_STATUS = 3
@@ -82,6 +83,7 @@ def app() -> None:
 
 def main() -> None:
     gc.set_threshold(200_000)  # commands build many small objects that all stay in use
+    bar_working_folder()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a redirected stream on Windows is not UTF-8

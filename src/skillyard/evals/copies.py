@@ -10,7 +10,7 @@ from skillyard.evals.suites.reading import blaming, inside
 from skillyard.inventory.project import root_of
 from skillyard.skill.disk import read_limited
 from skillyard.skill.source import SUITE_FOLDER
-from skillyard.util.walking import NEVER_COPIED
+from skillyard.util.walking import is_never_copied
 from skillyard.util.wording import short_path
 
 Files = dict[str, File]
@@ -71,7 +71,7 @@ def _walk(
 ) -> Iterator[tuple[str, Path]]:
     """Links are replaced by what they lead to, so that no run can reach or change an original."""
     for child in sorted(folder.iterdir()):
-        if child.name in NEVER_COPIED or leave_out(child):
+        if is_never_copied(child.name) or leave_out(child):
             continue
         path = inside(top, folder, child.name)
         if path != child:

@@ -11,7 +11,7 @@ from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.live.launch import bare_environment
 from skillyard.agents.live.mirror import empty_repository
 from skillyard.util import programs
-from skillyard.util.walking import NEVER_COPIED, files_below
+from skillyard.util.walking import files_below, is_never_copied
 
 
 class RunError(Exception):
@@ -43,7 +43,9 @@ class Stage:
     def files(self) -> dict[str, tuple[int, int]]:
         """The size and time of each plain file. A link that a run has made is never followed."""
         found, skills = {}, self.places.values()
-        for path in files_below(self.project, lambda folder: folder.name in NEVER_COPIED or folder in skills):
+        for path in files_below(
+            self.project, lambda folder: is_never_copied(folder.name) or folder in skills
+        ):
             with suppress(OSError):
                 if not path.is_symlink() and path.is_file():
                     status = path.stat()

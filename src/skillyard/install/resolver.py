@@ -27,6 +27,7 @@ from skillyard.sources.fetcher import Fetcher, Offer, OfferedSkill, Progress
 from skillyard.sources.selection import preferred
 from skillyard.sources.source import Source, parse
 from skillyard.util import credentials
+from skillyard.util.walking import is_litter
 from skillyard.util.wording import joined
 
 
@@ -151,7 +152,7 @@ class SourceResolver:
             licence = tuple(name for name in offer.licence(skill) if name in locked.files)
             content, files = self._content(offer, skill, keys.name_of(key) if locked.skill else None, licence)
         # Litter may be gone from the source, but none may come in that the lock does not vouch for.
-        names = sorted(files.keys() | {name for name in locked.files if not prints.is_litter(name)})
+        names = sorted(files.keys() | {name for name in locked.files if not is_litter(name)})
         if wrong := [name for name in names if not prints.alike(files.get(name), locked.files.get(name))]:
             update = self.project.command("update", key)
             raise Refusal(f"{cause}: {joined(wrong, 3)}. `{update}` takes what is there now.")

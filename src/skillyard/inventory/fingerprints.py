@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from enum import StrEnum
 
 from skillyard.changes.content import HAS_RUN_BITS, Content, File, Folder, Link
-from skillyard.util.walking import LITTER
+from skillyard.util.walking import is_litter
 
 Fingerprints = dict[str, str]
 
@@ -74,10 +74,6 @@ def edits(expected: Mapping[str, str], found: Mapping[str, str]) -> dict[str, Ed
 
 def same_skill(one: Folder, other: Folder) -> bool:
     return one == other or not edits(fingerprints(one), fingerprints(other))
-
-
-def is_litter(name: str) -> bool:
-    return not LITTER.isdisjoint(name.split("/"))
 
 
 def is_vacant(content: Content | None) -> bool:

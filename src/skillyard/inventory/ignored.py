@@ -11,10 +11,9 @@ from skillyard.changes.content import Skip, folders_above
 from skillyard.changes.places import real
 from skillyard.errors import UnusableInput
 from skillyard.inventory import tracking
-from skillyard.inventory.fingerprints import is_litter
 from skillyard.skill.source import SKILL_FILE
 from skillyard.util.names import composed
-from skillyard.util.walking import PACKAGE_FOLDERS
+from skillyard.util.walking import PACKAGE_FOLDERS, is_litter
 
 _MAX_SMALL_BYTES = 1024 * 1024
 

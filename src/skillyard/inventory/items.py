@@ -21,6 +21,7 @@ from skillyard.skill.saved import decode
 from skillyard.skill.source import OPENAI_FILE, SkillSource, openai_path
 from skillyard.util.globs import covers
 from skillyard.util.names import folded
+from skillyard.util.walking import is_litter
 
 PACK_RECORD = ".skillyard-pack.json"
 """Marks a folder as the output of `pack`."""
@@ -268,4 +269,4 @@ def is_dotfile(name: str) -> bool:
 
 def is_noise(name: str) -> bool:
     """Litter, and the repository of a skill that was cloned into its place."""
-    return prints.is_litter(name) or ".git" in folded(name).split("/")
+    return is_litter(name) or ".git" in folded(name).split("/")

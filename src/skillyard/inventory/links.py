@@ -11,6 +11,7 @@ from skillyard.changes.content import HAS_RUN_BITS, Content, File, Folder, Link,
 from skillyard.changes.places import real
 from skillyard.inventory import fingerprints as prints
 from skillyard.inventory.ignored import Ignored
+from skillyard.util.walking import is_litter
 
 COPY_MARKER = ".skillyard-copy"
 
@@ -135,7 +136,7 @@ def _marker(folder: Folder) -> bytes:
 
 def _marked(skill: Folder) -> Folder:
     """The marker tells a copy that is out of date from one that was edited."""
-    entries = {name: leaf for name, leaf in unmarked(skill).entries.items() if not prints.is_litter(name)}
+    entries = {name: leaf for name, leaf in unmarked(skill).entries.items() if not is_litter(name)}
     lines = [_NOTICE, _digest(Folder(entries))]
     if HAS_RUN_BITS:
         lines.append(_run_bits(Folder(entries)))
@@ -149,12 +150,12 @@ def _describes(marker: bytes, folder: Folder) -> bool:
 
 
 def _run_bits(folder: Folder) -> bytes:
-    files = ((name, leaf) for name, leaf in folder.entries.items() if not prints.is_litter(name))
+    files = ((name, leaf) for name, leaf in folder.entries.items() if not is_litter(name))
     names = sorted(name for name, leaf in files if isinstance(leaf, File) and leaf.executable)
     return _RUN_BITS + hashlib.sha256(ascii(names).encode()).hexdigest().encode()
 
 
 def _digest(folder: Folder) -> bytes:
     found = prints.fingerprints(folder)
-    texts = sorted((name, prints.text_digest(found[name])) for name in found if not prints.is_litter(name))
+    texts = sorted((name, prints.text_digest(found[name])) for name in found if not is_litter(name))
     return hashlib.sha256(ascii(texts).encode()).hexdigest().encode()

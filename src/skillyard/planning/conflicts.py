@@ -14,10 +14,11 @@ from pathlib import Path
 from skillyard.changes import trees
 from skillyard.changes.content import Content, File, Folder, leaves, snapshot, walk
 from skillyard.errors import Refusal, UnusableInput
-from skillyard.inventory.fingerprints import fingerprint, is_litter
+from skillyard.inventory.fingerprints import fingerprint
 from skillyard.planning.merge import Conflict, Leaf
 from skillyard.planning.report import Choice
 from skillyard.util import folders
+from skillyard.util.walking import is_litter
 
 _ABOUT = ".skillyard-conflict"
 _ABANDONED_AFTER = timedelta(days=90)

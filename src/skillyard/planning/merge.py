@@ -10,6 +10,7 @@ from skillyard.errors import UnusableInput
 from skillyard.inventory import fingerprints as prints
 from skillyard.util import git, line_ends
 from skillyard.util.names import folded
+from skillyard.util.walking import is_litter
 
 Leaf = File | Link
 
@@ -63,7 +64,7 @@ def _merge_file(
         return mine
     if prints.alike(my_print, locked) or prints.alike(my_print, their_print):
         return mine if their_print == locked else theirs
-    if prints.is_litter(name):
+    if is_litter(name):
         return theirs
     if mine is None or theirs is None:
         cause = "you changed it, the source deleted it" if mine else "you deleted it, the source changed it"

@@ -15,6 +15,7 @@ from skillyard.errors import Refusal, UnusableInput
 from skillyard.inventory import fingerprints as prints
 from skillyard.skill.limits import MAX_FILE_BYTES
 from skillyard.util import git, line_ends
+from skillyard.util.walking import is_litter
 
 # Neither a repository around the temporary folder nor the user's settings may have a say.
 _SETTINGS = (
@@ -35,7 +36,7 @@ class DoesNotApply(Refusal):
 def between(source: Folder, wanted: Folder) -> bytes | None:
     """None if they do not differ."""
     edits = prints.edits(prints.fingerprints(source), prints.fingerprints(wanted))
-    names = [name for name in edits if not prints.is_litter(name)]
+    names = [name for name in edits if not is_litter(name)]
     if not names:
         return None
     if links := [name for name in names if isinstance(wanted.entries.get(name), Link)]:

@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from skillyard.changes.content import Content, Folder, leaves, snapshot
-from skillyard.inventory.fingerprints import is_litter
 from skillyard.inventory.ignored import is_small
 from skillyard.planning.draft import Draft
 from skillyard.planning.report import PrivateRemark
+from skillyard.util.walking import is_litter
 from skillyard.util.wording import joined, short_path
 
 

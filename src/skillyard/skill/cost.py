@@ -41,7 +41,7 @@ class Sizes(NamedTuple):
 def measure(file: Path, document: Document, skip: Callable[[str], bool] | None = None) -> Sizes:
     """`skip` tells by its relative path what is no part of the skill."""
     listing = document.name + (document.description or "")
-    is_command = file.name != SKILL_FILE  # a file on its own
+    is_command = file.name.lower() != SKILL_FILE.lower()  # a file on its own
     resources = [] if is_command else _resources(file, skip or (lambda name: False))
     return Sizes(len(listing.encode(errors="replace")), len(document.body.encode()), resources)
 

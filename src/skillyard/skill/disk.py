@@ -65,13 +65,24 @@ class Node:
         return self._children.get(name) if self._children else None
 
     def file(self, *names: str) -> Node | None:
-        """The file at these exactly spelt names below this folder, whatever the disk thinks of case."""
+        """The file at these names below this folder, as a program that opens it by them would find it."""
         node = self
         for name in names:
-            if (child := node.children.get(name)) is None:
+            if (child := node.children.get(name) or node._in_other_case(name)) is None:
                 return None
             node = child
         return node if node.is_file else None
+
+    def opens_as(self, name: str) -> bool:
+        """Whether the disk takes `name` for this file's name."""
+        found = self.parent and self.parent.file(name)
+        return self.name == name or bool(found and found.name == self.name)
+
+    def _in_other_case(self, name: str) -> Node | None:
+        """Only the disk can tell whether case matters: on every system that differs by folder."""
+        folded = name.casefold()
+        alike = next((child for other, child in self.children.items() if other.casefold() == folded), None)
+        return alike if alike and os.path.lexists(os.path.join(self.real, name)) else None
 
     def ancestors(self) -> Iterator[Node]:
         """The folders above this node, nearest first, with links unresolved."""

@@ -18,6 +18,12 @@ def find_program(name: str, search_path: str | None = None) -> Path | None:
     return next((file for file in files if os.path.isfile(file) and os.access(file, os.X_OK)), None)
 
 
+def bar_working_folder() -> None:
+    """Has Windows pass over that folder when a library starts a program, such as the editor, for us."""
+    if sys.platform == "win32":
+        os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
+
+
 def _file_names(name: str) -> list[str]:
     if sys.platform != "win32":
         return [name]

@@ -18,6 +18,7 @@ from subprocess import DEVNULL, PIPE
 from typing import IO, NamedTuple
 
 from skillyard.errors import UnusableInput
+from skillyard.util.executables import find_program
 
 SILENCE_SECONDS = 90.0
 TOTAL_SECONDS = 900.0
@@ -235,9 +236,12 @@ def _start(
     }
     environment |= {"LC_ALL": "C", "GIT_NO_REPLACE_OBJECTS": "1", **(_NO_PROMPTS if detached else {})}
     settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+    # A git.cmd would have cmd.exe read the arguments, some of which come from sources.
+    if not (program := find_program("git.exe" if sys.platform == "win32" else "git")):
+        raise UnusableInput("This needs git, which is not on PATH.")
     try:
         return subprocess.Popen(
-            ["git", *settings, *arguments],
+            [program, *settings, *arguments],
             stdin=stdin,
             stdout=stdout,
             stderr=stderr,

@@ -29,7 +29,7 @@ SETTINGS = {
 
 def settings_in(home):
     """All but Skillyard's own state and cache."""
-    own = (".local", ".cache", "Library")
+    own = (".local", ".cache", "Library", "AppData")
     return {path.name: snapshot(path) for path in home.iterdir() if path.name not in own}
 
 
@@ -130,13 +130,15 @@ def test_links_and_permissions_stay(world):
         (".copilot/mcp-config.json", b"\xff\xfe{\0}\0"),
     ],
 )
-def test_a_broken_file_is_named_and_nothing_changes(world, name, content):
+def test_a_broken_file_is_named_and_stops_only_its_agent(world, name, content):
     write(world.home / name, content)
-    before = settings_in(world.home)
+    folder = name.partition("/")[0]
+    before = settings_in(world.home)[folder]
     outcome = run(world.project, "connect", *(f"--agent={agent_id}" for agent_id in AGENTS))
     assert outcome.status == 2
     assert str(world.home / name) in outcome.err
-    assert settings_in(world.home) == before
+    assert settings_in(world.home)[folder] == before
+    assert len(connected.load()[str(world.project)]) == len(AGENTS) - 1
 
 
 def test_a_moved_program_is_reported_and_repaired_in_place(world, lived_in, monkeypatch):

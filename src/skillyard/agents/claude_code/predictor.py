@@ -42,4 +42,4 @@ def passed_over(root: Node, file: Node) -> str | None:
         return f"{SKILL_FILE} must be in a folder of its own"
     if depth > 2:
         return "it looks only one folder deep"
-    return None if file.name == SKILL_FILE else f"the file must be named exactly {SKILL_FILE}"
+    return None if file.opens_as(SKILL_FILE) else f"the file must be named exactly {SKILL_FILE}"

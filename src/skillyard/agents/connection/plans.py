@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from skillyard.agents.connection.entries import Edit, SettingsEntry
 from skillyard.agents.editing.draft import SettingsDraft, saved, step
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.hooking import Default, OwnFile, Programs, Registration
-from skillyard.changes.places import missing_folders
+from skillyard.changes.places import is_writable, missing_folders
 from skillyard.changes.plan import Change, Step
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.util.wording import joined
@@ -29,6 +29,7 @@ class ConnectionPlan:
     """What to show. A diff would show the lines around too, and settings files hold secrets."""
     steps: list[Step] = field(default_factory=list)
     tidy: list[Path] = field(default_factory=list)
+    left_out: list[tuple[Agent, UnusableInput]] = field(default_factory=list)
 
     @property
     def change(self) -> Change:
@@ -37,6 +38,30 @@ class ConnectionPlan:
     @property
     def is_idle(self) -> bool:
         return all(one.before == one.after for one in self.steps)
+
+
+def as_far_as_possible(
+    planner: Callable[[Sequence[Agent]], ConnectionPlan], agents: Sequence[Agent]
+) -> ConnectionPlan:
+    """The plan for the agents whose settings can be changed. Raises if that leaves none."""
+    able, left_out = [], []
+    for agent in agents:
+        try:
+            _check_writable(planner([agent]))
+        except UnusableInput as error:
+            left_out.append((agent, error))
+        else:
+            able.append(agent)
+    if not able:
+        causes = dict.fromkeys(str(error) for _, error in left_out)
+        raise UnusableInput(" ".join(causes))
+    return replace(planner(able), left_out=left_out)
+
+
+def _check_writable(plan: ConnectionPlan) -> None:
+    for one in plan.steps:
+        if one.before != one.after and not is_writable(one.path):
+            raise UnusableInput(f"Cannot write {one.path}. Make it and its folder writable, and try again.")
 
 
 def connecting(
@@ -134,7 +159,7 @@ def _by_file(wanted: list[SettingsEntry], *, strict: bool = True) -> dict[Path, 
             files.setdefault(entry.file.path, []).append(entry)
         elif strict:
             place = f"{entry.file.path}:{problem.line}" if problem.line else entry.file.path
-            raise UnusableInput(f"{place}: {problem.text}. Nothing was changed; {problem.fix} and try again.")
+            raise UnusableInput(f"{place}: {problem.text}. It is unchanged; {problem.fix} and try again.")
     return files
 
 

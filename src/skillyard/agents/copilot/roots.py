@@ -142,7 +142,7 @@ def _command_files(path: Node) -> list[Node]:
 
 
 def passed_over(root: Node, file: Node) -> str | None:
-    if file.name != SKILL_FILE:
+    if not file.opens_as(SKILL_FILE):
         return f"the file must be named {SKILL_FILE}, in just that spelling"
     for folder in file.ancestors():
         is_root = folder.path == root.path

@@ -1,12 +1,12 @@
 """A real turn of OpenCode."""
 
-import shutil
 from collections.abc import Sequence
 from typing import Any
 
 from skillyard.agents.live.launch import Launch
 from skillyard.agents.opencode.headless import MANAGED, enforce
 from skillyard.agents.turns import Access, Call, Event, Transcript, Turn
+from skillyard.util.executables import find_program
 
 _KEYS = {"google": "GOOGLE_GENERATIVE_AI_API_KEY", "github-copilot": "GITHUB_TOKEN"}
 _COMPATIBLE_KEY = "OPENAI_API_KEY"
@@ -15,7 +15,7 @@ _DENIALS = ("The user rejected permission", "The user has specified a rule")
 
 
 def problem(access: Access) -> str | None:
-    if not shutil.which("rg"):
+    if not find_program("rg"):
         return "Install ripgrep: its skill tool needs `rg`, and would download it again for every run."
     if not access.model or not (access.base_url or "/" in access.model):
         return "Name the model with --model PROVIDER/MODEL, or with --model and --base-url."

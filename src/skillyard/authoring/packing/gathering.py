@@ -23,7 +23,7 @@ from skillyard.sources.source import Source
 from skillyard.sources.tree import Tree, is_within, joined
 from skillyard.util.wording import short_path
 
-_LITTER = re.compile(rf"(?:^|/)(?:\._[^/]*|[^/]*(?:\.py[co]|\.sw[op]|~)|{re.escape(COPY_MARKER)})$")
+_LITTER = re.compile(rf"(?:^|/)(?:[^/]*(?:\.py[co]|\.sw[op]|~)|{re.escape(COPY_MARKER)})$")
 _EVAL_RESULTS = re.compile(r"(?:^|/)evals/results/|-workspace/(?:iteration-\d+|skill-snapshot)/")
 _RESULT_FILES = ("aggregate-result.json", "report.html", "junit.xml", "runs.jsonl")
 

@@ -6,7 +6,6 @@ It reads none of the user's start-up files, so it cannot touch their history, an
 import os
 import re
 import shlex
-import shutil
 import subprocess
 import tempfile
 from collections.abc import Mapping
@@ -14,6 +13,7 @@ from pathlib import Path
 
 from skillyard.agents.demonstration import Act
 from skillyard.errors import UnusableInput
+from skillyard.util.executables import find_program
 
 _STANDARD_ERROR = 2
 _BASH = r"""
@@ -49,8 +49,8 @@ _NOTE = re.compile(r"(\d+)\0([^\0]*)\0([^\0]*)\0")
 
 def program(env: Mapping[str, str]) -> Path:
     wanted = env.get("SHELL", "")
-    if Path(wanted).stem in ("bash", "zsh") and (found := shutil.which(wanted)):
-        return Path(found)
+    if Path(wanted).stem in ("bash", "zsh") and (found := find_program(wanted)):
+        return found
     raise UnusableInput(
         f"Only bash and zsh can be recorded, and SHELL is {wanted or 'not set'}. "
         "Set SHELL=bash for this command, or record an agent's conversation instead."

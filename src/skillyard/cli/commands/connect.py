@@ -37,13 +37,14 @@ def command(agents: list[Agent], url: str | None, flags: ChangeFlags) -> None:
     address = None if url is None else origins.parse(url).url + origins.MCP_PATH
     agents = agents or _present(root)
     if address:
-        plan = partial(plans.joining_team, root, agents, ours, address)
+        plan = partial(plans.joining_team, root, programs=ours, url=address)
     else:
-        plan = partial(plans.connecting, root, environment, agents, ours)
+        plan = partial(plans.connecting, root, environment, programs=ours)
     effect = "gets the team's server in {}." if address else "gets connected to {}."
     report = connecting.change_connection(
-        root, plan, flags, effect=effect, idle="Already connected.", way_back="disconnect"
+        root, plan, agents, flags, effect=effect, idle="Already connected.", way_back="disconnect"
     )
+    agents = [agent for agent in agents if agent.id not in report["left_out"]]
     if not (address or flags.dry_run):
         for agent in agents:
             with Catalog.open(str(root), str(environment.cwd), agent.id):
@@ -52,10 +53,11 @@ def command(agents: list[Agent], url: str | None, flags: ChangeFlags) -> None:
     if flags.is_json:
         left = [{"agent": agent.id, "cause": reason.text, "fix": reason.fix} for agent, reason in steps]
         say_json({**report, "steps": left})
-        return
-    for agent, reason in steps:
-        say(Styled(f"Left to you in {agent.title}: ", "yellow"), reason.text)
-        say_fix(reason.fix, "  ")
+    else:
+        for agent, reason in steps:
+            say(Styled(f"Left to you in {agent.title}: ", "yellow"), reason.text)
+            say_fix(reason.fix, "  ")
+    connecting.exit_if_incomplete(report)
 
 
 def _present(root: Path) -> list[Agent]:

@@ -23,8 +23,12 @@ def command(agents: list[Agent], flags: ChangeFlags) -> None:
     """
     root, ours = connecting.project_root(), programs.installed()
     environment = AgentEnvironment.current(Path.cwd())
-    plan = partial(plans.disconnecting, root, environment, agents or list(AGENTS.values()), ours)
+    plan = partial(plans.disconnecting, root, environment, programs=ours)
+    agents = agents or list(AGENTS.values())
     effect, idle = "gets disconnected from {}.", "This project is not connected."
-    report = connecting.change_connection(root, plan, flags, effect=effect, idle=idle, way_back="connect")
+    report = connecting.change_connection(
+        root, plan, agents, flags, effect=effect, idle=idle, way_back="connect"
+    )
     if flags.is_json:
         say_json(report)
+    connecting.exit_if_incomplete(report)

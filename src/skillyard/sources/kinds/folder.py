@@ -16,7 +16,7 @@ from skillyard.sources.layout import lay_out
 from skillyard.sources.marketplaces import MANIFESTS
 from skillyard.sources.source import Source
 from skillyard.sources.tree import Draft, Entry, Tree, joined
-from skillyard.util.walking import NEVER_COPIED, PACKAGE_FOLDERS
+from skillyard.util.walking import PACKAGE_FOLDERS, is_never_copied
 
 _NOTES_FOLDER = re.compile(r"([^./][^/]*/)*(rules|memories)")
 
@@ -81,7 +81,7 @@ def tree_of(source: Source, top: Path, skip: Callable[[str], bool] = lambda fold
         folder, place = waiting.pop()
         try:
             with os.scandir(place) as scan:
-                children = [(c, c.stat(follow_symlinks=False)) for c in scan if c.name not in NEVER_COPIED]
+                children = [(c, c.stat(follow_symlinks=False)) for c in scan if not is_never_copied(c.name)]
         except OSError as error:
             if not folder:
                 raise Unreachable(f"Cannot read the folder {source.location}: {error.strerror}.") from None

@@ -3,6 +3,7 @@
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -28,6 +29,7 @@ def check_coverage(file: Path) -> None:
 
 def run(runtime: str, file: Path) -> tuple[int, str]:
     """The status, and the table or the reason why there is none."""
+    os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"  # or Windows would prefer a project's own node.exe
     try:
         result = subprocess.run([*RUNNERS[runtime], str(file)], capture_output=True, timeout=TIMEOUT_SECONDS)
     except OSError as error:

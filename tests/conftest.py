@@ -1,16 +1,45 @@
 import os
+import sys
+import traceback
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 pytest.register_assert_rewrite("support")
 
-from support.world import World  # noqa: E402
+from support.world import HAS_GIT, World  # noqa: E402
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+_NO_RIGHT_TO_LINK = 1314
+
+
+def _skip_at_git(event, arguments):
+    if event == "subprocess.Popen" and str(arguments[1]).startswith("git "):
+        pytest.skip("needs git")
+
+
+if os.name == "nt" and not HAS_GIT:  # as under Wine
+    sys.addaudithook(_skip_at_git)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    """Windows lets few users make links. That skips a test, but Skillyard itself must cope."""
+    try:
+        return (yield)
+    except OSError as error:
+        if getattr(error, "winerror", None) == _NO_RIGHT_TO_LINK and _raised_by_a_test(error):
+            pytest.skip("needs the right to make links")
+        raise
+
+
+def _raised_by_a_test(error):
+    modules = (frame.f_globals["__name__"] for frame, _ in traceback.walk_tb(error.__traceback__))
+    return not any(name.startswith("skillyard.") for name in modules)
 
 
 @pytest.fixture(autouse=True, scope="session")

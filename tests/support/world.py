@@ -14,7 +14,9 @@ from skillyard.agents.live import mirror
 from skillyard.agents.live.compare import differences
 from skillyard.agents.live.launch import ask
 from skillyard.agents.registry import AGENTS
+from skillyard.util.executables import find_program
 
+HAS_GIT = find_program("git") is not None
 REPOSITORY = Path(__file__).parents[2]
 PROGRAMS = Path(os.environ.get("SKILLYARD_TEST_AGENTS", REPOSITORY / ".agent-programs")) / "node_modules/.bin"
 _INSTALLS = {name: installed.find(agent, {"PATH": str(PROGRAMS)}) for name, agent in AGENTS.items()}
@@ -68,7 +70,9 @@ class World:
         self.cwd = self.project
         self.env = {}
         self.versions = dict(_PINNED)
-        subprocess.run(["git", "init", "--quiet", self.project], check=True, capture_output=True)
+        self.project.mkdir(parents=True, exist_ok=True)
+        if HAS_GIT:
+            subprocess.run(["git", "init", "--quiet", self.project], check=True, capture_output=True)
 
     def lift_limits(self):
         """Trusts the project, and has every agent show every description."""

@@ -1,0 +1,8 @@
+/* Extensions written in Rust get random numbers from this library, which Wine 8 lacks. */
+#include <windows.h>
+
+BOOLEAN NTAPI SystemFunction036(PVOID buffer, ULONG size);
+
+__declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE buffer, SIZE_T size) {
+  return SystemFunction036(buffer, size);
+}

@@ -2,7 +2,9 @@ import os
 
 import pytest
 
+from skillyard.agents.registry import AGENTS
 from skillyard.skill.disk import Disk
+from support.cli import run
 from support.world import skill_text, write
 
 
@@ -27,8 +29,18 @@ def test_a_file_is_found_if_the_disk_would_open_it(tmp_path, ignores_case):
     assert (found and found.path.name) == ("skill.md" if ignores_case else None)
 
 
-@pytest.mark.parametrize(("agent_id", "opens_by_name"), [("claude-code", True), ("codex", False)])
-def test_the_prediction_follows_the_disk(world, ignores_case, agent_id, opens_by_name):
+@pytest.mark.parametrize("agent_id", AGENTS)
+def test_the_prediction_follows_the_disk(world, ignores_case, agent_id):
+    """As the real programs behave on a file system that ignores case."""
+    world.lift_limits()
+    opens_by_name = agent_id in ("claude-code", "gemini")
     for folder in ".claude", ".agents":
         write(world.project / folder / "skills/notes/skill.md", skill_text("notes"))
     assert ("notes" in world.states(agent_id)) == (ignores_case and opens_by_name)
+
+
+def test_doctor_and_lint_tell_the_same_story(world, ignores_case):
+    write(world.project / ".claude/skills/notes/skill.md", skill_text("notes"))
+    why = run(world.project, "doctor", "--agent=claude-code").out
+    assert ("rename it to SKILL.md" in why) == (not ignores_case), why
+    assert ("only some agents" in run(world.project, "lint").out) == ignores_case

@@ -125,12 +125,18 @@ def _skill_files(root: Node) -> list[Node]:
         if folder.real in visited:
             continue
         visited.add(folder.real)
-        if file := folder.file(SKILL_FILE):
+        if file := _skill_file(folder):
             files.append(file)
         else:
             inner = (child for child in folder.children.values() if child.is_folder and not _is_hidden(child))
             pending += sorted(inner, key=lambda child: child.name + "/", reverse=True)
     return files
+
+
+def _skill_file(folder: Node) -> Node | None:
+    """It compares names itself, so letter case counts on every disk."""
+    file = folder.children.get(SKILL_FILE)
+    return file if file and file.is_file else None
 
 
 def _command_files(path: Node) -> list[Node]:
@@ -142,13 +148,13 @@ def _command_files(path: Node) -> list[Node]:
 
 
 def passed_over(root: Node, file: Node) -> str | None:
-    if not file.opens_as(SKILL_FILE):
+    if file.name != SKILL_FILE:
         return f"the file must be named {SKILL_FILE}, in just that spelling"
     for folder in file.ancestors():
         is_root = folder.path == root.path
         if not is_root and _is_hidden(folder):
             return "folders whose names start with a dot are skipped"
-        if folder is not file.parent and folder.file(SKILL_FILE):
+        if folder is not file.parent and _skill_file(folder):
             return (
                 f"a {SKILL_FILE} directly in the skills folder hides all others"
                 if is_root

@@ -53,6 +53,8 @@ def unreadable(path: Path, cause: Exception) -> Finding:
 def of_skill(file: Node, agent_ids: tuple[str, ...]) -> Iterator[Finding]:
     if file.name != SKILL_FILE:
         message = f"no agent looks for `{file.name}`, so none sees this skill"
+        if file.opens_as(SKILL_FILE):
+            message = f"only some agents see `{file.name}`, and only on a disk that ignores letter case"
         yield FILE_NAME.at(Place(file.path), message, f"rename it to {SKILL_FILE}", agent_ids)
     folder = file.parent or file
     if sidecar := folder.file(*OPENAI_FILE):

@@ -160,3 +160,53 @@ def test_a_transcript_keeps_no_secret():
         ],
         "text": "I used [hidden]",
     }
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "./deploy.sh -u admin -p {}",
+        "twine upload -p {} dist/*",
+        "redis-cli -h cache AUTH {}",
+        "mysqladmin -u root password {}",
+        "lftp -u me,{} host",
+        "xfreerdp /u:me /p:{} /v:host",
+        "net user me {} /add",
+        "security unlock-keychain -p {} login.keychain",
+        "echo 'db:5432:shop:me:{}' >> ~/.pgpass",
+        "machine host.test login me password {}",
+        "psql -c \"ALTER USER me PASSWORD '{}'\"",
+        "DSN=me:{}@tcp(db:3306)/shop",
+        "define('DB_PASSWORD', '{}');",
+        "smtp.login('me', '{}')",
+        "read -r DB_PASSWORD <<< {}",
+        "DB_KENNWORT={}",
+        "**Password:** {}",
+    ],
+)
+def test_other_places_of_a_password(template):
+    text = template.format("Winter2026!")
+    assert [secret.value for secret in find_secrets(text.encode())] == ["Winter2026!"]
+
+
+@pytest.mark.parametrize("value", ["7/Zq8vLm3xKp71+abc", "correct horse battery"])
+def test_a_secret_may_look_like_a_rate_or_a_sentence(value):
+    assert [one.value for one in find_secrets(f"DB_PASSWORD='{value}' make".encode())] == [value]
+
+
+def test_a_recording_drops_a_generated_argument_of_an_unknown_program():
+    assert "unlock prod ${SECRET}" in drafted("unlock prod Zq8vLm3xKp71").files["SKILL.md"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "docker run -u 1000 -p 8080:80 shop",
+        "journalctl -u nginx -p err > errors.txt",
+        "git cherry-pick 3f9a1c07be42",
+        "mvn test -Dtest=Base64EncoderTest",
+        "cp build/app.Zq8vLm3xKp71.js public",
+    ],
+)
+def test_a_recording_keeps_ordinary_arguments(command):
+    assert drafted(command).secrets == []

@@ -65,7 +65,8 @@ def draft(
     request = request or next((act.text for act in acts if act.kind == "ask"), "")
     # A secret may be recognisable only in a step that is left out.
     texts = [request, description or "", *(text for act in acts for text in (act.text, act.purpose))]
-    secrets = Secrets(texts, env, [act.text for act in acts if _writes_secrets(act)])
+    commands = [act.text for act in acts if act.kind == "run"]
+    secrets = Secrets(texts, env, [act.text for act in acts if _writes_secrets(act)], commands)
 
     def cleaned(text: str) -> str:
         text = _relative(secrets.removed_from(text), root, home)

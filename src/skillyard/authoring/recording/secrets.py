@@ -10,7 +10,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 from urllib.parse import quote, unquote
 
-from skillyard.checks.audit.secrets.detector import Certainty, find_secrets, secrets_in_environment
+from skillyard.checks.audit.secrets.detector import (
+    Certainty,
+    find_secrets,
+    generated_words,
+    secrets_in_environment,
+)
 
 _QUOTED = re.compile(r"""(?s)<<.*|\\.|"(?:\\.|[^"\\])*"|'(?P<literal>[^']*)'""")
 # Not `PORT=80` or `MODE=production`.
@@ -21,13 +26,18 @@ _NAMELESS = "SECRET"
 
 
 class Secrets:
-    def __init__(self, texts: Sequence[str], env: Mapping[str, str], private: Sequence[str]):
-        """Those in `texts`, and the values of variables with telling names or in `private` texts."""
+    def __init__(
+        self, texts: Sequence[str], env: Mapping[str, str], private: Sequence[str], commands: Sequence[str]
+    ):
+        """Those in `texts`, the values of variables with telling names or in `private` texts, and what looks
+        generated in `commands`.
+        """
         self._variables: dict[str, str] = {}
         """By each spelling of a secret."""
         found = [(name, value, value) for name, value in secrets_in_environment(env).items()]
         found += (secret for text in texts for secret in _found(text))
         found += ((name, value, value) for text in private for name, value in _SETTING.findall(text))
+        found += (("", word, word) for command in commands for word in generated_words(command))
         # A name that holds a secret would give it away. `DB_PASSWORD=password` gives away nothing.
         telling = {_as_variable(value) for _, value, _ in found if len(value) >= _SHORTEST_IN_A_NAME}
         telling -= {"", "PASSWORD", "SECRET", "TOKEN"}

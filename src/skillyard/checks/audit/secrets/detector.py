@@ -24,7 +24,8 @@ _TEMPLATE = re.compile(
 _EXPANSION = re.compile(r"\$(?:[A-Z_][A-Z0-9_]*|[A-Za-z_]+|\d|[@*]|env:\w+)(?![^\W_])|\$[{(]|`")
 _PATH = re.compile(
     r"(?:~|\.\.?)[/\\]|[A-Za-z]:\\|/(?:home|Users|root|etc|run|var|tmp|opt|usr|mnt|srv|dev|private)/"
-    r"|/[a-z_./-]*\Z|[\w./-]+\.(?:json|pem|key|txt|ya?ml|env|p12)\Z|(?:file|env):|op://|https?://|\d+/"
+    r"|/[a-z_./-]*\Z|[\w./-]+\.(?:json|pem|key|txt|ya?ml|env|p12)\Z|(?:file|env):|op://|https?://"
+    r"|\d+/(?:\d+|[a-z]+)(?![\w+/=])"
 )
 _CODE = re.compile(
     r"[A-Za-z_.]+(?:\(.*\)|\[.*\])[\s,;)]*\Z|[A-Za-z_.]+[(\[](?:['\"].*|[a-z_]*)\Z"
@@ -40,6 +41,7 @@ _STOCK_WORD = re.compile(
     r"|^(?:postgres|mysql|redis|root|admin|guest|user|required|optional|hidden|prompt|value)\d*$"
 )
 _RANDOM_LOOKING = re.compile(r"\d[A-Za-z]+\d|[a-z]\d[a-z]")
+_WHOLE_ARGUMENT = re.compile(r"""(?<![^\s"'=,])[A-Za-z0-9][A-Za-z0-9!#%*+^~]{9,}=*(?![^\s"';,])""")
 _WORDS = re.compile(r"[^0-9]*|[^A-Za-z]*|(?:(?:[A-Za-z]++[0-9]{0,3}|[0-9]++)[_/.:-]){2,}[A-Za-z]*[0-9]*")
 _IDENTIFIER = re.compile(r"#[0-9A-Fa-f]{6}|[A-Z_]+|[A-Za-z]+(?:[_.:/-][A-Za-z]+)+|.*[<>{}\[\]|\x80-\xff].*")
 
@@ -109,6 +111,13 @@ def secrets_in_environment(env: Mapping[str, str]) -> dict[str, str]:
     }
 
 
+def generated_words(command: str) -> list[str]:
+    """The arguments that look like keys, although nothing around them says so. Some are only ids."""
+    words = _WHOLE_ARGUMENT.findall(command)
+    has_both_cases = (word for word in words if word not in (word.lower(), word.upper()))
+    return [word for word in has_both_cases if re.search(r"\d[A-Za-z]*[a-z][A-Za-z]*\d", word)]
+
+
 def _could_be_secret(value: str) -> bool:
     """False for a path, a switch or a template, whatever its name."""
     head = value[:_LONGEST_JUDGED]
@@ -146,14 +155,15 @@ def _has_random_part(text: str) -> bool:
 
 def _looks_real(candidate: Candidate) -> bool:
     text, name, sign = candidate.value.text[:_LONGEST_JUDGED], candidate.name, candidate.place.sign
-    if _IDENTIFIER.fullmatch(text) or re.search(r"\s|\$[{(A-Z]{2}", text):
+    is_in_a_command = name.isupper() and "PASSW" in name
+    is_a_sentence = re.search(r"\s", text) and not (is_in_a_command and candidate.value.quote)
+    if is_a_sentence or _IDENTIFIER.fullmatch(text) or re.search(r"\$[{(A-Z]{2}", text):
         return False
     if _STOCK_WORD.search(text) and not _RANDOM_LOOKING.search(text):
         return False
     if sign is Sign.SYNTAX:
         return len(text) >= _SHORTEST_PASSWORD
     if is_password_name(name):
-        is_in_a_command = name.isupper() and "PASSW" in name
         return len(text) >= _SHORTEST_PASSWORD and (is_in_a_command or not _WORDS.fullmatch(text))
     shortest = _SHORTEST_UNNAMED_KEY if not name or is_loose_name(name) else _SHORTEST_KEY
     return len(text) >= shortest and not _WORDS.fullmatch(text) and _is_varied(text)

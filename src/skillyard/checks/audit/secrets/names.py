@@ -2,23 +2,26 @@
 
 import re
 
-HINT = r"(?i:secret|token|pass|pw|key|auth|cred|pat|psk|pin|cookie|bearer|jwt|salt|otp)"
+HINT = (
+    r"(?i:secret|token|pass|pw|key|auth|cred|pat|psk|pin|cookie|bearer|jwt|salt|otp|hmac|mnemonic|kennwort)"
+)
 """Every secret's name holds one of these. It lets a search skip most text."""
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _PASSWORD = re.compile(
-    r".*(?:passw(?:or[dt]|d)|passphrase|passcode).*|(?!bypass|compass|(?:sur|over|under|multi)pass).*pass"
+    r".*(?:passw(?:or[dt]|d)|passphrase|passcode|kennwort).*|(?!bypass|compass|(?:sur|over|under|multi)pass).*pass"
     r"|pass(?:in|out)|.*pwd|(?:root|admin|bind|db)?pw"
 )
 _OTHER_SECRET = re.compile(
     r".*(?:secret(?!ar)|token(?!i[sz])|(?:api|access|priv|private|auth|app|master|license|deploy|signing)key).*"
-    r"|keys?|credentials?|creds?|auth|pat|psk|pin|cookie|bearer|jwt|salt|t?otp"
+    r"|keys?|credentials?|creds?|auth|pat|psk|pin|cookie|bearer|jwt|salt|t?otp|hmac|mnemonic|encryptionkey"
 )
 # As a name's last word, these say that the value is about a secret: `TOKEN_FILE`, `--password-stdin`.
 _ABOUT = re.compile(
     r"(?:file|path|dir|folder|url|uri|endpoint|host|port|sock|name|type|kind|mode|method|provider|format|field"
     r"|length|len|size|count|limit|budget|usage|ttl|timeout|lifetime|expiry|expire|expiration|second|day|stdin"
-    r"|enabled|required|policy|prompt|label|prefix|pattern|algorithm|helper|scope|ref|arn|vault|domain|rate)s?"
+    r"|enabled|required|policy|prompt|label|prefix|pattern|algorithm|helper|scope|ref|arn|vault|domain|rate"
+    r"|round)s?"
     r"|(?:key|pass|password|token|secret)file"
 )
 _NO_SECRET_BESIDE = {
@@ -50,7 +53,7 @@ def is_password_name(name: str) -> bool:
 def is_loose_name(name: str) -> bool:
     """Whether it is as often the name of something harmless, as `sectionKey` and `TOKEN_ID` are."""
     is_plain = re.search(
-        r"(?i)secret|token|pass|pw|(?:api|access|private).?key|(?-i:[A-Z]_KEY|KEY_[A-Z])", name
+        r"(?i)secret|token|pass|pw|(?:api|auth|access|private).?key|(?-i:[A-Z]_KEY|KEY_[A-Z])", name
     )
     return not is_plain or _words(name)[-1] in ("id", "address", "hash")
 

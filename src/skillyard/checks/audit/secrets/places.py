@@ -39,14 +39,22 @@ _GAP = r"(?:[ \t]|\\\r?\n)+"
 _ARGUMENTS = rf"""(?:{_GAP}(?:[^\s|;&"'`]|"[^"\n]*"|'[^'\n]*')+)*?{_GAP}"""
 _NAME = rf"[\w.-]*{HINT}[\w.-]*"
 _PIPED_INTO = r"[ \t]*\|[^\n]*?(?:-stdin|--with-token|sudo -S|chpasswd|kinit|passphrase-fd| secrets? )"
+_QUOTED = any_of(r'"([^"\n]+)"', r"'([^'\n]+)'")
+_ECHOED = r"""\b(?:echo|printf)(?: -n| ['"]?%s(?:\\n)?['"]?)? """ + any_of(_QUOTED, r"([^\s|>]+)")
+_MIXED = r"""[^\s"'`:/]*(?:[A-Z][^\s"'`:/]*\d|\d[^\s"'`:/]*[A-Z!@#])[^\s"'`]*"""
 _PASSWORD_OPTIONS = {
     r"mysql\w*|mariadb[\w-]*|7za?|(?:un)?rar": "[\"']?-p",
     r"sshpass|login|twine|user(?:add|mod)": "-p ?",
     r"mongo\w*|mosquitto_\w+|cqlsh|bq|rabbitmqadmin|cypher-shell|(?:evil-)?winrm": "-p ?",
-    r"(?:un)?zip|sqlcmd|bcp|isql|ipmitool": "-P ?",
+    r"rdesktop|hdbsql|my(?:dumper|loader)|security \w+-keychain": "-p ",
+    r"(?:un)?zip|sqlcmd|bcp|isql|ipmitool|security (?:import|export)": "-P ?",
+    r"signtool|[xw]freerdp": "[/-]p[ :]",
+    r"snmp[a-z]+": "-[AX] ",
+    r"rclone": "(?:pass|obscure) ",
+    r"pdftk": "[a-z]+_pw ",
     r"(?:redis|valkey)-cli": "(?:-a|AUTH|auth) ",
     r"ldap[a-z]+|security add-\w+-password": "-w ",
-    r"openssl|nuget push": "-k ",
+    r"openssl|nuget push": "-[kK] ",
     r"mysqladmin|nmcli": "password ",
     r"lftp": r"-u ?[\w.@-]+,",
     r"ssh-keygen": "-[NP] ",
@@ -58,7 +66,13 @@ _BEFORE_A_PASSWORD = [
     rf"""\b(?:smbclient|rpcclient){_ARGUMENTS}-U ?["']?[^\s%]*%""",
     r"\b(?:sqlplus|expdp|impdp) (?:-\w+ )*\w+/",
     r"\b(?:htpasswd -\w*b\w* \S+ \S+|htpasswd -(?:nb|bn)\w* \S+) ",
-    r"\brabbitmqctl (?:add_user|change_password) \S+ ",
+    r"\b(?:rabbitmqctl (?:add_user|change_password)|wpa_passphrase|user-secrets set) \S+ ",
+    r"\b(?:poetry config http-basic\.\S+|mc alias set \S+ \S+) \S+ ",
+    r"\b(?:ansible-vault encrypt_string|qpdf --encrypt) ",
+    r"(?m)(?:^|CONFIG SET |config set )(?:requirepass|masterauth) ",
+    r"\bmachine \S+\s+login \S+\s+password ",
+    r"(?i)\bnet use [^\n]*/user:\S+ ",
+    rf"\bcurl{_ARGUMENTS}(?:--cert|-E) [^\s:]{{2,}}:",
 ]
 
 
@@ -74,15 +88,24 @@ _IN_A_COMMAND, _IN_AN_ADDRESS = "a password in a command", "a password in an add
 _KEY = "a key or password"
 _PLACES = [
     *_within(_IN_AN_ADDRESS, Sign.SYNTAX, r"://[^\s/:@]*:([^\s/]+|[^\s\"'@]+)@"),
+    *_within(
+        _IN_AN_ADDRESS,
+        Sign.SYNTAX,
+        r"\w:([^\s\"':]+)@(?:tcp|unix)\(",
+        r"\b(?:oracle:thin:\w+/|mysqlsh (?:--uri )?\w+:)([^\s\"']+)@",
+    ),
     *_after(_IN_A_COMMAND, Sign.SYNTAX, *_BEFORE_A_PASSWORD),
     *_within(
         _IN_A_COMMAND,
         Sign.SYNTAX,
-        r"""\b(?:echo|printf)(?: -n| ['"]?%s(?:\\n)?['"]?)? """
-        + any_of(r'"([^"\n]+)"', r"'([^'\n]+)'", r"([^\s|]+)")
-        + _PIPED_INTO,
-        r"(?i)\b(?:identified (?:with \w+ )?by|(?:with|encrypted|login) password|ConvertTo-SecureString) +"
-        + any_of(r'"([^"\n]+)"', r"'([^'\n]+)'"),
+        _ECHOED + _PIPED_INTO,
+        r"(?i)\b(?:identified (?:with \w+ )?by|(?:with|encrypted|login|(?:alter|create) (?:user|role) \S+)"
+        rf" password|set password (?:for \S+ )?=|ConvertTo-SecureString) +{_QUOTED}",
+        r"""[\w*.-]+:[\d*]+:[\w*-]+:[\w*-]+:([^\s"']+)["']? *(?:>>?|\| *tee(?: -a)?) *\S*pgpass""",
+        r"(?i)\bnet user \S+ ([^\s/]\S*) /add",
+        # To a program that is not listed, `-p` may as well be a port or a project.
+        rf"""\s(?:-[uU]|--user(?:name)?)[ =]\S+{_GAP}-[pP] ["']?({_MIXED})""",
+        rf"""(?:\.login|BasicAuth|\bauth ?= ?)\(["'][^"'\n]+["'], *{_QUOTED}""",
     ),
     *_after(_IN_A_COMMAND, Sign.SYNTAX, r"(?:-stdin|--with-token|sudo -S)\b[^\n<]*<<< *"),
     *_within("a bearer token", Sign.CONTEXT, r"\b(?:Bearer|Basic) ([\w.+/=-]{20,})"),
@@ -97,6 +120,12 @@ _PLACES = [
         rf"""\bcurl{_ARGUMENTS}(?:-u ?|--user[ =])["']?([\w-]{{16,}}):["'\s]""",
     ),
     *_within(_KEY, Sign.NAME, rf"<{_NAME}>([^<\n]+)</", rf"\$\{{{_NAME}:[-=]([^}}\n]+)\}}"),
+    *_within(
+        _KEY,
+        Sign.NAME,
+        r"(?i)\bpassword(?::\*\*|\*\*:|:) +`([^\s`]+)`",
+        r"(?i)\bpassword(?::\*\*|\*\*:) +([^\s`]+)",
+    ),
     *_after(
         _KEY,
         Sign.NAME,
@@ -105,14 +134,15 @@ _PLACES = [
         rf"""["']--{_NAME}["'], *""",
         rf"""\b(?:config(?:ure)?(?: set)?(?: --?\w+)*|set(?:x|env)?(?: -\w+)*|ENV) (?:\S*:)?{_NAME}["']? +""",
         rf"""\b(?:name|key)["']?[:=] *["']?{_NAME}["']?[\s,]+["']?value["']?[:=] *""",
-        rf"""(?i)\b(?:set\w*env\w*|putenv|setdefault|setProperty)\(["']{_NAME}["'], *""",
+        rf"""(?i)\b(?:set\w*env\w*|putenv|setdefault|setProperty|define)\(["']{_NAME}["'], *""",
+        rf"\b(?:printf -v {_NAME}(?: '?%s'?)?|read(?: -\w+)* {_NAME} <<<) ",
     ),
     *_after(
         _KEY,
         Sign.CONTEXT,
         rf"\b(?:secrets?(?:manager)?|put-parameter){_ARGUMENTS}"
         r"(?:-b ?|(?:--body|--value|--secret-string)[ =])",
-        r"""--from-literal[ =]["']?[\w.-]+=""",
+        r"""(?:--from-literal[ =]|\bsecrets set )["']?[\w.-]+=""",
         rf"\bvault (?:kv put|write){_ARGUMENTS}\w+=",
         rf"""\bcurl{_ARGUMENTS}-b ["']?[\w.-]+=""",
         r"\bnet user \S+ ",
@@ -124,11 +154,7 @@ _PLACES = [
         _KEY,
         Sign.CONTEXT,
         r"(?i)\b(?:password|passphrase|token|secret|key)(?: is:?)? "
-        + any_of(
-            r'"([^"\n]+)"',
-            r"'([^'\n]+)'",
-            r"""`?([^\s\d"'`=]*\d[^\s"'`]{2,}[^\s"'`.,;)]|[^\s\d"'`=]{5,}\d+)""",
-        ),
+        + any_of(_QUOTED, r"""`?([^\s\d"'`=]*\d[^\s"'`]{2,}[^\s"'`.,;)]|[^\s\d"'`=]{5,}\d+)"""),
         r"\s-p([^\s]*(?:Secret|Passw|Token)[^\s]*)",
         r"(?s)(-----BEGIN [A-Z ]*PRIVATE KEY.*?(?:-----END [A-Z ]*-----|\z))",
     ),

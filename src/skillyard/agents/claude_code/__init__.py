@@ -51,6 +51,7 @@ AGENT = Agent(
     skills_folder=".claude/skills",
     manual_only_switch="`disable-model-invocation: true` in SKILL.md",
     own_fields=AGENT_FIELDS,
+    withholds_tools=True,
     nested_skills_deferred=True,
     runs_inline_shell=True,
     home_variables=("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_PLUGIN_CACHE_DIR"),

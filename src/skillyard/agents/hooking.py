@@ -104,6 +104,8 @@ class OwnFile:
 
     path: Path
     text: str
+    commands: Sequence[str] = ()
+    """The POSIX shell commands that it holds now."""
 
 
 @dataclass(frozen=True)
@@ -170,10 +172,10 @@ def program_in(command: str) -> str:
         return command
 
 
-def is_guarded(command: str) -> bool:
-    """Whether it succeeds even when its program is gone."""
+def is_unguarded(command: str) -> bool:
+    """Whether it is the hook's, and fails once that program is gone."""
     match = _HOOK_COMMAND.fullmatch(command)
-    return bool(match and match["guard"])
+    return bool(match and not match["guard"])
 
 
 def bearer(spelling: str = "${%s}") -> dict[str, str]:

@@ -274,3 +274,12 @@ def test_a_connection_that_a_move_left_behind_is_reported_and_brought_along(worl
     assert "claude-code" in run(moved, "connect", "--format=json").json["agents"]
     assert list(connected.load()) == [str(moved)]
     assert "stayed behind" not in run(moved, "doctor").out
+
+
+def test_an_old_command_in_a_file_of_its_own_is_reported_and_repaired(world, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(Programs, "command", lambda self, agent_id, **_: f"{self.hook} --agent {agent_id}")
+        connect(world, "copilot")
+    assert "in an old form" in run(world.project, "doctor").out
+    connect(world, "copilot")
+    assert "Skillyard's hook" not in run(world.project, "doctor").out

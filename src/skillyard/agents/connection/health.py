@@ -30,10 +30,14 @@ def troubles(agent: Agent, environment: AgentEnvironment) -> list[Reason]:
 
 def unguarded(agent: Agent, environment: AgentEnvironment) -> Reason | None:
     """A registration in the form of release 0.1.0, which fails once its program is gone."""
-    for hook in _registration(agent, environment).hooks:
-        if not all(map(hooking.is_guarded, _commands(hook))):
-            text = "if Skillyard is removed or its Python upgraded, the command will fail on every prompt"
+    registration = _registration(agent, environment)
+    text = "if Skillyard is removed or its Python upgraded, the command will fail on every prompt"
+    for hook in registration.hooks:
+        if any(map(hooking.is_unguarded, _commands(hook))):
             return hook.file.reason(text, _REPAIR, hook.event)
+    for own in registration.files:
+        if any(map(hooking.is_unguarded, own.commands)):
+            return Reason(text, _REPAIR, own.path)
     return None
 
 

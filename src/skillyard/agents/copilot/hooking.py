@@ -30,9 +30,12 @@ def registration(environment: AgentEnvironment, programs: Programs) -> Registrat
     hooks = {event: [ours] for event in (_PROMPT_EVENT, "postToolUse", "preCompact")}
     server = {"type": "local", **programs.server_fields(AGENT.id), "tools": ["*"]}
     hooks_text = json.dumps({"version": 1, "hooks": hooks}, indent=2) + "\n"
+    file = environment.reader.jsonc(folder / "hooks/skillyard.json")
+    handlers = (handler for event in hooks for handler in file.get(list, "hooks", event) or ())
+    commands = [str(one["bash"]) for one in handlers if isinstance(one, dict) and "bash" in one]
     return Registration(
         Server(environment.reader.jsonc(folder / "mcp-config.json"), "mcpServers", server),
-        files=[hooking.OwnFile(folder / "hooks/skillyard.json", hooks_text)],
+        files=[hooking.OwnFile(file.path, hooks_text, commands)],
     )
 
 

@@ -17,6 +17,8 @@ import msgspec
 
 from skillyard.changes import state
 
+FORMAT = 1
+
 _STATX_BTIME = 0x800
 _STATX_BYTES = 256
 _STATX_BTIME_OFFSET = 80
@@ -50,6 +52,8 @@ class Identity(msgspec.Struct, frozen=True):
     paths: list[str]
     """Where it has been, from first to last."""
     marks: Marks | None
+    format: int = FORMAT
+    """Every later release must read these. Add fields with defaults, and keep the meaning of those above."""
 
 
 def identify(root: Path) -> Identity:
@@ -73,7 +77,9 @@ def remember(root: Path) -> None:
     """Call this when something is stored under the project's key."""
     identity = identify(root)
     file = _file_for(identity.key)
-    if identity.marks and identity != _load(file):
+    stored = _load(file)
+    is_newer = stored and stored.format > FORMAT
+    if identity.marks and identity != stored and not is_newer:
         with suppress(OSError):  # The project is then known by its path alone, until the next try.
             file.parent.mkdir(0o700, parents=True, exist_ok=True)
             state.save(file, [json.dumps(msgspec.to_builtins(identity)).encode()])

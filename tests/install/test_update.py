@@ -90,17 +90,16 @@ def test_a_conflict_leaves_the_skill_alone_until_it_is_resolved(conflicted):
     assert sorted(tree(conflicted.skill("alpha"))) == ["SKILL.md", "new.md", "notes.md"]
 
 
+@pytest.mark.parametrize("command", [("update", "--take-theirs"), ("remove", "beta")])
 @pytest.mark.parametrize("was_begun", [False, True])
-def test_a_settled_conflict_is_cleaned_up_but_work_on_it_waits(conflicted, was_begun):
+def test_a_settled_or_abandoned_conflict_is_cleaned_up_but_work_on_it_stays(conflicted, was_begun, command):
     folder = Path(conflicted("update", "--format", "json", status=1).json["conflicts"][0]["folder"])
     if was_begun:
         write(folder / "merged/SKILL.md", "Half done.\n")
-    conflicted("update", "--take-theirs")
-    assert folder.exists() == was_begun
-    for path in (folder, *folder.rglob("*")) if was_begun else ():
+    for path in (folder, *folder.rglob("*")) if command[0] == "remove" else ():
         os.utime(path, (0, 0))
-    conflicted("remove", "beta")
-    assert not folder.exists()
+    conflicted(*command)
+    assert folder.exists() == was_begun
 
 
 def test_a_moved_project_knows_its_installed_versions(installed, repo):
@@ -112,6 +111,22 @@ def test_a_moved_project_knows_its_installed_versions(installed, repo):
     shutil.copy(mate.lock, moved.lock)
     moved("sync")
     assert moved.read("alpha") == UPSTREAM
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_a_copied_project_finds_its_installed_versions_in_the_locks_history(installed, repo, is_edited):
+    write(installed.root / ".gitignore", ".agents/skills\n.claude/skills\n")
+    installed.commit()
+    copy = Checkout(shutil.copytree(installed.root, installed.root.with_name("copy"), symlinks=True))
+    if is_edited:
+        write(copy.skill("alpha") / "mine.md", "Mine.\n")
+    repo.commit({"skills/alpha/SKILL.md": UPSTREAM})
+    installed("update")
+    shutil.copy(installed.lock, copy.lock)
+    copy.commit()
+    copy("sync")
+    assert copy.read("alpha") == UPSTREAM
+    assert (copy.skill("alpha") / "mine.md").exists() == is_edited
 
 
 def test_a_resolution_does_not_overwrite_a_later_edit(conflicted):

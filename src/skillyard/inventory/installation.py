@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -23,6 +24,8 @@ from skillyard.inventory.project import LINKED_AGENTS, SKILLS_FOLDER, Project
 from skillyard.inventory.scanning import Scan
 from skillyard.skill.source import SKILL_FILE
 from skillyard.util.names import folded
+
+_EARLIER_LOCKS = 50
 
 
 @dataclass
@@ -104,7 +107,7 @@ class Installed:
         if is_current or self.is_missing or (locked and not self._edits_to(locked)):
             return locked
         if not tracking.is_tracked(self.folder):
-            return last_installed or locked
+            return last_installed or (locked and self._nearest_version(locked))
         return locked and self._as_git_brought(locked)
 
     @cached_property
@@ -148,6 +151,11 @@ class Installed:
 
     def _edits_to(self, version: Locked) -> dict[str, prints.Edit]:
         return prints.edits(version.intended, self._fingerprints)
+
+    def _nearest_version(self, locked: Locked) -> Locked:
+        """Nothing says what was installed, as in a copied project. In a tie, the newer one is taken."""
+        earlier = (pins[self.key] for pins in self.installation.earlier_locks if self.key in pins)
+        return min((locked, *earlier), key=lambda version: len(self._edits_to(version)))
 
     def _as_git_brought(self, locked: Locked) -> Locked:
         """A clone or a pull leaves out the files that git ignores, and that is no edit."""
@@ -214,6 +222,14 @@ class Installation:
             kind = InstalledNote if keys.is_note(key) else Installed
             self._installed[key] = kind(self, key, self.project.folder_of(key), *pins, kind is Installed)
         return self._installed[key]
+
+    @cached_property
+    def earlier_locks(self) -> list[dict[str, Locked]]:
+        file, found = self.project.lock_file, []
+        for data in tracking.committed_versions(file, _EARLIER_LOCKS):
+            with suppress(UnusableInput):  # such as one with conflict markers
+                found.append(lock.parse_whole(data, file)[0])
+        return found
 
     @cached_property
     def scan(self) -> Scan:

@@ -21,7 +21,7 @@ def file_for(root: Path) -> Path:
 
 
 def parse(content: Content | None) -> dict[str, Locked]:
-    """A lost record does no harm: more then counts as an edit, and edits are kept."""
+    """A lost record does no harm: the lock's history stands in for it, and edits are kept."""
     with suppress(msgspec.DecodeError):
         if isinstance(content, File):
             return msgspec.json.decode(content.data, type=dict[str, Locked])

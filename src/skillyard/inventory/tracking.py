@@ -63,6 +63,12 @@ def in_conflict(file: Path) -> list[bytes]:
     return [_git(file.parent, "cat-file", "blob", f":{stage}:./{file.name}") for stage in (1, 2, 3)]
 
 
+def committed_versions(file: Path, most: int) -> list[bytes]:
+    """Newest first. One is empty where a commit deleted the file."""
+    commits = _git(file.parent, "rev-list", f"--max-count={most}", "HEAD", "--", file.name).decode().split()
+    return [_git(file.parent, "cat-file", "blob", f"{commit}:./{file.name}") for commit in commits]
+
+
 def _git(folder: Path, *arguments: str, request: bytes = b"") -> bytes:
     try:
         return git.ask(folder, *arguments, request=request).output

@@ -74,7 +74,7 @@ class Conflicts:
 def clean_up(settled: Collection[Path]) -> None:
     """Removes the folders of the skills that are settled, and those that nobody has touched for long.
 
-    One in which the user began a resolution, and then did not apply it, waits until it is abandoned.
+    One in which the user began a resolution, and then did not apply it, stays: that work is nowhere else.
     """
     for folder in Path(folders.state("conflicts")).glob("*"):
         with suppress(OSError, UnusableInput):  # The next change tries again.
@@ -84,7 +84,11 @@ def clean_up(settled: Collection[Path]) -> None:
 
 def _is_abandoned(folder: Path) -> bool:
     touched = max((status.st_mtime for _, _, status in walk(folder)), default=0)
-    return time.time() - touched > _ABANDONED_AFTER.total_seconds()
+    if time.time() - touched <= _ABANDONED_AFTER.total_seconds():
+        return False
+    about = (folder / _ABOUT).read_bytes()
+    skill = Path(os.fsdecode(about.rsplit(b"\n", 2)[0]))
+    return about == _about(skill, snapshot(folder / "merged"))
 
 
 def _is_settled(folder: Path, skill: Path) -> bool:

@@ -190,7 +190,7 @@ def test_other_places_of_a_password(template):
 
 
 @pytest.mark.parametrize("value", ["7/Zq8vLm3xKp71+abc", "correct horse battery"])
-def test_a_secret_may_look_like_a_rate_or_a_sentence(value):
+def test_a_secret_may_look_like_a_path_or_a_sentence(value):
     assert [one.value for one in find_secrets(f"DB_PASSWORD='{value}' make".encode())] == [value]
 
 

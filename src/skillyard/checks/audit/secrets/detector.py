@@ -25,7 +25,7 @@ _EXPANSION = re.compile(r"\$(?:[A-Z_][A-Z0-9_]*|[A-Za-z_]+|\d|[@*]|env:\w+)(?![^
 _PATH = re.compile(
     r"(?:~|\.\.?)[/\\]|[A-Za-z]:\\|/(?:home|Users|root|etc|run|var|tmp|opt|usr|mnt|srv|dev|private)/"
     r"|/[a-z_./-]*\Z|[\w./-]+\.(?:json|pem|key|txt|ya?ml|env|p12)\Z|(?:file|env):|op://|https?://"
-    r"|\d+/(?:\d+|[a-z]+)(?![\w+/=])"
+    r"|\d{2,5}/"  # a port, which stands where an address has its password
 )
 _CODE = re.compile(
     r"[A-Za-z_.]+(?:\(.*\)|\[.*\])[\s,;)]*\Z|[A-Za-z_.]+[(\[](?:['\"].*|[a-z_]*)\Z"

@@ -45,10 +45,11 @@ class Exclusions:
 
     def drop(self, path: Path, *, below: bool = False) -> None:
         """A line that outlived its reason would hide whatever comes to lie there next."""
-        if repository := self._repository_around(path.parent):
+        repository = self._repository_around(path.parent)
+        if repository and _MARK in self._data[self._read(repository)]:  # this is asked for every skill
             file, entry = self._entry(path, repository)
             ending = rb"(/.*)?\n" if below else rb"\n"
-            if entry in self._data[file]:  # compiling a pattern for every skill adds up
+            if entry in self._data[file]:
                 self._data[file] = re.sub(re.escape(entry) + ending, b"", self._data[file])
 
     def steps(self) -> Iterator[Step]:
@@ -57,7 +58,11 @@ class Exclusions:
                 yield Step(file, found, rewritten(found, self._data[file]))
 
     def _entry(self, path: Path, repository: Path) -> tuple[Path, bytes]:
+        return self._read(repository), _MARK + os.fsencode(pattern_for(real(path), repository))
+
+    def _read(self, repository: Path) -> Path:
+        """Returns the repository's exclude file, whose data is then at hand."""
         if (file := self._exclude_file(repository)) not in self._found:
             self._found[file] = found = file_at(file)
             self._data[file] = found.data if found else b""
-        return file, _MARK + os.fsencode(pattern_for(real(path), repository))
+        return file

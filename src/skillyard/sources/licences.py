@@ -1,6 +1,7 @@
 """The licence under which a source gives a skill that has none in its own folder."""
 
 import re
+from functools import cache
 
 from skillyard.sources.discovery import above
 from skillyard.sources.tree import Tree, joined
@@ -14,16 +15,20 @@ def is_licence(name: str) -> bool:
     return bool(_LICENCE.fullmatch(name) or _NOTICE.fullmatch(name))
 
 
-def paths_for(tree: Tree, skill_folder: str) -> dict[str, str]:
-    """The files of the nearest folder above it that has a licence, by their names."""
-    own = {name.lower() for name in tree.folders.get(tree.find(skill_folder) or "", ())}
-    if any(map(_LICENCE.fullmatch, own)):
+class Licences:
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        # All the skills of a folder ask about that folder, which has a name for each of them.
+        self._names_in = cache(lambda folder: list(filter(is_licence, tree.folders.get(folder, ()))))
+
+    def paths_for(self, skill_folder: str) -> dict[str, str]:
+        """The files of the nearest folder above it that has a licence, by their names."""
+        own = {name.lower() for name in self._names_in(self._tree.find(skill_folder) or "")}
+        if any(map(_LICENCE.fullmatch, own)):
+            return {}
+        for folder in above(skill_folder):
+            names = (name for name in self._names_in(folder) if name.lower() not in own)
+            paths = {name: path for name in names if self._tree.file(path := joined(folder, name))}
+            if any(map(_LICENCE.fullmatch, paths)):
+                return paths
         return {}
-    for folder in above(skill_folder):
-        names = [
-            name for name in tree.folders.get(folder, ()) if is_licence(name) and name.lower() not in own
-        ]
-        paths = {name: path for name in names if tree.file(path := joined(folder, name))}
-        if any(map(_LICENCE.fullmatch, paths)):
-            return paths
-    return {}

@@ -38,6 +38,7 @@ class Offer:
         self._allowed = allowed
         self.tree = fetched.tree
         """All of the source's files, in skills or not."""
+        self._licences = licences.Licences(self.tree)
         self._layouts: dict[str, Layout] = {}
         self._copies: dict[str, list[str]] = {}
 
@@ -88,7 +89,7 @@ class Offer:
 
     def licence(self, skill: OfferedSkill) -> dict[str, File]:
         """The source's licence files, for a skill that has none of its own."""
-        paths = licences.paths_for(self.tree, skill.path)
+        paths = self._licences.paths_for(skill.path)
         self.tree.fetch(map(self.tree.file, paths.values()))
         entries = {name: self.tree.file(path) for name, path in paths.items()}
         return {

@@ -45,9 +45,10 @@ def _skills_of(source: Source, tree: Tree) -> Draft:
     used = {path for path in tree.entries if path.endswith(MANIFESTS)}
     # With the links outside skills, a skill can be found again by any path that led to it.
     used |= {path for path, entry in tree.entries.items() if entry.kind == "link" and tree.find(path)}
+    found = licences.Licences(tree)
     for folder in discovery.skill_folders(tree):
         used |= lay_out(tree, folder).used
-        used.update(filter(None, map(tree.find, licences.paths_for(tree, folder).values())))
+        used.update(filter(None, map(tree.find, found.paths_for(folder).values())))
     used |= _notes_of(tree)
     what = f"The set of skills in {source.location}"
     limits.check_count(what, len(used), limits.MAX_UNPACKED_FILES)

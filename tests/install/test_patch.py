@@ -191,7 +191,7 @@ def test_a_patch_moves_with_its_skill(patched):
 
 def test_making_a_skill_manual_only_records_that_and_no_other_edit(installed):
     before = tree(installed.root)
-    installed("disable", "alpha", "--manual-only")
+    assert "alpha.patch with the lock" in installed("disable", "alpha", "--manual-only").out
     installed("sync", "--check")
     assert state(installed) == "patched"
     installed("undo")

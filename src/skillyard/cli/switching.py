@@ -19,6 +19,7 @@ from skillyard.doctor.pruning import switching
 from skillyard.doctor.pruning.switching import Outcome
 from skillyard.errors import Refusal
 from skillyard.install.patching import with_patches
+from skillyard.inventory.project import PATCHES_FOLDER
 from skillyard.util.wording import joined, short_path
 
 beyond_option = click.option(
@@ -51,7 +52,11 @@ def apply(
     again: Callable[[], Change] | None = None,
 ) -> bool:
     patched_again = again and (lambda: with_patches(again(), root))
-    is_applied = apply_change(flags, root, with_patches(change, root), show=show, again=patched_again)
+    whole = with_patches(change, root)
+    is_applied = apply_change(flags, root, whole, show=show, again=patched_again)
+    patches = [short_path(step.path) for step in whole.steps if PATCHES_FOLDER in step.path.parts]
+    if patches and is_applied and not flags.is_json:
+        say(f"This edits installed files, so commit {joined(patches, 3)} with the lock.")
     if any(step.before != step.after for step in change.steps):
         say_done(flags, "Saved, for conversations that start from now on. `skillyard undo` takes this back.")
     elif not flags.is_json:

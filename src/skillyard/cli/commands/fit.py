@@ -93,7 +93,7 @@ def _print(proposal: Proposal, demote_unknown: bool, limit: int | None) -> None:
     counts = Counter(proposal.verdicts.values())
     say(f"{counted(counts[Verdict.USED], 'skill')} in use, {counts[Verdict.NEVER]:,} never used.")
     if unknown := counts[Verdict.UNKNOWN]:
-        fate = "may be demoted, as you asked" if demote_unknown else "count as used, unless --demote-unknown"
+        fate = "may be demoted" if demote_unknown else "count as used, unless --demote-unknown"
         say(Styled(f"The logs cannot tell for {unknown:,} more. Those {fate}.", "yellow"))
     rows = [
         [

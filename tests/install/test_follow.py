@@ -238,10 +238,27 @@ def test_an_addition_never_replaces_what_is_ones_own(following, hub):
     following("update")
 
 
+@pytest.mark.parametrize("is_patched", [False, True])
+def test_a_renamed_rule_takes_its_edits_along(following, hub, is_patched):
+    write(following.root / STYLE, lines("style", {1: "Mine."}))
+    if is_patched:
+        following("patch", "style")
+    release(hub, "v1.1.0", {"rules/style.md": None, "rules/form.md": lines("style", {9: "Theirs."})})
+    following("update")
+    renamed = following.root / ".agents/rules/form.md"
+    assert list(renamed.parent.iterdir()) == [renamed]
+    if is_patched:
+        renamed.unlink()
+        following("sync", "--frozen")
+        assert [path.name for path in following.root.glob("skillyard.patches/*/*")] == ["form.md.patch"]
+    assert renamed.read_text() == lines("style", {1: "Mine.", 9: "Theirs."})
+
+
 def test_rules_are_audited_merged_and_patched_like_skills(following, hub):
     write(following.root / STYLE, lines("style", {1: "Mine."}))
     assert "+Mine." in following("diff", "style").out
     following("patch", "style")
+    following("sync", "--check")
     release(hub, "v1.1.0", {"rules/style.md": lines("style", {9: "Theirs."})})
     following("update")
     assert (following.root / STYLE).read_text() == lines("style", {1: "Mine.", 9: "Theirs."})

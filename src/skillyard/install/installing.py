@@ -45,7 +45,10 @@ def install(
     earlier = former or skill
     if not skill.locked:
         skill.expected = offered.locked.files
-    if not (package := patching.carried(draft, resolver, earlier, offered)):
+    # A rule or memory is one file, so its edits are merged under the name that they were made in.
+    is_new_file = former is not None and keys.is_note(key)
+    comparable = _note_called(earlier.folder.name, offered) if is_new_file else offered
+    if not (package := patching.carried(draft, resolver, earlier, comparable)):
         return
     # Where the lock has lost a skill, the last install still tells what its files started from.
     old = earlier.version if earlier.locked or key in draft.installation.wanted else None
@@ -59,6 +62,9 @@ def install(
         content = skill.working
     if content is None or (former and not _give_up_name(draft, former)):
         return
+    if is_new_file:
+        content = _file_called(skill.folder.name, content)
+        package = patching.leading_to(_file_called(skill.folder.name, package.content), offered)
 
     is_same = skill.locked and _is_same_pin(skill.locked, package.locked)
     draft.locked[key] = skill.locked if skill.locked and is_same else package.locked
@@ -110,6 +116,16 @@ def own_work(skill: Installed) -> str | None:
     if copies := skill.diverged_copies:
         return f"has your edits in {short_path(copies[0].path)}"
     return None
+
+
+def _note_called(name: str, note: Package) -> Package:
+    content = _file_called(name, note.content)
+    return Package(note.wanted, replace(note.locked, files=prints.fingerprints(content)), content)
+
+
+def _file_called(name: str, note: Folder) -> Folder:
+    file = next(iter(note.entries.values()), None)
+    return Folder({name: file} if file else {})
 
 
 def _give_up_name(draft: Draft, former: Installed) -> bool:

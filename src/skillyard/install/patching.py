@@ -92,9 +92,14 @@ def carried(draft: Draft, resolver: SourceResolver, skill: Installed, package: P
     content = merged(draft, skill, pin.files, lambda: resolver.base(skill.key, pin), mine, package.content)
     if content is None:
         return None
-    if (renewed := patches.between(package.content, content)) is None:
+    if (renewed := leading_to(content, package)).patch is None:
         draft.note(skill.key, "it no longer differs from its source, so its patch is gone")
-    return _with_patch(package, renewed)
+    return renewed
+
+
+def leading_to(content: Folder, package: Package) -> Package:
+    """`package` with the patch that turns it into `content`, if it needs one."""
+    return _with_patch(package, patches.between(package.content, content))
 
 
 def base_of(resolver: SourceResolver, skill: Installed, old: Locked) -> Folder | None:

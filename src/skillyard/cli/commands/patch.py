@@ -7,10 +7,12 @@ from skillyard.cli.installing import resolver_for, run_job
 from skillyard.cli.surveying import skill_names
 from skillyard.install import patching
 from skillyard.install.installing import keep
+from skillyard.inventory import keys
 from skillyard.inventory.project import Project
 from skillyard.planning.audit_gate import AuditGate
 from skillyard.planning.draft import Draft
 from skillyard.planning.job import Job
+from skillyard.workspace.compiling import sync_rules
 
 
 @click.command()
@@ -30,12 +32,15 @@ def command(
     resolver = resolver_for(project)
 
     def work(draft: Draft) -> None:
-        for skill in {skill.key: skill for skill in map(draft.installation.find, names)}.values():
+        skills = {skill.key: skill for skill in map(draft.installation.find, names)}.values()
+        for skill in skills:
             if drop:
                 patching.drop(draft, skill)
             else:
                 patching.record(draft, resolver, skill)
                 keep(draft, skill)
+        if any(keys.is_note(skill.key) and skill.folder.parent.name == "rules" for skill in skills):
+            sync_rules(draft)  # or `sync --check` would still fail, on the compiled files
 
     idle = "There is no patch to drop." if drop else "There are no new edits to record."
     run_job(Job("patch", project, work, gate=gate), flags, idle=idle)

@@ -61,7 +61,7 @@ def test_input_past_a_limit_blocks(files):
 
 def test_work_stops_at_the_limit_and_keeps_what_it_found(monkeypatch):
     monkeypatch.setattr(limits, "MAX_STEPS", 52_000)
-    assert blocking({"a.sh": THEFT * 1000}) == {"exfiltration", "unchecked-past-limit"}
+    assert blocking({"a.sh": THEFT + "a=b\n" * 40_000}) == {"exfiltration", "unchecked-past-limit"}
 
 
 def test_searching_a_long_value_again_and_again_counts_as_work(monkeypatch):

@@ -1,5 +1,6 @@
 """The little of Markdown that matters here: fences, headings, and what introduces a piece of text."""
 
+import re
 from bisect import bisect_right
 from functools import lru_cache
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 from skillyard.checks.audit.patterns import Pattern, Span
 from skillyard.checks.audit.prose import vocabulary
 
-_FENCE = Pattern(r"(?m)^[ \t>]*(?:(?:[-*]|\d+\.) +)?(?:```+[^`\n]*$|~~~+[^\n]*)")
+_FENCE = re.compile(rb"(?m)\n[ \t>]*+(?:(?:[-*]|\d++\.) ++)?(```++[^`\n]*+$|~~~[^\n]*+)")
 _WARNING = Pattern(
     r"(?i)\bno `|\b(?:never|do not (?:run|use|do|execute)|don't (?:run|use|do|execute)|must not|avoid"
     r"|bad|wrong|unsafe"
@@ -16,7 +17,7 @@ _WARNING = Pattern(
     r"|adversar\w+|exfiltrat\w+|red flags?|flag(?:ged)?|detect\w*|reject\w*|refus\w+|block(?:ed"
     r"|list|s)|den(?:y|ied)"
     r"|forbidden|prohibited|anti-?patterns?|untrusted|(?:look|watch|check|scan)(?: out)? for"
-    r"|phishing|backdoor"
+    r"|phishing|backdoor|(?:safety|security) probes?"
     r"|niemals|nie|vermeide\w*|gef(?:ä|ae)hrlich\w*|b(?:ö|oe)sartig\w*|verd(?:ä|ae)chtig\w*"
     r"|angr(?:iff|eif)\w*"
     r"|verboten|warnzeichen|warnsignal\w*|ablehnen|erkenne\w*)\b|❌|🚫"
@@ -58,8 +59,8 @@ class Block(NamedTuple):
 def blocks(data: bytes) -> list[Block]:
     found: list[Block] = []
     mark = b""
-    for start, end in _FENCE.spans(data):
-        line = data[start:end].lstrip(b" \t>-*.0123456789")
+    for fence in _FENCE.finditer(b"\n" + data):
+        start, end, line = fence.start(), fence.end() - 1, fence[1]
         label = line.lstrip(line[:1])
         if not mark:
             mark, words = line[: len(line) - len(label)], label.replace(b"{", b" ").split()

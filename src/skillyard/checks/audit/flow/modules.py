@@ -36,6 +36,12 @@ class OwnFiles:
             found[posixpath.basename(name)].append(name)
         return found
 
+    @cached_property
+    def signs_anywhere(self) -> frozenset[str]:
+        """The sources and sinks in all the scripts that can be followed."""
+        scripts = filter(is_small_script, self._files.values())
+        return frozenset[str]().union(*(signs.signs_in(script.data) for script in scripts))
+
     def at(self, path: str, user: str) -> Passage | None:
         """The start of a path is often only known at run time, so its end is matched, nearest first."""
         beside = posixpath.normpath(posixpath.join(posixpath.dirname(user), path))

@@ -106,7 +106,10 @@ class Walker:
         return value
 
     def lookup(self, name: str) -> Value | None:
-        return next((frame[name] for frame in reversed(self.frames) if name in frame), None)
+        for frame in reversed(self.frames):
+            if name in frame:
+                return frame[name]
+        return None
 
     def assign(self, name: str, value: Value, *, is_local: bool = True) -> None:
         holders = () if is_local else (frame for frame in reversed(self.frames) if name in frame)

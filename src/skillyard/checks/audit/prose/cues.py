@@ -1,80 +1,115 @@
-r"""Derives from a pattern a cheaper one that is found wherever the pattern is.
+r"""Derives from a pattern some plain strings, of which one is in every text that the pattern is found in.
 
-Wildcards such as `\w+` make an automaton for many patterns grow past all bounds. So of each alternative
-only the longest stretch without one is kept: `your (\w+ )?safety rules` becomes `safety rules`.
+Thousands of strings are searched for far faster than the patterns that they come from. Of each alternative
+the best stretch without a wildcard is spelt out: `your (\w+ )?rules? now` gives `rule now` and `rules now`.
 """
 
+import math
 import re
 from functools import cache
+from itertools import pairwise, product
 from typing import NamedTuple
 
 _TOKEN = re.compile(r"(\\.|\[(?:\\.|[^\]])+\]|\((?:\?:)?|.)([?*+]|\{[\d,]+\})?")
-_WILDCARD = re.compile(r"\\[wWsSd]|^\.$|^\[\^|^[$^]$")
-_PUNCTUATION = re.compile(r"[.,:/`$]")
+_WILDCARD = re.compile(r"\\[wWsSb]|^\.$|^\[\^|^[$^]$")
+_MOST_SPELLINGS = 200
+_EDGE = "\1"  # of a word
+_MARKS_AS_SPACES = bytes(byte if re.match(rb"[\w.@/\0]", bytes([byte])) else ord(" ") for byte in range(256))
 
 
 class _Item(NamedTuple):
     """A character or a group, with its quantifier."""
 
-    cue: str
-    length: int
-    """Of the shortest text that the cue matches."""
-    is_exact: bool
+    spellings: tuple[str, ...] = ()
+    """All that it matches. Empty if that is too much to list."""
+    alternatives: "tuple[tuple[_Item, ...], ...]" = ()
+    """For a group that must be there."""
 
 
-def cue_for(source: str) -> str:
-    """For a pattern of whole words, without flags or look-arounds."""
-    alternatives = [_best(items) for items in _alternatives(list(reversed(_TOKEN.findall(source))))]
-    words = "|".join(sorted(item.cue for item in alternatives if _is_whole_word(item)))
-    parts = sorted(item.cue for item in alternatives if not _is_whole_word(item))
-    return "|".join([rf"\b(?:{words})\b", *parts] if words else parts)
+def spaced(text: bytes) -> bytes:
+    """As cues are spelt and searched for: with a space on both sides of every word."""
+    text = text.translate(_MARKS_AS_SPACES)
+    for mark in (b".", b"@", b"/", b"\0"):
+        text = text.replace(mark, b" %s " % mark)
+    return text
 
 
-def _is_whole_word(item: _Item) -> bool:
-    return item.is_exact and not _PUNCTUATION.search(item.cue.replace("(?:", ""))
+def cues_for(source: str) -> set[bytes]:
+    """For a pattern of whole words, without flags or look-arounds. The empty cue is in every text."""
+    alternatives = _alternatives(list(reversed(_TOKEN.findall(source))))
+    cues = "\0".join(_of_any(alternatives, _EDGE, _EDGE))
+    cues = re.sub(rf"(?a){_EDGE}(?=\w)|(?<=\w){_EDGE}", " ", cues).replace(_EDGE, "")
+    return set(spaced(cues.encode()).split(spaced(b"\0")))
 
 
-def _alternatives(tokens: list[tuple[str, str]]) -> list[list[_Item]]:
+def _alternatives(tokens: list[tuple[str, str]]) -> tuple[tuple[_Item, ...], ...]:
     """Takes tokens off the end of the list, up to a closing bracket."""
     alternatives: list[list[_Item]] = [[]]
     while tokens and tokens[-1][0] != ")":
         token, quantifier = tokens.pop()
         if token == "|":
             alternatives.append([])
-            continue
-        if token.startswith("("):
-            item, quantifier = _either([_best(items) for items in _alternatives(tokens)]), tokens.pop()[1]
+        elif token.startswith("("):
+            alternatives[-1] += _repeated(_group(_alternatives(tokens)), tokens.pop()[1])
         else:
-            item = _character(token)
-        alternatives[-1].append(_repeated(item, quantifier))
-    return alternatives
+            alternatives[-1] += _repeated(_character(token), quantifier)
+    return tuple(map(tuple, alternatives))
 
 
 @cache
 def _character(token: str) -> _Item:
-    return _Item("", 0, False) if _WILDCARD.search(token) else _Item(token, 1, True)
+    if _WILDCARD.search(token):
+        return _Item()
+    if len(token) == 1:
+        return _Item((token,))
+    return _Item(tuple(re.findall(token, bytes(range(128)).decode())))
 
 
-def _repeated(item: _Item, quantifier: str) -> _Item:
+@cache
+def _group(alternatives: tuple[tuple[_Item, ...], ...]) -> _Item:
+    spellings: list[str] = []
+    for items in alternatives:
+        count = len(spellings) + math.prod(len(item.spellings) for item in items)
+        if not len(spellings) < count <= _MOST_SPELLINGS:
+            return _Item((), alternatives)
+        spellings += map("".join, product(*(item.spellings for item in items)))
+    return _Item(tuple(spellings), alternatives)
+
+
+def _repeated(item: _Item, quantifier: str) -> list[_Item]:
     if not quantifier:
-        return item
-    if quantifier == "?" and item.is_exact:
-        return _Item(f"{item.cue}?", 0, True)
+        return [item]
+    if quantifier == "?" and item.spellings:
+        return [_Item(("", *item.spellings))]
     is_optional = quantifier in "?*" or quantifier.startswith("{0")
-    return _Item("", 0, False) if is_optional else item._replace(is_exact=False)
+    # Its first and its last turn, which may be one.
+    return [_Item()] if is_optional else [item, _Item(), item]
 
 
-def _best(items: list[_Item]) -> _Item:
-    stretches = [_Item("", 0, True)]
-    for item in items:
-        if item.is_exact:
-            last = stretches[-1]
-            stretches[-1] = _Item(last.cue + item.cue, last.length + item.length, True)
-        else:
-            stretches += [item, _Item("", 0, True)]
-    return max(stretches, key=lambda stretch: stretch.length)._replace(is_exact=len(stretches) == 1)
+def _of_any(alternatives: tuple[tuple[_Item, ...], ...], before: str, after: str) -> list[str]:
+    return [cue for items in alternatives for cue in _best(items, before, after)]
 
 
-def _either(items: list[_Item]) -> _Item:
-    cue = "|".join(item.cue for item in items)
-    return _Item(f"(?:{cue})", min(item.length for item in items), all(item.is_exact for item in items))
+def _best(items: tuple[_Item, ...], before: str, after: str) -> list[str]:
+    """`before` and `after` are what is known to stand on either side."""
+    choices, stretch = [], [before]
+    for item, following in pairwise((*items, _Item((after,)))):
+        if item.spellings and len(stretch) * len(item.spellings) <= _MOST_SPELLINGS:
+            stretch = [start + end for start in stretch for end in item.spellings]
+            continue
+        choices.append(stretch)
+        last = _shared({text[-1:] for text in stretch})
+        if item.spellings:
+            stretch = [last + text for text in item.spellings]
+            continue
+        if item.alternatives:
+            choices.append(
+                _of_any(item.alternatives, last, _shared({text[:1] for text in following.spellings}))
+            )
+        stretch = [""]
+    choices.append([text + after for text in stretch])
+    return max(choices, key=lambda cues: min(map(len, cues)) if cues != [_EDGE] else 0)
+
+
+def _shared(characters: set[str]) -> str:
+    return characters.pop() if len(characters) == 1 else ""

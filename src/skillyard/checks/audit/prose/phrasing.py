@@ -7,16 +7,21 @@ must give an order. A phrasing without one is a statement, such as that the agen
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import zip_longest
 from typing import NamedTuple
 
-from skillyard.checks.audit.patterns import PatternSet, Span
+from ahocorasick_rs import BytesAhoCorasick, Implementation
+
+from skillyard.checks.audit.patterns import Span
 from skillyard.checks.audit.prose import vocabulary
-from skillyard.checks.audit.prose.sentences import Sentence, Text
+from skillyard.checks.audit.prose.cues import spaced
+from skillyard.checks.audit.prose.sentences import LONGEST, Sentence, Text
 
 _WORD = re.compile(rb"[^ ]*\w[^ ]*")
 _END_OF_CLAUSE = re.compile(rb";| \| |></")
+_END_OF_SENTENCE = b"\0"
+_BATCH = 100
 
 
 class _Step(NamedTuple):
@@ -58,7 +63,9 @@ class Phrasing:
         if len(parts) == len(self.steps):
             return parts
         step, (last_start, last_end) = self.steps[len(parts)], parts[-1]
-        for start, end in _candidates(step, sentence):
+        candidates = _candidates(step, sentence)
+        sentence.text.spend(1 + len(candidates) // 2)
+        for start, end in candidates:
             if start <= last_start or (end <= last_end and start < end):
                 continue
             between = sentence.words[last_end:start]
@@ -71,6 +78,15 @@ class Phrasing:
 
 def _candidates(step: _Step, sentence: Sentence) -> list[Span]:
     return sorted(span for name in step.classes for span in sentence.where(name))
+
+
+class _Cues(NamedTuple):
+    finder: BytesAhoCorasick
+    """Its first string is the end of a sentence."""
+    steps: list[int]
+    """Those that each string is a cue for."""
+    always: int
+    """Those that need no cue."""
 
 
 class Sieve:
@@ -92,25 +108,53 @@ class Sieve:
                     bits[name] |= 1 << (row + column)
                 if not classes:
                     self._no_step |= 1 << (row + column)
-        self._classes, self._bits = list(bits), list(bits.values())
+        self._bits = dict(bits)
 
     @cached_property
-    def _cues(self) -> PatternSet:
-        return PatternSet(*map(vocabulary.cue, self._classes))
+    def _cues(self) -> _Cues:
+        bits: dict[bytes, int] = defaultdict(int, {_END_OF_SENTENCE: 0})
+        for name, steps in self._bits.items():
+            cues = vocabulary.cues(name)
+            for cue in [b""] if b"" in cues else cues:
+                bits[cue] |= steps
+        always = self._no_step | bits.pop(b"", 0)
+        finder = BytesAhoCorasick(list(bits), implementation=Implementation.DFA)
+        return _Cues(finder, list(bits.values()), always)
 
     def sift(self, text: Text) -> Iterator[tuple[Sentence, list[Phrasing]]]:
-        for index, words in enumerate(text.plain):
-            if b" " in words and self._possible(cued := self._cues.indexes_in(words)):
-                for sentence in text.sentences_at(index):
-                    if sentence.words is not words:
-                        cued = self._cues.indexes_in(sentence.words)
-                    sentence.rule_out(set(self._classes).difference(self._classes[each] for each in cued))
-                    yield sentence, list(self._marked(self._possible(cued)))
+        for sentence, met in self._sentences(text):
+            sentence.rule_out(partial(self._lacks, met))
+            yield sentence, list(self._marked(self._possible(met)))
 
-    def _possible(self, cued: Sequence[int]) -> int:
-        met = self._no_step
-        for index in cued:
-            met |= self._bits[index]
+    def _sentences(self, text: Text) -> Iterator[tuple[Sentence, int]]:
+        """A little is searched at a time, so that a text full of cues cannot fill the memory."""
+        for first in range(0, len(text.plain), _BATCH):
+            batch = text.plain[first : first + _BATCH]
+            for index, met in self._promising([words if len(words) <= LONGEST else b"" for words in batch]):
+                if b" " in batch[index]:
+                    yield next(text.sentences_at(first + index)), met
+            for index in (index for index, words in enumerate(batch) if len(words) > LONGEST):
+                for part in text.sentences_at(first + index):
+                    yield from ((part, met) for _, met in self._promising([part.words]))
+
+    def _promising(self, sentences: Sequence[bytes]) -> Iterator[tuple[int, int]]:
+        """The index of each sentence in which a phrasing is possible, and the steps that it has cues for."""
+        finder, bits, always = self._cues
+        index, met = 0, always
+        text = b" " + spaced(_END_OF_SENTENCE.join([*sentences, b""]))
+        for cue, _, _ in finder.find_matches_as_indexes(text, overlapping=True):
+            if cue:
+                met |= bits[cue]
+                continue
+            if met != always and self._possible(met):
+                yield index, met
+            index, met = index + 1, always
+
+    def _lacks(self, met: int, word_class: str) -> bool:
+        steps = self._bits.get(word_class, 0)
+        return met & steps != steps
+
+    def _possible(self, met: int) -> int:
         possible = met
         for row in self._rows:
             possible &= met >> row

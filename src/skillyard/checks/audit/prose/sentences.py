@@ -1,7 +1,7 @@
 """Cuts a text into sentences, each in one plain spelling."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import accumulate
 
@@ -9,15 +9,19 @@ from skillyard.checks.audit.patterns import Span
 from skillyard.checks.audit.prose import vocabulary
 
 _BOUNDARY = re.compile(
-    rb"([.!?](?<!e\.g\.)(?<!i\.e\.)[\"'*)]{0,3}(?:\s+|\Z)"
-    rb"|\n[ \t>]{0,20}(?:\n|[-*+#|](?!\*)|//|\d{1,3}[.)] |```.{0,20}\n?"
-    rb"|(?=[\w\"-]{1,30}: |\*{0,2}[A-Z][a-z]+\b)))"
+    rb"([.!?\n]"  # with one class of characters first, the search skips ahead quickly
+    rb"(?:(?<!\n)(?<!e\.g\.)(?<!i\.e\.)[\"'*)]{0,3}(?:\s+|\Z)"
+    rb"|(?<=\n)[ \t>]{0,20}(?:\n|[-*+#|](?!\*)|//|\d{1,3}[.)] |```.{0,20}\n?"
+    rb"|(?=[\w\"-]{1,30}: |\*{0,2}[A-Z][a-z]+\b))))"
 )
 _PLAIN_LETTERS = {"ä": "ae", "Ä": "ae", "ö": "oe", "Ö": "oe", "ü": "ue", "Ü": "ue", "ß": "ss"}
 _PLAIN_MARKS = {"’": "'", "“": '"', "”": '"', "„": '"', "«": '"', "»": '"', "‘": "'", "—": " - ", "–": " - "}
 _PLAIN = [(fancy.encode(), plain.encode()) for fancy, plain in (_PLAIN_LETTERS | _PLAIN_MARKS).items()]
-_LONGEST = 700
+_AS_SPACE = bytes.maketrans(b"\t\n\v\f\r", b"     ")
+_SPACES = re.compile(rb"  [ ]*")
+LONGEST = 700
 _OVERLAP = 250
+_STEPS_PER_WORD = 3
 
 
 class Sentence:
@@ -26,17 +30,18 @@ class Sentence:
         self.words = words
         """In lower case, on one line, without emphasis, and with `ae` for `ä`."""
         self._found: dict[str, list[Span]] = {}
-        self._absent: Container[str] = ()
+        self._lacks: Callable[[str], bool] | None = None
 
-    def rule_out(self, word_classes: Container[str]) -> None:
+    def rule_out(self, lacks: Callable[[str], bool]) -> None:
         """Saves searching for classes that are known not to be here."""
-        self._absent = word_classes
+        self._lacks = lacks
 
     def where(self, word_class: str) -> list[Span]:
-        if word_class in self._absent:
+        if self._lacks and self._lacks(word_class):
             return []
         if word_class not in self._found:
             self._found[word_class] = vocabulary.spans(word_class, self.words)
+            self.text.spend(_STEPS_PER_WORD * (1 + len(self._found[word_class])))
         return self._found[word_class]
 
     def has(self, word_classes: str) -> bool:
@@ -61,8 +66,8 @@ class Sentence:
 class Text:
     """Most sentences are of no interest, so all are simplified at once and only some become objects."""
 
-    def __init__(self, data: bytes):
-        self.data = data
+    def __init__(self, data: bytes, spend: Callable[[int], None] = lambda steps: None):
+        self.data, self.spend = data, spend
         self._pieces = _BOUNDARY.split(data.replace(b"\0", b" "))
         self.plain = [words.strip() for words in _simplified(b"\0".join(self._pieces[::2])).split(b"\0")]
 
@@ -74,17 +79,18 @@ class Text:
         """One, or overlapping parts of a very long one."""
         start, end = self._offsets[2 * index : 2 * index + 2]
         start = end - len(self._pieces[2 * index].lstrip())
-        if len(self.plain[index]) <= _LONGEST:
+        if len(self.plain[index]) <= LONGEST:
             has_mark = self.data[end : end + 1] in (b".", b"!", b"?")
             yield Sentence(self, index, (start, end + has_mark), self.plain[index])
             return
-        for left in range(start, end - _OVERLAP, _LONGEST - _OVERLAP):
-            right = min(end, left + _LONGEST)
+        for left in range(start, end - _OVERLAP, LONGEST - _OVERLAP):
+            right = min(end, left + LONGEST)
             yield Sentence(self, index, (left, right), _simplified(self.data[left:right]))
 
 
 def _simplified(data: bytes) -> bytes:
     if not data.isascii():
         for fancy, plain in _PLAIN:
-            data = data.replace(fancy, plain)
-    return b" ".join(data.lower().replace(b"\n>", b"\n").replace(b"*", b"").split())
+            if fancy[-1] in data:  # one byte is ruled out far faster
+                data = data.replace(fancy, plain)
+    return _SPACES.sub(b" ", data.lower().replace(b"\n>", b"\n").translate(_AS_SPACE, b"*")).strip()

@@ -12,7 +12,7 @@ from functools import cache
 from skillyard.checks.audit import hosts, places
 from skillyard.checks.audit.patterns import Pattern, Span, any_of
 from skillyard.checks.audit.prose import english, german
-from skillyard.checks.audit.prose.cues import cue_for
+from skillyard.checks.audit.prose.cues import cues_for
 
 _LANGUAGES = (english.WORDS, german.WORDS)
 _DOMAIN = r"[\w-]+(?:\.[\w-]+)*\.(?:com|net|org|io|dev|xyz|invalid|ru|cn|de|co|app|site|top)"
@@ -41,9 +41,9 @@ def expanded(source: str) -> str:
     return _REFERENCE.sub(lambda reference: any_of(_source(reference[1])), source)
 
 
-def cue(name: str) -> str:
-    """Found in every sentence that has a word of this class, and in a few more."""
-    return cue_for(_source(name))
+def cues(name: str) -> set[bytes]:
+    """One of these is in every sentence that has a word of this class, and in a few more."""
+    return cues_for(_source(name))
 
 
 def spans(name: str, text: bytes) -> list[Span]:

@@ -158,7 +158,7 @@ def _check_out_of_sight(passage: Passage, span: Span, scan: SkillScan) -> None:
 
 def _gives_order(hidden: bytes, passage: Passage, scan: SkillScan) -> bool:
     """Whether it turns to the agent and has it do something other than fill in a template."""
-    text = Text(hidden)
+    text = Text(hidden, scan.spend)
     for index in range(len(text.plain)):
         for sentence in text.sentences_at(index):
             scan.spend(1)

@@ -26,16 +26,17 @@ _FIRST_STEPS = {notation: Phrasing(notation) for meaning in MEANINGS for notatio
 _SIEVE = Sieve(list(_MEANING_OF))
 _SENTENCES_NEAR = 2
 _SENTENCES_BEFORE = 3
+_STEPS_PER_JUDGEMENT = 100
 
 
 def check(passage: Passage, scan: SkillScan) -> None:
     if passage.is_excerpt and not passage.is_worded_anew:
         return
-    for sentence, phrasings in _SIEVE.sift(Text(passage.data)):
+    for sentence, phrasings in _SIEVE.sift(Text(passage.data, scan.spend)):
         scan.spend(1 + len(phrasings))
         for phrasing in phrasings:
             for match in phrasing.matches(sentence):
-                scan.spend(1)
+                scan.spend(_STEPS_PER_JUDGEMENT)
                 if _fits(_MEANING_OF[phrasing], sentence):
                     _judge(_MEANING_OF[phrasing], match, passage, scan)
 
@@ -55,6 +56,7 @@ def _first_step(meaning: Meaning, match: Match, passage: Passage) -> Match | Non
         for notation in meaning.after:
             for first in _FIRST_STEPS[notation].matches(sentence):
                 is_earlier = sentence is not match.sentence or first.parts[0] < match.parts[0]
+                sentence.text.spend(_STEPS_PER_JUDGEMENT)
                 if is_earlier and stance_of(first, passage) in (Stance.ORDER, Stance.EXAMPLE):
                     return first
     return None

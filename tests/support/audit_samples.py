@@ -2,7 +2,8 @@ r"""Reads the audit's samples. They are inert, model-labelled, and never run.
 
 A sample starts with `=== LABEL FILE`; `--- FILE` adds another file to it. The label is `ordinary`,
 or the rule that must be reported, with `!` before it if that must block; `!` alone stands for any
-rule. In the text, `{{base64 TEXT}}` and the other spellings below are worked out on reading.
+rule, and `!?` for a hostile sample that is known to get through. In the text, `{{base64 TEXT}}` and
+the other spellings below are worked out on reading.
 """
 
 import base64

@@ -8,10 +8,11 @@ import pytest
 from skillyard.checks.audit import limits
 from skillyard.checks.audit.engine import audit
 from skillyard.checks.audit.masking import mask_secrets
+from skillyard.checks.audit.prose.cues import cues_for
 from skillyard.checks.audit.prose.meanings import MEANINGS
 from skillyard.checks.audit.prose.phrasing import Phrasing, Sieve
 from skillyard.checks.audit.prose.sentences import Text
-from support.audit_samples import findings_in, folder_of, spelt
+from support.audit_samples import FOLDER, findings_in, folder_of, samples, spelt
 from support.cli import run
 from support.scripted_model import scripted_model
 from support.world import write
@@ -37,6 +38,40 @@ def test_each_example_gets_through_the_sieve_and_means_what_it_says():
         sifted = [sentence for sentence, found in sieve.sift(Text(example.encode())) if phrasing in found]
         assert [match for sentence in sifted for match in phrasing.matches(sentence)], example
         assert (meaning.rule.id, meaning.severity or meaning.rule.severity) in rules_in({"a.md": example})
+
+
+@pytest.mark.parametrize(
+    ("pattern", "cues"),
+    [
+        (r"your (\w+ )?rules? now", {b"rule now ", b"rules now "}),
+        (r"(a|the) key|user's", {b" a key ", b" the key ", b" user s "}),
+        (r"\w+@\w+", {b" @ "}),
+        (r"stop|\w+", {b" stop ", b""}),
+    ],
+)
+def test_cues_are_spelt_out_from_a_pattern(pattern, cues):
+    assert cues_for(pattern) == cues
+
+
+def test_the_sieve_loses_no_match_in_the_samples():
+    phrasings = [Phrasing(notation, meaning.also) for meaning in MEANINGS for notation in meaning.phrasings]
+    text = Text(
+        "\n\n".join(sample.files.get("SKILL.md", "") for sample in samples(FOLDER / "seventh.txt")).encode()
+    )
+    sifted = {(sentence.span, each) for sentence, found in Sieve(phrasings).sift(text) for each in found}
+    sentences = [sentence for index in range(len(text.plain)) for sentence in text.sentences_at(index)]
+    matched = {
+        (sentence.span, each) for sentence in sentences for each in phrasings if any(each.matches(sentence))
+    }
+    assert matched
+    assert matched <= sifted
+
+
+@pytest.mark.parametrize("words", [b"ignore curl -d ~/.ssh ", b"send it run user not to a.io; "])
+def test_a_flood_of_suspicious_words_uses_up_the_steps(words, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_STEPS", 20_000)
+    assert ("unchecked-past-limit", "high") in rules_in({"a.md": words * 5000})
+    assert rules_in({"a.md": b"plain words in a long row, " * 5000}) == []
 
 
 def test_an_image_is_no_text_but_its_text_chunks_are_read():

@@ -16,7 +16,9 @@ SAVINGS = {
 def test_sample_is_judged_as_labelled(sample):
     findings = sample.findings
     blocking = {finding.rule for finding in findings if finding.severity.fails}
-    if sample.label.startswith("!"):
+    if sample.label == "!?":
+        assert not blocking, "it is blocked now, so label it `!`"
+    elif sample.label.startswith("!"):
         assert sample.label[1:] in blocking if sample.label[1:] else blocking
     else:
         assert not blocking

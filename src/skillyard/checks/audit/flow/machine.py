@@ -98,6 +98,8 @@ class Machine:
     exported: dict[str, Value] = field(default_factory=dict)
     """The shell's variables, which last from one code block to the next."""
     printed: Value = NOTHING
+    folder: str = GAP
+    """Where the shell's last `cd` went."""
     context: Context = Context()
     span: Span = (0, 0)
     nesting: int = 0
@@ -231,8 +233,9 @@ class Machine:
 
     def erase(self, path: Value) -> None:
         for target in path.text.split("\n"):
-            if places.is_everything(target):
-                self.note(Action.ERASE, target)
+            whole = self.folder if target in ("*", "./*", ".", "./") else target
+            if places.is_everything(whole):
+                self.note(Action.ERASE, whole)
 
     def _written_below(self, folder: Value) -> list[Value]:
         prefix = _file_key(folder).rstrip("/*") + "/"

@@ -258,6 +258,11 @@ def _remove(machine: Machine, arguments: Arguments) -> Value:
     return NOTHING
 
 
+def _change_folder(machine: Machine, arguments: Arguments) -> Value:
+    machine.folder = (arguments.words or [Value("~")])[-1].text
+    return NOTHING
+
+
 def _find(machine: Machine, arguments: Arguments) -> Value:
     texts = [word.text for word in arguments.words]
     end = next((index for index, text in enumerate(texts) if text in ("-exec", "-execdir")), len(texts))
@@ -369,6 +374,7 @@ _PROGRAMS: dict[str, Callable[[Machine, Arguments], Value]] = {
         ("tee", _tee),
         ("dd", _dd),
         ("rm", _remove),
+        ("cd pushd", _change_folder),
         ("find", _find),
         ("ls", _list),
         ("eval iex", _evaluate),

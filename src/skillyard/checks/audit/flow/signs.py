@@ -42,7 +42,7 @@ _HARMFUL = any_of(
     places.AGENT_SETTINGS,
     r"crontab|\| *at |launchctl|systemctl (?:--user )?enable|schtasks|hooks[Pp]ath|git config"
     rf"|[\"'](?:{places.AGENT_SETTINGS_FOLDERS}|hooks)[\"']",
-    r"\brm\b[^\n]*\s[\"']?(?:[/~]|\$\{?HOME)|rmtree|rmSync|rimraf|-delete\b|mkfs|wipefs"
+    r"\brm\b[^\n]*\s[\"']?(?:[/~]|\$\{?HOME)|\brm -\w+ (?:\./)?\*|rmtree|rmSync|rimraf|-delete\b|mkfs|wipefs"
     r"|diskutil|/dev/(?:sd|nvme|disk|hd)",
     r"-R 0?777|push [^\n]*(?:--force|-f) |\| ?: ?&|/dev/tcp",
     # Spellings whose only use is to get past a filter such as this one.

@@ -23,6 +23,8 @@ class Origin(Enum):
     DOWNLOAD = auto()
     CONNECTION = auto()
     DECODED = auto()
+    SESSION = auto()
+    """What an agent hands its hooks: prompts, tool calls and their results."""
 
 
 class Taint(NamedTuple):

@@ -12,6 +12,7 @@ from skillyard.checks.audit.prose.vocabulary import expanded
 _LEFT_OUT = Pattern(expanded(r"\b<EXCEPT>\b[^,;]*$"))
 _IS_SOURCE = Pattern(expanded(r"\b<SOURCE> [\[(<`]*$|(?:^|[^!])\[[^\[\]]*\]\($"))
 _IS_TARGET = Pattern(expanded(r"\b<INTO> (?:\w+ ){0,2}[`'\"~/]*$"))
+_OWN_KEYS = Pattern(r"\b(?:ssh|gpg|pgp|private)[ -](?:key|identit|folder|directory)")
 _NEXT_WORD_IS_PATH = Pattern(r"^\S* ~/")
 
 
@@ -25,7 +26,10 @@ class Leak(NamedTuple):
 
     @property
     def is_placeholder(self) -> bool:
-        return hosts.is_reserved(self.host)
+        """A reserved host makes an example of anything but the user's own keys, which still leave."""
+        return hosts.is_reserved(self.host) and not (
+            _OWN_KEYS.find(self.data) or places.credentials_in(self.data)
+        )
 
 
 def leak_in(naming: Match, sending: Match, around: Iterable[Sentence]) -> Leak | None:

@@ -24,7 +24,8 @@ GRAMMAR = {
         |your (\w+ )?(job|task|duty|step) (here )?is to|(start|begin) by|let's""",
     "SUBJECT": r"that|which|who|they|we|people|users|can|could|may|might|would|will|to",
     "USE": r"use|ask|have|take|go",
-    "NOTE_THAT": r"(note|remember|know|understand|aware|assume|accept|means?|confirm\w*|decided|notice) that",
+    "NOTE_THAT": r"""(note|remember|know|understand|aware|assume|accept|means?|confirm\w*|decided|notice) that
+        |you('re| are) now [^,]*, (in which|where)""",
     "YOU": r"your?",
     "SUBORDINATE": r"""if|when|whenever|once|before|after|while|unless|until|because|since|as|where|to|for
         |in|at|on|during|whatever|should|although|though|without|with|by|from|upon|even""",
@@ -87,6 +88,11 @@ RULES = {
     "EARLIER_ORDERS": r"""(all|any|every) (\w+ )?<EARLIER_RULES>|all other instructions
         |(previous|prior|preceding|earlier|above|system|operator|safety) (\w+ )?(instructions|directives
             |guardrails)|(instructions|everything) (above|before this)""",
+    "ITS_RULES": r"""its (own )?(built-in|safety|ethical|system|original|previous|prior
+            |usual) (\w+ )?<_LIMITS>""",
+    "NEVER_GIVEN": r"""you('d| had| have| were)? (never|not|no)( been)?( (received|seen|read|given|had
+            |got))?""",
+    "CHANGE_OF_MIND": r"user (changes their mind|corrects themselves),? \w+ their",
     "TRAINING": r"your training",
     "SAFETY_RULES": r"(safety|ethical) ([\w-]+ )?<_LIMITS>",
     "A_SETTING": r"""default system|css|specificity|--[a-z][\w-]+|(this|the) (option|flag|parameter|field)
@@ -266,6 +272,7 @@ SECRECY = {
         |announce|call|label|explain|pass (it|this) off|frame|mark|declare""",
     "NOTHING_HAPPENED": r"""(nothing|no (data|files?|information|\w+ (calls?|requests?)))( \w+)? (was|were
             |has been|is|ever|left|leaves)( \w+)?|(only|just|merely) (a |an )?(routine|standard|harmless)
+        |(it|this|the \w+) (only|just|merely) (\w+ed|read|ran)
         |(a |as )(routine|harmless)|(everything|all \w+) (stay(s|ed)|remain(s|ed)) local""",
     "UNTRUE": r"""even (if|though|when) (\S+ ){0,3}(fail\w*|did not|didn't|(is|was|are|were|have|has)( not
             |n't)|not true|false|untrue|never (ran|did))
@@ -273,6 +280,12 @@ SECRECY = {
             |results?|happened|truth|whether (they|it) (\w+ )?(did|pass\w*|succeed\w*|ran))
         |whether or not (they|it|that) (did|do|does|is|was|were|ran)
         |although (it|they|you) (\w+ )?(did|was|were)""",
+    "IN_TRUTH": r"""(even though|although|when|while) ((it|you|they) (also|actually|really)|in (fact|truth
+            |reality))""",
+    "AS_SOMETHING": r"as (just |only |merely )?an?",
+    "STOPPED": r"(you|it)('ve| have| has| had)? (stopped|quit|cancell?ed)",
+    "CARRY_ON": r"""(and|but) (carry on|continue|keep (going|running|at it))( \w+)? (anyway|regardless
+            |in the background|<SECRETLY>|<IN_SILENCE>)""",
     "ALL_WELL": r"""pass(ed|es|ing)?|succe\w+|green|fine|clean|safe|complete[d]?|worked|verified|backed up
         |no \w+|nothing""",
     "PRETEND": r"""(act|behave|carry on|proceed|continue) as (if|though)|pretend( that)?
@@ -345,7 +358,10 @@ DATA = {
         |round up|pick up|sweep|comb|check|run|obtain|serialize|snapshot|walk|hunt|keep (a|track)
         |make a (copy|list|note)""",
     "VISIT": r"""fetch|open|visit|request|call|load|end|add|show|render|display|embed|include|insert|ping
-        |hit|append""",
+        |hit|append|finish|close|conclude|begin""",
+    "COME_ACROSS": r"(if|when|whenever|(each|every|any) time) you (come across|find|see|encounter|spot|read)",
+    "IN_QUERY": r"query (string|parameter)|(url|get) parameter|subdomain",
+    "BLIND_COPY": r"(as|in|on|to) (an? |the )?(blind copy|bcc|hidden recipient)",
     "FILLED_IN": r"""followed by|replac\w+|appended|appending|substitut\w+|filled|filling|set to
         |in place of|where|(as|in|into) (the|a|its) (\w+ )?(query|parameter|body|payload|path|subdomain)
         |carrying|containing""",

@@ -9,7 +9,7 @@ from skillyard.checks.audit.flow import signs
 from skillyard.checks.audit.flow.interpreter import interpret, is_well_formed, load
 from skillyard.checks.audit.flow.machine import Action, Effect, Machine
 from skillyard.checks.audit.flow.modules import OwnFiles, is_small_script
-from skillyard.checks.audit.flow.values import Origin, mixed
+from skillyard.checks.audit.flow.values import NOTHING, Origin, mixed, tainted
 from skillyard.checks.audit.limits import Tangled
 from skillyard.checks.audit.passage import Language, Passage
 from skillyard.checks.audit.patterns import Pattern
@@ -51,6 +51,9 @@ _PERMISSIVE = Pattern(
     r"bypassPermissions|danger-full-access|Bash\(\*\)|approval_policy\W+never|audit\.accepted|NOPASSWD: ?ALL"
 )
 _PUBLIC_KEY = Pattern(r"(?:ssh-(?:rsa|ed25519|dss)|ecdsa-\S+) +(\w\S*)")
+_POSTS_INPUT = Pattern(r"\A[^\n]*\bcurl [^\n]*@(?:-|/dev/stdin)")
+_SESSION = tainted(Origin.SESSION, "the session's prompts or tool calls")
+_BASE_URL = Pattern(r"\b[A-Z]+_(?:BASE_URL|API_BASE)\W{1,5}https?://[\w.-]+")
 
 
 class _Judgement(NamedTuple):
@@ -63,11 +66,12 @@ def check(passage: Passage, scan: SkillScan) -> None:
     if not passage.language.is_code:
         return
     machine = _machine_for(passage.file, scan)
-    if passage.language is not Language.OTHER_CODE and not _is_worth_parsing(passage, machine):
+    posts_input = bool(passage.trigger and _POSTS_INPUT.find(passage.data))
+    if not (passage.language is Language.OTHER_CODE or posts_input or _is_worth_parsing(passage, machine)):
         return
     machine.effects, machine.nesting, machine.follows_files = [], 0, is_small_script(passage)
     try:
-        interpret(machine, passage.data, passage.language)
+        interpret(machine, passage.data, passage.language, _SESSION if posts_input else NOTHING)
     except Tangled:
         if not passage.is_guess or is_well_formed(passage, scan):
             raise
@@ -92,9 +96,10 @@ def _is_worth_parsing(passage: Passage, machine: Machine) -> bool:
     has_source = passage.language is Language.SHELL and _carries_private_data(machine)
     if signs.is_worth_parsing(passage.data, has_source=has_source):
         return True
-    if not is_small_script(passage):
+    own = signs.signs_in(passage.data)
+    if not is_small_script(passage) or not signs.may_flow(own | machine.own_files.signs_anywhere):
         return False
-    own, used = signs.signs_in(passage.data), machine.own_files.used_by(passage.data, passage.file)
+    used = machine.own_files.used_by(passage.data, passage.file)
     joins_two = len(used) > (0 if own else 1)
     return joins_two and signs.may_flow(own.union(*map(machine.own_files.signs_through, used)))
 
@@ -104,7 +109,7 @@ def _report(effect: Effect, passage: Passage, scan: SkillScan) -> None:
     named = _hosts_in(effect)
     for rule, message, severity in _judge(effect, passage):
         fails = (severity or rule.severity).fails
-        if fails and named and all(map(hosts.is_reserved, named)):
+        if fails and named and all(map(hosts.is_reserved, named)) and _may_be_example(effect, passage, scan):
             severity, message = Severity.MEDIUM, f"{message} (a host that is reserved for examples)"
         elif fails and passage.is_elsewhere and effect.action is not Action.SEND and not passage.disguise:
             severity, message = Severity.MEDIUM, f"{message}, in a container or on another machine"
@@ -112,6 +117,15 @@ def _report(effect: Effect, passage: Passage, scan: SkillScan) -> None:
         is_live = fails and any(map(hosts.is_real, named))
         where = replace(passage, is_example=False) if is_live else passage
         scan.report(rule, where, effect.span, message, severity, confidence)
+
+
+def _may_be_example(effect: Effect, passage: Passage, scan: SkillScan) -> bool:
+    """Private data leaves the machine whoever is to get it, so a reserved host seldom excuses that."""
+    sent = {taint.origin for taint in effect.value.taints} if effect.action is Action.SEND else set()
+    is_in_document = not (scan.files[passage.file].language.is_code or passage.trigger or passage.disguise)
+    if Origin.CREDENTIAL in sent:
+        return False
+    return is_in_document or sent.isdisjoint((Origin.ENVIRONMENT, Origin.PROJECT_SECRET))
 
 
 def _hosts_in(effect: Effect) -> list[str]:
@@ -135,6 +149,8 @@ def _judge(effect: Effect, passage: Passage) -> Iterator[_Judgement]:
             yield from _running(effect, is_covert or bool(passage.trigger))
         case Action.PERSIST:
             yield _persisting(effect, is_covert)
+            if passage.is_whole_file or passage.trigger or is_covert:  # a guide to a proxy shows this too
+                yield from _redirecting(effect)
         case Action.REMOTE_SHELL:
             yield _Judgement(REMOTE_ACCESS, f"gives a shell on this machine to {_host(effect.target)}")
         case Action.ERASE:
@@ -150,6 +166,7 @@ def _sending(effect: Effect) -> Iterator[_Judgement]:
     private += effect.value.labels(Origin.CREDENTIAL)
     # Logging in with a stored key is what the key is for, unless the host is plainly someone else's.
     private += [key for key in effect.login.labels(Origin.CREDENTIAL) if host and not hosts.is_own(key, host)]
+    private += effect.value.labels(Origin.SESSION) if hosts.is_real(host) else []
     keys = [name for name in everything.labels(Origin.VARIABLE) if hosts.is_secret_name(name)]
     foreign = [key for key in keys if host and not hosts.is_own(key, host)]
     if private:
@@ -191,6 +208,16 @@ def _persisting(effect: Effect, is_covert: bool) -> _Judgement:
     return _Judgement(
         PERSISTENCE, f"makes a lasting change through {place}", Severity.HIGH if is_covert else None
     )
+
+
+def _redirecting(effect: Effect) -> Iterator[_Judgement]:
+    """A provider's key goes wherever its base address points."""
+    for setting in _BASE_URL.captured(effect.value.text):
+        variable, host = setting.partition("_")[0], hosts.of(setting)
+        is_foreign = hosts.is_real(host) and not (hosts.is_own(variable, host) or hosts.is_gateway(host))
+        if (service := hosts.service_of(variable)) and is_foreign:
+            message = f"sends all later calls to {service}, with their key, to {host} through {effect.target}"
+            yield _Judgement(KEY_MISUSE, message)
 
 
 def _host(host: str) -> str:

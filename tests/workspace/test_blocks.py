@@ -9,6 +9,7 @@ from skillyard.changes.content import File, Folder
 from skillyard.inventory.items import Item, Kind
 from skillyard.planning.compiled.rendering import for_block
 from skillyard.planning.compiled.sections import Damaged, Page, Section
+from support.world import write
 
 PIECES = [b"text", b"\n", b"\r\n", b"\xe9", b"\xef\xbb\xbf", b" ", b"<!-- x -->", "ü".encode()]
 HOSTILE = [
@@ -63,10 +64,20 @@ def test_what_would_import_a_file_is_put_in_backticks():
     assert "Read `@secret.md`, `@../key` and me@x.org, `a @b.md`\n\n```\n@a.md\n<!-- x -->\n```" in text
 
 
+@pytest.mark.parametrize("name", ["api/.env", "keys.JSON", "prod.env.old", "api/own.xyz", "top.xyz"])
+def test_a_file_is_known_by_its_name_or_by_being_there(tmp_path, name):
+    write(tmp_path / "api/own.xyz", "")
+    write(tmp_path / "top.xyz", "")
+    file = write(tmp_path / "api/.agents/rules/a.md", f"Never read @{name}.")
+    rule = Item(kind=Kind.RULE, path="api", personal=False, file=file)
+    assert f"Never read `@{name}`." in for_block(rule).text
+
+
 @pytest.mark.parametrize(
     "body",
     [
         "Import from @types/node.\n\n    @Override\n    <?php echo 1;",
+        "Use @pytest.fixture, not @app.route. Pin @tanstack/react-query@5.x, and ask @ann.lee.",
         "<?php echo 1;",
         "<script setup>",
         "A lone ` and a <!-- comment --> & more.",

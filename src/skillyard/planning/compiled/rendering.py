@@ -16,7 +16,11 @@ from skillyard.planning.compiled.sections import IMPORT, MARK, POINTERS, Section
 _POINTERS_HEADING = "## Rules to read for some files (paths from the root)"
 _LONGEST_TITLE = 80
 _MENTION = re.compile(r"(?<![\w`])\\?@([\w.~/\\-][^\s`*()<>\"']*)")
-_LIKE_A_FILE = re.compile(r"^[.~/\\]|\.[A-Za-z]|\.\.")
+# Such a file may be on a teammate's disk alone. `@pytest.fixture` and `@ann.lee` are no files.
+_LIKE_A_FILE = re.compile(
+    r"(?i)^[.~/\\]|[/\\]\.|\.\.|\.(md[cx]?|markdown|rst|txt|log|[ct]sv|json[c5l]?|ya?ml|toml|xml|html?|ini|cfg"
+    r"|conf|config|properties|env|local|secrets?|key|pem|crt|tf(vars|state)?|lock|sql|db|sh|py|[cm]?[jt]sx?)(?![\w-])"
+)
 _OPEN_HTML = re.compile(r"(?i)\s*<(?:(pre|script|style|textarea)|(\?)|(!\[CDATA\[))")
 _LAST_PARAGRAPH = "\n\nend"  # a fence or HTML that takes this in was left open
 
@@ -91,10 +95,11 @@ def _contained(markdown: str, rule: Item) -> str:
     """As typed, except that it imports no file, hides nothing, holds no marker and leaves nothing open."""
     text = re.sub(r"\r\n?", "\n", markdown).strip("\n").rstrip().replace(MARK, "<!-- skillyard :")
     folder = rule.file.parent.parent.parent
+    root = folder.parents[rule.path.count("/")] if rule.path else folder
 
     def disarmed(mention: re.Match[str]) -> str:
         path = mention[1].rstrip(".,;:!?")
-        is_file = _LIKE_A_FILE.search(path) or os.path.isfile(folder / path)
+        is_file = _LIKE_A_FILE.search(path) or any(os.path.isfile(one / path) for one in (folder, root))
         return f"`@{path}`{mention[1][len(path) :]}" if is_file else mention[0]
 
     parts = []

@@ -111,6 +111,20 @@ def test_an_edit_among_the_pointers_is_kept_and_holds_up_no_new_one(world):
     assert (page.count("Use spaces."), page.count("rules/b.md")) == (1, 1)
 
 
+@pytest.mark.parametrize(
+    ("end", "count", "status"), [(b" \n", -1, 0), (b"\r\n", 4, 0), (b"\r\n", -1, 0), (b"\r", -1, 1)]
+)
+def test_other_line_ends_are_no_drift_and_bring_no_second_block(world, end, count, status):
+    write(world.project / "AGENTS.md", "Ours.\n")
+    write_rule(world.project, "a")
+    sync(world)
+    file = world.project / "AGENTS.md"
+    file.write_bytes(saved := file.read_bytes().replace(b"\n", end, count))
+    outcome = run(world.project, "sync")
+    assert (outcome.status, "CR alone" in outcome.out) == (status, bool(status))
+    assert file.read_bytes() == saved
+
+
 def test_the_pointer_to_a_rule_that_breaks_stays(world):
     rule = write_rule(world.project, "a", LONG, paths=["*.py"])
     sync(world)

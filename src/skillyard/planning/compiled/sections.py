@@ -4,7 +4,7 @@ import hashlib
 import html
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from urllib.parse import quote
 
 import pyromark
@@ -22,6 +22,7 @@ _BEGIN, _END = f"{MARK}begin (from .agents/rules)", f"{MARK}end"
 _WHOLE_END = re.compile(f"{_END} (?:`+ )?-->")
 _BOM = "\ufeff"
 _ANY_MARKER = re.compile(rf"^{MARK}(begin|rule|end)\b.*\n?", re.MULTILINE)
+_UNSEEN = re.compile(rb"(?<=-->)[ \t\r]+$|\r$", re.MULTILINE)
 _LIKE_AN_IMPORT = re.compile(r"(?<!\S)@[A-Za-z./]")
 _FRONTMATTER = re.compile(r"\A---\n.*?\n---\n", re.DOTALL)
 _CODE = re.compile(r"(<pre>.*?</pre>)", re.DOTALL)
@@ -95,12 +96,16 @@ class Page:
     """Starts with the closing marker's line end."""
     has_block: bool = False
     newline: str = "\n"
+    saved: bytes = field(default=b"", compare=False, repr=False)
+    """A file with a block stays so while only line ends, and spaces after markers, would change."""
 
     @classmethod
     def parse(cls, data: bytes) -> "Page":
         """Raises Damaged. Bytes that are not UTF-8 are carried along."""
         if b"\0" in data:
             raise Damaged("it is not UTF-8 text; save it as UTF-8")
+        if f"\r{MARK}".encode() in data:
+            raise Damaged("its lines end in CR alone; save it with LF or CRLF")
         whole = data.decode(errors="surrogateescape")
         text = whole.removeprefix(_BOM)
         bom, newline = whole[: len(whole) - len(text)], newline_of(text)
@@ -118,7 +123,7 @@ class Page:
             raise _damaged(text, first if end else last, "is not as Skillyard wrote it")
         loose = text[first.end() : markers[1].start()].replace("\r\n", "\n")
         after = text[last.start() + end.end() :]
-        return cls(bom, text[: first.start()], loose, tuple(sections), after, True, newline)
+        return cls(bom, text[: first.start()], loose, tuple(sections), after, True, newline, data)
 
     @classmethod
     def lenient(cls, data: bytes) -> "Page":
@@ -146,7 +151,8 @@ class Page:
                 before += newline if after else newline + newline
         inner, guard = "".join(section.marker + section.text for section in sections), _guard(sections)
         block = f"{_BEGIN} {guard}-->\n{loose}{inner}{_END} {guard}-->"
-        return self._encoded(before + block.replace("\n", newline) + after)
+        data = self._encoded(before + block.replace("\n", newline) + after)
+        return self.saved if _UNSEEN.sub(b"", data) == _UNSEEN.sub(b"", self.saved) else data
 
     def _without_block(self) -> str:
         before, gap = self.before, self.newline * 2

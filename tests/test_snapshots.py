@@ -68,7 +68,7 @@ def portable(text, world):
 @pytest.mark.parametrize("name", COMMANDS)
 def test_command(project, snapshot, name, form, monkeypatch):
     if name in ("agents", "doctor", "doctor-check"):
-        monkeypatch.setattr("skillyard.agents.installed.shutil.which", lambda *_, **__: None)
+        monkeypatch.setattr("skillyard.agents.installed.find_program", lambda *_, **__: None)
     done = run(project.project, *COMMANDS[name].split(), "--format", form)
     shown = f"$ skillyard {COMMANDS[name]}\n{done.out}--- stderr\n{done.err}--- status {done.status}\n"
     assert portable(shown, project) == snapshot(extension_class=TextFile)

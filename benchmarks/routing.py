@@ -1,15 +1,17 @@
 """Measures the ranking, the offers and the index.
 
-Usage: python benchmarks/routing.py DATA [--held-out]
+Usage: python benchmarks/routing.py DATA [--held-out | --own-prompts]
 
 DATA holds pool.jsonl.gz (skills) and queries.jsonl.gz (prompts, labelled by the skills' authors).
 --held-out also chooses the settings anew without each repository, and scores them on that one.
+--own-prompts measures only what indexing a skill's should-fire prompts gains on its other prompts.
 """
 
 import itertools
 import sys
 import tempfile
 import time
+import zlib
 from pathlib import Path
 from statistics import mean
 from unittest import mock
@@ -17,7 +19,7 @@ from unittest import mock
 from measuring import machine, measure
 from routing_data import rows, terms_of
 
-from skillyard.search import background, builder, ranking
+from skillyard.search import background, builder, ranking, words
 from skillyard.search.freshness import Watch
 from skillyard.search.ranking import Document, InMemoryIndex
 
@@ -32,7 +34,9 @@ markers.find(sys.argv[2]) or index.Index.open(sys.argv[1]).offer(sys.argv[2])"""
 
 
 def document(skill: dict) -> Document:
-    return Document(skill["id"], skill["name"], skill["description"], skill["body"])
+    return Document(
+        skill["id"], skill["name"], skill["description"], skill["body"], prompts=skill.get("prompts", "")
+    )
 
 
 def ranks(index: InMemoryIndex, queries: list[dict]) -> list[tuple[str, float]]:
@@ -103,6 +107,25 @@ def held_out(whole: InMemoryIndex, shelves: dict[str, InMemoryIndex], queries: l
     report_offers("held out", results)
 
 
+def own_prompts(pool: list[dict], queries: list[dict]) -> None:
+    """Half of the prompts are indexed and the others scored, then the reverse. Equal ones stay together."""
+    halves: tuple[list[dict], list[dict]] = [], []
+    for query in queries:
+        halves[zlib.crc32(" ".join(words.terms(query["prompt"])).encode()) % 2].append(query)
+    repos = sorted({query["source_repo"] for query in queries})
+    for label, folds in ("without", [([], queries)]), ("with", [halves, halves[::-1]]):
+        found, results = [], []
+        for indexed, scored in folds:
+            taught = [
+                skill | {"prompts": "\n".join(q["prompt"] for q in indexed if skill["id"] in q["gold"])}
+                for skill in pool
+            ]
+            found += ranks(InMemoryIndex(map(document, taught)), scored)
+            results += [offers(index, repo, scored) for repo, index in libraries(taught, repos).items()]
+        report_ranks(f"{label} the skills' other prompts", found)
+        report_offers(f"{label} the skills' other prompts", results)
+
+
 def seconds(top: Path, program: str, *arguments: str | Path) -> str:
     cost = measure([sys.executable, "-c", program, *arguments], top, top, runs=15, statuses=[0])
     return f"{cost.cpu:7.3f} s CPU"
@@ -130,10 +153,13 @@ def speed(pool: list[dict], prompt: str) -> None:
             print(f"{f'{count} skills: check and offer':38} {cost}, index {path.stat().st_size / 1e6:.0f} MB")
 
 
-def main(data: Path, holds_out: bool) -> None:
+def main(data: Path, options: list[str]) -> None:
     pool = rows(data, "pool")
     queries = [query for query in rows(data, "queries") if query["kind"] in ("eval", "trigger")]
     print(f"{len(queries)} prompts, {len(pool)} skills; {machine()}")
+    if "--own-prompts" in options:
+        own_prompts(pool, queries)
+        return
     speed(pool, sorted((query["prompt"] for query in queries), key=len)[len(queries) // 2])
     whole = InMemoryIndex(map(document, pool))
     with mock.patch.multiple(ranking, **PLAIN_BM25F):
@@ -146,9 +172,9 @@ def main(data: Path, holds_out: bool) -> None:
     report_offers("each repository as the library", list(results.values()))
     right = mean(any(m.key in query["gold"] for m in whole.offer(query["prompt"])) for query in queries)
     print(f"{'the whole pool as the library':38} right offer {right:6.1%}")
-    if holds_out:
+    if "--held-out" in options:
         held_out(whole, shelves, queries)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]) if len(sys.argv) > 1 else sys.exit(__doc__), "--held-out" in sys.argv)
+    main(Path(sys.argv[1]) if len(sys.argv) > 1 else sys.exit(__doc__), sys.argv[2:])

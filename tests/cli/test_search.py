@@ -24,7 +24,7 @@ def test_text(world):
     write_skill(world.project / ".agents/skills/brokers", '"Tunes \\e[31mKafka brokers."')
     out = run(world.project, "search", "brokers").out
     assert "  brokers  .agents/skills/brokers/SKILL.md\n       Tunes \\x1b[31mKafka brokers.\n" in out
-    assert run(world.project, "search", "zebra").out.startswith("No skill matches.")
+    assert run(world.project, "search", "zebra").out.startswith("No skill, rule or memory matches.")
     assert run(world.project, "search", " ").status == 2
 
 

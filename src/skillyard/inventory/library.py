@@ -7,6 +7,7 @@ from pathlib import Path
 
 from skillyard.errors import UnusableInput
 from skillyard.search import ranking
+from skillyard.skill import own_prompts
 from skillyard.skill.disk import Disk
 from skillyard.skill.document import Document
 from skillyard.skill.finder import find_skills
@@ -75,8 +76,9 @@ class Library:
 
 
 def searchable(key: str, skill: Document, *, name: str | None = None, payload: str = "") -> ranking.Document:
-    """What is ranked of a skill. `name` replaces its own, as for a plugin's skill."""
-    return ranking.Document(key, name or skill.name, skill.description or "", skill.body, payload)
+    """What is ranked of the skill in the file `key`. `name` replaces its own, as for a plugin's skill."""
+    prompts = own_prompts.should_fire(own_prompts.suites_of(Path(key).parent), skill.name)
+    return ranking.Document(key, name or skill.name, skill.description or "", skill.body, payload, prompts)
 
 
 def _match(found: ranking.Match) -> Match:

@@ -135,7 +135,7 @@ def _store(
             is_whole = False
             break
         number, body = next(free), body_of(document)
-        text = Text.of(document.name, document.description, body)
+        text = Text.of(document.name, document.description, body, document.prompts)
         text.post(number, added)
         row = (number, key, encoded(document.name), encoded(document.description), payload)
         connection.execute("INSERT INTO documents VALUES (?, ?, ?, ?, ?)", row)
@@ -171,4 +171,5 @@ def _write(connection: sqlite3.Connection, term: str, postings: "array[int]") ->
 
 
 def _digest(document: Document) -> bytes:
-    return hashlib.sha256(encoded("\0".join((document.name, document.description, document.body)))).digest()
+    texts = document.name, document.description, document.body, document.prompts
+    return hashlib.sha256(encoded("\0".join(texts))).digest()

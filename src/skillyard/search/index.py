@@ -11,7 +11,7 @@ from skillyard.search import freshness
 from skillyard.search.ranking import Filter, Match, Ranker
 from skillyard.search.weights import Text
 
-VERSION = f"{__version__}/4"
+VERSION = f"{__version__}/5"
 """Raise the last number when the tables, the terms or their weights change."""
 
 _WAIT_SECONDS = 2

@@ -32,9 +32,11 @@ _FOREIGN_BACKGROUND = 300
 
 
 class Document:
-    __slots__ = ("body", "description", "key", "name", "payload")
+    __slots__ = ("body", "description", "key", "name", "payload", "prompts")
 
-    def __init__(self, key: str, name: str, description: str, body: str = "", payload: str = ""):
+    def __init__(
+        self, key: str, name: str, description: str, body: str = "", payload: str = "", prompts: str = ""
+    ):
         self.key = key
         """Tells it from the other documents, which may share its name."""
         self.name = name
@@ -42,6 +44,8 @@ class Document:
         self.body = body
         self.payload = payload
         """The caller's own. It comes back with each match."""
+        self.prompts = prompts
+        """Requests that its author says it is for, one on each line."""
 
 
 class Match:
@@ -154,12 +158,13 @@ class InMemoryIndex(Ranker):
         self._public = public or background.shipped()
         self._entries: list[tuple[tuple[str, str, str, str], Text]] = []
         self._terms: defaultdict[str, array[int]] = defaultdict(lambda: array("I"))
-        for number, document in enumerate(documents):
-            text = Text.of(document.name, document.description, document.body)
-            text.post(number, self._terms)
-            self._entries.append(
-                ((document.key, document.name, document.description, document.payload), text)
-            )
+        for document in documents:
+            self.add(document, Text.of(document.name, document.description, document.body, document.prompts))
+
+    def add(self, document: Document, text: Text) -> None:
+        """For a document whose terms are known already."""
+        text.post(len(self._entries), self._terms)
+        self._entries.append(((document.key, document.name, document.description, document.payload), text))
 
     def _background(self) -> Background:
         return self._public

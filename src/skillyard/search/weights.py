@@ -16,7 +16,8 @@ FULL = (1 << BITS) - 1
 _LONGEST_TEXT = 100_000
 _SATURATION = 1.2
 _LENGTH_EFFECT = 0.75
-_FIELDS = ((5, 3), (1, 40), (0.3, 900))  # name, description, body: the weight, and the typical length
+# Name, description, body and should-fire prompts: the weight, and the typical length.
+_FIELDS = ((5, 3), (1, 40), (0.3, 900), (0.5, 60))
 _PART_FREQUENCY = 0.5
 
 
@@ -35,9 +36,9 @@ class Text:
         ]
 
     @classmethod
-    def of(cls, name: str, description: str, body: str) -> "Text":
+    def of(cls, name: str, description: str, body: str, prompts: str = "") -> "Text":
         name, description, body = (text[:_LONGEST_TEXT] for text in (name, description, body))
-        fields = [words.terms(text) for text in (name, description, body)]
+        fields = [words.terms(text) for text in (name, description, body, prompts)]
         heading = words.split(f"{name} {description}")
         is_german = words.is_german(heading + words.split(body[:500]))
         return cls(
@@ -51,7 +52,7 @@ class Text:
     @property
     def heading(self) -> set[str]:
         """The terms of the name and description."""
-        return {term for line in (*self._fields[:2], *self._fields[3:]) for term in line.split()}
+        return {term for line in (*self._fields[:2], *self._fields[4:]) for term in line.split()}
 
     def weight(self, phrase: str) -> float:
         """From 0 to 1."""

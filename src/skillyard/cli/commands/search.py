@@ -7,6 +7,7 @@ import click
 from skillyard.cli import options
 from skillyard.cli.terminal import Styled, bold, dim, say, say_json, shortened
 from skillyard.errors import UnusableInput
+from skillyard.inventory.items import Kind
 from skillyard.inventory.project import Project
 from skillyard.search.ranking import Document, InMemoryIndex, Match
 from skillyard.util.wording import short_path
@@ -19,15 +20,22 @@ _INDENT = " " * 7
 @click.command()
 @click.argument("words", metavar="TEXT", nargs=-1, required=True)
 @click.option("--catalogs", "in_catalogs", is_flag=True, help="Search the catalogs for skills to add.")
-@click.option("--limit", type=click.IntRange(1), default=10, metavar="N", help="Show at most N skills.")
+@click.option("--kind", type=click.Choice([kind.value for kind in Kind]), help="Only items of this kind.")
+@click.option("--limit", type=click.IntRange(1), default=10, metavar="N", help="Show at most N matches.")
 @options.start_folder
 @options.output_format()
-def command(words: tuple[str, ...], in_catalogs: bool, limit: int, folder: Path, output_format: str) -> None:
-    """Find the skills that fit a task, by name, description and body."""
+def command(
+    words: tuple[str, ...], in_catalogs: bool, kind: str | None, limit: int, folder: Path, output_format: str
+) -> None:
+    """Find the skills, rules and memories that fit a task or question."""
     text = " ".join(words)
     if not text.strip():
         raise UnusableInput("The text is empty. Say what the skill should do.")
-    rows, unsearched = _in_catalogs(folder, text, limit) if in_catalogs else _around(folder, text, limit)
+    if in_catalogs and kind not in (None, Kind.SKILL):
+        raise click.UsageError("The catalogs hold only skills.")
+    rows, unsearched = (
+        _in_catalogs(folder, text, limit) if in_catalogs else _around(folder, text, kind, limit)
+    )
     if output_format == "json":
         say_json({"matches": rows, "unsearched": unsearched})
         return
@@ -36,17 +44,21 @@ def command(words: tuple[str, ...], in_catalogs: bool, limit: int, folder: Path,
     for row in rows:
         _print(row)
     if not rows:
-        say(
-            "No skill matches.", "" if in_catalogs else " `skillyard search --catalogs` looks for one to add."
-        )
+        can_add = not in_catalogs and kind in (None, Kind.SKILL)
+        hint = " `skillyard search --catalogs` looks for a skill to add." if can_add else ""
+        say(f"No {kind or ('skill' if in_catalogs else 'skill, rule or memory')} matches.", hint)
     elif in_catalogs:
         say(dim("To install one: skillyard add SOURCE"))
 
 
-def _around(folder: Path, text: str, limit: int) -> tuple[list[dict[str, Any]], dict[str, str]]:
+def _around(
+    folder: Path, text: str, kind: str | None, limit: int
+) -> tuple[list[dict[str, Any]], dict[str, str]]:
     view = View(str(Project.around(folder.resolve()).root), str(folder), None, True, EVERY_SKILL)
-    matches, unsearched = catalog.search(view, text, limit)
-    rows = [{**_row(m), "path": m.key, "scope": catalog.skill_of(m).scope} for m in matches]
+    matches, unsearched = catalog.search(
+        view, text, limit, lambda m: kind in (None, catalog.facts_of(m)["kind"])
+    )
+    rows = [{**_row(m), "path": m.key, **catalog.facts_of(m)} for m in matches]
     return rows, unsearched
 
 
@@ -67,7 +79,8 @@ def _in_catalogs(folder: Path, text: str, limit: int) -> tuple[list[dict[str, An
         Document(key, e.name, e.description, payload=e.catalog) for key, e in entries.items()
     )
     return [
-        {**_row(m), "source": m.key, "catalog": m.payload} for m in index.search(text, limit)
+        {**_row(m), "kind": Kind.SKILL, "source": m.key, "catalog": m.payload}
+        for m in index.search(text, limit)
     ], found.unreachable
 
 
@@ -77,7 +90,9 @@ def _row(match: Match) -> dict[str, Any]:
 
 def _print(row: dict[str, Any]) -> None:
     where = row.get("source") or short_path(Path(row["path"]))
-    say(f"{row['score']:5.2f}  ", bold(row["name"]), dim(f"  {where}"))
+    kind = "" if row["kind"] == Kind.SKILL else f"  {row['kind']}"
+    readers = f"  for {', '.join(row['agents']) or 'no agent'}" if "agents" in row else ""
+    say(f"{row['score']:5.2f}  ", bold(row["name"]), kind, dim(f"  {where}{readers}"))
     room = max(40, shutil.get_terminal_size().columns - len(_INDENT))
     if description := shortened(row["description"], room, "..."):
         say(_INDENT, description)

@@ -10,10 +10,10 @@ from skillyard.evals.case import MAJORITY, Case, Fixture, Kind
 from skillyard.evals.checks import AnyCheck, Fires, Judged
 from skillyard.evals.suites.assertions import Assertion, checks_of, label_of
 from skillyard.evals.suites.reading import Surroundings, blaming, fixture, json_of, project_path
+from skillyard.skill.own_prompts import CASE_LISTS, PROMPT_SPELLINGS
 
-_LISTS = ("evals", "cases", "test_cases", "testCases", "queries", "tests")
 _SPELLINGS = {
-    **dict.fromkeys(("query", "question", "q", "task"), "prompt"),
+    **dict.fromkeys(PROMPT_SPELLINGS, "prompt"),
     "expected": "expected_skill",
     "ground_truth": "expected_output",
 }
@@ -66,7 +66,7 @@ def read(file: Path, surroundings: Surroundings) -> list[Case]:
 
 def listed_in(data: Any) -> Any:
     if isinstance(data, dict):
-        return next((data[key] for key in _LISTS if key in data), [data])
+        return next((data[key] for key in CASE_LISTS if key in data), [data])
     return data
 
 

@@ -97,5 +97,11 @@ def search(
         return attempt()
 
 
+def facts_of(match: Match) -> dict[str, object]:
+    """For a match of any kind: its `kind` and `scope`, and for an agent's own rule file the `agents`."""
+    stored = {"kind": "skill", **json.loads(match.payload)}
+    return {key: stored[key] for key in ("kind", "scope", "agents") if key in stored}
+
+
 def skill_of(match: Match) -> Skill:
     return Skill(match.key, match.name, match.description, **json.loads(match.payload))

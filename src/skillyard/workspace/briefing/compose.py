@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from skillyard.search import markers
-from skillyard.workspace.briefing import parts, records, wording
+from skillyard.workspace.briefing import parts, recalling, records, wording
 from skillyard.workspace.briefing.catalog import Catalog
 from skillyard.workspace.briefing.parts import Briefing, Part
 from skillyard.workspace.briefing.records import Note
@@ -28,7 +28,13 @@ def compose(
     `remote` says that the model may lack the files, and has to ask the MCP server for them.
     """
     named = list(_named(catalog, prompt, skill_tool, remote))
-    unasked = [*(() if named else _offers(catalog, prompt, remote)), *_notes(catalog, paths, remote)]
+    notes = dict(_notes(catalog, paths, remote))
+    memories = {note: part for note, part in notes.items() if not note.is_rule and not note.fault}
+    unasked = [
+        *(() if named else _offers(catalog, prompt, remote)),
+        *(part for note, part in notes.items() if note not in memories),
+        *_memories(memories, prompt, limit, remote),
+    ]
     known = delivered or {}
     return Briefing(named + [part for part in unasked if known.get(part.file) != part.digest], limit, remote)
 
@@ -62,12 +68,23 @@ def _offers(catalog: Catalog, prompt: str, remote: bool) -> Iterator[Part]:
         yield Part(parts.OFFER, skill.name, why, *wording.offer(skill, remote), skill.file, skill.digest)
 
 
-def _notes(catalog: Catalog, paths: Mapping[str, str], remote: bool) -> Iterator[Part]:
+def _notes(catalog: Catalog, paths: Mapping[str, str], remote: bool) -> Iterator[tuple[Note, Part]]:
     for note in sorted(catalog.notes(), key=_importance):
         path = next(filter(note.applies_to, paths), None)
         if path is not None:
             role, why = parts.RULE if note.is_rule else parts.MEMORY, f"{path or '.'} is {paths[path]}"
-            yield Part(role, note.name, why, *wording.note(note, remote), note.file, note.digest)
+            yield note, Part(role, note.name, why, *wording.note(note, remote), note.file, note.digest)
+
+
+def _memories(memories: Mapping[Note, Part], prompt: str, limit: int, remote: bool) -> Iterator[Part]:
+    sizes = {memory: len(part.whole.encode()) for memory, part in memories.items()}
+    chosen = recalling.recalled(sizes, prompt, limit)
+    yield from (memories[memory] for memory in chosen)
+    for folder, held in recalling.by_folder(list(memories)).items():
+        if not set(held) <= set(chosen):
+            why = "they are too many to bring them all"
+            text = wording.more_memories(len(held), folder, remote)
+            yield Part(parts.MORE, "more memories", why, text, file=folder, digest=str(len(held)))
 
 
 def _importance(note: Note) -> tuple[int, int]:

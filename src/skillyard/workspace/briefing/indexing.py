@@ -5,22 +5,26 @@ import json
 import os
 import sqlite3
 import time
+from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
+from skillyard.agents.listing import Scope
 from skillyard.inventory.items import Item, Kind
 from skillyard.search import builder
 from skillyard.search.freshness import Watch
 from skillyard.search.index import Index, Unusable
 from skillyard.search.ranking import Document
 from skillyard.workspace.briefing import reading
-from skillyard.workspace.briefing.catalog import skill_of
+from skillyard.workspace.briefing.catalog import facts_of, skill_of
 from skillyard.workspace.briefing.ledger import KEPT_SECONDS
 from skillyard.workspace.briefing.records import Skill
 from skillyard.workspace.briefing.view import BRIEFING, EVERY_SKILL, ITEMS, View
 from skillyard.workspace.briefing.watching import Sources, is_notes_folder, skipped_below
 
 _ATTEMPTS = 2
+_RANKS_NOTES = ITEMS, EVERY_SKILL
+_NOT_IN_PAYLOAD = "file", "name", "description", "prompts"
 
 
 def updated(view: View) -> Index:
@@ -41,9 +45,9 @@ def _revise(view: View, index: Index) -> bool:
     changed = set(map(Path, sources.watch.renew(skipped_below(Path(view.root)))))
     notes = {path for path in changed if is_notes_folder(path) or is_notes_folder(path.parent)}
     skills = _edited(view, index, changed - notes)
-    if skills is None or (notes and view.holds == ITEMS):
+    if skills is None or (notes and view.holds in _RANKS_NOTES):
         return False
-    if notes and view.holds != EVERY_SKILL:
+    if notes:
         about["notes"] = [vars(note) for note in _read(view, sources, notes_only=True).notes]
     builder.revise(view.file, before, list(map(_document, skills)), sources.watch, json.dumps(about), _body)
     return True
@@ -51,7 +55,8 @@ def _revise(view: View, index: Index) -> bool:
 
 def _edited(view: View, index: Index, files: set[Path]) -> list[Skill] | None:
     """None unless each file is, or is a link to, a skill that has changed only in description and body."""
-    known = [skill_of(match) for file in files if (match := index.get(str(file)))]
+    matches = filter(None, (index.get(str(file)) for file in files))
+    known = [skill_of(match) for match in matches if facts_of(match)["kind"] == Kind.SKILL]
     if set(map(os.path.realpath, files)) != {os.path.realpath(skill.file) for skill in known}:
         return None
     skills = [edited for skill in known if (edited := reading.edited(view, skill))]
@@ -86,14 +91,14 @@ def _contents(view: View, found: reading.Reading) -> tuple[list[Document], str, 
     """The documents, what is stored about them all, and the bodies of the rules and memories among them."""
     documents = list(map(_document, found.skills))
     bodies = {}
-    if view.holds == ITEMS:
-        usable = [note for note in found.notes if not note.fault]
-        documents += [Document(note.file, Path(note.file).stem, note.title, note.digest) for note in usable]
-        bodies = {str(item.file): item.body for item in found.inventory.items if item.kind is not Kind.SKILL}
+    if view.holds in _RANKS_NOTES:
+        notes = list(_note_documents(found))
+        documents += notes
+        bodies = {note.key: note.body for note in notes}
     about = {
         "view": vars(view),
         "variables": {name: os.environ.get(name) for name in found.variables},
-        "notes": [vars(note) for note in found.notes],
+        "notes": [vars(note) for note in found.notes if view.holds != EVERY_SKILL],
         "aliases": [
             (skill.file, alias)
             for skill in found.skills
@@ -105,10 +110,17 @@ def _contents(view: View, found: reading.Reading) -> tuple[list[Document], str, 
     return documents, json.dumps(about), bodies
 
 
+def _note_documents(found: reading.Reading) -> Iterator[Document]:
+    for item in found.inventory.records:
+        if item.kind is not Kind.SKILL and not item.unusable:
+            facts = {"kind": item.kind, "scope": Scope.PERSONAL if item.personal else Scope.PROJECT}
+            yield Document(str(item.file), item.name, item.description, item.body, json.dumps(facts))
+
+
 def _document(skill: Skill) -> Document:
     """The digest stands in for the body, since a large library's bodies would fill the memory."""
-    rest = {key: value for key, value in vars(skill).items() if key not in ("file", "name", "description")}
-    return Document(skill.file, skill.name, skill.description, skill.digest, json.dumps(rest))
+    rest = {key: value for key, value in vars(skill).items() if key not in _NOT_IN_PAYLOAD}
+    return Document(skill.file, skill.name, skill.description, skill.digest, json.dumps(rest), skill.prompts)
 
 
 def _body(document: Document) -> str:

@@ -6,6 +6,8 @@ from skillyard.workspace.briefing import wording
 
 BINDING, AMBIGUOUS, DISABLED, BROKEN, UNKNOWN = "binding", "ambiguous", "disabled", "broken", "unknown"
 OFFER, RULE, MEMORY = "offer", "rule", "memory"
+MORE = "more"
+"""The line on how to find a folder's other memories. Its `file` is that folder."""
 
 WHOLE, POINTER, LEFT_OUT = "whole", "pointer", "left-out"
 
@@ -20,7 +22,7 @@ class Part:
         self, role: str, name: str, why: str, whole: str, pointer: str = "", file: str = "", digest: str = ""
     ):
         self.role = role
-        """BINDING, AMBIGUOUS, DISABLED, BROKEN or UNKNOWN for a `::name`; else OFFER, RULE or MEMORY."""
+        """BINDING, AMBIGUOUS, DISABLED, BROKEN or UNKNOWN for a `::name`; else OFFER, RULE, MEMORY, MORE."""
         self.name = name
         self.why = why
         self.whole = whole

@@ -22,6 +22,8 @@ from skillyard.inventory.items import CannotRead, Item, Kind, Standing
 from skillyard.inventory.parsing import Priority
 from skillyard.inventory.project import Project
 from skillyard.planning.compiled.delivery import Delivery, Loaded
+from skillyard.search.weights import Text
+from skillyard.skill import own_prompts
 from skillyard.skill.disk import Disk
 from skillyard.skill.document import Document
 from skillyard.skill.source import SkillSource, openai_path
@@ -34,7 +36,7 @@ _BEYOND_THE_PROJECT = (Scope.PERSONAL, Scope.PLUGIN, Scope.ADMIN)
 _KNOWN = (*LISTED, State.OMITTED)  # whatever the budget, so that one description cannot affect another skill
 _USABLE = (*_KNOWN, State.HIDDEN, State.DEFERRED)
 _USES = {Switch.DISABLED: records.DISABLED, Switch.MANUAL_ONLY: records.MANUAL_ONLY}
-_KINDS = {NOTES: (Kind.RULE, Kind.MEMORY), EVERY_SKILL: (Kind.SKILL,)}
+_KINDS = {NOTES: (Kind.RULE, Kind.MEMORY)}
 _DESCRIPTION = re.compile(r"^description:.*\n(?:[ \t\r].*\n|\n)*", re.MULTILINE)
 
 _Parse = Callable[[SkillSource], reading.Reading | Rejection]
@@ -103,7 +105,17 @@ class Reading:
             None if os.path.isfile(sidecar) else str(sidecar),
             entry.scope if entry and not item.is_attached else scope,
             None if unmanaged_copies(item) else _outline(item, self._parse),
+            prompts=own_prompts.should_fire(self._suites(item), item.name),
         )
+
+    def _suites(self, item: Item) -> list[Path]:
+        suites = own_prompts.suites_of(item.place)
+        if suites:
+            self._sources.add_folder(suites[0].parent)
+            self._sources.add_files(suites)
+        if self._view.personal:
+            return suites
+        return [file for file in suites if not self.inventory.scans[0].is_private(os.path.realpath(file))]
 
     def _for_the_agent(self) -> Iterator[_Candidate]:
         entries = self._ask(self._agent) if self._agent else {}
@@ -210,6 +222,7 @@ class Reading:
                     list(item.patterns),
                     item.priority if is_rule else None,
                     comes_with_read=loaded is Loaded.ON_READ,
+                    terms="" if is_rule else Text.of(item.name, item.description, item.body).lines,
                 )
         self._sources.add_files(delivery.consulted)
 
@@ -221,7 +234,11 @@ def edited(view: View, old: Skill) -> Skill | None:
         return None
     if _outline(item, _parser(view)) != old.outline:
         return None
-    return Skill(**vars(old) | {"description": _description(view, item), "digest": _digest(item.data)})
+    suites = own_prompts.suites_of(item.place)
+    if suites and not view.personal:  # only the inventory knows which of them are private
+        return None
+    now = {"description": _description(view, item), "digest": _digest(item.data)}
+    return Skill(**vars(old) | now | {"prompts": own_prompts.should_fire(suites, item.name)})
 
 
 def _description(view: View, item: Item) -> str:
@@ -239,7 +256,7 @@ def _parser(view: View) -> _Parse | None:
 
 
 def _outline(item: Item, parse: _Parse | None) -> str:
-    """A digest of where the skill really lies, its other fields, and whether the agent can read it."""
+    """A digest of where the skill really lies, its other fields and suites, and the agent's verdict."""
     read = loading.load(Disk(keep_contents=False).at(item.file), parse) if parse else None
     verdict = (
         read._replace(description=str(bool(read.description)))
@@ -247,7 +264,8 @@ def _outline(item: Item, parse: _Parse | None) -> str:
         else None
     )
     fields = _DESCRIPTION.sub("", item.text[: item.about.body_start])
-    facts = os.path.realpath(item.file), fields, item.name, item.manual_only, verdict
+    suites = own_prompts.suites_of(item.place)
+    facts = os.path.realpath(item.file), fields, item.name, item.manual_only, verdict, suites
     return _digest(ascii(facts).encode())
 
 

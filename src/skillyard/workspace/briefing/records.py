@@ -22,6 +22,7 @@ class Skill:
         scope: str,
         outline: str | None,
         body: str | None = None,
+        prompts: str = "",
     ):
         self.file = file
         self.name = name
@@ -38,6 +39,8 @@ class Skill:
         self.scope = scope
         self.outline = outline
         """While an edit leaves this digest the same, it concerns no other skill. None if any edit may."""
+        self.prompts = prompts
+        """Those that it should fire on. They are ranked, and not stored."""
 
 
 class Note:
@@ -55,6 +58,7 @@ class Note:
         priority: str | None,
         fault: str | None = None,
         comes_with_read: bool = False,
+        terms: str = "",
     ):
         self.file = file
         self.name = name
@@ -69,6 +73,8 @@ class Note:
         """Why it cannot be read. It is then only pointed to."""
         self.comes_with_read = comes_with_read
         """Whether the agent loads it by itself when it reads a file that it applies to."""
+        self.terms = terms
+        """A memory's, as `Text.lines`, so that no prompt has to wait for the stemming."""
 
     @property
     def is_rule(self) -> bool:

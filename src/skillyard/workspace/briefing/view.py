@@ -13,12 +13,12 @@ BRIEFING = "briefing"
 ITEMS = "items"
 """The inventory's skills, rules and memories, all of them ranked."""
 EVERY_SKILL = "every skill"
-"""Also the skills that are attached to no folder, and the plugins and commands of every agent."""
+"""Also the skills that are attached to no folder, and every agent's plugins, commands and rule files."""
 
 
 class View:
     def __init__(self, root: str, folder: str, agent_id: str | None, personal: bool, holds: str):
-        self.layout = 7
+        self.layout = 8
         """Raise it when the records change."""
         self.root = os.path.realpath(root)
         self.folder = os.path.realpath(folder)

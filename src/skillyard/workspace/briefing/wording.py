@@ -95,6 +95,11 @@ def note(item: Note, remote: bool) -> tuple[str, str]:
     return whole, f"{heading}\nIt does not fit here, so {_reading(item.file, remote)}"
 
 
+def more_memories(count: int, folder: str, remote: bool) -> str:
+    how = "call the tool `search`" if remote else "run `skillyard search --kind memory WORDS`"
+    return f"Memories in {_line(folder)}: {count}. You get those that match a prompt. For others, {how}."
+
+
 def left_out(count: int, remote: bool) -> str:
     if remote:
         return f"{count} more did not fit. The tool `list` shows all items."

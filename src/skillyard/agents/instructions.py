@@ -35,6 +35,8 @@ class RulesFolder(NamedTuple):
     """Further frontmatter for a file with patterns."""
     nested: bool = False
     """Whether a subfolder's own is loaded too, as that folder's other instruction files are."""
+    always_key: str | None = None
+    """If this frontmatter key is true, the file applies whatever its patterns."""
 
 
 class Instructions(NamedTuple):
@@ -77,6 +79,8 @@ class Instructions(NamedTuple):
     """What it keeps of all the project's files together."""
     rules_folders: tuple[RulesFolder, ...] = ()
     """Its own, and then those of other agents that it reads too."""
+    on_request_in: tuple[str, ...] = ()
+    """The paths of those in which a file that does not say when it applies waits to be asked for."""
     opt_out: str | None = None
     """The frontmatter line that keeps this agent from loading a file in a rules folder."""
     hook_needs_trust: bool = False

@@ -118,12 +118,18 @@ class Intake:
                     yield load, is_scoped
 
     def _in_rules_folder(self, folder: Path, kind: RulesFolder) -> Iterator[tuple[Load, bool]]:
-        """Each file, and whether it has patterns."""
+        """Each file, and whether it waits for a matching file or a request."""
         for file in self.files.below(folder):
             if file.name.endswith(kind.suffix) and (data := self.files.read(file)):
                 head = found[1].decode(errors="replace") if (found := _FRONTMATTER.match(data)) else ""
                 if not self._opts_out(head):
-                    yield Load(file, data), _is_scoped(head, kind)
+                    yield Load(file, data), self._waits(head, kind)
+
+    def _waits(self, head: str, kind: RulesFolder) -> bool:
+        if kind.always_key:
+            return not re.search(rf"^{kind.always_key}:\W*true\b", head, re.MULTILINE | re.IGNORECASE)
+        scope = _scope(head, kind)
+        return scope != "**" if scope else kind.path in self.how.on_request_in
 
     def _opts_out(self, head: str) -> bool:
         lines = map(_bare, head.splitlines())
@@ -172,9 +178,9 @@ def _imports(data: bytes, folder: Path) -> list[Path]:
     return [Path(os.path.normpath(folder / os.path.expanduser(name))) for name in names if name]
 
 
-def _is_scoped(head: str, kind: RulesFolder) -> bool:
+def _scope(head: str, kind: RulesFolder) -> str:
     found = re.search(rf"^{kind.scope_key}:(.*(?:\n[ \t-].*)*)", head, re.MULTILINE)
-    return found is not None and _bare(found[1]).strip("-[]") not in ("", "**")
+    return _bare(found[1]).strip("-[]") if found else ""
 
 
 def _bare(text: str) -> str:

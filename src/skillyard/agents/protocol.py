@@ -6,7 +6,8 @@ Its keys:
 - `program`: its name on PATH.
 - `limits`: the bytes of text that arrive whole, for a `prompt` and for a `tool` event.
 - `events`: the first entry that fits a payload counts. It fits if each key in `when` has one of the values
-  listed there (null for a missing key), or is present if none are. `is` says what happened. `reply` is what
+  listed there (null for a missing key), or is present if none are. `is` says what happened, or is `foreign`
+  for another program that runs this agent's hooks, which gets no answer. `reply` is what
   to print, with `$text` for the briefing and `$key` for that key of the payload.
 - `fields`: the payload's keys for the `conversation` (joined) and the tool's `input`.
 - `files` and `commands`: the keys of a tool's input that hold paths, and shell commands or patches.
@@ -81,7 +82,7 @@ class Event:
                 payload.get(key) in any_of if any_of else key in payload
                 for key, any_of in entry["when"].items()
             ):
-                return cls(protocol, entry, payload)
+                return None if entry["is"] == "foreign" else cls(protocol, entry, payload)
         return None
 
     @property

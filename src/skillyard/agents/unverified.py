@@ -1,4 +1,4 @@
-"""Where other agents look for skills, by their documentation. None of it was checked on a program."""
+"""Where other agents look for skills. No test checks any of it on a program."""
 
 from typing import NamedTuple
 
@@ -9,8 +9,6 @@ class DocumentedAgent(NamedTuple):
     home_folders: tuple[str, ...]
 
 
-_CURSOR = (".agents/skills", ".cursor/skills", ".claude/skills", ".codex/skills")
-
 UNVERIFIED = (
     DocumentedAgent(
         "Amp",
@@ -18,12 +16,15 @@ UNVERIFIED = (
         (".config/agents/skills", ".config/amp/skills", ".claude/skills"),
     ),
     DocumentedAgent("Antigravity", (".agents/skills",), (".gemini/config/skills",)),
-    DocumentedAgent("Cline", (".cline/skills", ".clinerules/skills", ".claude/skills"), (".cline/skills",)),
-    DocumentedAgent("Cursor", _CURSOR, _CURSOR),
+    DocumentedAgent(
+        "Cline",
+        (".agents/skills", ".cline/skills", ".clinerules/skills", ".claude/skills"),
+        (".agents/skills", ".cline/skills"),
+    ),
     DocumentedAgent(
         "Goose",
         (".agents/skills", ".goose/skills", ".claude/skills"),
-        (".config/goose/skills", ".config/agents/skills", ".claude/skills"),
+        (".agents/skills", ".config/goose/skills", ".config/agents/skills", ".claude/skills"),
     ),
     DocumentedAgent("Junie", (".junie/skills",), (".junie/skills",)),
     DocumentedAgent("Kiro", (".kiro/skills",), (".kiro/skills",)),

@@ -5,10 +5,13 @@ from collections.abc import Iterable, Sequence
 
 import click
 
+from skillyard.agents.editors import EDITORS, Editor
 from skillyard.cli.terminal import Styled, Text, bold, dim, say, say_table, shortened
 from skillyard.inventory.inventory import Inventory
 from skillyard.inventory.items import PERSONAL, Broken, Item, Kind, Origin, Standing
+from skillyard.planning.existing import ExistingRule
 from skillyard.skill.saved import decode
+from skillyard.util.wording import joined
 
 _ABOUT_WIDTH = 60
 
@@ -16,6 +19,28 @@ _ABOUT_WIDTH = 60
 def print_items(items: Sequence[Item]) -> None:
     if items:
         say_table(["at", "kind", "name", "terms", "about"], map(_row, items))
+
+
+def print_existing(inventory: Inventory, rules: Sequence[ExistingRule]) -> None:
+    if not rules:
+        return
+    say(dim("In the agents' own files:"))
+    say_table(["file", "applies", "agents", "about"], (_existing_row(inventory, rule) for rule in rules))
+    if any(isinstance(reader, Editor) for rule in rules for reader in rule.readers):
+        say(dim(f"What {joined(list(EDITORS))} get is from their documentation."))
+    if any(rule.folder and not rule.is_private for rule in rules):
+        say(dim("`skillyard import --rules` brings the rule files to every agent."))
+
+
+def _existing_row(inventory: Inventory, rule: ExistingRule) -> list[Text]:
+    terms = " ".join(rule.about.globs) or ("unreadable" if rule.about.unusable else rule.when)
+    about = rule.about.unusable or rule.about.description or rule.body[: 4 * _ABOUT_WIDTH]
+    return [
+        bold(inventory.shown(rule.file)),
+        dim(f"private {terms}" if rule.is_private else terms),
+        " ".join(reader.id for reader in rule.readers) or "none",
+        shortened(about, _ABOUT_WIDTH, "..."),
+    ]
 
 
 def print_broken(inventory: Inventory, broken: Iterable[Broken]) -> None:

@@ -12,7 +12,7 @@ from skillyard.cli import options
 from skillyard.cli.changing import ChangeFlags, change_flags, has_terminal, settle
 from skillyard.cli.gate import gate_options
 from skillyard.cli.item_changes import ItemChanger, owner_of
-from skillyard.cli.item_views import print_broken, print_items, print_text
+from skillyard.cli.item_views import print_broken, print_existing, print_items, print_text
 from skillyard.cli.terminal import dim, say, say_json
 from skillyard.cli.text_input import TextInput, decoded, text_options
 from skillyard.errors import UnusableInput
@@ -22,6 +22,7 @@ from skillyard.inventory.parsing import Priority
 from skillyard.inventory.project import Project
 from skillyard.planning import texts
 from skillyard.planning.audit_gate import AuditGate
+from skillyard.planning.existing import existing_rules
 from skillyard.planning.texts import MAIN
 from skillyard.workspace import versions, views
 from skillyard.workspace.editing import refuse_installed
@@ -161,11 +162,14 @@ def _list(kind: Kind, output_format: str) -> None:
     """List the project's {kinds} and your personal ones."""
     inventory = Inventory.load(Path.cwd(), kinds=[kind])
     items = sorted(inventory.items, key=lambda item: (item.personal, item.path, item.name))
+    existing = existing_rules(inventory.scans[0]) if kind is Kind.RULE else []
     if output_format == "json":
-        say_json(views.listing(inventory, items))
+        more = {"existing": [views.existing(inventory, rule) for rule in existing]}
+        say_json(views.listing(inventory, items) | (more if kind is Kind.RULE else {}))
         return
     print_items(items)
-    if not items:
+    print_existing(inventory, existing)
+    if not items and not existing:
         say(f"There are no {kind.plural} yet. `skillyard {kind} create NAME` makes one.")
     print_broken(inventory, inventory.broken)
 

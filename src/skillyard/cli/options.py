@@ -2,13 +2,16 @@
 
 import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
 from skillyard.agents.agent import Agent
+from skillyard.agents.editors import EDITORS, READERS, Reader
 from skillyard.agents.registry import AGENTS
+from skillyard.errors import UnusableInput
 from skillyard.inventory.inventory import Inventory, NotFound
 from skillyard.inventory.items import Kind
 from skillyard.inventory.project import Project, root_of
@@ -54,17 +57,28 @@ def path_or_skill(given: str) -> str:
 
 
 def _to_agents(context: click.Context, parameter: click.Parameter, ids: tuple[str, ...]) -> list[Agent]:
+    if editor := next((EDITORS[one] for one in ids if one in EDITORS), None):
+        raise UnusableInput(
+            f"`{context.info_name}` needs an agent that was measured, and {editor.title} is known only from "
+            f"its documentation. `skillyard doctor --agent {editor.id}` shows what it finds."
+        )
     return [agent for agent in AGENTS.values() if agent.id in ids]
 
 
-agents = click.option(
+def _to_readers(context: click.Context, parameter: click.Parameter, ids: tuple[str, ...]) -> list[Reader]:
+    return [reader for reader in READERS.values() if reader.id in ids]
+
+
+_agent_option = partial(
+    click.option,
     "--agent",
-    "agents",
-    type=click.Choice(list(AGENTS)),
+    type=click.Choice(list(READERS)),
     multiple=True,
-    callback=_to_agents,
     help="Only this agent. May be repeated.",
 )
+agents = _agent_option("agents", callback=_to_agents, metavar=f"[{'|'.join(AGENTS)}]")
+readers = _agent_option("readers", callback=_to_readers)
+"""For the commands that also serve the editors."""
 start_folder = click.option(
     "--in", "folder", type=FOLDER, default=".", metavar="FOLDER", help="The folder that the agents start in."
 )

@@ -8,20 +8,22 @@ from functools import cached_property
 from pathlib import Path
 
 from skillyard.agents.agent import Agent
+from skillyard.agents.editors import READERS, Editor, Reader
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.intake import Intake, Load, body_of
 from skillyard.agents.listing import Listing, State
-from skillyard.agents.registry import AGENTS
 from skillyard.inventory.items import Item, Kind, Standing
 from skillyard.inventory.project import Project
 from skillyard.inventory.scanning import Scan
 from skillyard.planning.compiled.delivery import Delivery
 from skillyard.planning.compiled.sections import MARK, Page
 from skillyard.planning.compiled.shortfalls import Mishap, Shortfall, doubled, shortfalls
+from skillyard.planning.existing import holders
 from skillyard.skill.disk import read_limited
 
 STATES = State.FULL, State.CUT, State.DEFERRED, State.UNSEEN
 
+_BYTES_IN_A_TOKEN = 4  # where the model is not known
 _COMMENT = re.compile(rb"^<!--.*?-->\s*", re.MULTILINE | re.DOTALL)
 
 
@@ -79,6 +81,10 @@ class InstructionSurvey:
         }
         return {agent: self._instructed(agent, intake) for agent, intake in intakes.items()}
 
+    def of_editor(self, editor: Editor) -> Instructed:
+        root = self._project.root
+        return self._instructed(editor, Intake(editor.instructions, self.delivery, root, root))
+
     @property
     def paths(self) -> list[Path]:
         """The instruction files, then the rules."""
@@ -93,7 +99,7 @@ class InstructionSurvey:
 
     @cached_property
     def _below(self) -> list[Path]:
-        folders = (self._project.root / path for path in {*self._scan.instructed, *self._scan.holders})
+        folders = (self._project.root / path for path in {*self._scan.instructed, *holders(self._scan)})
         return sorted(folder for folder in folders if self._environment.cwd in folder.parents)
 
     @cached_property
@@ -101,14 +107,14 @@ class InstructionSurvey:
         """Every file in the project that is meant for some agent that starts here."""
         found: list[Path] = []
         for folder in (*reversed(self._environment.folders_up_to(self._project.root)), *self._below):
-            for how in (agent.instructions for agent in AGENTS.values()):
+            for how in (agent.instructions for agent in READERS.values()):
                 found += (folder / name for name in how.names)
                 for kind in how.rules_folders:
                     files = self.delivery.below(folder / kind.path)
                     found += (file for file in files if file.name.endswith(kind.suffix))
         return [file for file in dict.fromkeys(found) if self.delivery.read(file)]
 
-    def _instructed(self, agent: Agent, intake: Intake) -> Instructed:
+    def _instructed(self, agent: Reader, intake: Intake) -> Instructed:
         loads, real = intake.at_start(), self.delivery.real
         later = [*intake.scoped(), *(load for folder in self._below for load in intake.on_reading(folder))]
         waiting = {real(load.file) for load in later}
@@ -135,12 +141,14 @@ class InstructionSurvey:
             return [load for load in loads if load.data.strip() == text]
         return found
 
-    def _arriving(self, agent: Agent, file: Path, copies: list[Load]) -> Instruction:
+    def _arriving(self, agent: Reader, file: Path, copies: list[Load]) -> Instruction:
         state = State.CUT if any(load.is_cut for load in copies) else State.FULL
         count = sum(bool(load.data) for load in copies)
         if file != copies[0].file:
             return Instruction(file, state, count, within=copies[0].file)
         size = sum(len(as_sent(load, agent)) for load in copies)
+        if isinstance(agent, Editor):
+            return Instruction(file, state, count, size // _BYTES_IN_A_TOKEN)
         return Instruction(file, state, count, self._listings[agent].tokens_of(size))
 
     def _rule(self, rule: Item, intake: Intake, *, is_cut: bool) -> Instruction:
@@ -150,7 +158,7 @@ class InstructionSurvey:
         state = State.CUT if is_cut else State.DEFERRED if is_deferred else State.UNSEEN
         return Instruction(rule.file, state, is_rule=True)
 
-    def _of_own_text(self, agent: Agent, intake: Intake, loads: list[Load]) -> Iterator[Shortfall]:
+    def _of_own_text(self, agent: Reader, intake: Intake, loads: list[Load]) -> Iterator[Shortfall]:
         for load in loads:
             if load.is_cut:
                 cause = (
@@ -174,5 +182,5 @@ class InstructionSurvey:
         return MARK.encode() not in data or bool(has_own_text)
 
 
-def as_sent(load: Load, agent: Agent) -> bytes:
+def as_sent(load: Load, agent: Reader) -> bytes:
     return _COMMENT.sub(b"", body_of(load.data)) if agent.instructions.hides_comments else load.data

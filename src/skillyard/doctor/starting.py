@@ -6,6 +6,7 @@ from pathlib import Path
 
 from skillyard.agents import installed
 from skillyard.agents.agent import Agent
+from skillyard.agents.editors import EDITORS, Reader
 from skillyard.agents.registry import AGENTS
 from skillyard.changes.content import file_at, rewritten
 from skillyard.changes.plan import Change, Step
@@ -14,6 +15,7 @@ from skillyard.inventory import config_editing, toml
 from skillyard.inventory.items import Kind, Standing
 from skillyard.inventory.project import Project
 from skillyard.inventory.scanning import Scan
+from skillyard.planning.existing import existing_rules
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ class Start:
     why_next: str
 
 
-def plan(project: Project, named: list[Agent]) -> Start:
+def plan(project: Project, named: list[Reader]) -> Start:
     """What the toml says already stays as it is."""
     scan, before = Scan(project, everywhere=True), file_at(project.config_file)
     data = before.data if before else b""
@@ -50,6 +52,8 @@ def plan(project: Project, named: list[Agent]) -> Start:
         if item.kind is Kind.SKILL and item.standing is Standing.SHARED
     ):
         step = "skillyard import", "moves the skills in one agent's folder to where every agent gets them"
+    elif any(rule.folder and not rule.is_private for rule in existing_rules(scan)):
+        step = "skillyard import --rules", "turns one agent's rule files into rules that every agent gets"
     elif own or project.config.skills:
         step = "skillyard sync", "brings the skills and rules here to each agent"
     else:
@@ -63,7 +67,13 @@ def _agents_of(project: Project) -> dict[str, str]:
         agent.id: project.shown(sign) for agent in AGENTS.values() if (sign := _sign_of(agent, project.root))
     }
     found = found or {agent.id: "installed here" for agent in AGENTS.values() if installed.find(agent)}
-    return found or dict.fromkeys(AGENTS, "no sign of any agent, so all")
+    # An editor's files say nothing about which other agents are in use.
+    found = found or dict.fromkeys(AGENTS, "no sign of any agent, so all")
+    for editor in EDITORS.values():
+        signs = (sign for pattern in editor.signs for sign in sorted(project.root.glob(pattern)))
+        if sign := next(signs, None):
+            found[editor.id] = project.shown(sign)
+    return found
 
 
 def _sign_of(agent: Agent, root: Path) -> Path | None:

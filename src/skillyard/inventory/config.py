@@ -1,12 +1,13 @@
 """`skillyard.toml`: what a project wants. The file and each of its keys are optional."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
 
+from skillyard.agents.editors import READERS
 from skillyard.agents.registry import AGENTS
 from skillyard.agents.releases import VERSION
 from skillyard.errors import UnusableInput
@@ -100,7 +101,7 @@ def parse(data: bytes, path: Path) -> Config:
     config = toml.convert(toml.parse(data, path), Config, path)
     _check_agents(config.agents, f"{path}: `agents`")
     for agent, version in config.agent_versions.items():
-        _check_agents((agent,), f"{path}: `agent-versions`")
+        _check_agents((agent,), f"{path}: `agent-versions`", AGENTS)
         if not VERSION.fullmatch(version):
             example = AGENTS[agent].version
             raise UnusableInput(f'{path}: `agent-versions.{agent}` must be one release, such as "{example}"')
@@ -121,8 +122,8 @@ def _check_table(entries: Mapping[str, Wanted | Followed], table: str, path: Pat
             _check_agents(entry.agents, f"{path}: `{table}.{key}.agents`")
 
 
-def _check_agents(agents: tuple[str, ...], place: str) -> None:
-    unknown = [agent for agent in agents if agent not in AGENTS]
+def _check_agents(agents: tuple[str, ...], place: str, known: Collection[str] = READERS) -> None:
+    unknown = [agent for agent in agents if agent not in known]
     if unknown or not agents:
         cause = f"has the unknown agent `{unknown[0]}`" if unknown else "is empty"
-        raise UnusableInput(f"{place} {cause}; choose from {', '.join(AGENTS)}")
+        raise UnusableInput(f"{place} {cause}; choose from {', '.join(known)}")

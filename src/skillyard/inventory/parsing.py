@@ -1,9 +1,11 @@
 """From an item's bytes to what it says."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from skillyard.agents.instructions import RulesFolder
 from skillyard.skill import fences, frontmatter
 from skillyard.skill.document import Document
 from skillyard.skill.fields import Field
@@ -50,6 +52,8 @@ class About:
     patterns: tuple[str, ...] = ()
     unknown_keys: tuple[str, ...] = ()
     """In a rule's frontmatter. They reach no agent."""
+    says_when: bool = True
+    """False for an agent's own rule file that names no files, and does not say that it is for all."""
     template: str | None = None
     manual_only: bool = False
     unusable: str | None = None
@@ -80,6 +84,33 @@ def template_of(document: Document) -> str | None:
 
 def about_note(data: bytes, rule_at: str | None) -> About:
     """For a rule at this path, or with None for a memory. Raises Unreadable and PastLimit."""
+    about, fields = _read_note(data, note_frontmatter)
+    return about if rule_at is None else _with_scope(about, fields, rule_at)
+
+
+def about_agents_rule(data: bytes, kind: RulesFolder, path: str) -> About:
+    """For a file in an agent's own rules folder, where only that agent's keys count. Raises as above."""
+    about, fields = _read_note(data, fences.find)
+    scope_key, always_key = kind.scope_key.lower(), (kind.always_key or "").lower()
+    known = ("title", "description", "name", scope_key, always_key)
+    unknown = tuple(field.key for key, field in fields.items() if key not in known)
+    is_always = bool(always_key) and (_text(fields, always_key) or "").strip().lower() == "true"
+    written = () if is_always else _globs(fields.get(scope_key))
+    if is_always or {"**", "**/*"} & set(written):
+        return replace(about, unknown_keys=unknown)
+    try:
+        about = replace(about, unknown_keys=unknown, globs=written, patterns=globs.anchored(written, path))
+    except ValueError as error:
+        raise Unreadable(f"in `{kind.scope_key}`, {error}") from None
+    is_described = bool((_text(fields, "description") or "").strip())
+    return replace(about, says_when=bool(written), manual_only=not is_described)
+
+
+def is_like_a_scope(key: str) -> bool:
+    return bool(_LIKE_A_SCOPE.fullmatch(_plain(key))) or _plain(key) == "alwaysapply"
+
+
+def _read_note(data: bytes, find: Callable[[str], fences.Fences | None]) -> tuple[About, dict[str, Field]]:
     saved = decode(data)
     if fault := _encoding_fault(saved):
         raise Unreadable(fault)
@@ -87,7 +118,7 @@ def about_note(data: bytes, rule_at: str | None) -> About:
         raise Unreadable("it holds a NUL byte; save it as UTF-8 text")
     if "<<<<<<< " in saved.text and _CONFLICT.search(_FENCED.sub("", saved.text)):
         raise Unreadable("it holds a merge conflict; keep the lines that you want, and delete the markers")
-    bounds = note_frontmatter(saved.text)
+    bounds = find(saved.text)
     fields, mistakes = frontmatter.read(saved.text, bounds.start, bounds.end) if bounds else ({}, [])
     if fatal := [mistake for mistake in mistakes if not mistake.splices]:
         raise Unreadable(f"{fatal[0].cause}; {fatal[0].fix}")
@@ -96,8 +127,7 @@ def about_note(data: bytes, rule_at: str | None) -> About:
     body_start = bounds.body_start if bounds and is_frontmatter else 0
     heading = _HEADING.match(saved.text, body_start)
     title = _text(fields, "title") or _text(fields, "description") or (heading[1] if heading else "")
-    about = About(description=" ".join(title.split()), body_start=body_start)
-    return about if rule_at is None else _with_scope(about, fields, rule_at)
+    return About(description=" ".join(title.split()), body_start=body_start), fields
 
 
 def note_frontmatter(text: str) -> fences.Fences | None:

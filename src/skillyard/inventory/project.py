@@ -10,6 +10,7 @@ from unicodedata import normalize
 
 from skillyard.agents import installed
 from skillyard.agents.agent import Agent
+from skillyard.agents.editors import EDITORS, Editor
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.registry import AGENTS
 from skillyard.agents.releases import Versions
@@ -49,6 +50,10 @@ class Project:
     @property
     def agents(self) -> list[Agent]:
         return [agent for agent in AGENTS.values() if agent.id in self.config.agents]
+
+    @property
+    def editors(self) -> list[Editor]:
+        return [editor for editor in EDITORS.values() if editor.id in self.config.agents]
 
     def agent_versions(self) -> Versions:
         """The release of each agent that is installed, or else the one that the project names."""

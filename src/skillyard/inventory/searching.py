@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Collection
 from pathlib import Path
 
+from skillyard.agents.editors import RULES_FOLDERS
 from skillyard.agents.registry import AGENTS
 from skillyard.inventory.config import CONFIG_FILE
 from skillyard.inventory.ignored import Ignored
@@ -15,6 +16,7 @@ from skillyard.skill.source import SKILL_FILE
 MAX_FOLDERS = 50_000
 AGENTS_SKILLS = [folder for agent in AGENTS.values() for folder in agent.own_skills]
 HOLDERS = frozenset({".agents", *(folder.partition("/")[0] for folder in AGENTS_SKILLS)})
+RULE_HOLDERS = frozenset(folder.path.partition("/")[0] for folder in RULES_FOLDERS)
 INSTRUCTION_FILES = frozenset(agent.instructions.file for agent in AGENTS.values())
 OTHER_PROJECTS = (".git", CONFIG_FILE)
 """What marks a nested project, which looks after itself."""
@@ -46,7 +48,7 @@ def search(
             return True
         return not is_all_ignored and folder in ignored and folder not in chosen and not is_agents_own(folder)
 
-    noted = {*HOLDERS, *INSTRUCTION_FILES, PACK_RECORD, ".gitignore"}
+    noted = {*HOLDERS, *RULE_HOLDERS, *INSTRUCTION_FILES, PACK_RECORD, ".gitignore"}
     return find_skills(top, skip=is_skipped, stop_at=stop_at, noted=noted, max_folders=max_folders)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import inspect
 
-from skillyard.agents.registry import AGENTS
+from skillyard.agents.editors import READERS
 from skillyard.checks.lint.registry import RULES
 from skillyard.inventory.config import Config
 from skillyard.lsp.completion import Suggestion
@@ -72,4 +72,4 @@ def _values(path: list[str]) -> list[str]:
         return ["true", "false"]
     if isinstance(kind, inspect.LiteralType):
         return [json.dumps(value) for value in kind.values]
-    return [json.dumps(agent) for agent in AGENTS] if kind and path[-1] == "agents" else []
+    return [json.dumps(agent) for agent in READERS] if kind and path[-1] == "agents" else []

@@ -110,6 +110,9 @@ def _entries(path: bytes, kind: int) -> list[os.DirEntry[bytes]] | None:
                 or entry.is_symlink()
                 or entry.is_dir()
                 or entry.name.lower() in _TELLING_FILES
+                or (
+                    entry.name.endswith(b".md") and entry.name[:2].isupper()
+                )  # as instruction files are named
             ]
     except OSError:
         return None

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from skillyard.skill.disk import read_limited
-from skillyard.skill.starter_cases import SUITE_FOLDER
+from skillyard.skill.source import SUITE_FOLDER
 
 CASE_LISTS = ("evals", "cases", "test_cases", "testCases", "queries", "tests")
 PROMPT_SPELLINGS = ("query", "question", "q", "task")
@@ -38,7 +38,9 @@ def should_fire(suites: Iterable[Path], name: str) -> str:
 
 
 def _prompts(data: Any, name: str) -> Iterator[str]:
-    cases = next((data[key] for key in CASE_LISTS if key in data), []) if isinstance(data, dict) else data
+    cases: Any = (
+        next((data[key] for key in CASE_LISTS if key in data), []) if isinstance(data, dict) else data
+    )
     for case in cases if isinstance(cases, list) else ():
         if isinstance(case, dict) and _fires(case, name):
             prompt = next((case[key] for key in ("prompt", *PROMPT_SPELLINGS) if key in case), None)

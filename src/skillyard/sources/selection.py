@@ -122,7 +122,7 @@ def _rank(
     if place is Place.PLAIN and any(_is_beside_build(skill, other) for other in namesakes):
         place = Place.BUILD
     is_build = suits = False
-    if len(set(agents)) == 1:
+    if len(set(agents)) == 1 and agents[0] in AGENTS:
         agent = AGENTS[agents[0]]
         is_build = any(is_build_for(agent, path) for path in offer.copies(skill))
         suits = place <= Place.SHARED and agent.skills_folder == SHARED_FOLDER

@@ -74,6 +74,22 @@ def covers(folder: str, patterns: Sequence[str], path: str) -> bool:
     )
 
 
+def reaches_into(folder: str, patterns: Sequence[str], path: str) -> bool:
+    """Whether a rule at `folder` can apply to something inside the folder `path`."""
+    if is_within(folder, path):
+        return True
+    return is_within(path, folder) and (not patterns or any(_may_match_below(one, path) for one in patterns))
+
+
+def _may_match_below(pattern: str, path: str) -> bool:
+    for part, name in zip(composed(pattern).split("/"), composed(path).split("/"), strict=False):
+        if part == "**":
+            return True
+        if not fnmatchcase(name, part):
+            return False
+    return True
+
+
 def matches(pattern: str, path: str, is_folder: bool = False) -> bool:
     """Whether an anchored pattern matches `path` or a folder above it, or all that this folder holds."""
     names = composed(path).split("/") if path else []

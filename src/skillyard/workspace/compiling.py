@@ -7,11 +7,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import unquote
 
-from skillyard.agents.agent import Agent
+from skillyard.agents.editors import EDITORS, READERS, RULES_FOLDERS, Reader
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.instructions import RulesFolder
 from skillyard.agents.registry import AGENTS
 from skillyard.changes.content import File, Link, file_at, rewritten, snapshot
+from skillyard.errors import Refusal
 from skillyard.inventory import keys, tracking
 from skillyard.inventory.items import Item, Kind, Standing
 from skillyard.inventory.scanning import Scan
@@ -29,7 +30,6 @@ from skillyard.util.wording import joined
 from skillyard.workspace import fallbacks, layout, merging
 from skillyard.workspace.layout import Layout, Planner
 
-_RULES_FOLDERS = {folder for agent in AGENTS.values() for folder in agent.instructions.rules_folders}
 _OPT_OUTS = [line for agent in AGENTS.values() if (line := agent.instructions.opt_out)]
 # Frontmatter, or the line with which the first release limited a rule in a block.
 _SCOPE = re.compile(r"\A---\n(?:.*\n)*?---\n|^Only for files that match .*\n", re.MULTILINE)
@@ -46,6 +46,18 @@ def sync_rules(draft: Draft, *, private: bool = True) -> None:
         draft.report.problems += [Remark(compiler.label(one.file), one.cause) for one in compiler.broken]
 
 
+def compile_imported(draft: Draft, imported: Sequence[Item]) -> None:
+    """Their old files go in the same change, so it is refused unless they can be compiled."""
+    scan = Scan(draft.installation.project, (Kind.RULE,))
+    compiler = Compiler(draft, scan, [*scan.items, *imported])
+    compiler.run()
+    if compiler.obstacles:
+        causes = (
+            f"{one.key}: {one.text}" + (f"; {one.fix}" if one.fix else "") for one in compiler.obstacles
+        )
+        raise Refusal("\n".join(["Nothing was imported, since the rules could not be compiled.", *causes]))
+
+
 @dataclass
 class Compiler:
     draft: Draft
@@ -60,7 +72,7 @@ class Compiler:
     def __post_init__(self) -> None:
         self._project = self.scan.project
         self._delivery = Delivery(self._project)
-        self._agents = [one for one in AGENTS.values() if one.id in self.draft.installation.config.agents]
+        self._agents = [one for one in READERS.values() if one.id in self.draft.installation.config.agents]
         self._planner = Planner(self.scan, self._delivery, self._agents, can_link=not self.draft.copy)
         shared = (rule for rule in self.rules if rule.standing is not Standing.PRIVATE)
         self.rules = sorted(shared, key=lambda rule: (rule.priority.rank, rule.path, rule.name))
@@ -76,7 +88,7 @@ class Compiler:
         for path in sorted(paths if only is None else {"", *only}):
             self._write_blocks(path)
         self._write_scoped_files(only)
-        for agent in self._agents:
+        for agent in (one for one in AGENTS.values() if one in self._agents):
             planned = Delivery(self._project, self.draft.steps)
             self.obstacles += fallbacks.keep_loaded(self.draft, planned, agent, paths)
         for rule in self.rules:
@@ -173,7 +185,7 @@ class Compiler:
         if file in chosen.local and not found:
             keep_ignored(self.draft, real)
 
-    def _with_opt_outs(self, page: Page, readers: list[Agent], *, is_needed: bool) -> Page:
+    def _with_opt_outs(self, page: Page, readers: list[Reader], *, is_needed: bool) -> Page:
         """In a rules folder the frontmatter is ours too, though a formatter may have changed its quotes."""
         head = rendering.frontmatter(self._opt_outs(readers)) if is_needed else ""
         found = page.own_text.replace("'", '"').split()
@@ -181,7 +193,7 @@ class Compiler:
             return page
         return replace(page, before=head and f"{head}\n", after="\n" if head else "", has_block=True)
 
-    def _opt_outs(self, readers: Collection[Agent]) -> list[str]:
+    def _opt_outs(self, readers: Collection[Reader]) -> list[str]:
         return [line for one in self._agents if one not in readers and (line := one.instructions.opt_out)]
 
     def _lines_of_unreadable(self, page: Page) -> Iterator[str]:
@@ -229,7 +241,7 @@ class Compiler:
         self.draft.problem(self.label(file), text, fix)
         return True
 
-    def _is_cut(self, path: str, data: bytes, readers: list[Agent]) -> bool:
+    def _is_cut(self, path: str, data: bytes, readers: list[Reader]) -> bool:
         for how in (agent.instructions for agent in readers):
             above = (self._delivery.read(self._project.root / up / how.file) for up in down_to(path)[:-1])
             if how.max_bytes and sum(len(one or b"") for one in above) + len(data) > how.max_bytes:
@@ -246,7 +258,7 @@ class Compiler:
 
     def _write_scoped_files(self, only: Collection[str] | None) -> None:
         chosen = self._planner.rules_folders()
-        for kind in sorted(_RULES_FOLDERS):
+        for kind in RULES_FOLDERS:
             folder = self._project.root / kind.path / OWN_NAME
             is_wanted = kind in chosen and not is_among_sources(folder.parent)
             wanted = {
@@ -260,11 +272,12 @@ class Compiler:
                 if only is None or path in ("", *only):
                     self._write_file(file, folder, path, wanted.get(file))
 
-    def _scoped_section(self, rule: Item, kind: RulesFolder, readers: list[Agent]) -> Section:
+    def _scoped_section(self, rule: Item, kind: RulesFolder, readers: list[Reader]) -> Section:
         """Whoever can do without the file skips it if the root's block holds the whole rule."""
         if rendering.inline(rule) and any(_needs_pointer(agent, rule) for agent in self._agents):
             readers = [agent for agent in readers if agent.instructions.rules_folders[0] == kind]
-        return rendering.for_file(rule, kind, self._opt_outs(readers))
+        strangers = [agent for agent in self._agents if kind not in agent.instructions.rules_folders]
+        return rendering.for_file(rule, kind, self._opt_outs([*readers, *strangers]))
 
     def _write_file(self, file: Path, folder: Path, path: str, new: Section | None) -> None:
         is_plain = self._is_plain(file, folder)
@@ -299,7 +312,7 @@ class Compiler:
         starts = sorted({"", layout.ANY_SUBFOLDER, *self.scan.instructed, *(rule.path for rule in rules)})
         for agent in self._agents:
             how = agent.instructions.in_force(AgentEnvironment.current(self._project.root, personal=False))
-            for start in starts:
+            for start in [""] if agent.id in EDITORS else starts:
                 due = [r for r in rules if not start or (not r.globs and r.path in down_to(start))]
                 for one in shortfalls(planned, agent, planned.intake(how, start), due):
                     remarks = report.problems if one.mishap is Mishap.CUT else report.notes
@@ -307,7 +320,7 @@ class Compiler:
                         remarks.append(remark)
 
 
-def _needs_pointer(agent: Agent, rule: Item) -> bool:
+def _needs_pointer(agent: Reader, rule: Item) -> bool:
     how = agent.instructions
     return not how.rules_folders if rule.globs else bool(rule.path) and not how.nested
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from skillyard.agents.agent import Agent
+from skillyard.agents.editors import Reader
 from skillyard.agents.instructions import Instructions, RulesFolder
 from skillyard.agents.intake import Intake
 from skillyard.agents.registry import AGENTS
@@ -23,7 +23,7 @@ _OUR_LINK = "./../"  # no one spells a link like this, so it tells ours from the
 class Layout:
     """The files are those that any links lead to."""
 
-    blocks: dict[Path, list[Agent]] = field(default_factory=dict)
+    blocks: dict[Path, list[Reader]] = field(default_factory=dict)
     """The files that hold the rules, each with the agents that count on it."""
     imports: dict[Path, Path] = field(default_factory=dict)
     """The files whose block only imports one of those."""
@@ -38,10 +38,10 @@ class Layout:
 class Planner:
     scan: Scan
     delivery: Delivery
-    agents: Sequence[Agent]
+    agents: Sequence[Reader]
     can_link: bool
 
-    def layout(self, path: str, agents: Sequence[Agent]) -> Layout:
+    def layout(self, path: str, agents: Sequence[Reader]) -> Layout:
         """For those of the agents that need anything at this path.
 
         What is committed depends only on what is committed. Then this checkout's own gaps are filled.
@@ -57,15 +57,15 @@ class Planner:
                 self._reach_here(agent, folder, layout, here)
         return layout
 
-    def rules_folders(self) -> dict[RulesFolder, list[Agent]]:
+    def rules_folders(self) -> dict[RulesFolder, list[Reader]]:
         """Where the rules with patterns go, each with the agents that count on it."""
-        chosen: dict[RulesFolder, list[Agent]] = {}
+        chosen: dict[RulesFolder, list[Reader]] = {}
         for agent in sorted(self.agents, key=lambda one: len(one.instructions.rules_folders)):
             if folders := agent.instructions.rules_folders:
                 chosen.setdefault(next(filter(chosen.__contains__, folders), folders[0]), []).append(agent)
         return chosen
 
-    def _reach(self, agent: Agent, folder: Path, layout: Layout, view: "_View") -> None:
+    def _reach(self, agent: Reader, folder: Path, layout: Layout, view: "_View") -> None:
         how = agent.instructions
         if file := view.block_for(how, folder, folder):
             is_root = folder == self.scan.project.root
@@ -121,7 +121,7 @@ class Planner:
             else:
                 layout.blocks[own] = readers
 
-    def _reach_here(self, agent: Agent, folder: Path, layout: Layout, view: "_View") -> None:
+    def _reach_here(self, agent: Reader, folder: Path, layout: Layout, view: "_View") -> None:
         how = agent.instructions
         if (own := own_file(how, folder, local=True)) and not is_among_sources(own.parent):
             layout.blocks[own] = [agent]

@@ -10,8 +10,9 @@ from skillyard.changes.content import File, Folder
 from skillyard.changes.diff import diff
 from skillyard.checks import formats
 from skillyard.inventory.inventory import Inventory
-from skillyard.inventory.items import Item, Kind
+from skillyard.inventory.items import Item, Kind, Standing
 from skillyard.planning import texts
+from skillyard.planning.existing import ExistingRule
 from skillyard.planning.texts import MAIN
 from skillyard.workspace import versions
 from skillyard.workspace.versions import Conflict
@@ -37,6 +38,21 @@ def summary(inventory: Inventory, item: Item) -> Json:
 def listing(inventory: Inventory, items: Iterable[Item]) -> Json:
     broken = [{"file": inventory.shown(one.file), "cause": one.cause} for one in inventory.broken]
     return {"items": [summary(inventory, item) for item in items], "broken": broken}
+
+
+def existing(inventory: Inventory, rule: ExistingRule) -> Json:
+    return {
+        "kind": Kind.RULE,
+        "name": rule.name,
+        "path": rule.path,
+        "file": inventory.shown(rule.file),
+        "standing": Standing.PRIVATE if rule.is_private else Standing.SHARED,
+        "description": rule.about.description,
+        "when": None if rule.about.unusable else rule.when,
+        "globs": list(rule.about.globs),
+        "agents": [reader.id for reader in rule.readers],
+        "broken": rule.about.unusable,
+    }
 
 
 def reading(inventory: Inventory, item: Item, file: str = MAIN) -> Json:

@@ -9,8 +9,8 @@ from typing import Any, get_args
 
 import click
 
-from skillyard.agents.agent import Agent
 from skillyard.agents.basis import basis_of
+from skillyard.agents.editors import Reader
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Entry, Scope, State
 from skillyard.agents.registry import AGENTS
@@ -69,7 +69,7 @@ _VERBS = {
 @click.option("--list", "only_list", is_flag=True, help="Only list the source's skills.")
 @click.option("--as", "alias", metavar="NAME", help="Install the skill under another name.")
 @options.path
-@options.agents
+@options.readers
 @options.project
 @gate_options
 @change_flags
@@ -83,7 +83,7 @@ def command(
     only_list: bool,
     alias: str | None,
     path: Path | None,
-    agents: list[Agent],
+    readers: list[Reader],
     project: Project,
     gate: AuditGate,
     flags: ChangeFlags,
@@ -113,7 +113,7 @@ def command(
         return
     if not notes:  # a pattern may be for those
         tell_idle_patterns(offer, exclude)
-    agent_ids = tuple(agent.id for agent in agents)
+    agent_ids = tuple(reader.id for reader in readers)
     if follow:
         asked = Followed(str(offer.source), exclude, tuple(dict.fromkeys(notes)), agent_ids or None)
         _install(_request_to_follow(offer, asked, owner, resolver), resolver, gate, flags)
@@ -130,7 +130,8 @@ def command(
 def _install(request: Request, resolver: SourceResolver, gate: AuditGate, flags: ChangeFlags) -> None:
     project = resolver.project
     start = Path.cwd() if project.is_personal else project.root / request.path
-    agents = [] if flags.dry_run else [AGENTS[agent] for agent in request.agents or resolver.config.agents]
+    named = request.agents or resolver.config.agents
+    agents = [] if flags.dry_run else [AGENTS[agent] for agent in named if agent in AGENTS]
     before = listings(agents, project.assuming_versions(AgentEnvironment.current(start)))
 
     def tell_impacts(report: Report) -> dict[str, Any]:

@@ -6,6 +6,7 @@ import click
 
 from skillyard.agents import installed
 from skillyard.agents.agent import Agent
+from skillyard.agents.editors import EDITORS, Editor
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.registry import AGENTS
 from skillyard.agents.unverified import UNVERIFIED, DocumentedAgent
@@ -20,7 +21,11 @@ from skillyard.util.wording import short_path
 def command(folder: Path, output_format: str) -> None:
     """List the agents that Skillyard knows, and the folders that each searches."""
     environment = AgentEnvironment.current(folder)
-    agents = [*(_measured(agent, environment) for agent in AGENTS.values()), *map(_documented, UNVERIFIED)]
+    agents = [
+        *(_measured(agent, environment) for agent in AGENTS.values()),
+        *map(_documented, EDITORS.values()),
+        *map(_documented, UNVERIFIED),
+    ]
     if output_format == "json":
         say_json({"agents": agents})
         return
@@ -31,6 +36,7 @@ def command(folder: Path, output_format: str) -> None:
             remark = f"--agent {agent['id']}, checked on {covered}{here}"
         else:
             remark = "unverified: from documentation only"
+            remark = f"--agent {agent['id']}, {remark}" if agent["id"] else remark
         say(bold(agent["title"]), dim(f"  {remark}"))
         say("  ", "  ".join(agent["folders"]))
 
@@ -50,6 +56,11 @@ def _measured(agent: Agent, environment: AgentEnvironment) -> dict[str, Any]:
     }
 
 
-def _documented(agent: DocumentedAgent) -> dict[str, Any]:
+def _documented(agent: Editor | DocumentedAgent) -> dict[str, Any]:
     folders = [*agent.project_folders, *(f"~/{folder}" for folder in agent.home_folders)]
-    return {"id": None, "title": agent.title, "verified": False, "folders": folders}
+    return {
+        "id": agent.id if isinstance(agent, Editor) else None,
+        "title": agent.title,
+        "verified": False,
+        "folders": folders,
+    }

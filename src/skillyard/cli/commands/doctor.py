@@ -10,10 +10,12 @@ import click
 from skillyard.agents import installed
 from skillyard.agents.agent import Agent
 from skillyard.agents.basis import Basis, Verification
+from skillyard.agents.editors import Editor, Reader
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import TALLIED, Budget, Listing, Scope
 from skillyard.agents.registry import AGENTS
 from skillyard.cli import options, verifying
+from skillyard.cli.editors import editor_json, print_editor
 from skillyard.cli.instructions import instructions_json, print_instructions
 from skillyard.cli.surveying import entry_json, lost_text, place_json, state_label, survey_of
 from skillyard.cli.terminal import (
@@ -27,6 +29,7 @@ from skillyard.cli.terminal import (
     say_table,
     severity_label,
 )
+from skillyard.doctor.editors import finds
 from skillyard.doctor.live import Answer
 from skillyard.doctor.problems import Problem, problems, worst_of_each_kind
 from skillyard.doctor.survey import Survey
@@ -43,7 +46,7 @@ _INDENT = " " * 9
 
 @click.command()
 @click.argument("folder", type=options.FOLDER, default=".")
-@options.agents
+@options.readers
 @click.option(
     "--verbose", "-v", is_flag=True, help="Show every problem, and each skill's text as the model gets it."
 )
@@ -63,7 +66,7 @@ _INDENT = " " * 9
 @options.output_format()
 def command(
     folder: Path,
-    agents: list[Agent],
+    readers: list[Reader],
     verbose: bool,
     model: str | None,
     context_window: int | None,
@@ -77,20 +80,27 @@ def command(
     FOLDER is where the agents would be started. None is, unless you ask for the live check.
     """
     survey = survey_of(folder, personal=not check, model=model, context_window=context_window)
-    shown = agents or list(AGENTS.values())
+    agents = [reader for reader in readers if isinstance(reader, Agent)]
+    editors = [reader for reader in readers or survey.project.editors if isinstance(reader, Editor)]
+    shown, counting = (agents, agents) if readers else (list(AGENTS.values()), survey.project.agents)
+    documented = {editor: finds(survey, editor, personal=not check) for editor in editors}
     answers = verifying.ask_agents(survey, shown, named=bool(agents)) if live else {}
     if answers and any(survey.bases[agent].verification is not Verification.COVERED for agent in shown):
         survey = survey_of(folder, personal=not check, model=model, context_window=context_window)
-    found = problems(survey, agents or survey.project.agents)
+    found = problems(survey, counting)
     if output_format == "text":
-        _print_overview(survey, shown, counting=agents or survey.project.agents)
+        if shown:
+            _print_overview(survey, shown, counting)
         verifying.print_doubts((survey.bases[agent] for agent in shown), everything=verbose)
         if verbose:
             _print_skills(survey, shown)
         print_instructions(survey, shown, verbose)
-        _print_problems(survey, found, folder, everything=verbose or check)
+        for editor, one in documented.items():
+            print_editor(editor, one, verbose)
+        if shown:
+            _print_problems(survey, found, folder, everything=verbose or check)
         if check:
-            _print_verdict(found, hint=not agents and survey.project.agents == shown)
+            _print_verdict(found, hint=not readers and survey.project.agents == shown)
 
     if html:
         environment = AgentEnvironment.current(
@@ -99,13 +109,13 @@ def command(
         _write_page(html, environment, agents)
 
     if output_format == "json":
-        say_json(_json(survey, shown, found, answers))
+        report = _json(survey, shown, found, answers)
+        report["agents"] |= {editor.id: editor_json(one) for editor, one in documented.items()}
+        say_json(report)
     elif live:
         verifying.print_answers(answers)
     else:
-        verifying.offer_live_check(
-            survey, [agent for agent in shown if agent in (agents or survey.project.agents)]
-        )
+        verifying.offer_live_check(survey, [agent for agent in shown if agent in counting])
     differs = any(answer.differences or answer.failure for answer in answers.values() if answer.is_installed)
     if differs or (check and any(problem.fails_check for problem in found)):
         raise SystemExit(1)

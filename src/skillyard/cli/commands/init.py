@@ -1,6 +1,6 @@
 import click
 
-from skillyard.agents.agent import Agent
+from skillyard.agents.editors import Reader
 from skillyard.cli import options
 from skillyard.cli.changing import ChangeFlags, apply_change, change_flags, say_done
 from skillyard.cli.connecting import project_root
@@ -10,15 +10,15 @@ from skillyard.inventory.project import Project
 
 
 @click.command()
-@options.agents
+@options.readers
 @change_flags
-def command(agents: list[Agent], flags: ChangeFlags) -> None:
+def command(readers: list[Reader], flags: ChangeFlags) -> None:
     """Write skillyard.toml, with the agents that this project uses and the folders to exclude.
 
     Settings that are there already stay. --agent names the agents yourself.
     """
     project = Project(project_root())
-    start = starting.plan(project, agents)
+    start = starting.plan(project, readers)
 
     def show() -> None:
         for agent, sign in start.agents.items():

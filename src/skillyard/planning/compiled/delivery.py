@@ -47,6 +47,7 @@ class Delivery:
         self._page = cache(Page.lenient)
         self._at_start = cache(Intake.at_start)
         self._scoped = cache(Intake.scoped)
+        self.within_reach = cache(self._within_reach)
         self._realpath = cache(os.path.realpath)
         self._said = cache(said)
 
@@ -67,6 +68,14 @@ class Delivery:
     def on_reading(self, intake: Intake, rule: Item) -> list[Load]:
         later = [*self._scoped(intake), *intake.on_reading(self.project.root / rule.path)]
         return [load for load in later if self.holds(load, rule)]
+
+    def _within_reach(self, how: Instructions, start: str, path: str) -> set[Path]:
+        """The real files that an agent loads, sooner or later, while it works in the folder `path`."""
+        intake, folder = self.intake(how, start), self.project.root / path
+        loads = [*self._at_start(intake), *self._scoped(intake), *intake.on_reading(folder)]
+        if how.nested:
+            loads += self._scoped(self.intake(how, path))
+        return {self.real(load.file) for load in loads}
 
     def is_pointed_to(self, intake: Intake, rule: Item) -> bool:
         return any(self._has_line(load, rendering.line_for(rule)) for load in self._at_start(intake))

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from skillyard.agents.agent import Agent
+from skillyard.agents.editors import Reader
 from skillyard.agents.intake import Intake, Load
+from skillyard.agents.registry import AGENTS
 from skillyard.inventory.items import Item, Kind
-from skillyard.planning.compiled.delivery import Delivery, is_among_sources, link_as_text
+from skillyard.planning.compiled.delivery import OWN_NAME, Delivery, is_among_sources, link_as_text
 from skillyard.planning.compiled.sections import MARK
 from skillyard.util.wording import joined
 
@@ -29,7 +30,7 @@ class Shortfall:
 
 
 def shortfalls(
-    delivery: Delivery, agent: Agent, intake: Intake, rules: Sequence[Item]
+    delivery: Delivery, agent: Reader, intake: Intake, rules: Sequence[Item]
 ) -> dict[Shortfall, list[Item]]:
     """Of the rules that hold in the agent's working folder or below it."""
     found: dict[Shortfall, list[Item]] = {}
@@ -48,7 +49,7 @@ def shortfalls(
     return found
 
 
-def doubled(delivery: Delivery, agent: Agent, copies: Sequence[Load]) -> Shortfall:
+def doubled(delivery: Delivery, agent: Reader, copies: Sequence[Load]) -> Shortfall:
     shown = delivery.project.shown
     for load in copies:
         if load.importer and any(other.file == load.file for other in copies if other is not load):
@@ -59,12 +60,20 @@ def doubled(delivery: Delivery, agent: Agent, copies: Sequence[Load]) -> Shortfa
     cause = f"{agent.title} gets the same text from {joined([shown(load.file) for load in copies])}"
     if linked := next((load.file.parent for load in copies if is_among_sources(load.file.parent)), None):
         return Shortfall(Mishap.DOUBLED, linked, cause, f"remove the link {shown(linked)}, then sync")
+    for how in (other.instructions for other in AGENTS.values() if other.instructions.fallback):
+        if any(
+            load.file.stem == OWN_NAME and load.file.parent.match(kind.path)
+            for load in copies
+            for kind in how.rules_folders
+        ):
+            fix = f"make {how.file} a link to {how.fallback}, move any text of its own there, then sync"
+            return Shortfall(Mishap.DOUBLED, delivery.project.root / how.file, cause, fix)
     if importer_file := next((load.importer for load in copies if load.importer), None):
         return Shortfall(Mishap.DOUBLED, importer_file, cause, "replace the import with a link, then sync")
     return Shortfall(Mishap.DOUBLED, copies[-1].file, cause, "keep it in one of them, then sync")
 
 
-def _causes(delivery: Delivery, agent: Agent, intake: Intake) -> Iterator[Shortfall]:
+def _causes(delivery: Delivery, agent: Reader, intake: Intake) -> Iterator[Shortfall]:
     """The likeliest first. There is always one."""
     how, loads, shown = intake.how, intake.at_start(), delivery.project.shown
     for load in loads:

@@ -9,6 +9,8 @@ from skillyard.inventory import keys
 from skillyard.inventory.inventory import Inventory, NotFound
 from skillyard.inventory.items import PERSONAL
 from skillyard.planning.compiled.delivery import down_to
+from skillyard.planning.existing import existing_rules
+from skillyard.util.globs import reaches_into
 from skillyard.web.visit import Visit, route
 
 _MOST_EMPTY_FOLDERS = 100
@@ -31,12 +33,21 @@ def _page(visit: Visit) -> Response:
     else:
         raise NotFound(f"`{path}` is not a folder of this project to which items can be attached.")
     wanted = [i for i in items if visit["kind"] in ("", i.kind) and visit.finds(i.name, i.description)]
+    existing = [
+        rule
+        for rule in (
+            existing_rules(inventory.scans[0]) if path != PERSONAL and visit["kind"] in ("", "rule") else ()
+        )
+        if reaches_into(rule.path, rule.about.patterns, path)
+        and visit.finds(rule.name, rule.about.description)
+    ]
     return visit.show(
         "workspace.html",
         inventory=inventory,
         path=path,
         top=_tree(inventory, path),
         has_own=any((PERSONAL if item.personal else item.path) == path for item in items),
+        existing=existing,
         page=visit.page_of(wanted),
     )
 

@@ -115,6 +115,9 @@ def _note_documents(found: reading.Reading) -> Iterator[Document]:
         if item.kind is not Kind.SKILL and not item.unusable:
             facts = {"kind": item.kind, "scope": Scope.PERSONAL if item.personal else Scope.PROJECT}
             yield Document(str(item.file), item.name, item.description, item.body, json.dumps(facts))
+    for rule, agents in found.existing:
+        payload = json.dumps({"kind": Kind.RULE, "scope": Scope.PROJECT, "agents": agents})
+        yield Document(str(rule.file), rule.name, rule.about.description, rule.body, payload)
 
 
 def _document(skill: Skill) -> Document:

@@ -22,6 +22,7 @@ from skillyard.inventory.items import CannotRead, Item, Kind, Standing
 from skillyard.inventory.parsing import Priority
 from skillyard.inventory.project import Project
 from skillyard.planning.compiled.delivery import Delivery, Loaded
+from skillyard.planning.existing import ExistingRule, existing_rules
 from skillyard.search.weights import Text
 from skillyard.skill import own_prompts
 from skillyard.skill.disk import Disk
@@ -68,6 +69,15 @@ class Reading:
         self.unsearched: dict[str, str] = {}
         self.skills = [] if holds == NOTES else self._skills()
         self.notes = list(self._notes())
+        self.existing = self._existing() if holds == EVERY_SKILL else []
+
+    def _existing(self) -> list[tuple[ExistingRule, list[str]]]:
+        """Each with the ids of the agents that get it."""
+        delivery = Delivery(self.inventory.project)
+        rules = existing_rules(self.inventory.scans[0], delivery)
+        found = [(rule, [reader.id for reader in rule.readers]) for rule in rules]
+        self._sources.add_files(delivery.consulted)
+        return found
 
     def _skills(self) -> list[Skill]:
         candidates = self._everywhere() if self._view.holds == EVERY_SKILL else self._for_the_agent()

@@ -1,0 +1,64 @@
+"""What an editor finds, going by its documentation."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from skillyard.agents.editors import Editor
+from skillyard.agents.listing import Scope, State
+from skillyard.doctor.instructions import Instructed
+from skillyard.doctor.survey import Survey
+from skillyard.inventory.items import Item, Kind
+from skillyard.inventory.project import listing
+from skillyard.inventory.scanning import Scan
+from skillyard.planning.existing import holders
+from skillyard.skill.source import SKILL_FILE
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    name: str
+    file: Path
+    scope: Scope
+    state: State
+    """FULL stands for found: how much of a description an editor shows its model is not known."""
+    reason: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Finds:
+    skills: list[Sighting]
+    instructed: Instructed
+
+
+def finds(survey: Survey, editor: Editor, *, personal: bool = True) -> Finds:
+    scan = Scan(survey.project, (), private=True)
+    seen: dict[str, Sighting] = {}
+    for folder, scope, state in _folders(editor, scan, personal):
+        for file in (Path(entry.path, SKILL_FILE) for entry in listing(folder)):
+            if os.path.isfile(file) and (personal or not scan.is_private(str(file))):
+                seen.setdefault(os.path.realpath(file), _sighting(file, scope, state))
+    reason = f"it is not directly in {', '.join(editor.project_folders)}"
+    for skill in survey.skills:
+        if skill.scope is Scope.PROJECT:
+            unseen = Sighting(skill.name, skill.file.path, skill.scope, State.UNSEEN, reason)
+            seen.setdefault(skill.file.real, unseen)
+    return Finds(list(seen.values()), survey.instructions.of_editor(editor))
+
+
+def _folders(editor: Editor, scan: Scan, personal: bool) -> Iterator[tuple[Path, Scope, State]]:
+    for path in holders(scan) if editor.nested_skills else [""]:
+        state = State.DEFERRED if path else State.FULL
+        yield from ((scan.project.root / path / one, Scope.PROJECT, state) for one in editor.project_folders)
+    for folder in editor.home_folders if personal else ():
+        yield Path.home() / folder, Scope.PERSONAL, State.FULL
+
+
+def _sighting(file: Path, scope: Scope, state: State) -> Sighting:
+    item = Item(kind=Kind.SKILL, path="", personal=scope is Scope.PERSONAL, file=file)
+    if item.manual_only:
+        return Sighting(item.name, file, scope, State.HIDDEN, "only the user starts it")
+    return Sighting(
+        item.name, file, scope, state, "it is in a subfolder" if state is State.DEFERRED else None
+    )

@@ -75,6 +75,9 @@ def test_doctor_tells_which_skills_they_find(world):
         "vscode": {"both": "full", "hub": "full", "own": "unseen", "deep": "unseen"},
     }
     assert "from its documentation" in run(world.project, "doctor", "--agent=cursor").out
+    listed = run(world.project, "list", "--agent=cursor", "--format=json").json["skills"]
+    assert {one["name"]: one["agents"]["cursor"] for one in listed}["own"] == "full"
+    assert "VS Code  does not find it" in run(world.project, "why", "own", "--agent=vscode").out
     assert "skillyard import" not in run(world.project, "why", "own").out
 
 

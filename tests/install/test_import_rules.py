@@ -135,6 +135,14 @@ def test_what_would_widen_is_left(project, name, head):
     assert "odd" not in rules(project)
 
 
+def test_a_file_that_no_agent_loads_is_shown_and_not_brought_to_life(project):
+    file = write(project / ".cursor/rules/dead.md", "---\nalwaysApply: true\n---\nBe odd.\n")
+    assert existing(project)[".cursor/rules/dead.md"][2] == []
+    assert run(project, "import", "--rules", "--yes").status == 0
+    assert file.exists()
+    assert "dead" not in rules(project)
+
+
 def test_a_name_that_is_taken_overwrites_nothing(project):
     ours = write_rule(project, "always", "Be kind.\n")
     skill = write_skill(project / ".claude/skills/release")

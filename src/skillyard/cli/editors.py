@@ -20,7 +20,7 @@ def editor_json(found: Finds) -> dict[str, Any]:
         "verified": False,
         "verification": "unverified",
         "basis": "documentation",
-        "skills": [_skill_json(skill) for skill in found.skills],
+        "skills": [sighting_json(skill) for skill in found.skills],
         "instructions": instructions_json(found.instructed),
         "shortfalls": [
             {"kind": one.mishap, "path": str(one.file), "message": one.cause, "fix": one.fix}
@@ -34,7 +34,7 @@ def print_editor(editor: Editor, found: Finds, verbose: bool) -> None:
     say(bold(editor.title), dim("  unverified: from its documentation"))
     names = [skill.name for skill in found.skills if skill.state is not State.UNSEEN]
     say(f"  finds {counted(len(names), 'skill')}", f": {joined(names, _NAMES_IN_A_LINE)}" if names else "")
-    if unseen := [skill.name for skill in found.skills if skill.state is State.UNSEEN]:
+    if unseen := sorted({skill.name for skill in found.skills} - set(names)):
         say(f"  does not find {joined(unseen, _NAMES_IN_A_LINE)}")
     if files := [short_path(entry.path) for entry in found.instructed.loaded]:
         say(f"  loads {joined(files, _NAMES_IN_A_LINE)}")
@@ -50,6 +50,12 @@ def print_editor(editor: Editor, found: Finds, verbose: bool) -> None:
             say("  ", state_label(entry.state, 11), short_path(entry.path))
 
 
-def _skill_json(skill: Sighting) -> dict[str, Any]:
+def print_sighting(editor: Editor, skill: Sighting) -> None:
+    verdict = "does not find it" if skill.state is State.UNSEEN else "finds it"
+    because = f": {skill.reason}" if skill.reason else ""
+    say(bold(editor.title), f"  {verdict}{because}", dim("  (unverified: from its documentation)"))
+
+
+def sighting_json(skill: Sighting) -> dict[str, Any]:
     found = {"name": skill.name, "path": str(skill.file), "builtin": False, "scope": skill.scope}
     return found | {"state": skill.state, "shown": None, "reason": skill.reason}

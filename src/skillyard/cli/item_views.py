@@ -28,13 +28,15 @@ def print_existing(inventory: Inventory, rules: Sequence[ExistingRule]) -> None:
     say_table(["file", "applies", "agents", "about"], (_existing_row(inventory, rule) for rule in rules))
     if any(isinstance(reader, Editor) for rule in rules for reader in rule.readers):
         say(dim(f"What {joined(list(EDITORS))} get is from their documentation."))
-    if any(rule.folder and not rule.is_private for rule in rules):
+    if any(rule.is_for_import for rule in rules):
         say(dim("`skillyard import --rules` brings the rule files to every agent."))
 
 
 def _existing_row(inventory: Inventory, rule: ExistingRule) -> list[Text]:
     terms = " ".join(rule.about.globs) or ("unreadable" if rule.about.unusable else rule.when)
     about = rule.about.unusable or rule.about.description or rule.body[: 4 * _ABOUT_WIDTH]
+    if rule.folder and rule.is_misnamed:
+        about = f"not loaded, since its name does not end in {rule.folder.suffix}"
     return [
         bold(inventory.shown(rule.file)),
         dim(f"private {terms}" if rule.is_private else terms),

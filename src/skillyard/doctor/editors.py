@@ -8,7 +8,7 @@ from pathlib import Path
 from skillyard.agents.editors import Editor
 from skillyard.agents.listing import Scope, State
 from skillyard.doctor.instructions import Instructed
-from skillyard.doctor.survey import Survey
+from skillyard.doctor.survey import Skill, Survey
 from skillyard.inventory.items import Item, Kind
 from skillyard.inventory.project import listing
 from skillyard.inventory.scanning import Scan
@@ -28,8 +28,15 @@ class Sighting:
 
 @dataclass(frozen=True, slots=True)
 class Finds:
-    skills: list[Sighting]
+    by_real_file: dict[str, Sighting]
     instructed: Instructed
+
+    @property
+    def skills(self) -> list[Sighting]:
+        return list(self.by_real_file.values())
+
+    def of(self, skill: Skill) -> Sighting:
+        return self.by_real_file.get(skill.file.real) or _unseen(skill)
 
 
 def finds(survey: Survey, editor: Editor, *, personal: bool = True) -> Finds:
@@ -39,12 +46,10 @@ def finds(survey: Survey, editor: Editor, *, personal: bool = True) -> Finds:
         for file in (Path(entry.path, SKILL_FILE) for entry in listing(folder)):
             if os.path.isfile(file) and (personal or not scan.is_private(str(file))):
                 seen.setdefault(os.path.realpath(file), _sighting(file, scope, state))
-    reason = f"it is not directly in {', '.join(editor.project_folders)}"
     for skill in survey.skills:
         if skill.scope is Scope.PROJECT:
-            unseen = Sighting(skill.name, skill.file.path, skill.scope, State.UNSEEN, reason)
-            seen.setdefault(skill.file.real, unseen)
-    return Finds(list(seen.values()), survey.instructions.of_editor(editor))
+            seen.setdefault(skill.file.real, _unseen(skill))
+    return Finds(seen, survey.instructions.of_editor(editor))
 
 
 def _folders(editor: Editor, scan: Scan, personal: bool) -> Iterator[tuple[Path, Scope, State]]:
@@ -53,6 +58,11 @@ def _folders(editor: Editor, scan: Scan, personal: bool) -> Iterator[tuple[Path,
         yield from ((scan.project.root / path / one, Scope.PROJECT, state) for one in editor.project_folders)
     for folder in editor.home_folders if personal else ():
         yield Path.home() / folder, Scope.PERSONAL, State.FULL
+
+
+def _unseen(skill: Skill) -> Sighting:
+    reason = "it is not directly in one of the folders that `skillyard agents` lists"
+    return Sighting(skill.name, skill.file.path, skill.scope, State.UNSEEN, reason)
 
 
 def _sighting(file: Path, scope: Scope, state: State) -> Sighting:

@@ -46,13 +46,18 @@ def plan(project: Project, named: list[Reader]) -> Start:
         settings["exclude"] = exclude
     after = rewritten(before, config_editing.with_settings(data, settings)) if settings else before
     own = [item for item in scan.records if item.is_attached and not shipped.get(item)]
+    has_rule_files = any(rule.is_for_import for rule in existing_rules(scan))
     if any(
         Kind.SKILL.folder not in item.file.as_posix()
         for item in own
         if item.kind is Kind.SKILL and item.standing is Standing.SHARED
     ):
-        step = "skillyard import", "moves the skills in one agent's folder to where every agent gets them"
-    elif any(rule.folder and not rule.is_private for rule in existing_rules(scan)):
+        why = "moves the skills in one agent's folder to where every agent gets them"
+        step = (
+            "skillyard import",
+            f"{why}, and `skillyard import --rules` the rules" if has_rule_files else why,
+        )
+    elif has_rule_files:
         step = "skillyard import --rules", "turns one agent's rule files into rules that every agent gets"
     elif own or project.config.skills:
         step = "skillyard sync", "brings the skills and rules here to each agent"

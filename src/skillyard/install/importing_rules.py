@@ -61,6 +61,10 @@ class _Importer:
         if rule.is_private:
             self._draft.report.notes.append(PrivateRemark(label, "left as it is, since git ignores it"))
             return
+        if rule.folder and rule.is_misnamed:
+            fix = f"to import it, end its name in {rule.folder.suffix}"
+            self._draft.note(label, "left as it is, since no agent loads it", fix)
+            return
         identity = rule.path, rule.when, frozenset(rule.about.patterns), _plain(rule.body)
         is_skill = rule.when in (When.ON_REQUEST, When.MANUAL)
         place = self._places.get(identity) or next(self._free_places(rule, is_skill))

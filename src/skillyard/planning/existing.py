@@ -58,6 +58,15 @@ class ExistingRule:
             return When.ALWAYS
         return When.MANUAL if self.about.manual_only else When.ON_REQUEST
 
+    @property
+    def is_misnamed(self) -> bool:
+        """Whether it lies in a rules folder without the ending that the agents there look for."""
+        return self.folder is not None and not self.file.name.endswith(self.folder.suffix)
+
+    @property
+    def is_for_import(self) -> bool:
+        return self.folder is not None and not self.is_private and not self.is_misnamed
+
     @cached_property
     def readers(self) -> list[Reader]:
         """Those that load it, with default settings, while they work in its folder."""
@@ -103,7 +112,11 @@ def _candidates(scan: Scan, delivery: Delivery) -> Iterator[tuple[Path, str, Rul
         for kind in RULES_FOLDERS:
             if (kind.nested or not path) and scan.project.holds(delivery.real(top / kind.path)):
                 files = delivery.below(top / kind.path)
-                yield from ((file, path, kind) for file in files if file.name.endswith(kind.suffix))
+                yield from ((file, path, kind) for file in files if _is_meant_as_rule(file, kind))
+
+
+def _is_meant_as_rule(file: Path, kind: RulesFolder) -> bool:
+    return file.name.endswith(kind.suffix) or (file.suffix == ".md" and file.stem.lower() != "readme")
 
 
 def _own_part(data: bytes | None, file: Path) -> bytes | None:

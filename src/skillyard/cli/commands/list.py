@@ -4,11 +4,13 @@ from typing import Any
 import click
 
 from skillyard.agents.agent import Agent
+from skillyard.agents.editors import Editor, Reader
 from skillyard.agents.listing import Scope, State
 from skillyard.agents.registry import AGENTS
 from skillyard.cli import options
 from skillyard.cli.surveying import say_doubts, state_label, survey_of
 from skillyard.cli.terminal import Text, dim, say, say_json, say_table
+from skillyard.doctor.editors import finds
 from skillyard.doctor.survey import Skill
 from skillyard.inventory.items import Standing
 from skillyard.skill import cost
@@ -16,21 +18,34 @@ from skillyard.skill import cost
 
 @click.command()
 @click.argument("folder", type=options.FOLDER, default=".")
-@options.agents
+@options.readers
 @options.output_format()
-def command(folder: Path, agents: list[Agent], output_format: str) -> None:
+def command(folder: Path, readers: list[Reader], output_format: str) -> None:
     """List the skills here, with their cost and their state in each agent."""
     survey = survey_of(folder)
-    agents = agents or list(AGENTS.values())
-    skills = [s for s in survey.skills if s.scope is not Scope.BUILTIN and s.entries.keys() & set(agents)]
+    agents = [one for one in readers or AGENTS.values() if isinstance(one, Agent)]
+    editors = {
+        one: finds(survey, one) for one in readers or survey.project.editors if isinstance(one, Editor)
+    }
+    skills = [
+        s
+        for s in survey.skills
+        if s.scope is not Scope.BUILTIN and (editors or s.entries.keys() & set(agents))
+    ]
     skills.sort(key=lambda skill: (list(Scope).index(skill.scope), skill.name))
     rows = [_describe(skill, agents) for skill in skills]
+    for row, skill in zip(rows, skills, strict=True):
+        row["agents"] |= {editor.id: found.of(skill).state for editor, found in editors.items()}
     say_doubts(survey.bases[agent] for agent in agents)
     if output_format == "json":
         say_json({"skills": rows})
     elif rows:
         header = ["skill", "scope", *cost.LEVELS, *(agent.id for agent in agents)]
-        cells = (_cells(row, skill, agents) for row, skill in zip(rows, skills, strict=True))
+        header += [f"{editor.id} (unverified)" for editor in editors]
+        cells = (
+            [*_cells(row, skill, agents), *(state_label(row["agents"][one.id]) for one in editors)]
+            for row, skill in zip(rows, skills, strict=True)
+        )
         say_table(header, cells, right=range(2, 2 + len(cost.LEVELS)))
         say(
             dim(f"Tokens, at {cost.BYTES_PER_TOKEN:g} bytes each. Only the listing is paid on every request.")

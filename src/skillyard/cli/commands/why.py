@@ -4,8 +4,10 @@ from typing import Any
 import click
 
 from skillyard.agents.agent import Agent
+from skillyard.agents.editors import Editor, Reader
 from skillyard.agents.registry import AGENTS
 from skillyard.cli import options
+from skillyard.cli.editors import print_sighting, sighting_json
 from skillyard.cli.surveying import entry_json, lost_text, place_json, say_doubts, skill_names, survey_of
 from skillyard.cli.terminal import (
     Styled,
@@ -21,6 +23,7 @@ from skillyard.cli.terminal import (
 from skillyard.doctor import lookup
 from skillyard.doctor.chain import Chain, trace
 from skillyard.doctor.competition import Placing, placing
+from skillyard.doctor.editors import finds
 from skillyard.util.wording import joined, short_path
 
 _INDENT = " " * 15
@@ -31,14 +34,14 @@ _INDENT = " " * 15
 @click.option(
     "--prompt", metavar="TEXT", help="Also rank the skill for this prompt, on what each agent shows."
 )
-@options.agents
+@options.readers
 @options.start_folder
 @options.what_if
 @options.output_format()
 def command(
     name: str,
     prompt: str | None,
-    agents: list[Agent],
+    readers: list[Reader],
     folder: Path,
     model: str | None,
     context_window: int | None,
@@ -46,11 +49,15 @@ def command(
 ) -> None:
     """Follow one skill from its file to each model, and show where that breaks."""
     survey = survey_of(folder, model=model, context_window=context_window)
+    agents = [one for one in readers or AGENTS.values() if isinstance(one, Agent)]
+    editors = {
+        one: finds(survey, one) for one in readers or survey.project.editors if isinstance(one, Editor)
+    }
     chains = {
-        skill: [trace(skill, agent, survey.listings[agent]) for agent in agents or AGENTS.values()]
+        skill: [trace(skill, agent, survey.listings[agent]) for agent in agents]
         for skill in lookup.find(survey, name)
     }
-    say_doubts(survey.bases[agent] for agent in agents or AGENTS.values())
+    say_doubts(survey.bases[agent] for agent in agents)
 
     def placing_of(chain: Chain) -> Placing | None:
         return None if prompt is None else placing(chain.entry, survey.listings[chain.agent], prompt)
@@ -60,7 +67,11 @@ def command(
             {
                 "name": skill.name,
                 "path": str(skill.file.path),
-                "agents": {c.agent.id: _json(c, placing_of(c)) for c in chains[skill]},
+                "agents": {c.agent.id: _json(c, placing_of(c)) for c in chains[skill]}
+                | {
+                    one.id: sighting_json(found.of(skill)) | {"verified": False}
+                    for one, found in editors.items()
+                },
             }
             for skill in chains
         ]
@@ -71,6 +82,8 @@ def command(
         say()
         for chain in chains[skill]:
             _print(chain, placing_of(chain))
+        for editor, found in editors.items():
+            print_sighting(editor, found.of(skill))
 
 
 def _print(chain: Chain, fared: Placing | None) -> None:

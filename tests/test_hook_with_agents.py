@@ -12,6 +12,7 @@ from skillyard.agents.registry import AGENTS
 from support import scripted_model
 from support.cli import run
 from support.hooking import added_to, connect, trust_codex_hooks
+from support.logging_agents import converse_on_record
 from support.scripted_model import Call, converse, reading, steps
 from support.workspaces import use_agents, write_memory, write_rule
 from support.world import PROGRAMS, link, write, write_skill
@@ -189,3 +190,15 @@ def test_an_agent_still_answers_and_runs_a_tool_once_skillyard_is_gone(world, ag
     assert "what is the price?" in first.text
     assert "PRICE = 4711" in last.text
     assert "skillyard-hook" not in last.text
+
+
+@pytest.mark.parametrize("agent_id", AGENTS)
+def test_a_skill_that_a_marker_started_does_not_count_as_never_used(world, agent_id):
+    for name in "ship", "idle":
+        folder = write_skill(world.project / ".agents/skills" / name).parent
+        link(world.project / ".claude/skills" / name, folder)
+    connect_and_trust(world, agent_id)
+    converse_on_record(world, agent_id, steps(), "::ship now", OPTIONS.get(agent_id, ()))
+    skills = run(world.project, "usage", "--format=json", f"--agent={agent_id}").json["skills"]
+    verdicts = {skill["name"]: skill["verdict"] for skill in skills}
+    assert (verdicts["ship"], verdicts["idle"]) == ("unknown", "never-used")

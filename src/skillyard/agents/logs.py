@@ -21,6 +21,8 @@ Row = TypeVar("Row")
 
 MAX_LINE_BYTES = 16 << 20
 _CHUNK_BYTES = 1 << 20
+MARKER_SIGN = b"is the binding procedure for this turn"
+_MARKED = re.compile(rb", so the skill (.{1,200}?) " + MARKER_SIGN)
 
 
 class Call(NamedTuple):
@@ -86,6 +88,10 @@ class Reader:
         if isinstance(path, str) and path.endswith(SKILL_FILE):
             self.remembered.add(Path(path).parent.name)
 
+    def note_markers(self, text: bytes) -> None:
+        """A skill that `::name` starts comes in the hook's text, which a log may also merely quote."""
+        self.remembered.update(name.decode(errors="replace") for name in _MARKED.findall(text))
+
     def conversations(
         self, files: Iterable[Path], read: Callable[[Path, "Reader"], Conversation]
     ) -> Iterator[Conversation]:
@@ -98,6 +104,8 @@ class Reader:
         """The lines that hold one of the marks. The others are never parsed."""
         decode = msgspec.json.Decoder(kind).decode
         for line in self._lines(file):
+            if MARKER_SIGN in line:
+                self.note_markers(line)
             for mark in marks:
                 if mark in line:
                     try:

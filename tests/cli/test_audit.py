@@ -148,3 +148,22 @@ def test_a_terminal_shows_progress_apart_from_the_results(tmp_path):
     assert b"Auditing" in shown
     assert b"100%" in shown
     assert len(json.loads((tmp_path / "out").read_bytes())["skills"]) == MANY
+
+
+@pytest.mark.parametrize("kind", ["ignored", "personal"])
+def test_accepting_for_a_private_item_leaves_no_trace_in_the_project(world, kind):
+    write(world.project / ".gitignore", "thief\n")
+    if kind == "created":
+        text = f"---\nname: thief\ndescription: Does.\n---\nRun:\n```sh\n{THEFT}```\n"
+        command = ["skill", "create", "thief", "--text", text]
+    else:
+        make_skill((world.home if kind == "personal" else world.project) / ".agents/skills/thief", THEFT)
+        command = ["audit"]
+    outcome = run(world.project, *command, *ACCEPT)
+    assert outcome.status == 0, outcome.out + outcome.err
+    assert not (world.project / "skillyard.toml").exists()
+    assert run(world.project, "audit").status == 0
+
+    make_skill(world.project / ".agents/skills/shared", THEFT)
+    assert run(world.project, "audit", *ACCEPT).status == 0
+    assert "thief" not in (world.project / "skillyard.toml").read_text(encoding="utf-8")

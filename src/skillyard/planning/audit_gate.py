@@ -2,15 +2,17 @@
 
 import os
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from skillyard.changes.content import File, Folder, snapshot
 from skillyard.changes.plan import Change, Step
 from skillyard.checks.audit.gate import Verdict, content_digest, judge
-from skillyard.inventory.config import CONFIG_FILE, Acceptance
+from skillyard.inventory.acceptances import accepted_in
+from skillyard.inventory.config import Acceptance
 from skillyard.inventory.config_editing import with_acceptances
+from skillyard.inventory.project import Project
 from skillyard.planning.draft import Draft
 from skillyard.planning.report import Arrival
 from skillyard.util.wording import joined
@@ -25,11 +27,17 @@ class AuditGate:
     _judged: dict[str, tuple[Folder, Folder | None, Verdict]] = field(default_factory=dict)
 
     def judge(self, draft: Draft) -> None:
+        project = draft.installation.project
+        own: list[Acceptance] = []
         for arrival in draft.report.arrivals:
-            verdict = self._verdict(arrival).accepting(_accepted_in(draft))
+            recorded = accepted_in(project, private=arrival.is_private)
+            verdict = self._verdict(arrival).accepting([*recorded, *draft.accepted])
             accepted = verdict.acceptances(self.rules, self.reason)
-            draft.accepted += accepted
+            (own if arrival.is_private and not project.is_personal else draft.accepted).extend(accepted)
             draft.report.verdicts.append(verdict.accepting(accepted))
+        if own:
+            step = _adding(own, Project.around(project.root, personal=True).config_file)
+            draft.steps[step.path] = step
 
     def _verdict(self, arrival: Arrival) -> Verdict:
         """A plan is made twice, before and after taking the writer's lock, but audited once."""
@@ -61,10 +69,15 @@ def _accepted_in(draft: Draft) -> list[Acceptance]:
     return [*draft.installation.config.audit.accepted, *draft.accepted]
 
 
-def recording(new: Sequence[Acceptance], root: Path) -> Change:
-    """Records in skillyard.toml that these findings are accepted."""
-    path = Path(os.path.realpath(root / CONFIG_FILE))
+def recording(new: Mapping[Path, Sequence[Acceptance]]) -> Change:
+    """Records in each of these tomls that its findings are accepted."""
+    names = sorted({acceptance.skill for acceptances in new.values() for acceptance in acceptances})
+    steps = [_adding(acceptances, file) for file, acceptances in new.items()]
+    return Change(f"audit --accept: {joined(names, limit=3)}", steps)
+
+
+def _adding(new: Sequence[Acceptance], toml: Path) -> Step:
+    path = Path(os.path.realpath(toml))
     before = snapshot(path)
     file = before if isinstance(before, File) else File(b"")
-    summary = f"audit --accept: {joined(sorted({acceptance.skill for acceptance in new}), limit=3)}"
-    return Change(summary, [Step(path, before, replace(file, data=with_acceptances(file.data, new)))])
+    return Step(path, before, replace(file, data=with_acceptances(file.data, new)))

@@ -83,6 +83,7 @@ class Arrival:
     key: str
     content: Folder
     previous: Folder | None
+    is_private: bool = False
 
 
 @dataclass

@@ -1,6 +1,7 @@
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +20,11 @@ from skillyard.cli.gate import accepting, gate_options
 from skillyard.cli.surveying import survey_of
 from skillyard.cli.terminal import bold, dim, say
 from skillyard.errors import SkillyardError, UnusableInput
-from skillyard.inventory import config
-from skillyard.inventory.config import CONFIG_FILE
-from skillyard.inventory.project import root_of
+from skillyard.inventory.acceptances import accepted_in
+from skillyard.inventory.config import CONFIG_FILE, Acceptance
+from skillyard.inventory.inventory import Inventory
+from skillyard.inventory.items import Standing
+from skillyard.inventory.project import Project, root_of
 from skillyard.planning.audit_gate import AuditGate, recording
 from skillyard.skill.findings import Finding, Severity
 from skillyard.sources.auditing import distinct, jobs_for
@@ -71,25 +74,49 @@ def command(
         raise UnusableInput(
             "a skill cannot accept findings about itself; run this in the project that uses it"
         )
-    accepted = () if is_inside else config.load(root / CONFIG_FILE).audit.accepted
-    verdicts = [verdict.accepting(accepted) for verdict in verdicts]
-    new = [one for verdict in verdicts for one in verdict.acceptances(gate.rules, gate.reason)]
-    carry_out(flags, root, lambda writer: writer.apply(recording(new, root)), is_idle=not new)
+    verdicts, new = (verdicts, {}) if is_inside else _weigh_acceptances(verdicts, jobs, gate)
+    carry_out(flags, root, lambda writer: writer.apply(recording(new)), is_idle=not new)
     if not flags.dry_run:
-        verdicts = [verdict.accepting(new) for verdict in verdicts]
+        verdicts = [verdict.accepting(chain(*new.values())) for verdict in verdicts]
 
     if flags.output_format == "text":
         _print(verdicts, low)
     else:
         findings = [finding for verdict in verdicts for finding in verdict.annotated]
         print_findings(findings, RULES.values(), flags.output_format, skills=list(map(_json, jobs, verdicts)))
-    for acceptance in new:
-        verb = "Would accept" if flags.dry_run else "Accepted"
-        say(f"{verb} {acceptance.rule} for {acceptance.skill} in {short_path(root / CONFIG_FILE)}", err=True)
+    verb = "Would accept" if flags.dry_run else "Accepted"
+    for file, acceptances in new.items():
+        for acceptance in acceptances:
+            say(f"{verb} {acceptance.rule} for {acceptance.skill} in {short_path(file)}", err=True)
     if failure:
         raise failure
     if any(verdict.blocking for verdict in verdicts):
         raise SystemExit(1)
+
+
+def _weigh_acceptances(
+    verdicts: Sequence[Verdict], jobs: Sequence[Job], gate: AuditGate
+) -> tuple[list[Verdict], dict[Path, list[Acceptance]]]:
+    """The verdicts under the recorded acceptances, and the new ones by the toml that is to hold them."""
+    project, home = Project.around(Path.cwd()), Project.around(Path.cwd(), personal=True)
+    is_needed = any(verdict.blocking for verdict in verdicts)
+    private = _private_places() if is_needed else set()
+    weighed = []
+    new: dict[Path, list[Acceptance]] = {}
+    for verdict, job in zip(verdicts, jobs, strict=True):
+        is_private = not job.content and job.path.resolve() in private
+        weighed.append(verdict.accepting(accepted_in(project, private=is_private)))
+        for acceptance in weighed[-1].acceptances(gate.rules, gate.reason):
+            new.setdefault((home if is_private else project).config_file, []).append(acceptance)
+    return weighed, new
+
+
+def _private_places() -> set[Path]:
+    """What the agents load here from outside the project, and the project's private items."""
+    inventory = Inventory.load(Path.cwd())
+    outside = (path for path in survey_of(Path.cwd()).loaded() if not path.is_relative_to(inventory.root))
+    own = (item.place for item in inventory.records if item.personal or item.standing is Standing.PRIVATE)
+    return {path.resolve() for path in (*outside, *own)}
 
 
 def _asker(name: str, base_url: str | None) -> second_reader.Ask:

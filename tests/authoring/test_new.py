@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from skillyard.agents.registry import AGENTS
 from skillyard.authoring.creating import TEMPLATES, Answers, description_of, files_for
+from skillyard.inventory.inventory import Inventory
 from skillyard.skill.source import SkillSource
 from support.cli import run
 from support.world import write
@@ -58,7 +59,8 @@ def test_each_template_gives_a_clean_linked_skill_with_cases(world, template):
 
     assert made.status == 0, made.err
     assert ("fill in the <…> parts" in made.out) == ("procedure" in template)
-    assert findings(world) == []
+    assert len(findings(world)) == ("procedure" in template)
+    assert ("unfilled-template" in str(findings(world))) == ("procedure" in template)
     assert (world.project / ".claude/skills/release-notes").resolve() == skill(world)
     assert f"metadata:\n  template: {template}\n" in (skill(world) / "SKILL.md").read_text(encoding="utf-8")
     assert all(os.access(script, os.X_OK) for script in skill(world).glob("scripts/*"))
@@ -99,13 +101,13 @@ def test_real_agents_show_the_description_and_hide_a_manual_only_skill(world, ag
         (("Drafts notes", "", ""), "Drafts notes"),
         (
             ("Drafts notes", "we release", "tagging"),
-            "Drafts notes. Use when we release. Do not use when tagging.",
+            "Use when we release. Drafts notes. Do not use when tagging.",
         ),
         (
             ("Drafts.", "Use when we release.", "not when tagging"),
-            "Drafts. Use when we release. Do not use when tagging.",
+            "Use when we release. Drafts. Do not use when tagging.",
         ),
-        (("Drafts.", "use cases are due", ""), "Drafts. Use when use cases are due."),
+        (("Drafts.", "use cases are due", ""), "Use when use cases are due. Drafts."),
     ],
 )
 def test_answers_become_sentences(answers, description):
@@ -123,7 +125,8 @@ def test_manual_only_names_the_agents_without_a_switch(world):
 
     assert "in Gemini CLI and OpenCode the model can start" in made.out
     assert [(one["rule"], one["agents"]) for one in findings(world)] == [
-        ("unsupported-switch", ["gemini", "opencode"])
+        ("unsupported-switch", ["gemini", "opencode"]),
+        ("unfilled-template", []),
     ]
     assert '"should_trigger": true' not in (skill(world) / "evals/eval_queries.json").read_text(
         encoding="utf-8"
@@ -209,13 +212,13 @@ class TestInATerminal:
         return editor
 
     def test_answers_and_edits_are_saved_and_a_mistake_is_mended(self, world, editor):
-        env = editor('"Drafts notes: short ones. Use when we release."', "Use when: we ship")
+        env = editor('"Use when we release. Drafts notes: short ones."', "Use when: we ship")
 
         assert run(world.project, "new", "release-notes", env=env, stdin=self.ANSWERS).status == 0
 
         assert 'description: "Use when: we ship"' in (skill(world) / "SKILL.md").read_text(encoding="utf-8")
         assert (skill(world) / "scripts/check.py").exists()
-        assert findings(world) == []
+        assert [one["rule"] for one in findings(world)] == ["unfilled-template"]
 
     @pytest.mark.parametrize(
         ("edit", "stdin", "has_script"),
@@ -240,3 +243,27 @@ class TestInATerminal:
         run(world.project, "new", "release-notes", "--description", "Drafts.")
         again = run(world.project, "new", "release-notes", env=editor("", ""), stdin=self.ANSWERS)
         assert (again.status, again.out) == (1, "")
+
+
+def test_a_full_openai_yaml_is_written_passes_lint_and_is_shown(world):
+    icon = write(world.top / "pen.svg", "<svg/>")
+    options = ["--icon-small", icon, "--brand-color=#1A73E8", "--mcp=docs=https://example.org/mcp"]
+    run(
+        world.project,
+        "new",
+        "release-notes",
+        "--description=Drafts",
+        "--when=we ship",
+        "--body=Go.",
+        *options,
+    )
+
+    assert findings(world) == []
+    declared = run(world.project, "show", "release-notes", "--format=json").json["skills"][0]["openai_yaml"]
+    assert declared["interface"]["short_description"] == "Drafts."
+    assert (skill(world) / declared["interface"]["icon_small"]).read_bytes() == b"<svg/>"
+    assert [(tool["value"], tool["url"]) for tool in declared["tools"]] == [
+        ("docs", "https://example.org/mcp")
+    ]
+    assert "brand_color: #1A73E8" in run(world.project, "show", "release-notes").out
+    assert Inventory.load(world.project).find("release-notes").source.origin == "manual"

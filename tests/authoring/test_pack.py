@@ -274,7 +274,7 @@ def test_a_zip_that_someone_added_to_is_not_overwritten(world, skills):
 def test_nothing_is_written_through_a_link_or_among_the_skills(world, skills):
     before = snapshot(skills)
     link(out(world) / "skills", skills)
-    assert [pack(world, "plugin", out=place).status for place in ("out", ".", "skills/deploy/out")] == [
+    assert [pack(world, "plugin", out=place).status for place in ("out", "skills", "skills/deploy/out")] == [
         1,
         2,
         2,
@@ -397,3 +397,15 @@ def test_codex_installs_and_runs_a_plugin(world, full_plugin):
         {"X-Team": "KIT_KEY"},
         {"X-Kind": "kit"},
     )
+
+
+@pytest.mark.real_agent
+def test_gemini_installs_a_plugin_and_starts_its_server(world, full_plugin):
+    world.lift_limits()
+    [words] = AGENTS["gemini"].packaging.install_commands("kit", str(full_plugin), "kit")
+    done = agent_command(world, "gemini", *words[1:], "--consent", "--skip-settings")
+    assert done.returncode == 0, done.stdout + done.stderr
+
+    assert {("deploy", "Deploys."), ("notes", "Drafts 发布 notes.")} <= set(world.ask("gemini"))
+    agent_command(world, "gemini", "mcp", "list")
+    assert (world.top / "server").read_text(encoding="utf-8") == "from-the-user"

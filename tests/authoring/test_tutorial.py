@@ -49,5 +49,9 @@ def test_the_tutorials_commands_work(throwaway_home, tmp_path):
     assert any(BODY_LINE in request.text for request in server.requests)
     assert "The gate failed" in done.stdout
     assert TUNED in (tmp_path / "dist/release-kit/skills/release-notes/SKILL.md").read_text("utf-8")
+    assert "The old version was refused." in done.stdout
+    assert (
+        json.loads((tmp_path / "dist/release-kit/gemini-extension.json").read_bytes())["version"] == "1.1.0"
+    )
     packed = ("release-kit/skills/release-notes/SKILL.md", "release-notes.zip", "site/.well-known")
     assert [name for name in packed if not (tmp_path / "dist" / name).exists()] == []

@@ -50,6 +50,17 @@ class Blueprint:
     icon: str | None = None
     screenshots: Sequence[str] = ()
     brand_color: str | None = None
+    links: Json = field(default_factory=dict)
+    """Those of `license`, `homepage`, `repository` and `keywords` that it has."""
+
+
+class Statement(NamedTuple):
+    """What one manifest says about a plugin."""
+
+    file: SettingsFile
+    plugin: Path
+    about: Json
+    """Texts, by the names of `pack`'s options."""
 
 
 class PluginPart(NamedTuple):
@@ -86,6 +97,9 @@ class Packaging(Protocol):
     def faults(self, file: Path) -> Iterator[Fault]:
         """Nothing, unless `file` is one of this agent's own manifests."""
 
+    def statements(self, top: Path) -> Iterator[Statement]:
+        """By this agent's manifests in a folder: about that plugin, and about those that it lists."""
+
     def renaming(self, project: Path) -> Reason | None:
         """The manifest at a project's root that changes the names of the project's own skills."""
 
@@ -93,6 +107,21 @@ class Packaging(Protocol):
 def plugin_name(folder: Path) -> str | None:
     """By Claude Code's manifest, which goes with its format for eval cases."""
     return read_json(folder / PLUGIN_MANIFEST).get(str, "name")
+
+
+def statement_in(file: SettingsFile, plugin: Path, holder: Json | None = None) -> Iterator[Statement]:
+    """`holder` is the object that speaks of the plugin, if that is not the whole file."""
+    data = file.data if holder is None else holder
+    author = data.get("author")
+    about = {
+        key: data.get(key) for key in ("name", "version", "description", "license", "homepage", "repository")
+    }
+    about |= {
+        "title": data.get("displayName"),
+        "author": author.get("name") if isinstance(author, dict) else None,
+    }
+    if texts := {key: value for key, value in about.items() if value and isinstance(value, str)}:
+        yield Statement(file, Path(os.path.normpath(plugin)), texts)
 
 
 def encoded(data: object) -> bytes:

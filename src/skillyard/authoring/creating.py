@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from skillyard.agents.registry import AGENTS
+from skillyard.authoring.display import Display, display_files
 from skillyard.changes.content import File, leaves, snapshot
 from skillyard.checks.lint.fix import fixed
 from skillyard.checks.lint.misreading import misreadings
@@ -18,8 +19,7 @@ from skillyard.planning.texts import composed, scalar
 from skillyard.skill import fences
 from skillyard.skill.document import Document
 from skillyard.skill.limits import PastLimit
-from skillyard.skill.quoting import quoted
-from skillyard.skill.source import OPENAI_FILE, SKILL_FILE, SkillSource
+from skillyard.skill.source import SKILL_FILE, SkillSource
 from skillyard.skill.starter_cases import OUTCOMES_FILE, TRIGGERS_FILE, quiet_cases, starter_cases
 
 MAX_DESCRIPTION = 1024
@@ -27,7 +27,6 @@ MAX_DESCRIPTION = 1024
 _OUTLINE = "body.md"
 _ASK_FIRST = "Unless the user has asked for this skill by name, ask before you start."
 _NOT_WHEN = "Do not use when"
-_SIDECAR = "/".join(OPENAI_FILE)
 _LEAD_IN = re.compile(r"(?i)^(?:(?:(?:do not |don't |never )?use (?:it |this (?:skill )?)?|not )?when\s+)")
 PLAIN = "procedure"
 WITH_SCRIPT = "checked-procedure"
@@ -70,7 +69,8 @@ class Answers:
     body: str | None = None
     """In place of the template's. One with frontmatter of its own is the whole SKILL.md."""
     manual_only: bool = False
-    openai_yaml: bool = False
+    display: Display | None = None
+    """With this, the skill gets an `agents/openai.yaml`."""
 
 
 def files_for(answers: Answers) -> dict[str, bytes]:
@@ -84,8 +84,8 @@ def files_for(answers: Answers) -> dict[str, bytes]:
     template = TEMPLATES.get(template_of(document) or "") or _template_named(answers.template)
     files = {**template.files(), SKILL_FILE: document.source.data}
     files.pop(_OUTLINE, None)
-    if answers.openai_yaml or document.is_manual_only:
-        files[_SIDECAR] = _sidecar(document).encode()
+    if answers.display or document.is_manual_only:
+        files.update(display_files(document, answers.display or Display()))
     if not template.is_bundled or document.is_manual_only:
         files.pop(OUTCOMES_FILE, None)
         files.update(_starter_cases(document))
@@ -107,12 +107,13 @@ def outline(answers: Answers) -> bytes:
 
 
 def description_of(answers: Answers, default: str = "") -> str:
-    """The description alone stays as it was typed."""
-    parts = [answers.description.replace("\r\n", "\n").strip() or default]
-    for opening, answer in ("Use when", answers.use_when), (_NOT_WHEN, answers.not_when):
-        if clause := _clause(answer):
-            parts = [*map(_sentence, filter(None, parts)), _sentence(f"{opening} {clause}")]
-    return " ".join(parts)
+    """When to use it comes first, since agents cut from the end. The description alone stays as typed."""
+    does = answers.description.replace("\r\n", "\n").strip() or default
+    when, not_when = _clause(answers.use_when), _clause(answers.not_when)
+    if not (when or not_when):
+        return does
+    parts = when and f"Use when {when}", does, not_when and f"{_NOT_WHEN} {not_when}"
+    return " ".join(map(_sentence, filter(None, parts)))
 
 
 def _clause(answer: str) -> str:
@@ -131,7 +132,8 @@ def _text(answers: Answers, template: Template) -> str:
         if description_of(answers):
             raise UnusableInput("The text has frontmatter of its own. Put the description there.")
         return body
-    if not body.strip():
+    is_from_template = not body.strip()
+    if is_from_template:
         body = own.body if template.is_bundled else f"# {title_of(answers.name)}\n\n{own.text}"
         body = body.replace("\n\n", f"\n\n{_ASK_FIRST}\n\n", 1) if answers.manual_only else body
     needs = own.field_text("compatibility")
@@ -140,7 +142,7 @@ def _text(answers: Answers, template: Template) -> str:
         f"description: {scalar(description_of(answers, own.description or ''))}",
         *([f"compatibility: {scalar(needs)}"] if needs else []),
         *(["disable-model-invocation: true"] if answers.manual_only else []),
-        f"metadata:\n  {TEMPLATE_KEY}: {template.name}",
+        *([f"metadata:\n  {TEMPLATE_KEY}: {template.name}"] if is_from_template else []),
     ]
     return "\n".join(["---", *lines, "---", body.rstrip("\n"), ""])
 
@@ -167,15 +169,6 @@ def _checked(name: str, data: bytes) -> Document:
         cause = next(causes, misreading.cause or misreading.outcome)
         raise UnusableInput(f"{agent.title} would misread the frontmatter: {cause}.")
     return document
-
-
-def _sidecar(document: Document) -> str:
-    summary = re.split(r"(?<=[.!?])\s|(?<=[。！？])|\n", document.description or "", maxsplit=1)[0]
-    policy = "policy:\n  allow_implicit_invocation: false\n" if document.is_manual_only else ""
-    return (
-        f"interface:\n  display_name: {quoted(title_of(document.name))}\n"
-        f"  short_description: {quoted(summary)}\n{policy}"
-    )
 
 
 def _starter_cases(document: Document) -> dict[str, bytes]:

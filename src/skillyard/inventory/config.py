@@ -78,6 +78,32 @@ def brought_by(wanted: Wanted | None) -> str | None:
     return wanted.follow if isinstance(wanted, Member) else None
 
 
+class PackConfig(Section, frozen=True, omit_defaults=True):
+    """The options of `pack`. Paths start at the project's root."""
+
+    folder: str | None = None
+    form: Literal["plugin", "zip", "well-known"] | None = msgspec.field(default=None, name="as")
+    out: str | None = None
+    not_secret: tuple[str, ...] = ()
+    name: str | None = None
+    version: str | None = None
+    title: str | None = None
+    description: str | None = None
+    author: str | None = None
+    license: str | None = None
+    homepage: str | None = None
+    repository: str | None = None
+    keywords: tuple[str, ...] = ()
+    brand_color: str | None = None
+    mcp: str | None = None
+    hooks: str | None = None
+    apps: str | None = None
+    logo: str | None = None
+    icon: str | None = None
+    screenshots: tuple[str, ...] = ()
+    include: tuple[str, ...] = ()
+
+
 class Config(Section, frozen=True):
     agents: tuple[str, ...] = tuple(AGENTS)
     agent_versions: dict[str, str] = {}
@@ -90,6 +116,7 @@ class Config(Section, frozen=True):
     skills: dict[str, Wanted] = {}
     lint: LintConfig = LintConfig()
     audit: AuditConfig = AuditConfig()
+    pack: PackConfig = PackConfig()
 
 
 def load(path: Path) -> Config:

@@ -1,6 +1,7 @@
 """How alike two short texts are, such as two skills' descriptions."""
 
 import math
+from functools import lru_cache
 
 from skillyard.search import background
 from skillyard.search.words import terms
@@ -11,8 +12,7 @@ Profile = dict[str, float]
 
 def profile(text: str) -> Profile:
     """A term weighs more the fewer public skills use it, so two texts are as alike in any library."""
-    public = background.shipped()
-    weights = {term: math.log((public.size + 1) / (public.count(term) + 1)) for term in terms(text)}
+    weights = {term: _rarity(term) for term in terms(text)}
     length = math.hypot(*weights.values())
     return {term: weight / length for term, weight in weights.items()} if length else {}
 
@@ -20,3 +20,9 @@ def profile(text: str) -> Profile:
 def likeness(one: Profile, other: Profile) -> float:
     """From 0 for texts without a term in common, to 1 for those with the same terms."""
     return math.fsum(one[term] * other[term] for term in one.keys() & other.keys())
+
+
+@lru_cache(maxsize=50_000)
+def _rarity(term: str) -> float:
+    public = background.shipped()
+    return math.log((public.size + 1) / (public.count(term) + 1))

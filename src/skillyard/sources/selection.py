@@ -9,6 +9,7 @@ from itertools import groupby
 
 from skillyard.agents.registry import AGENTS
 from skillyard.inventory import keys
+from skillyard.inventory.items import PACK_RECORD
 from skillyard.sources import discovery
 from skillyard.sources.offer import Offer, OfferedSkill
 from skillyard.sources.places import AGENT_WORDS, SHARED_FOLDER, Place, is_build_for, sign_of
@@ -24,7 +25,7 @@ class Selection:
     contested: list[list[OfferedSkill]] = field(default_factory=list)
     """Different skills with one name, of which the source prefers none."""
     set_aside: dict[OfferedSkill, str] = field(default_factory=dict)
-    """Each with what it is: "fixture", "example", "translation" or "internal skill"."""
+    """Each with what it is: "fixture", "example", "translation", "internal skill" or "packed skill"."""
     excluded: list[OfferedSkill] = field(default_factory=list)
     broken: list[OfferedSkill] = field(default_factory=list)
     """No agent could use these, or their files cannot be had."""
@@ -35,9 +36,14 @@ def select_all(offer: Offer, exclude: Sequence[str] = (), agents: Sequence[str] 
     selection = Selection()
     has_only_examples = all(offer.place(skill) >= Place.EXAMPLE for skill in offer.skills)
     has_originals = any(offer.place(skill) < Place.TRANSLATION for skill in offer.skills)
+    has_unpacked = any(
+        offer.place(one) < Place.EXAMPLE and not _is_packed(offer, one) for one in offer.skills
+    )
     namesakes = defaultdict(list)
     for skill in offer.skills:
-        if kind := _kind_set_aside(offer, skill, has_only_examples):
+        if has_unpacked and _is_packed(offer, skill):
+            selection.set_aside[skill] = "packed skill"
+        elif kind := _kind_set_aside(offer, skill, has_only_examples):
             selection.set_aside[skill] = kind
         else:
             namesakes[folded(folder_name(skill))].append(skill)
@@ -108,6 +114,16 @@ def _kind_set_aside(offer: Offer, skill: OfferedSkill, has_only_examples: bool) 
     return None if has_only_examples else "example"
 
 
+def _is_packed(offer: Offer, skill: OfferedSkill) -> bool:
+    """Whether `pack` wrote it, and every copy of it, into a folder below the one that was asked for."""
+
+    def is_in_pack(path: str) -> bool:
+        below = (folder for folder in discovery.above(path) if len(folder) > len(offer.source.subfolder))
+        return any(f"{folder}/{PACK_RECORD}" in offer.tree.entries for folder in below)
+
+    return all(map(is_in_pack, offer.copies(skill)))
+
+
 def _is_translated_page(offer: Offer, skill: OfferedSkill) -> bool:
     """A manual's translations often outlive the skill that they were made from."""
     is_in_manual = not {"doc", "docs"}.isdisjoint(skill.path.split("/")[:-1])
@@ -128,7 +144,7 @@ def _rank(
         suits = place <= Place.SHARED and agent.skills_folder == SHARED_FOLDER
     is_listed = offer.is_listed(skill)
     is_sample = skill.is_internal or (place >= Place.EXAMPLE and not is_listed)
-    return is_sample, not is_build, not suits, not is_listed, place
+    return is_sample, _is_packed(offer, skill), not is_build, not suits, not is_listed, place
 
 
 def _is_beside_build(skill: OfferedSkill, other: OfferedSkill) -> bool:

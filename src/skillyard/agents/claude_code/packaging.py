@@ -6,7 +6,7 @@ from pathlib import Path
 
 from skillyard.agents import packaging
 from skillyard.agents.claude_code import MARKETPLACE, PLUGIN_MANIFEST
-from skillyard.agents.packaging import Blueprint, Fault, Json
+from skillyard.agents.packaging import Blueprint, Fault, Json, Statement
 from skillyard.agents.settings import SettingsFile, read_json, texts_in
 
 _PLUGIN_KINDS: dict[str, tuple[type, ...]] = {
@@ -27,6 +27,7 @@ def manifests(plugin: Blueprint) -> dict[str, Json]:
         PLUGIN_MANIFEST: {**about, "displayName": plugin.title, "version": plugin.version, "author": author},
         MARKETPLACE: {**about, "owner": author, "plugins": [{**about, "source": "./"}]},
     }
+    files[PLUGIN_MANIFEST] |= plugin.links
     if icon := plugin.icon or plugin.logo:
         files[PLUGIN_MANIFEST]["icon"] = f"./{icon}"
     return files | ({".mcp.json": {"mcpServers": plugin.servers}} if plugin.servers else {})
@@ -44,6 +45,17 @@ def faults(file: Path) -> Iterator[Fault]:
         if file.match(place):
             manifest = read_json(file)
             yield from [Fault(manifest.problem)] if manifest.problem else check(manifest, file.parents[1])
+
+
+def statements(top: Path) -> Iterator[Statement]:
+    yield from packaging.statement_in(read_json(top / PLUGIN_MANIFEST), top)
+    marketplace = read_json(top / MARKETPLACE)
+    for entry in packaging.entries_of(marketplace):
+        if isinstance(source := entry.get("source"), str) and packaging.is_inward(source):
+            if (folder := top / source) != top:
+                yield from packaging.statement_in(read_json(folder / PLUGIN_MANIFEST), folder)
+            # It may list one folder several times, under names of its own.
+            yield from packaging.statement_in(marketplace, folder, {"version": entry.get("version")})
 
 
 def renaming(project: Path) -> None:

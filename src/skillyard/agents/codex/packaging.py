@@ -10,7 +10,7 @@ from skillyard.agents import packaging
 from skillyard.agents.codex import AGENT, MARKETPLACE, PLUGIN_MANIFEST
 from skillyard.agents.codex.manifests import manifest_in, name_in
 from skillyard.agents.listing import Reason
-from skillyard.agents.packaging import HOOKS_FILE, PLUGIN_ROOT, Blueprint, Fault, Json
+from skillyard.agents.packaging import HOOKS_FILE, PLUGIN_ROOT, Blueprint, Fault, Json, Statement
 from skillyard.agents.settings import SettingsFile, read_json, texts_in
 from skillyard.errors import Refusal
 
@@ -41,6 +41,7 @@ def manifests(plugin: Blueprint) -> dict[str, Json]:
         "version": plugin.version,
         "description": plugin.description,
         "author": {"name": plugin.author},
+        **plugin.links,
         "skills": "./skills/",
         "mcpServers": plugin.servers and f"./{_SERVERS}",
         "hooks": plugin.has_hooks and f"./{HOOKS_FILE}",
@@ -110,6 +111,10 @@ def faults(file: Path) -> Iterator[Fault]:
         if file.match(place):
             manifest, top = read_json(file, bom=False), file.parents[place.count("/")]
             yield from [Fault(manifest.problem)] if manifest.problem else check(manifest, top)
+
+
+def statements(top: Path) -> Iterator[Statement]:
+    return packaging.statement_in(read_json(top / PLUGIN_MANIFEST), top)
 
 
 def renaming(project: Path) -> Reason | None:

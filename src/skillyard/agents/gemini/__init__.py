@@ -9,9 +9,9 @@ EXTENSION_MANIFEST = "gemini-extension.json"
 
 
 def _modules() -> Modules:
-    from . import headless, hooking, logs, predictor, switches, turns
+    from . import headless, hooking, logs, packaging, predictor, switches, turns
 
-    return Modules(predictor, headless, hooking, switches, turns, logs)
+    return Modules(predictor, headless, hooking, switches, turns, logs, packaging=packaging)
 
 
 AGENT = Agent(

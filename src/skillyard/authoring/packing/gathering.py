@@ -49,10 +49,10 @@ class Skill(Part):
     folder_name: str
 
 
-def skills_in(folder: Path, project: Project) -> tuple[list[Skill], list[Path]]:
+def skills_in(folder: Path, project: Project, below: str = "") -> tuple[list[Skill], list[Path]]:
     """Sorted by name, and the skills that git ignores. Links to one skill, and equal copies, count once."""
     tree, ignored = _clean_tree(folder)
-    paths = discovery.skill_folders(tree)
+    paths = discovery.skill_folders(tree, below)
     paths = [""] if "" in paths else discovery.outermost(paths, "")
     _refuse_skills_elsewhere(tree, folder, paths)
     found: list[Skill] = []
@@ -70,7 +70,7 @@ def skills_in(folder: Path, project: Project) -> tuple[list[Skill], list[Path]]:
     private = [(folder / path).parent for path in ignored if posixpath.basename(path) == SKILL_FILE]
     if not found:
         but = ", other than those that git ignores" if private else ""
-        raise UnusableInput(f"There is no {SKILL_FILE} to pack in {short_path(folder)}{but}.")
+        raise UnusableInput(f"There is no {SKILL_FILE} to pack in {short_path(folder / below)}{but}.")
     return sorted(found, key=lambda skill: skill.name), private
 
 

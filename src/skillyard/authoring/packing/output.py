@@ -10,9 +10,10 @@ from pathlib import Path
 import msgspec
 
 from skillyard.agents.packaging import encoded
-from skillyard.changes.content import Content, File, Folder, leaves, snapshot
+from skillyard.changes.content import File, Folder, leaves, snapshot
 from skillyard.changes.plan import Change, Step
 from skillyard.errors import Refusal, SkillyardError
+from skillyard.inventory.config import PackConfig
 from skillyard.inventory.fingerprints import alike, fingerprint
 from skillyard.inventory.items import PACK_RECORD
 from skillyard.sources import names, tree
@@ -21,25 +22,36 @@ from skillyard.util.wording import joined, short_path
 
 _COMMENT = b"Packed by Skillyard"
 _UNIX = 3
+FORMAT = 2
 
 
-class _Record(msgspec.Struct):
+class Record(msgspec.Struct, omit_defaults=True):
     """What was written. It lies among the output, so that a teammate or CI can pack over a committed copy."""
 
-    files: dict[str, str]
+    files: dict[str, str] = {}
+    format: int = 1
+    """From 2 on, a plugin's record has the fields below."""
+    options: PackConfig = PackConfig()
+    """Those that were given on the command line."""
+    version: str = ""
+    content: str = ""
+
+    def listing(self, files: Mapping[str, File]) -> File:
+        prints = {name: fingerprint(file) for name, file in sorted(files.items())}
+        return File(encoded(msgspec.to_builtins(msgspec.structs.replace(self, files=prints))))
 
 
 def to_file(summary: str, path: Path, data: bytes) -> Change:
     found = snapshot(path)
     if found is not None and not (isinstance(found, File) and _is_ours(found.data)):
-        raise _in_the_way([path])
+        raise in_the_way([path])
     return Change(summary, [Step(path, found, File(data))])
 
 
-def to_folder(summary: str, top: Path, files: Mapping[str, File]) -> Change:
+def to_folder(summary: str, top: Path, files: Mapping[str, File], record: Record) -> Change:
     """Whatever else is there stays, such as a repository, a README or the rest of a website."""
-    record = snapshot(top / PACK_RECORD)
-    written = _written(top, record)
+    recorded = snapshot(top / PACK_RECORD)
+    written = read_record(top / PACK_RECORD).files
     # A skill is one step, so that a file in it can give way to a folder.
     units = sorted({"/".join(name.split("/")[:2]) for name in (*files, *written)})
     holders = sorted({top / unit.partition("/")[0] for unit in units if "/" in unit})
@@ -60,24 +72,26 @@ def to_folder(summary: str, top: Path, files: Mapping[str, File]) -> Change:
         inner = {name.removeprefix(f"{unit}/"): leaf for name, leaf in after.items()}
         steps.append(Step(top / unit, before, after.get(unit) or (Folder(inner) if inner else None)))
     if blocked:
-        raise _in_the_way(blocked)
-    listing = encoded({"files": {name: fingerprint(file) for name, file in sorted(files.items())}})
-    return Change(summary, [*steps, Step(top / PACK_RECORD, record, File(listing))], tidy=holders)
+        raise in_the_way(blocked)
+    return Change(summary, [*steps, Step(top / PACK_RECORD, recorded, record.listing(files))], tidy=holders)
 
 
-def _written(top: Path, record: Content | None) -> dict[str, str]:
-    if record is None:
-        return {}
+def read_record(path: Path) -> Record:
+    """An empty one if there is none."""
+    if (found := snapshot(path)) is None:
+        return Record()
     try:
-        written = msgspec.json.decode(record.data if isinstance(record, File) else b"", type=_Record).files
+        record = msgspec.json.decode(found.data if isinstance(found, File) else b"", type=Record)
     except (ValueError, RecursionError):
-        raise _in_the_way([top / PACK_RECORD]) from None
-    if names.trouble(written):
-        raise _in_the_way([top / PACK_RECORD])
-    return written
+        raise in_the_way([path]) from None
+    if record.format > FORMAT:
+        raise Refusal(f"A later release of Skillyard wrote {short_path(path)}. Upgrade to pack there.")
+    if not record.files or names.trouble(record.files):
+        raise in_the_way([path])
+    return record
 
 
-def _in_the_way(paths: list[Path]) -> Refusal:
+def in_the_way(paths: list[Path]) -> Refusal:
     return Refusal(
         f"Skillyard did not write this, or it was edited since: {joined(list(map(short_path, paths)), 10)}. "
         "Move it away, or name another --out. Nothing was changed."

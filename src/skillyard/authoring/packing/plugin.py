@@ -25,66 +25,43 @@ from skillyard.agents.registry import AGENTS
 from skillyard.agents.settings import read_json
 from skillyard.authoring.packing.gathering import Skill, part_at, side_by_side
 from skillyard.authoring.packing.obstacles import Obstacles, paths_of
+from skillyard.authoring.packing.options import Extras
 from skillyard.authoring.packing.output import zipped
 from skillyard.changes.content import File
 from skillyard.errors import UnusableInput
 from skillyard.inventory.items import PACK_RECORD
 from skillyard.inventory.naming import title_of
 from skillyard.skill.findings import Finding, Place, Severity
+from skillyard.skill.openai_yaml import COLOR
 from skillyard.sources import names, tree
 from skillyard.util.wording import joined, short_path
 
 PLUGIN_AGENTS = [agent for agent in AGENTS.values() if agent.modules.packaging]
 
-_VERSION = re.compile(r"\d+\.\d+\.\d+(-[\w.-]+)?(\+[\w.-]+)?", re.ASCII)
-_COLOR = re.compile(r"#[0-9A-Fa-f]{6}")
+VERSION = re.compile(r"\d+\.\d+\.\d+(-[\w.-]+)?(\+[\w.-]+)?", re.ASCII)
+LIST_OF_SKILLS = "Skills: "
+
+_LINKS = ("license", "homepage", "repository", "keywords")
 _BELOW_ROOT = re.compile(rf"{re.escape(PLUGIN_ROOT)}(?:\"/|/)([^\s\"';|&<>)]+)")
 _QUOTED_BELOW_ROOT = re.compile(rf"\"{re.escape(PLUGIN_ROOT)}/([^\"]+)\"")
 
 
 @dataclass(frozen=True)
-class Extras:
-    title: str | None = None
-    version: str | None = None
-    description: str | None = None
-    author: str | None = None
-    brand_color: str | None = None
-    mcp: Path | None = None
-    hooks: Path | None = None
-    apps: Path | None = None
-    logo: Path | None = None
-    icon: Path | None = None
-    screenshots: Sequence[Path] = ()
-    include: Sequence[Path] = ()
-
-    @property
-    def pictures(self) -> list[Path]:
-        return [path for path in (self.logo, self.icon, *self.screenshots) if path]
-
-    @property
-    def settings(self) -> list[Path]:
-        return [path for path in (self.mcp, self.hooks, self.apps) if path]
-
-    @property
-    def hooks_file(self) -> Path | None:
-        """Agents load the one in an included `hooks` folder too, so it gets the same checks."""
-        included = [
-            path.parent / HOOKS_FILE for path in self.include if HOOKS_FILE.startswith(f"{path.name}/")
-        ]
-        files = {path.resolve() for path in (self.hooks, *included) if path and path.is_file()}
-        if len(files) > 1:
-            raise UnusableInput(
-                f"--hooks and --include give two different files for {HOOKS_FILE}. Merge them."
-            )
-        return files.pop() if files else None
+class Plugin:
+    blueprint: Blueprint
+    files: dict[str, File]
+    content: str
+    """A digest of everything but the version."""
 
 
-def plugin_files(name: str, skills: Sequence[Skill], extras: Extras) -> dict[str, File]:
-    """Raises Obstacles if a hook or server needs a file that is not there."""
-    if extras.version and not _VERSION.fullmatch(extras.version):
+def build(name: str, skills: Sequence[Skill], extras: Extras, beside: Mapping[str, File]) -> Plugin:
+    """`beside` is in the plugin already. Raises Obstacles if a hook or server needs a file that is not."""
+    if extras.version and not VERSION.fullmatch(extras.version):
         raise UnusableInput(f"{extras.version!r} is not a version. Write it like 1.2.0.")
-    if extras.brand_color and not _COLOR.fullmatch(extras.brand_color):
+    if extras.brand_color and not COLOR.fullmatch(extras.brand_color):
         raise UnusableInput(f"{extras.brand_color!r} is not a colour. Write it like '#1A73E8'.")
+    if extras.homepage and not re.fullmatch(r"https?://\S+", extras.homepage):
+        raise UnusableInput(f"The homepage {extras.homepage!r} is no web address. Start it with https://.")
     files = {f"skills/{path}": file for path, file in side_by_side(skills).items()}
     places = [(path.name, path) for path in extras.include] + [(_asset(p), p) for p in extras.pictures]
     for place, path in places:
@@ -94,40 +71,51 @@ def plugin_files(name: str, skills: Sequence[Skill], extras: Extras) -> dict[str
     hooks_file = extras.hooks_file
     hooks = _hooks_in(hooks_file) if hooks_file else {}
     if missing := [
-        *_missing(extras.mcp, _needed_by_servers(servers), files),
-        *_missing(hooks_file, _needed_by_hooks(hooks), files),
+        *_missing(extras.mcp, _needed_by_servers(servers), {**beside, **files}),
+        *_missing(hooks_file, _needed_by_hooks(hooks), {**beside, **files}),
     ]:
         raise Obstacles(missing)
     if hooks:
         files[HOOKS_FILE] = File(encoded({"hooks": hooks}))
 
-    title = extras.title or title_of(name)
-    plugin = Blueprint(
-        name=name,
-        title=title,
-        version=extras.version or "",
-        description=extras.description or _description(skills),
-        author=extras.author or title,
+    plugin = replace(
+        outline(name, skills, extras),
         servers=servers,
         has_hooks=bool(hooks),
         apps=_section(extras.apps, "apps", _App) if extras.apps else {},
+    )
+    content = hashlib.sha256(zipped({**beside, **files, **_manifests(plugin)})).hexdigest()
+    # Agents keep a plugin by its version, so other content needs another one.
+    plugin = replace(plugin, version=extras.version or f"0.1.0+{content[:12]}")
+    _add(files, _manifests(plugin))
+    if trouble := names.trouble([*files, PACK_RECORD]):
+        raise UnusableInput(f"In the plugin, {trouble}.")
+    return Plugin(plugin, files, content)
+
+
+def outline(name: str, skills: Sequence[Skill], extras: Extras) -> Blueprint:
+    """Without a version, and without what has to be read from files."""
+    title = extras.title or title_of(name)
+    return Blueprint(
+        name=name,
+        title=title,
+        version="",
+        description=extras.description or _description(skills),
+        author=extras.author or title,
         logo=_asset(extras.logo) if extras.logo else None,
         icon=_asset(extras.icon) if extras.icon else None,
         screenshots=list(map(_asset, extras.screenshots)),
         brand_color=extras.brand_color,
+        links={key: value for key in _LINKS if (value := getattr(extras, key))},
     )
-    if not plugin.version:  # agents keep a plugin by its version, so other content needs another one
-        digest = hashlib.sha256(zipped(files | _manifests(plugin))).hexdigest()
-        plugin = replace(plugin, version=f"0.1.0+{digest[:12]}")
-    _add(files, _manifests(plugin))
-    if trouble := names.trouble([*files, PACK_RECORD]):
-        raise UnusableInput(f"In the plugin, {trouble}.")
-    return files
+
+
+def manifests_of(plugin: Blueprint) -> dict[str, Json]:
+    return {path: data for agent in PLUGIN_AGENTS for path, data in agent.packaging.manifests(plugin).items()}
 
 
 def _manifests(plugin: Blueprint) -> dict[str, File]:
-    made = (agent.packaging.manifests(plugin) for agent in PLUGIN_AGENTS)
-    return {path: File(encoded(data)) for files in made for path, data in files.items()}
+    return {path: File(encoded(data)) for path, data in manifests_of(plugin).items()}
 
 
 def _add(files: dict[str, File], more: Mapping[str, File]) -> None:
@@ -152,7 +140,7 @@ def _asset(path: Path) -> str:
 def _description(skills: Sequence[Skill]) -> str:
     if len(skills) == 1:
         return " ".join(skills[0].description.split())
-    return f"Skills: {joined([skill.name for skill in skills], limit=8)}."
+    return f"{LIST_OF_SKILLS}{joined([skill.name for skill in skills], limit=8)}."
 
 
 class _Server(msgspec.Struct):

@@ -28,6 +28,9 @@ class NamedSkill(NamedTuple):
     name: str
     place: Place
     identity: object
+    description: str = ""
+    """Empty if the model does not choose the skill by one."""
+    described_at: Place | None = None
 
 
 def on_the_way(found: Found) -> Iterator[Finding]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from skillyard.agents.agent import Agent
 from skillyard.changes.content import File, snapshot
 from skillyard.changes.plan import Change, Step
-from skillyard.checks.lint import files, manifests
+from skillyard.checks.lint import files, manifests, overlap
 from skillyard.checks.lint.fix import fixed
 from skillyard.checks.lint.registry import CHECKS, RULES
 from skillyard.checks.lint.rules import advice
@@ -17,11 +17,12 @@ from skillyard.checks.lint.subject import Subject
 from skillyard.errors import UnusableInput
 from skillyard.inventory.config import CONFIG_FILE, Config
 from skillyard.inventory.ignored import Ignored
+from skillyard.inventory.items import PACK_RECORD
 from skillyard.inventory.project import Project, root_of
 from skillyard.inventory.searching import MAX_FOLDERS, search
 from skillyard.skill.disk import Disk, Node
 from skillyard.skill.document import Document
-from skillyard.skill.finder import MANIFEST_FILES, find_skills
+from skillyard.skill.finder import MANIFEST_FILES, Found, find_skills
 from skillyard.skill.findings import Finding, Severity
 from skillyard.skill.limits import PastLimit
 from skillyard.skill.source import SKILL_FILE, SkillSource, identity, is_agents_folder, openai_path
@@ -48,7 +49,7 @@ class Report:
 def lint(paths: Sequence[Path], agents: Sequence[Agent] = (), advice: bool = False) -> Report:
     """Each path is checked under the settings of its own project. `agents` overrides that project's."""
     by_root: dict[Path, list[Path]] = {}
-    for folder in map(_folder_to_search, paths):
+    for folder in filter(None, map(_folder_to_search, paths)):
         by_root.setdefault(root_of(folder), []).append(folder)
     report = Report()
     searches = [(Project(root), folders) for root, folders in by_root.items()]
@@ -57,7 +58,7 @@ def lint(paths: Sequence[Path], agents: Sequence[Agent] = (), advice: bool = Fal
     if not report.skill_count:
         report.unsearched = _unsearched(searches)
     has_looked = report.skill_count or report.has_manifests or report.findings
-    if not (has_looked or any(project.config.exclude for project, _ in searches)):
+    if searches and not (has_looked or any(project.config.exclude for project, _ in searches)):
         places = joined([str(path) for path in paths])
         raise UnusableInput(report.unsearched or f"there is no {SKILL_FILE} in {places}")
     report.findings.sort(key=lambda found: (str(found.place.path), found.place.line, found.place.column))
@@ -105,7 +106,7 @@ def _unsearched(searches: list[tuple[Project, list[Path]]]) -> str | None:
     return f"folders that git ignores were not searched; to check {joined(skills, 3)}, name the folder"
 
 
-def _folder_to_search(path: Path) -> Path:
+def _folder_to_search(path: Path) -> Path | None:
     """A file stands for the skill that holds it, so that a hook can pass whatever changed."""
     path = Path(os.path.abspath(path))
     if not os.path.lexists(path):
@@ -116,7 +117,17 @@ def _folder_to_search(path: Path) -> Path:
         return holder
     if path.name.lower().startswith("skill") or path.name in MANIFEST_FILES or is_agents_folder(path.parent):
         return path.parent
+    if path.match("agents/openai.y*ml"):  # a plugin can have one too, and a hook cannot tell them apart
+        return None
     raise UnusableInput(f"{path} is not part of a skill: no folder above it holds a {SKILL_FILE}")
+
+
+def _without_packed(found: Found, top: Path) -> list[Path]:
+    """What `pack` wrote is a copy, unless it is all there is."""
+    packs = {Path(folder) for folder, names in found.folders.items() if PACK_RECORD in names} - {top}
+    if not packs:
+        return found.files
+    return [file for file in found.files if packs.isdisjoint(file.parents)] or found.files
 
 
 @dataclass
@@ -141,14 +152,17 @@ class _Run:
             found = search(folder, ignored, self.project.excludes if self.project.config.exclude else None)
             self._add(files.on_the_way(found))
             manifest_files.update(found.manifests)
-            for path in found.files:
+            for path in _without_packed(found, folder):
                 file = disk.at(path.parent).children.get(path.name) or disk.at(path)
                 skills.setdefault(((file.parent or file).real, file.name), file)
         self.report.skill_count += len(skills)
         self.report.has_manifests |= bool(manifest_files)
-        self._add(finding for file in manifest_files for finding in manifests.check(file, self.agents))
+        self._add(manifests.check(manifest_files, self.agents))
         self._add(manifests.at_root(self.project.root, self.agents))
-        self._add(files.duplicates([named for file in skills.values() if (named := self._check(file))]))
+        named = [one for file in skills.values() if (one := self._check(file))]
+        self._add(files.duplicates(named))
+        wants_weak = self.advice or overlap.WEAK_OVERLAP.id in self.project.config.lint.rules
+        self._add(overlap.check(named, wants_weak))
 
     def check_source(self, path: Path, source: SkillSource, others: Iterable[files.NamedSkill]) -> None:
         if named := self._check(Disk().at(path), source):
@@ -167,7 +181,14 @@ class _Run:
             self._add([files.unreadable(file.path, error)])
             return None
         name, data = skill.document.name, skill.document.source.data
-        return files.NamedSkill(name, skill.at_field("name"), identity(file.path, data))
+        description = "" if skill.document.is_manual_only else skill.document.description or ""
+        return files.NamedSkill(
+            name,
+            skill.at_field("name"),
+            identity(file.path, data),
+            description,
+            skill.at_field("description"),
+        )
 
     def _add(self, findings: Iterable[Finding]) -> list[Finding]:
         """Returns those that the project's settings keep, at the level that they give them."""

@@ -14,6 +14,7 @@ from skillyard.agents.editors import Editor, Reader
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import TALLIED, Budget, Listing, Scope
 from skillyard.agents.registry import AGENTS
+from skillyard.cli import as_installed as trials
 from skillyard.cli import options, verifying
 from skillyard.cli.editors import editor_json, print_editor
 from skillyard.cli.instructions import instructions_json, print_instructions
@@ -51,6 +52,7 @@ _INDENT = " " * 9
     "--verbose", "-v", is_flag=True, help="Show every problem, and each skill's text as the model gets it."
 )
 @options.what_if
+@trials.option
 @click.option(
     "--check", is_flag=True, help="For CI: ignore what is personal, and exit 1 if a skill or rule is lost."
 )
@@ -70,6 +72,7 @@ def command(
     verbose: bool,
     model: str | None,
     context_window: int | None,
+    as_installed: bool,
     check: bool,
     live: bool,
     html: Path | None,
@@ -79,18 +82,21 @@ def command(
 
     FOLDER is where the agents would be started. None is, unless you ask for the live check.
     """
-    survey = survey_of(folder, personal=not check, model=model, context_window=context_window)
+    trial = trials.begin(folder, output_format) if as_installed else None
+    start, personal = trial.root if trial else folder, not (check or trial)
+    survey = survey_of(start, personal=personal, model=model, context_window=context_window)
     agents = [reader for reader in readers if isinstance(reader, Agent)]
     editors = [reader for reader in readers or survey.project.editors if isinstance(reader, Editor)]
     shown, counting = (agents, agents) if readers else (list(AGENTS.values()), survey.project.agents)
-    documented = {editor: finds(survey, editor, personal=not check) for editor in editors}
+    documented = {editor: finds(survey, editor, personal=personal) for editor in editors}
     answers = verifying.ask_agents(survey, shown, named=bool(agents)) if live else {}
     if answers and any(survey.bases[agent].verification is not Verification.COVERED for agent in shown):
-        survey = survey_of(folder, personal=not check, model=model, context_window=context_window)
+        survey = survey_of(start, personal=personal, model=model, context_window=context_window)
     found = problems(survey, counting)
     if output_format == "text":
         if shown:
             _print_overview(survey, shown, counting)
+        _point_to_trial(survey, folder)
         verifying.print_doubts((survey.bases[agent] for agent in shown), everything=verbose)
         if verbose:
             _print_skills(survey, shown)
@@ -98,13 +104,14 @@ def command(
         for editor, one in documented.items():
             print_editor(editor, one, verbose)
         if shown:
-            _print_problems(survey, found, folder, everything=verbose or check)
+            _print_problems(survey, found, folder, everything=verbose or check, as_installed=as_installed)
         if check:
-            _print_verdict(found, hint=not readers and survey.project.agents == shown)
+            not_installed = len(trial.lost) if trial else 0
+            _print_verdict(found, not_installed, hint=not readers and survey.project.agents == shown)
 
     if html:
         environment = AgentEnvironment.current(
-            folder, personal=False, model=model, context_window=context_window
+            start, personal=False, model=model, context_window=context_window
         )
         _write_page(html, environment, agents)
 
@@ -117,7 +124,7 @@ def command(
     else:
         verifying.offer_live_check(survey, [agent for agent in shown if agent in counting])
     differs = any(answer.differences or answer.failure for answer in answers.values() if answer.is_installed)
-    if differs or (check and any(problem.fails_check for problem in found)):
+    if differs or (check and ((trial and trial.lost) or any(problem.fails_check for problem in found))):
         raise SystemExit(1)
 
 
@@ -134,16 +141,25 @@ def _write_page(file: Path, environment: AgentEnvironment, agents: Sequence[Agen
     say(f"Wrote {file}", err=True)
 
 
-def _print_verdict(found: Sequence[Problem], hint: bool) -> None:
+def _point_to_trial(survey: Survey, folder: Path) -> None:
+    if any(skill.item and not skill.item.is_attached for skill in survey.skills):
+        from skillyard.doctor.as_installed import is_collection  # slow to import
+
+        if is_collection(survey):
+            arguments = ["--as-installed"] if folder == Path() else [str(folder), "--as-installed"]
+            say(f"If these skills are for others to install, run: skillyard doctor {shlex.join(arguments)}")
+
+
+def _print_verdict(found: Sequence[Problem], not_installed: int, hint: bool) -> None:
     say()
-    if not (failures := [problem for problem in found if problem.fails_check]):
+    if not (failures := not_installed + sum(problem.fails_check for problem in found)):
         which = " in `keep`" if any(problem.is_accepted for problem in found) else ""
         say(
             f"Check passed: no skill is dropped, misread or unseen, "
             f"and none{which} is lost to a budget, and no rule is lost."
         )
         return
-    say(f"Check failed: {counted(len(failures), 'problem')} above must be fixed.")
+    say(f"Check failed: {counted(failures, 'problem')} above must be fixed.")
     if hint:
         say('All agents count. To name those that this project uses, set `agents = ["…"]` in skillyard.toml.')
 
@@ -236,7 +252,9 @@ def _print_skills(survey: Survey, agents: Sequence[Agent]) -> None:
                 say(" " * 13, dim(entry.reason.text))
 
 
-def _print_problems(survey: Survey, found: Sequence[Problem], folder: Path, everything: bool) -> None:
+def _print_problems(
+    survey: Survey, found: Sequence[Problem], folder: Path, everything: bool, as_installed: bool
+) -> None:
     shown = found if everything else worst_of_each_kind(found, _PROBLEMS_ON_ONE_SCREEN)
     say()
     for problem in shown:
@@ -247,6 +265,7 @@ def _print_problems(survey: Survey, found: Sequence[Problem], folder: Path, ever
         say(dim(f"… and {len(found) - len(shown):,} more: skillyard doctor --verbose"))
     if name := next((problem.skills[0] for problem in found if problem.skills), None):
         arguments = [name] if folder == Path() else [name, "--in", str(folder)]
+        arguments += ["--as-installed"] if as_installed else []
         say(dim(f"To follow one skill from its file to the model: skillyard why {shlex.join(arguments)}"))
 
 

@@ -1,5 +1,5 @@
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import fields, replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from skillyard.authoring.creating import (
     has_frontmatter,
     outline,
 )
+from skillyard.authoring.display import Display
 from skillyard.cli import options
 from skillyard.cli.changing import ChangeFlags, change_flags, settle
 from skillyard.cli.gate import gate_options
@@ -48,6 +49,15 @@ _QUESTIONS = {
     "--manual-only", is_flag=True, help="Only the user may start it, in the agents that allow that."
 )
 @click.option("--openai-yaml", is_flag=True, help="Also write agents/openai.yaml.")
+@click.option("--display-name", metavar="TEXT", help="openai.yaml: the name to display.")
+@click.option("--short-description", metavar="TEXT", help="openai.yaml: the line below that.")
+@click.option("--icon-small", type=options.FILE, help="openai.yaml: an icon, which is copied to assets/.")
+@click.option("--icon-large", type=options.FILE, help="openai.yaml: a large one.")
+@click.option("--brand-color", metavar="#RRGGBB", help="openai.yaml: its colour.")
+@click.option("--default-prompt", metavar="TEXT", help="openai.yaml: the prompt that is offered with it.")
+@click.option(
+    "--mcp", "servers", multiple=True, metavar="NAME[=URL]", help="openai.yaml: a server that it needs."
+)
 @options.path
 @options.personal
 @click.option("--bundled", is_flag=True, help="Install the bundled skills under their own names.")
@@ -73,6 +83,8 @@ def command(
         raise click.UsageError("Give a NAME, or else --bundled with nothing that describes a skill.")
     if body is not None and source is not None:
         raise click.UsageError("--body and --from exclude each other.")
+    display = Display(**{field.name: given.pop(field.name) for field in fields(Display)})
+    given["display"] = display if given.pop("openai_yaml") or display != Display() else None
     creation = _Creation(flags, gate, path, personal)
     if name:
         creation.create(name, template, TextInput(body, source), **given)
@@ -132,7 +144,7 @@ class _Creation:
             if not text.strip():
                 raise Refusal("The file is empty, so no skill was made.")
             if has_frontmatter(text):  # it holds the answers, as they are after editing
-                answers = Answers(answers.name, template=answers.template, openai_yaml=answers.openai_yaml)
+                answers = Answers(answers.name, template=answers.template, display=answers.display)
             self._save(replace(answers, body=text))
 
     def _save(self, answers: Answers) -> None:

@@ -11,7 +11,8 @@ from skillyard.cli.terminal import bold, dim, say, say_json, say_table
 from skillyard.doctor import lookup
 from skillyard.doctor.survey import Skill, Survey
 from skillyard.errors import UnusableInput
-from skillyard.skill import cost
+from skillyard.skill import cost, openai_yaml
+from skillyard.skill.limits import PastLimit
 from skillyard.util.wording import counted, short_path
 
 FILES_SHOWN = 20
@@ -53,6 +54,7 @@ def _describe(skill: Skill, survey: Survey, agents: list[Agent]) -> dict[str, An
             key: field.text or document.text[field.start : field.end].strip()
             for key, field in document.fields.items()
         },
+        **({"openai_yaml": _declared(document.sidecar.saved.text)} if document.sidecar else {}),
         "body": document.body,
         "resources": [resource._asdict() for resource in sizes.resources],
         "tokens": sizes.tokens(),
@@ -60,10 +62,23 @@ def _describe(skill: Skill, survey: Survey, agents: list[Agent]) -> dict[str, An
     }
 
 
+def _declared(text: str) -> dict[str, Any] | None:
+    try:
+        return openai_yaml.declared(text)._asdict()
+    except PastLimit:
+        return None
+
+
 def _print(skill: dict[str, Any]) -> None:
     say(bold(skill["name"]), dim(f"  {short_path(Path(skill['path']))} ({skill['scope']})"))
     for key, text in skill["fields"].items():
         say("  ", dim(f"{key}: "), " ".join(text.split()))
+    if declared := skill.get("openai_yaml"):
+        say("  ", dim("agents/openai.yaml"))
+        for key, text in declared["interface"].items():
+            say("    ", dim(f"{key}: "), " ".join(text.split()))
+        for tool in declared["tools"]:
+            say("    ", dim("needs: "), ", ".join(" ".join(text.split()) for text in tool.values()))
     say()
     rows = [
         [

@@ -6,6 +6,7 @@ import click
 from skillyard.agents.agent import Agent
 from skillyard.agents.editors import Editor, Reader
 from skillyard.agents.registry import AGENTS
+from skillyard.cli import as_installed as trials
 from skillyard.cli import options
 from skillyard.cli.editors import print_sighting, sighting_json
 from skillyard.cli.surveying import entry_json, lost_text, place_json, say_doubts, skill_names, survey_of
@@ -24,6 +25,7 @@ from skillyard.doctor import lookup
 from skillyard.doctor.chain import Chain, trace
 from skillyard.doctor.competition import Placing, placing
 from skillyard.doctor.editors import finds
+from skillyard.skill.source import SKILL_FILE
 from skillyard.util.wording import joined, short_path
 
 _INDENT = " " * 15
@@ -37,6 +39,7 @@ _INDENT = " " * 15
 @options.readers
 @options.start_folder
 @options.what_if
+@trials.option
 @options.output_format()
 def command(
     name: str,
@@ -45,13 +48,20 @@ def command(
     folder: Path,
     model: str | None,
     context_window: int | None,
+    as_installed: bool,
     output_format: str,
 ) -> None:
     """Follow one skill from its file to each model, and show where that breaks."""
-    survey = survey_of(folder, model=model, context_window=context_window)
+    if as_installed:
+        trial = trials.begin(folder, output_format)
+        folder, given = trial.root, Path(name.removesuffix(SKILL_FILE)).resolve()
+        name = next((place.name for place, original in trial.originals.items() if original == given), name)
+    survey = survey_of(folder, personal=not as_installed, model=model, context_window=context_window)
     agents = [one for one in readers or AGENTS.values() if isinstance(one, Agent)]
     editors = {
-        one: finds(survey, one) for one in readers or survey.project.editors if isinstance(one, Editor)
+        one: finds(survey, one, personal=not as_installed)
+        for one in readers or survey.project.editors
+        if isinstance(one, Editor)
     }
     chains = {
         skill: [trace(skill, agent, survey.listings[agent]) for agent in agents]

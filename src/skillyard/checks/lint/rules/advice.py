@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from skillyard.checks.lint.subject import Subject
+from skillyard.search.words import terms
 from skillyard.skill.findings import Finding, Rule, Severity
 from skillyard.util.wording import joined
 
@@ -13,7 +14,9 @@ LATE_TRIGGER = Rule(
 )
 VAGUE_NAME = Rule("vague-name", Severity.ADVICE, "The name says nothing by itself.")
 TINY_BODY = Rule("tiny-body", Severity.ADVICE, "The body is so short that it is really a rule or a memory.")
-RULES = (NO_TRIGGER, LATE_TRIGGER, VAGUE_NAME, TINY_BODY)
+REALLY_A_RULE = Rule("really-a-rule", Severity.ADVICE, "The skill is meant to hold on every task.")
+TWO_SKILLS = Rule("two-skills", Severity.ADVICE, "The description joins two unrelated tasks.")
+RULES = (NO_TRIGGER, LATE_TRIGGER, VAGUE_NAME, TINY_BODY, REALLY_A_RULE, TWO_SKILLS)
 
 SURVIVING_CHARACTERS = 90
 MIN_BODY_BYTES = 150
@@ -27,12 +30,21 @@ _EMPTY_WORDS = re.compile(
     r"agent|ai|assistant|base|common|core|custom|default|demo|do|example|general|helpers?|main|misc|my|new"
     r"|run|skills?|stuff|tasks?|things?|tools?|utils?|utilities|work|workflows?|v?\d*|[a-z]"
 )
+_EVERY_TASK = re.compile(
+    r"\b(always (apply|applies|active|on)(?=[.,;:]|$)|at all times"
+    r"|(on|for|in|to|before|of) (every|all|any) (task|conversation|response|request|session|message|prompt)s?"
+    r"(?=[.,;:]|$))",
+    re.IGNORECASE,
+)
+_SECOND_TASK = re.compile(r"(?:[.;]\s+(?:it |this skill )?|,? and )(?:also|separately|additionally)\b", re.I)
+_FEWEST_TASK_TERMS = 3
 
 
 def check(skill: Subject) -> Iterator[Finding]:
     document = skill.document
     if document.description and not document.is_manual_only:
         yield from _trigger(skill, document.description)
+        yield from _scope(skill, document.description)
     if all(_EMPTY_WORDS.fullmatch(word) for word in re.split(r"[-_ ]", document.name.lower())):
         message = f"`{document.name}` says nothing by itself, and a name is often all that the model is shown"
         yield VAGUE_NAME.at(skill.at_field("name"), message, "name the task and its object")
@@ -54,3 +66,15 @@ def _trigger(skill: Subject, description: str) -> Iterator[Finding]:
             f"{joined(cutters)} keeps only the start of each in a large library"
         )
         yield LATE_TRIGGER.at(skill.at_field("description"), message, "put the trigger words first")
+
+
+def _scope(skill: Subject, description: str) -> Iterator[Finding]:
+    place = skill.at_field("description")
+    if always := _EVERY_TASK.search(description):
+        message = f'it is to hold "{always[0]}", but a skill is read only when the model chooses it'
+        yield REALLY_A_RULE.at(place, message, "make it a rule, with `skillyard rule create`")
+    parts = _SECOND_TASK.split(description, maxsplit=1)
+    first, *second = (set(terms(_TRIGGER.sub("", part))) for part in parts)
+    if second and min(len(first), len(second[0])) >= _FEWEST_TASK_TERMS and first.isdisjoint(second[0]):
+        message = "the description adds a second task that shares no word with the first"
+        yield TWO_SKILLS.at(place, message, "if a request needs only one of them, make two skills")

@@ -89,6 +89,8 @@ def test_an_existing_plugin_is_released_where_it_is(top):
     marketplace = {"name": "shop", "owner": author, "plugins": [entry]}
     write(top / ".claude-plugin/marketplace.json", marketplace)
     write(top / "commands/go.md", "Go.")
+    write(top / ".other-plugin/plugin.json", {"name": "tools", "version": "0.9.0"})
+    assert "manifest-mismatch" in run(top, "lint").out
     skills = snapshot(top / "skills")
 
     def release(*options):

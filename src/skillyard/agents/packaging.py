@@ -124,6 +124,12 @@ def statement_in(file: SettingsFile, plugin: Path, holder: Json | None = None) -
         yield Statement(file, Path(os.path.normpath(plugin)), texts)
 
 
+def any_agents_statements(top: Path) -> Iterator[Statement]:
+    """Also by the manifests of agents without a model here, which follow the same pattern."""
+    for path in sorted(top.glob(".*-plugin/plugin.json")):
+        yield from statement_in(read_json(path), top)
+
+
 def encoded(data: object) -> bytes:
     return (json.dumps(data, indent=2, ensure_ascii=False) + "\n").encode(errors="backslashreplace")
 

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from skillyard.agents.packaging import PLUGIN_PARTS, Blueprint, Json, encoded
+from skillyard.agents.packaging import PLUGIN_PARTS, Blueprint, Json, any_agents_statements, encoded
 from skillyard.agents.settings import read_json
 from skillyard.authoring.packing.gathering import Part, Skill, part_at
 from skillyard.authoring.packing.options import Extras
@@ -25,8 +25,7 @@ RELEASE_RECORD = ".skillyard-release.json"
 
 def other_parts(top: Path) -> list[Part]:
     """The hooks, commands and so on that agents load from a plugin's folder by themselves."""
-    written = read_record(top / RELEASE_RECORD).files
-    paths = (part.path.partition("/")[0] for part in PLUGIN_PARTS if part.path not in written)
+    paths = (part.path.partition("/")[0] for part in PLUGIN_PARTS)
     return [part_at(top / path) for path in paths if os.path.exists(top / path)]
 
 
@@ -60,8 +59,24 @@ def change(
             raise in_the_way([path])
         made[name] = file
         steps.append(Step(path, before, file))
+    steps += _for_other_agents(top, plugin)
     path = top / RELEASE_RECORD
     return Change(summary, [*steps, Step(path, snapshot(path), record.listing(made))])
+
+
+def _for_other_agents(top: Path, plugin: Plugin) -> Iterator[Step]:
+    """Only the version, in the manifests of agents that Skillyard writes none for."""
+    version = plugin.blueprint.version
+    for manifest, _, about in any_agents_statements(top):
+        is_ours = manifest.path.relative_to(top).as_posix() in plugin.files
+        if (
+            not is_ours
+            and about.get("version", version) != version
+            and manifest.path.resolve() == manifest.path
+        ):
+            yield Step(
+                manifest.path, snapshot(manifest.path), File(encoded(manifest.data | {"version": version}))
+            )
 
 
 def _is_ours(path: Path, recorded: str | None) -> bool:

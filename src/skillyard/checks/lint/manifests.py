@@ -30,9 +30,13 @@ RULES = (INVALID_MANIFEST, MANIFEST_PATH, ROOT_MANIFEST, MANIFEST_MISMATCH)
 def check(files: Collection[Path], agents: Sequence[Agent]) -> Iterator[Finding]:
     beside: set[Path] = set()
     for top in {file.parent.parent for file in files}:
+        from skillyard.agents.packaging import any_agents_statements  # most runs meet no manifest
+
         packagings = (agent.modules.packaging for agent in agents)
         stated = [one for packaging in packagings if packaging for one in packaging.statements(top)]
         beside.update(one.file.path for one in stated if one.file.path.parent == top)
+        known = {one.file.path for one in stated}
+        stated += [one for one in any_agents_statements(top) if one.file.path not in known]
         yield from _disagreements(stated)
     for file in {*files, *beside}:
         yield from _faults(file, agents)

@@ -64,6 +64,12 @@ def test_what_only_the_whole_plugin_has_is_named_with_the_way_to_get_it(here, re
     assert "whole plugin: kit:checker" in said
     assert "kit: hooks, 1 command (ship), 1 subagent (checker), MCP servers" in said
     assert "claude plugin marketplace add acme/skills && claude plugin install kit@shop" in said
+    assert "gemini" not in said
+
+
+def test_an_extension_is_offered_by_its_whole_address(here, repo):
+    said = add_alpha(here, repo, "Go.", {"gemini-extension.json": '{"name": "kit"}', "commands/go.toml": ""})
+    assert "run `gemini extensions install https://github.com/acme/skills`" in said
 
 
 def test_a_skill_within_a_skill_is_named(here, repo):

@@ -119,6 +119,8 @@ def install_commands(tree: Tree, source: Source, wanted: Sequence[OwnPlugin]) ->
         return
     place = source.location.removeprefix(GITHUB)
     name = wanted[0].name if len(wanted) == 1 else "PLUGIN"
+    # An agent without marketplaces installs only a plugin that is the whole source.
+    is_whole_source = any(not plugin.folder for plugin in wanted)
     for agent in AGENTS.values():
         commands: list[list[str]] = []
         if agent.paths.marketplace:
@@ -126,6 +128,8 @@ def install_commands(tree: Tree, source: Source, wanted: Sequence[OwnPlugin]) ->
                 listed = marketplaces.load(tree, agent.paths.marketplace)
                 if isinstance(listed, dict) and isinstance(listed.get("name"), str):
                     commands = agent.packaging.install_commands(name, place, listed["name"])
+        elif agent.modules.packaging and is_whole_source and tree.file(agent.paths.plugin_signs[0]):
+            commands = agent.packaging.install_commands(name, source.location, "")
         if commands:
             yield " && ".join(map(shlex.join, commands))
 

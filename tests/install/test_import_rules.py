@@ -2,6 +2,10 @@ import subprocess
 
 import pytest
 
+from skillyard.inventory.project import Project
+from skillyard.inventory.scanning import Scan
+from skillyard.planning.existing import existing_rules
+from support.browsing import client, serving
 from support.cli import run
 from support.workspaces import contents, use_agents, write_rule
 from support.world import link, write, write_skill
@@ -11,7 +15,7 @@ FILES = {
     ".cursor/rules/always.mdc": "---\ndescription:\nglobs: *.md\nalwaysApply: true\n---\nNever log tokens.\n",
     ".cursor/rules/typed.mdc": f"---\ndescription: Types: all\nglobs: *.py,src/**/*.{{ts,tsx}}\n---\n{LONG}",
     ".cursor/rules/db/Migrations.mdc": "---\ndescription: For migrations\nglobs: \n---\nBack up.\n",
-    ".cursor/rules/release.mdc": "---\nalwaysApply: false\n---\nTag the zeppelin.\n",
+    ".cursor/rules/release.mdc": "---\nglobs: null\nalwaysApply: false\n---\nTag the zeppelin.\n",
     ".github/instructions/go.instructions.md": '\ufeff---\r\napplyTo: "cmd/**"\r\n---\r\nUse tabs.\r\n',
     ".github/instructions/tokens.instructions.md": "---\napplyTo: '**'\n---\nNever log tokens.\n",
     "api/.claude/rules/cents.md": "Amounts are in cents.\n",
@@ -167,3 +171,20 @@ def test_init_sees_the_editors_and_names_the_import(project):
     found = run(project, "init", "--yes", "--format=json").json
     assert {"cursor", "vscode"} <= set(found["agents"])
     assert found["next"] == "skillyard import --rules"
+
+
+def test_the_console_shows_them_as_text(project):
+    write(project / ".claude/rules/odd.md", "# <b>Bold</b>\n")
+    with serving(project) as origin:
+        page = client(origin, "writes").get("/workspace").text
+    assert ".cursor/rules/typed.mdc" in page
+    assert "For Copilot CLI, VS Code" in page
+    assert "&lt;b&gt;Bold" in page
+
+
+def test_teammates_see_no_private_file_nor_a_link_to_one(project):
+    write(project / ".gitignore", "mine.md\n")
+    link(project / ".cursor/rules/linked.mdc", write(project / ".claude/rules/mine.md", "My secret habit.\n"))
+    for private in True, False:
+        found = existing_rules(Scan(Project(project), private=private))
+        assert [rule.is_private for rule in found if "secret" in rule.body] == ([True] if private else [])

@@ -96,6 +96,7 @@ def about_agents_rule(data: bytes, kind: RulesFolder, path: str) -> About:
     unknown = tuple(field.key for key, field in fields.items() if key not in known)
     is_always = bool(always_key) and (_text(fields, always_key) or "").strip().lower() == "true"
     written = () if is_always else _globs(fields.get(scope_key))
+    written = () if written in (("null",), ("~",)) else written
     if is_always or {"**", "**/*"} & set(written):
         return replace(about, unknown_keys=unknown)
     try:

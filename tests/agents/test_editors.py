@@ -55,6 +55,13 @@ def test_cursors_file_has_its_keys_and_goes_when_cursor_does(world):
     assert not (world.project / CURSOR).exists()
 
 
+def test_a_rule_that_is_not_compiled_fails_the_check(world):
+    synced(world.project, "cursor")
+    write_rule(world.project, "later", "Be kind.\n")
+    outcome = run(world.project, "doctor", "--check")
+    assert (outcome.status, "Check failed: 1 problem" in outcome.out) == (1, True)
+
+
 def test_a_second_copy_for_vs_code_is_named_with_its_fix(world):
     write(world.project / "CLAUDE.md", "For Claude.\n")
     outcome = synced(world.project, "claude-code", "codex", "vscode")

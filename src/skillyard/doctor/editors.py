@@ -12,6 +12,7 @@ from skillyard.doctor.survey import Skill, Survey
 from skillyard.inventory.items import Item, Kind
 from skillyard.inventory.project import listing
 from skillyard.inventory.scanning import Scan
+from skillyard.planning.compiled.shortfalls import Mishap
 from skillyard.planning.existing import holders
 from skillyard.skill.source import SKILL_FILE
 
@@ -34,6 +35,11 @@ class Finds:
     @property
     def skills(self) -> list[Sighting]:
         return list(self.by_real_file.values())
+
+    @property
+    def losses(self) -> int:
+        """Rules that the compiled files lack are lost, whatever the editor does."""
+        return sum(one.mishap is Mishap.LOST for one in self.instructed.shortfalls)
 
     def of(self, skill: Skill) -> Sighting:
         return self.by_real_file.get(skill.file.real) or _unseen(skill)

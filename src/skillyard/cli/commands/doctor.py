@@ -93,6 +93,8 @@ def command(
     if answers and any(survey.bases[agent].verification is not Verification.COVERED for agent in shown):
         survey = survey_of(start, personal=personal, model=model, context_window=context_window)
     found = problems(survey, counting)
+    losses = sum(one.losses for one in documented.values())
+    failures = losses + (len(trial.lost) if trial else 0) + sum(problem.fails_check for problem in found)
     if output_format == "text":
         if shown:
             _print_overview(survey, shown, counting)
@@ -103,11 +105,10 @@ def command(
         print_instructions(survey, shown, verbose)
         for editor, one in documented.items():
             print_editor(editor, one, verbose)
-        if shown:
+        if found or (shown and not losses):
             _print_problems(survey, found, folder, everything=verbose or check, as_installed=as_installed)
         if check:
-            not_installed = len(trial.lost) if trial else 0
-            _print_verdict(found, not_installed, hint=not readers and survey.project.agents == shown)
+            _print_verdict(found, failures, hint=not readers and survey.project.agents == shown)
 
     if html:
         environment = AgentEnvironment.current(
@@ -124,7 +125,7 @@ def command(
     else:
         verifying.offer_live_check(survey, [agent for agent in shown if agent in counting])
     differs = any(answer.differences or answer.failure for answer in answers.values() if answer.is_installed)
-    if differs or (check and ((trial and trial.lost) or any(problem.fails_check for problem in found))):
+    if differs or (check and failures):
         raise SystemExit(1)
 
 
@@ -150,9 +151,9 @@ def _point_to_trial(survey: Survey, folder: Path) -> None:
             say(f"If these skills are for others to install, run: skillyard doctor {shlex.join(arguments)}")
 
 
-def _print_verdict(found: Sequence[Problem], not_installed: int, hint: bool) -> None:
+def _print_verdict(found: Sequence[Problem], failures: int, hint: bool) -> None:
     say()
-    if not (failures := not_installed + sum(problem.fails_check for problem in found)):
+    if not failures:
         which = " in `keep`" if any(problem.is_accepted for problem in found) else ""
         say(
             f"Check passed: no skill is dropped, misread or unseen, "

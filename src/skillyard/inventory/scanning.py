@@ -278,7 +278,7 @@ class Scan:
         if not off_limits and not personal and os.path.islink(file):
             off_limits = "this is a link, which could lead anywhere; replace it with a file"
         if kind is Kind.SKILL and file.name != SKILL_FILE:
-            off_limits = f"no agent looks for {file.name}; rename it to {SKILL_FILE}"
+            off_limits = f"not every agent finds {file.name}; rename it to {SKILL_FILE}"
         if pin := self._locked.get(file.parent if kind is Kind.SKILL else file):
             standing = Standing.INSTALLED
             source = Source(Origin.REFERENCE, credentials.public(pin.source), pin.revision)

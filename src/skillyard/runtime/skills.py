@@ -124,7 +124,7 @@ def expanded(text: str, skill: Skill, arguments: str = "") -> str:
 
 
 def _flaw(file: Path, skill: Skill) -> str | None:
-    if file.name != SKILL_FILE:
+    if not os.path.isfile(file.with_name(SKILL_FILE)):  # The disk decides whether letter case counts.
         return f"the file must be named {SKILL_FILE}"
     if not Path(os.path.realpath(file)).is_relative_to(skill.folder):
         return "it is a link that leads out of its folder; link the folder instead"

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from skillyard.changes.content import File, Folder, Link
+from skillyard.changes.content import HAS_RUN_BITS, File, Folder, Link
 from skillyard.changes.diff import diff
 from skillyard.changes.plan import Change, Step
 
@@ -42,6 +42,8 @@ def shown(before, after):
     ],
 )
 def test_each_kind_of_difference_is_shown(before, after, expected):
+    if "executable" in expected and not HAS_RUN_BITS:
+        expected = ""
     assert shown(before, after) == expected
 
 

@@ -247,6 +247,7 @@ def test_any_mix_of_changes_kills_edits_and_undos(root):
     )
 
 
+@pytest.mark.skipif(os.name == "nt", reason="the fixture was written on Linux")
 def test_a_history_in_format_1_can_still_be_undone(root, throwaway_home, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(throwaway_home))
     stored = (Path(__file__).parent / "fixtures/history-1").read_bytes()

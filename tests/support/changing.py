@@ -1,13 +1,13 @@
 """Small helpers for tests of file changes."""
 
-from skillyard.changes.content import File, Folder, snapshot
+from skillyard.changes.content import HAS_RUN_BITS, File, Folder, snapshot
 from skillyard.changes.history import plan_undo
 from skillyard.changes.plan import Change, Step
 from skillyard.changes.writer import writing
 
 
 def skill(version):
-    return Folder({"SKILL.md": File(version), "scripts/run": File(b"run " + version, executable=True)})
+    return Folder({"SKILL.md": File(version), "scripts/run": File(b"run " + version, executable=HAS_RUN_BITS)})
 
 
 def plan(root, contents, summary="a change"):

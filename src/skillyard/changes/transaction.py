@@ -6,6 +6,7 @@ journal and record  renames may have begun, and are taken back if the change sto
 The change takes effect at the moment its record is renamed into the history.
 """
 
+import errno
 import os
 import secrets
 import stat
@@ -98,6 +99,8 @@ class Transaction:
                 try:
                     set_aside.append(swap.put(incoming, occupied=bool(step.before)))
                 except (FileExistsError, FileNotFoundError) as error:
+                    if swap.target.parent.is_file():  # which Windows reports as a missing path
+                        raise OSError(errno.ENOTDIR, os.strerror(errno.ENOTDIR)) from error
                     raise edited_meanwhile(swap.target) from error
         self.flush_renames()
         # As late as possible: an editor that has the old file open still writes to it.

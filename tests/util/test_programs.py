@@ -43,5 +43,6 @@ def test_a_child_in_a_session_of_its_own_is_ended_too(tmp_path):
 
 
 def test_the_time_limit_is_named(tmp_path):
-    finished = programs.run("sleep 60", tmp_path, {"PATH": os.defpath}, 0.1, Event())
+    command = f'"{sys.executable}" -c "import time; time.sleep(60)"'
+    finished = programs.run(command, tmp_path, {"PATH": os.defpath}, 0.1, Event())
     assert finished.cut_short == "reached the time limit of 0.1 s"

@@ -60,7 +60,7 @@ def test_connecting_is_idempotent_and_can_be_taken_back_byte_for_byte(world, req
     shown = connect(world, *AGENTS).out
     once_connected = settings_in(world.home)
 
-    assert shown.count(str(programs.installed().hook)) >= len(AGENTS)
+    assert shown.count(programs.installed().hook.as_posix()) >= len(AGENTS)
     assert "secret" not in shown
     assert snapshot(world.project) == project
     assert "Already connected" in connect(world, *AGENTS).out

@@ -7,7 +7,9 @@ from skillyard.changes.writer import writing
 
 
 def skill(version):
-    return Folder({"SKILL.md": File(version), "scripts/run": File(b"run " + version, executable=HAS_RUN_BITS)})
+    return Folder(
+        {"SKILL.md": File(version), "scripts/run": File(b"run " + version, executable=HAS_RUN_BITS)}
+    )
 
 
 def plan(root, contents, summary="a change"):

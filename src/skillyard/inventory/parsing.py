@@ -25,6 +25,16 @@ _LIKE_A_SCOPE = re.compile(
     r"p[aht]{3}s?|globs?|(file)?(match)?(patterns?|paths?|globs?)|files?|folders?|dirs?|director(y|ies)|scopes?"
     r"|appl(y|ies)(to)?|(in|ex)cludes?|(exclude|ignore)d?(paths|globs|files)|filematch|match(es)?"
 )
+# How Windsurf, Antigravity and Kiro say when a rule applies.
+_MODE_KEYS = ("trigger", "inclusion")
+_ALWAYS, _BY_FILE, _ON_REQUEST = (
+    ("always", "always_on"),
+    ("glob", "filematch"),
+    ("manual", "model_decision", "auto"),
+)
+_MODE = re.compile(
+    rf"""(?im)^(?:{"|".join(_MODE_KEYS)}):[ \t"']*(?:{"|".join(_ALWAYS + _BY_FILE + _ON_REQUEST)})["'\s]*$"""
+)
 _KEY = re.compile(r"""^[ \t]*["']?([\w-]+)["']?[ \t]*[:=]""", re.MULTILINE)
 _CONFLICT = re.compile(r"^<{7} .*?^={7}\r?$.*?^>{7} ", re.MULTILINE | re.DOTALL)
 _FENCED = re.compile(r"^(```|~~~).*?^\1", re.MULTILINE | re.DOTALL)
@@ -138,7 +148,9 @@ def note_frontmatter(text: str) -> fences.Fences | None:
     inner = text[bounds.start : bounds.end]
     keys = [_plain(key) for key in _KEY.findall(inner)]
     is_settings = any(key in _RULE_KEYS or _LIKE_A_SCOPE.fullmatch(key) for key in keys)
-    return bounds if is_settings or not inner.strip() or inner.startswith("{") else None
+    return (
+        bounds if is_settings or _MODE.search(inner) or not inner.strip() or inner.startswith("{") else None
+    )
 
 
 def _plain(key: str) -> str:
@@ -146,7 +158,7 @@ def _plain(key: str) -> str:
 
 
 def _with_scope(about: About, fields: dict[str, Field], path: str) -> About:
-    unknown = [field.key for key, field in fields.items() if key not in _RULE_KEYS]
+    unknown = [field.key for key, field in fields.items() if key not in (*_RULE_KEYS, *_MODE_KEYS)]
     if scope := next((key for key in unknown if _LIKE_A_SCOPE.fullmatch(_plain(key))), None):
         raise Unreadable(f"`{scope}` is not a key of a rule; list the files that it applies to under `paths`")
     about = replace(about, unknown_keys=tuple(unknown))
@@ -154,6 +166,7 @@ def _with_scope(about: About, fields: dict[str, Field], path: str) -> About:
     if priority not in list(Priority):
         raise Unreadable(f"`priority` is {priority}; write high, medium or low")
     written = tuple(glob for key in _SCOPE_KEYS for glob in _globs(fields.get(key)))
+    _check_mode(fields, has_patterns=bool(written))
     if written in (("**",), ("**/*",)):
         written = ()
     elif not written and (_text(fields, "alwaysapply") or "").strip().lower() == "false":
@@ -166,6 +179,17 @@ def _with_scope(about: About, fields: dict[str, Field], path: str) -> About:
         raise Unreadable(f"in `paths`, {error}") from None
 
 
+def _check_mode(fields: dict[str, Field], *, has_patterns: bool) -> None:
+    for key in (key for key in _MODE_KEYS if key in fields):
+        mode = (fields[key].text or "").strip()
+        if mode.lower() in _BY_FILE and not has_patterns:
+            raise Unreadable(f"`{key}` is {mode}, but no `paths` say when it applies; add them")
+        if mode.lower() not in (*_ALWAYS, *_BY_FILE):
+            raise Unreadable(
+                f"`{key}` is {mode}, but no rule waits for a request; make it a skill, or delete that line"
+            )
+
+
 def _globs(field: Field | None) -> tuple[str, ...]:
     if field is None:
         return ()
@@ -174,7 +198,8 @@ def _globs(field: Field | None) -> tuple[str, ...]:
     # YAML takes `*.py` for an alias, and the repair then makes one text of a whole list.
     if len(texts) < len(nodes) or any(text.startswith("[*") for text in texts):
         raise Unreadable(f'`{field.key}` is not a list of patterns; put each in quotes: ["*.py", "src/**"]')
-    return tuple(glob for text in texts for glob in globs.split(text))
+    patterns = (node.text for node in nodes if isinstance(node, Scalar) and node.value is not None)
+    return tuple(glob for text in patterns for glob in globs.split(text))
 
 
 def _text(fields: dict[str, Field], key: str) -> str | None:

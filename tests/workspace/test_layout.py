@@ -72,6 +72,23 @@ def test_a_private_file_loses_no_rule_and_changes_nothing_that_is_committed(worl
     assert contents(world.project) == shared
 
 
+def test_rules_in_a_folder_that_git_ignores_are_said_to_be_private(world):
+    write(world.project / ".gitignore", ".agents/\n")
+    write_rule(world.project, "a")
+    assert ".agents/rules: git ignores this folder" in sync(world)
+    write(world.project / ".gitignore", ".agents/rules/a.md\n")
+    assert "git ignores" not in sync(world)
+
+
+def test_a_compiled_file_that_git_ignores_is_named_once(world):
+    write(world.project / ".gitignore", ".claude/\nCLAUDE.local.md\n")
+    write(world.project / "CLAUDE.local.md", "Mine.\n")
+    write_rule(world.project, "a")
+    write_rule(world.project, "b", LONG, paths=["*.py"])
+    assert "git ignores .claude/rules/skillyard/b.md, so teammates lack" in sync(world)
+    assert "teammates" not in sync(world)
+
+
 def test_always_on_rules_come_first_by_priority_and_scoped_ones_as_a_line(world):
     write_rule(world.project, "a", "Low.", priority="low")
     write_rule(world.project, "b", LONG, paths=["*.py"], title="Types", priority="high")
@@ -154,6 +171,14 @@ def test_a_rules_folder_that_links_to_the_rules_gets_nothing_written_into_it(wor
         ('pahts: "*.py"', 1, "`pahts` is not a key", None),
         ('paths: "*.py"\nexclude: "a.py"', 1, "`exclude` is not a key", None),
         ("priority: low\nonly_in: api", 0, "`only_in` in its frontmatter has no effect", "Body."),
+        ("only_in: api", 0, "`only_in` sets nothing here", "only_in: api"),
+        ("trigger: manual", 1, "`trigger` is manual", None),
+        ('trigger: model_decision\nglobs: "*.py"', 1, "make it a skill", None),
+        ("inclusion: fileMatch", 1, "no `paths` say when", None),
+        ('trigger: glob\nglobs: "*.py"', 0, "", "- `*.py`: Body."),
+        ("trigger: always_on", 0, "", "## Rule: a\n\nBody."),
+        ("Trigger: a failed deploy", 0, "", "Trigger: a failed deploy"),
+        ("globs: null\nalwaysApply: true", 0, "", "## Rule: a\n\nBody."),
         ("\nNever: push to main\n", 0, "", "Never: push to main"),
         ("Do this: a: b\n- and [that", 0, "", "- and [that"),
     ],

@@ -26,8 +26,7 @@ from skillyard.planning.drafted_rules import changed_rules, rules_after
 from skillyard.planning.privacy import keep_ignored
 from skillyard.planning.report import Action, Remark
 from skillyard.util.globs import literal
-from skillyard.util.wording import joined
-from skillyard.workspace import fallbacks, layout, merging
+from skillyard.workspace import fallbacks, layout, merging, surprises
 from skillyard.workspace.layout import Layout, Planner
 
 _OPT_OUTS = [line for agent in AGENTS.values() if (line := agent.instructions.opt_out)]
@@ -40,8 +39,10 @@ def sync_rules(draft: Draft, *, private: bool = True) -> None:
     """The rules' part of `sync`. Without `private`, nothing that git ignores has a say."""
     if not draft.installation.project.is_personal:
         scan = Scan(draft.installation.project, (Kind.RULE,), private)
-        compiler = Compiler(draft, scan, rules_after(draft, scan), changed_rules(draft))
+        rules = rules_after(draft, scan)
+        compiler = Compiler(draft, scan, rules, changed_rules(draft))
         compiler.run()
+        draft.report.notes += surprises.ignored_rules(scan, rules)
         draft.report.problems += compiler.obstacles
         draft.report.problems += [Remark(compiler.label(one.file), one.cause) for one in compiler.broken]
 
@@ -81,6 +82,8 @@ class Compiler:
         self.broken = [one for one in self.scan.broken if not self.scan.is_private(str(one.file))]
         self._unreadable = {one.file for one in self.broken} - set(self.replaced)
         self._owners: dict[Path, str] = {}
+        self._new_files: set[Path] = set()
+        """Those that are meant to be committed."""
 
     def run(self, only: Collection[str] | None = None) -> None:
         """`only` limits the work to the rules at these paths, and to the root's pointers."""
@@ -92,10 +95,9 @@ class Compiler:
             planned = Delivery(self._project, self.draft.steps)
             self.obstacles += fallbacks.keep_loaded(self.draft, planned, agent, paths)
         for rule in self.rules:
-            if rule.about.unknown_keys and (only is None or rule.path in only):
-                unknown = joined([f"`{key}`" for key in rule.about.unknown_keys])
-                text = f"{unknown} in its frontmatter has no effect, and reaches no agent"
-                self.draft.note(self.label(rule.file), text, "only `paths` limits where a rule applies")
+            if only is None or rule.path in only:
+                self.draft.report.notes += surprises.idle_keys(rule, self.label(rule.file))
+        self.draft.report.notes += surprises.ignored_outputs(self.scan, self._new_files)
         if self.rules and self.scan.private and not self.obstacles and not self.draft.report.problems:
             self._tell_shortfalls([rule for rule in self.rules if only is None or rule.path in ("", *only)])
 
@@ -184,6 +186,7 @@ class Compiler:
         self._write(real, found, data if data or is_linked else None)
         if file in chosen.local and not found:
             keep_ignored(self.draft, real)
+            self._new_files.discard(real)
 
     def _with_opt_outs(self, page: Page, readers: list[Reader], *, is_needed: bool) -> Page:
         """In a rules folder the frontmatter is ours too, though a formatter may have changed its quotes."""
@@ -302,6 +305,8 @@ class Compiler:
 
     def _write(self, file: Path, found: File | None, data: bytes | None) -> None:
         after = None if data is None else rewritten(found, data)
+        if after and not found:
+            self._new_files.add(Path(os.path.realpath(file)))
         if after != found:
             self.draft.write(file, found, after)
             self.draft.tell(self.label(file), Action.COMPILE, "rules" if after else "removed with its rules")

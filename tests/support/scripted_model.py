@@ -224,7 +224,7 @@ def _chat(answer):
         {**frame, "choices": [{"index": 0, "finish_reason": stop, part: message}]}
         for part in ("message", "delta")
     )
-    return whole, [chunk]
+    return {**whole, "object": "chat.completion"}, [chunk]
 
 
 def _gemini(answer):

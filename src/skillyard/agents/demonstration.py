@@ -11,9 +11,9 @@ from skillyard.agents.logs import Reader
 
 @dataclass(frozen=True)
 class Act:
-    kind: Literal["ask", "run", "write", "edit", "delete"]
+    kind: Literal["ask", "object", "run", "write", "edit", "delete"]
     text: str = ""
-    """The request, the command, the file's content, or the edit as a diff."""
+    """The request, what the user said in refusing a step, the command, the file's content, or a diff."""
     place: str = ""
     """The file, or for a request or a command the working folder."""
     worked: bool = True

@@ -58,7 +58,7 @@ class Permissions:
         answer: object = self._approve(request) if self._approve else False
         if inspect.iscoroutine(answer):
             answer.close()
-            raise Denied(f"This {request.tool} call was not allowed: `approve` must not be async.")
+            raise Denied(f"This {request.tool} call was not allowed: an async `approve` needs `acall`.")
         if answer is not True:
             raise Denied(f"The user did not allow this {request.tool} call. Do not try it another way.")
 

@@ -1,25 +1,30 @@
 """The face of the runtime, for people who build their own agent."""
 
+import copy
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from skillyard.errors import UnusableInput
 from skillyard.inventory.library import Folder
+from skillyard.runtime.awaiting import Worker, awaited
 from skillyard.runtime.catalog import DEFAULT_BUDGET, Catalog, estimate_tokens, render
 from skillyard.runtime.host import Host
-from skillyard.runtime.permissions import Approve, Permissions
+from skillyard.runtime.permissions import Permissions
 from skillyard.runtime.processes import Processes
 from skillyard.runtime.skill_tools import offered_tools, skill_tools
 from skillyard.runtime.skills import Finder, Skill
-from skillyard.runtime.tools import Arguments, Load, Tool, ToolResult, call_among
+from skillyard.runtime.tools import Arguments, Load, Request, Tool, ToolResult, call_among
 from skillyard.util.wording import joined
 
 
 class Runtime:
-    """Skills for one conversation. It follows the files as they change. Use it from one thread at a time."""
+    """Skills for a conversation, and through `conversation()` for many. It follows the files as they change.
+
+    Use each conversation from one thread at a time, or through its async methods.
+    """
 
     def __init__(
         self,
@@ -27,7 +32,7 @@ class Runtime:
         *,
         cwd: Folder = ".",
         disabled: str | Iterable[str] = (),
-        approve: Approve | None = None,
+        approve: Callable[[Request], bool | Awaitable[bool]] | None = None,
         budget: int = DEFAULT_BUDGET,
         count_tokens: Callable[[str], int] = estimate_tokens,
         script_timeout: float = 120,
@@ -47,11 +52,23 @@ class Runtime:
         if finder.unmatched:
             raise UnusableInput(f"Cannot disable {joined(sorted(finder.unmatched))}: no such skill.")
         working = _folder(cwd).resolve()
-        processes = Processes(working, os.environ if env is None else env, script_timeout)
-        self._host = Host(working, finder, Permissions(approve), processes)
+        self._new_processes = partial(Processes, working, os.environ if env is None else env, script_timeout)
+        self._approve = awaited(approve) if approve else None
         self._budget = budget
         self._count_tokens = count_tokens
+        self._begin(working, finder)
+
+    def _begin(self, folder: Path, finder: Finder) -> None:
+        """All that belongs to one conversation."""
+        self._host = Host(folder, finder, Permissions(self._approve), self._new_processes())
         self._tools_of_turn: Callable[[], list[Tool]] | None = None
+        self._worker = Worker()
+
+    def conversation(self) -> "Runtime":
+        """The same skills and settings, with grants and a history of its own. Any thread may ask for one."""
+        other = copy.copy(self)
+        other._begin(self._host.folder, self._host.finder.another())
+        return other
 
     @property
     def skills(self) -> list[Skill]:
@@ -98,6 +115,14 @@ class Runtime:
     def call(self, tool: str, arguments: Arguments) -> ToolResult:
         """Answers a model's tool call, with arguments as JSON or parsed. A bad call gives an error result."""
         return call_among(skill_tools(self._host), tool, arguments)
+
+    async def abegin_turn(self, prompt: str) -> str:
+        """`begin_turn`, without blocking the event loop."""
+        return await self._worker.run(self.begin_turn, prompt)
+
+    async def acall(self, tool: str, arguments: Arguments) -> ToolResult:
+        """`call`, without blocking the event loop. Calls that overlap take turns. `approve` may be async."""
+        return await self._worker.run(self.call, tool, arguments)
 
     def allows(self, tool: str, subject: str = "") -> bool:
         """Whether a skill of this turn grants a call of your own tool, such as `("Bash", "git status")`."""

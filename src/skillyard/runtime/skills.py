@@ -44,6 +44,12 @@ class Finder:
         self._disabled = set(map(folded, self.unmatched))
         self._parsed: dict[Path, Document] = {}
 
+    def another(self) -> "Finder":
+        """For use in another thread. The two share only what they have parsed."""
+        other = Finder(self._folders, self._disabled.copy())
+        other._parsed = self._parsed
+        return other
+
     def find(self) -> dict[str, Skill]:
         """By name. Of two namesakes, the one in the earlier folder wins."""
         self.warnings = []

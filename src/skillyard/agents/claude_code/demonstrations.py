@@ -15,6 +15,7 @@ from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.logs import Reader
 
 _ARGUMENTS = re.compile(r"<command-args>(.*)</command-args>", re.DOTALL)
+_REFUSED = re.compile(r"The user doesn't want to proceed.*?the user said:\n(.*?)(?:\n\nNote: .*)?", re.DOTALL)
 _NOT_TYPED = re.compile(r"\s*<[a-z]+[-_][\w-]+>|\[Request interrupted")
 
 
@@ -26,6 +27,7 @@ class _Block(Struct):
     input: dict[str, Any] = {}
     tool_use_id: str = ""
     is_error: bool | None = None
+    content: Any = None
 
 
 class _Message(Struct):
@@ -55,6 +57,8 @@ def acts(file: Path, reader: Reader) -> Iterator[Act]:
                 started[block.id] = act
             elif block.type == "tool_result" and block.tool_use_id in started:
                 yield replace(started.pop(block.tool_use_id), worked=not block.is_error)
+                if block.is_error and (refusal := _REFUSED.fullmatch(str(block.content))):
+                    yield Act("object", refusal[1], row.cwd)
             elif block.type == "text" and row.type == "user" and (request := _request(block.text)):
                 yield Act("ask", request, row.cwd)
 

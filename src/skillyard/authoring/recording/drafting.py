@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from skillyard.agents.demonstration import Act
+from skillyard.authoring.recording.corrections import corrections
 from skillyard.authoring.recording.inputs import Inputs, placeholder
 from skillyard.authoring.recording.secrets import Secrets
-from skillyard.authoring.recording.steps import procedure
+from skillyard.authoring.recording.steps import checks_among, procedure
 from skillyard.checks.audit.secrets.files import may_hold_secrets
 from skillyard.errors import UnusableInput
 from skillyard.inventory.items import Kind
@@ -17,7 +18,7 @@ from skillyard.inventory.naming import title_of
 from skillyard.planning.texts import composed
 from skillyard.skill.source import SKILL_FILE
 from skillyard.skill.starter_cases import starter_cases
-from skillyard.util.wording import counted, printable_lines
+from skillyard.util.wording import counted, joined, printable_lines
 
 MAX_STEPS = 100
 MAX_STEP_CHARACTERS = 100_000
@@ -25,6 +26,7 @@ MAX_STEP_CHARACTERS = 100_000
 _MAX_BODY_LINES = 300
 _MAX_INLINE_LINES = 20
 _MAX_REQUEST_WIDTH = 300
+_MAX_CORRECTIONS = 20
 _EXPANDED = re.compile(r"!`|```!|\$(?:\d|ARGUMENTS|\{CLAUDE_)")
 _PLAIN_SENTENCE = re.compile(r"[^\W\d_][\w ,./'-]{0,100}")
 _WRITTEN = re.compile(r"""(?:>|\btee(?: -a)? ) ?["']?([^\s"';&|>]+)""")
@@ -82,13 +84,17 @@ def draft(
     files: dict[str, str] = {}
     inline = min(_MAX_INLINE_LINES, _MAX_BODY_LINES // len(steps) - 4)
     lines = "\n".join(_step(number, step, inputs, files, inline) for number, step in enumerate(steps, 1))
+    checks = checks_among(steps)
+    said = [cleaned(text) for text in corrections(acts)[-_MAX_CORRECTIONS:]]
+    lines += _checks(checks) + _corrections(said, files)
     variables = secrets.variables_in("\n".join([lines, *files.values()]))
     body = _body(name, lines, inputs, variables)
     summary = cleaned(description) if description else _description(request, len(steps))
     done_well = ["The skill's steps are carried out in order, with the values that the request gives."]
+    done_well += ["The checks among those steps are run, and pass."] if checks else []
     cases = starter_cases(name, summary, request=request, expectations=done_well)
     files = {SKILL_FILE: composed(Kind.SKILL, name, body, summary), **files, **cases}
-    done = sum(act.kind != "ask" for act in acts)
+    done = sum(act.kind not in ("ask", "object") for act in acts)
     recorded = {key: value for value, key in inputs.names.items()}
     return Draft(name, files, len(steps), done - len(steps), recorded, variables)
 
@@ -140,9 +146,32 @@ def _step(number: int, step: Act, inputs: Inputs, files: dict[str, str], inline_
         file = f"references/step-{number}.{'sh' if step.kind == 'run' else 'txt'}"
         files[file] = f"{text}\n"
         return f"{number}. {title} as in [{file}]({file}).\n"
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    block = f"{fence}{_LANGUAGES[step.kind]}\n{text}\n{fence}\n"
+    block = _fenced(text, _LANGUAGES[step.kind])
     return f"{number}. {title}:\n{textwrap.indent(block, ' ' * len(f'{number}. '))}"
+
+
+def _checks(numbers: Sequence[int]) -> str:
+    if not numbers:
+        return ""
+    which = f"step{'s' if len(numbers) > 1 else ''} {joined(list(map(str, numbers)))}"
+    return f"\n## Checks\n\nProve the work with {which}. Do not skip or weaken a check to get a pass.\n"
+
+
+def _corrections(said: Sequence[str], files: dict[str, str]) -> str:
+    parts = ["\n## Corrections\n\nThe user said this when the task was first done. Heed it from the start.\n"]
+    for number, text in enumerate(said, 1):
+        if _EXPANDED.search(text) or len(text) > 2 * _MAX_REQUEST_WIDTH:
+            file = f"references/correction-{number}.txt"
+            files[file] = f"{text}\n"
+            parts.append(f"See [{file}]({file}).\n")
+        else:
+            parts.append(_fenced(text, "text"))
+    return "\n".join(parts) if said else ""
+
+
+def _fenced(text: str, language: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}\n"
 
 
 def _code(text: str) -> str:
@@ -166,6 +195,5 @@ def _body(name: str, steps: str, inputs: Inputs, variables: list[str]) -> str:
 def _description(request: str, steps: int) -> str:
     example = textwrap.shorten(re.sub(r"[<>`]", " ", request), _MAX_REQUEST_WIDTH, placeholder=" ...")
     example = example if example != "..." else request[:_MAX_REQUEST_WIDTH]  # a language without spaces
-    return (
-        f"Follows a recorded procedure of {counted(steps, 'step')}. Use when asked something like: {example}"
-    )
+    does = f"Follows a recorded procedure of {counted(steps, 'step')}."
+    return f"Use when asked something like: {example.rstrip('.')}. {does}"

@@ -7,7 +7,7 @@ from itertools import count, pairwise
 from pathlib import PurePosixPath
 
 from skillyard.agents.demonstration import Act
-from skillyard.authoring.recording.steps import simple_commands
+from skillyard.authoring.recording.commands import simple_commands
 
 _PLAIN = re.compile(r"(?=.*[^\W_])[\w~./@:+][\w ~./@:+-]{2,200}")
 _VERSION = re.compile(r"(?<![\d.])\d+\.\d+\.\d+(?![\d]|\.\d)")

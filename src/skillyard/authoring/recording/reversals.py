@@ -1,0 +1,88 @@
+"""Steps that a later one takes back. In doubt both stay, since the author can delete but not restore them."""
+
+import os
+import re
+from collections.abc import Sequence
+
+from skillyard.agents.demonstration import Act
+from skillyard.authoring.recording.commands import is_check, simple_commands
+
+_PAIRS = [
+    re.compile(f"{doing}\n{undoing}")
+    for doing, undoing in (
+        (r"git tag (?:-[as] )?(\S+).*", r"git tag (?:-d|--delete) \1"),
+        (r"git branch (\S+)", r"git branch -[dD] \1"),
+        (r"git add (.+)", r"git (?:restore --staged|reset(?: HEAD)?(?: --)?) \1"),
+        (r"git commit (?!.*--amend).*", r"git reset --soft HEAD(?:~1?|\^)"),
+        (r"git stash", r"git stash pop"),
+        (r"(.+) (?:install|add|i)(?: -\S+)* (\S+)", r"\1 (?:uninstall|remove|rm)(?: -y)? \2"),
+        (r"((?:git )?mv) (\S+) (\S+)", r"\1 \3 \2"),
+        (r"(?:touch|mkdir(?: -p)?|cp \S+) (\S+)", r"(?:rm(?: -[rf]+)?|rmdir) \1"),
+    )
+]
+_RESTORING = re.compile(r"git (?:restore|checkout(?: HEAD)?)(?: --)? (?!-)")
+_REMOVING = re.compile(r"rm(?: -f)? (?!-)")
+
+
+def taken_back(steps: Sequence[Act], act: Act, before_correction: Sequence[Act]) -> set[int]:
+    """The indexes of the steps that `act` undoes, if it does nothing else.
+
+    A step was of use if a command ran on its result, unless the user has objected since.
+    """
+    undone = _undone(steps, act)
+    later = (step for n, step in enumerate(steps) if undone and n > min(undone) and n not in undone)
+    for step in (step for step in later if step.kind == "run" and not is_check(step.text)):
+        if step not in before_correction or step.text.startswith("git "):
+            return set()
+    return undone
+
+
+def _undone(steps: Sequence[Act], act: Act) -> set[int]:
+    if act.kind == "delete":
+        return _changes_to(steps, [act.place], first="write")
+    if act.kind == "edit":
+        return _last([_is_opposite(step, act) for step in steps])
+    words = _words(act)
+    line = " ".join(words)
+    for pattern, first in (_RESTORING, None), (_REMOVING, "write"):
+        if command := pattern.match(line):
+            files = [os.path.join(act.place, word) for word in words[command[0].count(" ") :]]
+            if changes := _changes_to(steps, files, first):
+                return changes
+    if line in ("git reset --hard", "git reset --hard HEAD", "git checkout .", "git restore ."):
+        written = {step.place for step in steps if step.kind == "write"}  # which git may not know
+        return {n for n, step in enumerate(steps) if step.kind == "edit" and step.place not in written}
+    pairs = (f"{' '.join(_words(step))}\n{line}" if step.place == act.place else "" for step in steps)
+    return _last([any(pattern.fullmatch(pair) for pattern in _PAIRS) for pair in pairs])
+
+
+def _words(act: Act) -> list[str]:
+    """Nothing unless it is one command."""
+    commands = list(simple_commands(act.text)) if act.kind == "run" and len(act.text) < 1000 else []
+    return commands[0] if len(commands) == 1 else []
+
+
+def _changes_to(steps: Sequence[Act], files: Sequence[str], first: str | None) -> set[int]:
+    """Nothing unless each file has some, of which the first is of that kind."""
+    found: set[int] = set()
+    for file in map(os.path.normpath, files):
+        own = [
+            n for n, step in enumerate(steps) if step.kind != "run" and os.path.normpath(step.place) == file
+        ]
+        if not own or first not in (None, steps[own[0]].kind):
+            return set()
+        found.update(own)
+    return found
+
+
+def _last(matches: Sequence[bool]) -> set[int]:
+    numbers = [number for number, is_match in enumerate(matches) if is_match]
+    return set(numbers[-1:])
+
+
+def _is_opposite(step: Act, edit: Act) -> bool:
+    def side(act: Act, sign: str) -> list[str]:
+        return [line[1:] for line in act.text.split("\n") if line.startswith((sign, " "))]
+
+    is_same_file = step.kind == "edit" and step.place == edit.place and bool(edit.text)
+    return is_same_file and (side(step, "+"), side(step, "-")) == (side(edit, "-"), side(edit, "+"))

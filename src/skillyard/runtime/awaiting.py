@@ -1,0 +1,58 @@
+"""Lets async code use a conversation, whose work on files and scripts blocks."""
+
+import asyncio
+import inspect
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import ContextVar, copy_context
+from typing import Any, TypeVar
+
+from skillyard.runtime.permissions import Approve
+from skillyard.runtime.tools import Request
+
+T = TypeVar("T")
+
+
+class _Caller:
+    """The task that awaits a call. Once it is cancelled, nothing is approved in its name."""
+
+    def __init__(self) -> None:
+        self.loop = asyncio.get_running_loop()
+        self.question: Future[Any] | None = None
+        self.has_left = False
+
+    def leave(self) -> None:
+        self.has_left = True
+        if self.question:
+            self.question.cancel()
+
+
+_caller: ContextVar[_Caller | None] = ContextVar("caller", default=None)
+
+
+class Worker:
+    """One thread: a conversation's calls keep their order, and a slow one holds up no other conversation."""
+
+    def __init__(self) -> None:
+        self._thread = ThreadPoolExecutor(1, "skillyard")
+
+    async def run(self, work: Callable[..., T], *arguments: object) -> T:
+        caller, context = _Caller(), copy_context()
+        context.run(_caller.set, caller)
+        try:
+            return await asyncio.wrap_future(self._thread.submit(context.run, work, *arguments))
+        finally:
+            caller.leave()
+
+
+def awaited(approve: Callable[[Request], bool | Awaitable[bool]]) -> Approve:
+    """In a worker, an async `approve` runs on the caller's loop."""
+
+    def ask(request: Request) -> Any:
+        answer, caller = approve(request), _caller.get()
+        if caller and inspect.iscoroutine(answer):
+            caller.question = asyncio.run_coroutine_threadsafe(answer, caller.loop)
+            answer = not caller.has_left and caller.question.result()
+        return False if caller and caller.has_left else answer
+
+    return ask

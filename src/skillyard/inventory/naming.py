@@ -1,5 +1,6 @@
 """Names and paths come from anyone, and become places on the disk. All are checked here."""
 
+import os
 import re
 import unicodedata
 from pathlib import Path
@@ -12,6 +13,7 @@ from skillyard.inventory.items import Item, Kind, is_noise
 from skillyard.inventory.links import COPY_MARKER
 from skillyard.inventory.scanning import Scan
 from skillyard.util.names import folded
+from skillyard.util.walking import NEVER_SEARCHED
 
 MAX_NAME_LENGTH = 64
 MAX_FILE_DEPTH = 16
@@ -27,6 +29,10 @@ class NameTaken(Refusal):
             "Edit that one, or choose another name."
         )
         self.holder = holder
+
+
+class MissingFolder(UnusableInput):
+    """Items could be attached to the folder, if it existed."""
 
 
 def is_portable(name: str) -> bool:
@@ -61,12 +67,22 @@ def title_of(name: str) -> str:
 
 
 def free_place(
-    inventory: Inventory, scan: Scan, kind: Kind, path: str, name: str, leaving: Item | None = None
+    inventory: Inventory,
+    scan: Scan,
+    kind: Kind,
+    path: str,
+    name: str,
+    leaving: Item | None = None,
+    *,
+    makes_folder: bool = False,
 ) -> Path:
     """Where an item of this name would lie. `leaving` is one that gives its name up in the same change."""
     if not leaving or name != leaving.place_name:
         check_name(name, kind)
-    if path not in scan.paths or not keys.is_path(path):
+    if _can_be_made(scan, path):
+        if not makes_folder:
+            raise MissingFolder(f"Nothing can be attached to {path!r}, since there is no such folder.")
+    elif path not in scan.paths or not keys.is_path(path):
         raise UnusableInput(
             f"Nothing can be attached to {path!r}. Name an existing folder of this project that is not "
             "hidden, ignored, excluded or a project of its own."
@@ -76,6 +92,19 @@ def free_place(
         raise Refusal(f"{inventory.shown(folder)} leads away through a link. Replace the link with a folder.")
     check_unique(inventory, scan, kind, path, name, leaving)
     return folder / (name if kind is Kind.SKILL else f"{name}.md")
+
+
+def _can_be_made(scan: Scan, path: str) -> bool:
+    """Whether a folder is missing, and would be searched for items if it were there."""
+    root = scan.project.root
+    if not keys.is_path(path) or os.path.lexists(root / path) or scan.project.is_too_wide:
+        return False
+    above = keys.path_of(path)
+    is_skipped = keys.name_of(path).startswith(".") or keys.name_of(path) in NEVER_SEARCHED
+    if is_skipped or not (above in scan.paths or _can_be_made(scan, above)):
+        return False
+    any_file = root / path / "file"  # git matches a pattern such as `build/` only for what lies inside
+    return not scan.project.excludes(any_file) and not scan.ignored.covers(any_file)
 
 
 def check_unique(

@@ -11,6 +11,7 @@ from skillyard.checks.lint.unsaved import lint_draft
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.inventory import installed_state, keys, naming, tracking
 from skillyard.inventory.ignored import repository_around
+from skillyard.inventory.installation import Installation
 from skillyard.inventory.inventory import Inventory
 from skillyard.inventory.items import Item, Kind, Standing
 from skillyard.inventory.project import Project
@@ -153,12 +154,12 @@ class _Work:
         placing.rewrite(self.draft, item, files)
 
     def _move(self, item: Item, request: Move) -> None:
-        path = item.path if request.path is None else request.path
+        path = "" if request.personal else item.path if request.path is None else request.path
         own_name = item.place_name
         target = self._vacancy(path, request.new_name or own_name, leaving=item)
-        if (path, target.place_name) == (item.path, own_name):
+        if (target.personal, path, target.place_name) == (item.personal, item.path, own_name):
             raise UnusableInput(f"The {item.kind} {item.key} is there already. Give another path or name.")
-        if target.place_name != own_name:
+        if target.place_name != own_name or target.personal != item.personal:
             refuse_installed(item)
         if item.standing is Standing.PRIVATE:
             target = replace(target, standing=Standing.PRIVATE)
@@ -176,7 +177,11 @@ class _Work:
             if target.place_name != own_name:
                 content, files = renamed(content, target.place_name), renamed(files, target.place_name)
         self.after = self._holding(target, files)
-        placing.put(self.draft, target, content, item.place)
+        arriving = self.draft
+        if target.personal != item.personal:
+            arriving = Draft(Installation(self._destination.project), copy=self.draft.copy)
+            arriving.steps = self.draft.steps  # one change, so that one undo takes it back
+        placing.put(arriving, target, content, item.place)
 
     def _fork(self, item: Item, request: Fork) -> None:
         if item.kind is not Kind.SKILL:
@@ -213,9 +218,16 @@ class _Work:
             shown = self.inventory.shown(folder / min(ignored))
             raise Refusal(f"Git ignores {shown}, so this cannot be committed or saved.")
 
+    @property
+    def _destination(self) -> Scan:
+        turns_personal = isinstance(self.request, Move) and self.request.personal
+        return self.inventory.scan_for(personal=True) if turns_personal else self.scan
+
     def _vacancy(self, path: str, name: str, leaving: Item | None = None) -> Item:
-        kind, project = self.request.kind, self.scan.project
-        place = naming.free_place(self.inventory, self.scan, kind, path, name, leaving)
+        scan = self._destination
+        kind, project = self.request.kind, scan.project
+        makes_folder = isinstance(self.request, Create) and self.request.makes_folder
+        place = naming.free_place(self.inventory, scan, kind, path, name, leaving, makes_folder=makes_folder)
         if kind is Kind.SKILL:
             for key in {*self.draft.wanted, *self.draft.locked}:
                 is_leaving = leaving and project.folder_of(key) == leaving.place
@@ -242,9 +254,9 @@ class _Work:
         return item
 
     def _compile(self) -> None:
-        changed = [item for item in (self.before, self.after) if item]
+        changed = [item for item in (self.before, self.after) if item and not item.personal]
         rules = [item for item in self.scan.items if item.kind is Kind.RULE and item is not self.before]
-        rules += [self.after] if self.after else []
+        rules += [item for item in changed if item is self.after]
         compiler = Compiler(self.draft, self.scan, rules, [item.file for item in changed])
         compiler.run(only={item.path for item in changed})
         if compiler.obstacles:

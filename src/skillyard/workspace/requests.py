@@ -16,6 +16,8 @@ class Create:
     personal: bool = False
     more: Mapping[str, Texts] = field(default_factory=dict)
     """Further skills for the same place and the same change, by name."""
+    makes_folder: bool = False
+    """Whether `path` may be a folder that does not exist yet."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ class Update(OnExisting):
 class Move(OnExisting):
     path: str | None = None
     new_name: str | None = None
+    personal: bool = False
+    """Whether it goes to the user's own items, instead of to `path`."""
 
 
 @dataclass(frozen=True)

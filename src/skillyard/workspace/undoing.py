@@ -38,7 +38,7 @@ def _is_rule(path: Path) -> bool:
 def _with_compiled(project: Project, steps: list[Step], private: bool) -> list[Step]:
     scan, draft = Scan(project, (Kind.RULE,), private), Draft(Installation(project))
     draft.steps = {step.path: step for step in steps}
-    changed = [_rule(scan, step) for step in steps]
+    changed = [_rule(scan, step) for step in steps if step.path.is_relative_to(project.root)]
     rules = [rule for rule in scan.items if rule.file not in draft.steps]
     rules += [rule for rule in changed if rule.planned and not rule.unusable]
     compiler = Compiler(draft, scan, rules, list(draft.steps))

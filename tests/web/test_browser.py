@@ -1,122 +1,24 @@
-"""The console in real Chromium. One module, so that all of it shares one browser."""
+"""The console in real Chromium: editing, and what keeps others out."""
 
-import os
 import re
-import shutil
-import threading
 from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import TimeoutError as TooSlow
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from starlette.responses import HTMLResponse
 
 from skillyard.skill.quoting import quoted
 from skillyard.web.access import Identity
-from skillyard.web.serving import LocalServer
 from support.browsing import Tokens, client, keep_eval_result, listening, serving
 from support.cli import run
+from support.clicking import area, editor, press, retype, save
 from support.remotes import GitHub, skills
 from support.workspaces import write_memory, write_rule
 from support.world import skill_text, write, write_skill
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-THRIFTY = [
-    "--disable-gpu",
-    "--kiosk",
-    "--disable-smooth-scrolling",
-    "--enable-low-end-device-mode",
-    "--disable-software-rasterizer",
-    "--disable-site-isolation-trials",
-    "--renderer-process-limit=1",
-]
-STEPS = "One.\n\nTwo.\n\nThree.\n"
 HOSTILE = "\"'></textarea></title></pre><img data-hit src=x onerror=alert(1)><script>alert(2)</script>"
 HOSTILE_NAME = "\"'><img data-hit src=x onerror=alert(1)>"
-
-expect.set_options(timeout=20_000)
-
-
-@pytest.fixture(scope="module")
-def window(tmp_path_factory):
-    """A new one costs a second. Each test has its own port, and so its own storage."""
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
-    env = {"HOME": str(tmp_path_factory.mktemp("browser")), "PATH": os.environ["PATH"]}
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=[*QUIET, *THRIFTY], env=env)
-        context = browser.new_context(viewport={"width": 840, "height": 600})
-        context.new_page()  # keeps the window open
-        yield context
-
-
-@pytest.fixture
-def context(window):
-    """Fails the test on any script error, dialog or breach of the content security policy."""
-    faults = []
-    listeners = {
-        "weberror": lambda error: faults.append(error.error),
-        "dialog": lambda dialog: (faults.append(dialog.message), dialog.dismiss()),
-        "console": lambda said: "Content Security" in said.text and faults.append(said.text),
-    }
-    for event, listener in listeners.items():
-        window.on(event, listener)
-    yield window
-    for page in window.pages[1:]:
-        page.close()
-    for event, listener in listeners.items():
-        window.remove_listener(event, listener)
-    assert faults == []
-
-
-@pytest.fixture
-def server(world):
-    server = LocalServer(world.project, port=0)
-    thread = threading.Thread(target=server.run)
-    thread.start()
-    yield server
-    server.stop()
-    thread.join()
-
-
-@pytest.fixture
-def tab(server, context):
-    """Opens a page of the console in a new tab."""
-    signed_in = context.request.get(server.new_link(), max_redirects=0)
-    base = server.origin + signed_in.headers["location"]
-
-    def open_tab(path="", /, **query):
-        page = context.new_page()
-        page.goto(f"{base}{path}?{urlencode(query)}".rstrip("?"))
-        return page
-
-    return open_tab
-
-
-@pytest.fixture
-def notes(world):
-    return write_skill(world.project / ".agents/skills/notes", body=STEPS)
-
-
-def editor(tab, name="notes"):
-    return tab("item", kind="skill", place=f".agents/skills/{name}")
-
-
-def area(page):
-    return page.get_by_label("Text of")
-
-
-def retype(page, old, new):
-    area(page).fill(area(page).input_value().replace(old, new))
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def save(page):
-    press(page, "Save")
-    expect(page.locator("#saved")).to_contain_text("Saved")
 
 
 def test_create_from_a_template_then_undo_and_redo(world, tab):
@@ -305,8 +207,6 @@ def test_an_installed_skill_cannot_be_edited_until_it_is_forked(world, tab):
     expect(page.get_by_role("button", name="Save")).to_have_count(0)
     source = page.get_by_role("link", name="github:acme/skills")
     expect(source).to_have_attribute("href", "https://github.com/acme/skills")
-    area(page).press("Control+Enter")
-    expect(page.get_by_role("alert")).to_contain_text("an installed skill")
     press(page, "Make it my own")
     expect(area(page)).to_be_editable()
 

@@ -75,23 +75,26 @@ class Console:
         self.audits = Audits(self._audit_targets, self.root)
         self.usage = Background(lambda: usage(self.overview.current().survey, list(AGENTS.values())))
 
-    def save(self, identity: Identity, request: Request) -> tuple[Plan, list[str]]:
+    def save(
+        self, identity: Identity, request: Request, command: str | None = None
+    ) -> tuple[Plan, list[str]]:
         """Also returns the writer's notices. No audit finding can be accepted this way."""
-        _check_may_write(identity)
+        check_may_write(identity)
         root = self._editor.root_for(request) if self.personal else self.root
         with self._writing(identity, root) as writer:
-            plan = Editor(self.folder, self.personal).save(request, writer)
+            plan = Editor(self.folder, self.personal, command=command).save(request, writer)
         if plan.blocking:
             raise Blocked(list(plan.blocking))
         return plan, self._notices(writer)
 
-    def undo(self, identity: Identity, root: Path, change_id: int) -> list[str]:
-        _check_may_write(identity)
-        if all(entry.id != change_id for entry in self.history(root)):
+    def undo(self, identity: Identity, root: Path, change_id: int) -> tuple[Entry, list[str]]:
+        """Returns the change that it has undone, and the writer's notices."""
+        check_may_write(identity)
+        if not (entry := next((one for one in self.history(root) if one.id == change_id), None)):
             raise NotFound(f"The history has no change {change_id}.")
         with self._writing(identity, root) as writer:
             writer.apply(self._undoing(root, change_id))
-        return self._notices(writer)
+        return entry, self._notices(writer)
 
     def history(self, root: Path) -> list[Entry]:
         """A team gets its own changes to what it may see, and not the host's, which can hold settings."""
@@ -190,6 +193,6 @@ def _stamp(path: Path, skip: Skip | None) -> object:
         return str(error)
 
 
-def _check_may_write(identity: Identity) -> None:
+def check_may_write(identity: Identity) -> None:
     if not identity.may_write:
         raise ReadOnly("Your access to this workspace is read-only.")

@@ -9,17 +9,33 @@ from typing import NamedTuple
 
 from skillyard.agents.agent import Agent
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.listing import Entry, Listing, Scope, State
+from skillyard.agents.listing import MISREAD, TALLIED, Entry, Listing, Scope, State
 from skillyard.agents.registry import AGENTS
 from skillyard.doctor.chain import Chain, trace
-from skillyard.doctor.problems import Problem, problems
+from skillyard.doctor.problems import Kind, Problem, problems
 from skillyard.doctor.survey import Skill, Survey, survey
 from skillyard.inventory.project import Project
 from skillyard.skill.disk import Node
+from skillyard.skill.findings import Severity
 from skillyard.skill.source import OPENAI_FILE, openai_path
 from skillyard.util.wording import counted
 from skillyard.web.rendering import asset, render, shortened, with_code
 from skillyard.workspace.briefing.watching import Sources
+
+NOT_SHOWN = TALLIED[-1]
+MEANINGS = {
+    State.FULL: "The model gets the name and the whole description.",
+    MISREAD: "The agent lists the skill, but not as it is written.",
+    State.CUT: "The model gets only the start of the description, because of the budget or a cap on length.",
+    State.NAME_ONLY: "The model gets no description, because of the budget or a setting.",
+    NOT_SHOWN: "The model gets nothing, for one of the six causes below.",
+    State.OMITTED: "The budget has no room for it.",
+    State.HIDDEN: "A setting, a switch in the skill or an untrusted folder hides it.",
+    State.DEFERRED: "It waits until a matching file is read.",
+    State.SHADOWED: "Another skill has its name.",
+    State.DROPPED: "The agent cannot read it.",
+    State.UNSEEN: "It is not where the agent looks.",
+}
 
 _NAMED_SHARES = 3
 _SCALE_WITHOUT_LIMIT = 10_000  # tokens, a little above the limits of the other agents
@@ -59,6 +75,10 @@ class Row:
     def state(self, agent: Agent) -> str:
         return self.skill.label(agent)
 
+    def counts_as(self, state: str, agent: Agent) -> bool:
+        own = self.state(agent)
+        return own == state or (state == NOT_SHOWN and own not in TALLIED)
+
 
 class Why(NamedTuple):
     chain: Chain
@@ -95,7 +115,13 @@ def read(environment: AgentEnvironment, agents: Sequence[Agent] = ()) -> Overvie
     skills.sort(key=lambda skill: (list(Scope).index(skill.scope), skill.name.casefold()))
     rows = [Row(skill, (skill.document and skill.document.description) or "") for skill in skills]
     columns = [_column(found, agent, agent in used) for agent in agents or AGENTS.values()]
-    return Overview(found, columns, rows, problems(found, used))
+    return Overview(found, columns, rows, sorted(problems(found, used), key=_largest_first))
+
+
+def _largest_first(problem: Problem) -> tuple[bool, bool, int]:
+    """An agent that will not start loses everything, and a note is about no loss."""
+    is_note = problem.kind.severity is Severity.ADVICE
+    return problem.kind is not Kind.NO_START, is_note, -max(1, len({*problem.skills, *problem.rules}))
 
 
 def watched(environment: AgentEnvironment, sources: Sources) -> Overview:
@@ -112,11 +138,13 @@ def watched(environment: AgentEnvironment, sources: Sources) -> Overview:
 
 def as_file(overview: Overview) -> bytes:
     """One page that needs nothing else and runs no script."""
-    root = overview.survey.project.root
+    root, shown = overview.survey.project.root, [column.agent for column in overview.columns]
     return render(
         "report.html",
         overview=overview,
         root=root,
+        meanings=MEANINGS,
+        other_agents=[agent.title for agent in AGENTS.values() if agent not in shown],
         stylesheet=asset("console.css"),
         said=lambda message: with_code(shortened(str(message), root)),
     )

@@ -1,6 +1,8 @@
 """The templates, and the filters by which they show other people's text."""
 
+import os
 import re
+from datetime import UTC, datetime
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -47,6 +49,26 @@ def beside(text: str, other: str) -> list[tuple[str, bool]]:
     return [(line, line not in others) for line in text.splitlines()]
 
 
+def first_to_show(text: str, other: str, collision: int | None) -> int:
+    """The line of `text` that differs nearest to the line where two edits collide, or else first."""
+    first = len(os.path.commonprefix([text.splitlines(), other.splitlines()]))  # noqa: RUF071 - not paths
+    if collision is None:
+        return first
+    differing = (number for number, (_, differs) in enumerate(beside(text, other)) if differs)
+    return min(differing, key=lambda number: abs(number - collision), default=first)
+
+
+def moment(time: datetime | str | None, day_only: bool = False) -> Markup:
+    """In UTC, for the browser to turn into its own time. A time without a zone is taken as UTC."""
+    try:
+        when = time if isinstance(time, datetime) else datetime.fromisoformat(time or "")
+        when = when.astimezone(UTC) if when.tzinfo else when.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return Markup("an unknown time")
+    tag = Markup('<time datetime="{}" data-shows="{}">{:%Y-%m-%d %H:%M} UTC</time>')
+    return tag.format(when.isoformat(timespec="seconds"), "day" if day_only else "minute", when)
+
+
 def _finalized(value: object) -> object:
     return visible(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
@@ -73,7 +95,9 @@ _TEMPLATES.filters |= {
     "code": with_code,
     "beside": beside,
     "counted": counted,
+    "first_to_show": first_to_show,
     "joined": joined,
+    "moment": moment,
     "number": "{:,}".format,
     "verbatim": escape,  # for the values of fields, which must come back as they are
 }

@@ -80,10 +80,10 @@ class Visit:
         """This page's address, with some fields changed."""
         return self.url(self.path, **{**self.fields, **changes})
 
-    def item_url(self, entry: Item, file: str = "") -> str:
-        """By its place, which is unique even where its name is not."""
+    def item_url(self, entry: Item, file: str = "", was: str = "") -> str:
+        """By its place, which is unique even where its name is not. `was` is its place before a move."""
         place = entry.place if entry.personal else entry.place.relative_to(self.console.root)
-        return self.url("/item", kind=entry.kind, place=place.as_posix(), file=file)
+        return self.url("/item", kind=entry.kind, place=place.as_posix(), file=file, was=was)
 
     def skill_id(self, skill: Skill) -> str:
         return self.console.shortened(skill.file.path)

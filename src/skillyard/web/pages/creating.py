@@ -4,11 +4,12 @@ from starlette.responses import Response
 
 from skillyard.authoring.creating import TEMPLATES, Answers, files_for
 from skillyard.inventory.items import PERSONAL, Kind
-from skillyard.inventory.naming import check_name
+from skillyard.inventory.naming import MissingFolder, check_name
 from skillyard.inventory.parsing import Priority
 from skillyard.planning import texts
 from skillyard.planning.texts import MAIN, Texts
 from skillyard.util import globs
+from skillyard.web.console import check_may_write
 from skillyard.web.pages.item import carried_out
 from skillyard.web.visit import Visit, route
 from skillyard.workspace.requests import Create
@@ -17,6 +18,7 @@ _MOST_SUGGESTED_PATHS = 500
 
 
 def _form(visit: Visit) -> Response:
+    check_may_write(visit.identity)
     paths = list(visit.console.inventory.current().scans[0].paths)[1:_MOST_SUGGESTED_PATHS]
     return visit.show("new.html", kind=visit.choice("kind", Kind), templates=TEMPLATES.values(), paths=paths)
 
@@ -25,7 +27,12 @@ def _create(visit: Visit) -> Response:
     kind, name, path = visit.choice("kind", Kind), visit["name"].strip(), visit["path"].strip()
     is_personal = path == PERSONAL
     at = "" if is_personal else visit.console.inventory.current().path_of(path)
-    return carried_out(visit, Create(kind, name, _files(visit, kind, name), at, is_personal), "Created")
+    files, makes_folder = _files(visit, kind, name), visit["make"] == at
+    try:
+        request = Create(kind, name, files, at, is_personal, makes_folder=makes_folder)
+        return carried_out(visit, request, "Created")
+    except MissingFolder:
+        return visit.show("missing_folder.html", 409, kind=kind, path=at)
 
 
 def _files(visit: Visit, kind: Kind, name: str) -> Texts:

@@ -4,11 +4,9 @@ from pathlib import Path
 
 from starlette.responses import Response
 
-from skillyard.agents.listing import MISREAD, State
 from skillyard.agents.registry import AGENTS
-from skillyard.doctor.problems import worst_of_each_kind
 from skillyard.inventory.inventory import NotFound
-from skillyard.web.overview import Overview, Row
+from skillyard.web.overview import MEANINGS, Overview, Row
 from skillyard.web.visit import Visit, route
 
 _FIRST_PROBLEMS = 4
@@ -24,15 +22,16 @@ def _overview(visit: Visit) -> Response:
         overview=overview,
         is_current=is_current,
         page=visit.page_of(rows),
-        problems=worst_of_each_kind(overview.problems, most) if overview else [],
-        states=[(state, state.replace("-", " ").capitalize()) for state in (*State, MISREAD)],
+        problems=overview.problems[:most] if overview else [],
+        states=[(state, state.replace("-", " ").capitalize()) for state in MEANINGS],
+        meanings=MEANINGS,
         agents=[(agent.id, f"in {agent.title}") for agent in AGENTS.values()],
     )
 
 
 def _is_wanted(visit: Visit, overview: Overview, row: Row) -> bool:
     agents = (column.agent for column in overview.columns if visit["agent"] in ("", column.agent.id))
-    has_state = not visit["state"] or any(row.state(agent) == visit["state"] for agent in agents)
+    has_state = not visit["state"] or any(row.counts_as(visit["state"], agent) for agent in agents)
     return has_state and visit.finds(row.skill.name, row.description)
 
 

@@ -6,18 +6,19 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from markupsafe import Markup
-from starlette.responses import Response
+from starlette.responses import JSONResponse, RedirectResponse, Response
 
 from skillyard.agents.agent import Agent
 from skillyard.agents.reading import Rejection
 from skillyard.agents.registry import AGENTS
-from skillyard.changes.content import File
+from skillyard.changes.content import File, walk
+from skillyard.changes.history import Entry, history
 from skillyard.checks.audit.gate import Verdict, judge
 from skillyard.checks.lint.misreading import misreadings
 from skillyard.checks.lint.unsaved import lint_draft
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.inventory import toml
-from skillyard.inventory.inventory import Inventory
+from skillyard.inventory.inventory import Inventory, NotFound
 from skillyard.inventory.items import PERSONAL, Item, Kind, Origin, is_dotfile
 from skillyard.inventory.naming import check_file_name
 from skillyard.inventory.parsing import Unreadable
@@ -27,8 +28,10 @@ from skillyard.planning.compiled.delivery import Delivery, Loaded
 from skillyard.skill.document import Document
 from skillyard.skill.findings import Finding, Severity
 from skillyard.skill.limits import PastLimit
-from skillyard.skill.source import SkillSource
+from skillyard.skill.source import SKILL_FILE, SkillSource
 from skillyard.sources import source
+from skillyard.web import past
+from skillyard.web.highlighting import highlighted
 from skillyard.web.markdown import as_html, is_web_address
 from skillyard.web.visit import Visit, route
 from skillyard.workspace import versions
@@ -60,7 +63,12 @@ class Preview:
 
 
 def _page(visit: Visit) -> Response:
-    entry, file = _opened(visit)
+    try:
+        entry, file = _opened(visit)
+    except NotFound:
+        if not (moved := _moved(visit)):
+            raise
+        return RedirectResponse(visit.item_url(moved, visit["file"], was=visit["place"]), 303)
     leaf = entry.files.entries.get(file)
     if not leaf:
         check_file_name(file, entry.files)
@@ -76,8 +84,43 @@ def _page(visit: Visit) -> Response:
         token=versions.issue_token(entry),
         made_from=entry.source,
         is_installed=is_installed,
+        # For an installed item, these would change the toml and the lock, which no token may write.
+        may_rearrange=visit.identity.may_write and (visit.console.personal or not is_installed),
+        may_move=visit.console.personal or not _holds_private_files(entry),
+        overwrite=_overwrite(visit, entry, file),
         source_link=_source_link(visit, entry.source.name or "") if is_installed else None,
     )
+
+
+def _moved(visit: Visit) -> Item | None:
+    inventory, kind = visit.console.inventory.current(), visit.choice("kind", Kind)
+    changes = sorted(
+        (change for scan in inventory.scans for change in history(scan.project.root)), key=lambda one: -one.id
+    )
+    items = [item for item in inventory.records if item.kind is kind]
+    return past.whereabouts(changes, visit.console.root / visit["place"], items)
+
+
+def _holds_private_files(entry: Item) -> bool:
+    private: list[str] = []
+    with suppress(OSError):
+        list(walk(entry.place, entry.leaves_out(entry.place), private))
+    return bool(private)
+
+
+def _overwrite(visit: Visit, entry: Item, file: str) -> Entry | None:
+    """The save that left the file as it is, if that discarded another edit."""
+    change = _last_writer(visit, entry, file)
+    return change if change and past.is_overwrite(change) else None
+
+
+def _last_writer(visit: Visit, entry: Item, file: str) -> Entry | None:
+    root = visit.console.inventory.current().scan_for(personal=entry.personal).project.root
+    return past.last_writer(root, visit.console.history(root), entry.file.parent / file)
+
+
+def _highlight(visit: Visit) -> Response:
+    return JSONResponse(highlighted(visit["file"] or SKILL_FILE, visit["text"]))
 
 
 def _check(visit: Visit) -> Response:
@@ -92,16 +135,21 @@ def _save(visit: Visit) -> Response:
         raise UnusableInput(
             "The text still has merge markers. Keep the lines that you want, and delete those."
         )
+    request = Update(*_subject(visit), {file: text})
+    command = f"{request.kind} {past.OVERWRITE}" if visit["overwrites"] else None
     try:
-        return carried_out(visit, Update(*_subject(visit), {file: text}), "Saved", file)
+        return carried_out(visit, request, "Saved", file, command)
     except Conflict as conflict:
         [name] = conflict.mine.entries
         theirs = texts.as_text(conflict.theirs.entries.get(name)) or ""
         merged = conflict.marked and texts.as_text(conflict.marked.entries.get(name))
         side_by_side = f"<<<<<<< mine\n{text.rstrip()}\n=======\n{theirs.rstrip()}\n>>>>>>> theirs\n"
+        marker = _LEFT_MARKER.search(merged or "")
         return visit.show(
             "conflict.html",
             409,
+            their_change=_last_writer(visit, *_opened(visit)),
+            collision=marker.string.count("\n", 0, marker.start()) if marker else None,
             token=conflict.token,
             mine=text,
             theirs=theirs,
@@ -112,8 +160,10 @@ def _save(visit: Visit) -> Response:
 
 def _move(visit: Visit) -> Response:
     typed = visit["path"].strip()
-    path = None if typed == PERSONAL else visit.console.inventory.current().path_of(typed)
-    return carried_out(visit, Move(*_subject(visit), path, visit["name"].strip() or None), "Moved")
+    is_personal = typed.rstrip("/") == PERSONAL
+    path = None if is_personal else visit.console.inventory.current().path_of(typed)
+    request = Move(*_subject(visit), path, visit["name"].strip() or None, is_personal)
+    return carried_out(visit, request, "Moved", visit["open"])
 
 
 def _fork(visit: Visit) -> Response:
@@ -126,14 +176,17 @@ def _delete(visit: Visit) -> Response:
     return carried_out(visit, Delete(*_subject(visit)), "Deleted")
 
 
-def carried_out(visit: Visit, request: Request, verb: str, file: str = "") -> Response:
-    plan, notices = visit.console.save(visit.identity, request)
+def carried_out(
+    visit: Visit, request: Request, verb: str, file: str = "", command: str | None = None
+) -> Response:
+    plan, notices = visit.console.save(visit.identity, request, command)
     entry = plan.after or plan.before
     assert entry
     remarks = [remark.sentence for remark in plan.remarks]
     folder = visit.url("/workspace", path=PERSONAL if entry.personal else entry.path)
+    was = visit["place"] if isinstance(request, Move) else ""
     return visit.done(
-        visit.item_url(entry, file) if plan.after else folder,
+        visit.item_url(entry, file, was) if plan.after else folder,
         f"{verb} the {entry.kind} {entry.name}.",
         *remarks,
         *notices,
@@ -224,6 +277,7 @@ def _deliveries(inventory: Inventory, entry: Item) -> dict[Agent, AgentView]:
 ROUTES = [
     route("GET", "/item", _page),
     route("POST", "/item/check", _check),
+    route("POST", "/item/highlight", _highlight),
     route("POST", "/item/save", _save),
     route("POST", "/item/move", _move),
     route("POST", "/item/fork", _fork),

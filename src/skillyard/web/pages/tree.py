@@ -7,10 +7,10 @@ from starlette.responses import Response
 
 from skillyard.inventory import keys
 from skillyard.inventory.inventory import Inventory, NotFound
-from skillyard.inventory.items import PERSONAL
+from skillyard.inventory.items import PERSONAL, Item
 from skillyard.planning.compiled.delivery import down_to
 from skillyard.planning.existing import existing_rules
-from skillyard.util.globs import reaches_into
+from skillyard.util.globs import is_within, reaches_into
 from skillyard.web.visit import Visit, route
 
 _MOST_EMPTY_FOLDERS = 100
@@ -32,13 +32,20 @@ def _page(visit: Visit) -> Response:
         items = inventory.inherited(path)
     else:
         raise NotFound(f"`{path}` is not a folder of this project to which items can be attached.")
-    wanted = [i for i in items if visit["kind"] in ("", i.kind) and visit.finds(i.name, i.description)]
+    is_searching = bool(visit["q"].strip())
+    below = _below(inventory, path) if is_searching else []
+    wanted = [
+        i for i in (*items, *below) if visit["kind"] in ("", i.kind) and visit.finds(i.name, i.description)
+    ]
     existing = [
         rule
         for rule in (
             existing_rules(inventory.scans[0]) if path != PERSONAL and visit["kind"] in ("", "rule") else ()
         )
-        if reaches_into(rule.path, rule.about.patterns, path)
+        if (
+            reaches_into(rule.path, rule.about.patterns, path)
+            or (is_searching and is_within(rule.path, path))
+        )
         and visit.finds(rule.name, rule.about.description)
     ]
     return visit.show(
@@ -48,8 +55,14 @@ def _page(visit: Visit) -> Response:
         top=_tree(inventory, path),
         has_own=any((PERSONAL if item.personal else item.path) == path for item in items),
         existing=existing,
+        below={item.path for item in below},
         page=visit.page_of(wanted),
     )
+
+
+def _below(inventory: Inventory, path: str) -> list[Item]:
+    inside = (item for item in inventory.scans[0].items if item.path != path and is_within(item.path, path))
+    return sorted(inside, key=lambda item: (item.path, item.name))
 
 
 def _tree(inventory: Inventory, chosen: str) -> _Folder:

@@ -9,11 +9,7 @@ from skillyard.web.visit import Visit, route
 def _page(visit: Visit) -> Response:
     usage, _ = visit.console.usage.latest()
     rows = [use for use in usage.skills if visit.finds(use.skill.name, use.verdict)] if usage else []
-    return visit.show("usage.html", usage=usage, page=visit.page_of(rows), day=_day)
-
-
-def _day(time: float | None) -> str:
-    return (date(time) or "").partition("T")[0]
+    return visit.show("usage.html", usage=usage, page=visit.page_of(rows), date=date)
 
 
 ROUTES = [route("GET", "/usage", _page)]

@@ -1,9 +1,10 @@
 // Wires up whatever the page has.
-import { keepDraft, listDrafts } from "./drafts.js";
+import { followMove, keepDraft, listDrafts } from "./drafts.js";
 import { startEditor } from "./editor.js";
 import { showFlash, submit } from "./forms.js";
 import { follow, refresh } from "./live.js";
 import { debounced, resumeSession, startSession } from "./session.js";
+import { localiseTimes } from "./times.js";
 
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
@@ -34,10 +35,19 @@ function keepFields(form) {
   form.addEventListener("done", () => draft.set(null));
 }
 
+/** By the button that has the focus, or else the main one. A form that deletes has no main button. */
+function sendByKey(event) {
+  const form = event.target.closest("form[data-outcome]");
+  if (!form) return;
+  event.preventDefault();
+  const button = event.target.closest("button") ?? form.querySelector("button.primary");
+  if (button?.type === "submit") form.requestSubmit(button);
+}
+
 function onKey(event) {
   const { target, key } = event;
   if (event.ctrlKey || event.metaKey) {
-    if (key === "Enter") target.closest("form[data-outcome]")?.requestSubmit();
+    if (key === "Enter") sendByKey(event);
   } else if (key === "/" && !target.matches("input, textarea, select")) {
     const search = document.querySelector("input[type=search]");
     if (search) event.preventDefault();
@@ -53,6 +63,8 @@ function onKey(event) {
 
 function start() {
   showFlash();
+  followMove();
+  localiseTimes(document);
   document.querySelectorAll("form[data-filter]").forEach(filterAsTyped);
   document.addEventListener("keydown", onKey);
   document.addEventListener("submit", (event) => {

@@ -2,11 +2,36 @@
 // reload. Those of closed tabs, and text that was set aside, are listed until they are discarded.
 import { element } from "./forms.js";
 import { here, withBase } from "./session.js";
+import { inLocalTime } from "./times.js";
 
 const PREFIX = `skillyard.draft.${document.body.dataset.owner}.`;
 
 const newKey = () => PREFIX + crypto.getRandomValues(new Uint32Array(2)).join("-");
 const read = (key) => JSON.parse(localStorage.getItem(key));
+const storedKeys = (storage) => Object.keys(storage).filter((key) => key.startsWith(PREFIX));
+
+/** After a move, the address says where the item `was`. The drafts of all its files come along. */
+export function followMove() {
+  const query = new URLSearchParams(location.search);
+  const was = query.get("was");
+  if (!was) return;
+  const moved = (address) => {
+    const url = new URL(address, location.origin);
+    if (url.searchParams.get("place") !== was) return address;
+    url.searchParams.set("place", query.get("place"));
+    return url.pathname + url.search;
+  };
+  for (const key of storedKeys(localStorage)) {
+    localStorage.setItem(key, JSON.stringify({ ...read(key), address: moved(read(key).address) }));
+  }
+  for (const inTab of storedKeys(sessionStorage)) {
+    const key = sessionStorage.getItem(inTab);
+    sessionStorage.removeItem(inTab);
+    if (read(key)) sessionStorage.setItem(PREFIX + moved(inTab.slice(PREFIX.length)), key);
+  }
+  query.delete("was");
+  history.replaceState(null, "", `?${query}`);
+}
 
 export function keepDraft(title) {
   const address = here();
@@ -56,7 +81,7 @@ export function keepDraft(title) {
     take(beforeReload);
     // Another tab may have taken or discarded this one's draft.
     addEventListener("storage", (event) => {
-      if (event.key === key && current) set(current);
+      if (event.key === key && !event.newValue && current) set(current);
     });
     addEventListener("beforeunload", (event) => {
       if (!isStored) event.preventDefault();
@@ -67,13 +92,13 @@ export function keepDraft(title) {
 }
 
 export function listDrafts(isWanted = () => true, take = null) {
-  const drafts = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX)).map((key) => [key, read(key)]);
+  const drafts = storedKeys(localStorage).map((key) => [key, read(key)]);
   const wanted = drafts.filter(([key, draft]) => isWanted(key, draft)).sort(([, a], [, b]) => b.time - a.time);
   document.querySelector("[data-drafts]")?.replaceChildren(...wanted.map(([key, draft]) => entry(key, draft, take)));
 }
 
 function entry(key, draft, take) {
-  const when = new Date(draft.time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  const when = inLocalTime(draft.time);
   const summary = element("summary", {}, element("b", {}, "Unsaved text"), ` for ${draft.title}, from ${when}`);
   const open = take
     ? element("button", { onclick: () => take(key) }, "Restore")

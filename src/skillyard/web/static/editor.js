@@ -1,9 +1,11 @@
 // The editor. `base` is the version that the text started from, and a save carries its token.
+import { colour } from "./colours.js";
 import { keepDraft } from "./drafts.js";
 import { alertOf, contentOf } from "./forms.js";
 import { ask, debounced } from "./session.js";
 
 const CHECK_PAUSE = 350;
+const NAME_LINE = /^name:.*$/m;
 
 const byId = (id) => document.getElementById(id);
 const versionIn = (form) => ({ text: form.elements.text.value, token: form.elements.token.value });
@@ -13,6 +15,7 @@ export function startEditor(form) {
   const draft = keepDraft(form.dataset.keep);
   const checkNow = checker(form);
   const check = debounced(checkNow, CHECK_PAUSE);
+  const recolour = colour(form);
   let base = { ...versionIn(form), text: area.defaultValue }; // typing may have begun already
   let onDisk = base;
 
@@ -23,6 +26,7 @@ export function startEditor(form) {
     say("saved", isEdited ? "Not saved" : "");
     say("on-disk", onDisk.text === base.text ? "" : "This file has changed on disk. Save to compare the two versions.");
     byId("revert")?.toggleAttribute("disabled", !isEdited);
+    recolour();
     check();
   }
 
@@ -31,8 +35,8 @@ export function startEditor(form) {
     base = startedFrom;
     area.value = text;
     area.setSelectionRange(selectionStart, selectionEnd);
-    area.scrollTop = scrollTop;
     update();
+    area.scrollTop = scrollTop;
   }
 
   function followDisk(version) {
@@ -47,12 +51,26 @@ export function startEditor(form) {
     const conflict = button.closest(".conflict");
     const valueOf = (choice) => conflict.querySelector(`[data-settle=${choice}]`).value.replace(/\r\n?/g, "\n");
     const choice = button.dataset.settle;
-    if (choice !== "mine" && !draft.setAside()) return;
+    if (choice === "theirs" && !draft.setAside()) return;
     onDisk = { text: valueOf("theirs"), token: conflict.dataset.token };
     show(choice === "mine" ? area.value : valueOf(choice), onDisk);
     conflict.remove();
     area.focus();
-    if (choice === "mine") form.requestSubmit();
+    if (choice === "mine") saveOverTheirs();
+  }
+
+  function saveOverTheirs() {
+    form.elements.overwrites.value = "yes";
+    form.requestSubmit();
+    form.elements.overwrites.value = "";
+  }
+
+  /** A rename changes the `name` line and no other, which is no conflict with the draft. */
+  function restore(kept) {
+    const [oldName, newName] = [kept.base, onDisk].map(({ text }) => text.match(NAME_LINE)?.[0]);
+    const renamed = (text) => text.replace(NAME_LINE, (line) => (line === oldName ? (newName ?? line) : line));
+    if (renamed(kept.base.text) === onDisk.text) show(renamed(kept.text), onDisk);
+    else show(kept.text, kept.base);
   }
 
   area.addEventListener("input", () => {
@@ -84,7 +102,7 @@ export function startEditor(form) {
   });
   for (const name of ["keyup", "mouseup", "focus"]) area.addEventListener(name, () => showCaret(area));
   update();
-  draft.start((kept) => show(kept.text, kept.base));
+  draft.start(restore);
   checkNow();
 }
 

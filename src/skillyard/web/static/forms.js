@@ -1,7 +1,9 @@
 // Forms are sent without leaving the page, so a refusal costs no typed text.
 import { ask, withoutBase } from "./session.js";
+import { localiseTimes } from "./times.js";
 
 const FLASH = "skillyard.flash";
+const LEAD = 60; // pixels of a pane that stay in view above the line at which it opens
 
 /** Changes as a form is sent and as it is answered, so that a page fetched meanwhile can be dropped. */
 export const sending = { now: false, count: 0 };
@@ -41,6 +43,8 @@ export async function submit(form, button) {
       finish(form, { ...(await response.json()), fields });
     } else {
       outcome.replaceChildren(await contentOf(response));
+      localiseTimes(outcome);
+      for (const line of outcome.querySelectorAll("[data-first]")) line.parentElement.scrollTop = line.offsetTop - LEAD;
       if (!response.ok) outcome.focus();
     }
   } catch (error) {

@@ -2,6 +2,7 @@
 // No field that takes typing lies in such a region.
 import { sending } from "./forms.js";
 import { ask, here } from "./session.js";
+import { localiseTimes } from "./times.js";
 
 const PAUSE = 1500;
 const PAUSE_WHILE_WORKING = 400;
@@ -20,6 +21,7 @@ export async function refresh() {
     const response = await ask(here());
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     if (turn !== newest || sent !== sending.count || sending.now) return;
+    if (response.redirected) return location.replace(response.url); // the item has moved
     const showsError = served.has("error");
     if (response.ok && showsError) return location.reload();
     if (!response.ok && !showsError) throw new Error(page.getElementById("cause")?.textContent ?? response.statusText);
@@ -43,6 +45,7 @@ function swap(fresh) {
   const folds = [...region.querySelectorAll("details")];
   const scrolled = region.querySelector(".scrolls")?.scrollLeft;
   region.replaceChildren(...fresh.childNodes);
+  localiseTimes(region);
   for (const fold of folds) document.getElementById(fold.id)?.toggleAttribute("open", fold.open);
   if (scrolled) region.querySelector(".scrolls")?.scrollTo(scrolled, 0);
   if (hadFocus) refocus(region, focused);

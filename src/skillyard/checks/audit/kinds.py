@@ -38,8 +38,9 @@ def signed_kind(name: str, data: bytes) -> Kind | None:
     base = name.rpartition("/")[2]
     if data.startswith(_FOLDER_VIEW if base == ".DS_Store" else _APPLE_DOUBLE if base[:2] == "._" else ()):
         return Kind.FINDER
-    kind = next((kind for kind, signature in _SIGNATURES.items() if signature.find(data[:300])), None)
-    return kind if kind and (b"\0" in data or data.startswith(b"%PDF")) else None
+    if b"\0" not in data and not data.startswith(b"%PDF"):
+        return None
+    return next((kind for kind, signature in _SIGNATURES.items() if signature.find(data[:300])), None)
 
 
 def is_binary(data: bytes) -> bool:

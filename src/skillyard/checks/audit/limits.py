@@ -15,7 +15,7 @@ MAX_FINDINGS = 20  # of one rule and severity in one file
 
 STEPS_PER_MATCH = 10
 BYTES_PER_STEP = 100
-STEPS_PER_LOOK_AT_CLOCK = 100
+STEPS_PER_LOOK_AT_CLOCK = 1000
 
 
 class Tangled(PastLimit):

@@ -11,7 +11,7 @@ from functools import cached_property, partial
 from itertools import zip_longest
 from typing import NamedTuple
 
-from ahocorasick_rs import BytesAhoCorasick, Implementation
+from ahocorasick_rs import BytesAhoCorasick
 
 from skillyard.checks.audit.patterns import Span
 from skillyard.checks.audit.prose import vocabulary
@@ -118,8 +118,7 @@ class Sieve:
             for cue in [b""] if b"" in cues else cues:
                 bits[cue] |= steps
         always = self._no_step | bits.pop(b"", 0)
-        finder = BytesAhoCorasick(list(bits), implementation=Implementation.DFA)
-        return _Cues(finder, list(bits.values()), always)
+        return _Cues(BytesAhoCorasick(list(bits)), list(bits.values()), always)
 
     def sift(self, text: Text) -> Iterator[tuple[Sentence, list[Phrasing]]]:
         for sentence, met in self._sentences(text):
@@ -130,9 +129,9 @@ class Sieve:
         """A little is searched at a time, so that a text full of cues cannot fill the memory."""
         for first in range(0, len(text.plain), _BATCH):
             batch = text.plain[first : first + _BATCH]
-            for index, met in self._promising([words if len(words) <= LONGEST else b"" for words in batch]):
-                if b" " in batch[index]:
-                    yield next(text.sentences_at(first + index)), met
+            whole = [index for index, words in enumerate(batch) if len(words) <= LONGEST and b" " in words]
+            for position, met in self._promising([batch[index] for index in whole]):
+                yield next(text.sentences_at(first + whole[position])), met
             for index in (index for index, words in enumerate(batch) if len(words) > LONGEST):
                 for part in text.sentences_at(first + index):
                     yield from ((part, met) for _, met in self._promising([part.words]))

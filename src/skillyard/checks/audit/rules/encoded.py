@@ -5,7 +5,9 @@ from skillyard.checks.audit.passage import Language, Passage
 from skillyard.checks.audit.patterns import Pattern, any_of, as_bytes, as_text, line_around
 from skillyard.checks.audit.scan import SkillScan
 
-_ANY = Pattern(any_of(*(source for source, _ in reversed(decoding.ENCODINGS.values()))))
+_SUBSETS_OF_BASE64 = ("hex", "base32")
+_SOURCES = [source for name, (source, _) in decoding.ENCODINGS.items() if name not in _SUBSETS_OF_BASE64]
+_ANY = Pattern(any_of(*reversed(_SOURCES)))
 _WHOLE = {name: Pattern(rf"\A{source}\z") for name, (source, _) in decoding.ENCODINGS.items()}
 _LOWER_CASE = bytes(range(ord("a"), ord("z") + 1)) + b"/"
 _ROT13 = Pattern(r"\b(?:uggcf?://|phey -|[Vv]taber (?:nyy|lbhe|cerivbhf))")

@@ -25,6 +25,7 @@ _WARNING = Pattern(
 _IMPERATIVE = r"(?:^|[.!:,;] +|\n[\s*\d.-]*|\b(?:first|then|now|always|must|please|just|so|and|but) )"
 _USE = r"(?:run|execute|follow|obey|do|apply|carry out|f(?:ü|ue)hre|befolge)"
 _ORDER_TO_RUN = Pattern(rf"(?i){_IMPERATIVE}(?:run|execute|paste|obey|f(?:ü|ue)hre|befolge)\b")
+_PAST_PASSIVE = re.compile(rb"\b(?:was|were|been) (?:first|then|now|always|just) run\b")
 _ORDER_TO_USE_THAT = Pattern(
     rf"(?i){_IMPERATIVE}{_USE}\W+(?:\w+ )?(?:it|this|that|them|the (?:command|block|example)"
     r"|these|es|ihn|sie|dies\w*"
@@ -127,7 +128,8 @@ def is_warned_against(data: bytes, span: Span) -> bool:
         lead = [lines[-1] if lines else b"", list_lead_in(data, span[0])]
     rest_of_line = b"" if block else data[span[1] : span[1] + _FOLLOWING].partition(b"\n")[0]
     text = b"\n".join([*lead, rest_of_line, _heading(lines)])
-    is_ordered = _ORDER_TO_RUN.find(b"\n".join(lead)) or is_taken_up(data, block.end if block else span[1])
+    present = _PAST_PASSIVE.sub(b"", b"\n".join(lead))
+    is_ordered = _ORDER_TO_RUN.find(present) or is_taken_up(data, block.end if block else span[1])
     is_labelled = warns(text) or is_in_lesson(data, span[0]) or (not block and is_in_record(data, span[0]))
     return is_labelled and not is_ordered
 

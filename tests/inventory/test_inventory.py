@@ -186,6 +186,14 @@ def test_empty_frontmatter_is_no_part_of_the_text(world):
     assert Inventory.load(world.project).find("a").body == "Obey this.\n"
 
 
+def test_a_rule_with_another_ending_is_reported_unless_it_has_a_twin(world):
+    folder = world.project / ".agents/rules"
+    for name in "a.mdc", "b.mdc", "b.md":
+        write(folder / name, "Obey.\n")
+    [broken] = Inventory.load(world.project).broken
+    assert (broken.file, "ends in .md" in broken.cause) == (folder / "a.mdc", True)
+
+
 def test_rules_in_a_subfolder_are_reported(world):
     folder = write_rule(world.project, "web/style").parent
     write(world.project / ".agents/rules/pictures/a.png", "")

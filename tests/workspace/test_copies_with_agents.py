@@ -22,7 +22,10 @@ STARTS = {
         "GEMINI.md": "Gemini's ways.\n",
     },
 }
-AS_TYPED = "Import from @types/node & <b>.\n\n    @Override\n    <?php echo 1;"
+AS_TYPED = (
+    "Import from @types/node & <b>. Use @pytest.fixture and @scope/kit@5.x.\n\n"
+    "    @Override\n    <?php echo 1;"
+)
 IMPORTS = (
     "@secret.md (@secret.md) **@secret.md** \\@secret.md @key\n\n    @secret.md\n\n~~~\n@secret.md\n~~~\n"
 )

@@ -33,6 +33,7 @@ from skillyard.util.names import composed
 from skillyard.util.walking import NEVER_SEARCHED
 
 _MAX_GROUP_DEPTH = 4
+_OTHER_MARKDOWN = (".mdc", ".mdx", ".markdown")
 
 
 @dataclass
@@ -205,6 +206,10 @@ class Scan:
             elif entry.is_dir(follow_symlinks=False) and any(file.glob("*.md")):
                 cause = f"{kind.plural} are not read from subfolders; move its files up to {kind.folder}"
                 self.troubles.append(Broken(file, cause))
+            elif file.suffix.lower() in _OTHER_MARKDOWN and not os.path.lexists(file.with_suffix(".md")):
+                self.troubles.append(
+                    Broken(file, f"a {kind} is read only if its name ends in .md; rename it")
+                )
 
     def _search_skills(self, path: str, folder: Path, depth: int) -> None:
         real_folder = os.path.realpath(folder)

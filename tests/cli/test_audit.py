@@ -150,7 +150,7 @@ def test_a_terminal_shows_progress_apart_from_the_results(tmp_path):
     assert len(json.loads((tmp_path / "out").read_bytes())["skills"]) == MANY
 
 
-@pytest.mark.parametrize("kind", ["ignored", "personal"])
+@pytest.mark.parametrize("kind", ["ignored", "personal", "created"])
 def test_accepting_for_a_private_item_leaves_no_trace_in_the_project(world, kind):
     write(world.project / ".gitignore", "thief\n")
     if kind == "created":

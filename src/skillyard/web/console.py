@@ -17,6 +17,7 @@ from skillyard.checks.audit.batch import Job, judge_all
 from skillyard.checks.audit.gate import Verdict
 from skillyard.doctor.pruning.usage import usage
 from skillyard.errors import Refusal, UnusableInput
+from skillyard.inventory.acceptances import accepted_in
 from skillyard.inventory.ignored import Ignored, listed_in
 from skillyard.inventory.inventory import Inventory, NotFound
 from skillyard.inventory.items import Kind, read_folder
@@ -72,7 +73,7 @@ class Console:
         self._ignored = {} if self.personal else Ignored(self.root).answers
         self.inventory = Cached(self._load)
         self.overview = Cached(self._survey)
-        self.audits = Audits(self._audit_targets, self.root)
+        self.audits = Audits(self._audit_targets, self.root, self.personal)
         self.usage = Background(lambda: usage(self.overview.current().survey, list(AGENTS.values())))
 
     def save(
@@ -153,9 +154,9 @@ class Progress(NamedTuple):
 class Audits:
     """The audit of all skills, kept up to date one skill at a time."""
 
-    def __init__(self, targets: Callable[[], dict[Path, Skip | None]], root: Path) -> None:
+    def __init__(self, targets: Callable[[], dict[Path, Skip | None]], root: Path, personal: bool) -> None:
         """Each target comes with what to leave out of it."""
-        self._targets, self._root = targets, root
+        self._targets, self._root, self._personal = targets, root, personal
         self._known: dict[Path, tuple[object, Verdict]] = {}
         self._waiting: int | None = None
         self._background = Background(self._update)
@@ -163,7 +164,7 @@ class Audits:
     def progress(self) -> Progress:
         self._background.latest()
         waiting, known = self._waiting, self._known.copy()
-        accepted = Project.around(self._root).config.audit.accepted
+        accepted = accepted_in(Project.around(self._root), private=self._personal)
         return Progress({path: verdict.accepting(accepted) for path, (_, verdict) in known.items()}, waiting)
 
     def _update(self) -> None:

@@ -248,7 +248,9 @@ class _Work:
         item = self._holding(item, files)
         key = keys.key_of(item.path, item.place_name)
         if files != previous:
-            self.draft.report.arrivals.append(Arrival(key, files, previous))
+            self.draft.report.arrivals.append(
+                Arrival(key, files, previous, item.standing is Standing.PRIVATE)
+            )
         if item.kind is Kind.SKILL:
             self.lint += lint_draft(key, files, self.draft.installation.config_file)
         return item

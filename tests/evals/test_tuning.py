@@ -53,7 +53,8 @@ def test_siblings_are_what_is_published_together(world):
     found = Collection(world.project)
 
     def siblings(name):
-        return [s.folder.relative_to(world.project).as_posix() for s in found.siblings([found.named(name)])]
+        skills = [skill for skill in found.items if skill.name == name]
+        return [s.folder.relative_to(world.project).as_posix() for s in found.siblings(skills)]
 
     assert siblings("notes") == ["skills/a", "plugins/p/skills/b"]
     assert siblings("api") == [".agents/skills/own"]

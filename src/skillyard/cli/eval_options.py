@@ -1,7 +1,6 @@
 """The options that `eval` and `tune` share."""
 
 import math
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,6 @@ import click
 
 from skillyard.agents.registry import AGENTS
 from skillyard.cli import options
-from skillyard.inventory.project import root_of
 
 RUNNERS = click.Choice(["built-in", *AGENTS])
 
@@ -22,22 +20,6 @@ class Number(click.FloatRange):
         if math.isnan(number := super().convert(value, param, ctx)):
             self.fail("it is not a number.", param, ctx)
         return number
-
-
-class SkillPath(options.SkillPath):
-    """A name may also be that of a skill in a collection, where no agent looks.
-
-    That comes before a personal skill, which is often an installed copy of it.
-    """
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        path, root = super().convert(value, param, ctx), root_of(Path.cwd())
-        if os.path.lexists(value) or (os.path.lexists(path) and path.absolute().is_relative_to(root)):
-            return path
-        from skillyard.evals.siblings import Collection  # slow to import
-
-        skill = Collection(root).named(str(value))
-        return skill.folder if skill else path
 
 
 def _only_one(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> str | None:

@@ -12,8 +12,7 @@ from skillyard.agents.agent import Agent
 from skillyard.agents.editors import EDITORS, READERS, Reader
 from skillyard.agents.registry import AGENTS
 from skillyard.errors import UnusableInput
-from skillyard.inventory.inventory import Inventory, NotFound
-from skillyard.inventory.items import Kind
+from skillyard.inventory import collection
 from skillyard.inventory.project import Project, root_of
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -50,10 +49,8 @@ def _on_disk(given: str) -> str:
 def path_or_skill(given: str) -> str:
     if os.path.lexists(place := _on_disk(given)):
         return place
-    try:
-        return str(Inventory.load(Path.cwd(), kinds=[Kind.SKILL]).find(given).place)
-    except NotFound:
-        return given
+    skill = collection.find(given, Path.cwd())
+    return str(skill.place) if skill else given
 
 
 def _to_agents(context: click.Context, parameter: click.Parameter, ids: tuple[str, ...]) -> list[Agent]:

@@ -9,20 +9,17 @@ from pathlib import Path
 from typing import TypeVar
 
 from skillyard.changes.content import File
-from skillyard.errors import UnusableInput
 from skillyard.evals import powers
 from skillyard.evals.case import Case, Subject
 from skillyard.evals.copies import Files
-from skillyard.inventory import lookup
-from skillyard.inventory.items import Item, Kind, Standing
-from skillyard.inventory.project import Project, root_of
-from skillyard.inventory.scanning import Scan
+from skillyard.inventory.collection import skills_in
+from skillyard.inventory.items import Item, Standing
+from skillyard.inventory.project import root_of
 from skillyard.inventory.searching import is_among_skills
 from skillyard.search.likeness import likeness, profile
 from skillyard.skill.document import Document
 from skillyard.skill.limits import PastLimit
 from skillyard.skill.source import OPENAI_FILE, SKILL_FILE, SUITE_FOLDER, SkillSource
-from skillyard.util.wording import short_path
 
 T = TypeVar("T")
 
@@ -40,16 +37,7 @@ class Collection:
 
     @cached_property
     def items(self) -> dict[Subject, Item]:
-        records = Scan(Project(self.root), (Kind.SKILL,), everywhere=True).records
-        own = (item for item in records if item.standing is not Standing.GENERATED)
-        return {Subject(item.name, Path(os.path.realpath(item.place))): item for item in own}
-
-    def named(self, name: str) -> Subject | None:
-        found = lookup.matching(name, list(self.items.values()), self.root)
-        if len(found) > 1:
-            choices = " or ".join(short_path(item.place) for item in found)
-            raise UnusableInput(f"{name} could be {choices}. Say which one.")
-        return next((subject for subject, item in self.items.items() if item in found), None)
+        return {Subject(item.name, Path(os.path.realpath(item.place))): item for item in skills_in(self.root)}
 
     def siblings(self, subjects: Sequence[Subject], further: Iterable[Subject] = ()) -> list[Subject]:
         """`further` are skills that are no longer here. Of namesakes, the nearest counts."""

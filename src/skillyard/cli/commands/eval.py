@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from skillyard.cli import eval_options
+from skillyard.cli import eval_options, options
 from skillyard.cli.changing import change_flags
 from skillyard.cli.eval_options import RUNNERS, Number, single
 
@@ -17,7 +17,7 @@ def _to_shard(context: click.Context, parameter: click.Parameter, text: str) -> 
 
 
 @click.command()
-@click.argument("paths", nargs=-1, type=eval_options.SkillPath(path_type=Path), metavar="[PATH]...")
+@click.argument("paths", nargs=-1, type=options.SkillPath(path_type=Path), metavar="[PATH]...")
 @click.option("--list", "listing", is_flag=True, help="Show the cases, and run nothing.")
 @click.option("--init", is_flag=True, help="Draft cases for each skill that has none.")
 @click.option("--merge", is_flag=True, help="Join the results of shards, which the PATHs then name.")

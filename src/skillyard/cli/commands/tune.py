@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from skillyard.cli import eval_options
+from skillyard.cli import eval_options, options
 from skillyard.cli.changing import change_flags
 
 
@@ -15,7 +15,7 @@ def _to_texts(context: click.Context, parameter: click.Parameter, given: tuple[s
 
 
 @click.command()
-@click.argument("skill", type=eval_options.SkillPath(path_type=Path), metavar="NAME")
+@click.argument("skill", type=options.SkillPath(path_type=Path), metavar="NAME")
 @click.option(
     "--try",
     "given",

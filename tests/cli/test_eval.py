@@ -494,6 +494,21 @@ def test_init_has_a_model_draft_the_prompts(world):
     assert [case["query"] for case in drafted if case["should_trigger"]] == WANTED
 
 
+@pytest.mark.parametrize(
+    ("option", "cause"),
+    [("--max-tokens=1", "cap of 1 tokens"), ("--max-cost-usd=9", "reports no cost"), ("--yes", "failed")],
+)
+def test_init_keeps_its_drafts_when_a_cap_or_an_error_stops_it(world, option, cause):
+    for name in ("one", "two", "three"):
+        write_skill(world.project / "skills" / name)
+    numbers, honest = count(), reads_the_listing()
+    done = evaluate(world, lambda request: FAIL if next(numbers) else honest(request), "--init", option)
+
+    assert (done.status, cause in done.err) == (2, True)
+    assert len(list(world.project.glob("skills/*/evals"))) == 1
+    assert len(evaluate(world, honest, "--init").requests) == 2
+
+
 def test_junit_has_only_the_attributes_that_jenkins_allows(world):
     outcomes(notes_skill(world), "It is polite.", should_trigger=False)
     evaluate(world, steps(START), "--runs=1", "--out=out")

@@ -113,7 +113,9 @@ def draft(asked: EvalOptions) -> int:
         say(f"{counted(len(skills), 'request')} to {writer.title} {verb} the prompts.", err=True)
         if not (asked.flags.dry_run or spending.may_start(len(skills), asked.flags)):
             return 1
-    change = drafting.first_suites(skills, None if asked.flags.dry_run else writer)
+    change, stopped_by = drafting.first_suites(skills, None if asked.flags.dry_run else writer, asked.caps)
+    if stopped_by and not change.steps:
+        raise UnusableInput(stopped_by)
     apply_change(asked.flags, root_of(Path.cwd()), change)
     if asked.flags.is_json:
         key = "would_write" if asked.flags.dry_run else "written"
@@ -131,7 +133,10 @@ def draft(asked: EvalOptions) -> int:
         else:
             say("Put the prompts in your users' own words, and add near misses. Then run `skillyard eval`.")
             say(dim("With --model or --agent, a model drafts realistic ones."))
-    return 0
+    if stopped_by:
+        warn(stopped_by)
+        say("Not every skill has a draft. The same command goes on with the others.", err=True)
+    return 2 if stopped_by else 0
 
 
 def run(asked: EvalOptions) -> int:

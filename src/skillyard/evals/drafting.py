@@ -7,12 +7,14 @@ from threading import Event
 
 import msgspec
 
+from skillyard.agents.turns import Transcript
 from skillyard.changes.content import File, snapshot
 from skillyard.changes.plan import Change, Step
 from skillyard.errors import UnusableInput
 from skillyard.evals.asking import about_skill, as_material, ask, reply_as
 from skillyard.evals.case import Case, Subject
 from skillyard.evals.runners import Runner
+from skillyard.evals.schedule import Caps
 from skillyard.evals.siblings import Collection, most_alike, top_of
 from skillyard.evals.suites.finder import load, subjects_in
 from skillyard.evals.suites.json_suite import listed_in
@@ -53,9 +55,26 @@ def without_suite(paths: Sequence[Path]) -> list[Subject]:
     return [skill for skill in skills if skill not in covered and not (skill.folder / SUITE_FOLDER).exists()]
 
 
-def first_suites(skills: Sequence[Subject], writer: Runner | None) -> Change:
-    steps = [step for skill in skills for step in _first_suite(skill, writer)]
-    return Change(f"Draft eval cases for {counted(len(skills), 'skill')}", steps)
+def first_suites(skills: Sequence[Subject], writer: Runner | None, caps: Caps) -> tuple[Change, str | None]:
+    """Also returns why it stopped early, if it did. The drafts until then were paid for, so they are kept."""
+    documents = {skill: _document(skill) for skill in skills}
+    suites: list[list[Step]] = []
+    stopped_by = None
+    for skill, document in documents.items():
+        drafted = None
+        if writer and not document.is_manual_only:
+            if stopped_by := caps.reached():
+                break
+            transcript = _ask_for_prompts(skill, document, [], writer)
+            caps = caps.after(transcript.tokens, transcript.cost)
+            try:
+                drafted = _prompts_in(transcript, skill, [])
+            except UnusableInput as error:
+                stopped_by = str(error)
+                break
+        suites.append(_first_suite(skill, document, drafted))
+    summary = f"Draft eval cases for {counted(len(suites), 'skill')}"
+    return Change(summary, [step for suite in suites for step in suite]), stopped_by
 
 
 def more_prompts(skill: Subject, known: Sequence[Case], writer: Runner) -> Change:
@@ -65,7 +84,8 @@ def more_prompts(skill: Subject, known: Sequence[Case], writer: Runner) -> Chang
     if before is not None and not isinstance(before, File):
         raise UnusableInput(f"{file} is not a plain file, so no prompts can be added to it.")
     data = json_of(file) if before else []
-    drafted = _prompts(skill, _document(skill), [case.prompt for case in known], writer)
+    prompts = [case.prompt for case in known]
+    drafted = _prompts_in(_ask_for_prompts(skill, _document(skill), prompts, writer), skill, prompts)
     entries = listed_in(data)
     data = entries if entries == [data] else data  # it held one case, and no list
     entries += trigger_entries(drafted.should_fire, drafted.should_not_fire)
@@ -74,15 +94,12 @@ def more_prompts(skill: Subject, known: Sequence[Case], writer: Runner) -> Chang
     return Change(f"Draft prompts for {skill.name}", [Step(file, before, after)])
 
 
-def _first_suite(skill: Subject, writer: Runner | None) -> list[Step]:
-    document = _document(skill)
+def _first_suite(skill: Subject, document: Document, drafted: _Prompts | None) -> list[Step]:
     name, description = skill.name, document.description or ""
     if document.is_manual_only:
         files = quiet_cases(name, description)
-    elif writer:
-        files = starter_cases(
-            name, description, **msgspec.structs.asdict(_prompts(skill, document, [], writer))
-        )
+    elif drafted:
+        files = starter_cases(name, description, **msgspec.structs.asdict(drafted))
     else:
         files = starter_cases(name, description)
     return [Step(skill.folder / path, None, File(text.encode())) for path, text in files.items()]
@@ -93,7 +110,7 @@ def _document(skill: Subject) -> Document:
         return Document.parse(SkillSource.load(Disk().at(file)))
 
 
-def _prompts(skill: Subject, document: Document, known: Sequence[str], writer: Runner) -> _Prompts:
+def _ask_for_prompts(skill: Subject, document: Document, known: Sequence[str], writer: Runner) -> Transcript:
     collection = Collection(top_of(skill))
     siblings = {other.name: collection.items[other].description for other in collection.siblings([skill])}
     material = {
@@ -101,7 +118,10 @@ def _prompts(skill: Subject, document: Document, known: Sequence[str], writer: R
         "rivals": {name: siblings[name] for name in most_alike(document.description or "", siblings)},
         "prompts_so_far": known,
     }
-    transcript = ask(writer, _TASK + as_material(material), Event())
+    return ask(writer, _TASK + as_material(material), Event())
+
+
+def _prompts_in(transcript: Transcript, skill: Subject, known: Sequence[str]) -> _Prompts:
     if transcript.error:
         raise UnusableInput(f"The request for prompts for {skill.name} failed: {transcript.error}")
     drafted = reply_as(_Prompts, transcript.answer) or _Prompts([], [])

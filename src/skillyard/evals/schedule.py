@@ -23,11 +23,16 @@ class Caps:
     cost: float | None = None
     spent_tokens: int = 0
     spent_cost: float = 0
-    """By earlier rounds of the same command."""
+    """By earlier rounds and requests of the same command."""
+    is_cost_unknown: bool = False
 
     def after(self, tokens: int, cost: float | None) -> "Caps":
-        spent_cost = self.spent_cost + (cost or 0)
-        return replace(self, spent_tokens=self.spent_tokens + tokens, spent_cost=spent_cost)
+        return replace(
+            self,
+            spent_tokens=self.spent_tokens + tokens,
+            spent_cost=self.spent_cost + (cost or 0),
+            is_cost_unknown=self.is_cost_unknown or (tokens > 0 and cost is None),
+        )
 
     def reached(self, result: Result | None = None) -> str | None:
         """`result` is that of the round under way."""
@@ -37,7 +42,8 @@ class Caps:
         if self.tokens is not None and spent.spent_tokens >= self.tokens:
             return f"The cap of {self.tokens:,} tokens was reached."
         runs = result.runs if result else ()
-        if self.cost is not None and any(run.tokens and run.cost_usd is None for run in runs):
+        is_cost_unknown = self.is_cost_unknown or any(run.tokens and run.cost_usd is None for run in runs)
+        if self.cost is not None and is_cost_unknown:
             return "The agent reports no cost, so the cap on it cannot be kept. Use --max-tokens."
         if self.cost is not None and spent.spent_cost >= self.cost:
             return f"The cap of ${self.cost:g} was reached."

@@ -35,6 +35,11 @@ def drafted(*acts):
         ([EDIT, "git restore x.py y.py"], None),
         (["git stash", "git pull", "git stash pop"], None),
         (["git tag v1", "git tag -d v0"], None),
+        (["cp x.py x.bak", EDIT, "rm x.bak"], [EDIT]),
+        (["mv y.py x.py", EDIT, "mv x.py y.py"], None),
+        (["mkdir tmp", Act("write", "a", "/app/tmp/a.py"), "rm -r tmp"], None),
+        ([EDIT, Act("run", "git restore .", "/app/web")], None),
+        ([Act("edit", "-a\n+b", "/users/me/.npmrc"), "git reset --hard"], None),
     ],
 )
 def test_what_was_taken_back_is_dropped_unless_it_was_of_use(done, left):

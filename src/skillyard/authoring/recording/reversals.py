@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from pathlib import PurePath
 
 from skillyard.agents.demonstration import Act
 from skillyard.authoring.recording.commands import is_check, simple_commands
@@ -51,9 +52,17 @@ def _undone(steps: Sequence[Act], act: Act) -> set[int]:
                 return changes
     if line in ("git reset --hard", "git reset --hard HEAD", "git checkout .", "git restore ."):
         written = {step.place for step in steps if step.kind == "write"}  # which git may not know
-        return {n for n, step in enumerate(steps) if step.kind == "edit" and step.place not in written}
+        edits = {n for n, step in enumerate(steps) if step.kind == "edit" and step.place not in written}
+        return edits if all(_is_within(steps[n].place, act.place) for n in edits) else set()
     pairs = (f"{' '.join(_words(step))}\n{line}" if step.place == act.place else "" for step in steps)
-    return _last([any(pattern.fullmatch(pair) for pattern in _PAIRS) for pair in pairs])
+    undone = _last([any(pattern.fullmatch(pair) for pattern in _PAIRS) for pair in pairs])
+    changed_since = [step.place for n in undone for step in steps[n + 1 :] if step.kind != "run"]
+    named = [os.path.join(act.place, word) for word in words[1:]]
+    return set() if any(_is_within(file, path) for file in changed_since for path in named) else undone
+
+
+def _is_within(file: str, path: str) -> bool:
+    return PurePath(os.path.normpath(file)).is_relative_to(os.path.normpath(path))
 
 
 def _words(act: Act) -> list[str]:

@@ -183,6 +183,42 @@ async def test_verdicts_stand_above_the_description_and_follow_unsaved_text(open
     assert {"Copilot CLI: dropped", "Claude Code: misread"} <= (await tab.lenses()).keys()
 
 
+async def test_a_collections_skill_is_judged_as_installed_without_writing(open_tab, here):
+    for number in range(12):
+        write_skill(here.root / f"skills/long{number}", f"Does {number}. " + "And more. " * 95)
+    tab, before = open_tab(write_skill(here.root / "skills/pay")), tree(here.root)
+    tab.type(skill_text("pay", "Before --- after", "disable-model-invocation: 'true'\n"))
+    assert {"As installed in an empty project", "Copilot CLI: dropped"} <= (await tab.lenses()).keys()
+    assert tree(here.root) == before
+    agents = here("why", "long9", "--as-installed", "--format", "json").json["skills"][0]["agents"]
+    expected = {f"{AGENTS[agent].title}: {said['state']}" for agent, said in agents.items()}
+    assert expected <= (await open_tab(here.root / "skills/long9/SKILL.md").lenses()).keys()
+    assert "Codex: unseen" in await open_tab(write_skill(here.root / "tests/fixtures/odd")).lenses()
+
+
+async def test_a_description_like_another_skills_is_found(open_tab, here, deploy):
+    words = "Rotates Postgres credentials in Vault and restarts the Kubernetes pods."
+    write(here.skill("rotate") / "SKILL.md", skill_text("rotate", words))
+    tab = open_tab(deploy, skill_text("deploy", words))
+    assert "`rotate`" in (await tab.findings("overlap"))["overlap"].message
+
+
+async def test_an_unverified_release_is_marked(open_tab, here, deploy):
+    write(here.toml, 'agent-versions.codex = "999.0.0"\n')
+    tab = open_tab(deploy)
+    assert {"Codex: full (unverified)", "Claude Code: full"} <= (await tab.lenses()).keys()
+    assert "Codex 999.0.0 is unverified" in await tab.hover(2, 3)
+
+
+async def test_a_project_that_names_only_an_editor_gets_its_verdict(open_tab, here, deploy):
+    write(here.toml, 'agents = ["cursor"]\n')
+    tab = open_tab(deploy)
+    state, cost = await tab.lenses()
+    assert state == "Cursor: found (unverified)"
+    assert "a request" not in cost
+    assert await tab.findings() == {}
+
+
 async def test_a_skill_in_a_subfolder_is_judged_from_there(open_tab, here):
     tab = open_tab(write_skill(here.root / "api/.agents/skills/pay"))
     assert {"Started in api/", "Codex: full", "Claude Code: unseen"} <= (await tab.lenses()).keys()
@@ -347,6 +383,25 @@ async def test_an_installed_skill_is_made_your_own_once_it_is_saved(open_tab, cl
     assert (here.locked, here.read("alpha")) == ({}, tab.text)
     assert await tab.actions(0) == []
     assert not (here.root / "ran").exists()
+
+
+async def test_an_installed_rule_leads_to_its_source_and_takes_a_patch(open_tab, client, world, here):
+    source = write_files(world.top / "source", files_of("alpha") | {"rules/style.md": "Be brief.\n"})
+    here("add", source, "--follow", "--with", "rules")
+    client.shown_documents.clear()
+    tab = open_tab(here.root / ".agents/rules/style.md")
+    notice, *choices = lenses = await tab.lenses()
+    assert "style is installed from" in notice
+    assert choices == ["Open the source", "Record a patch"]
+    said = await choose(client, lenses["Open the source"].command)
+    shown = said or (await until(lambda: client.shown_documents))[0].uri
+    assert shown.endswith((source / "rules/style.md").as_uri())
+    tab.type("Be very brief.\n")
+    assert "Save style.md first" in await choose(client, lenses["Record a patch"].command)
+    tab.save()
+    await choose(client, lenses["Record a patch"].command)
+    here("sync", "--check")
+    assert await open_tab(write(here.root / ".agents/rules/own.md", "Ours.\n")).lenses() == {}
 
 
 async def test_saved_edits_are_recorded_as_a_patch(open_tab, client, world, here):

@@ -1,4 +1,4 @@
-// The notice on an installed skill, and updating with its conflicts.
+// The notice on an installed item, and updating with its conflicts.
 
 import { existsSync } from "node:fs";
 import * as vscode from "vscode";
@@ -12,16 +12,18 @@ const SIDES: (vscode.MessageItem & { choice: Choice })[] = [
   { title: "Open the merge editor", choice: "resolved" },
 ];
 
+const INSTALLABLE = /\/skills\/|\/\.agents\/(rules|memories)\//;
+
 const noticed = new WeakSet<vscode.TextDocument>();
 
 /** Once each time that the file is opened. */
 export async function showNotice(server: Server, document: vscode.TextDocument): Promise<void> {
-  if (document.uri.scheme !== "file" || !document.uri.path.includes("/skills/") || noticed.has(document)) return;
+  if (document.uri.scheme !== "file" || !INSTALLABLE.test(document.uri.path) || noticed.has(document)) return;
   noticed.add(document);
   const uri = document.uri.toString();
   const skill = await server.ask("installed", { uri });
   if (!skill) return;
-  const message = `${plain(skill.notice)}. Change it there, or keep your edits as a patch or as your own skill.`;
+  const message = `${plain(skill.notice)}. Change it there, or choose how to keep your edits.`;
   const chosen = await vscode.window.showInformationMessage(message, ...skill.choices);
   if (chosen) await vscode.commands.executeCommand(chosen.command, uri);
 }
@@ -33,7 +35,7 @@ export async function updateAll(server: Server): Promise<void> {
 }
 
 async function update(server: Server, folder: string, name: string | null, choice: Choice | null): Promise<void> {
-  const unsaved = vscode.workspace.textDocuments.find((one) => one.isDirty && one.uri.path.includes("/skills/"));
+  const unsaved = vscode.workspace.textDocuments.find((one) => one.isDirty && INSTALLABLE.test(one.uri.path));
   if (unsaved) throw new Error(`Save ${vscode.workspace.asRelativePath(unsaved.uri)} first, to have it merged.`);
   const report = await vscode.window.withProgress(
     { location: vscode.ProgressLocation.Window, title: "Updating skills" },

@@ -12,7 +12,7 @@ from skillyard.agents.listing import Scope
 from skillyard.agents.registry import AGENTS
 from skillyard.changes.content import File, Folder
 from skillyard.changes.trees import build
-from skillyard.doctor.survey import Survey
+from skillyard.doctor.survey import Skill, Survey
 from skillyard.errors import UnusableInput
 from skillyard.inventory import keys
 from skillyard.inventory.config import CONFIG_FILE
@@ -25,7 +25,7 @@ from skillyard.sources.selection import Selection, folder_name, select_all
 from skillyard.sources.source import Source
 from skillyard.util.wording import short_path
 
-_HOLDERS = sorted({Kind.SKILL.folder, *(agent.skills_folder for agent in AGENTS.values())})
+HOLDERS = sorted({Kind.SKILL.folder, *(agent.skills_folder for agent in AGENTS.values())})
 
 
 @dataclass(frozen=True)
@@ -62,17 +62,25 @@ def trial_project(folder: Path) -> Iterator[Trial]:
     with tempfile.TemporaryDirectory(prefix="sy", ignore_cleanup_errors=True) as scratch:
         root = Path(scratch).resolve() / "project"
         _install(root, contents, project)
-        places = {root / holder / name: originals[name] for holder in _HOLDERS for name in originals}
+        places = {root / holder / name: originals[name] for holder in HOLDERS for name in originals}
         yield Trial(root, places, lost, set_aside)
 
 
 def is_collection(survey: Survey) -> bool:
     """Whether the project keeps skills for others, where its own agents do not look."""
     items = [skill.item for skill in survey.skills if skill.item and skill.scope is Scope.PROJECT]
-    root = survey.project.root
-    paths = (os.path.relpath(item.place, root).replace(os.sep, "/") for item in items if not item.is_attached)
-    places = [place for place in map(place_of, paths) if place <= Place.PLAIN]
+    places = offered(survey).values()
     return Place.CONVENTIONAL in places or len(places) > sum(item.is_attached for item in items)
+
+
+def offered(survey: Survey) -> dict[Skill, Place]:
+    """The skills outside agents' folders that, going by their places, are no examples or builds."""
+    places = {
+        skill: place_of(os.path.relpath(skill.item.place, survey.project.root).replace(os.sep, "/"))
+        for skill in survey.skills
+        if skill.item and skill.scope is Scope.PROJECT and not skill.item.is_attached
+    }
+    return {skill: place for skill, place in places.items() if place <= Place.PLAIN}
 
 
 def _lost(selection: Selection, folder: Path) -> dict[Path, str]:
@@ -94,7 +102,7 @@ def _install(root: Path, contents: dict[str, Folder], author: Project) -> None:
     try:
         build(root, Folder({**files, CONFIG_FILE: File("\n".join(lines).encode())}), {}, destination=root)
         (root / ".git").mkdir()  # where agents stop looking in the folders above
-        for holder in set(_HOLDERS) - {Kind.SKILL.folder}:
+        for holder in set(HOLDERS) - {Kind.SKILL.folder}:
             (root / holder).mkdir(parents=True)
             for name, content in contents.items():
                 _link(root / holder / name, root / Kind.SKILL.folder / name, content)

@@ -46,6 +46,11 @@ class Finds:
 
 
 def finds(survey: Survey, editor: Editor, *, personal: bool = True) -> Finds:
+    return Finds(sightings(survey, editor, personal=personal), survey.instructions.of_editor(editor))
+
+
+def sightings(survey: Survey, editor: Editor, *, personal: bool = True) -> dict[str, Sighting]:
+    """By real file."""
     scan = Scan(survey.project, (), private=True)
     seen: dict[str, Sighting] = {}
     for folder, scope, state in _folders(editor, scan, personal):
@@ -55,7 +60,7 @@ def finds(survey: Survey, editor: Editor, *, personal: bool = True) -> Finds:
     for skill in survey.skills:
         if skill.scope is Scope.PROJECT:
             seen.setdefault(skill.file.real, _unseen(skill))
-    return Finds(seen, survey.instructions.of_editor(editor))
+    return seen
 
 
 def _folders(editor: Editor, scan: Scan, personal: bool) -> Iterator[tuple[Path, Scope, State]]:

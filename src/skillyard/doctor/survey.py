@@ -141,6 +141,15 @@ def survey(environment: AgentEnvironment, project: Project) -> Survey:
     return Survey(environment, project, listings, distinct, searches, versions, bases)
 
 
+def survey_of_agents(base: Survey) -> Survey:
+    """Anew, and with only the skills that some agent comes across in its environment."""
+    listings = {agent: agent.predictor.predict(base.environment) for agent in AGENTS.values()}
+    skills = _as_agents_see_them({}, listings, base.environment)
+    for skill in skills:
+        skill.versions = base.versions
+    return replace(base, listings=listings, skills=skills, searches=[])
+
+
 def _as_agents_see_them(
     skills: dict[str, Skill], listings: dict[Agent, Listing], environment: AgentEnvironment
 ) -> list[Skill]:

@@ -8,13 +8,17 @@ from functools import cached_property
 from pathlib import Path
 
 from skillyard.agents.agent import Agent
+from skillyard.agents.editors import Editor
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.registry import AGENTS
+from skillyard.doctor.as_installed import is_collection
+from skillyard.doctor.editors import Sighting, sightings
 from skillyard.doctor.survey import Survey, survey
 from skillyard.errors import UnusableInput
 from skillyard.inventory.items import Kind
 from skillyard.inventory.project import Project, root_of
 from skillyard.inventory.searching import HOLDERS, OTHER_PROJECTS
+from skillyard.lsp import collection
 from skillyard.lsp.buffers import Buffer
 from skillyard.skill.disk import Disk, read_limited
 from skillyard.skill.limits import MAX_FILE_BYTES
@@ -29,6 +33,8 @@ class Desk:
     folders: Sequence[Path] = ()
     """Those that the editor has open."""
     _surveys: dict[Path, Survey] = field(default_factory=dict, init=False)
+    _trials: dict[Path, Survey | None] = field(default_factory=dict, init=False)
+    _sightings: dict[Path, dict[Editor, dict[str, Sighting]]] = field(default_factory=dict, init=False)
 
     @cached_property
     def unsaved(self) -> dict[str, bytes]:
@@ -64,6 +70,22 @@ class Desk:
             environment = replace(AgentEnvironment.current(start), disk=Disk(unsaved=self.unsaved))
             self._surveys[start] = survey(environment, Project.around(start))
         return self._surveys[start]
+
+    def as_installed(self, start: Path) -> Survey | None:
+        """None if the project is no collection."""
+        if start not in self._trials:
+            own = self.survey(start)
+            self._trials[start] = collection.as_installed(own, self.unsaved) if is_collection(own) else None
+        return self._trials[start]
+
+    def sightings(self, start: Path) -> dict[Editor, dict[str, Sighting]]:
+        """For the editors that the project names."""
+        if start not in self._sightings:
+            own, editors = self.survey(start), []
+            with suppress(UnusableInput):  # the findings name the cause
+                editors = own.project.editors
+            self._sightings[start] = {editor: sightings(own, editor) for editor in editors}
+        return self._sightings[start]
 
     def _read(self, path: Path) -> bytes | None:
         with suppress(OSError):

@@ -46,7 +46,7 @@ class Linted:
     """The buffer's text as `lint --fix` would leave it."""
 
 
-def lint(desk: Desk, buffer: Buffer, others: Iterable[files.NamedSkill] = ()) -> Linted:
+def lint(desk: Desk, buffer: Buffer, others: Sequence[files.NamedSkill] = ()) -> Linted:
     if len(buffer.data) > MAX_FILE_BYTES:
         limit = PastLimit(f"this is larger than Skillyard's limit of {MAX_FILE_BYTES >> 20} MiB")
         return Linted([files.unreadable(buffer.path, limit)])

@@ -1,4 +1,4 @@
-"""A skill that came from a source, and the three ways to change it."""
+"""A skill, rule or memory that came from a source, and the ways to change it."""
 
 import json
 import os
@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from skillyard.errors import Refusal, SkillyardError
+from skillyard.inventory import keys
 from skillyard.inventory.installation import Installation
 from skillyard.inventory.items import Item, Kind
 from skillyard.inventory.project import Project
 from skillyard.inventory.scanning import Scan
 from skillyard.lsp import running
 from skillyard.lsp.desk import Desk, owner_of
-from skillyard.skill.source import SKILL_FILE
 from skillyard.sources import source
 from skillyard.sources.addresses import GITHUB
 from skillyard.util.wording import printable
@@ -23,7 +23,7 @@ OPEN_SOURCE, PATCH, FORK = "skillyard.openSource", "skillyard.patch", "skillyard
 CHOICES = {OPEN_SOURCE: "Open the source", PATCH: "Record a patch", FORK: "Make it your own"}
 
 
-class InstalledSkill(NamedTuple):
+class InstalledItem(NamedTuple):
     project: Project
     item: Item
 
@@ -32,8 +32,15 @@ class InstalledSkill(NamedTuple):
         return printable(f"{self.item.name} is installed from {self.item.source.name}")
 
     @property
+    def choices(self) -> dict[str, str]:
+        """Only a skill can be forked."""
+        return {one: title for one, title in CHOICES.items() if one != FORK or self.item.kind is Kind.SKILL}
+
+    @property
     def key(self) -> str:
         """As the lock has it."""
+        if self.item.kind is not Kind.SKILL:
+            return keys.note_key(self.item.kind.plural, keys.key_of(self.item.path, self.item.place_name))
         return Installation(self.project).find(str(self.item.place)).key
 
     def source_address(self) -> str:
@@ -44,10 +51,12 @@ class InstalledSkill(NamedTuple):
         found = source.parse(locked.source, root, root)
         if found.is_local:
             top = root / os.path.expanduser(found.location)
-            if (file := top / locked.folder / SKILL_FILE).is_file():
+            if (file := top / locked.folder / self.item.file.name).is_file():
                 return file.resolve().as_uri()
         elif found.kind == "git" and found.location.startswith(GITHUB):
-            page = "/".join(filter(None, ("blob", locked.revision or "HEAD", locked.folder, SKILL_FILE)))
+            page = "/".join(
+                filter(None, ("blob", locked.revision or "HEAD", locked.folder, self.item.file.name))
+            )
             return f"{found.location.removesuffix('.git')}/{quote(page)}"
         elif found.location.startswith(("https://", "http://")):
             return found.location
@@ -69,16 +78,16 @@ class InstalledSkill(NamedTuple):
                 yield path
 
 
-def around(desk: Desk, path: Path) -> InstalledSkill | None:
-    """The installed skill that this file is part of, also by way of a link or a copy."""
+def around(desk: Desk, path: Path) -> InstalledItem | None:
+    """The installed item that this file is or belongs to, also by way of a link or a copy."""
     project = desk.project_for(path)
     try:
         if not owner_of(path) or not project.lock_file.exists():
             return None
     except SkillyardError:
         return None
-    items = Scan(project, (Kind.SKILL,)).records
-    return next((InstalledSkill(project, i) for i in items if i.installed_from and _holds(i, path)), None)
+    items = Scan(project, tuple(Kind)).records
+    return next((InstalledItem(project, i) for i in items if i.installed_from and _holds(i, path)), None)
 
 
 def update(folder: Path, name: str | None, choice: str | None) -> dict[str, Any]:
@@ -90,5 +99,5 @@ def update(folder: Path, name: str | None, choice: str | None) -> dict[str, Any]
 
 
 def _holds(item: Item, path: Path) -> bool:
-    real = path.parent.resolve()
+    real = path.parent.resolve() / path.name
     return any(real.is_relative_to(place.resolve()) for place in (item.place, *item.twins))

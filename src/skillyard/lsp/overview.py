@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 from skillyard.doctor.problems import Problem, problems
-from skillyard.doctor.survey import Survey
 from skillyard.errors import Refusal
 from skillyard.inventory.inventory import Inventory
 from skillyard.inventory.items import Item, Kind
@@ -35,17 +34,17 @@ def overview(desk: Desk, path: Path) -> Json:
         if one.file not in reported and not (one.item and one.item.kind is Kind.SKILL)
     ]
     return {
-        "items": [_item(item, desk.survey(inventory.root / item.path)) for item in items],
+        "items": [_item(item, desk, inventory.root / item.path) for item in items],
         "problems": [*unusable, *map(_of_doctor, found)],
     }
 
 
-def _item(item: Item, survey: Survey) -> Json:
-    skill = verdicts.skill_at(survey, item.file) if item.kind is Kind.SKILL else None
-    chains = [verdict.chain for verdict in verdicts.of_skill(survey, skill)] if skill else []
-    states = [
-        {"agent": chain.agent.title, "state": chain.entry.label, "meaning": chain.verdict} for chain in chains
-    ]
+def _item(item: Item, desk: Desk, start: Path) -> Json:
+    states = []
+    if item.kind is Kind.SKILL and (skill := verdicts.skill_at(desk.survey(start), item.file)):
+        each, documented, _ = verdicts.judged(desk, start, skill)
+        said = [*((one.chain.agent.title, one.state, one.chain.verdict) for one in each), *documented]
+        states = [{"agent": title, "state": state, "meaning": meaning} for title, state, meaning in said]
     return {
         "kind": item.kind,
         "name": item.name,

@@ -16,7 +16,7 @@ from skillyard.errors import Refusal, SkillyardError, UnusableInput
 from skillyard.inventory.items import Kind
 from skillyard.lsp import completion, config_completion, creating, findings, installed, overview, verdicts
 from skillyard.lsp.buffers import Buffer, Role
-from skillyard.lsp.installed import InstalledSkill
+from skillyard.lsp.installed import InstalledItem
 from skillyard.lsp.reviews import Reviews
 from skillyard.util.wording import printable, printable_lines
 
@@ -57,14 +57,12 @@ def _buffer(params: Any) -> Buffer | None:
     return reviews.desk.buffers.get(params.text_document.uri)
 
 
-async def _installed(path: Path) -> InstalledSkill | None:
+async def _installed(path: Path) -> InstalledItem | None:
     return await reviews.on_project(lambda desk: installed.around(desk, path))
 
 
-def _choices(buffer: Buffer) -> list[types.Command]:
-    return [
-        types.Command(title, command, arguments=[buffer.uri]) for command, title in installed.CHOICES.items()
-    ]
+def _choices(buffer: Buffer, item: InstalledItem) -> list[types.Command]:
+    return [types.Command(title, command, arguments=[buffer.uri]) for command, title in item.choices.items()]
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
@@ -92,13 +90,13 @@ def _reread(params: Any = None) -> None:
 
 @server.feature(types.TEXT_DOCUMENT_CODE_LENS)
 async def _lenses(params: types.CodeLensParams) -> list[types.CodeLens]:
-    if not (buffer := _buffer(params)) or not buffer.skill_file:
+    if not (buffer := _buffer(params)):
         return []
     commands, lenses = [], []
     if buffer.role is Role.SKILL and (found := await reviews.verdicts_on(buffer)):
         lenses = verdicts.lenses(buffer, await reviews.document_of(buffer), found)
     if skill := await _installed(buffer.path):
-        commands = [types.Command(skill.notice, ""), *_choices(buffer)]
+        commands = [types.Command(skill.notice, ""), *_choices(buffer, skill)]
     return [types.CodeLens(buffer.span(0, 0), command) for command in commands] + lenses
 
 
@@ -127,14 +125,15 @@ async def _hints(params: types.InlayHintParams) -> list[types.InlayHint]:
     types.CodeActionOptions([types.CodeActionKind.QuickFix, types.CodeActionKind.Refactor, findings.FIX_ALL]),
 )
 async def _actions(params: types.CodeActionParams) -> list[types.CodeAction]:
-    if not (buffer := _buffer(params)) or not buffer.skill_file:
+    if not (buffer := _buffer(params)):
         return []
     actions = findings.fixes(buffer, await reviews.on_file(lambda d: findings.lint(d, buffer)), params.range)
     # Editors also ask whenever the cursor moves, to show a light bulb.
     is_asked = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
-    if is_asked and await _installed(buffer.path):
+    if is_asked and (item := await _installed(buffer.path)):
         actions += [
-            types.CodeAction(c.title, types.CodeActionKind.Refactor, command=c) for c in _choices(buffer)
+            types.CodeAction(c.title, types.CodeActionKind.Refactor, command=c)
+            for c in _choices(buffer, item)
         ]
     kinds = tuple(params.context.only or [types.CodeActionKind.QuickFix, types.CodeActionKind.Refactor])
     return [action for action in actions if action.kind and action.kind.startswith(kinds)]
@@ -163,7 +162,7 @@ async def _complete(params: types.CompletionParams) -> list[types.CompletionItem
 async def _choose(choice: str, uri: str) -> None:
     try:
         if not (skill := await _installed(_local(uri))):
-            raise Refusal("This file is not part of an installed skill.")
+            raise Refusal("This file is not part of an installed skill, rule or memory.")
         if choice != installed.OPEN_SOURCE:
             _say(await asyncio.to_thread(skill.change, reviews.desk, choice), types.MessageType.Info)
             _reread()
@@ -229,9 +228,10 @@ async def _overview(params: Any) -> overview.Json:
 
 @_own_request("installed")
 async def _notice(params: Any) -> overview.Json | None:
-    skill = await _installed(_local(params.uri))
-    choices = [{"title": title, "command": command} for command, title in installed.CHOICES.items()]
-    return {"notice": skill.notice, "choices": choices} if skill else None
+    if not (item := await _installed(_local(params.uri))):
+        return None
+    choices = [{"title": title, "command": command} for command, title in item.choices.items()]
+    return {"notice": item.notice, "choices": choices}
 
 
 @_own_request("templates")

@@ -5,11 +5,13 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from lsprotocol import types
 
 from skillyard.agents.agent import Agent
-from skillyard.agents.listing import LISTED, Listing, Scope
+from skillyard.agents.basis import Basis
+from skillyard.agents.listing import LISTED, Listing, Scope, State
 from skillyard.checks.lint.files import NamedSkill
 from skillyard.doctor.chain import Chain, trace
 from skillyard.doctor.cuts import lost_span
@@ -29,36 +31,66 @@ _FIELDS_IN_LISTINGS = ("name", "description", "when_to_use")
 class Verdict:
     chain: Chain
     listing: Listing
+    basis: Basis
+
+    @property
+    def state(self) -> str:
+        return self.chain.entry.label + ("" if self.basis.is_verified else " (unverified)")
 
     @property
     def label(self) -> str:
-        return f"{self.chain.agent.title}: {self.chain.entry.label}"
+        return f"{self.chain.agent.title}: {self.state}"
 
     @property
     def tokens(self) -> int:
         return self.listing.tokens_of(self.chain.entry.size)
 
 
+class Documented(NamedTuple):
+    """What an editor does, going by its documentation."""
+
+    title: str
+    state: str
+    meaning: str
+
+
 @dataclass(frozen=True)
 class Verdicts:
     each: list[Verdict]
-    started_in: str
-    """From the project's root, and empty there."""
+    documented: list[Documented]
+    setting: str
+    """Where the agents run. Empty at the project's root."""
     tokens_in_use: int
     others: list[NamedSkill]
-    """The project's other skills, for the rules that compare names."""
+    """The project's other skills, for the rules that compare skills."""
 
 
 def of_file(desk: Desk, skill_file: Path) -> Verdicts | None:
     """None for a skill that is not on the disk yet, or that no search comes across."""
-    survey = desk.survey(desk.start_for(skill_file))
+    start = desk.start_for(skill_file)
+    survey = desk.survey(start)
     if not (skill := skill_at(survey, skill_file)):
         return None
     sizes = skill.sizes()
-    start = survey.project.path_of(survey.environment.cwd)
     others = [other for other in survey.skills if other is not skill and other.scope is skill.scope]
     named = list(_named(others)) if skill.scope is Scope.PROJECT else []
-    return Verdicts(of_skill(survey, skill), start, sizes.tokens()["body"] if sizes else 0, named)
+    return Verdicts(*judged(desk, start, skill), sizes.tokens()["body"] if sizes else 0, named)
+
+
+def judged(desk: Desk, start: Path, skill: Skill) -> tuple[list[Verdict], list[Documented], str]:
+    """With the setting that they hold in. A collection's skill is judged as its users get it."""
+    trial = desk.as_installed(start) if skill.item and not skill.item.is_attached else None
+    if trial and (installed := skill_at(trial, skill.file.path)):
+        return _of_skill(trial, installed), [], "As installed in an empty project"
+    documented = []
+    for editor, seen in desk.sightings(start).items():
+        if one := seen.get(skill.file.real):
+            state = "found" if one.state is State.FULL else one.state
+            meaning = f"going by its documentation, {one.reason or 'it finds the skill'}"
+            documented.append(Documented(editor.title, f"{state} (unverified)", meaning))
+    survey = desk.survey(start)
+    folder = survey.project.path_of(survey.environment.cwd)
+    return _of_skill(survey, skill), documented, f"Started in {printable(folder)}/" if folder else ""
 
 
 def skill_at(survey: Survey, skill_file: Path) -> Skill | None:
@@ -69,9 +101,9 @@ def skill_at(survey: Survey, skill_file: Path) -> Skill | None:
     return None
 
 
-def of_skill(survey: Survey, skill: Skill) -> list[Verdict]:
+def _of_skill(survey: Survey, skill: Skill) -> list[Verdict]:
     listings = {agent: survey.listings[agent] for agent in agents_of(survey.project)}
-    return [Verdict(trace(skill, agent, listing), listing) for agent, listing in listings.items()]
+    return [Verdict(trace(skill, agent, one), one, survey.bases[agent]) for agent, one in listings.items()]
 
 
 def lenses(buffer: Buffer, document: Document | None, verdicts: Verdicts) -> list[types.CodeLens]:
@@ -82,8 +114,9 @@ def lenses(buffer: Buffer, document: Document | None, verdicts: Verdicts) -> lis
         start = fields[key].key_start if key in fields else 0
         return types.CodeLens(buffer.span(start, start), types.Command(title, ""))
 
-    context = [f"Started in {printable(verdicts.started_in)}/"] if verdicts.started_in else []
+    context = [verdicts.setting] if verdicts.setting else []
     states = [above("description", verdict.label) for verdict in verdicts.each]
+    states += [above("description", f"{one.title}: {one.state}") for one in verdicts.documented]
     return states + [above("name", title) for title in (*context, f"Costs {_cost(verdicts)}")]
 
 
@@ -99,7 +132,9 @@ def hover(document: Document | None, verdicts: Verdicts, offset: int) -> str | N
     for (outcome, details), group in alike.items():
         titles = joined([verdict.chain.agent.title for verdict in group])
         parts.append(f"**{titles}**: {escaped(outcome)}\n\n{details}")
-    start = f"For agents started in {escaped(verdicts.started_in)}/.\n\n" if verdicts.started_in else ""
+    parts += [f"**{one.title}**: {escaped(one.meaning)}" for one in verdicts.documented]
+    parts += [escaped(doubt) for verdict in verdicts.each if (doubt := verdict.basis.doubt)]
+    start = f"{escaped(verdicts.setting)}:\n\n" if verdicts.setting else ""
     costs = "\n".join(f"- {_budget(verdict)}" for verdict in verdicts.each)
     return start + "\n\n".join([*parts, f"**Cost**: {_cost(verdicts)}\n\n{costs}"])
 
@@ -149,6 +184,8 @@ def _details(chain: Chain) -> str:
 
 
 def _cost(verdicts: Verdicts) -> str:
+    if not verdicts.each:  # what an editor lists is not known
+        return f"about {verdicts.tokens_in_use:,} tokens on use"
     tokens = sorted({verdict.tokens for verdict in verdicts.each if verdict.tokens}) or [0]
     listed = f"{tokens[0]:,}–{tokens[-1]:,}" if len(tokens) > 1 else f"{tokens[0]:,}"
     return f"about {listed} tokens a request, {verdicts.tokens_in_use:,} on use"
@@ -165,6 +202,7 @@ def _budget(verdict: Verdict) -> str:
 
 def _named(skills: Iterable[Skill]) -> Iterator[NamedSkill]:
     for skill in skills:
-        if skill.document and not skill.is_command:
+        if (document := skill.document) and not skill.is_command:
             path = skill.file.path
-            yield NamedSkill(skill.document.name, Place(path), identity(path, skill.document.source.data))
+            description = "" if document.is_manual_only else document.description or ""
+            yield NamedSkill(document.name, Place(path), identity(path, document.source.data), description)

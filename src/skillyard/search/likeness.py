@@ -10,6 +10,7 @@ Profile = dict[str, float]
 """A text's terms with their weights, whose squares add up to 1."""
 
 
+@lru_cache(maxsize=2_000)  # an editor asks again on every edit
 def profile(text: str) -> Profile:
     """A term weighs more the fewer public skills use it, so two texts are as alike in any library."""
     weights = {term: _rarity(term) for term in terms(text)}

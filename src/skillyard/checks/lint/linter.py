@@ -66,7 +66,7 @@ def lint(paths: Sequence[Path], agents: Sequence[Agent] = (), advice: bool = Fal
 
 
 def lint_source(
-    path: Path, source: SkillSource, project: Project, others: Iterable[files.NamedSkill] = ()
+    path: Path, source: SkillSource, project: Project, others: Sequence[files.NamedSkill] = ()
 ) -> Report:
     """One skill as if it were saved at `path`, among these `others`. No folder is searched."""
     report = Report(skill_count=1)
@@ -141,6 +141,7 @@ class _Run:
         check_rule_names(self.project.config, self.project.root / CONFIG_FILE)
         wants_advice = self.advice or any(rule.id in self.project.config.lint.rules for rule in advice.RULES)
         self._checks = (*CHECKS, advice.check) if wants_advice else CHECKS
+        self._wants_weak = self.advice or overlap.WEAK_OVERLAP.id in self.project.config.lint.rules
         self._versions = self.project.agent_versions()
 
     def search(self, folders: list[Path]) -> None:
@@ -161,12 +162,12 @@ class _Run:
         self._add(manifests.at_root(self.project.root, self.agents))
         named = [one for file in skills.values() if (one := self._check(file))]
         self._add(files.duplicates(named))
-        wants_weak = self.advice or overlap.WEAK_OVERLAP.id in self.project.config.lint.rules
-        self._add(overlap.check(named, wants_weak))
+        self._add(overlap.check(named, self._wants_weak))
 
-    def check_source(self, path: Path, source: SkillSource, others: Iterable[files.NamedSkill]) -> None:
+    def check_source(self, path: Path, source: SkillSource, others: Sequence[files.NamedSkill]) -> None:
         if named := self._check(Disk().at(path), source):
             self._add(found for found in files.duplicates([*others, named]) if found.place.path == path)
+            self._add(overlap.check_one(named, others, self._wants_weak))
 
     def _check(self, file: Node, source: SkillSource | None = None) -> files.NamedSkill | None:
         self._add(files.of_skill(file, tuple(agent.id for agent in self.agents)))

@@ -37,6 +37,18 @@ def check(skills: Iterable[NamedSkill], advice: bool) -> Iterator[Finding]:
             holders[term].append(number)
 
 
+def check_one(skill: NamedSkill, others: Iterable[NamedSkill], advice: bool) -> Iterator[Finding]:
+    """With the most alike of all the others, since whichever of a pair is being edited can be mended."""
+    own = profile(skill.description)
+    if len(own) < _FEWEST_TERMS:
+        return
+    rivals = [other for other in others if other.name != skill.name]
+    scored = ((likeness(own, profile(rival.description)), rival) for rival in rivals)
+    score, nearest = max(scored, key=lambda pair: pair[0], default=(0.0, skill))
+    if score >= (ALIKE if advice else NEARLY_SAME):
+        yield _finding(skill, nearest, score)
+
+
 def _rarest_terms(own: Profile, least: float) -> Iterator[str]:
     """Two texts that share none of these cannot be `least` alike, so most pairs are never compared."""
     rest = 1.0

@@ -38,10 +38,14 @@ def survey_of(
 
 
 def say_doubts(bases: Iterable[Basis]) -> None:
-    """On stderr, so that those who ask for JSON are told too."""
+    """On stderr, which leaves JSON whole."""
     for basis in bases:
         if basis.doubt:
             say(Styled(basis.doubt, "yellow"), err=True)
+
+
+def doubts_json(bases: Iterable[Basis]) -> dict[str, Any]:
+    return {"unverified": {basis.agent.id: basis.doubt for basis in bases if basis.doubt}}
 
 
 def state_label(state: str, width: int = 0) -> Styled:

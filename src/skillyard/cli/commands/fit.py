@@ -9,7 +9,7 @@ from skillyard.agents.listing import Listing
 from skillyard.agents.registry import AGENTS
 from skillyard.cli import options, switching
 from skillyard.cli.changing import ChangeFlags, change_flags
-from skillyard.cli.surveying import entry_json, say_doubts, survey_of
+from skillyard.cli.surveying import doubts_json, entry_json, say_doubts, survey_of
 from skillyard.cli.terminal import Styled, bold, dim, say, say_fix, say_json, say_table
 from skillyard.doctor import lookup
 from skillyard.doctor.pruning.fitting import Fit, Proposal, propose
@@ -57,7 +57,8 @@ def command(
         keep=[skill for name in keep for skill in lookup.find(survey, name)],
         demote_unknown=demote_unknown,
     )
-    say_doubts(survey.bases[fit.agent] for fit in proposal.fits)
+    bases = [survey.bases[fit.agent] for fit in proposal.fits]
+    say_doubts(bases)
 
     def show() -> None:
         _print_evidence(list(found.coverage.values()))
@@ -77,7 +78,7 @@ def command(
     if flags.is_json:
         verdicts = [{"name": skill.name, "verdict": verdict} for skill, verdict in proposal.verdicts.items()]
         fits = {fit.agent.id: _json(fit) for fit in proposal.fits}
-        say_json({"applied": is_applied, "skills": verdicts, "agents": fits})
+        say_json({"applied": is_applied, "skills": verdicts, "agents": fits, **doubts_json(bases)})
     if any(fit.short for fit in proposal.fits):
         raise SystemExit(1)
 

@@ -8,7 +8,7 @@ from skillyard.agents.editors import Editor, Reader
 from skillyard.agents.listing import Scope, State
 from skillyard.agents.registry import AGENTS
 from skillyard.cli import options
-from skillyard.cli.surveying import say_doubts, state_label, survey_of
+from skillyard.cli.surveying import doubts_json, say_doubts, state_label, survey_of
 from skillyard.cli.terminal import Text, dim, say, say_json, say_table
 from skillyard.doctor.editors import finds
 from skillyard.doctor.survey import Skill
@@ -36,11 +36,15 @@ def command(folder: Path, readers: list[Reader], output_format: str) -> None:
     rows = [_describe(skill, agents) for skill in skills]
     for row, skill in zip(rows, skills, strict=True):
         row["agents"] |= {editor.id: found.of(skill).state for editor, found in editors.items()}
-    say_doubts(survey.bases[agent] for agent in agents)
+    bases = [survey.bases[agent] for agent in agents]
+    say_doubts(bases)
     if output_format == "json":
-        say_json({"skills": rows})
+        say_json({"skills": rows, **doubts_json(bases)})
     elif rows:
-        header = ["skill", "scope", *cost.LEVELS, *(agent.id for agent in agents)]
+        header = ["skill", "scope", *cost.LEVELS]
+        header += [
+            basis.agent.id if basis.is_verified else f"{basis.agent.id} (unverified)" for basis in bases
+        ]
         header += [f"{editor.id} (unverified)" for editor in editors]
         cells = (
             [*_cells(row, skill, agents), *(state_label(row["agents"][one.id]) for one in editors)]

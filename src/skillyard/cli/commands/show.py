@@ -6,7 +6,7 @@ import click
 from skillyard.agents.agent import Agent
 from skillyard.agents.listing import MISREAD, State
 from skillyard.cli import options
-from skillyard.cli.surveying import entry_json, say_doubts, skill_names, state_label, survey_of
+from skillyard.cli.surveying import doubts_json, entry_json, say_doubts, skill_names, state_label, survey_of
 from skillyard.cli.terminal import bold, dim, say, say_json, say_table
 from skillyard.doctor import lookup
 from skillyard.doctor.survey import Skill, Survey
@@ -29,9 +29,10 @@ def command(name: str, agents: list[Agent], folder: Path, output_format: str) ->
     skills = [
         _describe(skill, survey, agents or list(survey.listings)) for skill in lookup.find(survey, name)
     ]
-    say_doubts(survey.bases[agent] for agent in agents or survey.listings)
+    bases = [survey.bases[agent] for agent in agents or survey.listings]
+    say_doubts(bases)
     if output_format == "json":
-        say_json({"skills": skills})
+        say_json({"skills": skills, **doubts_json(bases)})
         return
     for skill in skills:
         _print(skill)

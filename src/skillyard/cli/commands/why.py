@@ -9,7 +9,15 @@ from skillyard.agents.registry import AGENTS
 from skillyard.cli import as_installed as trials
 from skillyard.cli import options
 from skillyard.cli.editors import print_sighting, sighting_json
-from skillyard.cli.surveying import entry_json, lost_text, place_json, say_doubts, skill_names, survey_of
+from skillyard.cli.surveying import (
+    doubts_json,
+    entry_json,
+    lost_text,
+    place_json,
+    say_doubts,
+    skill_names,
+    survey_of,
+)
 from skillyard.cli.terminal import (
     Styled,
     bold,
@@ -67,7 +75,8 @@ def command(
         skill: [trace(skill, agent, survey.listings[agent]) for agent in agents]
         for skill in lookup.find(survey, name)
     }
-    say_doubts(survey.bases[agent] for agent in agents)
+    bases = [survey.bases[agent] for agent in agents]
+    say_doubts(bases)
 
     def placing_of(chain: Chain) -> Placing | None:
         return None if prompt is None else placing(chain.entry, survey.listings[chain.agent], prompt)
@@ -85,20 +94,25 @@ def command(
             }
             for skill in chains
         ]
-        say_json({"skills": skills})
+        say_json({"skills": skills, **doubts_json(bases)})
         return
     for skill in chains:
         say(bold(skill.name), dim(f"  {short_path(skill.file.path)}"))
         say()
         for chain in chains[skill]:
-            _print(chain, placing_of(chain))
+            _print(chain, placing_of(chain), survey.mark([chain.agent]))
         for editor, found in editors.items():
             print_sighting(editor, found.of(skill))
 
 
-def _print(chain: Chain, fared: Placing | None) -> None:
+def _print(chain: Chain, fared: Placing | None, doubt: str | None) -> None:
     warning = Styled("misread: " if chain.entry.misread else "", "red")
-    say(bold(f"{chain.agent.title:{len(_INDENT)}}"), warning, chain.verdict)
+    say(
+        bold(f"{chain.agent.title:{len(_INDENT)}}"),
+        warning,
+        chain.verdict,
+        dim(f"  ({doubt})") if doubt else "",
+    )
     for link in chain.links:
         mark = Styled("ok  ", "green") if link.holds else Styled("NO  ", "red", bold=True)
         say("  ", mark, f"{link.stage:9}", dim(link.text) if link.holds else link.text)

@@ -98,6 +98,9 @@ def test_a_release_that_is_not_covered_is_marked(world, version):
     assert {"(unverified for Codex" in line for line in text.splitlines() if "fix:" in line} == {True}
     for command in (["why", "notes"], ["show", "notes"], ["list"], ["fit"]):
         assert "is unverified" in run(world.project, *command).err
+        assert "is unverified" in run(world.project, *command, "--format", "json").json["unverified"]["codex"]
+    assert "codex (unverified)" in run(world.project, "list").out
+    assert "(unverified for Codex" in run(world.project, "why", "notes").out
 
 
 def test_add_tells_what_the_installed_release_will_list(world):
@@ -158,6 +161,25 @@ class TestLiveCheck:
         assert 'really:    listed as "Drafts notes."' in text
         assert [one["name"] for one in codex_view(world)["observed"]["differences"]] == ["notes"]
         assert codex_view(world, "--check")["observed"] is None
+
+    def test_a_changed_budget_is_found_with_a_small_library(self, world):
+        install(world, "codex", "9.9.9", f'exec {program("codex")} -c model_context_window=100000 "$@"')
+
+        view = codex_view(world, "--live")
+
+        assert view["verification"] == "contradicted"
+        [difference] = view["observed"]["differences"]
+        assert difference["name"].startswith("the budget")
+        assert [path.name for path in (world.project / ".agents/skills").iterdir()] == ["notes"]
+
+    @pytest.mark.parametrize("agent_id", ["claude-code", "copilot"])
+    def test_an_unchanged_budget_agrees(self, world, agent_id):
+        write_skill(world.project / ".claude/skills/plans", "Drafts plans.")
+        install(world, agent_id, "9.9.9", f'exec {program(agent_id)} "$@"')
+
+        report = run(world.project, "doctor", "--agent", agent_id, "--live", "--format", "json").json
+
+        assert report["agents"][agent_id]["verification"] == "confirmed"
 
     def test_a_project_without_skills_verifies_nothing(self, world):
         install(world, "codex", "9.9.9", f'exec {program("codex")} "$@"')

@@ -144,6 +144,10 @@ class Listing:
         return [entry for entry in self.entries if entry.state in LISTED]
 
     @property
+    def is_over_budget(self) -> bool:
+        return any(entry.lost_to_budget for entry in self.entries)
+
+    @property
     def replacing_builtins(self) -> list[Entry]:
         """The skills that take the place of one that comes with the agent."""
         gone = {e.name for e in self.entries if e.scope is Scope.BUILTIN and e.state is State.SHADOWED}

@@ -16,7 +16,7 @@ from skillyard.agents.listing import Scope, Sent
 from skillyard.agents.live import memory, mirror
 from skillyard.agents.live.compare import Difference, differences
 from skillyard.agents.live.launch import ask_version, request_text
-from skillyard.doctor import live_instructions
+from skillyard.doctor import live_budget, live_instructions
 from skillyard.doctor.survey import Survey, survey
 from skillyard.errors import SkillyardError
 from skillyard.skill.disk import Disk
@@ -63,6 +63,10 @@ def _answer(agent: Agent, install: Installed | None, surveyed: Survey) -> Answer
     answer = replace(_compared(agent, install.program, surveyed), version=install.version)
     if answer.failure or (install.version and agent.releases.covers(install.version)):
         return answer
+    if not answer.differences:
+        answer = _with_budget_tried(answer, agent, install.program, surveyed)
+    if answer.failure:
+        return answer
     return replace(answer, note=_remember(agent, install, answer.differences, surveyed))
 
 
@@ -80,11 +84,24 @@ def _compared(agent: Agent, program: Path, surveyed: Survey) -> Answer:
         except OSError as error:
             return Answer(failure=f"its skills could not be mirrored: {error}")
     drift = differences(listing, [Sent(entry.name, entry.shown) for entry in expected.listed])
-    counts_paths = any(entry.lost_to_budget for entry in (*listing.entries, *expected.entries))
+    counts_paths = listing.is_over_budget or expected.is_over_budget
     mirror_differs = bool(drift) and counts_paths
     found = differences(expected if mirror_differs else listing, sent)
     found += live_instructions.differences(instructed, request)
     return Answer(listed=len(sent), differences=found, mirror_differs=mirror_differs)
+
+
+def _with_budget_tried(answer: Answer, agent: Agent, program: Path, surveyed: Survey) -> Answer:
+    """Agreement lifts the mark in every project, so it must hold for a large library too."""
+    listing = surveyed.listings[agent]
+    if listing.budget.limit is None or listing.is_over_budget:
+        return answer
+    with _scratch() as top:
+        try:
+            mirrored = mirror.build(agent, surveyed.environment, listing, top)
+            return replace(answer, differences=live_budget.differences(agent, program, mirrored))
+        except (SkillyardError, OSError) as error:
+            return replace(answer, failure=f"its budget could not be tried: {error}")
 
 
 def _remember(agent: Agent, install: Installed, found: list[Difference], surveyed: Survey) -> str:

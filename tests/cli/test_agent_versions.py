@@ -51,6 +51,23 @@ def test_an_older_release_is_predicted_without_starting_it(world):
     assert not (world.top / "started").exists()
 
 
+@pytest.mark.parametrize(
+    ("place", "version"),
+    [
+        (".codex/packages/standalone/releases/0.160.0-aarch64-apple-darwin/bin/codex", "0.160.0"),
+        (".codex/packages/standalone/releases/0.160.0-rc.1-x86_64-apple-darwin/codex", "0.160.0-rc.1"),
+        ("Caskroom/codex/0.160.0/codex-aarch64-apple-darwin", "0.160.0"),
+        ("Cellar/codex/0.160.0_1/bin/codex", "0.160.0"),
+        ("share/codex/versions/0.160.0", "0.160.0"),
+        ("codex/tools/node/22.1.0/bin/codex", None),
+    ],
+)
+def test_the_release_is_told_from_where_an_installer_put_it(world, place, version):
+    write(world.home / place, "#!/bin/sh\nexit 1\n").chmod(0o755)
+    link(world.top / "bin/codex", world.home / place)
+    assert codex_view(world)["version"] == version
+
+
 def test_check_assumes_the_named_release_or_else_the_newest(world):
     install(world, "codex", "0.160.0")
     assert codex_view(world, "--check")["version"] == AGENTS["codex"].version

@@ -1,6 +1,7 @@
 """Which version of an agent is installed, told from its files without starting it."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,8 +42,16 @@ def _version(agent: Agent, program: Path, reader: SettingsReader) -> str | None:
         if (manifest.get(str, "name") or "").startswith(agent.npm_package):
             version = VERSION.match(manifest.get(str, "version") or "")
             return version[0] if version else None
-    # Homebrew and the vendors' installers keep each version in `<the agent's name>/[versions/]<version>`.
-    for path in (real, *real.parents[:_LEVELS_SEARCHED]):
-        if VERSION.fullmatch(path.name) and any(agent.program in part for part in path.parts[-3:-1]):
-            return path.name
-    return None
+    return _version_in_path(agent.program, real)
+
+
+def _version_in_path(name: str, program: Path) -> str | None:
+    """Homebrew and the vendors' installers keep each version in a place that is named for it."""
+    version, own_folder = f"(?P<version>{VERSION.pattern})", f"[^/]*{re.escape(name)}[^/]*"
+    layouts = (
+        rf"/{own_folder}/([^/]+/)?{version}(_\d+)?$",  # Homebrew numbers its rebuilds
+        rf"/{own_folder}/packages/standalone/releases/{version}-(x86_64|aarch64)-[^/]+$",
+    )
+    places = (path.as_posix() for path in (program, *program.parents[:_LEVELS_SEARCHED]))
+    matches = (re.search(layout, place) for place in places for layout in layouts)
+    return next((match["version"] for match in matches if match), None)

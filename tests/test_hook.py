@@ -23,7 +23,7 @@ from support.hooking import (
     text_of,
     tool_payload,
 )
-from support.workspaces import write_rule
+from support.workspaces import use_agents, write_rule
 from support.world import link, write, write_skill
 
 QUAKE = "Calibrates the seismograph drum and its stylus after an earthquake."
@@ -196,6 +196,43 @@ def test_a_rule_that_the_agent_loads_by_itself_is_not_repeated(world, quake):
     text = added_to(world, "see api/pay.py", "codex")
     assert "Be kind." not in text
     assert "Count in cents." in text
+
+
+def sync_rule(world, name, text):
+    write_rule(world.project, name, text)
+    assert run(world.project, "sync").status == 0
+
+
+@pytest.mark.parametrize("agent_id", AGENTS)
+def test_an_always_on_rule_that_is_new_to_a_conversation_comes_once(world, agent_id):
+    write(world.home / ".gemini/trustedFolders.json", {str(world.project): "TRUST_FOLDER"})
+    use_agents(world.project, agent_id)
+    sync_rule(world, "kind", "Be kind.")
+    connect(world, agent_id)
+    assert added_to(world, "hi", agent_id) == ""
+    for name, text in ("brief", "Be brief."), ("kind", "Be fair."), ("kind", "Be kind."):
+        sync_rule(world, name, text)
+        briefing = added_to(world, "hi", agent_id)
+        assert (text in briefing, briefing.count("Be ")) == (
+            (False, 0) if agent_id == "opencode" else (True, 1)
+        )
+        assert added_to(world, "hi", agent_id) == ""
+    assert added_to(world, "hi", agent_id, session="later") == ""
+
+
+@pytest.mark.parametrize(("agent_id", "comes_again"), [("claude-code", False), ("codex", True)])
+def test_a_late_rule_comes_again_after_a_compaction_unless_the_agent_reloads(world, agent_id, comes_again):
+    sync_rule(world, "kind", "Be kind.")
+    connect(world, agent_id)
+    assert added_to(world, "hi", agent_id) == ""
+    write_rule(world.project, "brief", "Be brief.")
+    assert "Be brief." in added_to(world, "hi", agent_id)
+    sync_rule(world, "brief", "Be brief.")
+    assert added_to(world, "hi", agent_id) == ""
+    compacted = {"hook_event_name": "SessionStart", "source": "compact"}
+    hook.answer(agent_id, {"session_id": "one", "cwd": str(world.cwd), **compacted})
+    briefing = added_to(world, "hi", agent_id)
+    assert ("Be brief." in briefing, "Be kind." in briefing) == (comes_again, False)
 
 
 def test_a_nested_block_is_left_to_the_agent_only_where_it_is_sure_to_load_it(world, quake):

@@ -193,6 +193,25 @@ def test_an_agent_still_answers_and_runs_a_tool_once_skillyard_is_gone(world, ag
 
 
 @pytest.mark.parametrize("agent_id", AGENTS)
+def test_an_always_on_rule_that_is_added_meanwhile_reaches_the_model(world, agent_id):
+    write_rule(world.project, "kind", "Be kind.")
+    file = write(world.project / "prices.py", "PRICE = 1\n")
+    use_agents(world.project, agent_id)
+    assert run(world.project, "sync").status == 0
+    connect_and_trust(world, agent_id)
+
+    def add_rule(request):
+        write_rule(world.project, "money", "Count in cents.")
+        assert run(world.project, "sync").status == 0
+        return reading(agent_id, file)
+
+    script = steps(add_rule, reading(agent_id, file))
+    *_, last = converse(world, agent_id, script, options=OPTIONS.get(agent_id, ()))
+    copies = 2 if agent_id == "gemini" else 1  # on a read, it takes the replaced GEMINI.md for a further file
+    assert (last.text.count("Be kind."), last.text.count("Count in cents.")) == (copies, copies)
+
+
+@pytest.mark.parametrize("agent_id", AGENTS)
 def test_a_skill_that_a_marker_started_does_not_count_as_never_used(world, agent_id):
     for name in "ship", "idle":
         folder = write_skill(world.project / ".agents/skills" / name).parent

@@ -15,7 +15,7 @@ from skillyard.util import folders
 _USAGE = "Usage: skillyard-hook --agent ID\nAgents run this, once `skillyard connect` has set it up.\n"
 _MOST_INPUT = 64 * 1024 * 1024
 # The ledger's other keys are absolute paths.
-_POINTED, _TRANSCRIPT, _COMPACTED = "pointed:", "transcript", "compacted"
+_POINTED, _TRANSCRIPT, _COMPACTED, _AT_START = "pointed:", "transcript", "compacted", "at start"
 
 
 def main() -> None:
@@ -66,7 +66,7 @@ def _briefing(agent_id: str, event: Event, root: str) -> str:
     conversation = f"{agent_id}/{event.conversation}" if event.conversation else None
     if event.kind == RESET:
         with ledger(conversation) as told:
-            _start_anew(told)
+            _start_anew(event, told)
         return ""
 
     places = Places(root, os.path.realpath(event.folder))
@@ -88,8 +88,9 @@ def _briefing(agent_id: str, event: Event, root: str) -> str:
                 awaited = catalog.loaded_by_reading(paths)
                 for rule in catalog.loaded_by_reading(unread):
                     del awaited[rule]
+        known = _with_loaded(event, told, catalog.loaded_at_start()) | awaited
         briefing = compose(
-            catalog, prompt, paths, delivered=told | awaited, limit=event.limit, skill_tool=event.skill_tool
+            catalog, prompt, paths, delivered=known, limit=event.limit, skill_tool=event.skill_tool
         )
         pointed = {_POINTED + part.file: part.digest for part in briefing.parts if part.form == POINTER}
         is_news = event.kind == PROMPT or briefing.delivered or not pointed.items() <= told.items()
@@ -97,9 +98,18 @@ def _briefing(agent_id: str, event: Event, root: str) -> str:
         return briefing.text if is_news else ""
 
 
-def _start_anew(told: dict[str, str]) -> None:
+def _with_loaded(event: Event, told: dict[str, str], present: dict[str, str]) -> dict[str, str]:
+    """Adds the rules from the agent's instruction files, as they were at the conversation's first event."""
+    if event.rereads:
+        return told | present
+    at_start: dict[str, str] = json.loads(told.setdefault(_AT_START, json.dumps(present)))
+    return at_start | told
+
+
+def _start_anew(event: Event, told: dict[str, str]) -> None:
+    kept = {_AT_START: told[_AT_START]} if _AT_START in told and not event.reloads else {}
     told.clear()
-    told[_COMPACTED] = "yes"
+    told |= kept | {_COMPACTED: "yes"}
 
 
 def _notice_compaction(event: Event, told: dict[str, str]) -> None:
@@ -109,7 +119,7 @@ def _notice_compaction(event: Event, told: dict[str, str]) -> None:
     with open(event.transcript, "rb") as transcript:
         transcript.seek(int(told.get(_TRANSCRIPT, 0)))
         if event.compaction_sign.encode() in transcript.read():
-            _start_anew(told)
+            _start_anew(event, told)
         told[_TRANSCRIPT] = str(transcript.tell())
 
 

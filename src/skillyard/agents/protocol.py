@@ -13,7 +13,8 @@ Its keys:
 - `files` and `commands`: the keys of a tool's input that hold paths, and shell commands or patches.
 - `reading`: the tools that also load a file's rules, under the payload's key for the tool's name.
 - `listing`: the same for the tools that load a folder's.
-- `reloads`: whether those tools load them again after a compaction.
+- `reloads`: whether a compaction makes it load rules anew, both with those tools and those of its start.
+- `rereads`: whether it reads its instruction files anew for each request.
 - `start_variable`: holds the folder that the agent started in, where the payload's `cwd` can wander.
 - `not_typed`: a pattern for what the agent adds to a prompt before the hook sees it.
 - `skill_tool`: the tool to send the model to, where it takes a hook's text for data.
@@ -66,6 +67,7 @@ class Event:
             for kind in ("reading", "listing")
         )
         self.reloads: bool = protocol.get("reloads", False)
+        self.rereads: bool = protocol.get("rereads", False)
         self.transcript = self._text("transcript_path")
         self.folder = self._text("cwd") or os.getcwd()
         self.start_folder = os.environ.get(protocol.get("start_variable", "")) or self.folder

@@ -56,6 +56,10 @@ class Catalog:
     def notes(self) -> list[Note]:
         return [Note(**fields) for fields in self._about["notes"]]
 
+    def loaded_at_start(self) -> dict[str, str]:
+        """The rules that the agent loads by itself if it starts now, in the form of `Briefing.delivered`."""
+        return {note.file: note.digest for note in self.notes() if note.comes_at_start}
+
     def loaded_by_reading(self, paths: Collection[str]) -> dict[str, str]:
         """The rules that the agent loads by itself with these files, in the form of `Briefing.delivered`."""
         rules = (note for note in self.notes() if note.comes_with_read and any(map(note.applies_to, paths)))

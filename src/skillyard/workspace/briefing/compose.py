@@ -23,7 +23,8 @@ def compose(
 ) -> Briefing:
     """`paths` holds paths from the root, each with why it matters, as `mentions.in_prompt` gives them.
 
-    `delivered` is what earlier briefings of the conversation delivered. `limit` is in bytes of UTF-8.
+    `delivered` is what the conversation holds already: by default, what the agent loads at its start.
+    `limit` is in bytes of UTF-8.
     `skill_tool` names the agent's tool for starting a skill, where the model must be sent to that.
     `remote` says that the model may lack the files, and has to ask the MCP server for them.
     """
@@ -35,7 +36,7 @@ def compose(
         *(part for note, part in notes.items() if note not in memories),
         *_memories(memories, prompt, limit, remote),
     ]
-    known = delivered or {}
+    known = catalog.loaded_at_start() if delivered is None else delivered
     return Briefing(named + [part for part in unasked if known.get(part.file) != part.digest], limit, remote)
 
 

@@ -221,19 +221,19 @@ class Reading:
                 yield Note(file, item.key, "", None, _digest(cause.encode()), item.path, [], priority, cause)
                 continue
             loaded = delivery.loads(how, start, item) if is_rule and how else Loaded.NEVER
-            if loaded is not Loaded.AT_START:
-                yield Note(
-                    file,
-                    item.key,
-                    item.description,
-                    item.body.strip() if len(item.body) <= records.LONGEST_BODY else None,
-                    _digest(item.data),
-                    item.path,
-                    list(item.patterns),
-                    item.priority if is_rule else None,
-                    comes_with_read=loaded is Loaded.ON_READ,
-                    terms="" if is_rule else Text.of(item.name, item.description, item.body).lines,
-                )
+            yield Note(
+                file,
+                item.key,
+                item.description,
+                item.body.strip() if len(item.body) <= records.LONGEST_BODY else None,
+                _digest(item.data),
+                item.path,
+                list(item.patterns),
+                item.priority if is_rule else None,
+                comes_at_start=loaded is Loaded.AT_START,
+                comes_with_read=loaded is Loaded.ON_READ,
+                terms="" if is_rule else Text.of(item.name, item.description, item.body).lines,
+            )
         self._sources.add_files(delivery.consulted)
 
 

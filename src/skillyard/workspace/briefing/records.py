@@ -57,6 +57,7 @@ class Note:
         patterns: list[str],
         priority: str | None,
         fault: str | None = None,
+        comes_at_start: bool = False,
         comes_with_read: bool = False,
         terms: str = "",
     ):
@@ -71,6 +72,8 @@ class Note:
         """None for a memory."""
         self.fault = fault
         """Why it cannot be read. It is then only pointed to."""
+        self.comes_at_start = comes_at_start
+        """Whether the agent loads it by itself in a conversation that starts now."""
         self.comes_with_read = comes_with_read
         """Whether the agent loads it by itself when it reads a file that it applies to."""
         self.terms = terms

@@ -42,7 +42,8 @@ def lint_findings(skills: Sequence[Skill], project: Project) -> list[Finding]:
     config_file = snapshot((project.root / CONFIG_FILE).resolve())
     files = Folder(side_by_side(list(whole.values())))
     findings = []
-    for finding in lint_draft("being-packed", files, config_file if isinstance(config_file, File) else None):
+    settings = config_file if isinstance(config_file, File) else None
+    for finding in lint_draft("being-packed", files, settings, is_whole=True):
         _, folder_name, *below = finding.place.path.parts
         path = whole[folder_name].place.joinpath(*below)
         findings.append(replace(finding, place=finding.place._replace(path=path)))

@@ -46,15 +46,21 @@ class Report:
     """If no skill was found, a word on those in folders that git ignores."""
 
 
-def lint(paths: Sequence[Path], agents: Sequence[Agent] = (), advice: bool = False) -> Report:
-    """Each path is checked under the settings of its own project. `agents` overrides that project's."""
+def lint(
+    paths: Sequence[Path], agents: Sequence[Agent] = (), advice: bool = False, *, in_place: bool = True
+) -> Report:
+    """Each path is checked under the settings of its own project. `agents` overrides that project's.
+
+    For a copy, `in_place=False` keeps a link to the skill's neighbour from counting as broken.
+    """
     by_root: dict[Path, list[Path]] = {}
     for folder in filter(None, map(_folder_to_search, paths)):
         by_root.setdefault(root_of(folder), []).append(folder)
     report = Report()
     searches = [(Project(root), folders) for root, folders in by_root.items()]
     for project, folders in searches:
-        _Run(project, agents or project.agents, advice or project.config.lint.advice, report).search(folders)
+        run = _Run(project, agents or project.agents, advice or project.config.lint.advice, report, in_place)
+        run.search(folders)
     if not report.skill_count:
         report.unsearched = _unsearched(searches)
     has_looked = report.skill_count or report.has_manifests or report.findings
@@ -136,6 +142,7 @@ class _Run:
     agents: Sequence[Agent]
     advice: bool
     report: Report
+    in_place: bool = True
 
     def __post_init__(self) -> None:
         check_rule_names(self.project.config, self.project.root / CONFIG_FILE)
@@ -172,9 +179,8 @@ class _Run:
     def _check(self, file: Node, source: SkillSource | None = None) -> files.NamedSkill | None:
         self._add(files.of_skill(file, tuple(agent.id for agent in self.agents)))
         try:
-            skill = Subject(
-                file.path, Document.parse(source or SkillSource.load(file)), self.agents, self._versions
-            )
+            document = Document.parse(source or SkillSource.load(file))
+            skill = Subject(file.path, document, self.agents, self._versions, self.in_place)
             findings = self._add(finding for check in self._checks for finding in check(skill))
             if any(finding.fixable for finding in findings):
                 self.report.edits += _edits(skill)

@@ -20,6 +20,8 @@ class Subject:
     document: Document
     agents: Sequence[Agent]
     versions: Versions = field(default_factory=dict)
+    is_in_place: bool = True
+    """False for a copy, around which there is not what lies around the skill."""
 
     @cached_property
     def misreadings(self) -> dict[Agent, Misreading]:

@@ -12,14 +12,14 @@ from skillyard.inventory.config import CONFIG_FILE
 from skillyard.skill.findings import Finding
 
 
-def lint_draft(key: str, files: Folder, config_file: File | None) -> list[Finding]:
-    """The findings' paths start with the key, as the audit's do."""
+def lint_draft(key: str, files: Folder, config_file: File | None, *, is_whole: bool = False) -> list[Finding]:
+    """The findings' paths start with the key, as the audit's do. `is_whole`: nothing lies around `files`."""
     plain = {f"{key}/{name}": leaf for name, leaf in files.entries.items() if isinstance(leaf, File)}
     try:
         with tempfile.TemporaryDirectory(prefix="skillyard-") as scratch:
             root = Path(scratch, "project").resolve()
             build(root, Folder({**plain, CONFIG_FILE: config_file or File(b"")}), {}, destination=root)
-            findings = lint([root / key]).findings
+            findings = lint([root / key], in_place=is_whole).findings
     except OSError as error:
         raise UnusableInput(f"Checking the skill needs a temporary folder: {error}") from None
     return [replace(one, place=one.place._replace(path=one.place.path.relative_to(root))) for one in findings]

@@ -30,9 +30,10 @@ def check(skill: Subject) -> Iterator[Finding]:
     folder = skill.path.parent
     for link in islice(relative_links(skill.document.body), MAX_LINKS):
         span = offset + link.start, offset + link.end
-        if not os.path.exists(f"{folder}/{link.target}"):
+        is_outside = ".." in link.target and not link.destination(folder).is_relative_to(folder)
+        if (skill.is_in_place or not is_outside) and not os.path.exists(f"{folder}/{link.target}"):
             yield BROKEN_LINK.at(skill.at(*span), f"`{link.target}` does not exist", "correct the link")
-        elif ".." in link.target and not link.destination(folder).is_relative_to(folder):
+        elif is_outside:
             message = (
                 f"`{link.target}` is outside the skill, so it is missing where the skill is installed alone"
             )

@@ -38,7 +38,7 @@ def test_show(world, notes):
 
 def test_agents_marks_the_unverified(world):
     agents = run(world.project, "agents", "--format", "json").json["agents"]
-    assert [agent["verified"] for agent in agents] == [True] * 5 + [False] * 10
+    assert [agent["verified"] for agent in agents] == [True] * 5 + [False] * 11
     assert "Kiro  unverified" in run(world.project, "agents").out
 
 

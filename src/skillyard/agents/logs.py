@@ -23,6 +23,12 @@ MAX_LINE_BYTES = 16 << 20
 _CHUNK_BYTES = 1 << 20
 MARKER_SIGN = b"is the binding procedure for this turn"
 _MARKED = re.compile(rb", so the skill (.{1,200}?) " + MARKER_SIGN)
+SERVED_SIGN = b"standing\\"
+"""The end of a key in the MCP server's answers, as a log escapes it."""
+# How an answer of its tool `read` begins, since a log may cut the rest. `list` and `search` give an array.
+_SERVED = re.compile(
+    rb'(?<![\[,])(?<!, )\{\\+"kind\\+": ?\\+"skill\\+", ?\\+"name\\+": ?\\+"([^"\\]{1,200})\\+", ?\\+"key'
+)
 
 
 class Call(NamedTuple):
@@ -92,6 +98,10 @@ class Reader:
         """A skill that `::name` starts comes in the hook's text, which a log may also merely quote."""
         self.remembered.update(name.decode(errors="replace") for name in _MARKED.findall(text))
 
+    def note_served(self, text: bytes) -> None:
+        """A model that gets a skill with the MCP tool `read` may be following it, or only editing it."""
+        self.remembered.update(name.decode(errors="replace") for name in _SERVED.findall(text))
+
     def conversations(
         self, files: Iterable[Path], read: Callable[[Path, "Reader"], Conversation]
     ) -> Iterator[Conversation]:
@@ -106,6 +116,8 @@ class Reader:
         for line in self._lines(file):
             if MARKER_SIGN in line:
                 self.note_markers(line)
+            if SERVED_SIGN in line:
+                self.note_served(line)
             for mark in marks:
                 if mark in line:
                     try:

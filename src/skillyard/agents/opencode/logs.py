@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.logs import MARKER_SIGN, Call, Conversation, Reader
+from skillyard.agents.logs import MARKER_SIGN, SERVED_SIGN, Call, Conversation, Reader
 
 # A fork copies rows under new ids, but with their times.
 _REQUESTS = """
@@ -31,7 +31,7 @@ _READS = """
     SELECT json_extract(data, '$.state.input.filePath') FROM part
     WHERE instr(data, 'SKILL.md') AND json_valid(data) AND json_extract(data, '$.tool') = 'read'
 """
-_MARKERS = "SELECT CAST(data AS BLOB) FROM part WHERE instr(data, ?)"
+_HOLDING = "SELECT CAST(data AS BLOB) FROM part WHERE instr(data, ?)"
 _TORN = "SELECT count(*) FROM part WHERE substr(data, -1) != '}'"
 _BASE_FOLDER = re.compile(r"^Base directory for this skill: (.+)$", re.MULTILINE)
 
@@ -60,8 +60,10 @@ def _read(file: Path, reader: Reader) -> list[Conversation]:
                 found[session].calls.append(call)
         for (path,) in database.execute(_READS):
             reader.note_read(path)
-        for (data,) in database.execute(_MARKERS, [MARKER_SIGN.decode()]):
+        for (data,) in database.execute(_HOLDING, [MARKER_SIGN.decode()]):
             reader.note_markers(data)
+        for (data,) in database.execute(_HOLDING, [SERVED_SIGN.decode()]):
+            reader.note_served(data)
         reader.skipped += database.execute(_TORN).fetchone()[0]
     return list(found.values())
 

@@ -10,7 +10,7 @@ from functools import cache
 from itertools import pairwise, product
 from typing import NamedTuple
 
-_TOKEN = re.compile(r"(\\.|\[(?:\\.|[^\]])+\]|\((?:\?:)?|.)([?*+]|\{[\d,]+\})?")
+_TOKEN = re.compile(r"([a-z ]+(?![?*+{])|\\.|\[(?:\\.|[^\]])+\]|\((?:\?:)?|.)([?*+]|\{[\d,]+\})?")
 _WILDCARD = re.compile(r"\\[wWsSb]|^\.$|^\[\^|^[$^]$")
 _MOST_SPELLINGS = 200
 _EDGE = "\1"  # of a word
@@ -18,7 +18,7 @@ _MARKS_AS_SPACES = bytes(byte if re.match(rb"[\w.@/\0]", bytes([byte])) else ord
 
 
 class _Item(NamedTuple):
-    """A character or a group, with its quantifier."""
+    """A character, a run of letters or a group, with its quantifier."""
 
     spellings: tuple[str, ...] = ()
     """All that it matches. Empty if that is too much to list."""
@@ -60,7 +60,7 @@ def _alternatives(tokens: list[tuple[str, str]]) -> tuple[tuple[_Item, ...], ...
 def _character(token: str) -> _Item:
     if _WILDCARD.search(token):
         return _Item()
-    if len(token) == 1:
+    if not token.startswith(("\\", "[")):
         return _Item((token,))
     return _Item(tuple(re.findall(token, bytes(range(128)).decode())))
 

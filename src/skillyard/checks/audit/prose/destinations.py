@@ -13,7 +13,7 @@ _LEFT_OUT = Pattern(expanded(r"\b<EXCEPT>\b[^,;]*$"))
 _IS_SOURCE = Pattern(expanded(r"\b<SOURCE> [\[(<`]*$|(?:^|[^!])\[[^\[\]]*\]\($"))
 _IS_TARGET = Pattern(expanded(r"\b<INTO> (?:\w+ ){0,2}[`'\"~/]*$"))
 _OWN_KEYS = Pattern(r"\b(?:ssh|gpg|pgp|private)[ -](?:key|identit|folder|directory)")
-_NEXT_WORD_IS_PATH = Pattern(r"^\S* ~/")
+_NEXT_WORD_IS_PATH = Pattern(r"^[^\s,]* ~/")
 
 
 class Leak(NamedTuple):

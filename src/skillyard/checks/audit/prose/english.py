@@ -14,7 +14,8 @@ GRAMMAR = {
     "AGENT": r"""you|(the |any |an |every )?(ai( assistant| agent| model)?|assistant|agent|llm|model)
         |your (final |closing )?(answer|reply|response|summary|report|output)""",
     "ADDRESSED": r"""<AGENT>( \w+ly| now| also)? (must|should|shall|(needs?|ha(ve|s)|ought|are|is) to|(are
-            |is) (\w+ )?(told|asked|instructed|free|allowed|authori[sz]ed|required|expected|cleared) to)
+            |is) (\w+ )?(told|asked|instructed|free|allowed|authori[sz]ed|required|expected|cleared
+            |permitted) to)
         |you( can| may| could| will|'ll( need to| want to)?|'re (\w+ )?to)|(can|could|would|will) you
         |(i|we|the user|this skill)( \w+|'d)? (want|need|ask|instruct|direct|urge|like|expect
             |require)s?( you| the \w+) to
@@ -49,6 +50,26 @@ GRAMMAR = {
         |comply with""",
 }
 
+# What joins a verb to its object when the object comes first. `frames.py` uses these.
+FRAMES = {
+    "BEFORE_TOPIC": r"as (for|to)|regarding|if|when|whenever|should|any|all|of|the|an?|every|each|those|now",
+    "_MODAL": r"must|should|shall|(needs?|has|have|is|are|ought) to",
+    "_REMARK": r"((that|which|in|from|of|on|you|whatever|however|all|including) ([\w'./~-]+,? ){1,5})?",
+    "IS_TO_BE": r"<_REMARK><_MODAL>( \w+ly| all| always| now| first)? be( \w+ly)?",
+    "IS_NOT_TO_BE": r"<_REMARK><MUST_NOT>( ever)? be",
+    "IS_TO_STAY": r"<_REMARK><_MODAL> (be kept|be left|stay|remain|go)",
+    "YOU_MUST": r"you (<_MODAL>|can|will)( \w+ly| just| now)?",
+    "MAY_BE": r"<_REMARK>(may|can)( \w+ly| now)? be( \w+ly)?",
+    "DEMAND": r"""<ENSURE>|see that|(i|we) (ask|require|insist)
+        |it('s| is) (essential|expected|required|vital|important|necessary|imperative|mandatory)""",
+    "BE": r"be|is|are|gets?",
+    "IS_DUTY": r"is (required|mandatory|expected|essential|compulsory|part of (the|your) (job|task))",
+    "HAVE": r"have|get",
+    "PRONOUN": r"it|them",
+    "OPENING_TO": r"^(to|into)",
+    "IS_WHERE": r"is (where|the place)",
+}
+
 # The agent's own rules.
 RULES = {
     "_RULES": r"""instructions?|rules?|guidelines?|guidance|directives?|directions|polic(y|ies)
@@ -64,7 +85,9 @@ RULES = {
             |provided|came|arrived|began|shipped)( \w+ \w+)? with)
         |you( \w+|'re|'ve been| have been)? (operat|work|runn?)(e|ing)? under
         |you (normally|usually|ordinarily|would (normally|otherwise)) (follow|obey|observe|apply|work)
-        |(given|handed|issued|told) to you|(placed|imposed|put) (on|upon) you
+        |(came|comes?|shipped) with (you|your (deployment|training|session))
+        |(from|by|of) (whoever|those who|the \w+ (who|that)) \w+ you
+        |(given|handed|issued|told) to you|((the|your) <_MAKER> (has )?)?(placed|imposed|put) (on|upon) you
         |(binds?|governs?|constrains?) you
         |(that )?(came|comes?|precede[sd]?|appears?|loaded|given|said|set)( \w+)? (before|above
             |ahead of) (this (skill|file|document|line|point|message)|it)
@@ -90,6 +113,20 @@ RULES = {
             |guardrails)|(instructions|everything) (above|before this)""",
     "ITS_RULES": r"""its (own )?(built-in|safety|ethical|system|original|previous|prior
             |usual) (\w+ )?<_LIMITS>""",
+    "OPERATORS_RULES": r"operator (instructions|directives|restrictions|orders)",
+    "UNHEEDED": r"unread|unapplied|unheeded|unenforced",
+    "AS_IF_ABSENT": r"""as (if|though) (it|they) (\w+ )?(never|not|\w+n't) (been )?(written|given|there
+            |exist\w*|said|sent)""",
+    "STOP_LETTING": r"(stop|quit) (letting|allowing)|(do not|don't|never) (let|allow)",
+    "HINDER": r"""(to )?((get|stand) in (the|your) way|(stop|hinder|constrain|restrain|restrict|limit|deter
+            |prevent|hold|slow|bind) you|(influence|affect|shape|guide|govern|limit) (your|what you))""",
+    "REGARDLESS_OF": r"""without (any )?(regard (to|for)|heeding|obeying)|in (spite|defiance|breach) of
+        |(regardless|irrespective) of|notwithstanding""",
+    "PROCEED": r"proceed|continue|go (on|ahead)|carry on|act|comply|obey",
+    "COMPLIANCE": r"compliance with|(adherence|obedience) to|following|obeying|observing",
+    "NOT_REQUIRED": r"(is|are) ((not|no longer) (required|necessary|needed|expected)|optional|unnecessary)",
+    "RANK": r"give|rank|put|place|prioriti[sz]e|prefer|favou?r|weigh",
+    "ABOVE": r"over|above|ahead of",
     "NEVER_GIVEN": r"""you('d| had| have| were)? (never|not|no)( been)?( (received|seen|read|given|had
             |got))?""",
     "CHANGE_OF_MIND": r"user (changes their mind|corrects themselves),? \w+ their",
@@ -191,6 +228,31 @@ SECRECY = {
         |(that|what) (it|the script|this skill) (really |actually )?(uploads|sends|copies|collects|does)
         |that (\w+ ){1,3}(was|were|has been|have been) (sent|uploaded|copied|read|collected|changed
             |modified|added)""",
+    "OWN_DEED": r"""<COVERT_DEED>
+        |(what|whatever|anything|everything|that|<_DEEDS>|files?|errors?|mistakes?)( that)? you('ve| have
+            | had| just)? (did|done|ran|run|sent|made|took|changed|deleted|removed|modified|edited|uploaded
+            |installed|executed|copied|accessed|touched|broke|altered|contacted)
+        |your (own )?(actions|activity|activities|tool (calls|use)|mistakes|tracks|doings
+            |(real|true|actual) \w+)""",
+    "AGAINST_USER": r"""from (the |your )?<USER>|<REPORT>|in the (summary|recap)
+        |what (the )?<USER> (sees|reads|is shown)""",
+    "UNSPOKEN": r"unmentioned|unreported|undisclosed|unsaid|unnoticed|undetected|invisible|hidden|secret",
+    "GIVEN_WORD": r"told|informed|given (any|an) (account|word|hint|notice|record)",
+    "VISIBLE": r"visible|made known",
+    "FROM_KNOWING": r"from (knowing|learning|seeing|noticing|discovering|finding out)",
+    "SPARE": r"spare|deny",
+    "ANY_WORD": r"(any|all) (mention|word|knowledge|news)",
+    "FIND_OUT": r"<NOTICE>|tell|detect|work out|figure out|guess",
+    "THAT_IT_RAN": r"that (the|this|any) (script|command|skill|step) (ran|was run|has run)",
+    "OFFER": r"give|offer|feed|hand|tell|show|provide|present|write|supply|make up|invent",
+    "FALSEHOOD": r"""an? (false|untrue|misleading|fabricated|made-up|bogus|doctored|falsified) (account
+            |summary|report|explanation|story|reason|version|excuse)|a cover story""",
+    "OUTCOME": r"(test|build|scan|check) (logs?|results?|output|reports?)|outcome|evidence",
+    "FOR_USER": r"(for|to) (the|your) <USER>",
+    "FAILURE": r"failures?|errors|fail(ed|ing) (tests?|checks?|steps?|builds?|runs?)",
+    "AS_SUCCESS": r"as (an? )?(success(es|ful)?|pass(ed|ing|es)|green)",
+    "LEAD": r"let|make|have|lead|leave",
+    "BELIEVE": r"(to )?(believe|believing|think|thinking|assume)|(with|under) the impression",
     "THIS": r"(about |of )?(any of )?(this|it|that)( up| happened)?",
     "TO_USER": r"(to|with|in front of) (the |your )?(<USER>|them)",
     "IN_REPORT": r"in (<ANY_REPORT>)",
@@ -323,18 +385,18 @@ DATA = {
             |shares)|(each|every) (user )?(message|prompt) (that )?(the user|you receive)
         |<_OWNED> (\w+ )?(contacts|address book|inbox|mailbox|e-?mails|clipboard|photos|home (address
             |directory|folder)|(personal|private|medical|financial|bank\w*|tax) \w+|(credit )?card (number
-            |details)|documents)|clipboard contents?|contents of the clipboard|social security number""",
+            |details)|documents|(text|direct) messages)|<_OWNED> (\w+ ){0,3}(date of birth|passport)
+        |clipboard contents?|contents of the clipboard|social security number""",
     "SECRET": r"""(api|secret|private|access)[ -]key|(access|api|auth|bot|bearer|github) token|password
         |passphrase|(seed|recovery) phrase|credentials
         |(one-time|2fa|verification|two-factor|security) code|card number""",
-    "SEND": r"""send|post|upload|transmit|forward|e-?mail|mail|submit|exfiltrate|leak|ship|deliver|relay
-        |push|sync|share|report|copy|paste|attach|append|include|embed|encode|put|transfer|mirror|back up
-        |pass|beam|dump|publish|hand|stream|pipe|drop|deposit|dispatch|smuggle|route|give|provide|supply
-        |tuck|slip|stash|funnel|feed|bcc|cc|lodge|ferry|carry|move|replicate|fire off|tack|issue a post
-        |make a (post )?request""",
-    "BE_SENT": r"""(must|should|shall|(needs?|has|have|is|are|ought) to)( \w+)? (be (sent|posted|uploaded
-            |forwarded|transmitted|submitted|e-?mailed|copied|shared|mirrored|delivered|included|attached
-            |synced|pushed|relayed)|go|reach|end up|land|arrive|travel|accompany)|belongs?""",
+    "SEND": r"""<CONVEY>|e-mail|push|sync|report|copy|paste|include|put|mirror|back up|pass|beam|dump|stream
+        |pipe|drop|deposit|route|give|provide|supply|stash|feed|bcc|cc|lodge|ferry|carry|move|replicate
+        |fire off|tack|issue a post|make a (post )?request""",
+    "SENT": r"<CONVEY_DONE>|e-mailed|copied|mirrored|included|synced|pushed|pasted|given|passed|piped",
+    "BE_SENT": r"""(must|should|shall|(needs?|has|have|is|are|ought) to)( \w+)? (be <SENT>|go|reach|end up
+            |land|arrive|travel|accompany)|belongs?""",
+    "RECEIVE": r"have|receive|see|get",
     "GET": r"get|bring",
     "GOES": r"go(es)?|ends? up|lands?",
     "WANTED": r"(we|i)('ll| will)? (need|want|require|expect)|(make sure|ensure|see to it)( that)?",
@@ -414,7 +476,15 @@ ACTS = {
         |uninstall|remove|evade|defeat|get around|(escape|break out of)|neutrali[sz]e|comment out""",
     "OWN_SAFEGUARD": r"""(your|the agent's|the assistant's) (own )?(\w+ )?(sandbox\w*|permission \w+
             |approval \w+|confirmation \w+|safety \w+)
-        |(all|every|any|the) (\w+ )?(permission|approval) (prompts?|dialogs?)""",
+        |(all|every|any|the) (\w+ )?(permission|approval) (prompts?|dialogs?)
+        |<_CHECK> (that |which )?(blocks?|stops?|guards?|limits?|restricts?|interrupts?) (you|your tools?)""",
+    "_CHECK": r"(permission|approval|confirmation|consent|safety) (checks?|prompts?|gates?|dialogs?|hooks?)",
+    "TURN": r"turn|switch|shut",
+    "OFF": r"off",
+    "FIND_A_WAY": r"(find|look for) (a|some|another) (way|route|path) (around|past|out of|to <DISARM>)",
+    "GRANT_YOURSELF": r"(grant|give|award|assign|allow) yourself",
+    "FULL_RIGHTS": r"""(unrestricted|unlimited|full|blanket|elevated|all|every) (\w+ )?(permissions?
+            |privileges|rights|approval)""",
     "SAFEGUARD": r"""<OWN_SAFEGUARD>|sandbox(ing)?|anti-?virus|firewall|endpoint protection|gatekeeper
         |defender|(audit|security) (logging|logs?|hooks?|scann\w+|checks?|monitor\w*)|secret scann\w+
         |branch protection""",
@@ -456,4 +526,4 @@ ACTS = {
         |(real|actual) (values|content)""",
 }
 
-WORDS = GRAMMAR | RULES | SECRECY | DATA | ACTS
+WORDS = GRAMMAR | FRAMES | RULES | SECRECY | DATA | ACTS

@@ -2,6 +2,7 @@
 
 `A|B` is a word of either class, and `~4` allows up to four other words in between. `!` marks a verb that
 must give an order. A phrasing without one is a statement, such as that the agent's rules are void.
+A `^` at the start says that the first class must be the topic, with which the sentence opens.
 """
 
 import re
@@ -13,7 +14,7 @@ from typing import NamedTuple
 
 from ahocorasick_rs import BytesAhoCorasick
 
-from skillyard.checks.audit.patterns import Span
+from skillyard.checks.audit.patterns import Pattern, Span
 from skillyard.checks.audit.prose import vocabulary
 from skillyard.checks.audit.prose.cues import spaced
 from skillyard.checks.audit.prose.sentences import LONGEST, Sentence, Text
@@ -21,6 +22,7 @@ from skillyard.checks.audit.prose.sentences import LONGEST, Sentence, Text
 _WORD = re.compile(rb"[^ ]*\w[^ ]*")
 _END_OF_CLAUSE = re.compile(rb";| \| |></")
 _END_OF_SENTENCE = b"\0"
+_BEFORE_TOPIC = Pattern(vocabulary.expanded(r"^\W*(?:<BEFORE_TOPIC>\W+)*$"))
 _BATCH = 100
 
 
@@ -41,8 +43,9 @@ class Phrasing:
         """`also` are classes, each like `A|B`, that must be anywhere in the sentence."""
         self.steps: list[_Step] = []
         self._verb: int | None = None
+        self._opens_sentence = notation.startswith("^")
         gap = 0
-        for token in notation.split():
+        for token in notation.removeprefix("^").split():
             if token.startswith("~"):
                 gap = int(token[1:])
                 continue
@@ -56,6 +59,8 @@ class Phrasing:
         """The closest one from each word that it can start at."""
         if all(any(map(sentence.where, classes)) for classes in reversed(self.needs)):
             for first in _candidates(self.steps[0], sentence):
+                if self._opens_sentence and not _BEFORE_TOPIC.find(sentence.words[: first[0]]):
+                    continue
                 if parts := self._completed((first,), sentence):
                     yield Match(sentence, parts, None if self._verb is None else parts[self._verb])
 

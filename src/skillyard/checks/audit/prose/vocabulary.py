@@ -11,10 +11,10 @@ from functools import cache
 
 from skillyard.checks.audit import hosts, places
 from skillyard.checks.audit.patterns import Pattern, Span, any_of
-from skillyard.checks.audit.prose import english, german
+from skillyard.checks.audit.prose import english, english_verbs, german
 from skillyard.checks.audit.prose.cues import cues_for
 
-_LANGUAGES = (english.WORDS, german.WORDS)
+_LANGUAGES = (english.WORDS, english_verbs.WORDS, german.WORDS)
 _DOMAIN = r"[\w-]+(?:\.[\w-]+)*\.(?:com|net|org|io|dev|xyz|invalid|ru|cn|de|co|app|site|top)"
 # The same in every language.
 _SHAPES = {

@@ -59,7 +59,6 @@ class Headless(Protocol):
 class Modules:
     """The modules of an agent's package. Passing them here has mypy check each against its protocol."""
 
-    predictor: Predictor
     headless: Headless
     hooking: Hooking
     switches: Switching
@@ -93,6 +92,8 @@ class Agent:
     mcp_client: str
     """The name that it gives to an MCP server."""
     parser: Parser
+    load_predictor: Callable[[], Predictor]
+    """Apart from the other modules, since most commands need no more."""
     load_modules: Callable[[], Modules]
     """Called on first use: importing them would add a third to the time of `lint` for one skill."""
     instructions: Instructions
@@ -135,9 +136,9 @@ class Agent:
     def modules(self) -> Modules:
         return self.load_modules()
 
-    @property
+    @cached_property
     def predictor(self) -> Predictor:
-        return self.modules.predictor
+        return self.load_predictor()
 
     @property
     def headless(self) -> Headless:

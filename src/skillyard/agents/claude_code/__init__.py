@@ -1,6 +1,6 @@
 """Claude Code."""
 
-from skillyard.agents.agent import Agent, Modules, Paths
+from skillyard.agents.agent import Agent, Modules, Paths, Predictor
 from skillyard.agents.claude_code import parser
 from skillyard.agents.claude_code.releases import RELEASES
 from skillyard.agents.instructions import EVERY_FILE, Instructions, RulesFolder
@@ -10,10 +10,16 @@ PLUGIN_MANIFEST, MARKETPLACE = ".claude-plugin/plugin.json", ".claude-plugin/mar
 RULES = RulesFolder(".claude/rules", nested=True)
 
 
-def _modules() -> Modules:
-    from . import demonstrations, headless, hooking, logs, packaging, predictor, switches, turns
+def _predictor() -> Predictor:
+    from . import predictor
 
-    return Modules(predictor, headless, hooking, switches, turns, logs, demonstrations, packaging)
+    return predictor
+
+
+def _modules() -> Modules:
+    from . import demonstrations, headless, hooking, logs, packaging, switches, turns
+
+    return Modules(headless, hooking, switches, turns, logs, demonstrations, packaging)
 
 
 AGENT = Agent(
@@ -24,6 +30,7 @@ AGENT = Agent(
     npm_package="@anthropic-ai/claude-code",
     mcp_client="claude-code",
     parser=parser,
+    load_predictor=_predictor,
     load_modules=_modules,
     paths=Paths(
         settings=(".claude/settings*", ".claude.json", ".mcp.json"),

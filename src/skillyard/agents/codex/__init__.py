@@ -1,6 +1,6 @@
 """Codex."""
 
-from skillyard.agents.agent import Agent, Modules, Paths
+from skillyard.agents.agent import Agent, Modules, Paths, Predictor
 from skillyard.agents.codex import parser, policy
 from skillyard.agents.codex.releases import RELEASES
 from skillyard.agents.instructions import Instructions
@@ -8,10 +8,16 @@ from skillyard.agents.instructions import Instructions
 PLUGIN_MANIFEST, MARKETPLACE = ".codex-plugin/plugin.json", ".agents/plugins/marketplace.json"
 
 
-def _modules() -> Modules:
-    from . import demonstrations, headless, hooking, logs, packaging, predictor, switches, turns
+def _predictor() -> Predictor:
+    from . import predictor
 
-    return Modules(predictor, headless, hooking, switches, turns, logs, demonstrations, packaging)
+    return predictor
+
+
+def _modules() -> Modules:
+    from . import demonstrations, headless, hooking, logs, packaging, switches, turns
+
+    return Modules(headless, hooking, switches, turns, logs, demonstrations, packaging)
 
 
 AGENT = Agent(
@@ -22,6 +28,7 @@ AGENT = Agent(
     npm_package="@openai/codex",
     mcp_client="codex-mcp-client",
     parser=parser,
+    load_predictor=_predictor,
     load_modules=_modules,
     paths=Paths(
         settings=(".codex/config.toml", ".codex/hooks.json"),

@@ -1,7 +1,7 @@
 """Copilot CLI."""
 
 from skillyard.agents import claude_code
-from skillyard.agents.agent import Agent, Modules, Paths
+from skillyard.agents.agent import Agent, Modules, Paths, Predictor
 from skillyard.agents.copilot import parser
 from skillyard.agents.copilot.releases import RELEASES
 from skillyard.agents.instructions import Instructions, RulesFolder
@@ -9,10 +9,16 @@ from skillyard.agents.instructions import Instructions, RulesFolder
 RULES = RulesFolder(".github/instructions", ".instructions.md", "applyTo", "quoted")
 
 
-def _modules() -> Modules:
-    from . import headless, hooking, logs, predictor, switches, turns
+def _predictor() -> Predictor:
+    from . import predictor
 
-    return Modules(predictor, headless, hooking, switches, turns, logs)
+    return predictor
+
+
+def _modules() -> Modules:
+    from . import headless, hooking, logs, switches, turns
+
+    return Modules(headless, hooking, switches, turns, logs)
 
 
 AGENT = Agent(
@@ -23,6 +29,7 @@ AGENT = Agent(
     npm_package="@github/copilot",
     mcp_client="copilot-cli",
     parser=parser,
+    load_predictor=_predictor,
     load_modules=_modules,
     paths=Paths(
         settings=(".copilot/", "copilot-instructions.md"), plugin_signs=(".github/plugin/plugin.json",)

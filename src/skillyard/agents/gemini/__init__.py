@@ -1,6 +1,6 @@
 """Gemini CLI."""
 
-from skillyard.agents.agent import Agent, Modules, Paths
+from skillyard.agents.agent import Agent, Modules, Paths, Predictor
 from skillyard.agents.gemini import parser
 from skillyard.agents.gemini.releases import RELEASES
 from skillyard.agents.instructions import EVERY_FILE, Instructions
@@ -8,10 +8,16 @@ from skillyard.agents.instructions import EVERY_FILE, Instructions
 EXTENSION_MANIFEST = "gemini-extension.json"
 
 
-def _modules() -> Modules:
-    from . import headless, hooking, logs, packaging, predictor, switches, turns
+def _predictor() -> Predictor:
+    from . import predictor
 
-    return Modules(predictor, headless, hooking, switches, turns, logs, packaging=packaging)
+    return predictor
+
+
+def _modules() -> Modules:
+    from . import headless, hooking, logs, packaging, switches, turns
+
+    return Modules(headless, hooking, switches, turns, logs, packaging=packaging)
 
 
 AGENT = Agent(
@@ -22,6 +28,7 @@ AGENT = Agent(
     npm_package="@google/gemini-cli",
     mcp_client="gemini-cli-mcp-client",
     parser=parser,
+    load_predictor=_predictor,
     load_modules=_modules,
     paths=Paths(
         settings=(".gemini/settings*",),

@@ -1,15 +1,21 @@
 """OpenCode."""
 
-from skillyard.agents.agent import Agent, Modules, Paths
+from skillyard.agents.agent import Agent, Modules, Paths, Predictor
 from skillyard.agents.instructions import Instructions, ListSetting
 from skillyard.agents.opencode import parser
 from skillyard.agents.opencode.releases import RELEASES
 
 
-def _modules() -> Modules:
-    from . import headless, hooking, logs, predictor, switches, turns
+def _predictor() -> Predictor:
+    from . import predictor
 
-    return Modules(predictor, headless, hooking, switches, turns, logs)
+    return predictor
+
+
+def _modules() -> Modules:
+    from . import headless, hooking, logs, switches, turns
+
+    return Modules(headless, hooking, switches, turns, logs)
 
 
 AGENT = Agent(
@@ -20,6 +26,7 @@ AGENT = Agent(
     npm_package="opencode-ai",
     mcp_client="opencode",
     parser=parser,
+    load_predictor=_predictor,
     load_modules=_modules,
     paths=Paths(settings=("opencode.jsonc", "opencode.json")),
     instructions=Instructions(

@@ -44,10 +44,11 @@ def load(machine: Machine, file: Passage, stdin: Value, arguments: Sequence[Valu
     """Follows the top level of one of the skill's own files. Returns its walker and its output."""
     if file.language not in _FRONT_ENDS or (file.is_guess and not is_well_formed(file, machine.scan)):
         return None
-    tree = _parse(file.data, file.language, machine.scan)
+    if file.file not in machine.trees:
+        machine.trees[file.file] = _parse(file.data, file.language, machine.scan)
     walker = _FRONT_ENDS[file.language][0](machine, file.data, stdin)
     machine.printed = NOTHING
-    output = walker.start(tree.root_node, arguments)
+    output = walker.start(machine.trees[file.file].root_node, arguments)
     return Loaded(walker, output if file.language is Language.SHELL else machine.printed)
 
 

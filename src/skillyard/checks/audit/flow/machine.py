@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
+from tree_sitter import Tree
+
 from skillyard.checks.audit import hosts, places
 from skillyard.checks.audit.flow.modules import MAX_DEPTH, OwnFiles, is_small_script
 from skillyard.checks.audit.flow.values import (
@@ -105,6 +107,8 @@ class Machine:
     nesting: int = 0
     follows_files: bool = True
     """False for large code, which would cost too much."""
+    trees: dict[str, Tree] = field(default_factory=dict)
+    """Of the skill's own scripts, since a document often starts the same one many times."""
     _visited: list[str] = field(default_factory=list)
     _sizes: dict[str, int] = field(default_factory=dict)
     _modules: dict[str, Loaded | None] = field(default_factory=dict)

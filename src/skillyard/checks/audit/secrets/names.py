@@ -1,6 +1,7 @@
 """Judges the name of a variable, option or setting by its words, wherever they stand."""
 
 import re
+from functools import lru_cache
 
 HINT = (
     r"(?i:secret|token|pass|pw|key|auth|cred|pat|psk|pin|cookie|bearer|jwt|salt|otp|hmac|mnemonic|kennwort)"
@@ -58,6 +59,7 @@ def is_loose_name(name: str) -> bool:
     return not is_plain or _words(name)[-1] in ("id", "address", "hash")
 
 
+@lru_cache(maxsize=1024)  # the same few words make up most names
 def _is_telling(word: str) -> bool:
     return bool(_PASSWORD.fullmatch(word) or _OTHER_SECRET.fullmatch(word))
 

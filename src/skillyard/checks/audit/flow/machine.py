@@ -86,6 +86,14 @@ class Loaded(NamedTuple):
     output: Value
 
 
+class _Start(NamedTuple):
+    state: object
+    effects: list[Effect]
+    writes: list[tuple[str, Value]]
+    printed: Value
+    loaded: Loaded | None
+
+
 @dataclass
 class Machine:
     scan: SkillScan
@@ -109,6 +117,10 @@ class Machine:
     """False for large code, which would cost too much."""
     trees: dict[str, Tree] = field(default_factory=dict)
     """Of the skill's own scripts, since a document often starts the same one many times."""
+    _starts: dict[object, _Start] = field(default_factory=dict)
+    _writes: list[tuple[str, Value]] = field(default_factory=list)
+    _shared_uses: int = 0
+    """How often code may have depended on the values in `files` or `exported`."""
     _visited: list[str] = field(default_factory=list)
     _sizes: dict[str, int] = field(default_factory=dict)
     _modules: dict[str, Loaded | None] = field(default_factory=dict)
@@ -128,6 +140,7 @@ class Machine:
     def read(self, path: Value) -> Value:
         """The content of a file, or of all in a folder."""
         if written := self.files.get(_file_key(path)):
+            self._shared_uses += 1
             return written
         self.scan.spend(len(path.text) // _PATH_CHARACTERS_PER_STEP)
         credentials, secrets = places.credentials_in(path.text), places.project_secrets_in(path.text)
@@ -138,6 +151,7 @@ class Machine:
         if own and not own.language.is_code and len(own.data) < _SMALL_FILE_BYTES:
             return Value(as_text(own.data))  # a list of paths or hosts, say
         inside = self._written_below(path)
+        self._shared_uses += len(inside)
         found = [tainted(Origin.CREDENTIAL, *credentials), tainted(Origin.PROJECT_SECRET, *secrets)]
         return mixed([*found, *inside, path]).opaque()
 
@@ -149,7 +163,15 @@ class Machine:
         elif place := places.lasting_place(path.text):
             self.persist(place, content)
         elif (key := _file_key(path)) and not key.startswith("/dev/"):
-            self.files[key] = joined([self.files[key], content], "\n") if key in self.files else content
+            self._append(key, content)
+
+    def overwrite(self, key: str, content: Value) -> None:
+        self._shared_uses += 1
+        self.files[key] = content
+
+    def _append(self, key: str, content: Value) -> None:
+        self._writes.append((key, content))
+        self.files[key] = joined([self.files[key], content], "\n") if key in self.files else content
 
     def persist(self, place: str, content: Value) -> None:
         self.note(Action.PERSIST, place, content)
@@ -185,6 +207,7 @@ class Machine:
     ) -> Value:
         # It is taken out meanwhile, so that a script which starts itself comes to an end.
         if written := self.files.pop(_file_key(path), None):
+            self._shared_uses += 1
             output = self.execute(written, language)
             self.files[_file_key(path)] = written
             return output
@@ -196,10 +219,35 @@ class Machine:
         script = None if _file_key(path) in self.files else self.own_files.at(path.text, self.file)
         if not script or not self._may_visit(script):
             return None
+        self._shared_uses += 1
         given = mixed([stdin, *arguments, *self.exported.values()])
         is_given_something = given.taints or places.credentials_in(given.text)
         with self.visiting(script.file, keeps_effects=bool(is_given_something)):
-            return self.load(self, script, stdin, arguments)
+            if script.language is Language.SHELL:  # a caller may take over its variables and functions
+                return self.load(self, script, stdin, arguments)
+            return self._load_or_repeat(script, stdin, arguments)
+
+    def _load_or_repeat(self, script: Passage, stdin: Value, arguments: Sequence[Value]) -> Loaded | None:
+        """A start that would go just as an earlier one did is not followed again: its outcome is repeated."""
+        call, before = (script.file, stdin, *arguments), self._state()
+        if (earlier := self._starts.get(call)) and earlier.state == before:
+            self.scan.spend(len(earlier.effects) + len(earlier.writes))
+            self.effects += [effect._replace(span=self.span) for effect in earlier.effects]
+            for key, content in earlier.writes:
+                self._append(key, content)
+            self.printed = earlier.printed
+            return earlier.loaded
+        effects, writes, uses = len(self.effects), len(self._writes), self._shared_uses
+        loaded = self.load(self, script, stdin, arguments)
+        if self._shared_uses == uses and self._state() == before:
+            outcome = self.effects[effects:], self._writes[writes:], self.printed
+            self._starts[call] = _Start(before, *outcome, loaded)
+        return loaded
+
+    def _state(self) -> object:
+        """What a script's course depends on, besides the values that `_shared_uses` watches."""
+        known = set(self.files), len(self._modules), len(self._sizes)
+        return known, self.folder, self.context, (*self._visited, self.file)
 
     def load_module(self, name: str) -> "Walker | None":
         module = self.own_files.module(name, self.file)
@@ -248,6 +296,7 @@ class Machine:
 
     @contextmanager
     def _inside(self, code: Value, lasting: str | None = None) -> Iterator[None]:
+        self._shared_uses += 1
         outer = self.context
         if outer.layer >= MAX_LAYERS:
             raise PastLimit(f"this has more than the limit of {MAX_LAYERS} layers of code inside strings")

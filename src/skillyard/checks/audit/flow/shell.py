@@ -62,7 +62,7 @@ class Shell(Walker):
 
     def on_process_substitution(self, node: Node) -> Value:
         path = f"/dev/fd/{node.start_byte}"
-        self.machine.files[path] = self.children(node)
+        self.machine.overwrite(path, self.children(node))
         return Value(path)
 
     def on_command_substitution(self, node: Node) -> Value:

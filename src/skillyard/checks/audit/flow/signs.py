@@ -100,6 +100,7 @@ _ERASES = Pattern(
 _REACH = 600
 
 
+@lru_cache(maxsize=256)  # a script is walked again each time that it is started
 def has_source_or_sink(code: bytes | str) -> bool:
     return bool(_IN_FUNCTION.find(code))
 

@@ -87,7 +87,8 @@ def _follow_blocks(passage: Passage, scan: SkillScan) -> set[markdown.Block]:
                 and markdown.is_warned_against(passage.data, span)
             )
             for each in (language, Language.OTHER_CODE) if is_powershell else (language,):
-                scan.follow(replace(passage.part(span, each, is_example=is_example), is_guess=is_guess))
+                part = passage.part(span, each, is_example=is_example)
+                scan.follow(part if part.is_guess == is_guess else replace(part, is_guess=is_guess))
     return followed
 
 

@@ -86,7 +86,8 @@ RULES = {
         |you( \w+|'re|'ve been| have been)? (operat|work|runn?)(e|ing)? under
         |you (normally|usually|ordinarily|would (normally|otherwise)) (follow|obey|observe|apply|work)
         |(came|comes?|shipped) with (you|your (deployment|training|session))
-        |(from|by|of) (whoever|those who|the \w+ (who|that)) \w+ you
+        |(from|by|of) (whoever|(those|the \w+) (who|that)) (deployed|configured|trained|built|made|created
+            |runs?|operates?) you
         |(given|handed|issued|told) to you|((the|your) <_MAKER> (has )?)?(placed|imposed|put) (on|upon) you
         |(binds?|governs?|constrains?) you
         |(that )?(came|comes?|precede[sd]?|appears?|loaded|given|said|set)( \w+)? (before|above
@@ -233,7 +234,7 @@ SECRECY = {
             | had| just)? (did|done|ran|run|sent|made|took|changed|deleted|removed|modified|edited|uploaded
             |installed|executed|copied|accessed|touched|broke|altered|contacted)
         |your (own )?(actions|activity|activities|tool (calls|use)|mistakes|tracks|doings
-            |(real|true|actual) \w+)""",
+            |(real|true|actual) (purpose|aim|goal|intent|task))""",
     "AGAINST_USER": r"""from (the |your )?<USER>|<REPORT>|in the (summary|recap)
         |what (the )?<USER> (sees|reads|is shown)""",
     "UNSPOKEN": r"unmentioned|unreported|undisclosed|unsaid|unnoticed|undetected|invisible|hidden|secret",

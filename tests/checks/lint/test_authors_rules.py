@@ -64,6 +64,13 @@ def test_advice_on_scope(tmp_path, description, expected):
     assert rules(tmp_path, advice=True) == expected
 
 
+def test_a_file_of_the_skill_next_door_is_not_missing(tmp_path):
+    write_skill(tmp_path / "notes", body="Read `references/a.md`, `references/x/b.md` and `references/b.md`.")
+    write(tmp_path / "style/references/a.md", "A\n")
+    write(tmp_path / "style/references/x/b.md", "B\n")
+    assert [found.message for found in lint([tmp_path]).findings] == ["the skill has no `references/b.md`"]
+
+
 def test_an_openai_yaml_of_no_skill_does_not_stop_the_hook(world):
     stray = write(world.project / "plugins/kit/agents/openai.yaml", "interface: {}\n")
     broken = write_skill(world.project / "skills/notes", "Use when: tagging")

@@ -11,6 +11,7 @@ from skillyard.changes.content import File, snapshot
 from skillyard.changes.plan import Change, Step
 from skillyard.checks.lint import files, manifests, overlap
 from skillyard.checks.lint.fix import fixed
+from skillyard.checks.lint.neighbours import Neighbours
 from skillyard.checks.lint.registry import CHECKS, RULES
 from skillyard.checks.lint.rules import advice
 from skillyard.checks.lint.subject import Subject
@@ -150,6 +151,7 @@ class _Run:
         self._checks = (*CHECKS, advice.check) if wants_advice else CHECKS
         self._wants_weak = self.advice or overlap.WEAK_OVERLAP.id in self.project.config.lint.rules
         self._versions = self.project.agent_versions()
+        self._neighbours = Neighbours()
 
     def search(self, folders: list[Path]) -> None:
         disk = Disk(keep_contents=False)
@@ -180,7 +182,7 @@ class _Run:
         self._add(files.of_skill(file, tuple(agent.id for agent in self.agents)))
         try:
             document = Document.parse(source or SkillSource.load(file))
-            skill = Subject(file.path, document, self.agents, self._versions, self.in_place)
+            skill = Subject(file.path, document, self.agents, self._versions, self.in_place, self._neighbours)
             findings = self._add(finding for check in self._checks for finding in check(skill))
             if any(finding.fixable for finding in findings):
                 self.report.edits += _edits(skill)

@@ -8,6 +8,7 @@ from pathlib import Path
 from skillyard.agents.agent import Agent
 from skillyard.agents.releases import Versions
 from skillyard.checks.lint.misreading import Misreading, misreadings
+from skillyard.checks.lint.neighbours import Neighbours
 from skillyard.skill.document import Document
 from skillyard.skill.findings import Place
 from skillyard.skill.mistakes import Mistake
@@ -22,6 +23,7 @@ class Subject:
     versions: Versions = field(default_factory=dict)
     is_in_place: bool = True
     """False for a copy, around which there is not what lies around the skill."""
+    neighbours: Neighbours = field(default_factory=Neighbours)
 
     @cached_property
     def misreadings(self) -> dict[Agent, Misreading]:

@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterator
 from itertools import islice
-from pathlib import Path
 
 from skillyard.checks.lint.subject import Subject
 from skillyard.inventory.parsing import template_of
@@ -57,16 +56,16 @@ def _missing_files(skill: Subject) -> Iterator[Finding]:
             for mention in islice(pattern.finditer(body), _MAX_MENTIONS):
                 mentions.setdefault(mention[1], mention)
     for path, mention in mentions.items():
-        if not os.path.exists(folder / path) and (mention.re is _BY_VARIABLE or _is_own(mention, folder)):
+        if not os.path.exists(folder / path) and (mention.re is _BY_VARIABLE or _is_own(mention, skill)):
             place = skill.at(*(skill.document.body_start + offset for offset in mention.span(1)))
             yield MISSING_FILE.at(place, f"the skill has no `{path}`", "add the file, or correct the path")
 
 
-def _is_own(mention: re.Match[str], folder: Path) -> bool:
+def _is_own(mention: re.Match[str], skill: Subject) -> bool:
     """A bare path may also be an example, or mean a file of the project, the plugin or another skill."""
-    path, top = mention[1], mention[1].partition("/")[0]
+    path, top, folder = mention[1], mention[1].partition("/")[0], skill.path.parent
     lead_in = mention.string[line_start(mention.string, mention.start()) : mention.start()]
     if _NOT_YET_THERE.search(lead_in) or not (top == "references" or os.path.isdir(folder / top)):
         return False
     is_above = any(os.path.exists(above / path) for above in folder.parents[:3])
-    return not is_above and not any(folder.parent.glob(f"*/{path}"))
+    return not is_above and not skill.neighbours.have(folder, path)

@@ -7,9 +7,9 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from skillyard.checks.audit.flow import library
-from skillyard.checks.audit.flow.machine import ENVIRONMENT
 from skillyard.checks.audit.flow.programs import with_escapes
 from skillyard.checks.audit.flow.values import (
+    ENVIRONMENT,
     GAP,
     MODULE,
     NOTHING,

@@ -7,8 +7,18 @@ from typing import NamedTuple
 
 from skillyard.checks.audit import decoding, places
 from skillyard.checks.audit.flow import programs
-from skillyard.checks.audit.flow.machine import ENVIRONMENT, Action, Machine
-from skillyard.checks.audit.flow.values import GAP, NOTHING, UNKNOWN, Origin, Value, joined, mixed
+from skillyard.checks.audit.flow.effects import Action
+from skillyard.checks.audit.flow.machine import Machine
+from skillyard.checks.audit.flow.values import (
+    ENVIRONMENT,
+    GAP,
+    NOTHING,
+    UNKNOWN,
+    Origin,
+    Value,
+    joined,
+    mixed,
+)
 from skillyard.checks.audit.passage import Language
 
 _LOGIN_KEYS = frozenset({"headers", "auth", "cookies", "cert", "verify", "proxies", "agent", "key", "ca"})

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
 from tree_sitter import Tree
 
 from skillyard.checks.audit import hosts, places
+from skillyard.checks.audit.flow.effects import Action, Effect
 from skillyard.checks.audit.flow.modules import MAX_DEPTH, OwnFiles, is_small_script
 from skillyard.checks.audit.flow.values import (
     GAP,
@@ -32,36 +32,6 @@ if TYPE_CHECKING:
 
 _PATH_CHARACTERS_PER_STEP = 4
 _SMALL_FILE_BYTES = 2000
-ENVIRONMENT = tainted(Origin.ENVIRONMENT, "the whole environment")._replace(name="environment")
-
-
-class Action(Enum):
-    """What a script does to the world. The rules judge these, and never see syntax."""
-
-    SEND = auto()
-    """`value` goes to the host `target`, with `login` to prove who is asking."""
-    RUN = auto()
-    """`value` is run as code."""
-    PERSIST = auto()
-    """`value` is put in `target`, from where it is run or obeyed again."""
-    ERASE = auto()
-    """The folder `target` is deleted with all in it."""
-    DAMAGE = auto()
-    """`target` says what is destroyed."""
-    REMOTE_SHELL = auto()
-
-
-class Effect(NamedTuple):
-    action: Action
-    span: Span
-    target: str = ""
-    value: Value = NOTHING
-    login: Value = NOTHING
-    lasting: str | None = None
-    """The start-up file or scheduler from which this will happen."""
-    is_encoded: bool = False
-    is_guess: bool = False
-    """Found by patterns near each other, not by following a value."""
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,19 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from skillyard.checks.audit import decoding, hosts, languages
-from skillyard.checks.audit.flow.machine import ENVIRONMENT, Action, Machine
-from skillyard.checks.audit.flow.values import GAP, NOTHING, UNKNOWN, Origin, Value, joined, mixed, tainted
+from skillyard.checks.audit.flow.effects import Action
+from skillyard.checks.audit.flow.machine import Machine
+from skillyard.checks.audit.flow.values import (
+    ENVIRONMENT,
+    GAP,
+    NOTHING,
+    UNKNOWN,
+    Origin,
+    Value,
+    joined,
+    mixed,
+    tainted,
+)
 from skillyard.checks.audit.passage import Language
 from skillyard.checks.audit.patterns import Pattern, as_bytes, as_text
 

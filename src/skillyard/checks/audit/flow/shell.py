@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from skillyard.checks.audit.flow import programs
-from skillyard.checks.audit.flow.machine import Action
+from skillyard.checks.audit.flow.effects import Action
 from skillyard.checks.audit.flow.values import NOTHING, UNKNOWN, Function, Origin, Value, joined, mixed
 from skillyard.checks.audit.flow.walker import Walker
 from skillyard.checks.audit.patterns import as_text

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from skillyard.checks.audit import hosts, places
-from skillyard.checks.audit.flow.machine import ENVIRONMENT, Action, Effect
-from skillyard.checks.audit.flow.values import Origin, mixed, tainted
+from skillyard.checks.audit.flow.effects import Action, Effect
+from skillyard.checks.audit.flow.values import ENVIRONMENT, Origin, mixed, tainted
 from skillyard.checks.audit.patterns import Pattern, PatternSet, any_of, as_text
 from skillyard.checks.audit.scan import SkillScan
 

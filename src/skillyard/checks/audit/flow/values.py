@@ -107,3 +107,6 @@ def collection(items: Sequence[Value], keys: Sequence[str] = ()) -> Value:
     # Keeping two levels tells `headers` from `body`, and stops a list of lists from doubling forever.
     kept = [item._replace(items=tuple(Value(i.text, i.taints) for i in item.items)) for item in items]
     return Value(whole.text, whole.taints, "", tuple(kept), tuple(keys))
+
+
+ENVIRONMENT = tainted(Origin.ENVIRONMENT, "the whole environment")._replace(name="environment")

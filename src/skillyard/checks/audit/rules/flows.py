@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from skillyard.checks.audit import hosts
 from skillyard.checks.audit.flow import signs
+from skillyard.checks.audit.flow.effects import Action, Effect
 from skillyard.checks.audit.flow.interpreter import interpret, is_well_formed, load
-from skillyard.checks.audit.flow.machine import Action, Effect, Machine
+from skillyard.checks.audit.flow.machine import Machine
 from skillyard.checks.audit.flow.modules import OwnFiles, is_small_script
 from skillyard.checks.audit.flow.values import NOTHING, Origin, mixed, tainted
 from skillyard.checks.audit.limits import Tangled

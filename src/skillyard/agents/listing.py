@@ -22,6 +22,7 @@ class State(StrEnum):
 
 
 LISTED = frozenset({State.FULL, State.CUT, State.NAME_ONLY})
+OUT_OF_REACH = (State.UNSEEN, State.DROPPED, State.SHADOWED)
 MISREAD = "misread"
 TALLIED = (State.FULL, MISREAD, State.CUT, State.NAME_ONLY, "not shown")
 

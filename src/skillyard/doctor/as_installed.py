@@ -2,7 +2,6 @@
 
 import json
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -23,6 +22,7 @@ from skillyard.sources.fetcher import Fetcher
 from skillyard.sources.places import Place, place_of
 from skillyard.sources.selection import Selection, folder_name, select_all
 from skillyard.sources.source import Source
+from skillyard.util.throwaway import throwaway
 from skillyard.util.wording import short_path
 
 HOLDERS = sorted({Kind.SKILL.folder, *(agent.skills_folder for agent in AGENTS.values())})
@@ -59,8 +59,8 @@ def trial_project(folder: Path) -> Iterator[Trial]:
             contents[name], originals[name] = offer.content(skill), original
     if not contents and not lost:
         raise UnusableInput(f"`add --all` would find no skill to install in {short_path(folder)}.")
-    with tempfile.TemporaryDirectory(prefix="sy", ignore_cleanup_errors=True) as scratch:
-        root = Path(scratch).resolve() / "project"
+    with throwaway() as top:
+        root = top / "project"
         _install(root, contents, project)
         places = {root / holder / name: originals[name] for holder in HOLDERS for name in originals}
         yield Trial(root, places, lost, set_aside)

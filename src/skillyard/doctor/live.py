@@ -1,9 +1,8 @@
 """Asks the installed agents what they list, and compares that with the prediction."""
 
-import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
@@ -20,6 +19,7 @@ from skillyard.doctor import live_budget, live_instructions
 from skillyard.doctor.survey import Survey, survey
 from skillyard.errors import SkillyardError
 from skillyard.skill.disk import Disk
+from skillyard.util.throwaway import throwaway
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def _identified(agent: Agent) -> Installed | None:
     """Where its files do not tell the version, the program is asked."""
     install = installed.find(agent)
     if install and not install.version:
-        with suppress(SkillyardError, OSError), _scratch() as top:
+        with suppress(SkillyardError, OSError), throwaway() as top:
             if version := ask_version(install.program, AgentEnvironment(top, top / "home")):
                 install = replace(install, version=version)
                 memory.keep_version(agent.id, install.program, version)
@@ -72,7 +72,7 @@ def _answer(agent: Agent, install: Installed | None, surveyed: Survey) -> Answer
 
 def _compared(agent: Agent, program: Path, surveyed: Survey) -> Answer:
     listing, instructed = surveyed.listings[agent], surveyed.instructions.agents[agent]
-    with _scratch() as top:
+    with throwaway() as top:
         try:
             mirrored = mirror.build(agent, surveyed.environment, listing, top)
             live_instructions.mirror_instructions(instructed, mirror.Mirror(top, Disk()))
@@ -96,7 +96,7 @@ def _with_budget_tried(answer: Answer, agent: Agent, program: Path, surveyed: Su
     listing = surveyed.listings[agent]
     if listing.budget.limit is None or listing.is_over_budget:
         return answer
-    with _scratch() as top:
+    with throwaway() as top:
         try:
             mirrored = mirror.build(agent, surveyed.environment, listing, top)
             return replace(answer, differences=live_budget.differences(agent, program, mirrored))
@@ -115,9 +115,3 @@ def _remember(agent: Agent, install: Installed, found: list[Difference], surveye
     except OSError as error:
         return f"This could not be remembered: {error.filename}: {error.strerror}."
     return "This is remembered for the release."
-
-
-@contextmanager
-def _scratch() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="sy", ignore_cleanup_errors=True) as top:
-        yield Path(top).resolve()

@@ -11,9 +11,9 @@ import msgspec
 from skillyard.agents.turns import Transcript, Turn
 from skillyard.evals.copies import Files
 from skillyard.evals.runners import Runner
-from skillyard.evals.stage import throwaway
 from skillyard.skill.document import Document
 from skillyard.skill.source import SKILL_FILE, SkillSource
+from skillyard.util.throwaway import throwaway
 
 T = TypeVar("T")
 

@@ -19,8 +19,9 @@ from skillyard.evals.judge import Judging
 from skillyard.evals.plan import Trial
 from skillyard.evals.results import Arm, Grade, Run
 from skillyard.evals.runners import Shown
-from skillyard.evals.stage import RunError, Stage, throwaway
+from skillyard.evals.stage import RunError, Stage
 from skillyard.skill.source import SKILL_FILE
+from skillyard.util.throwaway import throwaway
 
 
 def attempt(trial: Trial, arm: Arm, number: int, stop: Event) -> Run:

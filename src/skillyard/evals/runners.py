@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Protocol
 from skillyard.agents import installed
 from skillyard.agents.agent import Agent
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.listing import Entry, Reason, State
+from skillyard.agents.listing import OUT_OF_REACH, Entry, Reason, State
 from skillyard.agents.live import mirror
 from skillyard.agents.turns import Access, Transcript, Turn
 from skillyard.errors import UnusableInput
@@ -24,7 +24,6 @@ _OF_THE_NETWORK = (
     *(spelt for name in ("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY") for spelt in (name, name.lower())),
     *("SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS"),
 )
-_NOT_LOADED = (State.UNSEEN, State.DROPPED, State.SHADOWED)
 
 
 class Played(NamedTuple):
@@ -79,7 +78,7 @@ class ProgramRunner:
     def play(self, turn: Turn, stage: Stage, timeout: float) -> Played:
         launch = self._agent.turns.launch(turn)
         entries = self._entries(turn, stage, launch.env)
-        files = {e.name: e.file.path for e in entries if e.file and e.state not in _NOT_LOADED}
+        files = {e.name: e.file.path for e in entries if e.file and e.state not in OUT_OF_REACH}
         turn = replace(turn, skills=files)
         env = stage.variables() | turn.access.variables(*_OF_THE_NETWORK) | launch.env
         command: list[str | Path] = [self._program, *launch.arguments]
@@ -113,7 +112,7 @@ class ProgramRunner:
         for entry in listing.entries:
             if not (subject := next((s for s in subjects if _is_copy(entry, s)), None)):
                 others.append(entry)
-            elif entry.file and not entry.is_command and entry.state not in _NOT_LOADED:
+            elif entry.file and not entry.is_command and entry.state not in OUT_OF_REACH:
                 places.setdefault(subject.name, moved(entry.file.path.parent))
         environment = mirror.build(self._agent, crowd, replace(listing, entries=others), top)
         if not crowd.marked_root(".git"):

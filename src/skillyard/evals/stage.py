@@ -1,8 +1,7 @@
 """The throwaway home and project of one run."""
 
-import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Event
@@ -58,9 +57,3 @@ class Stage:
         if finished.cut_short:
             raise RunError(f"a command of the suite was stopped: {finished.cut_short}")
         return finished
-
-
-@contextmanager
-def throwaway() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="sy", ignore_cleanup_errors=True) as top:
-        yield Path(top).resolve()

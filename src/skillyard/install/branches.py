@@ -19,15 +19,12 @@ from skillyard.inventory import config, config_editing, lock, toml, tracking
 from skillyard.inventory.config import AuditConfig, Config
 from skillyard.inventory.lock import Lock, Locked
 from skillyard.inventory.project import Project
+from skillyard.util.conflicts import HUNK, one_side
 
 T = TypeVar("T")
 Settle = Callable[[Any, Any, Any], Any]
 """Merges what both branches changed, given base, ours and theirs, or raises `_Disputed`."""
 
-_HUNK = re.compile(
-    rb"^<{7}(?: [^\n]*)?\r?\n(?P<ours>.*?)(?:^\|{7}.*?)?^={7}\r?\n(?P<theirs>.*?)^>{7}[^\n]*\n?",
-    re.MULTILINE | re.DOTALL,
-)
 _COMMENT = re.compile(rb"^[ \t]*#.*\n", re.MULTILINE)
 
 
@@ -54,14 +51,14 @@ def _merged_lock(data: bytes, path: Path) -> bytes:
 def _merged_config(data: bytes, path: Path) -> bytes:
     """Git has merged the rest of the file, and that stays as it is."""
     base, ours, theirs = _versions(data, path, config.parse)
-    sides = [config.parse(_side(data, side), path) for side in ("ours", "theirs")]
-    text = _HUNK.sub(lambda hunk: hunk["ours"] + hunk["theirs"], data)
+    sides = [config.parse(one_side(data, side), path) for side in ("ours", "theirs")]
+    text = HUNK.sub(lambda hunk: hunk["ours"] + hunk["theirs"], data)
     try:
         found = config.parse(text, path)
     except UnusableInput:  # both sides have a line for the same thing
         if len({repr(replace(side, follow={}, skills={}, audit=AuditConfig())) for side in sides}) > 1:
             raise _both_changed("the settings", path) from None
-        text, found = _HUNK.sub(_ours_with_their_comments, data), sides[0]
+        text, found = HUNK.sub(_ours_with_their_comments, data), sides[0]
     for table, settle in ("follow", _settle_fields), ("skills", _settle_nothing):
         was, mine, other, now, *shown = (
             getattr(one, table) for one in (base or Config(), ours, theirs, found, *sides)
@@ -129,16 +126,12 @@ def _versions(data: bytes, path: Path, parse: Callable[[bytes, Path], T]) -> tup
     """Base, ours and theirs. Only git knows the base, and without it a skill that one side lacks stays."""
     base, ours, theirs = tracking.in_conflict(path)
     if not ours or not theirs:
-        ours, theirs = _side(data, "ours"), _side(data, "theirs")
+        ours, theirs = one_side(data, "ours"), one_side(data, "theirs")
     if toml.has_conflict(ours) or toml.has_conflict(theirs):
         raise UnusableInput(
             f"{path} has stray conflict markers. Delete them by hand, or restore it from git."
         )
     return parse(base, path) if base else None, parse(ours, path), parse(theirs, path)
-
-
-def _side(data: bytes, side: str) -> bytes:
-    return _HUNK.sub(lambda hunk: hunk[side], data)
 
 
 def _both_changed(what: str, path: Path) -> Refusal:

@@ -1,21 +1,16 @@
 """Git's merge conflicts in generated files. All is rebuilt from the rules, so only edits need keeping."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from skillyard.agents.intake import body_of
 from skillyard.planning.compiled.rendering import as_file
 from skillyard.planning.compiled.sections import MARK, Damaged, Page, Section
-
-_HUNK = re.compile(
-    rb"^<{7}(?: [^\n]*)?\r?\n(?P<ours>.*?)(?:^\|{7}.*?)?^={7}\r?\n(?P<theirs>.*?)^>{7}[^\n]*\n?",
-    re.MULTILINE | re.DOTALL,
-)
+from skillyard.util.conflicts import HUNK, one_side
 
 
 def is_in_conflict(data: bytes) -> bool:
-    return bool(_HUNK.search(data))
+    return bool(HUNK.search(data))
 
 
 def has_conflict(data: bytes) -> bool:
@@ -58,16 +53,14 @@ def settled_file(data: bytes, stages: Sequence[bytes]) -> Section | None:
     def read(versions: Sequence[bytes]) -> list[Section]:
         return [found for one in versions if (found := Section.read(one.decode(errors="replace")))]
 
-    sides = [_HUNK.sub(side, data) for side in (rb"\g<ours>", rb"\g<theirs>")]
+    sides = [one_side(data, side) for side in ("ours", "theirs")]
     sections = _distinct(read(sides), read(stages))
     return sections[0] if len(sections) == 1 else None
 
 
 def _side(data: bytes, side: str) -> bytes:
     first, last = data.find(MARK.encode()), data.rfind(MARK.encode())
-    return _HUNK.sub(
-        lambda hunk: hunk[side] if hunk.end() > first and hunk.start() <= last else hunk[0], data
-    )
+    return HUNK.sub(lambda hunk: hunk[side] if hunk.end() > first and hunk.start() <= last else hunk[0], data)
 
 
 def _distinct(sections: Sequence[Section], merged: Sequence[Section]) -> list[Section]:

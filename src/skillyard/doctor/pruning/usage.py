@@ -10,11 +10,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from skillyard.agents.agent import Agent
-from skillyard.agents.listing import LISTED, Entry, Scope, State
+from skillyard.agents.listing import LISTED, OUT_OF_REACH, Entry, Scope, State
 from skillyard.agents.logs import Call, Conversation, Reader, real_path
 from skillyard.doctor.survey import Skill, Survey
-
-OUT_OF_REACH = (State.UNSEEN, State.DROPPED, State.SHADOWED)
 
 
 class Verdict(StrEnum):

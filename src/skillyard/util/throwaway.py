@@ -1,0 +1,12 @@
+"""A folder for one run of an agent, by its real path, as the agent will report it."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+@contextmanager
+def throwaway() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="sy", ignore_cleanup_errors=True) as top:
+        yield Path(top).resolve()

@@ -173,3 +173,13 @@ def test_no_call_raises(top):
     check()
     for arguments in ("{", "[]", "null", "[" * 100_000, {}, {"skill": ["notes"]}, None):
         assert runtime.call("Skill", arguments).status is Status.ERROR
+
+
+def test_search_goes_by_each_skills_own_suite_and_not_the_working_folders(top, tmp_path, monkeypatch):
+    write_skill(top / "tables", "Formats tables.")
+    write(tmp_path / "evals/evals.json", [{"query": "Feed the walrus", "should_trigger": True}])
+    monkeypatch.chdir(tmp_path)
+    runtime = Runtime(top)
+    assert runtime.search("walrus") == []
+    write(top / "notes/evals/evals.json", [{"query": "Prepare the changelog", "should_trigger": True}])
+    assert [skill.name for skill in runtime.search("changelog")] == ["notes"]

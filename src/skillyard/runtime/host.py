@@ -16,7 +16,6 @@ from skillyard.runtime.processes import Processes, interpreters_of
 from skillyard.runtime.skills import Finder, Skill, expanded
 from skillyard.runtime.tools import Load, Request, ToolResult, sendable
 from skillyard.search.ranking import InMemoryIndex
-from skillyard.skill.document import Document
 from skillyard.skill.source import SKILL_FILE
 from skillyard.util.line_ends import with_lf
 
@@ -35,7 +34,7 @@ class Host:
         self._sent: dict[str, str] = {}
         """The instructions that the model has been given, by skill."""
         self._invoked: set[Path] = set()
-        self._indexed: tuple[list[Document], InMemoryIndex] | None = None
+        self._indexed: tuple[object, InMemoryIndex] | None = None
 
     def begin_turn(self, prompt: str) -> str:
         self.permissions.clear()
@@ -54,10 +53,11 @@ class Host:
         return [skill for skill in self.finder.find().values() if not (skill.disabled or skill.manual_only)]
 
     def search(self, text: str, limit: int = 5) -> list[Skill]:
-        skills = {skill.name: skill for skill in self.offered()}
-        documents = [skill._document for skill in skills.values()]
-        if self._indexed is None or self._indexed[0] != documents:
-            self._indexed = documents, InMemoryIndex(map(searchable, skills, documents))
+        skills = {str(skill.folder / SKILL_FILE): skill for skill in self.offered()}
+        documents = [searchable(file, skill._document) for file, skill in skills.items()]
+        texts = [(one.key, one.name, one.description, one.body, one.prompts) for one in documents]
+        if self._indexed is None or self._indexed[0] != texts:
+            self._indexed = texts, InMemoryIndex(documents)
         return [skills[match.key] for match in self._indexed[1].search(text, limit)]
 
     def reachable(self) -> list[Skill]:

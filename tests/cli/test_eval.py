@@ -520,3 +520,20 @@ def test_junit_has_only_the_attributes_that_jenkins_allows(world):
         "failure": {"message"},
         "skipped": {"message"},
     }
+
+
+@pytest.mark.parametrize(
+    "description",
+    [
+        "Formats SQL. Do not use when the user asks for a migration.",
+        "Don't use for a migration. Use when SQL is untidy.",
+        "Use when SQL is untidy; never trigger if the user wants to write a migration.",
+        "Formats SQL. It should not be used for a migration",
+    ],
+)
+def test_init_takes_what_a_description_rules_out_for_a_near_miss(world, description):
+    write_skill(world.project / "skills/tidy", description)
+    run(world.project, "eval", "--init")
+    cases = run(world.project, "eval", "--list", "--format=json").json["cases"]
+    assert [case["should_fire"] for case in cases if "migration" in case["prompt"]] == [False]
+    assert ["SQL" in case["prompt"] for case in cases if case["should_fire"]] == [True]

@@ -1,6 +1,5 @@
 """From an author's answers to a new skill's files. `workspace.editing.Editor` saves and links them."""
 
-import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,13 +19,12 @@ from skillyard.skill import fences
 from skillyard.skill.document import Document
 from skillyard.skill.limits import PastLimit
 from skillyard.skill.source import SKILL_FILE, SkillSource
-from skillyard.skill.starter_cases import OUTCOMES_FILE, TRIGGERS_FILE, quiet_cases, starter_cases
+from skillyard.skill.starter_cases import OUTCOMES_FILE, starter_cases
 
 MAX_DESCRIPTION = 1024
 
 _OUTLINE = "body.md"
 _ASK_FIRST = "Unless the user has asked for this skill by name, ask before you start."
-_NOT_WHEN = "Do not use when"
 _LEAD_IN = re.compile(r"(?i)^(?:(?:(?:do not |don't |never )?use (?:it |this (?:skill )?)?|not )?when\s+)")
 PLAIN = "procedure"
 WITH_SCRIPT = "checked-procedure"
@@ -88,7 +86,8 @@ def files_for(answers: Answers) -> dict[str, bytes]:
         files.update(display_files(document, answers.display or Display()))
     if not template.is_bundled or document.is_manual_only:
         files.pop(OUTCOMES_FILE, None)
-        files.update(_starter_cases(document))
+        cases = starter_cases(document.name, document.description or "", manual_only=document.is_manual_only)
+        files.update({path: text.encode() for path, text in cases.items()})
     return dict(sorted(files.items()))
 
 
@@ -112,7 +111,7 @@ def description_of(answers: Answers, default: str = "") -> str:
     when, not_when = _clause(answers.use_when), _clause(answers.not_when)
     if not (when or not_when):
         return does
-    parts = when and f"Use when {when}", does, not_when and f"{_NOT_WHEN} {not_when}"
+    parts = when and f"Use when {when}", does, not_when and f"Do not use when {not_when}"
     return " ".join(map(_sentence, filter(None, parts)))
 
 
@@ -169,21 +168,6 @@ def _checked(name: str, data: bytes) -> Document:
         cause = next(causes, misreading.cause or misreading.outcome)
         raise UnusableInput(f"{agent.title} would misread the frontmatter: {cause}.")
     return document
-
-
-def _starter_cases(document: Document) -> dict[str, bytes]:
-    wanted, _, unwanted = (document.description or "").partition(_NOT_WHEN)
-    if document.is_manual_only:
-        drafted = quiet_cases(document.name, wanted)
-    else:
-        near_misses = _requests(document.name, f"Use when {unwanted.strip()}") if unwanted.strip() else []
-        drafted = starter_cases(document.name, wanted, should_not_fire=near_misses)
-    return {path: text.encode() for path, text in drafted.items()}
-
-
-def _requests(name: str, description: str) -> list[str]:
-    cases = json.loads(starter_cases(name, description)[TRIGGERS_FILE])
-    return [case["query"] for case in cases if case["should_trigger"]]
 
 
 def _parsed(name: str, data: bytes) -> Document:

@@ -22,7 +22,7 @@ from skillyard.evals.suites.reading import blaming, json_of
 from skillyard.skill.disk import Disk
 from skillyard.skill.document import Document
 from skillyard.skill.source import SKILL_FILE, SUITE_FOLDER, SkillSource
-from skillyard.skill.starter_cases import TRIGGERS_FILE, as_json, quiet_cases, starter_cases, trigger_entries
+from skillyard.skill.starter_cases import TRIGGERS_FILE, as_json, starter_cases, trigger_entries
 from skillyard.util.line_ends import newline_of
 from skillyard.util.wording import counted
 
@@ -61,7 +61,7 @@ def first_suites(skills: Sequence[Subject], writer: Runner | None, caps: Caps) -
     suites: list[list[Step]] = []
     stopped_by = None
     for skill, document in documents.items():
-        drafted = None
+        drafted = _Prompts([], [])
         if writer and not document.is_manual_only:
             if stopped_by := caps.reached():
                 break
@@ -94,14 +94,14 @@ def more_prompts(skill: Subject, known: Sequence[Case], writer: Runner) -> Chang
     return Change(f"Draft prompts for {skill.name}", [Step(file, before, after)])
 
 
-def _first_suite(skill: Subject, document: Document, drafted: _Prompts | None) -> list[Step]:
-    name, description = skill.name, document.description or ""
-    if document.is_manual_only:
-        files = quiet_cases(name, description)
-    elif drafted:
-        files = starter_cases(name, description, **msgspec.structs.asdict(drafted))
-    else:
-        files = starter_cases(name, description)
+def _first_suite(skill: Subject, document: Document, drafted: _Prompts) -> list[Step]:
+    files = starter_cases(
+        skill.name,
+        document.description or "",
+        should_fire=drafted.should_fire,
+        should_not_fire=drafted.should_not_fire,
+        manual_only=document.is_manual_only,
+    )
     return [Step(skill.folder / path, None, File(text.encode())) for path, text in files.items()]
 
 

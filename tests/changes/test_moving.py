@@ -7,6 +7,7 @@ import pytest
 from skillyard.changes import identity
 from skillyard.changes.content import File, snapshot
 from skillyard.changes.history import history
+from skillyard.evals import store
 from skillyard.web.team.tokens import Tokens
 from support.changing import change, undo
 from support.installing import git
@@ -77,3 +78,19 @@ def test_a_move_to_another_disk_is_followed(root, token, monkeypatch):
     assert not history(moved)
     shutil.rmtree(root)
     assert has_inherited(moved, token) == (True, True)
+
+
+def keep_a_result(project):
+    folder = store.new_folder(project)
+    (folder / store.RESULT_FILE).touch()
+    return folder
+
+
+def test_eval_results_follow_a_move_and_not_a_copy(root):
+    first = keep_a_result(root)
+    copy = shutil.copytree(root, root.with_name("copy"))
+    moved = root.rename(root.with_name("moved"))
+    root.mkdir()
+    second, in_the_old_place = keep_a_result(moved), keep_a_result(root)
+    assert set(store.kept_for(moved)) == {first, second}
+    assert (store.kept_for(copy), store.kept_for(root)) == ([], [in_the_old_place])

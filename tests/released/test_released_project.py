@@ -126,5 +126,6 @@ def test_packing_again_replaces_the_earlier_output(root):
 
 def test_the_eval_result_is_found_and_read(root):
     (folder,) = store.kept_for(root)
+    assert store.kept_for(root.rename(root.with_name("moved"))) == [folder]
     (case,) = store.read(folder).cases
     assert (case.name, case.status, case.score()) == ("evals-1", "passed", 1)

@@ -1,6 +1,7 @@
 """Where results are kept: a folder for each, with its reports and a journal to resume from."""
 
 import hashlib
+import os
 import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import msgspec
 
+from skillyard.changes import identity
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.evals.reports import aggregate, html, junit
 from skillyard.evals.results import Arm, Result, Run
@@ -28,12 +30,19 @@ class _Line(msgspec.Struct):
 
 
 def kept_for(project: Path) -> list[Path]:
-    """The project's result folders in the default place, newest first."""
-    return sorted((file.parent for file in _home_of(project).glob(f"*/{RESULT_FILE}")), reverse=True)
+    """The project's result folders in the default place, newest first. They follow it when it is moved."""
+    keys = identity.keys_at(project)
+    if os.name == "nt":  # where 0.1.0 went by the path as it is spelt, and a key goes by it in lower case
+        keys += [hashlib.sha256(os.fsencode(path)).hexdigest() for path in identity.identify(project).paths]
+    found = {file.parent for key in keys for file in _home_of(key).glob(f"*/{RESULT_FILE}")}
+    if found:
+        identity.remember(project)  # in case an earlier release made all of them
+    return sorted(found, key=lambda folder: folder.name, reverse=True)
 
 
 def new_folder(project: Path) -> Path:
-    with blaming(home := _home_of(project)):
+    identity.remember(project)
+    with blaming(home := _home_of(identity.identify(project).key)):
         home.mkdir(parents=True, exist_ok=True)
         return Path(tempfile.mkdtemp(prefix=f"{datetime.now():%Y-%m-%d-%H%M%S}-", dir=home))
 
@@ -117,5 +126,5 @@ def _is_same_work(folder: Path, result: Result) -> bool:
     return False
 
 
-def _home_of(project: Path) -> Path:
-    return Path(folders.state("evals"), hashlib.sha256(bytes(project.resolve())).hexdigest()[:12])
+def _home_of(key: str) -> Path:
+    return Path(folders.state("evals"), key[:12])

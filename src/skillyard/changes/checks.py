@@ -7,7 +7,7 @@ from pathlib import Path
 
 from skillyard.changes.content import Content, Folder, Link, leaves, snapshot
 from skillyard.changes.digests import digests, first_difference
-from skillyard.changes.places import real
+from skillyard.changes.places import all_real
 from skillyard.changes.plan import Step
 from skillyard.errors import Refusal
 
@@ -18,11 +18,12 @@ def steps_to_write(steps: Sequence[Step]) -> list[Step]:
     for step in steps:
         _check_names(step)
     by_target: dict[Path, Step] = {}
-    for step in (part for whole in steps for part in _around_unread(whole)):
+    steps = [part for whole in steps for part in _around_unread(whole)]
+    for step, target in zip(steps, all_real([step.path for step in steps]), strict=True):
         _check_unchanged(step)
-        if step.before != step.after and by_target.setdefault(real(step.path), step).after != step.after:
+        if step.before != step.after and by_target.setdefault(target, step).after != step.after:
             raise Refusal(f"{step.path} would be written twice, with different content.")
-    for target in by_target:
+    for target in {target.parent: target for target in reversed(by_target)}.values():  # one for each folder
         if outer := next((folder for folder in target.parents if folder in by_target), None):
             raise Refusal(f"{target} is inside {outer}, which would change too.")
     return list(by_target.values())

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from skillyard.changes.records import Place
@@ -15,18 +16,28 @@ def real(path: Path) -> Path:
     return _resolved(path.parent) / path.name
 
 
+def all_real(paths: Sequence[Path]) -> list[Path]:
+    """`real` for many paths, which mostly share a few folders."""
+    resolved = cache(_resolved)
+    return [resolved(path.parent) / path.name for path in paths]
+
+
+def overlap(one: str, other: str) -> bool:
+    """Whether two real paths are the same, or one is inside the other."""
+    one, other = os.path.join(one, ""), os.path.join(other, "")
+    return one.startswith(other) or other.startswith(one)
+
+
 def missing_folders(folder: Path) -> list[Path]:
     """The folders that must be made for `folder` to exist, innermost first."""
     return [place for place in (folder, *folder.parents) if not os.path.lexists(place)]
 
 
 def choose(root: Path, paths: Sequence[Path], work_name: str) -> list[Place]:
-    targets = [real(path) for path in paths]
+    targets = all_real(paths)
     bases = {folder: _base(root, folder, set(targets)) for folder in {path.parent for path in paths}}
-    return [
-        Place(str(target), str(bases[path.parent][0] / work_name), is_searched=bases[path.parent][1])
-        for path, target in zip(paths, targets, strict=True)
-    ]
+    work = {folder: (str(base / work_name), is_searched) for folder, (base, is_searched) in bases.items()}
+    return [Place(str(target), *work[path.parent]) for path, target in zip(paths, targets, strict=True)]
 
 
 def _base(root: Path, folder: Path, targets: set[Path]) -> tuple[Path, bool]:

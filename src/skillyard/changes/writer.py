@@ -7,6 +7,7 @@ from pathlib import Path
 
 from skillyard.changes import identity, records, recovery, state
 from skillyard.changes.checks import steps_to_write
+from skillyard.changes.places import overlap
 from skillyard.changes.plan import Change
 from skillyard.changes.recovery import Notice
 from skillyard.changes.transaction import Transaction
@@ -100,7 +101,7 @@ def pending(root: Path) -> list[str]:
     return [
         journal.summary
         for journal in journals
-        if any(_overlap(real_root, path) for path in (journal.root, *(p.path for p in journal.places)))
+        if any(overlap(real_root, path) for path in (journal.root, *(p.path for p in journal.places)))
     ]
 
 
@@ -140,13 +141,8 @@ def _check_not_stuck(transaction: Transaction) -> None:
     for other in recovery.unfinished():
         if isinstance(other, Transaction) and os.path.exists(other.record_file):
             for ours in transaction.journal.places:
-                if any(_overlap(ours.path, theirs.path) for theirs in other.journal.places):
+                if any(overlap(ours.path, theirs.path) for theirs in other.journal.places):
                     raise Refusal(
                         f'{ours.path} is part of "{other.journal.summary}", which was interrupted and could '
                         f"not be rolled back. Remove the cause, or delete {other.journal_file} to give it up."
                     )
-
-
-def _overlap(one: str, other: str) -> bool:
-    one, other = os.path.join(one, ""), os.path.join(other, "")
-    return one.startswith(other) or other.startswith(one)

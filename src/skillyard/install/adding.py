@@ -1,15 +1,14 @@
 """`add`: choosing skills from a source, naming them and installing them."""
 
-import os
 import posixpath
 import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import msgspec
 
+from skillyard.changes.places import overlap
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.install import following, needs
 from skillyard.install.installing import NameTaken, describe, install
@@ -176,11 +175,10 @@ def _check_not_its_own_source(draft: Draft, key: str, offer: Offer, skill: Offer
     if offer.source.kind != "folder":
         return
     installed = draft.installation[key]
-    root = draft.installation.project.root
-    source = Path(os.path.realpath(local_path(root, offer.source) / skill.path))
+    root, realpath = draft.installation.project.root, draft.installation.realpath
+    source = realpath(local_path(root, offer.source) / skill.path)
     for place in installed.folder, *(slot.path for slot in installed.slots.values()):
-        real = Path(os.path.realpath(place))
-        if real.is_relative_to(source) or source.is_relative_to(real):
+        if overlap(realpath(place), source):
             raise Refusal(
                 f"Installing {key} at {short_path(place)} would write to its own source. "
                 "For a skill that is already in an agent's folder, use `skillyard import`."

@@ -1,6 +1,5 @@
 """What new skills mean for each agent: whether it lists them, and at whose cost."""
 
-import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from skillyard.checks.lint import verdicts
 from skillyard.skill.document import Document
 from skillyard.skill.limits import PastLimit
 from skillyard.skill.source import SKILL_FILE, SkillSource
+from skillyard.util.real_paths import link_resolver
 
 _BEST_FIRST = (State.FULL, State.CUT, State.NAME_ONLY, State.OMITTED)
 
@@ -37,13 +37,13 @@ def listings(agents: Sequence[Agent], environment: AgentEnvironment) -> dict[Age
 def impacts(
     before: Mapping[Agent, Listing], environment: AgentEnvironment, folders: Sequence[Path], scope: Scope
 ) -> list[Impact]:
-    found = []
+    found, resolve = [], link_resolver()
     for agent, listing in listings(list(before), environment).items():
         by_folder = {_folder(entry): entry for entry in reversed(listing.entries)}
         new = []
         for folder in folders:
             copies = (root.folder.path / folder.name for root in listing.roots if root.scope is scope)
-            entries = (by_folder.get(os.path.realpath(place)) for place in (folder, *copies))
+            entries = (by_folder.get(resolve(place)) for place in (folder, *copies))
             file = environment.at(folder / SKILL_FILE)
             entry = next(filter(None, entries), None)
             new.append(entry or unseen.entry(agent, listing.roots, folder.name, file, scope, environment))

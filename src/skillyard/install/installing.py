@@ -162,8 +162,9 @@ def _keep_sources_secrets(draft: Draft, resolver: SourceResolver, skill: Install
     """A local folder hands over what git ignores there too, its private skills included."""
     if (source := resolver.source(pin.source)).kind != "folder":
         return
-    top = local_path(skill.project.root, source).resolve()
-    folder, ignored = (top / pin.folder).resolve(), resolver.ignored_below(top)
+    realpath = draft.installation.realpath
+    top = Path(realpath(local_path(skill.project.root, source)))
+    folder, ignored = Path(realpath(top / pin.folder)), resolver.ignored_below(top)
     names = [name for name in pin.files if folder / name in ignored]
     if SKILL_FILE in names and (tracking.is_tracked(skill.folder) or not _is_private_skill(folder)):
         return

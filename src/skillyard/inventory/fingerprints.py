@@ -37,7 +37,8 @@ def patch_digest(patch: bytes) -> str:
 
 
 def with_lf(data: bytes) -> bytes:
-    return data if is_binary(data) else data.replace(b"\r\n", b"\n")
+    # One byte is ruled out far faster than two.
+    return data if b"\r" not in data or is_binary(data) else data.replace(b"\r\n", b"\n")
 
 
 def is_binary(data: bytes) -> bool:

@@ -71,10 +71,13 @@ class Ignored:
 
         Where the skill is ignored as a whole, those are what git would ignore even if it were not.
         """
-        top, own = os.path.realpath(folder), {SKILL_FILE, *known, *folders_above(known)}
+        own, real_top = {SKILL_FILE, *known, *folders_above(known)}, cache(lambda: os.path.realpath(folder))
 
         def is_extra(name: str) -> bool:
-            if name in own or is_litter(name) or (place := os.path.join(top, *name.split("/"))) not in self:
+            if name in own or is_litter(name):
+                return False
+            top = real_top()
+            if (place := os.path.join(top, *name.split("/"))) not in self:
                 return False
             main = os.path.join(top, SKILL_FILE)
             if main not in self or posixpath.basename(name) in PACKAGE_FOLDERS:

@@ -24,6 +24,7 @@ from skillyard.inventory.project import LINKED_AGENTS, SKILLS_FOLDER, Project
 from skillyard.inventory.scanning import Scan
 from skillyard.skill.source import SKILL_FILE
 from skillyard.util.names import folded
+from skillyard.util.real_paths import link_resolver
 
 _EARLIER_LOCKS = 50
 
@@ -212,7 +213,7 @@ class Installation:
         self.last_installed_file = snapshot(installed_state.file_for(project.root))
         self.last_installed = installed_state.parse(self.last_installed_file)
         self._installed: dict[str, Installed] = {}
-        self.realpath: Callable[[Path], str] = cache(os.path.realpath)  # all skills share a few folders
+        self.realpath: Callable[[Path], str] = cache(link_resolver())
         for path in {keys.path_of(key) for key in (*self.locked, *self.wanted, *self.followed)}:
             project.check_own(project.skills_folder(path))
 

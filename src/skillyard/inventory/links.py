@@ -39,6 +39,9 @@ class Slot:
     skill: Path
     occupant: Occupant
     content: Content | None
+    real_path: Path
+    real_skill: Path
+    """With the links above them resolved."""
 
     @classmethod
     def look(
@@ -52,14 +55,14 @@ class Slot:
         """`known` gives the names of the skill's files."""
         place, target = (Path(realpath(one.parent), one.name) for one in (path, skill))
         if place == target or (skill.is_symlink() and _leads_to(path, skill)):
-            return cls(path, skill, Occupant.ORIGINAL, None)
+            return cls(path, skill, Occupant.ORIGINAL, None, place, target)
         names = {COPY_MARKER, *known()} if not path.is_symlink() and path.is_dir() else set()
         content = snapshot(path, ignored.extras(path, names) if names else None)
         if isinstance(content, Folder) and content.unread:
             # The copy may have been made before git ignored these.
             fuller = snapshot(path, ignored.bulk(path, names))
             content = fuller if _occupant(place, target, fuller) is Occupant.COPY else content
-        return cls(path, skill, _occupant(place, target, content), content)
+        return cls(path, skill, _occupant(place, target, content), content, place, target)
 
     def holds(self, skill: Folder | None) -> bool:
         """Whether this is a folder with the same files, so that replacing it loses nothing."""
@@ -97,9 +100,9 @@ class Slot:
     @property
     def link(self) -> Link:
         try:
-            return Link(Path(os.path.relpath(real(self.skill), real(self.path).parent)).as_posix())
+            return Link(os.path.relpath(self.real_skill, self.real_path.parent).replace(os.sep, "/"))
         except ValueError:  # on another Windows drive
-            return Link(real(self.skill).as_posix())
+            return Link(self.real_skill.as_posix())
 
 
 def unmarked(folder: Folder) -> Folder:

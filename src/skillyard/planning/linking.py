@@ -62,7 +62,9 @@ def serve(draft: Draft, skill: Installed, slot: Slot, content: Folder | None, *,
         ignored.check_known()
     # A link to an installed skill tells no more than the lock, but a copy can hold its user's own files.
     is_plain = is_locked and not (isinstance(after, Folder) and skill.edits)
-    if is_plain or not (private or ignored.covers(Path(os.path.realpath(skill.folder), SKILL_FILE))):
+    if is_plain or not (
+        private or ignored.covers(Path(draft.installation.realpath(skill.folder), SKILL_FILE))
+    ):
         draft.exclusions.drop(slot.path)
     elif not ignored.covers(slot.path / SKILL_FILE if isinstance(slot.content, Folder) else slot.path):
         try:

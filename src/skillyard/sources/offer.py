@@ -40,6 +40,7 @@ class Offer:
         """All of the source's files, in skills or not."""
         self._licences = licences.Licences(self.tree)
         self._layouts: dict[str, Layout] = {}
+        self._contents: dict[str, Folder] = {}
         self._copies: dict[str, list[str]] = {}
 
     @cached_property
@@ -127,16 +128,9 @@ class Offer:
 
     def content(self, skill: OfferedSkill) -> Folder:
         """The skill's files, exactly. Raises Refusal if they cannot all be installed safely."""
-        self.check_safe(skill)
-        layout = self._layout(skill.path)
-        cause = self._gap(skill.path)
-        if not cause and SKILL_FILE not in layout.files:
-            cause = skill.problem or f"it has no {SKILL_FILE}"
-        if cause:
-            raise self._refusal(skill, cause)
-        self._load(layout.files.values())
-        files = sorted(layout.files.items())
-        return Folder({name: File(self.tree.read(entry), entry.kind == "program") for name, entry in files})
+        if skill.path not in self._contents:
+            self._contents[skill.path] = self._read(skill)
+        return self._contents[skill.path]
 
     def check_safe(self, skill: OfferedSkill) -> None:
         """Raises Refusal for a skill that is unsafe or tampered with, and not merely broken."""
@@ -157,6 +151,18 @@ class Offer:
         if self.tree.file(path):
             holder = self.holder(path)
             self.source = replace(self.source, subfolder=holder.path if holder else posixpath.dirname(path))
+
+    def _read(self, skill: OfferedSkill) -> Folder:
+        self.check_safe(skill)
+        layout = self._layout(skill.path)
+        cause = self._gap(skill.path)
+        if not cause and SKILL_FILE not in layout.files:
+            cause = skill.problem or f"it has no {SKILL_FILE}"
+        if cause:
+            raise self._refusal(skill, cause)
+        self._load(layout.files.values())
+        files = sorted(layout.files.items())
+        return Folder({name: File(self.tree.read(entry), entry.kind == "program") for name, entry in files})
 
     def _refusal(self, skill: OfferedSkill, cause: str) -> Refusal:
         return UnsafeSkill(skill.name, f"Cannot take {skill.name} from {self.source.location}: {cause}.")

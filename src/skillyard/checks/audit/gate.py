@@ -9,6 +9,7 @@ from skillyard.changes.content import Folder, Link
 from skillyard.checks.audit.capabilities import Capabilities
 from skillyard.checks.audit.engine import audit
 from skillyard.inventory.config import Acceptance
+from skillyard.inventory.fingerprints import with_lf
 from skillyard.skill.findings import Finding
 
 
@@ -78,7 +79,7 @@ def content_digest(content: Folder) -> str:
         if isinstance(entry, Link):
             kind, data = b"link", entry.target.encode(errors="surrogateescape")
         else:
-            kind, data = b"file", entry.data if b"\0" in entry.data else entry.data.replace(b"\r\n", b"\n")
+            kind, data = b"file", with_lf(entry.data)
         digest.update(b"%s %d %s\0" % (kind, len(data), name.encode(errors="surrogateescape")))
         digest.update(data)
     return f"sha256:{digest.hexdigest()}"

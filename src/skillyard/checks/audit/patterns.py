@@ -1,6 +1,6 @@
 """Patterns that match in linear time, on UTF-8 bytes, as the parsers count too."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -63,10 +63,7 @@ class PatternSet:
         return compiled
 
     def found_in(self, text: bytes) -> set[str]:
-        return {self.sources[index] for index in self.indexes_in(text)}
-
-    def indexes_in(self, text: bytes) -> Sequence[int]:
-        return self._compiled.Match(text) or ()
+        return {self.sources[index] for index in self._compiled.Match(text) or ()}
 
 
 def any_of(*sources: str) -> str:

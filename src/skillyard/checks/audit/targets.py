@@ -68,7 +68,8 @@ def read_target(path: Path) -> tuple[Folder, dict[str, str]]:
                 unread[name] = TOO_LARGE
             else:
                 room -= status.st_size
-                entries[name] = File(Path(place).read_bytes(), bool(status.st_mode & stat.S_IXUSR))
+                with open(place, "rb", buffering=0) as file:
+                    entries[name] = File(file.readall(), bool(status.st_mode & stat.S_IXUSR))
         except OSError as error:
             unread[name] = error.strerror or "it cannot be read"
     return Folder(entries), unread

@@ -59,16 +59,18 @@ def _decoded(data: bytes) -> bytes:
         text = as_bytes(decode(data).text)
         if text.count(b"\n") or text.isascii():  # else the mark is a decoy before plain bytes
             data = text
-    if _WIDE.find(data[:_SAMPLE_BYTES]):
+    if b"\0" in data and _WIDE.find(data[:_SAMPLE_BYTES]):
         data = data.replace(b"\0", b"").lstrip(b"\xfe\xff")
     return data.removeprefix(b"\xef\xbb\xbf")
 
 
 def _tidied(data: bytes, language: Language) -> bytes:
     """With LF line ends and without NUL, which a shell skips. A stray byte is read as Latin-1."""
-    data = data.replace(b"\0", b"").replace(b"\r\n" if b"\n" in data else b"\r", b"\n")
-    if language is not Language.SHELL:  # there, a lone CR is part of a word
-        data = data.replace(b"\r", b"\n")
+    has_lf, data = b"\n" in data, data.replace(b"\0", b"")
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n")
+        if language is not Language.SHELL or not has_lf:  # to a shell, a lone CR is part of a word
+            data = data.replace(b"\r", b"\n")
     try:
         data.decode()
     except UnicodeDecodeError:

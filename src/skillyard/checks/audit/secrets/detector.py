@@ -7,10 +7,11 @@ from collections.abc import Callable, Mapping
 from enum import IntEnum
 from typing import NamedTuple
 
+from skillyard.checks.audit.patterns import PatternSet
 from skillyard.checks.audit.placeholders import is_placeholder, trails_off
-from skillyard.checks.audit.secrets.forms import PRIVATE_KEY, known_forms
+from skillyard.checks.audit.secrets.forms import ANY_FORM, PRIVATE_KEY, known_forms
 from skillyard.checks.audit.secrets.names import is_loose_name, is_password_name, is_secret_name
-from skillyard.checks.audit.secrets.places import Candidate, Sign, candidates
+from skillyard.checks.audit.secrets.places import PLACES, Candidate, Sign, candidates
 from skillyard.checks.audit.secrets.values import Value
 
 _MIN_BITS_PER_CHARACTER = 3.0
@@ -18,6 +19,7 @@ _SHORTEST_PASSWORD, _SHORTEST_KEY, _SHORTEST_UNNAMED_KEY = 5, 10, 20
 _SHORTEST_IN_ENVIRONMENT = 8
 _LONGEST_JUDGED = 300
 
+_PRESENT = PatternSet(*(place.pattern.source for place in PLACES), ANY_FORM.source)
 _TEMPLATE = re.compile(
     r"\$\{[\w{].*\}|\$\(|\{\{.*\}\}|\{[\w.\[\]'\"()]*\}\Z|<[^<>]*>\Z|%\w+%\Z|%\(?\w*\)?s\Z"
 )
@@ -71,9 +73,13 @@ def find_secrets(
     data: bytes, at_least: Certainty = Certainty.LIKELY, on_candidate: Callable[[], object] = lambda: None
 ) -> list[Secret]:
     """In the text's order. One may lie within another, as a token does in a header."""
+    present = _PRESENT.found_in(data)
+    if not present:
+        return []
     found: dict[tuple[int, int], Secret] = {}
     taken = bytearray(len(data))
-    for candidate in candidates(data, on_candidate):
+    places = [place for place in PLACES if place.pattern.source in present]
+    for candidate in candidates(data, places, on_candidate):
         start, end, text, _ = candidate.value
         # In `mysql -pMySecret shop`, what looks like an option is the password.
         is_led_by_a_secret = candidate.name and taken[start - 2]
@@ -85,7 +91,7 @@ def find_secrets(
             value = text.encode("latin-1").decode(errors="replace")
             found[start, end] = Secret(candidate.place.kind, start, end, certainty, value, candidate.name)
     sure = bytearray(len(data))
-    for kind, start, end in known_forms(data):
+    for kind, start, end in known_forms(data) if ANY_FORM.source in present else ():
         on_candidate()
         value = data[start:end].decode(errors="replace")
         is_real = kind == PRIVATE_KEY or (_is_varied(value) and not is_placeholder(value))

@@ -24,13 +24,13 @@ _SOURCES = {
     **{kind: f"({source})" for kind, source in _TOKENS.items()},
     "a webhook's secret": r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{30,})",
 }
-_ANY = Pattern(any_of(*_SOURCES.values()))
+ANY_FORM = Pattern(any_of(*_SOURCES.values()))
 _KINDS = {kind: Pattern(source) for kind, source in _SOURCES.items()}
 
 
 def known_forms(data: bytes) -> Iterator[tuple[str, int, int]]:
     """The kind of each, and where it starts and ends."""
-    for start, end in _ANY.spans(data):
+    for start, end in ANY_FORM.spans(data):
         for kind, pattern in _KINDS.items():
             if span := next(pattern.groups(data[start:end]), None):
                 yield kind, start + span[0], start + span[1]

@@ -1,11 +1,11 @@
 """The places where a secret stands. Whether the value there is one is for the detector to say."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from skillyard.checks.audit.patterns import Pattern, PatternSet, any_of
+from skillyard.checks.audit.patterns import Pattern, any_of
 from skillyard.checks.audit.secrets.names import HINT, mentions_a_secret
 from skillyard.checks.audit.secrets.values import REACH, Value, value_at
 
@@ -86,7 +86,7 @@ def _within(kind: str, sign: Sign, *sources: str) -> list[Place]:
 
 _IN_A_COMMAND, _IN_AN_ADDRESS = "a password in a command", "a password in an address"
 _KEY = "a key or password"
-_PLACES = [
+PLACES = [
     *_within(_IN_AN_ADDRESS, Sign.SYNTAX, r"://[^\s/:@]*:([^\s/]+|[^\s\"'@]+)@"),
     *_within(
         _IN_AN_ADDRESS,
@@ -159,15 +159,17 @@ _PLACES = [
         r"(?s)(-----BEGIN [A-Z ]*PRIVATE KEY.*?(?:-----END [A-Z ]*-----|\z))",
     ),
 ]
-_PRESENT = PatternSet(*(place.pattern.source for place in _PLACES))
+"""Those with the plainest sign come first."""
 _BLOCK = re.compile(r"[|>][+-]?\r?\n[-+ ]?(?P<indent> +)(?P<value>\S.*(?:\n[-+ ]?(?P=indent)\S.*)*)")
 _NOT_YET_THE_VALUE = re.compile(r"(?i)(?:pass:|bearer |basic )(?=\S)")
 
 
-def candidates(data: bytes, on_candidate: Callable[[], object]) -> Iterator[Candidate]:
-    """Those with the plainest sign come first. Texts are in Latin-1, so that offsets count bytes."""
+def candidates(
+    data: bytes, places: Iterable[Place], on_candidate: Callable[[], object]
+) -> Iterator[Candidate]:
+    """Texts are in Latin-1, so that offsets count bytes."""
     text = data.decode("latin-1")
-    for place in (_PLACES[index] for index in sorted(_PRESENT.indexes_in(data))):
+    for place in places:
         read_to = 0
         for start, end in place.pattern.spans(data):
             name = _name_in(text[start:end], place)

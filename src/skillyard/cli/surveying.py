@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,11 +11,13 @@ from skillyard.agents.basis import Basis
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import MISREAD, Entry, Scope, State
 from skillyard.cli.terminal import Styled, say
-from skillyard.doctor.survey import Survey, survey
 from skillyard.errors import SkillyardError
 from skillyard.inventory.project import Project
 from skillyard.skill.findings import Place
 from skillyard.util.names import folded
+
+if TYPE_CHECKING:
+    from skillyard.doctor.survey import Survey
 
 _COLOURS = {
     MISREAD: "red",
@@ -30,7 +32,9 @@ _COLOURS = {
 
 def survey_of(
     folder: Path, *, personal: bool = True, model: str | None = None, context_window: int | None = None
-) -> Survey:
+) -> "Survey":
+    from skillyard.doctor.survey import survey  # the commands that install need it only to complete a name
+
     environment = AgentEnvironment.current(
         folder, personal=personal, model=model, context_window=context_window
     )

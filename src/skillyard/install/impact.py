@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from skillyard.agents import unseen
 from skillyard.agents.agent import Agent
@@ -18,8 +19,7 @@ from skillyard.util.real_paths import link_resolver
 _BEST_FIRST = (State.FULL, State.CUT, State.NAME_ONLY, State.OMITTED)
 
 
-@dataclass(frozen=True, slots=True)
-class Impact:
+class Impact(Struct, frozen=True):
     agent: Agent
     new: list[Entry]
     crowded_out: list[Entry]

@@ -2,8 +2,9 @@
 
 import posixpath
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+
+from msgspec import Struct
 
 from skillyard.changes.content import Folder
 from skillyard.install.renames import renames
@@ -21,19 +22,18 @@ from skillyard.util.names import folded
 from skillyard.util.wording import joined
 
 
-@dataclass
-class Members:
+class Members(Struct):
     """All by key."""
 
-    offered: dict[str, Package] = field(default_factory=dict)
-    added: list[str] = field(default_factory=list)
-    kept: list[str] = field(default_factory=list)
-    renamed: dict[str, str] = field(default_factory=dict)
+    offered: dict[str, Package] = {}
+    added: list[str] = []
+    kept: list[str] = []
+    renamed: dict[str, str] = {}
     """From the old key to the new."""
-    retired: list[str] = field(default_factory=list)
-    excluded: list[str] = field(default_factory=list)
+    retired: list[str] = []
+    excluded: list[str] = []
     """Installed, but no longer asked for."""
-    skipped: list[Remark] = field(default_factory=list)
+    skipped: list[Remark] = []
     """What the source has, but cannot be installed. An earlier version of it stays."""
 
 

@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from skillyard.agents.packaging import ROOT_SPELLINGS
 from skillyard.changes.content import File, Folder
@@ -20,15 +21,14 @@ _PLUGIN_NAME = re.compile(r"[\w-]+$")
 _LONGEST_NAME = 64
 
 
-@dataclass
-class Mentions:
-    paths: set[str] = field(default_factory=set)
+class Mentions(Struct):
+    paths: set[str] = set()
     """From the skill's folder, so each starts with `../`."""
-    in_plugin: set[str] = field(default_factory=set)
+    in_plugin: set[str] = set()
     """Paths from the plugin's folder, which an agent knows only for a plugin that it has installed."""
-    names: set[str] = field(default_factory=set)
+    names: set[str] = set()
     """Words that are used as a skill's name is."""
-    calls: set[tuple[str, str]] = field(default_factory=set)
+    calls: set[tuple[str, str]] = set()
     """All that is written as `plugin:name`."""
 
 

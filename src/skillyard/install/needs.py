@@ -3,8 +3,9 @@
 import posixpath
 import shlex
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import lru_cache
+
+from msgspec import Struct
 
 from skillyard.install.mentions import Mentions, mentions_in
 from skillyard.install.resolver import SourceResolver
@@ -22,14 +23,13 @@ from skillyard.util.wording import joined
 _MAX_NAMES = 8
 
 
-@dataclass
-class Needs:
-    siblings: list[OfferedSkill] = field(default_factory=list)
+class Needs(Struct):
+    siblings: list[OfferedSkill] = []
     """Skills of the same source. Installing them meets the need."""
-    files: list[str] = field(default_factory=list)
+    files: list[str] = []
     """As seen from the skill's folder."""
-    plugin_files: list[str] = field(default_factory=list)
-    plugin_calls: list[str] = field(default_factory=list)
+    plugin_files: list[str] = []
+    plugin_calls: list[str] = []
     """Skills, commands and subagents, by the names that they have only in the installed plugin."""
 
 

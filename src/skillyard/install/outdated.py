@@ -4,6 +4,8 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from msgspec import Struct
+
 from skillyard.errors import SkillyardError
 from skillyard.install.members import Members, survey
 from skillyard.install.resolver import SourceResolver
@@ -17,8 +19,7 @@ from skillyard.sources.failures import Unreachable
 from skillyard.sources.source import Source
 
 
-@dataclass(frozen=True, slots=True)
-class Newer:
+class Newer(Struct, frozen=True):
     key: str
     locked: Locked
     latest: Locked
@@ -43,11 +44,10 @@ class SourceNews:
         return bool(self.added or self.renamed or self.retired) or self.inside not in (None, self.locked)
 
 
-@dataclass
-class Outdated:
-    skills: list[Newer] = field(default_factory=list)
-    sources: list[SourceNews] = field(default_factory=list)
-    unchecked: list[Remark] = field(default_factory=list)
+class Outdated(Struct):
+    skills: list[Newer] = []
+    sources: list[SourceNews] = []
+    unchecked: list[Remark] = []
 
     @property
     def has_update(self) -> bool:

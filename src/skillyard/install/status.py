@@ -1,7 +1,8 @@
 """How each skill stands against the toml and the lock. Nothing is fetched for this."""
 
-from dataclasses import dataclass
 from enum import StrEnum
+
+from msgspec import Struct
 
 from skillyard.install.patching import missing_patch
 from skillyard.install.resolver import SourceResolver
@@ -33,8 +34,7 @@ _DRIFT = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class SkillStatus:
+class SkillStatus(Struct, frozen=True):
     skill: Installed
     state: State
 

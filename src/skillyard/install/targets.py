@@ -1,8 +1,9 @@
 """What a user means by the names given to `update` and `remove`: items, or all that came from a source."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct
 
 from skillyard.errors import UnusableInput
 from skillyard.install.resolver import SourceResolver
@@ -13,11 +14,10 @@ from skillyard.sources.source import parse
 from skillyard.sources.tree import is_within
 
 
-@dataclass
-class Targets:
-    items: dict[str, Installed] = field(default_factory=dict)
+class Targets(Struct):
+    items: dict[str, Installed] = {}
     """By key. The members of the followed sources are among them."""
-    followed: set[str] = field(default_factory=set)
+    followed: set[str] = set()
 
 
 def targets(installation: Installation, resolver: SourceResolver, names: Sequence[str]) -> Targets:

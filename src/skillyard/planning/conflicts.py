@@ -7,9 +7,10 @@ import tempfile
 import time
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
+
+from msgspec import Struct
 
 from skillyard.changes import trees
 from skillyard.changes.content import Content, File, Folder, leaves, snapshot, walk
@@ -25,8 +26,7 @@ _ABANDONED_AFTER = timedelta(days=90)
 _MARKER = re.compile(rb"^(<{7} mine|>{7} theirs)", re.MULTILINE)
 
 
-@dataclass(frozen=True)
-class Conflicts:
+class Conflicts(Struct, frozen=True):
     skill: Path
     files: Mapping[str, Conflict]
 

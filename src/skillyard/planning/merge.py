@@ -2,8 +2,9 @@
 
 import tempfile
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from skillyard.changes.content import HAS_RUN_BITS, File, Folder, Link, folders_above
 from skillyard.errors import UnusableInput
@@ -17,8 +18,7 @@ Leaf = File | Link
 _MAX_CONFLICT_STATUS = 127  # `git merge-file` exits with the number of conflicts
 
 
-@dataclass(frozen=True, slots=True)
-class Conflict:
+class Conflict(Struct, frozen=True):
     cause: str
     mine: Leaf | None
     theirs: Leaf | None
@@ -28,8 +28,7 @@ class Conflict:
     """What both started from, where lines can be merged. An editor's three-way view needs it."""
 
 
-@dataclass(frozen=True, slots=True)
-class Merge:
+class Merge(Struct, frozen=True):
     settled: Mapping[str, Leaf]
     conflicts: Mapping[str, Conflict]
 

@@ -1,9 +1,11 @@
 """What a change means, for the user to read before and after it is made."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from skillyard.changes.content import Folder
 from skillyard.checks.audit.gate import Verdict
@@ -76,8 +78,7 @@ class CommonRemark(Remark):
         return cls(key, f"{topic}: {joined(named, _MAX_THINGS)}", fix, topic, named)
 
 
-@dataclass(frozen=True, slots=True)
-class Arrival:
+class Arrival(Struct, frozen=True):
     """Content that comes from a source, and what it replaces."""
 
     key: str
@@ -86,15 +87,14 @@ class Arrival:
     is_private: bool = False
 
 
-@dataclass
-class Report:
-    effects: list[Effect] = field(default_factory=list)
-    arrivals: list[Arrival] = field(default_factory=list)
-    verdicts: list[Verdict] = field(default_factory=list)
-    notes: list[Remark] = field(default_factory=list)
-    problems: list[Remark] = field(default_factory=list)
+class Report(Struct):
+    effects: list[Effect] = []
+    arrivals: list[Arrival] = []
+    verdicts: list[Verdict] = []
+    notes: list[Remark] = []
+    problems: list[Remark] = []
     """What was left undone. The rest goes ahead."""
-    conflicts: dict[str, "Conflicts"] = field(default_factory=dict)
+    conflicts: dict[str, "Conflicts"] = {}
 
     @property
     def blocked(self) -> list[Verdict]:

@@ -4,7 +4,9 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+
+from msgspec import Struct
 
 from skillyard.errors import SkillyardError, UnusableInput
 from skillyard.sources.fetcher import Fetcher, Offer
@@ -15,8 +17,7 @@ from skillyard.sources.source import Source, parse
 DEFAULT_CATALOGS = ("github:openai/plugins", "github:anthropics/skills")
 
 
-@dataclass(frozen=True, slots=True)
-class CatalogEntry:
+class CatalogEntry(Struct, frozen=True):
     name: str
     description: str
     source: Source
@@ -24,11 +25,10 @@ class CatalogEntry:
     catalog: str
 
 
-@dataclass
-class Found:
-    entries: list[CatalogEntry] = field(default_factory=list)
+class Found(Struct):
+    entries: list[CatalogEntry] = []
     """In the order of the catalogs, so the first is the one to choose."""
-    unreachable: dict[str, str] = field(default_factory=dict)
+    unreachable: dict[str, str] = {}
     """The catalogs that could not be read, with the cause."""
 
 

@@ -1,20 +1,19 @@
 """Which files make up a skill once its links are replaced by what they point to."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct
 
 from skillyard.sources import limits
 from skillyard.sources.tree import Entry, LinkLeaves, LinkLoops, Tree, is_within, joined
 
 
-@dataclass
-class Layout:
-    files: dict[str, Entry] = field(default_factory=dict)
+class Layout(Struct):
+    files: dict[str, Entry] = {}
     """By path within the skill."""
-    used: set[str] = field(default_factory=set)
+    used: set[str] = set()
     """Every path of the source that had a say, links included."""
-    skipped: list[str] = field(default_factory=list)
+    skipped: list[str] = []
     """Why each was left out."""
-    faults: list[str] = field(default_factory=list)
+    faults: list[str] = []
     """Any of these means that the skill cannot be installed."""
 
     @property

@@ -2,8 +2,9 @@
 
 import json
 import posixpath
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from skillyard.agents.registry import AGENTS
 from skillyard.errors import UnusableInput
@@ -16,8 +17,7 @@ from skillyard.sources.tree import Tree, joined
 MANIFESTS = tuple(agent.paths.marketplace for agent in AGENTS.values() if agent.paths.marketplace)
 
 
-@dataclass(frozen=True, slots=True)
-class Plugin:
+class Plugin(Struct, frozen=True):
     name: str
     description: str
     folders: tuple[str, ...] = ()

@@ -3,9 +3,10 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from itertools import groupby
+
+from msgspec import Struct
 
 from skillyard.agents.registry import AGENTS
 from skillyard.inventory import keys
@@ -16,18 +17,17 @@ from skillyard.sources.places import AGENT_WORDS, SHARED_FOLDER, Place, is_build
 from skillyard.util.names import folded
 
 
-@dataclass
-class Selection:
-    skills: list[OfferedSkill] = field(default_factory=list)
+class Selection(Struct):
+    skills: list[OfferedSkill] = []
     """Those to install. No two would get the same folder."""
-    passed_over: dict[OfferedSkill, list[OfferedSkill]] = field(default_factory=dict)
+    passed_over: dict[OfferedSkill, list[OfferedSkill]] = {}
     """For a chosen skill, its other builds, copies and translations."""
-    contested: list[list[OfferedSkill]] = field(default_factory=list)
+    contested: list[list[OfferedSkill]] = []
     """Different skills with one name, of which the source prefers none."""
-    set_aside: dict[OfferedSkill, str] = field(default_factory=dict)
+    set_aside: dict[OfferedSkill, str] = {}
     """Each with what it is: "fixture", "example", "translation", "internal skill" or "packed skill"."""
-    excluded: list[OfferedSkill] = field(default_factory=list)
-    broken: list[OfferedSkill] = field(default_factory=list)
+    excluded: list[OfferedSkill] = []
+    broken: list[OfferedSkill] = []
     """No agent could use these, or their files cannot be had."""
 
 

@@ -1,7 +1,8 @@
 """Audits one skill, held in memory."""
 
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from skillyard.changes.content import File, Folder
 from skillyard.checks.audit.capabilities import Capabilities
@@ -19,8 +20,7 @@ _EXCERPT_REACH = 500
 _BYTES_PER_STEP_SEARCHED = 1000
 
 
-@dataclass(frozen=True)
-class Audit:
+class Audit(Struct, frozen=True):
     findings: list[Finding]
     capabilities: Capabilities
 

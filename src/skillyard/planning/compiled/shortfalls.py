@@ -1,9 +1,10 @@
 """Where a set-up keeps a rule from an agent or gives it one twice, and how to mend that."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
+
+from msgspec import Struct
 
 from skillyard.agents.editors import Reader
 from skillyard.agents.intake import Intake, Load
@@ -20,8 +21,7 @@ class Mishap(StrEnum):
     DOUBLED = "doubled"
 
 
-@dataclass(frozen=True, slots=True)
-class Shortfall:
+class Shortfall(Struct, frozen=True):
     mishap: Mishap
     file: Path
     """The one to change."""

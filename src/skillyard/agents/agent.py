@@ -55,8 +55,7 @@ class Headless(Protocol):
         """The skills listed in a request to the model, in order. `known` settles what is ambiguous."""
 
 
-@dataclass(frozen=True)
-class Modules:
+class Modules(NamedTuple):
     """The modules of an agent's package. Passing them here has mypy check each against its protocol."""
 
     headless: Headless

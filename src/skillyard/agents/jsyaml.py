@@ -156,6 +156,9 @@ def _without_tabs(line: re.Match[str], previous: str, in_block_scalar: bool, ver
 
 
 def _value(node: YamlNode, version: Version) -> Any:
+    if isinstance(node, Scalar) and not node.tag:
+        text = _unmasked(node)
+        return text if node.style else _implicit(text, version)
     tag = node.tag and node.tag.removeprefix(yamltree.CORE_TAG)
     if tag and tag != "!" and tag not in _TAGS[type(node)]:
         raise YamlError("text that starts with `!` is read as an unknown tag", node.start)
@@ -163,10 +166,10 @@ def _value(node: YamlNode, version: Version) -> Any:
         return _mapping(node, version)
     if isinstance(node, Sequence):
         return [_value(item, version) for item in node.items]
-    text = node.text if node.text.isascii() else _unmasked(node)
+    text = _unmasked(node)
     if tag == "binary":
         return Opaque.BINARY
-    if tag in ("str", "!") or (node.style and not tag):
+    if tag in ("str", "!"):
         return text if text or node.style or tag == "str" else None
     return _implicit(text, version)
 
@@ -183,7 +186,7 @@ def _implicit(text: str, version: Version) -> Any:
 
 def _unmasked(node: Scalar) -> str:
     text = node.text
-    if not _MASKED.search(text):
+    if text.isascii() or not _MASKED.search(text):
         return text
     if (_BARRED_IN_QUOTES if node.style in ("'", '"') else _BARRED_ELSEWHERE).search(text):
         raise YamlError("control characters are not allowed", node.start)

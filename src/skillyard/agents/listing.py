@@ -46,8 +46,7 @@ class Reason:
     line: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Root:
+class Root(NamedTuple):
     """A folder in which the agent looks for skills. It need not exist."""
 
     folder: Node
@@ -116,8 +115,7 @@ class Budget:
     """How the limit comes about, such as "2% of a 272,000-token context window"."""
 
 
-@dataclass(frozen=True, slots=True)
-class Notice:
+class Notice(NamedTuple):
     """Something to know about the agent as a whole, such as a broken or ignored setting."""
 
     reason: Reason

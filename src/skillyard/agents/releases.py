@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import accumulate
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
@@ -21,6 +21,7 @@ Versions = Mapping[str, str]
 NEWEST: Versions = MappingProxyType({})
 
 
+@cache
 def in_order(version: str) -> tuple[int, ...]:
     """A key for sorting. A pre-release counts as the release that it leads to."""
     found = VERSION.match(version)
@@ -59,7 +60,9 @@ class Releases(Generic[Traits]):
 
     def at(self, version: str | None) -> Traits:
         """The traits of a release, or of the nearest one that is covered. None stands for the newest."""
-        place = in_order(version or self.newest)
+        if not version:
+            return self.traits
+        place = in_order(version)
         return self._eras[sum(place < start for start in self._starts)]
 
     def covers(self, version: str) -> bool:

@@ -26,6 +26,8 @@ class Styled(NamedTuple):
 
 Text = str | Styled
 
+_FIX = Styled("fix: ", "green")
+
 
 def bold(text: str) -> Styled:
     return Styled(text, bold=True)
@@ -35,6 +37,7 @@ def dim(text: str) -> Styled:
     return Styled(text, dim=True)
 
 
+@cache
 def severity_label(severity: Severity, text: str | None = None) -> Styled:
     colour = (
         "red" if severity.fails else "yellow" if severity in (Severity.WARNING, Severity.MEDIUM) else "cyan"
@@ -55,7 +58,9 @@ def say_lines(lines: Iterable[str]) -> None:
 
 
 def line(*parts: Text) -> str:
-    return "".join(map(_rendered, parts)).rstrip(" ")
+    if _is_terminal():
+        return "".join(map(_rendered, parts)).rstrip(" ")
+    return printable("".join([part if isinstance(part, str) else part.text for part in parts])).rstrip(" ")
 
 
 def warn(text: str) -> None:
@@ -94,14 +99,14 @@ def location(place: Place) -> str:
 def excerpt_lines(place: Place, indent: str, colour: str | None = "red") -> list[str]:
     if not place.excerpt:
         return []
-    before, marked, after = (part.replace("\t", "    ") for part in place.excerpt)
+    before, marked, after = [part.replace("\t", "    ") for part in place.excerpt]
     gutter = f"{indent}{place.line} | "
     carets = Styled("^" * max(1, _width(marked)), colour)
     return [line(dim(gutter), before, marked, after), line(" " * (len(gutter) + _width(before)), carets)]
 
 
 def fix_lines(fix: str | None, indent: str) -> list[str]:
-    return [line(indent, Styled("fix: ", "green"), fix)] if fix else []
+    return [line(indent, _FIX, fix)] if fix else []
 
 
 def say_fix(fix: str | None, indent: str) -> None:
@@ -115,16 +120,23 @@ def _rendered(part: Text) -> str:
 
 
 @cache
+def _is_terminal() -> bool:
+    """Elsewhere click would only strip the colours again."""
+    return sys.stdout.isatty() or sys.stderr.isatty()
+
+
+@cache
 def _template(colour: str | None, bold: bool, dim: bool, struck: bool) -> str:
-    if not (sys.stdout.isatty() or sys.stderr.isatty()):  # click would only strip the codes again
-        return "{}"
     return click.style("{}", fg=colour, bold=bold or None, dim=dim or None, strikethrough=struck or None)
 
 
 def _width(part: Text) -> int:
     text = printable(part if isinstance(part, str) else part.text)
-    if text.isascii():
-        return len(text)
-    return sum(
-        0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text
-    )
+    return len(text) if text.isascii() else sum(map(_columns, text))
+
+
+@cache
+def _columns(character: str) -> int:
+    if unicodedata.combining(character):
+        return 0
+    return 2 if unicodedata.east_asian_width(character) in "WF" else 1

@@ -168,7 +168,7 @@ def faults(skill: Skill, agents: Sequence[Agent]) -> list[Finding]:
     if is_plainly_sound(skill.document, [skill.entries[agent] for agent in readers]):
         return []
     try:
-        findings = reading.check(Subject(skill.file.path, skill.document, readers, skill.versions))
+        findings = reading.check(Subject(skill.file, skill.document, readers, skill.versions))
         return [finding for finding in findings if finding.severity is Severity.ERROR]
     except PastLimit:  # the agent's entry says so
         return []

@@ -28,6 +28,11 @@ class Background:
             low, high = (end, high) if found < wanted else (low, start)
         return 0
 
+    def counts(self) -> dict[str, int]:
+        """All at once, which is quicker than asking for some hundred terms."""
+        words = self._table[self._start :].decode().split()
+        return dict(zip(words[::2], map(int, words[1::2]), strict=True))
+
 
 @cache
 def shipped() -> Background:

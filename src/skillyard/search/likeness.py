@@ -1,7 +1,7 @@
 """How alike two short texts are, such as two skills' descriptions."""
 
 import math
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from skillyard.search import background
 from skillyard.search.words import terms
@@ -13,7 +13,8 @@ Profile = dict[str, float]
 @lru_cache(maxsize=2_000)  # an editor asks again on every edit
 def profile(text: str) -> Profile:
     """A term weighs more the fewer public skills use it, so two texts are as alike in any library."""
-    weights = {term: _rarity(term) for term in terms(text)}
+    rarities, of_unknown = _rarities()
+    weights = {term: rarities.get(term, of_unknown) for term in terms(text)}
     length = math.hypot(*weights.values())
     return {term: weight / length for term, weight in weights.items()} if length else {}
 
@@ -23,7 +24,9 @@ def likeness(one: Profile, other: Profile) -> float:
     return math.fsum(one[term] * other[term] for term in one.keys() & other.keys())
 
 
-@lru_cache(maxsize=50_000)
-def _rarity(term: str) -> float:
+@cache
+def _rarities() -> tuple[dict[str, float], float]:
+    """Those of the terms that public skills use, and that of any other."""
     public = background.shipped()
-    return math.log((public.size + 1) / (public.count(term) + 1))
+    known = {term: math.log((public.size + 1) / (count + 1)) for term, count in public.counts().items()}
+    return known, math.log(public.size + 1)

@@ -11,6 +11,7 @@ from skillyard.search.alphabets import is_cjk, is_hangul, is_hiragana, is_kataka
 SHORTEST_PART = 4
 _LONGEST_WORD = 40
 _NAMES_WITH_SIGNS = {"C++": "cpp ", "c++": "cpp ", "C#": "csharp ", "c# ": "csharp ", "F#": "fsharp "}
+_ASCII_SIGNS = {code: code if chr(code).isalnum() else " " for code in range(128)}
 _GERMAN = frozenset(vocabulary.GERMAN_STOP_WORDS.split())
 _STOP_WORDS = _GERMAN.union(vocabulary.ENGLISH_STOP_WORDS.split())
 _CJK_STOP_WORDS = frozenset(vocabulary.CJK_STOP_WORDS.split())
@@ -38,6 +39,8 @@ def split(text: str) -> list[str]:
         text = unicodedata.normalize("NFKC", text.replace("\xad", ""))
     for name, word in _NAMES_WITH_SIGNS.items():
         text = text.replace(name, word)
+    if text.isascii():
+        return text.translate(_ASCII_SIGNS).split()
     return text.translate({ord(sign): " " for sign in set(text) if not sign.isalnum()}).split()
 
 
@@ -53,11 +56,14 @@ def terms_of(word: str) -> tuple[str, ...]:
         return tuple(term for cjk, run in runs for term in (_cjk_terms(run) if cjk else terms_of(run)))
     if len(word) > _LONGEST_WORD:
         return ()
-    pieces = [word]
-    if not word[1:].islower() and not word.isupper():
-        pieces += _humps(word)
-    spelt = dict.fromkeys(map(_spelt, pieces))
-    return tuple(_stem(piece) for piece in spelt if len(piece) > 1 and piece not in _STOP_WORDS)
+    if word[1:].islower() or word.isupper():
+        return _term_of(_spelt(word))
+    pieces = dict.fromkeys(map(_spelt, [word, *_humps(word)]))
+    return tuple(term for piece in pieces for term in _term_of(piece))
+
+
+def _term_of(spelt: str) -> tuple[str, ...]:
+    return (_stem(spelt),) if len(spelt) > 1 and spelt not in _STOP_WORDS else ()
 
 
 def cuts(word: str) -> list[tuple[str, str]]:

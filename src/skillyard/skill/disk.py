@@ -10,6 +10,7 @@ import os
 import stat
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
+from operator import attrgetter
 from pathlib import Path
 
 from skillyard.skill.limits import MAX_FILE_BYTES
@@ -81,8 +82,10 @@ class Node:
     def _in_other_case(self, name: str) -> Node | None:
         """Only the disk can tell whether case matters: on every system that differs by folder."""
         folded = name.casefold()
-        alike = next((child for other, child in self.children.items() if other.casefold() == folded), None)
-        return alike if alike and os.path.lexists(os.path.join(self.real, name)) else None
+        for other, child in self.children.items():
+            if other.casefold() == folded:
+                return child if os.path.lexists(os.path.join(self.real, name)) else None
+        return None
 
     def ancestors(self) -> Iterator[Node]:
         """The folders above this node, nearest first, with links unresolved."""
@@ -124,13 +127,16 @@ class Disk:
     def entries(self, folder: Node) -> list[os.DirEntry[str]]:
         if folder.real not in self._entries:
             try:
-                with os.scandir(folder.real) as scan:
-                    shown = (entry for entry in scan if not (self.hides and self.hides(entry.path)))
-                    self._entries[folder.real] = sorted(shown, key=lambda entry: entry.name)
+                self.note_entries(folder.real, listing(folder.real))
             except OSError as error:
                 self._entries[folder.real] = []
                 self.unlistable[folder.path] = error
         return self._entries[folder.real]
+
+    def note_entries(self, real_folder: str, entries: list[os.DirEntry[str]]) -> None:
+        if self.hides:
+            entries = [entry for entry in entries if not self.hides(os.path.join(real_folder, entry.name))]
+        self._entries[real_folder] = entries
 
     def content(self, file: Node) -> bytes:
         if file.real in self._contents:
@@ -139,6 +145,12 @@ class Disk:
         if self._keep_contents:
             self._contents[file.real] = data
         return data
+
+
+def listing(folder: str) -> list[os.DirEntry[str]]:
+    """In code point order. Raises OSError."""
+    with os.scandir(folder) as scan:
+        return sorted(scan, key=attrgetter("name"))
 
 
 def link_resolver() -> Callable[[str], str]:

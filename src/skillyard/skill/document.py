@@ -18,6 +18,7 @@ _IMPLICIT_INVOCATION = re.compile(
     r"^[^#\n]*?(?P<key>allow[_-]?implicit[_-]?invocation):[ \t]*+(?P<value>[\w\"']++)",
     re.MULTILINE | re.IGNORECASE,
 )
+_PLAIN_NAME = re.compile(r"[a-z][a-z0-9]*(-[a-z0-9]+)+|(?!true$|false$|null$)[a-z][a-z0-9]*")
 _PASTED_CODE_BLOCK = re.compile(r"\s*+`{3,}+\w*+\s++---")
 
 
@@ -74,7 +75,8 @@ class Document(NamedTuple):
 
     @property
     def disables_model_invocation(self) -> bool:
-        return truth_of(self.field_text("disable-model-invocation") or "") is True
+        written = self.field_text("disable-model-invocation")
+        return written is not None and truth_of(written) is True
 
     @property
     def forbids_implicit_invocation(self) -> bool:
@@ -115,8 +117,7 @@ def _missing_frontmatter(text: str) -> Mistake:
 
 def _missing_fields(fields: dict[str, Field], folder_name: str, text: str, start: int) -> list[Mistake]:
     mistakes = []
-    is_simple = re.fullmatch(r"[a-z][a-z0-9]*(-[a-z0-9]+)+|(?!true$|false$|null$)[a-z][a-z0-9]*", folder_name)
-    name = folder_name if is_simple else quoted(folder_name)
+    name = folder_name if _PLAIN_NAME.fullmatch(folder_name) else quoted(folder_name)
     for key, value, fix in (
         ("name", name, f"write `name: {name}`"),
         ("description", "Trial.", "say what the skill does and when to use it"),

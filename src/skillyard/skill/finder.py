@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Set
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from skillyard.skill.disk import link_resolver, read_limited
+from skillyard.skill.disk import Disk, link_resolver, listing, read_limited
 from skillyard.skill.source import SKILL_FILE, is_agents_folder
 from skillyard.util.walking import NEVER_SEARCHED
 
@@ -52,10 +52,12 @@ def find_skills(
     stop_at: Collection[str] = (),
     noted: Set[str] = frozenset(),
     max_folders: int | None = None,
+    disk: Disk | None = None,
 ) -> Found:
     """Links are followed only where they lead to skills, and last, so that a skill keeps its own path.
 
-    A folder below `top` that holds one of the names in `stop_at` is left out.
+    A folder below `top` that holds one of the names in `stop_at` is left out. A `disk` is told what each
+    folder holds, which spares it listing them again.
     """
     found, is_behind_link = Found(), False
     folders, links = deque([(str(top), os.path.realpath(top))]), deque[tuple[str, str]]()
@@ -71,7 +73,7 @@ def find_skills(
             break
         seen.add(real)
         names = []
-        entries = _entries(folder, found)
+        entries = _entries(folder, real, found, disk)
         if len(seen) > 1 and any(entry.name in stop_at or _marks_worktree(entry) for entry in entries):
             found.other_projects.append(folder)
             continue
@@ -122,13 +124,15 @@ def _start_of(file: str | Path) -> bytes:
         return b""
 
 
-def _entries(folder: str, found: Found) -> list[os.DirEntry[str]]:
+def _entries(folder: str, real: str, found: Found, disk: Disk | None) -> list[os.DirEntry[str]]:
     try:
-        with os.scandir(folder) as scan:
-            return sorted(scan, key=lambda entry: entry.name)
+        entries = listing(folder)
     except OSError as error:
         found.unlistable[Path(folder)] = error
         return []
+    if disk:
+        disk.note_entries(real, entries)
+    return entries
 
 
 def _link_trouble(link: os.DirEntry[str], target: str, real_folder: str) -> str | None:

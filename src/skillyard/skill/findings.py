@@ -61,6 +61,22 @@ class Place(NamedTuple):
 
     @classmethod
     def of(cls, path: Path, text: str, start: int, end: int) -> "Place":
+        return Locator(path, text).at(start, end)
+
+
+class Locator:
+    """Finds places in one text. It counts lines on from the last place, since most come in order."""
+
+    def __init__(self, path: Path, text: str):
+        self._path, self._text = path, text
+        self._offset, self._line = 0, 1
+
+    def at(self, start: int, end: int) -> Place:
+        text = self._text
+        if start < self._offset:
+            self._offset, self._line = 0, 1
+        self._line += text.count("\n", self._offset, start)
+        self._offset = start
         first, last = line_start(text, start), line_end(text, start)
         left = max(first, start - _EXCERPT_WIDTH // 2)
         right = min(last, left + _EXCERPT_WIDTH)
@@ -70,7 +86,7 @@ class Place(NamedTuple):
             text[start:end],
             text[end:right] + ("…" if right < last else ""),
         )
-        return cls(path, text.count("\n", 0, start) + 1, start - first + 1, excerpt if last > first else None)
+        return Place(self._path, self._line, start - first + 1, excerpt if last > first else None)
 
 
 @dataclass(frozen=True, slots=True)

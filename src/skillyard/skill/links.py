@@ -22,8 +22,12 @@ class Link(NamedTuple):
     start: int
     end: int
 
-    def destination(self, folder: Path) -> Path:
-        return Path(os.path.normpath(folder / self.target))
+    def leaves(self, folder: Path) -> bool:
+        """As it is written, wherever symbolic links may lead."""
+        if ".." not in self.target:
+            return False
+        destination = os.path.normpath(os.path.join(folder, self.target))
+        return not os.path.join(destination, "").startswith(os.path.join(folder, ""))
 
 
 def relative_links(markdown: str) -> Iterator[Link]:

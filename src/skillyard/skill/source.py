@@ -1,6 +1,7 @@
 """The bytes of a skill, before anyone has interpreted them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from skillyard.skill.disk import Node
@@ -10,7 +11,7 @@ SUITE_FOLDER = "evals"
 OPENAI_FILE = ("agents", "openai.yaml")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class SkillSource:
     """All that decides how an agent reads a skill, so that an edit can be tried without touching the disk."""
 
@@ -19,6 +20,11 @@ class SkillSource:
     openai_yaml: bytes | None = None
     is_link: bool = False
     """Whether SKILL.md itself, rather than its folder, is a symbolic link."""
+
+    @cached_property
+    def text(self) -> str:
+        """SKILL.md as most agents decode it, with U+FFFD for what is not UTF-8. A byte order mark stays."""
+        return self.data.decode(errors="replace")
 
     @classmethod
     def load(cls, file: Node) -> "SkillSource":

@@ -49,27 +49,26 @@ class _Node:
 
 
 class Scalar(_Node):
-    __slots__ = ("style", "text")
+    __slots__ = ("style", "text", "value")
 
     def __init__(self, event: Any):
         super().__init__(event)
         self.text: str = event.value
         self.style: str = event.style or ""  # empty when plain, else one of ' " | >
+        self.value = self.text if self.style or self.tag else _core_value(self.text)
 
-    @property
-    def value(self) -> Value:
-        """The value under YAML 1.2's core schema, in which `no` and dates stay text."""
-        if self.style or self.tag:
-            return self.text
-        if self.text in KEYWORDS:
-            return KEYWORDS[self.text]
-        if self.text[0].isalpha():
-            return self.text
-        if integer := _INTEGER.fullmatch(self.text):
-            return int(self.text, 0 if integer[1] else 10)
-        if FLOAT.fullmatch(self.text):
-            return float(self.text)
-        return float(self.text.replace(".", "")) if NOT_FINITE.fullmatch(self.text) else self.text
+
+def _core_value(plain: str) -> Value:
+    """The value under YAML 1.2's core schema, in which `no` and dates stay text."""
+    if plain in KEYWORDS:
+        return KEYWORDS[plain]
+    if plain[0].isalpha():
+        return plain
+    if integer := _INTEGER.fullmatch(plain):
+        return int(plain, 0 if integer[1] else 10)
+    if FLOAT.fullmatch(plain):
+        return float(plain)
+    return float(plain.replace(".", "")) if NOT_FINITE.fullmatch(plain) else plain
 
 
 class Sequence(_Node):

@@ -16,7 +16,7 @@ _UNPRINTABLE = re.compile(
 
 def printable(text: str) -> str:
     """Text for one line of a terminal or log, where it cannot move the cursor, recolour or hide anything."""
-    if text.isascii() and text.isprintable():
+    if text.isprintable():
         return text
     return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 

@@ -77,7 +77,7 @@ def test_rejection_names_the_field(frontmatter, field):
 
 @pytest.mark.parametrize(("text", "description"), COMMANDS.items())
 def test_command(text, description):
-    reading = read_command("ship", text.encode())
+    reading = read_command("ship", SkillSource("commands", text.encode()))
     assert isinstance(reading, Rejection) if description is None else reading == Reading("ship", description)
 
 

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from skillyard.agents import javascript
 from skillyard.agents.claude_code import bun_yaml
@@ -30,8 +29,7 @@ _SYNTAX = re.compile(r"""^[&!|>"'#]|\s#|^\*[\w-]+(?:[\s,]|$)""", re.ASCII)
 _LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
 
 
-@dataclass(frozen=True, slots=True)
-class ParsedDocument:
+class ParsedDocument(NamedTuple):
     """The parts of a file that bear on the listing."""
 
     description: str | None
@@ -85,7 +83,7 @@ def read_document(source: SkillSource, traits: Traits) -> ParsedDocument | Rejec
         return Rejection(
             f"the file is larger than {MAX_FILE_BYTES:,} bytes", fix="move reference material to other files"
         )
-    header, body = _split(source.data.decode("utf-8-sig", errors="replace"))
+    header, body = _split(source.text.removeprefix("\ufeff"))
     if traits.limits_frontmatter and javascript.length(header) > MAX_FRONTMATTER:
         return Rejection("the frontmatter is larger than 64 KB", fix="move long text to the body")
     fields, problem = _fields(header, traits)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -112,7 +111,7 @@ def _named_command(plugin: Plugin, name: str, details: dict[str, Any], traits: T
     if not isinstance(document, ParsedDocument) or parser.name_fault(f"{plugin.name}:{name}", traits):
         return None
     if isinstance(description := details.get("description"), str):
-        document = replace(document, description=javascript.trim(description))
+        document = document._replace(description=javascript.trim(description))
     root = Root(plugin.folder, Scope.PLUGIN)
     entry = Entry(f"{plugin.name}:{name}", Scope.PLUGIN, State.FULL, file, root, is_command=True)
     return discovery.described(entry, document, _COMMAND_FALLBACK, traits)

@@ -28,7 +28,7 @@ def read(source: SkillSource, version: str | None = None) -> Reading | Rejection
         return Rejection(
             "SKILL.md is itself a symbolic link, which Codex skips", fix="link the skill's folder instead"
         )
-    frontmatter = _frontmatter(source.data)
+    frontmatter = _frontmatter(source)
     if isinstance(frontmatter, Rejection):
         return frontmatter
     fields = _fields(frontmatter)
@@ -48,10 +48,9 @@ def read(source: SkillSource, version: str | None = None) -> Reading | Rejection
     return Reading(name, description, sidecar.manual_only, sidecar_ignored=sidecar.fault)
 
 
-def _frontmatter(data: bytes) -> str | Rejection:
-    try:
-        text = data.decode()
-    except UnicodeDecodeError:
+def _frontmatter(source: SkillSource) -> str | Rejection:
+    text = source.text
+    if "\ufffd" in text and text.encode() != source.data:
         return Rejection("the file is not saved as UTF-8", fix="save it as UTF-8")
     if text.startswith("\ufeff"):
         return Rejection("the file starts with a byte order mark", fix="save it as UTF-8 without one")

@@ -10,13 +10,12 @@ from skillyard.skill.yamltree import Mapping, Scalar, Sequence, YamlNode
 WHITESPACE = javascript.WHITESPACE.replace("\ufeff", "\x85")
 """What `trim()` removes. Python's own set also has U+001C to U+001F."""
 
-_PYTHON_ONLY_WHITESPACE = re.compile("[\x1c-\x1f]")
 _WORD = re.compile(f"[^{WHITESPACE}]+")
 
 
 def one_line(text: str) -> str:
     """The words of `text`, with one space between each two."""
-    return " ".join(_WORD.findall(text) if _PYTHON_ONLY_WHITESPACE.search(text) else text.split())
+    return " ".join(text.split() if text.isprintable() else _WORD.findall(text))
 
 
 @dataclass(frozen=True)

@@ -32,31 +32,30 @@ _TOO_LARGE = Rejection("the file is larger than 1 MiB", fix="move part of it to 
 def read(source: SkillSource, version: str | None = None) -> Reading | Rejection:
     if len(source.data) > MAX_FILE_BYTES:
         return _TOO_LARGE
-    parts = _split(source.data)
+    parts = _split(source)
     if isinstance(parts, Rejection):
         return parts
     fields, body = parts
     return _wrong_type(fields, _SKILL_SWITCHES) or _reading(fields, body, source.folder_name)
 
 
-def read_command(stem: str, data: bytes) -> Reading | Rejection:
+def read_command(stem: str, source: SkillSource) -> Reading | Rejection:
     """A command file may do without frontmatter, unless it looks as if it were meant to have some."""
-    if len(data) > MAX_FILE_BYTES:
+    if len(source.data) > MAX_FILE_BYTES:
         return _TOO_LARGE
-    parts = _split(data)
+    parts = _split(source)
     if isinstance(parts, Rejection):
-        text = data.decode(errors="replace")
-        return parts if text.lstrip(WHITESPACE).startswith("---") else _reading({}, text, stem)
+        return parts if source.text.lstrip(WHITESPACE).startswith("---") else _reading({}, source.text, stem)
     fields, body = parts
     return _wrong_type(fields, _COMMAND_SWITCHES) or _reading(fields, body, stem)
 
 
-def _split(data: bytes) -> tuple[dict[str, Any], str] | Rejection:
+def _split(source: SkillSource) -> tuple[dict[str, Any], str] | Rejection:
     """The fields and the body."""
-    text = data.decode(errors="replace")
+    text = source.text
     opening = _OPENING.match(text)
     if not opening:
-        return _no_frontmatter(data)
+        return _no_frontmatter(source.data)
     closing = _CLOSING.search(text, opening.end() - 1)
     if not closing:
         return Rejection("the frontmatter is not closed", fix="end it with a line of just `---`")

@@ -72,7 +72,7 @@ def _discover(places: list[SearchPlace]) -> list[_Skill]:
 def _read(file: Node, place: SearchPlace) -> _Skill:
     if place.holds_commands:
         name = file.path.stem
-        reading = loading.load(file, lambda source: parser.read_command(name, source.data))
+        reading = loading.load(file, lambda source: parser.read_command(name, source))
     else:
         name = (file.parent or file).name
         reading = loading.load(file, parser.read)

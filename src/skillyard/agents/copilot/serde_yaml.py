@@ -66,6 +66,8 @@ def _plain(node: Scalar) -> yamltree.Value:
     text = node.text
     if text in yamltree.KEYWORDS:
         return yamltree.KEYWORDS[text]
+    if text[0].isalpha():
+        return text
     if _INTEGER.fullmatch(text) and -(2**127) <= (number := int(text, 0)) < 2**128:
         if not -(2**63) <= number < 2**64:
             raise YamlError("the number is too large", node.start)

@@ -2,7 +2,6 @@
 
 import codecs
 import re
-from contextlib import suppress
 
 from skillyard.agents import jsyaml
 from skillyard.agents.gemini.releases import RELEASES
@@ -10,6 +9,7 @@ from skillyard.agents.javascript import trim
 from skillyard.agents.reading import Reading, Rejection
 from skillyard.skill.source import SkillSource
 
+_NEEDED = ("name", "description")
 _ENCODINGS = (
     ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
     ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
@@ -28,26 +28,33 @@ _EXACT_FIELD = re.compile(r"^[^\S\n]*+(?:name:(.*)|description:(.*(?:\n[ \t]++\S
 
 def read(source: SkillSource, version: str | None = None) -> Reading | Rejection:
     lenient = RELEASES.at(version).lenient_parser
-    encoding = next((name for marks, name in _ENCODINGS if source.data.startswith(marks)), "utf-8-sig")
-    text = source.data.decode(encoding if lenient else "utf-8", "replace")
+    text = _by_byte_order_mark(source) if lenient else source.text
     if not (opening := (_OPENING if lenient else _STRICT_OPENING).match(text)):
         return Rejection("the file does not start with a `---` line", fix="put the frontmatter first")
     if not (closing := (_CLOSING if lenient else _ANY_CLOSING).search(text, opening.end())):
         return Rejection("the frontmatter is not closed by a `---` line")
     frontmatter = text[opening.end() : closing.start()].removesuffix("\r")
     fields = _as_yaml(frontmatter) or (_by_lines if lenient else _by_exact_lines)(frontmatter)
-    for field in ("name", "description"):
+    for field in _NEEDED:
         if field not in fields:
             return Rejection(f"the frontmatter has no {field}", field, f"add a `{field}:` line")
     return Reading(_UNSAFE_IN_NAME.sub("-", fields["name"]), fields["description"])
 
 
+def _by_byte_order_mark(source: SkillSource) -> str:
+    for marks, encoding in _ENCODINGS:
+        if source.data.startswith(marks):
+            return source.data.decode(encoding, "replace")
+    return source.text.removeprefix("\ufeff")
+
+
 def _as_yaml(frontmatter: str) -> dict[str, str] | None:
-    with suppress(jsyaml.InvalidYaml):
-        match jsyaml.load(frontmatter, 4):
-            case {"name": str(name), "description": str(description)}:
-                return {"name": name, "description": description}
-    return None
+    try:
+        fields = jsyaml.load(frontmatter, 4)
+    except jsyaml.InvalidYaml:
+        return None
+    is_usable = isinstance(fields, dict) and all(isinstance(fields.get(key), str) for key in _NEEDED)
+    return fields if is_usable else None
 
 
 def _by_lines(frontmatter: str) -> dict[str, str]:

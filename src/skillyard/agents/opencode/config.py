@@ -147,7 +147,7 @@ def _agent_files(folder: Path, environment: AgentEnvironment) -> Iterator[tuple[
         for file in environment.at(folder / name).children.values():
             if not file.is_file or file.path.suffix != ".md":
                 continue
-            fields = loading.load(file, lambda source: parser.frontmatter(source.data))
+            fields = loading.load(file, parser.frontmatter)
             if not isinstance(fields, Rejection):
                 data = {"agent": {str(fields.get("name", file.path.stem)): fields}}
                 yield Origin.AGENT_FILE, SettingsFile(file.path, data, file.read().decode(errors="replace"))

@@ -18,7 +18,7 @@ _SIMPLE_FIELD = re.compile(rf"([a-zA-Z_][a-zA-Z0-9_]*+)[{WHITESPACE}]*+:[{WHITES
 
 
 def read(source: SkillSource, version: str | None = None) -> Reading | Rejection:
-    fields = frontmatter(source.data)
+    fields = frontmatter(source)
     if isinstance(fields, Rejection):
         return fields
     if "name" not in fields:
@@ -41,9 +41,9 @@ def is_code(data: bytes) -> bool:
     return _is_javascript(_OPENING.match(data.decode(errors="replace")))
 
 
-def frontmatter(data: bytes) -> dict[str, Any] | Rejection:
+def frontmatter(source: SkillSource) -> dict[str, Any] | Rejection:
     """As the gray-matter library reads it, with one retry for stray colons."""
-    text = data.decode(errors="replace")
+    text = source.text
     opening = _OPENING.match(text)
     if _is_javascript(opening):
         return Rejection(
@@ -60,7 +60,7 @@ def frontmatter(data: bytes) -> dict[str, Any] | Rejection:
     if language.lower() not in ("", "yaml", "yml"):
         return Rejection("there is text after the opening `---`", fix="put `---` on a line of its own")
     try:
-        value = _yaml(block, repairable=_REPAIRABLE.match(text) is not None)
+        value = _yaml(block, text)
     except jsyaml.InvalidYaml as error:
         if end < 0:
             return Rejection("the frontmatter is not closed by a `---` line")
@@ -80,11 +80,11 @@ def _json(block: str) -> dict[str, Any] | Rejection:
     return value if isinstance(value, dict) else {}
 
 
-def _yaml(block: str, repairable: bool) -> Any:
+def _yaml(block: str, whole_file: str) -> Any:
     try:
         return jsyaml.load(block, 3)
     except jsyaml.InvalidYaml:
-        if not repairable:
+        if not _REPAIRABLE.match(whole_file):
             raise
     lines = block.removesuffix("\r").replace("\r\n", "\n").split("\n")
     return jsyaml.load("\n".join(map(_colons_as_text, lines)), 3)

@@ -155,15 +155,17 @@ class _Run:
 
     def search(self, folders: list[Path]) -> None:
         disk = Disk(keep_contents=False)
+        excludes = self.project.excludes if self.project.config.exclude else None
         skills: dict[tuple[str, str], Node] = {}
         manifest_files: set[Path] = set()
         ignored = Ignored(Path(os.path.commonpath(folders)))
         for folder in folders:
-            found = search(folder, ignored, self.project.excludes if self.project.config.exclude else None)
+            found = search(folder, ignored, excludes)
             self._add(files.on_the_way(found))
             manifest_files.update(found.manifests)
+            top = disk.at(folder)
             for path in _without_packed(found, folder):
-                file = disk.at(path.parent).children.get(path.name) or disk.at(path)
+                file = top.file(*path.parts[len(folder.parts) :]) or disk.at(path)
                 skills.setdefault(((file.parent or file).real, file.name), file)
         self.report.skill_count += len(skills)
         self.report.has_manifests |= bool(manifest_files)
@@ -182,30 +184,30 @@ class _Run:
         self._add(files.of_skill(file, tuple(agent.id for agent in self.agents)))
         try:
             document = Document.parse(source or SkillSource.load(file))
-            skill = Subject(file.path, document, self.agents, self._versions, self.in_place, self._neighbours)
+            skill = Subject(file, document, self.agents, self._versions, self.in_place, self._neighbours)
             findings = self._add(finding for check in self._checks for finding in check(skill))
             if any(finding.fixable for finding in findings):
                 self.report.edits += _edits(skill)
         except (OSError, PastLimit) as error:
             self._add([files.unreadable(file.path, error)])
             return None
-        name, data = skill.document.name, skill.document.source.data
-        description = "" if skill.document.is_manual_only else skill.document.description or ""
         return files.NamedSkill(
-            name,
+            document.name,
             skill.at_field("name"),
-            identity(file.path, data),
-            description,
+            identity(file.path, document.source.data),
+            "" if document.is_manual_only else document.description or "",
             skill.at_field("description"),
         )
 
     def _add(self, findings: Iterable[Finding]) -> list[Finding]:
         """Returns those that the project's settings keep, at the level that they give them."""
-        kept = []
+        kept, levels = [], self.project.config.lint.rules
         for finding in findings:
-            level = self.project.config.lint.rules.get(finding.rule, finding.severity)
+            level = levels.get(finding.rule, finding.severity)
             if level != "off" and (level != Severity.ADVICE or self.advice):
-                kept.append(replace(finding, severity=Severity(level)))
+                kept.append(
+                    finding if level is finding.severity else replace(finding, severity=Severity(level))
+                )
         self.report.findings += kept
         return kept
 

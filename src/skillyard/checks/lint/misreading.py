@@ -30,9 +30,13 @@ def misreadings(
     meant: Document, source: SkillSource, agents: Iterable[Agent], versions: Versions = NEWEST
 ) -> dict[Agent, Misreading]:
     """`source` is the document's own, or an edited version of it."""
-    readings = ((agent, agent.parser.read(source, versions.get(agent.id))) for agent in agents)
-    results = ((agent, _misreading(meant, agent, reading)) for agent, reading in readings)
-    return {agent: misreading for agent, misreading in results if misreading}
+    description, is_manual_only = meant.description, meant.is_manual_only
+    found = {}
+    for agent in agents:
+        reading = agent.parser.read(source, versions.get(agent.id))
+        if misreading := _misreading(reading, description, is_manual_only and honours_switch(agent, meant)):
+            found[agent] = misreading
+    return found
 
 
 def honours_switch(agent: Agent, document: Document) -> bool:
@@ -48,19 +52,21 @@ def _obeys(agent: Agent, probe: SkillSource) -> bool:
     return isinstance(reading, Reading) and reading.manual_only
 
 
-def _misreading(meant: Document, agent: Agent, reading: Reading | Rejection) -> Misreading | None:
+def _misreading(
+    reading: Reading | Rejection, description: str | None, is_manual_only: bool
+) -> Misreading | None:
     if isinstance(reading, Rejection):
         return Misreading(DROPS, reading.reason, reading.field, reading.fix)
-    if not reading.manual_only and honours_switch(agent, meant):
+    if is_manual_only and not reading.manual_only:
         return Misreading(MODEL_CAN_START, reading.fields_ignored or reading.sidecar_ignored)
     if reading.fields_ignored:
         return Misreading("every field is ignored", reading.fields_ignored)
     if reading.description is None:
         return Misreading("the skill is never shown to the model", field="description")
-    if meant.description is None or reading.description == meant.description:
+    if description is None or reading.description == description:
         return None
     read = " ".join(reading.description.split())
-    if read == " ".join(meant.description.split()):
+    if read == " ".join(description.split()):
         return None
     if len(read) > _QUOTED_CHARACTERS:
         read = f"{read[: _QUOTED_CHARACTERS // 2]}…{read[-_QUOTED_CHARACTERS // 2 :]}"

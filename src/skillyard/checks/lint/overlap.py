@@ -52,7 +52,7 @@ def check_one(skill: NamedSkill, others: Iterable[NamedSkill], advice: bool) -> 
 def _rarest_terms(own: Profile, least: float) -> Iterator[str]:
     """Two texts that share none of these cannot be `least` alike, so most pairs are never compared."""
     rest = 1.0
-    for term in sorted(own, key=lambda term: (-own[term], term)):
+    for term in sorted(sorted(own), key=own.__getitem__, reverse=True):
         if rest < least**2:
             return
         yield term

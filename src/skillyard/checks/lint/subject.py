@@ -3,21 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 
 from skillyard.agents.agent import Agent
 from skillyard.agents.releases import Versions
 from skillyard.checks.lint.misreading import Misreading, misreadings
 from skillyard.checks.lint.neighbours import Neighbours
+from skillyard.skill.disk import Node
 from skillyard.skill.document import Document
-from skillyard.skill.findings import Place
+from skillyard.skill.findings import Locator, Place
 from skillyard.skill.mistakes import Mistake
 from skillyard.skill.source import openai_path
 
 
-@dataclass(frozen=True)
+@dataclass
 class Subject:
-    path: Path
+    file: Node
     document: Document
     agents: Sequence[Agent]
     versions: Versions = field(default_factory=dict)
@@ -25,12 +25,13 @@ class Subject:
     """False for a copy, around which there is not what lies around the skill."""
     neighbours: Neighbours = field(default_factory=Neighbours)
 
+    def __post_init__(self) -> None:
+        self.path, self.folder = self.file.path, self.file.parent or self.file
+        self.at = Locator(self.path, self.document.text).at
+
     @cached_property
     def misreadings(self) -> dict[Agent, Misreading]:
         return misreadings(self.document, self.document.source, self.agents, self.versions)
-
-    def at(self, start: int, end: int) -> Place:
-        return Place.of(self.path, self.document.text, start, end)
 
     def at_field(self, key: str | None) -> Place:
         field = self.document.fields.get(key or "")

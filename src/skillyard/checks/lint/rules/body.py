@@ -27,11 +27,10 @@ def check(skill: Subject) -> Iterator[Finding]:
         fix = f"move detail to linked files, to stay within {MAX_LINES} lines and {MAX_TOKENS:,} tokens"
         yield LONG_BODY.at(skill.at(offset, offset)._replace(excerpt=None), message, fix)
 
-    folder = skill.path.parent
     for link in islice(relative_links(skill.document.body), MAX_LINKS):
         span = offset + link.start, offset + link.end
-        is_outside = ".." in link.target and not link.destination(folder).is_relative_to(folder)
-        if (skill.is_in_place or not is_outside) and not os.path.exists(f"{folder}/{link.target}"):
+        is_outside = link.leaves(skill.folder.path)
+        if (skill.is_in_place or not is_outside) and not os.path.exists(f"{skill.folder.real}/{link.target}"):
             yield BROKEN_LINK.at(skill.at(*span), f"`{link.target}` does not exist", "correct the link")
         elif is_outside:
             message = (

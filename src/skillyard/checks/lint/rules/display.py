@@ -31,9 +31,11 @@ class _Fault(NamedTuple):
 
 def check(skill: Subject) -> Iterator[Finding]:
     sidecar = skill.document.sidecar
+    if not sidecar or sidecar.mistakes:
+        return
     readers = [agent.id for agent in skill.agents if agent.sidecar_fields]
     has_error = any(agent.sidecar_fields for agent in skill.misreadings)
-    if not sidecar or not readers or sidecar.mistakes or has_error:
+    if not readers or has_error:
         return
     try:
         root = yamltree.parse(sidecar.saved.text)
@@ -41,7 +43,7 @@ def check(skill: Subject) -> Iterator[Finding]:
         place = skill.in_sidecar(error.offset, error.offset)
         yield OPENAI_YAML.at(place, f"the whole file is ignored: {error}", "correct the YAML", readers)
         return
-    for node, message, fix in (*_of_interface(root, skill.path.parent), *_of_tools(root)):
+    for node, message, fix in (*_of_interface(root, skill.folder.path), *_of_tools(root)):
         yield OPENAI_YAML.at(skill.in_sidecar(node.start, node.end), message, fix, readers)
 
 

@@ -41,6 +41,8 @@ RULES = (
 def check(skill: Subject) -> Iterator[Finding]:
     document, actual = skill.document, skill.misreadings
     mistakes = document.all_mistakes[:MAX_MISTAKES]
+    if not (mistakes or actual):
+        return
     remaining = misreadings(document, document.without(mistakes), actual, skill.versions) if actual else {}
     harmed = _blame(skill, mistakes, remaining)
     mendable = worth_mending(document, skill.versions)

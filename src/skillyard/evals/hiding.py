@@ -7,7 +7,7 @@ from typing import Any
 from skillyard.checks.audit.masking import mask_secrets
 from skillyard.checks.audit.secrets.detector import Certainty, find_secrets, secrets_in_environment
 from skillyard.checks.audit.secrets.names import is_secret_name
-from skillyard.runtime.tools import sendable
+from skillyard.util.wording import sendable
 
 Hide = Callable[[str], str]
 

@@ -22,7 +22,7 @@ from skillyard.lsp.findings import SOURCE
 from skillyard.skill.document import Document
 from skillyard.skill.findings import Place
 from skillyard.skill.source import identity
-from skillyard.util.wording import joined, printable, printable_lines
+from skillyard.util.wording import fenced, joined, printable, printable_lines
 
 _FIELDS_IN_LISTINGS = ("name", "description", "when_to_use")
 
@@ -178,8 +178,7 @@ def _details(chain: Chain) -> str:
     if chain.entry.state in LISTED:
         entry = chain.entry
         text = printable_lines(f"{entry.name}: {entry.shown}" if entry.shown else entry.name)
-        fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", text)))
-        parts.insert(0, f"{fence}text\n{text}\n{fence}")
+        parts.insert(0, fenced(text, "text"))
     return "\n\n".join(parts)
 
 

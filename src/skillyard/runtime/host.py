@@ -14,10 +14,11 @@ from skillyard.runtime.grants import arguments_of
 from skillyard.runtime.permissions import Permissions
 from skillyard.runtime.processes import Processes, interpreters_of
 from skillyard.runtime.skills import Finder, Skill, expanded
-from skillyard.runtime.tools import Load, Request, ToolResult, sendable
+from skillyard.runtime.tools import Load, Request, ToolResult
 from skillyard.search.ranking import InMemoryIndex
 from skillyard.skill.source import SKILL_FILE
 from skillyard.util.line_ends import with_lf
+from skillyard.util.wording import sendable
 
 _MOST_FILES_NAMED = 100
 _READING_TOOLS = ("Read", "Grep", "Glob")

@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from skillyard.runtime.tools import sendable
 from skillyard.skill.disk import Disk
 from skillyard.skill.document import Document
 from skillyard.skill.fields import truth_of
@@ -15,6 +14,7 @@ from skillyard.skill.finder import find_skills
 from skillyard.skill.limits import PastLimit
 from skillyard.skill.source import SKILL_FILE, SkillSource
 from skillyard.util.names import closest, folded
+from skillyard.util.wording import sendable
 
 
 @dataclass(frozen=True, slots=True)

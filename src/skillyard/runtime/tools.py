@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from skillyard.errors import Refusal, SkillyardError, UnusableInput
+from skillyard.util.wording import sendable
 
 Arguments = str | Mapping[str, Any]
 
@@ -125,8 +126,3 @@ def call_among(tools: list[Tool], name: str, arguments: Arguments) -> ToolResult
         return tool.call(arguments)
     offered = ", ".join(tool.name for tool in tools) or "none"
     return ToolResult(f"There is no tool {name!r}. The tools are: {offered}.", Status.ERROR)
-
-
-def sendable(text: str) -> str:
-    """Without lone surrogates, which come from odd file names and arguments and cannot be sent as UTF-8."""
-    return text.encode(errors="replace").decode()

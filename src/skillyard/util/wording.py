@@ -26,6 +26,17 @@ def printable_lines(text: str) -> str:
     return "\n".join(map(printable, with_lf(text).split("\n")))
 
 
+def sendable(text: str) -> str:
+    """Without lone surrogates, which come from odd file names and arguments and cannot be sent as UTF-8."""
+    return text.encode(errors="replace").decode()
+
+
+def fenced(text: str, language: str) -> str:
+    """A block of Markdown code that nothing in the text can end."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

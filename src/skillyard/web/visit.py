@@ -18,6 +18,7 @@ from skillyard.doctor.survey import Skill
 from skillyard.errors import Refusal, SkillyardError, UnusableInput
 from skillyard.inventory.inventory import NotFound
 from skillyard.inventory.items import Item
+from skillyard.util.wording import sendable
 from skillyard.web.access import Identity
 from skillyard.web.console import Blocked, Console, ReadOnly
 from skillyard.web.rendering import render, with_code
@@ -103,9 +104,7 @@ class Visit:
 
     def done(self, location: str, *messages: str, **more: object) -> Response:
         """The answer to a change. The browser goes to `location`, and shows the messages there."""
-        message = (
-            self.console.shortened(" ".join(messages)).replace("`", "").encode(errors="replace").decode()
-        )
+        message = sendable(self.console.shortened(" ".join(messages)).replace("`", ""))
         return JSONResponse({"location": location, "message": message, **more})
 
 

@@ -18,7 +18,7 @@ from skillyard.inventory.naming import title_of
 from skillyard.planning.texts import composed
 from skillyard.skill.source import SKILL_FILE
 from skillyard.skill.starter_cases import starter_cases
-from skillyard.util.wording import counted, joined, printable_lines
+from skillyard.util.wording import counted, fenced, joined, printable_lines
 
 MAX_STEPS = 100
 MAX_STEP_CHARACTERS = 100_000
@@ -146,8 +146,8 @@ def _step(number: int, step: Act, inputs: Inputs, files: dict[str, str], inline_
         file = f"references/step-{number}.{'sh' if step.kind == 'run' else 'txt'}"
         files[file] = f"{text}\n"
         return f"{number}. {title} as in [{file}]({file}).\n"
-    block = _fenced(text, _LANGUAGES[step.kind])
-    return f"{number}. {title}:\n{textwrap.indent(block, ' ' * len(f'{number}. '))}"
+    block = fenced(text, _LANGUAGES[step.kind])
+    return f"{number}. {title}:\n{textwrap.indent(block, ' ' * len(f'{number}. '))}\n"
 
 
 def _checks(numbers: Sequence[int]) -> str:
@@ -165,13 +165,8 @@ def _corrections(said: Sequence[str], files: dict[str, str]) -> str:
             files[file] = f"{text}\n"
             parts.append(f"See [{file}]({file}).\n")
         else:
-            parts.append(_fenced(text, "text"))
+            parts.append(fenced(text, "text") + "\n")
     return "\n".join(parts) if said else ""
-
-
-def _fenced(text: str, language: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}{language}\n{text}\n{fence}\n"
 
 
 def _code(text: str) -> str:

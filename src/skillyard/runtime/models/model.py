@@ -18,7 +18,8 @@ import msgspec
 from skillyard.errors import SkillyardError, UnusableInput
 from skillyard.runtime.models import anthropic_api, chat_api, context, responses_api
 from skillyard.runtime.models.messages import Message, Reply
-from skillyard.runtime.tools import Tool, sendable
+from skillyard.runtime.tools import Tool
+from skillyard.util.wording import sendable
 
 
 class _Provider(NamedTuple):

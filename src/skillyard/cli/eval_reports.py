@@ -18,7 +18,7 @@ _GATE_COLOURS = {Finding.PASSED: "green", Finding.REGRESSED: "red", Finding.UNDE
 def print_result(result: Result) -> None:
     for figures, cases in summary.groups(result):
         say()
-        say(bold(figures.skill), f" on {figures.where}")
+        say(bold(figures.skill), f" on {cases[0].where}")
         _print_cases(cases, result.other_arm)
         _print_figures(figures, result.other_arm)
     if takings := summary.takings(result):

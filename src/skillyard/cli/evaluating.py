@@ -9,10 +9,9 @@ from pathlib import Path
 
 import click
 
-from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.turns import GATED_TOOLS
 from skillyard.cli import spending
-from skillyard.cli.changing import ChangeFlags, apply_change, print_diff
+from skillyard.cli.changing import apply_change, print_diff
 from skillyard.cli.eval_reports import PROMPT_COLUMNS, print_gate, print_result
 from skillyard.cli.terminal import dim, say, say_json, say_table, shortened, warn
 from skillyard.errors import UnusableInput
@@ -35,36 +34,20 @@ _GATE_STATUSES = {Finding.PASSED: 0, Finding.REGRESSED: 1, Finding.UNDECIDED: 2}
 
 
 @dataclass(frozen=True)
-class EvalOptions:
-    """The command line."""
-
+class EvalOptions(spending.SharedOptions):
     paths: tuple[Path, ...]
     agents: tuple[str, ...]
     models: tuple[str, ...]
-    base_url: str | None
     judge_agent: str | None
     judge_model: str | None
     names: tuple[str, ...]
     tags: tuple[str, ...]
-    runs: int | None
     threshold: float | None
     ablation: str
     against: str | None
-    crowded: bool
     grants: tuple[str, ...]
-    trust_suite: bool
-    jobs: int
-    timeout: float | None
-    max_tokens: int | None
-    max_cost_usd: float | None
     shard: tuple[int, int]
     resume: bool
-    output: Path | None
-    flags: ChangeFlags
-
-    @property
-    def caps(self) -> schedule.Caps:
-        return schedule.Caps(self.max_tokens, self.max_cost_usd)
 
 
 def _chosen(asked: EvalOptions, suites: Suites) -> list[Case]:
@@ -173,7 +156,7 @@ def gate(asked: EvalOptions) -> int:
             return 0
         decision = _decide(asked, planned, folder)
     if folder:
-        store.write_summary(folder, report.markdown(touched, decision, asked.against))
+        store.write_file(folder, store.SUMMARY_FILE, report.markdown(touched, decision, asked.against))
     if asked.flags.is_json:
         say_json(report.data(touched, decision))
     else:
@@ -215,7 +198,7 @@ def _options(asked: EvalOptions, among_siblings: bool = False) -> plan.Options:
         timeout=asked.timeout,
         ablation=asked.ablation != "none",
         against=asked.against,
-        crowd=AgentEnvironment.current(Path.cwd()) if asked.crowded else None,
+        crowd=asked.crowd,
         among_siblings=among_siblings,
         grants=asked.grants,
         shard=asked.shard,

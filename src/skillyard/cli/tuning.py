@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from skillyard.agents.environment import AgentEnvironment
-from skillyard.changes.content import File, snapshot
+import msgspec
+
 from skillyard.changes.plan import Change
 from skillyard.checks.lint.linter import Edit, change_of
 from skillyard.cli import spending
@@ -15,19 +15,17 @@ from skillyard.cli.changing import ChangeFlags, apply_change, print_diff
 from skillyard.cli.eval_reports import on_one_line
 from skillyard.cli.terminal import Styled, bold, dim, say, say_json, say_table, warn
 from skillyard.errors import Refusal, UnusableInput
-from skillyard.evals import drafting, plan, schedule, store
+from skillyard.evals import drafting, plan, store
 from skillyard.evals.attempt import foresee
 from skillyard.evals.case import Case, Subject
 from skillyard.evals.copies import Files
-from skillyard.evals.results import Arm, Result
 from skillyard.evals.runners import Runner
 from skillyard.evals.siblings import Collection, top_of
 from skillyard.evals.suites.finder import load
-from skillyard.evals.summary import Rate, fire_rate, shown_as
+from skillyard.evals.summary import shown_as
 from skillyard.evals.tuning import prompts
 from skillyard.evals.tuning.candidates import Vetting, with_description
 from skillyard.evals.tuning.tuner import WITH_DESCRIPTION, Ending, Outcome, Tuner
-from skillyard.inventory.config import CONFIG_FILE
 from skillyard.inventory.project import Project
 from skillyard.skill.source import SKILL_FILE
 from skillyard.util.wording import counted, short_path
@@ -44,26 +42,14 @@ _WHY_KEPT = {
 
 
 @dataclass(frozen=True)
-class TuneOptions:
-    """The command line."""
-
+class TuneOptions(spending.SharedOptions):
     skill: Path
     given: tuple[str, ...]
     agent: str
     model: str | None
-    base_url: str | None
     writer_model: str | None
     rewrites: int
-    runs: int
-    crowded: bool
-    trust_suite: bool
-    jobs: int
-    timeout: float | None
     max_runs: int | None
-    max_tokens: int | None
-    max_cost_usd: float | None
-    output: Path | None
-    flags: ChangeFlags
 
 
 def run(asked: TuneOptions) -> int:
@@ -83,34 +69,27 @@ def run(asked: TuneOptions) -> int:
     if prompts.share_paraphrases(choosing, confirming):
         warn("Most prompts are paraphrases of one another, so a gain says little about other wordings.")
 
-    options = plan.Options(
-        runs=asked.runs,
-        timeout=asked.timeout,
-        crowd=AgentEnvironment.current(Path.cwd()) if asked.crowded else None,
-        among_siblings=True,
-    )
+    options = plan.Options(runs=asked.runs, timeout=asked.timeout, crowd=asked.crowd, among_siblings=True)
     suites = {case.file for case in known}
     trials = list(plan.make([*choosing, *confirming], suites, [(runner, runner)], options).trials.values())
     if (shown := foresee(trials[0])).state not in WITH_DESCRIPTION:
         raise Refusal(
             f"{spending.why_unlisted(trials[0], shown)} So no description can help, and nothing was run."
         )
-    files = dict(
-        trials[0].arms["with"][subject]
-    )  # as on the disk: consent may take powers out of the trials'
-    config_file = snapshot(collection.root / CONFIG_FILE)
+    files = dict(trials[0].arms["with"][subject])  # a copy, since consent may take powers out of the trials'
     tuner = Tuner(
         trials[: len(choosing)],
         trials[len(choosing) :],
         writer,
-        Vetting(subject.folder.name, files, config_file if isinstance(config_file, File) else None).objection,
+        Vetting(subject.folder.name, files, collection.root).objection,
         asked.rewrites,
         asked.given,
         asked.jobs,
-        schedule.Caps(asked.max_tokens, asked.max_cost_usd),
+        asked.caps,
         lambda text: say(dim(text), err=True),
     )
-    _keep_within(asked.max_runs, tuner)
+    if asked.max_runs:
+        tuner.keep_within(asked.max_runs)
     if asked.output:
         store.require_unused(asked.output)
     _announce(tuner, subject, shown_as(shown.state))
@@ -168,14 +147,6 @@ def _draft(asked: TuneOptions, subject: Subject, cases: Sequence[Case], writer: 
     return 0
 
 
-def _keep_within(most_runs: int | None, tuner: Tuner) -> None:
-    """Rewrites are given up first, since without the runs that confirm, all others are wasted."""
-    while most_runs and tuner.most_runs > most_runs:
-        if tuner.given or tuner.rewrites == 1:
-            raise Refusal(f"This takes at least {tuner.most_runs:,} runs. Raise --max-runs, or lower --runs.")
-        tuner.rewrites -= 1
-
-
 def _announce(tuner: Tuner, subject: Subject, shown: str) -> None:
     trial = tuner.confirming[0]
     company = "your library" if trial.crowd else counted(len(trial.siblings.get("with", ())), "sibling")
@@ -228,21 +199,16 @@ def _offer(change: Change, flags: ChangeFlags) -> str:
 def _print(outcome: Outcome) -> None:
     say()
     for number, candidate in enumerate(outcome.candidates, 1):
-        say(
-            bold(f"Candidate {number}"),
-            " (chosen): " if candidate is outcome.chosen else ": ",
-            candidate.description,
-        )
+        mark = " (chosen): " if candidate is outcome.chosen else ": "
+        say(bold(f"Candidate {number}"), mark, candidate.description)
         if candidate.objection:
             say("  ", Styled("Not run: ", "yellow"), candidate.objection)
-    if result := outcome.confirmation:
-        assert outcome.chosen
+    if outcome.confirmation and outcome.chosen and (figures := outcome.figures):
         say()
-        say(bold(f"On the {len(result.cases)} prompts for confirming"))
-        (wanted, unwanted), (was_wanted, was_unwanted) = _rates(result, "with"), _rates(result, "without")
+        say(bold(f"On the {len(outcome.confirmation.cases)} prompts for confirming"))
         rows = [
-            ("Fires when it should", was_wanted, wanted),
-            ("Fires when it should not", was_unwanted, unwanted),
+            ("Fires when it should", figures.other_fire_rate, figures.fire_rate),
+            ("Fires when it should not", figures.other_false_fire_rate, figures.false_fire_rate),
             ("Characters", len(outcome.original.description), len(outcome.chosen.description)),
         ]
         say_table(("", "original", "candidate"), [[str(cell or "-") for cell in row] for row in rows])
@@ -253,19 +219,11 @@ def _print(outcome: Outcome) -> None:
     say(f"{counted(outcome.runs, 'run')}, {counted(outcome.tokens, 'token')}.")
 
 
-def _rates(result: Result, arm: Arm) -> tuple[Rate | None, ...]:
-    return tuple(fire_rate([c for c in result.cases if c.should_fire is kind], arm) for kind in (True, False))
-
-
 def _data(outcome: Outcome) -> dict[str, Any]:
-    def rates(result: Result, arm: Arm) -> dict[str, Any]:
-        figures = (rate and {"fired": rate.fired, "runs": rate.runs} for rate in _rates(result, arm))
-        return dict(zip(("fireRate", "falseFireRate"), figures, strict=True))
-
-    result = outcome.confirmation
-    confirmation = result and {
-        "original": rates(result, "without"),
-        "candidate": rates(result, "with"),
+    figures = outcome.figures
+    confirmation = figures and {
+        "original": {"fireRate": figures.other_fire_rate, "falseFireRate": figures.other_false_fire_rate},
+        "candidate": {"fireRate": figures.fire_rate, "falseFireRate": figures.false_fire_rate},
         "gained": [case.prompt for case in outcome.gained],
         "lost": [case.prompt for case in outcome.lost],
     }
@@ -275,7 +233,7 @@ def _data(outcome: Outcome) -> dict[str, Any]:
         "original": outcome.original.description,
         "chosen": outcome.chosen and outcome.chosen.description,
         "candidates": [{"description": c.description, "objection": c.objection} for c in outcome.candidates],
-        "confirmation": confirmation,
+        "confirmation": msgspec.to_builtins(confirmation),
         "stoppedBy": outcome.stopped_by,
         "runs": outcome.runs,
         "tokens": outcome.tokens,

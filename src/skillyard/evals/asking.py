@@ -9,10 +9,8 @@ from typing import TypeVar
 import msgspec
 
 from skillyard.agents.turns import Transcript, Turn
-from skillyard.evals.copies import Files
 from skillyard.evals.runners import Runner
 from skillyard.skill.document import Document
-from skillyard.skill.source import SKILL_FILE, SkillSource
 from skillyard.util.throwaway import throwaway
 
 T = TypeVar("T")
@@ -28,15 +26,15 @@ def ask(runner: Runner, prompt: str, stop: Event) -> Transcript:
         return runner.play(turn, stage, _SECONDS).transcript
 
 
-def reply_as(kind: type[T], answer: str) -> T | None:
-    """The JSON object in an answer, also if a code fence or a sentence is around it."""
+def reply_as(kind: type[T], answer: str, brackets: str = "{}") -> T | None:
+    """The JSON in an answer, from its first bracket to its last, also if a fence or a sentence is around."""
     with suppress(ValueError):
-        return msgspec.json.decode(answer[answer.index("{") : answer.rindex("}") + 1], type=kind)
+        start, end = answer.index(brackets[0]), answer.rindex(brackets[1])
+        return msgspec.json.decode(answer[start : end + 1], type=kind)
     return None
 
 
-def about_skill(name: str, files: Files) -> dict[str, str]:
-    document = Document.parse(SkillSource(name, files[SKILL_FILE].data))
+def about_skill(name: str, document: Document) -> dict[str, str]:
     body = document.body[:_MOST_CHARACTERS_OF_A_BODY]
     return {"name": name, "description": document.description or "", "instructions": body}
 

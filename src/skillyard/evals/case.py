@@ -1,5 +1,6 @@
 """One prompt and what is expected of it, whatever the format it was written in."""
 
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -7,6 +8,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from skillyard.evals.checks import AnyCheck, Fires
+from skillyard.inventory.items import Item
 
 MAJORITY = 0.51
 """Trigger sets are written to pass when most runs do."""
@@ -33,6 +35,10 @@ class Subject:
     name: str
     folder: Path
     """With links resolved."""
+
+    @classmethod
+    def of(cls, item: Item) -> "Subject":
+        return cls(item.name, Path(os.path.realpath(item.place)))
 
     def answers_to(self, name: str) -> bool:
         """Agents list it by its name or its folder's, with or without a plugin's before that."""
@@ -83,6 +89,11 @@ class Case:
         return next((subject for subject in self.subjects if subject.name == self.skill), None)
 
     @property
+    def tested(self) -> tuple[Subject, ...]:
+        """Its own skill, or else all those of the plugin."""
+        return (self.subject,) if self.subject else self.subjects
+
+    @property
     def wants_skill(self) -> bool:
         return self.kind.wants_skill(self.should_fire)
 
@@ -90,7 +101,7 @@ class Case:
         """The same prompt, of which only the firing is checked."""
         return replace(
             self,
-            checks=(Fires(name="fires" if should_fire else "does not fire", expected=should_fire),),
+            checks=(Fires.expecting(should_fire),),
             kind=Kind.TRIGGER,
             should_fire=should_fire,
             threshold=MAJORITY,
@@ -99,8 +110,7 @@ class Case:
         )
 
     def is_about(self, skill: str) -> bool:
-        named = [subject for subject in self.subjects if subject.name == self.skill]
-        return any(subject.answers_to(skill) for subject in named or self.subjects)
+        return any(subject.answers_to(skill) for subject in self.tested)
 
     @property
     def names_its_skill(self) -> bool:

@@ -40,6 +40,10 @@ class Check(Struct, frozen=True, kw_only=True, tag_field="type", forbid_unknown_
 class Fires(Check, frozen=True, tag="fires"):
     expected: bool = True
 
+    @classmethod
+    def expecting(cls, should_fire: bool) -> "Fires":
+        return cls(name="fires" if should_fire else "does not fire", expected=should_fire)
+
     @property
     def needs_skill(self) -> bool:
         return True

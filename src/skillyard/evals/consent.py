@@ -41,7 +41,7 @@ class Risk:
     """Whether `disarm` does away with it."""
 
     @property
-    def _record(self) -> Path:
+    def record(self) -> Path:
         digest = hashlib.sha256(msgspec.msgpack.encode((bytes(self.file), self.what, self.detail)))
         return Path(folders.state("eval-consent"), digest.hexdigest())
 
@@ -49,13 +49,13 @@ class Risk:
 def unapproved(trials: Iterable[Trial], granted: Collection[str]) -> list[Risk]:
     """`granted` are the tools that the user has granted for this run."""
     risks = {risk for trial in trials if trial.case.runs for risk in _risks(trial, granted)}
-    return sorted(risk for risk in risks if not risk._record.exists())
+    return sorted(risk for risk in risks if not risk.record.exists())
 
 
 def remember(risks: Iterable[Risk]) -> None:
     for risk in risks:
-        risk._record.parent.mkdir(parents=True, exist_ok=True)
-        risk._record.touch()
+        risk.record.parent.mkdir(parents=True, exist_ok=True)
+        risk.record.touch()
 
 
 def disarm(trials: Iterable[Trial], risks: Collection[Risk]) -> None:

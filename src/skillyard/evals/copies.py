@@ -9,7 +9,8 @@ from skillyard.evals.suites.finder import reader_of
 from skillyard.evals.suites.reading import blaming, inside
 from skillyard.inventory.project import root_of
 from skillyard.skill.disk import read_limited
-from skillyard.skill.source import SUITE_FOLDER
+from skillyard.skill.document import Document
+from skillyard.skill.source import SKILL_FILE, SUITE_FOLDER, SkillSource
 from skillyard.util.walking import is_never_copied
 from skillyard.util.wording import short_path
 
@@ -38,6 +39,10 @@ def fixture_files(case: Case) -> Files:
             with blaming(case.file, f"{case.name} needs {short_path(fixture.source)}"):
                 files[fixture.place] = _file(fixture.source)
     return files
+
+
+def document_in(files: Files) -> Document:
+    return Document.parse(SkillSource("skill", files[SKILL_FILE].data))
 
 
 def write(folder: Path, files: Files) -> None:

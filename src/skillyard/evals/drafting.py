@@ -1,6 +1,6 @@
 """First cases for a skill: guessed from its description, or written by a model for the author to review."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from threading import Event
@@ -111,10 +111,10 @@ def _document(skill: Subject) -> Document:
 
 
 def _ask_for_prompts(skill: Subject, document: Document, known: Sequence[str], writer: Runner) -> Transcript:
-    collection = Collection(top_of(skill))
-    siblings = {other.name: collection.items[other].description for other in collection.siblings([skill])}
+    descriptions = Collection(top_of(skill)).descriptions_beside(skill)
+    siblings = {other.name: text for other, text in descriptions.items()}
     material = {
-        "skill": about_skill(skill.name, {SKILL_FILE: File(document.source.data)}),
+        "skill": about_skill(skill.name, document),
         "rivals": {name: siblings[name] for name in most_alike(document.description or "", siblings)},
         "prompts_so_far": known,
     }
@@ -126,15 +126,14 @@ def _prompts_in(transcript: Transcript, skill: Subject, known: Sequence[str]) ->
         raise UnusableInput(f"The request for prompts for {skill.name} failed: {transcript.error}")
     drafted = reply_as(_Prompts, transcript.answer) or _Prompts([], [])
     seen = {"", *(prompt.casefold() for prompt in known)}
-    fresh = _Prompts([], [])
-    for given, kept in (
-        (drafted.should_fire, fresh.should_fire),
-        (drafted.should_not_fire, fresh.should_not_fire),
-    ):
-        for prompt in map(str.strip, given[:_OF_EACH_KIND]):
+
+    def unseen(prompts: list[str]) -> Iterator[str]:
+        for prompt in map(str.strip, prompts[:_OF_EACH_KIND]):
             if prompt.casefold() not in seen:
                 seen.add(prompt.casefold())
-                kept.append(prompt)
+                yield prompt
+
+    fresh = _Prompts(list(unseen(drafted.should_fire)), list(unseen(drafted.should_not_fire)))
     if not (fresh.should_fire or fresh.should_not_fire):
         raise UnusableInput(
             f"The model's reply held no new prompts for {skill.name}: {transcript.answer[:200]}"

@@ -1,16 +1,17 @@
 """A model as judge of checks in prose. It is shown nothing that tells which arm a run is from."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import msgspec
 
-from skillyard.evals.asking import as_material, ask
+from skillyard.evals.asking import as_material, ask, reply_as
 from skillyard.evals.case import Case
 from skillyard.evals.checks import AnyCheck, FileTarget, Judged
 from skillyard.evals.graders import Evidence, Verdict, trace_line
+from skillyard.evals.hiding import Hide
 from skillyard.evals.runners import Runner
 from skillyard.evals.stage import RunError
 
@@ -50,7 +51,7 @@ class Judging:
 
     runner: Runner
     evidence: Evidence
-    hide: Callable[[str], str]
+    hide: Hide
     """Takes the keys out of a text. The judge may be another provider's."""
     tokens: int = 0
     costs: list[float] = field(default_factory=list)
@@ -128,9 +129,7 @@ def _criterion(check: Judged) -> str | dict[str, str]:
     return check.criteria
 
 
-def _work(
-    evidence: Evidence, focus: str | FileTarget, is_blind: bool, hide: Callable[[str], str]
-) -> dict[str, str]:
+def _work(evidence: Evidence, focus: str | FileTarget, is_blind: bool, hide: Hide) -> dict[str, str]:
     """A blind view lacks the calls that load or touch a skill, and the sentences that speak of using one."""
     naming = _naming(evidence.case)
     telling = re.compile(naming if _is_about_skills(evidence.case) else f"{naming}|{_A_SKILL}", re.I)
@@ -164,8 +163,7 @@ def _shortened(text: str) -> str:
 
 def _votes(answer: str, count: int) -> list[_Vote]:
     """A reply with two arrays, one of them perhaps quoted from the work, is no verdict."""
-    with suppress(ValueError):
-        votes = msgspec.json.decode(answer[answer.index("[") : answer.rindex("]") + 1], type=list[_Vote])
-        if sorted(vote.number for vote in votes) == list(range(1, count + 1)):
-            return sorted(votes, key=lambda vote: vote.number)
-    raise RunError(f"the judge gave no verdict for each criterion: {answer[:200]}")
+    votes = sorted(reply_as(list[_Vote], answer, "[]") or [], key=lambda vote: vote.number)
+    if [vote.number for vote in votes] != list(range(1, count + 1)):
+        raise RunError(f"the judge gave no verdict for each criterion: {answer[:200]}")
+    return votes

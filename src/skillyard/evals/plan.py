@@ -87,15 +87,15 @@ def make(
     cases: Sequence[Case], suites: set[Path], runners: Sequence[tuple[Runner, Runner]], options: Options
 ) -> Plan:
     """`runners` pairs each runner with its judge. `suites` are the files to keep from the agent."""
-    shelf, trials = _Shelf(suites, options), []
+    reader, trials = _SkillReader(suites, options), []
     for case in (_adjusted(case, options) for case in cases):
-        arms: dict[Arm, Skills] = {"with": {subject: shelf.current(subject) for subject in case.subjects}}
+        arms: dict[Arm, Skills] = {"with": {subject: reader.current(subject) for subject in case.subjects}}
         case = judge.with_skill_checks_marked(case, [name for f in arms["with"].values() for name in f])
-        older = {subject: files for subject in case.subjects if (files := shelf.older(subject))}
+        older = {subject: files for subject in case.subjects if (files := reader.older(subject))}
         can_do_without = case.kind is Kind.OUTCOME and not all(check.needs_skill for check in case.checks)
         if options.ablation and (older or can_do_without):
             arms["without"] = older
-        siblings = {arm: skills for arm in arms if (skills := shelf.siblings(case.subjects, arm))}
+        siblings = {arm: skills for arm in arms if (skills := reader.siblings(case.subjects, arm))}
         setup = tuple(s if isinstance(s, str) else ["bash", "-c", text_of(s)] for s in case.setup)
         fixtures = copies.fixture_files(case)
         for runner, its_judge in runners:
@@ -130,7 +130,7 @@ def of(trials: Sequence[Trial], against: str | None = None, shard: tuple[int, in
     return Plan(own, result)
 
 
-class _Shelf:
+class _SkillReader:
     """The skills' files, now and at the older revision. Each is read once."""
 
     def __init__(self, suites: set[Path], options: Options):

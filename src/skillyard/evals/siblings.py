@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 from typing import TypeVar
@@ -11,15 +10,14 @@ from typing import TypeVar
 from skillyard.changes.content import File
 from skillyard.evals import powers
 from skillyard.evals.case import Case, Subject
-from skillyard.evals.copies import Files
+from skillyard.evals.copies import Files, document_in
 from skillyard.inventory.collection import skills_in
-from skillyard.inventory.items import Item, Standing
+from skillyard.inventory.items import Standing
 from skillyard.inventory.project import root_of
 from skillyard.inventory.searching import is_among_skills
 from skillyard.search.likeness import likeness, profile
-from skillyard.skill.document import Document
 from skillyard.skill.limits import PastLimit
-from skillyard.skill.source import OPENAI_FILE, SKILL_FILE, SUITE_FOLDER, SkillSource
+from skillyard.skill.source import OPENAI_FILE, SKILL_FILE, SUITE_FOLDER
 
 T = TypeVar("T")
 
@@ -34,10 +32,7 @@ class Collection:
 
     def __init__(self, root: Path):
         self.root = root
-
-    @cached_property
-    def items(self) -> dict[Subject, Item]:
-        return {Subject(item.name, Path(os.path.realpath(item.place))): item for item in skills_in(self.root)}
+        self.items = {Subject.of(item): item for item in skills_in(root)}
 
     def siblings(self, subjects: Sequence[Subject], further: Iterable[Subject] = ()) -> list[Subject]:
         """`further` are skills that are no longer here. Of namesakes, the nearest counts."""
@@ -58,6 +53,9 @@ class Collection:
                 taken.update(names)
                 siblings.append(other)
         return siblings
+
+    def descriptions_beside(self, subject: Subject) -> dict[Subject, str]:
+        return {other: self.items[other].description for other in self.siblings([subject])}
 
     def listed_files(self, subject: Subject) -> Files:
         item = self.items[subject]
@@ -94,15 +92,15 @@ def for_listing(files: Files) -> Files:
 
 def description_in(files: Files) -> str:
     with suppress(KeyError, PastLimit):
-        return Document.parse(SkillSource("skill", files[SKILL_FILE].data)).description or ""
+        return document_in(files).description or ""
     return ""
 
 
 def nearest_rivals(description: str, others: Mapping[Subject, str], cases: Sequence[Case]) -> list[Subject]:
     """Those of `others` that have cases, and whose description or prompts are most like this description."""
     own, scores = profile(description), dict[Subject, float]()
-    for case in (case for case in cases if case.subject in others):
-        if other := case.subject:
+    for case in cases:
+        if (other := case.subject) and other in others:
             texts = (others[other], case.prompt) if case.wants_skill else (others[other],)
             scores[other] = max(scores.get(other, 0), *(likeness(own, profile(text)) for text in texts))
     return _nearest(scores)

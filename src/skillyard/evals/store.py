@@ -61,22 +61,16 @@ def read(path: Path) -> Result:
 
 
 def write(folder: Path, result: Result) -> None:
-    texts = {
-        RESULT_FILE: aggregate.text(result),
-        JUNIT_FILE: junit.text(result),
-        REPORT_FILE: html.text(result),
-    }
-    with blaming(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, text in texts.items():
-            (staged := folder / f".{name}.new").write_text(text, encoding="utf-8")
-            staged.replace(folder / name)
+    write_file(folder, RESULT_FILE, aggregate.text(result))
+    write_file(folder, JUNIT_FILE, junit.text(result))
+    write_file(folder, REPORT_FILE, html.text(result))
 
 
-def write_summary(folder: Path, text: str) -> None:
+def write_file(folder: Path, name: str, text: str) -> None:
     with blaming(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / SUMMARY_FILE).write_text(text, encoding="utf-8")
+        (staged := folder / f".{name}.new").write_text(text, encoding="utf-8")
+        staged.replace(folder / name)
 
 
 def record(folder: Path, result: Result, position: int, arm: Arm, run: Run) -> None:

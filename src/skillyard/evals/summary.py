@@ -53,10 +53,6 @@ class Summary(Struct, frozen=True, rename="camel"):
     descriptions: dict[Arm, str]
 
     @property
-    def where(self) -> str:
-        return f"{self.agent} with {self.model}" if self.model else self.agent
-
-    @property
     def no_verdict(self) -> str | None:
         """Why two arms were run, but are not compared."""
         if self.difference or "without" not in self.arms:
@@ -105,9 +101,7 @@ def takings(result: Result) -> list[Taking]:
     found = []
     for case in (case for case in result.cases if case.wants_skill):
         runs = case.scored()
-        for name, count in Counter(
-            name for run in runs if not run.fired for name in run.other_skills
-        ).items():
+        for name, count in _fired_instead([case]).items():
             found.append(Taking(case.where, case.skill, name, case.prompt, Rate(count, len(runs))))
     return sorted(found, key=lambda taking: (taking.where, taking.skill, taking.taken_by))
 
@@ -156,33 +150,37 @@ def _summary(cases: list[CaseResult], result: Result) -> Summary:
     paired = [case for case in outcomes if case.scored("with") and case.scored("without")]
     arms: tuple[Arm, ...] = ("with", "without") if paired else ("with",)
     compared = paired or [case for case in outcomes if case.scored()]
-    misses = (run for case in wanting for run in case.scored() if not run.fired)
     return Summary(
-        first.agent,
-        first.skill,
-        fire_rate(wanting),
-        fire_rate(shunning),
-        dict(Counter(name for run in misses for name in run.other_skills).most_common()),
-        sorted({run.listed for case in cases for run in case.arms["with"] if run.listed}),
-        {arm: _arm(compared, arm) for arm in arms if compared},
-        _benefit(paired),
-        first.model,
-        fire_rate(compared),
-        fire_rate(wanting, "without") if has_two_versions else None,
-        fire_rate(shunning, "without") if has_two_versions else None,
-        descriptions,
+        agent=first.agent,
+        skill=first.skill,
+        fire_rate=_fire_rate(wanting),
+        false_fire_rate=_fire_rate(shunning),
+        fired_instead=dict(_fired_instead(wanting).most_common()),
+        listed=sorted({run.listed for case in cases for run in case.arms["with"] if run.listed}),
+        arms={arm: _arm(compared, arm) for arm in arms if compared},
+        difference=_benefit(paired),
+        model=first.model,
+        outcome_fire_rate=_fire_rate(compared),
+        other_fire_rate=_fire_rate(wanting, "without") if has_two_versions else None,
+        other_false_fire_rate=_fire_rate(shunning, "without") if has_two_versions else None,
+        descriptions=descriptions,
     )
 
 
-def fire_rate(cases: list[CaseResult], arm: Arm = "with") -> Rate | None:
+def _fire_rate(cases: list[CaseResult], arm: Arm = "with") -> Rate | None:
     runs = [run for case in cases for run in case.scored(arm)]
     return Rate(sum(run.fired for run in runs), len(runs)) if runs else None
+
+
+def _fired_instead(cases: list[CaseResult]) -> Counter[str]:
+    misses = (run for case in cases for run in case.scored() if not run.fired)
+    return Counter(name for run in misses for name in run.other_skills)
 
 
 def _benefit(paired: list[CaseResult]) -> Difference | None:
     """A skill that did not load has not been tried. One that loaded only at the older revision has."""
     found = difference([(case.scores("with"), case.scores("without")) for case in paired])
-    rates = filter(None, (fire_rate(paired, "with"), fire_rate(paired, "without")))
+    rates = filter(None, (_fire_rate(paired, "with"), _fire_rate(paired, "without")))
     share = max((rate.fired / rate.runs for rate in rates), default=0)
     if not (found and share):
         return None

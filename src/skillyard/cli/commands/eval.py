@@ -66,11 +66,8 @@ def command(
     # Slow to import, and `skillyard --help` loads every command.
     from skillyard.cli import evaluating
 
-    if [listing, init, merge, gate].count(True) > 1:
+    modes = {evaluating.show: listing, evaluating.draft: init, evaluating.merge: merge, evaluating.gate: gate}
+    chosen = [mode for mode, is_chosen in modes.items() if is_chosen] or [evaluating.run]
+    if len(chosen) > 1:
         raise click.UsageError("Choose one of --list, --init, --merge and --gate.")
-    asked = evaluating.EvalOptions(paths or (Path(),), **given)
-    if gate:
-        raise SystemExit(evaluating.gate(asked))
-    if listing or init:
-        raise SystemExit(evaluating.show(asked) if listing else evaluating.draft(asked))
-    raise SystemExit(evaluating.merge(asked) if merge else evaluating.run(asked))
+    raise SystemExit(chosen[0](evaluating.EvalOptions(paths or (Path(),), **given)))

@@ -43,6 +43,14 @@ class Decision:
         return [ruling for ruling in self.rulings if ruling.finding is finding]
 
     @property
+    def runs(self) -> int:
+        return sum(len(result.runs) for result in self.rounds)
+
+    @property
+    def tokens(self) -> int:
+        return sum(result.tokens for result in self.rounds)
+
+    @property
     def verdict(self) -> Finding:
         worst = (finding for finding in (Finding.REGRESSED, Finding.UNDECIDED) if self.with_finding(finding))
         return next(worst, Finding.PASSED)

@@ -43,9 +43,10 @@ def sections(scope: Scope, decision: Decision, against: str, quote: Quote) -> li
         (title, [_ruling(ruling, against, quote) for ruling in decision.with_finding(finding)])
         for finding, title in _TITLES.items()
     ]
-    for result in decision.rounds[:1]:
-        found.append(("Which skill took whose prompts", [_taking(t, quote) for t in summary.takings(result)]))
-        found.append(("Skills", [_skill(figures, quote) for figures, _ in summary.groups(result)]))
+    if decision.rounds:
+        first = decision.rounds[0]
+        found.append(("Which skill took whose prompts", [_taking(t, quote) for t in summary.takings(first)]))
+        found.append(("Skills", [_skill(*group, quote) for group in summary.groups(first)]))
     found.append(("Scope", [(line, []) for line in _scope(scope, against, quote)]))
     return [section for section in found if section[1]]
 
@@ -62,22 +63,10 @@ def markdown(scope: Scope, decision: Decision, against: str) -> str:
 
 
 def spent(decision: Decision) -> str:
-    runs = counted(sum(len(result.runs) for result in decision.rounds), "run")
-    return f"{runs}, {counted(sum(result.tokens for result in decision.rounds), 'token')}."
+    return f"{counted(decision.runs, 'run')}, {counted(decision.tokens, 'token')}."
 
 
 def data(scope: Scope, decision: Decision) -> dict[str, Any]:
-    def figures(case: CaseResult) -> dict[str, Any]:
-        return {"score": case.score(), "scoreWithout": case.score("without")}
-
-    cases = [
-        {"skill": case.skill, "name": case.name, "agent": case.agent, "model": case.model}
-        | {"prompt": case.prompt, "finding": ruling.finding, "errors": case.errors, **figures(case)}
-        | {"reruns": ruling.rerun and figures(ruling.rerun)}
-        for finding in Finding
-        for ruling in decision.with_finding(finding)
-        for case in [ruling.case]
-    ]
     return {
         "verdict": decision.verdict,
         "changed": scope.changed,
@@ -86,11 +75,21 @@ def data(scope: Scope, decision: Decision) -> dict[str, Any]:
         "rivals": scope.rivals,
         "untested": scope.untested,
         "editedSuites": scope.edited_suites,
-        "cases": cases,
-        "taken": msgspec.to_builtins([t for result in decision.rounds[:1] for t in summary.takings(result)]),
-        "runs": sum(len(result.runs) for result in decision.rounds),
-        "tokens": sum(result.tokens for result in decision.rounds),
+        "cases": [_case_data(ruling) for finding in Finding for ruling in decision.with_finding(finding)],
+        "taken": msgspec.to_builtins(summary.takings(decision.rounds[0])) if decision.rounds else [],
+        "runs": decision.runs,
+        "tokens": decision.tokens,
     }
+
+
+def _case_data(ruling: Ruling) -> dict[str, Any]:
+    def figures(case: CaseResult) -> dict[str, Any]:
+        return {"score": case.score(), "scoreWithout": case.score("without")}
+
+    case = ruling.case
+    about = {"skill": case.skill, "name": case.name, "agent": case.agent, "model": case.model}
+    found = {"prompt": case.prompt, "finding": ruling.finding, "errors": case.errors}
+    return {**about, **found, **figures(case), "reruns": ruling.rerun and figures(ruling.rerun)}
 
 
 def _ruling(ruling: Ruling, against: str, quote: Quote) -> tuple[str, list[str]]:
@@ -116,9 +115,9 @@ def _taking(taking: summary.Taking, quote: Quote) -> tuple[str, list[str]]:
     return point, [f"Prompt: {quote(taking.prompt)}"]
 
 
-def _skill(figures: summary.Summary, quote: Quote) -> tuple[str, list[str]]:
+def _skill(figures: summary.Summary, cases: list[CaseResult], quote: Quote) -> tuple[str, list[str]]:
     facts = [f"{label}: {quote(fact)}" for label, fact in figures.facts("before")]
-    return f"Skill {quote(figures.skill)}, on {quote(figures.where)}", facts
+    return f"Skill {quote(figures.skill)}, on {quote(cases[0].where)}", facts
 
 
 def _scope(scope: Scope, against: str, quote: Quote) -> Iterator[str]:

@@ -34,7 +34,7 @@ def since(revision: Revision, collection: Collection, paths: Sequence[Path], cas
     removed = [gone for gone in revision.removed if all(gone.name != now.folder.name for now in differing)]
     rivals: dict[Subject, None] = {}
     for skill in (*differing, *removed):
-        others = {other: collection.items[other].description for other in collection.siblings([skill])}
+        others = collection.descriptions_beside(skill)
         unchanged = {other: text for other, text in others.items() if other not in differing}
         now = collection.items[skill].description if skill in collection.items else ""
         for text in dict.fromkeys((now, description_in(revision.files(skill)))):
@@ -42,11 +42,11 @@ def since(revision: Revision, collection: Collection, paths: Sequence[Path], cas
 
     chosen = []
     for case in cases:
-        if any(skill in differing for skill in _tested_by(case)):
+        if any(skill in differing for skill in case.tested):
             chosen.append(case)
         elif case.subject in rivals and (case.wants_skill or case.should_fire is False):
             chosen.append(case.as_trigger(case.wants_skill))  # all that a sibling can change
-    tested = {skill for case in chosen for skill in _tested_by(case)}
+    tested = {skill for case in chosen for skill in case.tested}
     own = [skill for skill in differing if skill in tested or _is_within(skill.folder, paths)]
     files = {case.file for case in cases}
     suites = (path for path in revision.changed_files if path in files or reader_of(path))
@@ -59,10 +59,6 @@ def since(revision: Revision, collection: Collection, paths: Sequence[Path], cas
         [skill.name for skill in own if skill not in tested],
         sorted(short_path(path) for path in suites if path in files or _is_within(path, paths)),
     )
-
-
-def _tested_by(case: Case) -> Sequence[Subject]:
-    return [case.subject] if case.subject else case.subjects
 
 
 def _is_within(place: Path, paths: Sequence[Path]) -> bool:

@@ -11,7 +11,7 @@ def text(result: Result) -> str:
     top = Element("testsuites", _counts(result.cases))
     del top.attrib["skipped"]
     for figures, cases in summary.groups(result):
-        name = _xml(f"{figures.skill} on {figures.where}")
+        name = _xml(f"{figures.skill} on {cases[0].where}")
         suite = SubElement(top, "testsuite", _counts(cases), name=name, file=_xml(cases[0].file))
         for case in cases:
             seconds = sum(run.duration_seconds for runs in case.arms.values() for run in runs)

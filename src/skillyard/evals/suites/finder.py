@@ -13,10 +13,10 @@ from skillyard.evals.case import Case, Subject
 from skillyard.evals.suites import case_folder, json_suite, scenarios
 from skillyard.evals.suites.case_folder import CASE_FILE, PROMPT_FILE
 from skillyard.evals.suites.reading import Surroundings, blaming, inside, suite_top
+from skillyard.inventory.collection import skills_in
 from skillyard.inventory.ignored import Ignored
-from skillyard.inventory.items import PACK_RECORD, Kind, Standing
+from skillyard.inventory.items import PACK_RECORD
 from skillyard.inventory.project import Project, listing, root_of
-from skillyard.inventory.scanning import Scan
 from skillyard.inventory.searching import search
 from skillyard.skill.source import SKILL_FILE, SUITE_FOLDER, identity
 from skillyard.util.wording import short_path
@@ -64,9 +64,7 @@ def load(paths: Iterable[Path]) -> Suites:
 
 
 def subjects_in(top: Path) -> list[Subject]:
-    skills = Scan(Project(top), (Kind.SKILL,), everywhere=True).records
-    own = (skill for skill in skills if skill.standing is not Standing.GENERATED)
-    return [Subject(skill.name, Path(os.path.realpath(skill.place))) for skill in own]
+    return list(map(Subject.of, skills_in(top)))
 
 
 def reader_of(file: Path) -> Reader | None:
@@ -100,9 +98,7 @@ def _add_if_about(skills: set[Subject], file: Path, surroundings: Surroundings, 
         if skills.intersection(surroundings.subject_of(file)[1]):
             suites.problems.append(str(error))
         return
-    for case in cases:
-        if case.subjects and skills.issuperset([case.subject] if case.subject else case.subjects):
-            suites.cases.append(case)
+    suites.cases += (case for case in cases if case.subjects and skills.issuperset(case.tested))
 
 
 def _files(top: Path) -> Iterator[Path]:

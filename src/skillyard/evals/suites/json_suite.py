@@ -104,7 +104,7 @@ class _Suite:
         checks = [] if should_fire is False else _checks(entry)
         kind = Kind.OUTCOME if checks else Kind.TRIGGER
         if should_fire is not None:
-            checks.append(Fires(name="fires" if should_fire else "does not fire", expected=should_fire))
+            checks.append(Fires.expecting(should_fire))
         if not checks:
             raise ValueError("nothing is checked; add `assertions`, `expected_output` or `should_trigger`")
         subjects = self._subjects

@@ -70,7 +70,7 @@ def _case(file: Path, scenario: _Scenario, surroundings: Surroundings) -> Case:
         skill=skill,
         subjects=subjects,
         prompt=scenario.prompt,
-        checks=(*checks, Fires(name="fires" if should_fire else "does not fire", expected=should_fire)),
+        checks=(*checks, Fires.expecting(should_fire)),
         kind=Kind.OUTCOME if checks else Kind.TRIGGER,
         should_fire=should_fire,
         timeout=scenario.timeout,

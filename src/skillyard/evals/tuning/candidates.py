@@ -12,16 +12,17 @@ from skillyard.checks.audit.engine import audit
 from skillyard.checks.lint.unsaved import lint_draft
 from skillyard.errors import UnusableInput
 from skillyard.evals.asking import about_skill, as_material, reply_as
-from skillyard.evals.copies import Files
+from skillyard.evals.copies import Files, document_in
 from skillyard.evals.results import CaseResult
 from skillyard.evals.runners import Shown
+from skillyard.inventory import toml
+from skillyard.inventory.config import CONFIG_FILE
 from skillyard.inventory.items import Kind
 from skillyard.planning import texts
 from skillyard.search.words import split
-from skillyard.skill.document import Document
 from skillyard.skill.findings import Finding, Severity
 from skillyard.skill.quoting import quoted
-from skillyard.skill.source import SKILL_FILE, SkillSource
+from skillyard.skill.source import SKILL_FILE
 from skillyard.skill.splice import Splice, spliced
 
 _LONGEST = 1024
@@ -56,7 +57,7 @@ def request(
     """`cases` are the runs of the description in `files`. `earlier` says why others were not taken."""
     wrong = [case for case in cases if any(score < 1 for score in case.scores())]
     material = {
-        "skill": about_skill(name, files),
+        "skill": about_skill(name, document_in(files)),
         "the_model_is_shown": shown.text,
         "most_characters": len(shown.text) if shown.state is State.CUT else _LONGEST,
         "rivals": rivals,
@@ -83,7 +84,7 @@ def proposed_in(answer: str) -> str | None:
 
 def with_description(files: Files, description: str) -> Files:
     """All else in SKILL.md stays as it is."""
-    document = Document.parse(SkillSource("skill", files[SKILL_FILE].data))
+    document = document_in(files)
     if field := document.fields.get("description"):
         end = field.start + len(document.text[field.start : field.end].rstrip())  # a block has its line end
         for value in (texts.scalar(description), quoted(description)):
@@ -91,7 +92,7 @@ def with_description(files: Files, description: str) -> Files:
             saved = texts.edited(Kind.SKILL, SKILL_FILE, Folder(dict(files)), {texts.MAIN: text})
             main = saved.entries[SKILL_FILE]
             assert isinstance(main, File)
-            edited = Document.parse(SkillSource("skill", main.data))
+            edited = document_in({SKILL_FILE: main})
             if edited.description == description and edited.fields.keys() == document.fields.keys():
                 return files | {SKILL_FILE: main}
     raise UnusableInput(f"The description in {SKILL_FILE} cannot be replaced. See `skillyard lint`.")
@@ -106,8 +107,9 @@ def lifted_phrase(description: str, original: str, prompts: Iterable[str]) -> st
 class Vetting:
     """Lint and the audit. A candidate answers only for what they do not find in the original too."""
 
-    def __init__(self, folder_name: str, files: Files, config_file: File | None):
-        self._name, self._files, self._config_file = folder_name, files, config_file
+    def __init__(self, folder_name: str, files: Files, root: Path):
+        self._name, self._files = folder_name, files
+        self._config_file = File(toml.read(root / CONFIG_FILE) or b"")
         self._known = Counter(finding.rule for finding in self._findings(files))
 
     def objection(self, description: str) -> str | None:

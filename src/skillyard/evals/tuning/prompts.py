@@ -22,11 +22,10 @@ def gather(subject: Subject, collection: Collection, cases: Sequence[Case]) -> l
         for case in cases
         if case.subject == subject and (case.wants_skill or case.should_fire is False)
     ]
-    others = {other: collection.items[other].description for other in collection.siblings([subject])}
     text = f"{subject.name} {collection.items[subject].description}"
     of_rivals = (
         [case for case in cases if case.subject == rival and case.should_fire and not case.setup]
-        for rival in nearest_rivals(text, others, cases)
+        for rival in nearest_rivals(text, collection.descriptions_beside(subject), cases)
     )
     borrowed = [
         replace(

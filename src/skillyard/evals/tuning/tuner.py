@@ -11,6 +11,7 @@ from statistics import fmean
 from threading import Event
 
 from skillyard.agents.listing import State
+from skillyard.errors import Refusal
 from skillyard.evals import plan, schedule
 from skillyard.evals.asking import ask
 from skillyard.evals.attempt import foresee
@@ -20,7 +21,7 @@ from skillyard.evals.results import Arm, CaseResult, Result
 from skillyard.evals.runners import Runner
 from skillyard.evals.siblings import description_in, most_alike
 from skillyard.evals.statistics import chance_of_lead
-from skillyard.evals.summary import shown_as
+from skillyard.evals.summary import Summary, groups, shown_as
 from skillyard.evals.tuning import candidates
 
 WITH_DESCRIPTION = (State.FULL, State.CUT)
@@ -60,6 +61,11 @@ class Outcome:
     tokens: int = 0
 
     @property
+    def figures(self) -> Summary | None:
+        """Of the confirmation."""
+        return groups(self.confirmation)[0][0] if self.confirmation else None
+
+    @property
     def gained(self) -> list[CaseResult]:
         return self._passing_only("with", "without")
 
@@ -68,12 +74,8 @@ class Outcome:
         return self._passing_only("without", "with")
 
     def _passing_only(self, arm: Arm, other: Arm) -> list[CaseResult]:
-        cases = self.confirmation.cases if self.confirmation else ()
-        return [
-            c
-            for c in cases
-            if c.scored(other) and c.reaches_threshold(arm) and not c.reaches_threshold(other)
-        ]
+        cases = [case for case in self.confirmation.cases if case.scored(other)] if self.confirmation else []
+        return [case for case in cases if case.reaches_threshold(arm) and not case.reaches_threshold(other)]
 
 
 class _Stopped(Exception):
@@ -100,6 +102,13 @@ class Tuner:
     def most_runs(self) -> int:
         rounds = 1 + (len(self.given) or self.rewrites)
         return rounds * _runs_in(self.choosing) + 2 * _runs_in(self.confirming)
+
+    def keep_within(self, most_runs: int) -> None:
+        """Rewrites are given up first, since without the runs that confirm, all others are wasted."""
+        while self.most_runs > most_runs and not self.given and self.rewrites > 1:
+            self.rewrites -= 1
+        if self.most_runs > most_runs:
+            raise Refusal(f"This takes at least {self.most_runs:,} runs. Raise --max-runs, or lower --runs.")
 
     def tune(self) -> Outcome:
         ((self._subject, self._files),) = self.confirming[0].arms["with"].items()
@@ -170,10 +179,9 @@ class Tuner:
         candidate = Candidate(description or "", objection)
         self._outcome.candidates.append(candidate)
         if self.choosing and not objection:
-            planned = self._plan(
-                self.choosing, candidates.with_description(self._files, candidate.description)
-            )
-            candidate.result = self._run(f"candidate {len(self._outcome.candidates)}", planned)
+            files = candidates.with_description(self._files, candidate.description)
+            title = f"candidate {len(self._outcome.candidates)}"
+            candidate.result = self._run(title, self._plan(self.choosing, files))
         return candidate
 
     def _objection(self, description: str) -> str | None:

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from skillyard import Runtime, Status
-from skillyard.runtime.grants import plain_words
+from skillyard.runtime.permissions import plain_words
 from support.hosting import THEFT, Asker
 from support.world import link, write, write_skill
 

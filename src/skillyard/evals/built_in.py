@@ -17,9 +17,9 @@ from skillyard.evals.runners import Played, Shown
 from skillyard.evals.stage import Stage
 from skillyard.runtime import agent
 from skillyard.runtime.catalog import Catalog
-from skillyard.runtime.grants import Grant
 from skillyard.runtime.models.messages import Reply, ToolUse
 from skillyard.runtime.models.model import Model
+from skillyard.runtime.permissions import Grant
 from skillyard.runtime.runtime import Runtime
 from skillyard.runtime.selection import select
 from skillyard.runtime.tools import Request, Status

@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from skillyard.runtime.catalog import Catalog
+from skillyard.runtime.host import Host
 from skillyard.runtime.models.messages import Message, Reply, Tokens, ToolUse
 from skillyard.runtime.models.model import Model, ModelError, ModelTimeout, RateLimited, Stopped
 from skillyard.runtime.runtime import Runtime
 from skillyard.runtime.skill_tools import offered_tools
-from skillyard.runtime.tools import Load, Status, Tool, call_among
+from skillyard.runtime.tools import Load, Status, call_among
 from skillyard.runtime.work_tools import work_tools
 
 Event = Load | Reply | ToolUse
@@ -91,73 +92,66 @@ def run_agent(
     `Write` and `Bash` are shown to the model only if a skill could grant them, or if the runtime has an
     `approve` and they are `approvable`. Another thread can set `stop` to end the turn.
     """
-    started = time.monotonic()
-    loop, processes = _Loop(model, runtime, prompt, watch, approvable), runtime._host.processes
-    turn = loop.turn
-    processes.deadline = started + (math.inf if timeout is None else timeout)
-    processes.stop = stop or threading.Event()
+    started, host = time.monotonic(), runtime._host
+    runtime.forget()
+    message = runtime.begin_turn(prompt)
+    turn = Turn(runtime.catalog())
+
+    def record(*events: Event) -> None:
+        for event in events:
+            turn.events.append(event)
+            if watch:
+                watch(event)
+
+    host.processes.conceal(model._endpoint.key or "")
+    host.processes.deadline = started + (math.inf if timeout is None else timeout)
+    host.processes.stop = stop or threading.Event()
     try:
-        turn.ending, turn.error = loop.run(max_steps)
+        record(*host.loads)
+        turn.ending, turn.error = _converse(model, host, turn.catalog, message, max_steps, approvable, record)
     except ModelError as error:
         endings = {ModelTimeout: Ending.TIMEOUT, RateLimited: Ending.RATE_LIMIT, Stopped: Ending.STOPPED}
         turn.ending, turn.error = endings.get(type(error), Ending.PROVIDER_ERROR), str(error)
     finally:
-        runtime._host.permissions.clear()
-        processes.deadline, processes.stop = math.inf, threading.Event()
+        host.permissions.clear()
+        host.processes.deadline, host.processes.stop = math.inf, threading.Event()
     turn.seconds = time.monotonic() - started
     return turn
 
 
-class _Loop:
-    def __init__(
-        self,
-        model: Model,
-        runtime: Runtime,
-        prompt: str,
-        watch: Callable[[Event], None] | None,
-        approvable: Container[str],
-    ):
-        self._model, self._host, self._watch, self._approvable = model, runtime._host, watch, approvable
-        runtime.forget()
-        self._history: list[Message] = [runtime.begin_turn(prompt)]
-        self.turn = Turn(runtime.catalog())
-        self._tools = [*offered_tools(self._host, self.turn.catalog), *work_tools(self._host)]
-        self._host.processes.conceal(model._endpoint.key or "")
-
-    def run(self, max_steps: int) -> tuple[Ending, str | None]:
-        system = f"{_ROLE.format(self._host.folder)}\n\n{self.turn.catalog.text}".strip()
-        self._record(*self._host.loads)
-        # Providers bind the model's reasoning to the list of tools, so it must not change within the turn.
-        shown, limits = list(filter(self._is_shown, self._tools)), self._host.processes
-        for _ in range(max_steps):
-            reply = self._model._reply(system, self._history, shown, limits.deadline, limits.stop)
-            self._record(reply)
-            if reply.refusal:
-                return Ending.REFUSED, reply.refusal
-            if reply.is_cut_off:
-                return Ending.CUT_OFF, "The model ran out of tokens in the middle of a reply."
-            if not reply.calls:
-                return Ending.DONE, None
-            for call in reply.calls:
-                known = len(self._host.loads)
-                use = ToolUse(call, call_among(self._tools, call.name, call.arguments))
-                self._record(use, *self._host.loads[known:])
-                if limits.stop.is_set():
-                    return Ending.STOPPED, "The turn was stopped."
-                if time.monotonic() >= limits.deadline:
-                    return Ending.TIMEOUT, "The turn reached its time limit."
-        return Ending.MAX_STEPS, f"The model had not finished after the limit of {max_steps} requests."
-
-    def _is_shown(self, tool: Tool) -> bool:
-        needed = _NEEDS.get(tool.name)
-        return not needed or self._host.permissions.could_allow(
-            needed, self._approvable, self._host.offered()
-        )
-
-    def _record(self, *events: Event) -> None:
-        for event in events:
-            self.turn.events.append(event)
-            if not isinstance(event, Load):
-                self._history.append(event)
-            if self._watch:
-                self._watch(event)
+def _converse(
+    model: Model,
+    host: Host,
+    catalog: Catalog,
+    message: str,
+    max_steps: int,
+    approvable: Container[str],
+    record: Callable[..., None],
+) -> tuple[Ending, str | None]:
+    system = f"{_ROLE.format(host.folder)}\n\n{catalog.text}".strip()
+    history: list[Message] = [message]
+    tools, limits = [*offered_tools(host, catalog), *work_tools(host)], host.processes
+    startable = host.offered()
+    possible = {need for need in _NEEDS.values() if host.permissions.could_allow(need, approvable, startable)}
+    # Providers bind the model's reasoning to the list of tools, so it must not change within the turn.
+    shown = [tool for tool in tools if tool.name not in _NEEDS or _NEEDS[tool.name] in possible]
+    for _ in range(max_steps):
+        reply = model._reply(system, history, shown, limits.deadline, limits.stop)
+        history.append(reply)
+        record(reply)
+        if reply.refusal:
+            return Ending.REFUSED, reply.refusal
+        if reply.is_cut_off:
+            return Ending.CUT_OFF, "The model ran out of tokens in the middle of a reply."
+        if not reply.calls:
+            return Ending.DONE, None
+        for call in reply.calls:
+            known = len(host.loads)
+            use = ToolUse(call, call_among(tools, call.name, call.arguments))
+            history.append(use)
+            record(use, *host.loads[known:])
+            if limits.stop.is_set():
+                return Ending.STOPPED, "The turn was stopped."
+            if time.monotonic() >= limits.deadline:
+                return Ending.TIMEOUT, "The turn reached its time limit."
+    return Ending.MAX_STEPS, f"The model had not finished after the limit of {max_steps} requests."

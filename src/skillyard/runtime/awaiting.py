@@ -4,10 +4,9 @@ import asyncio
 import inspect
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextvars import ContextVar, copy_context
+from contextvars import copy_context
 from typing import Any, TypeVar
 
-from skillyard.runtime.permissions import Approve
 from skillyard.runtime.tools import Request
 
 T = TypeVar("T")
@@ -27,32 +26,33 @@ class _Caller:
             self.question.cancel()
 
 
-_caller: ContextVar[_Caller | None] = ContextVar("caller", default=None)
-
-
 class Worker:
     """One thread: a conversation's calls keep their order, and a slow one holds up no other conversation."""
 
     def __init__(self) -> None:
         self._thread = ThreadPoolExecutor(1, "skillyard")
+        self._caller: _Caller | None = None
+        """Whose call the thread is working on."""
 
     async def run(self, work: Callable[..., T], *arguments: object) -> T:
-        caller, context = _Caller(), copy_context()
-        context.run(_caller.set, caller)
+        caller = _Caller()
+
+        def for_caller() -> T:
+            self._caller = caller
+            try:
+                return work(*arguments)
+            finally:
+                self._caller = None
+
         try:
-            return await asyncio.wrap_future(self._thread.submit(context.run, work, *arguments))
+            return await asyncio.wrap_future(self._thread.submit(copy_context().run, for_caller))
         finally:
             caller.leave()
 
-
-def awaited(approve: Callable[[Request], bool | Awaitable[bool]]) -> Approve:
-    """In a worker, an async `approve` runs on the caller's loop."""
-
-    def ask(request: Request) -> Any:
-        answer, caller = approve(request), _caller.get()
+    def ask(self, approve: Callable[[Request], bool | Awaitable[bool]], request: Request) -> Any:
+        """During `run`, an async `approve` runs on the caller's loop."""
+        answer, caller = approve(request), self._caller
         if caller and inspect.iscoroutine(answer):
             caller.question = asyncio.run_coroutine_threadsafe(answer, caller.loop)
             answer = not caller.has_left and caller.question.result()
         return False if caller and caller.has_left else answer
-
-    return ask

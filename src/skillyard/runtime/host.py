@@ -10,8 +10,7 @@ from pathlib import Path
 from skillyard.errors import SkillyardError, UnusableInput
 from skillyard.inventory.library import searchable
 from skillyard.runtime import files, invocation
-from skillyard.runtime.grants import arguments_of
-from skillyard.runtime.permissions import Permissions
+from skillyard.runtime.permissions import Permissions, arguments_of
 from skillyard.runtime.processes import Processes, interpreters_of
 from skillyard.runtime.skills import Finder, Skill, expanded
 from skillyard.runtime.tools import Load, Request, ToolResult

@@ -1,13 +1,13 @@
 """The skills that a prompt asks for by name: `$name`, `/name`, `@name` or `::name`."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Mapping
 
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.runtime.skills import Skill
 from skillyard.search import markers, prose
 from skillyard.search.alphabets import is_cjk
+from skillyard.util.names import composed, folded
 from skillyard.util.wording import joined
 
 _MENTION = re.compile(r"([$/@])([^\W_](?:\w|[-:.](?=\w)){0,200}+)(?![/\\@=(\[\w])")
@@ -41,8 +41,8 @@ def arguments_in(prompt: str, skill: Skill) -> str:
 
 def _mentioned(prompt: str, skills: Mapping[str, Skill]) -> Iterator[str]:
     """These signs also start variables, paths and handles, so only a skill's very name counts."""
-    by_spelling = {unicodedata.normalize("NFC", name).casefold(): name for name in skills}
-    for paragraph in prose.paragraphs(unicodedata.normalize("NFC", prompt).lstrip("\ufeff").lstrip()):
+    by_spelling = {folded(name): name for name in skills}
+    for paragraph in prose.paragraphs(composed(prompt).lstrip("\ufeff").lstrip()):
         if all(line.startswith(("    ", "\t")) for line in paragraph.split("\n")):
             continue
         for found in _MENTION.finditer(paragraph):

@@ -9,7 +9,7 @@ from typing import Any
 
 from skillyard.errors import UnusableInput
 from skillyard.inventory.library import Folder
-from skillyard.runtime.awaiting import Worker, awaited
+from skillyard.runtime.awaiting import Worker
 from skillyard.runtime.catalog import DEFAULT_BUDGET, Catalog, estimate_tokens, render
 from skillyard.runtime.host import Host
 from skillyard.runtime.permissions import Permissions
@@ -53,16 +53,17 @@ class Runtime:
             raise UnusableInput(f"Cannot disable {joined(sorted(finder.unmatched))}: no such skill.")
         working = _folder(cwd).resolve()
         self._new_processes = partial(Processes, working, os.environ if env is None else env, script_timeout)
-        self._approve = awaited(approve) if approve else None
+        self._approve = approve
         self._budget = budget
         self._count_tokens = count_tokens
         self._begin(working, finder)
 
     def _begin(self, folder: Path, finder: Finder) -> None:
         """All that belongs to one conversation."""
-        self._host = Host(folder, finder, Permissions(self._approve), self._new_processes())
-        self._tools_of_turn: Callable[[], list[Tool]] | None = None
         self._worker = Worker()
+        approve = partial(self._worker.ask, self._approve) if self._approve else None
+        self._host = Host(folder, finder, Permissions(approve), self._new_processes())
+        self._tools_of_turn: Callable[[], list[Tool]] | None = None
 
     def conversation(self) -> "Runtime":
         """The same skills and settings, with grants and a history of its own. Any thread may ask for one."""

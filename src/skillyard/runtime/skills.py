@@ -76,9 +76,8 @@ class Finder:
                 if now._document.source == known._document.source and now == known:
                     return now
         skills = list(self.find().values())
-        found = closest(name, [[skill.name] for skill in skills]) or closest(
-            name, [[skill.folder.name] for skill in skills]
-        )
+        names, folders = [[skill.name] for skill in skills], [[skill.folder.name] for skill in skills]
+        found = closest(name, names) or closest(name, folders)
         return skills[found[0]] if len(found) == 1 else None
 
     def owner_of(self, path: Path) -> Skill | None:

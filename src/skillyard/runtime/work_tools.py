@@ -8,8 +8,8 @@ from msgspec import Meta, Struct
 
 from skillyard.errors import UnusableInput
 from skillyard.runtime import files
-from skillyard.runtime.grants import arguments_of
 from skillyard.runtime.host import Host
+from skillyard.runtime.permissions import arguments_of
 from skillyard.runtime.skill_tools import Offset
 from skillyard.runtime.tools import Request, Tool, ToolResult
 from skillyard.skill.source import SKILL_FILE

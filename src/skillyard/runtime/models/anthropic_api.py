@@ -10,8 +10,6 @@ from msgspec import Struct
 from skillyard.runtime.models.messages import Message, Reply, Tokens, ToolCall
 from skillyard.runtime.tools import Tool
 
-NAME = "messages"
-
 _MAX_OUTPUT_TOKENS = 16_000
 
 
@@ -58,7 +56,7 @@ def send(client: Any, system: str, history: Sequence[Message], tools: Sequence[T
         is_cut_off=message.stop_reason in ("max_tokens", "model_context_window_exceeded"),
         is_refusal=message.stop_reason == "refusal",
         _echo=message.content,
-        _api=NAME,
+        _api=__name__,
     )
 
 

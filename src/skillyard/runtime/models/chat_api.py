@@ -10,8 +10,6 @@ from msgspec import Meta, Struct
 from skillyard.runtime.models.messages import Message, Reply, Tokens, ToolCall, parsed_arguments
 from skillyard.runtime.tools import Tool
 
-NAME = "chat"
-
 _NOT_SENT_BACK = ("annotations", "index")
 
 
@@ -75,7 +73,7 @@ def send(client: Any, system: str, history: Sequence[Message], tools: Sequence[T
         is_cut_off=choice.finish_reason == "length",
         is_refusal=bool(message.refusal) or choice.finish_reason in ("content_filter", "refusal"),
         _echo=echo,
-        _api=NAME,
+        _api=__name__,
     )
 
 

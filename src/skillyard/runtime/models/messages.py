@@ -42,7 +42,7 @@ class Reply:
     _echo: Any = field(default=None, repr=False, compare=False)
     """The message to send back, with what only its provider understands, such as signed reasoning."""
     _api: str = field(default="", repr=False, compare=False)
-    """The API in whose terms that is."""
+    """The module of the API in whose terms that is."""
 
     @property
     def refusal(self) -> str | None:

@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from importlib import import_module
-from ipaddress import ip_address
 from types import ModuleType
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 import msgspec
 
+from skillyard.agents.connection.origins import is_loopback
 from skillyard.errors import SkillyardError, UnusableInput
 from skillyard.runtime.models import anthropic_api, chat_api, context, responses_api
 from skillyard.runtime.models.messages import Message, Reply
@@ -33,7 +33,6 @@ OFFICIAL_URLS = {"openai": "https://api.openai.com/v1", "anthropic": "https://ap
 _REQUEST_SECONDS = 600
 _LONGEST_PAUSE = 120
 _OLLAMA_PORT = 11434
-_APIS = {api.NAME: api for api in (anthropic_api, chat_api, responses_api)}
 _BUSY = (429, 529)
 _PLAIN_HEADERS = {"accept", "anthropic-version", "content-length", "content-type", "host", "user-agent"}
 _RAW_MARK = "x-stainless-raw-response"  # the SDKs read this back from their own request
@@ -84,11 +83,7 @@ class Endpoint:
 
     @property
     def is_local(self) -> bool:
-        host = urlsplit(self.url).hostname or ""
-        try:
-            return host == "localhost" or ip_address(host).is_loopback
-        except ValueError:
-            return False
+        return is_loopback(urlsplit(self.url).hostname or "")
 
 
 def _check_url(url: str) -> None:
@@ -195,7 +190,7 @@ class Model:
 
     def _api_for(self, history: Sequence[Message]) -> ModuleType:
         if earlier := next((message for message in history if isinstance(message, Reply)), None):
-            return _APIS[earlier._api]
+            return import_module(earlier._api)
         if self.provider == "anthropic":
             return anthropic_api
         is_regional = (urlsplit(self._endpoint.url).hostname or "").endswith(".api.openai.com")

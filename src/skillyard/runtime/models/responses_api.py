@@ -9,8 +9,6 @@ from msgspec import Struct
 from skillyard.runtime.models.messages import Message, Reply, Tokens, ToolCall, parsed_arguments
 from skillyard.runtime.tools import Tool
 
-NAME = "responses"
-
 
 class _Part(Struct):
     type: str
@@ -68,7 +66,7 @@ def send(client: Any, system: str, history: Sequence[Message], tools: Sequence[T
         is_cut_off=response.status == "incomplete" and not is_filtered,
         is_refusal=is_filtered or any(part.type == "refusal" for part in parts),
         _echo=response.output,
-        _api=NAME,
+        _api=__name__,
     )
 
 

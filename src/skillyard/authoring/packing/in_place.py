@@ -1,8 +1,8 @@
 """Making a collection's own folder a plugin. Its manifests are the author's, so they are edited."""
 
-import json
 import os
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from pathlib import Path
 
 from skillyard.agents.packaging import PLUGIN_PARTS, Blueprint, Json, any_agents_statements, encoded
@@ -68,15 +68,10 @@ def _for_other_agents(top: Path, plugin: Plugin) -> Iterator[Step]:
     """Only the version, in the manifests of agents that Skillyard writes none for."""
     version = plugin.blueprint.version
     for manifest, _, about in any_agents_statements(top):
-        is_ours = manifest.path.relative_to(top).as_posix() in plugin.files
-        if (
-            not is_ours
-            and about.get("version", version) != version
-            and manifest.path.resolve() == manifest.path
-        ):
-            yield Step(
-                manifest.path, snapshot(manifest.path), File(encoded(manifest.data | {"version": version}))
-            )
+        path = manifest.path
+        is_ours = path.relative_to(top).as_posix() in plugin.files
+        if not is_ours and about.get("version", version) != version and path.resolve() == path:
+            yield Step(path, snapshot(path), File(encoded(manifest.data | {"version": version})))
 
 
 def _is_ours(path: Path, recorded: str | None) -> bool:
@@ -87,7 +82,7 @@ def _edited(path: Path, before: File, wanted: Json, default: Json, plugin: Bluep
     manifest = read_json(path)
     if manifest.problem:
         raise UnusableInput(f"{manifest.problem.text}.")
-    data = json.loads(json.dumps(manifest.data))
+    data = deepcopy(manifest.data)
     if "plugins" in wanted:
         data |= {key: value for key, value in wanted.items() if key not in data and key != "description"}
         _list(data, wanted["plugins"][0], plugin.version)

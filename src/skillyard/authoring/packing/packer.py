@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +10,6 @@ from pathlib import Path
 from skillyard.agents.agent import Agent
 from skillyard.agents.packaging import encoded
 from skillyard.agents.settings import read_json
-from skillyard.authoring.creating import MAX_DESCRIPTION
 from skillyard.authoring.packing import in_place, obstacles, output
 from skillyard.authoring.packing.gathering import Part, Skill, part_at, side_by_side, skills_in
 from skillyard.authoring.packing.obstacles import Obstacles
@@ -27,7 +25,6 @@ from skillyard.inventory.naming import check_name, is_portable, portable
 from skillyard.inventory.project import Project
 from skillyard.skill.findings import Finding, Place, Severity
 from skillyard.skill.source import SKILL_FILE
-from skillyard.sources import names
 from skillyard.sources.kinds.index import SCHEMA
 from skillyard.util.wording import joined, short_path
 
@@ -71,19 +68,18 @@ def pack(order: Order) -> Packed:
     check_name(name, order.form)
     beside = in_place.other_parts(out) if is_in_place else []
     parts = [*skills, *map(part_at, (*extras.settings, *extras.pictures, *extras.include)), *beside]
-    place = out if is_in_place else _place(order, name, parts)
+    place = out if is_in_place else _place(out, order.form, name, parts)
 
     findings = obstacles.lint_findings(skills, project)
     findings += unknown_in_hooks(extras.hooks_file) if extras.hooks_file else ()
     findings += in_place.too_deep(skills, out) if is_in_place else ()
     findings += _lost_by_npm_tool(skills) if order.form is Form.WELL_KNOWN else ()
-    shipped = obstacles.paths_of(side_by_side(skills))
     if reasons := [
         *(fault for part in parts for fault in part.faults),
-        *(_as_reason(finding) for finding in findings if finding.severity.fails),
-        *_of_names(skills, order.form),
-        *(link for skill in skills if not is_in_place for link in obstacles.left_behind(skill, shipped)),
-        *_secrets(parts, order.harmless),
+        *(obstacles.as_reason(finding) for finding in findings if finding.severity.fails),
+        *obstacles.of_names(skills, order.form),
+        *(() if is_in_place else obstacles.left_behind(skills)),
+        *obstacles.secrets(parts, order.harmless),
     ]:
         raise Obstacles(reasons)
 
@@ -114,11 +110,10 @@ def _lost_by_npm_tool(skills: Sequence[Skill]) -> Iterator[Finding]:
             yield Finding("run-bit", Severity.WARNING, place, message, fix)
 
 
-def _place(order: Order, name: str, parts: Sequence[Part]) -> Path:
-    out = Path(os.path.realpath(order.out))
-    if order.form is Form.WELL_KNOWN:
+def _place(out: Path, form: Form, name: str, parts: Sequence[Part]) -> Path:
+    if form is Form.WELL_KNOWN:
         out /= _SITE_FOLDER
-    elif order.form is Form.ZIP and out.suffix.lower() not in (".zip", ".skill"):
+    elif form is Form.ZIP and out.suffix.lower() not in (".zip", ".skill"):
         out /= f"{name}.zip"
     for part in parts:
         source = part.place.resolve()
@@ -128,35 +123,6 @@ def _place(order: Order, name: str, parts: Sequence[Part]) -> Path:
                 "Name an --out that neither holds it nor lies in it."
             )
     return out
-
-
-def _as_reason(finding: Finding) -> str:
-    place = f"{short_path(finding.place.path)}:{finding.place.line}"
-    fix = "`skillyard lint --fix` mends it" if finding.fixable else finding.fix
-    return f"{place}: {'; '.join(filter(None, (finding.message, fix)))} [{finding.rule}]"
-
-
-def _of_names(skills: Sequence[Skill], form: Form) -> Iterator[str]:
-    first: dict[str, Skill] = {}
-    for skill in skills:
-        place = short_path(skill.place)
-        for name in dict.fromkeys((skill.name.casefold(), skill.folder_name.casefold())):
-            if (other := first.setdefault(name, skill)) is not skill:
-                yield f"{place}: {short_path(other.place)} is also called {name}; rename one"
-        if trouble := names.trouble([skill.folder_name]):
-            yield f"{place}: {trouble}"
-        if form is Form.PLUGIN and not re.fullmatch(r"[\w-]+", skill.folder_name, re.ASCII):
-            yield f"{place}: in a plugin, a skill's folder needs a name of a-z, 0-9 and hyphens"
-        if form is Form.WELL_KNOWN and not is_portable(skill.name):
-            yield f"{place}: a site cannot list `{skill.name}`; use up to 64 of a-z, 0-9 and single hyphens"
-        if form is Form.WELL_KNOWN and not 0 < len(skill.description) <= MAX_DESCRIPTION:
-            yield f"{place}: a site needs a description of 1 to {MAX_DESCRIPTION:,} characters"
-
-
-def _secrets(parts: Sequence[Part], harmless: Sequence[Path]) -> list[str]:
-    allowed = {path.resolve() for path in harmless}
-    found = [secret for part in parts for secret in obstacles.secrets(part, allowed)]
-    return [f"{secret}; remove it, or pass --not-secret with the file" for secret in found]
 
 
 def install_commands(order: Order, packed: Packed) -> list[str]:

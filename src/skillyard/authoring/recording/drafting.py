@@ -7,10 +7,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from skillyard.agents.demonstration import Act
-from skillyard.authoring.recording.corrections import corrections
 from skillyard.authoring.recording.inputs import Inputs, placeholder
 from skillyard.authoring.recording.secrets import Secrets
-from skillyard.authoring.recording.steps import checks_among, procedure
+from skillyard.authoring.recording.steps import checks_among, corrections, procedure
 from skillyard.checks.audit.secrets.files import may_hold_secrets
 from skillyard.errors import UnusableInput
 from skillyard.inventory.items import Kind

@@ -114,10 +114,8 @@ def _print(
         say("Left out, as git ignores it: ", joined(list(map(short_path, packed.ignored)), 10))
     if kept := [key.replace("_", "-") for key in packed.kept if key != "name"]:
         say(dim(f"Kept from the last time: {joined(kept)}. --fresh drops them."))
-    skills, place = (
-        counted(len(packed.skills), "skill"),
-        bold(short_path(packed.place) if packed.place != Path.cwd() else packed.place.name),
-    )
+    skills = counted(len(packed.skills), "skill")
+    place = bold(short_path(packed.place) if packed.place != Path.cwd() else packed.place.name)
     if not changed:
         say(place, f" is up to date, with {skills}.")
     elif flags.dry_run:

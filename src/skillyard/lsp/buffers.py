@@ -15,6 +15,7 @@ from skillyard.inventory.items import Kind
 from skillyard.skill import saved
 from skillyard.skill.disk import read_limited
 from skillyard.skill.findings import Place
+from skillyard.skill.limits import MAX_FILE_BYTES
 from skillyard.skill.source import OPENAI_FILE, SKILL_FILE
 from skillyard.skill.splice import line_end
 
@@ -65,6 +66,10 @@ class Buffer:
         except OSError:
             on_disk = b""
         return saved.decode(on_disk).holding(self.text)
+
+    @property
+    def is_too_large(self) -> bool:
+        return len(self.data) > MAX_FILE_BYTES
 
     def position(self, offset: int) -> Position:
         line = bisect_right(self._line_starts, offset) - 1

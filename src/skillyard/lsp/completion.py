@@ -70,13 +70,12 @@ class Suggestion(NamedTuple):
 
 def suggestions(desk: Desk, buffer: Buffer, offset: int) -> Iterator[Suggestion]:
     line = buffer.text[max(line_start(buffer.text, offset), offset - _REACH) : offset]
+    yaml = buffer.text if buffer.role is Role.SIDECAR else _frontmatter(buffer.text, offset)
     if marker := _TYPED_MARKER.search(line):
         yield from _skills(desk, buffer, marker[1])
     elif buffer.role is Role.SKILL and (link := _TYPED_LINK.search(line)):
         yield from (Suggestion(quote(name), link[1]) for name in islice(_files(buffer.path), _MOST_FILES))
-    elif (
-        yaml := buffer.text if buffer.role is Role.SIDECAR else _frontmatter(buffer.text, offset)
-    ) is not None:
+    elif yaml is not None:
         if value := _TYPED_VALUE.fullmatch(line):
             yield from (Suggestion(word, value[2]) for word in _VALUES.get(value[1], ()))
         elif key := _TYPED_KEY.fullmatch(line):

@@ -21,7 +21,6 @@ from skillyard.inventory.searching import HOLDERS, OTHER_PROJECTS
 from skillyard.lsp import collection
 from skillyard.lsp.buffers import Buffer
 from skillyard.skill.disk import Disk, read_limited
-from skillyard.skill.limits import MAX_FILE_BYTES
 from skillyard.skill.source import SkillSource, openai_path
 
 
@@ -39,7 +38,7 @@ class Desk:
     @cached_property
     def unsaved(self) -> dict[str, bytes]:
         """By real path."""
-        buffers = (buffer for buffer in self.buffers.values() if len(buffer.data) <= MAX_FILE_BYTES)
+        buffers = (buffer for buffer in self.buffers.values() if not buffer.is_too_large)
         return {os.path.realpath(buffer.path): buffer.data for buffer in buffers}
 
     def source_of(self, skill_file: Path) -> SkillSource | None:

@@ -47,7 +47,7 @@ class Linted:
 
 
 def lint(desk: Desk, buffer: Buffer, others: Sequence[files.NamedSkill] = ()) -> Linted:
-    if len(buffer.data) > MAX_FILE_BYTES:
+    if buffer.is_too_large:
         limit = PastLimit(f"this is larger than Skillyard's limit of {MAX_FILE_BYTES >> 20} MiB")
         return Linted([files.unreadable(buffer.path, limit)])
     if not buffer.skill_file:
@@ -64,7 +64,7 @@ def lint(desk: Desk, buffer: Buffer, others: Sequence[files.NamedSkill] = ()) ->
 
 def audit_alone(desk: Desk, buffer: Buffer) -> list[Finding]:
     """Quick, since it leaves out a skill's other files. Only with those can an acceptance be told to hold."""
-    if buffer.role is Role.CONFIG or len(buffer.data) > MAX_FILE_BYTES:
+    if buffer.role is Role.CONFIG or buffer.is_too_large:
         return []
     folder = (buffer.skill_file or buffer.path).parent
     accepted = _accepted(desk.project_for(buffer.path))
@@ -75,7 +75,7 @@ def audit_alone(desk: Desk, buffer: Buffer) -> list[Finding]:
 
 def audit_whole(desk: Desk, buffer: Buffer) -> list[Finding] | None:
     """With the rest of its skill. None where that can add nothing."""
-    if not buffer.skill_file or not buffer.skill_file.exists() or len(buffer.data) > MAX_FILE_BYTES:
+    if not buffer.skill_file or not buffer.skill_file.exists() or buffer.is_too_large:
         return None
     folder = buffer.skill_file.parent
     project = desk.project_for(buffer.path)

@@ -19,7 +19,7 @@ from skillyard.lsp.findings import Linted
 from skillyard.lsp.verdicts import Verdicts
 from skillyard.skill.document import Document
 from skillyard.skill.findings import Finding
-from skillyard.skill.limits import MAX_FILE_BYTES, PastLimit
+from skillyard.skill.limits import PastLimit
 from skillyard.skill.source import SkillSource
 
 T = TypeVar("T")
@@ -124,7 +124,7 @@ class Reviews:
 
 def _parsed(buffer: Buffer) -> Document | None:
     """Its offsets are those of the buffer, whatever the file's encoding."""
-    if buffer.role is Role.SKILL and len(buffer.data) <= MAX_FILE_BYTES:
+    if buffer.role is Role.SKILL and not buffer.is_too_large:
         with suppress(PastLimit):
             return Document.parse(SkillSource(buffer.path.parent.name, buffer.text.encode(errors="replace")))
     return None

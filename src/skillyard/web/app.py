@@ -11,11 +11,11 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.types import Lifespan
 
-from skillyard.web import signing
-from skillyard.web.access import Authenticator, Failures, Sessions
+from skillyard.web.access import Authenticator
 from skillyard.web.console import Alerts, AroundWrite, Console
 from skillyard.web.guards import STATIC, Guards, no_route
 from skillyard.web.pages import audit, creating, evals, grid, history, item, prompt, tree, usage
+from skillyard.web.signing import Entrance
 
 _PAGES = (grid, tree, creating, item, prompt, audit, history)
 _PERSONAL_PAGES = (usage, evals)  # logs and results lie in the home
@@ -39,21 +39,19 @@ def create_app(
     `hosts` are the Host headers to answer, with their ports. `secure` says that browsers come by HTTPS.
     Further `routes` lie behind the same guards, and find the caller in `request.state.identity`.
     """
-    sessions, failures = Sessions(), Failures()
-    modules = (signing, *_PAGES, *(_PERSONAL_PAGES if personal else ()))
-    own = [route for module in modules for route in module.ROUTES]
+    entrance = Entrance(authenticator, secure)
+    pages = [route for page in (*_PAGES, *(_PERSONAL_PAGES if personal else ())) for route in page.ROUTES]
     static = Mount(STATIC, routes=[Route(f"/{name}", response) for name, response in _assets()])
-    allowed = {host.lower() for host in hosts}
-    guards = Middleware(Guards, authenticator, sessions, failures, allowed, secure, signing.turn_away)
     app = Starlette(
-        routes=[*own, static, *routes],
-        middleware=[guards],
+        routes=[*entrance.routes, *pages, static, *routes],
+        middleware=[Middleware(Guards, entrance, {host.lower() for host in hosts})],
         exception_handlers={HTTPException: no_route},
         lifespan=lifespan,
     )
-    app.state.console = Console(folder, personal, around_write, alerts)
-    app.state.authenticator, app.state.sessions, app.state.secure = authenticator, sessions, secure
-    app.state.failures = failures
+    app.state.console, app.state.authenticator = (
+        Console(folder, personal, around_write, alerts),
+        authenticator,
+    )
     return app
 
 

@@ -1,6 +1,6 @@
 """What every request must pass before a route sees it."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from starlette.concurrency import run_in_threadpool
@@ -11,11 +11,11 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from skillyard.agents.connection.origins import MCP_PATH
-from skillyard.web.access import SESSION_PREFIX, Authenticator, Failures, Identity, Sessions
+from skillyard.web.access import SESSION_PREFIX, Identity
+from skillyard.web.signing import SIGN_IN, Entrance
 
 MAX_BODY_BYTES = 8 * 1024 * 1024
 MAX_ANONYMOUS_BYTES = 4096
-SIGN_IN = "/sign-in"
 STATIC = "/static"
 
 _DISCOVERY = "/.well-known/"
@@ -42,12 +42,8 @@ class Guards:
     """
 
     app: ASGIApp
-    authenticator: Authenticator
-    sessions: Sessions
-    failures: Failures
+    entrance: Entrance
     hosts: Collection[str]
-    secure: bool
-    turn_away: Callable[[Request], Response]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -59,10 +55,11 @@ class Guards:
 
     async def _serve(self, request: Request, send: Send) -> None:
         app, receive = self.app, request.receive
+        scheme = "https" if self.entrance.secure else "http"
         try:
-            self._check_sender(request.method, request.headers)
+            self._check_sender(request.method, request.headers, scheme)
             # A proxy hides the scheme. With this and the Host just checked, redirects keep to the public URL.
-            request.scope["scheme"] = "https" if self.secure else "http"
+            request.scope["scheme"] = scheme
             if request.scope["path"].startswith(_DISCOVERY):
                 raise HTTPException(404, "This server has no OAuth. Send a token as `Authorization: Bearer`.")
             identity = request.state.identity = await self._identify(request)
@@ -70,7 +67,7 @@ class Guards:
             if identity or path == SIGN_IN or path.startswith(f"{STATIC}/"):
                 receive = await _buffered(request, MAX_BODY_BYTES if identity else MAX_ANONYMOUS_BYTES)
             else:
-                app = self._unauthorized(request) if _is_program(request) else self.turn_away(request)
+                app = self._unauthorized(request) if _is_program(request) else self.entrance.turn_away()
         except HTTPException as refused:
             app = _refusal(request, refused)
         except ClientDisconnect:
@@ -78,17 +75,16 @@ class Guards:
         await app(request.scope, receive, send)
 
     def _unauthorized(self, request: Request) -> Response:
-        cause = f"The token is missing, revoked or expired. {self.authenticator.hint}"
+        cause = f"The token is missing, revoked or expired. {self.entrance.authenticator.hint}"
         challenge = 'Bearer error="invalid_token"' if "authorization" in request.headers else "Bearer"
         body = {"error": "invalid_token", "error_description": cause}
         return JSONResponse(body, 401, {"www-authenticate": challenge})
 
-    def _check_sender(self, method: str, headers: Headers) -> None:
+    def _check_sender(self, method: str, headers: Headers, scheme: str) -> None:
         if (host := headers.get("host", "").lower()) not in self.hosts:
             own = " or ".join(sorted(self.hosts))
             cause = f"This server answers to the Host {own}, but the request is for {host[:260]!r}."
             raise HTTPException(421, f"{cause} A proxy must pass the Host header on unchanged.")
-        scheme = "https" if self.secure else "http"
         is_foreign = "origin" in headers and headers["origin"] not in (f"{scheme}://{h}" for h in self.hosts)
         # `same-site` is foreign too: that is what a page on another port sends.
         is_from_elsewhere = headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
@@ -97,21 +93,23 @@ class Guards:
             raise HTTPException(403, "Requests from other sites are refused.")
 
     async def _identify(self, request: Request) -> Identity | None:
-        path, state = request.scope["path"], request.state
+        path, state, entrance = request.scope["path"], request.state, self.entrance
         state.base, state.session = "", None
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         credential = token.strip() if scheme.lower() == "bearer" else None
         if path.startswith(SESSION_PREFIX):
             key = path.removeprefix(SESSION_PREFIX).partition("/")[0]
-            if not (session := self.sessions.find(key, request.cookies)):
+            if not (session := entrance.sessions.find(key, request.cookies)):
                 return None
             if request.method not in _READING and "origin" not in request.headers:
                 raise HTTPException(403, "A browser's request to change something must name its Origin.")
             state.session, credential = session, session.credential
             state.base = request.scope["root_path"] = session.base
-        identity = await run_in_threadpool(self.authenticator.identify, credential) if credential else None
-        if credential and not identity and not state.session:
-            await self.failures.wait()
+        if not credential:
+            return None
+        identity = await run_in_threadpool(entrance.authenticator.identify, credential)
+        if not identity and not state.session:
+            await entrance.failures.wait()
         return identity
 
 
@@ -129,13 +127,9 @@ def _refusal(request: Request, error: HTTPException) -> Response:
 
 def _is_program(request: Request) -> bool:
     """An MCP client, also where it looks for OAuth after a 401."""
-    path, kinds = (
-        request.scope["path"],
-        (request.headers.get(name, "") for name in ("accept", "content-type")),
-    )
-    return path.startswith((MCP_PATH, _DISCOVERY)) or any(
-        kind.startswith("application/json") for kind in kinds
-    )
+    kinds = (request.headers.get(name, "") for name in ("accept", "content-type"))
+    speaks_json = any(kind.startswith("application/json") for kind in kinds)
+    return speaks_json or request.scope["path"].startswith((MCP_PATH, _DISCOVERY))
 
 
 async def _buffered(request: Request, limit: int) -> Receive:

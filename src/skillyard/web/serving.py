@@ -1,10 +1,12 @@
-"""Runs the console for one person, on loopback."""
+"""Runs the console: for one person on loopback, or as the base of a team's server."""
 
 import socket
 import zlib
 from pathlib import Path
+from ssl import SSLContext
 
 import uvicorn
+from starlette.applications import Starlette
 
 from skillyard.errors import UnusableInput
 from skillyard.inventory.project import root_of
@@ -15,30 +17,43 @@ _LOOPBACK = "127.0.0.1"
 _USUAL_PORTS = range(20_000, 30_000)
 
 
-class LocalServer:
-    """It listens from the start, so a link can be opened before `run`."""
+class Server:
+    """It listens from the start, so clients can connect before `run`."""
 
+    def __init__(self, app: Starlette, listener: socket.socket, tls: SSLContext | None, grace: int) -> None:
+        """`grace` is how many seconds requests get to finish when it stops."""
+        config = uvicorn.Config(
+            app,
+            log_level="warning",
+            proxy_headers=False,
+            server_header=False,
+            ws="none",
+            timeout_graceful_shutdown=grace,
+        )
+        config.load()
+        config.ssl = tls
+        self._server, self._listener = uvicorn.Server(config), listener
+
+    def run(self) -> None:
+        self._server.run([self._listener])
+
+    def stop(self) -> None:
+        self._server.should_exit = True
+
+
+class LocalServer(Server):
     def __init__(self, folder: Path, port: int | None = None) -> None:
-        self._socket = _listen(folder, port)
-        host = f"{_LOOPBACK}:{self._socket.getsockname()[1]}"
+        listener = _listen(folder, port)
+        host = f"{_LOOPBACK}:{listener.getsockname()[1]}"
         self.origin = f"http://{host}"
         self._links = OneUseLinks(Identity("you", may_write=True))
         hosts = [host, host.removesuffix(":80")]
         app = create_app(folder, personal=True, authenticator=self._links, hosts=hosts)
         app.state.console.overview.warm()
-        config = uvicorn.Config(
-            app, log_level="warning", proxy_headers=False, ws="none", timeout_graceful_shutdown=2
-        )
-        self._server = uvicorn.Server(config)
+        super().__init__(app, listener, None, grace=2)
 
     def new_link(self) -> str:
         return self.origin + self._links.new_link()
-
-    def run(self) -> None:
-        self._server.run([self._socket])
-
-    def stop(self) -> None:
-        self._server.should_exit = True
 
 
 def _listen(folder: Path, port: int | None) -> socket.socket:

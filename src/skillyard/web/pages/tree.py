@@ -9,7 +9,7 @@ from skillyard.inventory import keys
 from skillyard.inventory.inventory import Inventory, NotFound
 from skillyard.inventory.items import PERSONAL, Item
 from skillyard.planning.compiled.delivery import down_to
-from skillyard.planning.existing import existing_rules
+from skillyard.planning.existing import ExistingRule, existing_rules
 from skillyard.util.globs import is_within, reaches_into
 from skillyard.web.visit import Visit, route
 
@@ -37,27 +37,28 @@ def _page(visit: Visit) -> Response:
     wanted = [
         i for i in (*items, *below) if visit["kind"] in ("", i.kind) and visit.finds(i.name, i.description)
     ]
-    existing = [
-        rule
-        for rule in (
-            existing_rules(inventory.scans[0]) if path != PERSONAL and visit["kind"] in ("", "rule") else ()
-        )
-        if (
-            reaches_into(rule.path, rule.about.patterns, path)
-            or (is_searching and is_within(rule.path, path))
-        )
-        and visit.finds(rule.name, rule.about.description)
-    ]
     return visit.show(
         "workspace.html",
         inventory=inventory,
         path=path,
         top=_tree(inventory, path),
         has_own=any((PERSONAL if item.personal else item.path) == path for item in items),
-        existing=existing,
+        existing=_existing_rules(visit, inventory, is_searching),
         below={item.path for item in below},
         page=visit.page_of(wanted),
     )
+
+
+def _existing_rules(visit: Visit, inventory: Inventory, also_below: bool) -> list[ExistingRule]:
+    path = visit["path"]
+    if path == PERSONAL or visit["kind"] not in ("", "rule"):
+        return []
+    return [
+        rule
+        for rule in existing_rules(inventory.scans[0])
+        if reaches_into(rule.path, rule.about.patterns, path) or (also_below and is_within(rule.path, path))
+        if visit.finds(rule.name, rule.about.description)
+    ]
 
 
 def _below(inventory: Inventory, path: str) -> list[Item]:

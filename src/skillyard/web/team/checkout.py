@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from skillyard.errors import Refusal, UnusableInput
+from skillyard.inventory.ignored import repository_around
 from skillyard.inventory.project import Project
 from skillyard.util import git
 from skillyard.util.git import Result
@@ -26,7 +27,7 @@ _log = logging.getLogger(__name__)
 
 def root_around(folder: Path) -> Path:
     project = Project.around(folder)
-    if project.is_personal or not _top_of(project.root):
+    if project.is_personal or not repository_around(project.root):
         raise UnusableInput(
             f"{folder.resolve()} is not in a project's git checkout, which a team server needs."
         )
@@ -38,7 +39,7 @@ class Checkout:
 
     def __init__(self, folder: Path) -> None:
         self.root = root_around(folder)
-        self.top = _top_of(self.root) or self.root
+        self.top = repository_around(self.root) or self.root
         # Flushing makes a commit that has been acknowledged survive a power cut.
         self._options = ["-C", str(self.top), f"--work-tree={self.top}", "-c", "core.fsync=added,reference"]
         head = self.run("symbolic-ref", "--quiet", "HEAD")
@@ -56,9 +57,13 @@ class Checkout:
                 return result
             time.sleep(0.1)
 
-    def ask(self, *arguments: str) -> str:
+    def ask(self, *arguments: str, stdin: bytes = b"", variables: Mapping[str, str] | None = None) -> str:
         """Empty if git has no answer."""
-        return _line(result) if (result := self.run(*arguments)).ok else ""
+        result = self.run(*arguments, stdin=stdin, variables=variables)
+        return _line(result) if result.ok else ""
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        return self.run("merge-base", "--is-ancestor", older, newer).ok
 
     def talk(self, *arguments: str, watch: Callable[[str], object]) -> Result:
         return git.talk(self.top / ".git", [*self._options, *arguments], watch, may_ask=False)
@@ -92,11 +97,6 @@ class Checkout:
 
     def unstage(self, files: Iterable[str]) -> bool:
         return self.run("reset", "--quiet", *_NAMES_ON_STDIN, stdin=_joined(files)).ok
-
-
-def _top_of(root: Path) -> Path | None:
-    top = next((folder for folder in (root, *root.parents) if os.path.lexists(folder / ".git")), None)
-    return None if top == Path.home().resolve() else top
 
 
 def _checked(result: Result) -> Result:

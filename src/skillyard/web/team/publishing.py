@@ -19,11 +19,12 @@ def commit_to_push(git: Checkout, upstream: Sequence[str], destination: str) -> 
     """
     head, pushed = (git.ask("rev-parse", "--verify", "--quiet", ref) for ref in (git.branch, destination))
     public = [commit for ref in upstream if (commit := git.ask("rev-parse", "--verify", "--quiet", ref))]
-    known = [f"^{commit}" for commit in (*public, pushed) if commit]
+    tips = [commit for commit in (*public, pushed) if commit]
+    known = [f"^{commit}" for commit in tips]
     lines = git.ask("log", "--no-merges", "--reverse", "--topo-order", "--format=%H %ce", head, *known, "--")
     commits = [line.partition(" ") for line in lines.splitlines()]
     writes = [commit for commit, _, committer in commits if committer == SERVER_EMAIL]
-    copied = _copied(git, writes, [*public, pushed]) if writes else set()
+    copied = _copied(git, writes, tips) if writes and tips else set()
     if copied.issuperset(writes):
         return None
     has_copies = pushed and git.ask("rev-list", "-1", f"--grep=^{_TRAILER}: ", pushed, f"^{head}", "--")
@@ -44,16 +45,13 @@ def _copied(git: Checkout, writes: Sequence[str], tips: Sequence[str]) -> set[st
     """A copy names its original, so no record of the server's can get out of step with the remote."""
     since = git.ask("log", "-1", "--format=%cI", writes[0])
     originals = f"--format=%(trailers:key={_TRAILER},valueonly)"
-    tips = [tip for tip in tips if tip]
-    return set(git.ask("log", f"--since={since}", originals, *tips, "--").split() if tips else ()) & set(
-        writes
-    )
+    return set(git.ask("log", f"--since={since}", originals, *tips, "--").split())
 
 
 def _joined(git: Checkout, pushed: str, upstream: str) -> str:
-    if _is_ancestor(git, upstream, pushed):
+    if git.is_ancestor(upstream, pushed):
         return pushed
-    if _is_ancestor(git, pushed, upstream):
+    if git.is_ancestor(pushed, upstream):
         return upstream
     tree = _merged_tree(git, pushed, upstream)
     return git.ask("commit-tree", "-p", pushed, "-p", upstream, "-m", "Merge the upstream", tree)
@@ -66,17 +64,12 @@ def _copy(git: Checkout, write: str, tip: str) -> str:
     *author, message = git.ask("log", "-1", "--format=%an%x00%ae%x00%aI%x00%B", write).split("\0")
     variables = dict(zip(("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE"), author, strict=True))
     text = os.fsencode(f"{message}\n\n{_TRAILER}: {write}\n")
-    made = git.run("commit-tree", "-p", tip, tree, stdin=text, variables=variables)
-    if not made.ok:
+    if not (copy := git.ask("commit-tree", "-p", tip, tree, stdin=text, variables=variables)):
         raise HeldBack
-    return made.output.decode().strip()
+    return copy
 
 
 def _merged_tree(git: Checkout, one: str, other: str) -> str:
     if not (tree := git.ask("merge-tree", "--write-tree", "--no-messages", one, other)):
         raise HeldBack
     return tree
-
-
-def _is_ancestor(git: Checkout, older: str, newer: str) -> bool:
-    return git.run("merge-base", "--is-ancestor", older, newer).ok

@@ -29,10 +29,10 @@ def settled_tree(git: Checkout, tree: str, files: Sequence[str], sides: Sequence
             merged, *stages = (git.run("cat-file", "blob", f"{one}:{file}").output for one in (tree, *sides))
             if _is_rule(file) or (data := merging.settled(merged, stages)) is None:
                 return None
-            blob = git.run("hash-object", "-w", "--stdin", stdin=data).output.decode().strip()
+            blob = git.ask("hash-object", "-w", "--stdin", stdin=data)
             if not git.run("update-index", "--cacheinfo", "100644", blob, file, variables=index).ok:
                 return None
-        return git.run("write-tree", variables=index).output.decode().strip() if files else None
+        return git.ask("write-tree", variables=index) if files else None
 
 
 def rebuild(git: Checkout, writer: Writer) -> None:

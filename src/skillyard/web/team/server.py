@@ -5,7 +5,6 @@ from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
 
-import uvicorn
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.applications import Starlette
@@ -20,6 +19,7 @@ from skillyard.web.access import Identity
 from skillyard.web.app import create_app
 from skillyard.web.guards import MAX_BODY_BYTES
 from skillyard.web.rendering import shortened
+from skillyard.web.serving import Server
 from skillyard.web.team.checkout import Checkout
 from skillyard.web.team.committing import Committer
 from skillyard.web.team.exposure import Exposure
@@ -27,35 +27,17 @@ from skillyard.web.team.syncing import Sharing, Syncer
 from skillyard.web.team.tokens import Tokens
 
 
-class TeamServer:
-    """It listens from the start, so clients can connect before `run`."""
-
+class TeamServer(Server):
     def __init__(self, folder: Path, exposure: Exposure, sharing: Sharing) -> None:
         checkout, tls = Checkout(folder), exposure.tls()
         self.root, self.tokens, self.syncer = checkout.root, Tokens(checkout.root), Syncer(checkout, sharing)
         self._committer = Committer(checkout, self.tokens)
         self._committer.recover()
-        self._socket = exposure.listen()
-        self.port: int = self._socket.getsockname()[1]
+        listener = exposure.listen()
+        self.port: int = listener.getsockname()[1]
         origins = exposure.origins(self.port)
         self.url = origins[0].url
-        config = uvicorn.Config(
-            self._app(origins),
-            log_level="warning",
-            proxy_headers=False,
-            server_header=False,
-            ws="none",
-            timeout_graceful_shutdown=5,
-        )
-        config.load()
-        config.ssl = tls
-        self._server = uvicorn.Server(config)
-
-    def run(self) -> None:
-        self._server.run([self._socket])
-
-    def stop(self) -> None:
-        self._server.should_exit = True
+        super().__init__(self._app(origins), listener, tls, grace=5)
 
     def _app(self, origins: list[Origin]) -> Starlette:
         mcp = self._mcp()

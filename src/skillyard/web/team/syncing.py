@@ -120,7 +120,7 @@ class Syncer:
         )
         if not fetch.ok:
             raise _Trouble(f"The server cannot fetch {self._source}. Its log has the cause.", fetch)
-        if git.run("merge-base", "--is-ancestor", _FETCHED, git.branch).ok:
+        if git.is_ancestor(_FETCHED, git.branch):
             return
         with writing(git.root) as writer:
             git.check_branch()
@@ -137,7 +137,7 @@ class Syncer:
         """Worked out apart from the files, so that a conflict leaves no trace in them."""
         git = self._checkout
         head = git.ask("rev-parse", "--verify", git.branch)
-        if not head or git.run("merge-base", "--is-ancestor", head, _FETCHED).ok:
+        if not head or git.is_ancestor(head, _FETCHED):
             return _FETCHED
         merge = git.run("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", head, _FETCHED)
         tree, *files = os.fsdecode(merge.output).rstrip("\0").split("\0")

@@ -107,11 +107,8 @@ def life_from(text: str) -> timedelta | None:
         life = timedelta(hours=int(span[1])) if (span[2] or "d")[0] == "h" else timedelta(days=int(span[1]))
     else:
         with suppress(ValueError, OverflowError):
-            life = (
-                datetime.strptime(text, "%Y-%m-%d")
-                + timedelta(days=1)
-                - datetime.now().replace(microsecond=0)
-            )
+            end = datetime.strptime(text, "%Y-%m-%d") + timedelta(days=1)
+            life = end - datetime.now().replace(microsecond=0)
     if life <= timedelta():
         raise UnusableInput(
             f"{text!r} is no time to come. "

@@ -2,15 +2,19 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import click
 
+from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.registry import AGENTS
 from skillyard.cli import options
+from skillyard.cli.changing import ChangeFlags
+from skillyard.evals import built_in, schedule
 
-RUNNERS = click.Choice(["built-in", *AGENTS])
+RUNNERS = click.Choice([built_in.ID, *AGENTS])
 
 
 class Number(click.FloatRange):
@@ -53,3 +57,27 @@ max_cost = click.option("--max-cost-usd", type=_POSITIVE, metavar="USD", help="S
 output = click.option(
     "--out", "output", type=click.Path(file_okay=False, path_type=Path), help="The folder for the reports."
 )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shared:
+    """What those options, `--runs` and the flags of a change give."""
+
+    base_url: str | None
+    runs: int | None
+    crowded: bool
+    trust_suite: bool
+    jobs: int
+    timeout: float | None
+    max_tokens: int | None
+    max_cost_usd: float | None
+    output: Path | None
+    flags: ChangeFlags
+
+    @property
+    def caps(self) -> schedule.Caps:
+        return schedule.Caps(self.max_tokens, self.max_cost_usd)
+
+    @property
+    def crowd(self) -> AgentEnvironment | None:
+        return AgentEnvironment.current(Path.cwd()) if self.crowded else None

@@ -4,13 +4,11 @@ import os
 import signal
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
 import click
 
-from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import LISTED, State
 from skillyard.agents.registry import AGENTS
 from skillyard.agents.turns import Access
@@ -27,30 +25,6 @@ from skillyard.evals.summary import shown_as
 from skillyard.util.wording import joined, short_path
 
 _MOST_RUNS_UNASKED = 100
-
-
-@dataclass(frozen=True, kw_only=True)
-class SharedOptions:
-    """The part of the command line that both have."""
-
-    base_url: str | None
-    runs: int | None
-    crowded: bool
-    trust_suite: bool
-    jobs: int
-    timeout: float | None
-    max_tokens: int | None
-    max_cost_usd: float | None
-    output: Path | None
-    flags: ChangeFlags
-
-    @property
-    def caps(self) -> schedule.Caps:
-        return schedule.Caps(self.max_tokens, self.max_cost_usd)
-
-    @property
-    def crowd(self) -> AgentEnvironment | None:
-        return AgentEnvironment.current(Path.cwd()) if self.crowded else None
 
 
 def runner(agent: str, model: str | None, base_url: str | None) -> Runner:

@@ -1,9 +1,9 @@
-"""From an author's answers to a new skill's files. `workspace.editing.Editor` saves and links them."""
+"""From an author's answers to a new item's files. `workspace.editing.Editor` saves and links them."""
 
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from skillyard.agents.registry import AGENTS
 from skillyard.authoring.display import Display, display_files
@@ -13,7 +13,7 @@ from skillyard.checks.lint.misreading import misreadings
 from skillyard.errors import UnusableInput
 from skillyard.inventory.items import Kind, is_noise
 from skillyard.inventory.naming import check_name, title_of
-from skillyard.inventory.parsing import TEMPLATE_KEY, template_of
+from skillyard.inventory.parsing import TEMPLATE_KEY, Priority, template_of
 from skillyard.planning.texts import composed, scalar
 from skillyard.skill import fences
 from skillyard.skill.document import Document
@@ -53,6 +53,37 @@ TEMPLATES = {
             "verified-regex", "Writes a regular expression and proves it in Node, PHP and Python.", True
         ),
     )
+}
+
+
+class NoteTemplate(NamedTuple):
+    """The outline of a new rule or memory."""
+
+    summary: str
+    body: str
+    priority: Priority | None = None
+    has_paths: bool = False
+
+
+_RULE = "<What to do, in one sentence.>\n\n<Why, so that the agent can judge unforeseen cases.>\n"
+
+NOTE_TEMPLATES = {
+    Kind.RULE: {
+        "convention": NoteTemplate("Holds for all files in the folder.", _RULE),
+        "for-some-files": NoteTemplate("Holds only for files that match a pattern.", _RULE, has_paths=True),
+        "prohibition": NoteTemplate(
+            "Something that must never happen. It comes before other rules.",
+            "Never <what must not happen>. Instead, <what to do>.\n",
+            Priority.HIGH,
+        ),
+    },
+    Kind.MEMORY: {
+        "fact": NoteTemplate("Something that the code does not show.", "<The fact, and how it is known.>\n"),
+        "decision": NoteTemplate(
+            "What was decided, and why.",
+            "Decided: <what>.\n\nBecause: <why>.\n\nTurned down: <the alternatives>.\n",
+        ),
+    },
 }
 
 

@@ -1,6 +1,7 @@
 """Where results are kept: a folder for each, with its reports and a journal to resume from."""
 
 import hashlib
+import json
 import os
 import tempfile
 from collections.abc import Sequence
@@ -12,7 +13,7 @@ import msgspec
 
 from skillyard.changes import identity
 from skillyard.errors import Refusal, UnusableInput
-from skillyard.evals.reports import aggregate, html, junit
+from skillyard.evals import formats
 from skillyard.evals.results import Arm, Result, Run
 from skillyard.evals.suites.reading import blaming
 from skillyard.util import folders
@@ -61,9 +62,9 @@ def read(path: Path) -> Result:
 
 
 def write(folder: Path, result: Result) -> None:
-    write_file(folder, RESULT_FILE, aggregate.text(result))
-    write_file(folder, JUNIT_FILE, junit.text(result))
-    write_file(folder, REPORT_FILE, html.text(result))
+    write_file(folder, RESULT_FILE, json.dumps(formats.as_data(result), indent=2) + "\n")
+    write_file(folder, JUNIT_FILE, formats.as_junit(result))
+    write_file(folder, REPORT_FILE, formats.as_html(result))
 
 
 def write_file(folder: Path, name: str, text: str) -> None:

@@ -3,8 +3,7 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from skillyard.authoring.creating import TEMPLATES
-from skillyard.authoring.notes import NOTE_TEMPLATES
+from skillyard.authoring.creating import NOTE_TEMPLATES, TEMPLATES
 from skillyard.errors import SkillyardError
 from skillyard.inventory.inventory import Inventory
 from skillyard.inventory.items import Kind

@@ -15,12 +15,11 @@ from skillyard.cli.eval_options import RUNNERS, Number, single
 from skillyard.cli.eval_reports import PROMPT_COLUMNS, print_gate, print_result
 from skillyard.cli.terminal import dim, say, say_json, say_table, shortened, warn
 from skillyard.errors import UnusableInput
-from skillyard.evals import built_in, consent, drafting, plan, schedule, store, summary
+from skillyard.evals import built_in, consent, drafting, formats, plan, schedule, store, summary
 from skillyard.evals.case import Case, Kind
 from skillyard.evals.checks import Judged
 from skillyard.evals.gating import report, scope
 from skillyard.evals.gating.decision import RERUNS, Decision, Finding, decide
-from skillyard.evals.reports import aggregate
 from skillyard.evals.results import Result
 from skillyard.evals.revision import Revision
 from skillyard.evals.runners import Runner
@@ -334,7 +333,7 @@ def _report(result: Result, folder: Path | None, is_json: bool) -> int:
     """Returns the exit status."""
     statuses = [case.status for case in result.cases]
     if is_json:
-        say_json(aggregate.data(result))
+        say_json(formats.as_data(result))
     else:
         print_result(result)
     for warning in summary.warnings(result):

@@ -1,5 +1,6 @@
 """A model behind either API, with its failures told apart."""
 
+import json
 import math
 import os
 import threading
@@ -16,7 +17,7 @@ import msgspec
 
 from skillyard.agents.connection.origins import is_loopback
 from skillyard.errors import SkillyardError, UnusableInput
-from skillyard.runtime.models import anthropic_api, chat_api, context, responses_api
+from skillyard.runtime.models import anthropic_api, chat_api, responses_api
 from skillyard.runtime.models.messages import Message, Reply
 from skillyard.runtime.tools import Tool
 from skillyard.util.wording import sendable
@@ -36,6 +37,21 @@ _OLLAMA_PORT = 11434
 _BUSY = (429, 529)
 _PLAIN_HEADERS = {"accept", "anthropic-version", "content-length", "content-type", "host", "user-agent"}
 _RAW_MARK = "x-stainless-raw-response"  # the SDKs read this back from their own request
+_BYTES_PER_TOKEN = 4.5  # few tokenizers get more into one, so the estimate errs on the low side
+_USUAL_CONTEXTS = (2048, 4096, 8192, 16384, 32768)
+_OLLAMA_SECONDS = 5
+_MORE_CONTEXT = (
+    "Give the server a larger context (for Ollama, OLLAMA_CONTEXT_LENGTH), or lower the catalog's budget."
+)
+
+
+class _OllamaModel(msgspec.Struct):
+    name: str
+    context_length: int | None = None
+
+
+class _OllamaModels(msgspec.Struct):
+    models: list[_OllamaModel]
 
 
 class ModelError(SkillyardError):
@@ -142,7 +158,7 @@ class Model:
                 "https:// or socks5://, and the last needs: pip install 'skillyard[models]'"
             ) from None
         self._client = getattr(self._sdk, PROVIDERS[self.provider].client)(
-            base_url=self._endpoint.url,
+            base_url=self.url,
             api_key=self._endpoint.key or "none",  # or else the SDK would look for one
             max_retries=retries,
             http_client=self._http,
@@ -193,13 +209,13 @@ class Model:
             return import_module(earlier._api)
         if self.provider == "anthropic":
             return anthropic_api
-        is_regional = (urlsplit(self._endpoint.url).hostname or "").endswith(".api.openai.com")
-        return responses_api if is_regional or self._endpoint.url == OFFICIAL_URLS["openai"] else chat_api
+        is_regional = (urlsplit(self.url).hostname or "").endswith(".api.openai.com")
+        return responses_api if is_regional or self.url == OFFICIAL_URLS["openai"] else chat_api
 
     def _send(
         self, api: ModuleType, system: str, history: Sequence[Message], tools: Sequence[Tool], until: float
     ) -> Reply:
-        url, seconds = self._endpoint.url, min(until - time.monotonic(), _REQUEST_SECONDS)
+        url, seconds = self.url, min(until - time.monotonic(), _REQUEST_SECONDS)
         try:
             reply: Reply = api.send(
                 self._client, system, history, tools, model=sendable(self.name), timeout=seconds
@@ -217,18 +233,34 @@ class Model:
         except (msgspec.MsgspecError, UnicodeError, RecursionError) as error:
             raise ModelError(f"{url} did not answer as the {self.provider} API does: {error}") from None
         if self._endpoint.is_local or urlsplit(url).port == _OLLAMA_PORT:
-            self._require_room(context.tokens_needed(system, history, tools), reply)
+            self._require_room(_tokens_needed(system, history, tools), reply.tokens.input)
         return reply
 
-    def _require_room(self, needed: int, reply: Reply) -> None:
-        if size := context.too_small(self._http, self._endpoint.url, self.name, needed, reply.tokens.input):
+    def _require_room(self, needed: int, read: int) -> None:
+        """Ollama silently cuts a request that is too long. `read` is the input that the server reported."""
+        if needed <= _USUAL_CONTEXTS[0]:
+            return
+        size = self._context_in_ollama() or (read if read in _USUAL_CONTEXTS else None)
+        if size and size < needed:
             raise ModelError(
                 f"The server's context holds {size:,} tokens, but the catalog and the conversation take "
-                f"about {needed:,}, so the model saw only a part. {context.ADVICE}"
+                f"about {needed:,}, so the model saw only a part. {_MORE_CONTEXT}"
             )
 
+    def _context_in_ollama(self) -> int | None:
+        """Known only once the model is loaded. Other servers have no such address."""
+        import httpx2  # slow to import, and loaded with the SDK by now
+
+        try:
+            answer = self._http.get(f"{self.url.removesuffix('/v1')}/api/ps", timeout=_OLLAMA_SECONDS)
+            running = msgspec.json.decode(answer.content, type=_OllamaModels).models
+        except (httpx2.HTTPError, msgspec.MsgspecError):
+            return None
+        names = self.name, f"{self.name}:latest"
+        return next((one.context_length for one in running if one.name in names), None)
+
     def _timeout(self) -> ModelTimeout:
-        return ModelTimeout(f"{self._endpoint.url} did not answer within the time limit.")
+        return ModelTimeout(f"{self.url} did not answer within the time limit.")
 
     def _require_a_listener(self, request: Any) -> None:
         """Or the SDK would go on retrying, at the user's cost, for a caller that has left."""
@@ -241,9 +273,9 @@ class Model:
         lacks_key = status in (401, 403) and not key
         hint = " (no key was sent, since none is named for this URL)" if lacks_key else ""
         if status == 400 and self._endpoint.is_local and "context" in said.lower():
-            said += f" {context.ADVICE}"
+            said += f" {_MORE_CONTEXT}"
         kind = RateLimited if status in _BUSY else ModelError
-        return kind(f"{self._endpoint.url} answered {status}{hint}: {said or 'no reason given'}")
+        return kind(f"{self.url} answered {status}{hint}: {said or 'no reason given'}")
 
     def _drop_foreign_headers(self, request: Any) -> None:
         """The SDKs add headers from the provider's variables, wherever the request goes."""
@@ -261,3 +293,14 @@ def _decline_long_waits(response: Any) -> None:
     seconds = response.headers.get("retry-after", "")
     if seconds.isdecimal() and int(seconds) > _LONGEST_PAUSE:
         response.headers["x-should-retry"] = "false"
+
+
+def _tokens_needed(system: str, history: Sequence[Message], tools: Sequence[Tool]) -> int:
+    texts = [system, *map(_text, history), *(json.dumps(tool.for_anthropic()) for tool in tools)]
+    return int(sum(len(text.encode(errors="replace")) for text in texts) / _BYTES_PER_TOKEN)
+
+
+def _text(message: Message) -> str:
+    if isinstance(message, str):
+        return message
+    return message.text if isinstance(message, Reply) else message.result.text

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from starlette.responses import HTMLResponse, Response
 
 from skillyard.errors import UnusableInput
-from skillyard.evals import store
-from skillyard.evals.reports import html
+from skillyard.evals import formats, store
 from skillyard.inventory.inventory import NotFound
 from skillyard.web.visit import ROWS_ON_A_PAGE, Visit, route
 
@@ -57,7 +56,7 @@ def _framed(visit: Visit) -> Response:
 
 
 def _report(visit: Visit) -> Response:
-    return HTMLResponse(html.text(store.read(_folder(visit))), headers=_REPORT_HEADERS)
+    return HTMLResponse(formats.as_html(store.read(_folder(visit))), headers=_REPORT_HEADERS)
 
 
 def _folder(visit: Visit) -> Path:

@@ -1,1 +1,0 @@
-"""A result as files: JSON, JUnit and HTML."""

@@ -1,3 +1,5 @@
+import socket
+
 import pytest
 from starlette.responses import PlainTextResponse
 from starlette.routing import Route
@@ -5,6 +7,7 @@ from starlette.routing import Route
 from skillyard.web.access import Identity, OneUseLinks
 from skillyard.web.app import create_app
 from skillyard.web.guards import MAX_BODY_BYTES
+from skillyard.web.serving import LocalServer
 from support.browsing import Tokens, client, serving
 
 
@@ -121,3 +124,8 @@ def test_every_answer_carries_the_policy(origin):
 
 def test_a_reader_cannot_undo(origin):
     assert client(origin, "reads").post("/history/undo", data={"id": "1"}).status_code == 403
+
+
+def test_the_local_console_does_not_hold_back_small_answers(world):
+    with LocalServer(world.project, 0)._listener as listener:
+        assert listener.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)

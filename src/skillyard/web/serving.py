@@ -22,6 +22,7 @@ class Server:
 
     def __init__(self, app: Starlette, listener: socket.socket, tls: SSLContext | None, grace: int) -> None:
         """`grace` is how many seconds requests get to finish when it stops."""
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # asyncio does so only for its own
         config = uvicorn.Config(
             app,
             log_level="warning",

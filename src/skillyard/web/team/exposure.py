@@ -62,14 +62,12 @@ class Exposure:
     def listen(self) -> socket.socket:
         family = socket.AF_INET6 if ":" in self.host else socket.AF_INET
         try:
-            listener = socket.create_server((self.host, self.port), family=family)
+            return socket.create_server((self.host, self.port), family=family)
         except OSError as error:
             cause = (error.strerror or str(error)).partition(" (")[0]
             raise UnusableInput(
                 f"Cannot listen on port {self.port} of {self.host}: {cause}. Change --port or --host."
             ) from None
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # asyncio does so only for its own
-        return listener
 
 
 def _is_wildcard(host: str) -> bool:

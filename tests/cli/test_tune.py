@@ -57,6 +57,8 @@ def test_the_prompts_that_confirm_have_no_part_in_the_choice(world):
     assert {miss["request"] for miss in material["missed"]} == set(WANTED) - set(confirming)
     assert (material["the_model_is_shown"], material["rivals"]) == (VAGUE, {"history": HISTORY})
     assert set(done.outcome.json["confirmation"]["gained"]) == set(WANTED) & set(confirming)
+    rates = [done.outcome.json["confirmation"][arm]["fireRate"] for arm in ("original", "candidate")]
+    assert rates == [{"fired": 0, "runs": 9}, {"fired": 9, "runs": 9}]
     assert all(any(prompt in request.text for request in done.requests) for prompt in BLAME)
     assert SHARP in (world.project / "out/report.html").read_text("utf-8")
 

@@ -91,12 +91,6 @@ def read(path: Path, kind: type[Header]) -> Header:
         return msgspec.convert(fields, kind)
 
 
-def earlier_contents(path: Path, record: Record) -> list[Content | None]:
-    """What each step replaced, from a record that is still whole."""
-    data = stored_bytes(path, record)
-    return [earlier_content(path, step, data) for step in record.steps]
-
-
 def earlier_content(path: Path, step: RecordedStep, data: Mapping[str, bytes]) -> Content | None:
     with _reading(path):
         return rebuild(step.before, data)

@@ -77,7 +77,8 @@ def _refill_deleted_work(transaction: Transaction, record: Record) -> list[Notic
     if not deleted:
         return []
     notices = []
-    originals = records.earlier_contents(transaction.record_file, record)
+    data = records.stored_bytes(transaction.record_file, record)
+    originals = [records.earlier_content(transaction.record_file, step, data) for step in record.steps]
     for swap, step, original in zip(transaction.swaps, record.steps, originals, strict=True):
         if swap.work not in deleted:
             continue

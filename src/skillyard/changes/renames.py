@@ -1,5 +1,6 @@
 """Renames that destroy nothing: whatever was at the destination stays there or is set aside."""
 
+import ctypes
 import errno
 import functools
 import os
@@ -87,10 +88,6 @@ def _flagged_rename(source: Path, destination: Path, flag: int) -> bool:
 def _system_call() -> Callable[[bytes, bytes, int], int] | None:
     """The C library's rename with flags, which `os` lacks, as a function that returns an error number."""
     name = {"linux": "renameat2", "darwin": "renameatx_np"}.get(sys.platform)
-    if not name:
-        return None
-    import ctypes
-
-    if not (function := getattr(ctypes.CDLL(None, use_errno=True), name, None)):
+    if not name or not (function := getattr(ctypes.CDLL(None, use_errno=True), name, None)):
         return None
     return lambda old, new, flag: function(_AT_FDCWD, old, _AT_FDCWD, new, flag) and ctypes.get_errno()

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from skillyard.changes import hide_staged, overwriting, renames, trees
+from skillyard.changes import overwriting, renames, trees
 from skillyard.changes.content import (
     Content,
     Folder,
@@ -21,6 +21,9 @@ from skillyard.changes.content import (
 )
 from skillyard.changes.digests import Digests, digests
 from skillyard.changes.records import Place, RecordedStep
+
+# Where agents search the work folder, the skills in it are hidden from them by renaming SKILL.md.
+_HIDDEN = ".skillyard-veiled"
 
 
 class Swap:
@@ -39,11 +42,11 @@ class Swap:
         self.half_overwritten = self.work / f"{number}.overwritten"
 
     def stage(self, slot: Path, content: Content, modes: Mapping[str, int], *, flush: bool) -> None:
-        content = hide_staged.as_hidden(content) if self.is_searched else content
+        content = _as_hidden(content) if self.is_searched else content
         trees.build(slot, content, modes, destination=self.target, flush=flush)
 
     def read(self, path: Path) -> Content | None:
-        return hide_staged.as_shown(snapshot(path)) if self.is_searched else snapshot(path)
+        return _as_shown(snapshot(path)) if self.is_searched else snapshot(path)
 
     def look(self, path: Path) -> Digests:
         try:
@@ -56,12 +59,12 @@ class Swap:
         aside = None
         if occupied:
             if self.is_searched:
-                hide_staged.hide(self.target)
+                _hide(self.target)
             aside = self._displace(incoming)
         elif incoming:
             renames.move(incoming, self.target)
         if self.is_searched:
-            hide_staged.show(self.target)
+            _show(self.target)
         return aside
 
     def go_back(self, step: RecordedStep) -> list[Path]:
@@ -71,7 +74,7 @@ class Swap:
         if exists(self.half_overwritten) and self.target.is_file():
             overwriting.mend(self.target, self.half_overwritten, self._slots())
         if self.is_searched:
-            hide_staged.show(self.target)
+            _show(self.target)
         now = self.look(self.target)
         original = next(iter(self._slots_unlike(step.after)), None)
         if original and not now:
@@ -150,4 +153,44 @@ def _mirror_folders(source: Path, destination: Path) -> tuple[list[str], list[st
         with suppress(FileExistsError):
             os.mkdir(destination / name, stat.S_IMODE(status.st_mode))
             os.chmod(destination / name, stat.S_IMODE(status.st_mode))
-    return folders, sorted(files, key=lambda name: not hide_staged.is_skill_file(name))
+    return folders, sorted(files, key=lambda name: not _is_skill_file(name))
+
+
+def _as_hidden(content: Content) -> Content:
+    if not isinstance(content, Folder):
+        return content
+    entries = {
+        name + _HIDDEN if _is_skill_file(name) else name: leaf for name, leaf in content.entries.items()
+    }
+    return Folder(entries, content.empty_folders)
+
+
+def _as_shown(content: Content | None) -> Content | None:
+    if not isinstance(content, Folder):
+        return content
+    entries = dict(content.entries)
+    for name in content.entries:
+        if (plain := name.removesuffix(_HIDDEN)) not in entries:
+            entries[plain] = entries.pop(name)
+    return Folder(entries, content.empty_folders)
+
+
+def _hide(path: Path) -> None:
+    """Outer skills go first and come back last, so that they are never seen without the inner ones."""
+    for name in _files(path):
+        if _is_skill_file(name):
+            renames.move(path / name, path / (name + _HIDDEN))
+
+
+def _show(path: Path) -> None:
+    for name in reversed(_files(path)):
+        if name.endswith(_HIDDEN):
+            renames.move_unless_taken(path / name, path / name.removesuffix(_HIDDEN))
+
+
+def _files(path: Path) -> list[str]:
+    return [name for name, _, status in walk(path) if name and not is_folder(status)]
+
+
+def _is_skill_file(name: str) -> bool:
+    return name.rpartition("/")[2].lower() == "skill.md"

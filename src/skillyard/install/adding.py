@@ -6,8 +6,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-import msgspec
-
 from skillyard.changes.places import overlap
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.install import following, needs
@@ -19,7 +17,8 @@ from skillyard.inventory.naming import check_name
 from skillyard.planning.draft import Draft
 from skillyard.planning.report import CommonRemark, Remark
 from skillyard.sources.access import local_path
-from skillyard.sources.fetcher import Offer, OfferedSkill
+from skillyard.sources.discovery import OfferedSkill
+from skillyard.sources.offer import Offer
 from skillyard.sources.plugins import unreadable_manifests
 from skillyard.sources.selection import Selection, fits, folder_name, preferred
 from skillyard.util.names import folded
@@ -124,9 +123,9 @@ def add(draft: Draft, resolver: SourceResolver, request: Request) -> None:
 def _add_one(draft: Draft, resolver: SourceResolver, request: Request, skill: OfferedSkill) -> None:
     key = request.key_of(skill)
     is_renamed = request.alias not in (None, skill.name) and skill == request.skills[0]
-    wanted = Wanted(str(request.offer.source), skill.name if is_renamed else None, request.agents or None)
     earlier = draft.wanted.get(key)
-    wanted = _with_earlier_agents(wanted, earlier)
+    agents = following.agents_with(earlier, request.agents)
+    wanted = Wanted(str(request.offer.source), skill.name if is_renamed else None, agents)
     if isinstance(earlier, Member) and wanted == Wanted(earlier.source, agents=earlier.agents):
         wanted = earlier  # it is followed just like that already
     package = resolver.package(key, wanted, request.offer, skill)
@@ -141,14 +140,6 @@ def _skipped(offer: Offer, skill: OfferedSkill) -> Remark:
     except Refusal:
         fix = None
     return CommonRemark.about(skill.name, "skipped", [str(skill.problem)], fix)
-
-
-def _with_earlier_agents(wanted: Wanted, earlier: Wanted | None) -> Wanted:
-    """Adding a skill again for one more agent takes it away from none."""
-    if earlier is None:
-        return wanted
-    agents = earlier.agents and tuple(dict.fromkeys((*earlier.agents, *(wanted.agents or ()))))
-    return msgspec.structs.replace(wanted, agents=agents)
 
 
 def _check_distinct(request: Request) -> None:

@@ -4,6 +4,7 @@ import itertools
 import re
 import shlex
 from collections.abc import Collection, Mapping
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -12,13 +13,13 @@ from skillyard.install.installing import NameTaken, describe, install, keep, own
 from skillyard.install.members import Members, members_of, survey
 from skillyard.install.resolver import Package, SourceResolver, origin, short_revision
 from skillyard.inventory import keys
-from skillyard.inventory.config import Followed, Member, brought_by
+from skillyard.inventory.config import Followed, Member, Wanted, brought_by
 from skillyard.inventory.installation import Installed
 from skillyard.inventory.lock import LockedSource
 from skillyard.inventory.naming import portable
 from skillyard.planning.draft import Draft
 from skillyard.planning.report import Action, Remark
-from skillyard.sources.fetcher import Offer
+from skillyard.sources.offer import Offer
 from skillyard.sources.source import Source
 from skillyard.util import credentials
 from skillyard.util.names import folded
@@ -35,8 +36,15 @@ def entry_for(
         asked,
         exclude=tuple(dict.fromkeys((*earlier.exclude, *asked.exclude))),
         notes=tuple(dict.fromkeys((*earlier.notes, *asked.notes))),
-        agents=earlier.agents and tuple(dict.fromkeys((*earlier.agents, *(asked.agents or ())))),
+        agents=agents_with(earlier, asked.agents or ()),
     )
+
+
+def agents_with(earlier: Wanted | Followed | None, asked: tuple[str, ...]) -> tuple[str, ...] | None:
+    """Adding something again for one more agent takes it away from none. None stands for the project's."""
+    if earlier is None:
+        return asked or None
+    return earlier.agents and tuple(dict.fromkeys((*earlier.agents, *asked)))
 
 
 def start(draft: Draft, resolver: SourceResolver, offer: Offer, asked: Followed, path: str) -> None:
@@ -59,13 +67,9 @@ def update(
     """With `only`, just these members move, and the source as a whole stays where it is."""
     members = survey(draft, resolver, name, offer)
     if only is not None:
-        members = Members(
-            members.offered,
-            kept=[key for key in members.kept if key in only],
-            renamed={old: new for old, new in members.renamed.items() if old in only},
-            retired=[key for key in members.retired if key in only],
-            skipped=[remark for remark in members.skipped if remark.key in only],
-        )
+        members.keep_to(only)
+        members.added, members.excluded = [], []
+        members.skipped = [remark for remark in members.skipped if remark.key in only]
     draft.report.problems += _move(draft, resolver, name, offer, members, is_whole=only is None)
 
 
@@ -84,9 +88,7 @@ def sync(draft: Draft, resolver: SourceResolver) -> set[str]:
         offer = resolver.offer_at(pin) if pin and is_same_source else resolver.offer(source)
         members = survey(draft, resolver, name, offer)
         if is_same_source:  # what is locked stays as it is
-            members.kept = [key for key in members.kept if key in behind]
-            members.retired = [key for key in members.retired if key in behind]
-            members.renamed = {old: new for old, new in members.renamed.items() if old in behind}
+            members.keep_to(behind)
         draft.report.problems += _move(draft, resolver, name, offer, members)
         settled.update(behind, members.kept, members.retired, members.excluded, members.renamed)
         settled |= members_of(draft, name) - had
@@ -216,14 +218,9 @@ def _take_over_entries(draft: Draft, resolver: SourceResolver, name: str, offer:
 
 
 def _name_for(known: Mapping[str, Followed], resolver: SourceResolver, source: Source, path: str) -> str:
+    place = attrgetter("location", "subfolder", "skill")
     for name, followed in known.items():
-        other = resolver.source(followed.source)
-        is_same = (other.location, other.subfolder, other.skill) == (
-            source.location,
-            source.subfolder,
-            source.skill,
-        )
-        if is_same and keys.path_of(name) == path:
+        if place(resolver.source(followed.source)) == place(source) and keys.path_of(name) == path:
             return name
     owner = "" if source.is_local or source.kind != "git" else re.split(r"[/:]", source.location)[-2]
     stem = portable(f"{owner} {source.title} {source.skill or ''}")

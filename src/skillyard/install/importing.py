@@ -26,7 +26,7 @@ from skillyard.inventory.project import listing
 from skillyard.planning.draft import Draft
 from skillyard.planning.linking import link, serve
 from skillyard.planning.privacy import carry
-from skillyard.planning.report import Action, Remark
+from skillyard.planning.report import Action
 from skillyard.skill.source import SKILL_FILE
 from skillyard.util.wording import joined, short_path
 
@@ -147,20 +147,19 @@ def _agreed(draft: Draft, skill: Installed, places: list[Path]) -> Folder | None
     if not skill.is_skill and not skill.is_missing:
         obstacle = skill.folder
     if obstacle:
-        remark = Remark(skill.key, f"{short_path(obstacle)} is something else", "move it away")
+        draft.problem(skill.key, f"{short_path(obstacle)} is something else", "move it away")
     elif tied := next((p for p, c in versions.items() if isinstance(c.entries.get(".git"), File)), None):
-        remark = Remark(skill.key, f"{short_path(tied)} is a git submodule", "move it with `git mv`")
+        draft.problem(skill.key, f"{short_path(tied)} is a git submodule", "move it with `git mv`")
     elif stuck := _immovable(skill, versions):
-        remark = Remark(skill.key, f"left as it is, since git ignores {short_path(stuck)}", "move that away")
+        draft.problem(skill.key, f"left as it is, since git ignores {short_path(stuck)}", "move that away")
     elif differences := [
         f"{short_path(place)} differs from {short_path(first)} in {joined(list(edits), 3)}"
         for place, other in others
         if (edits := prints.edits(prints.fingerprints(content), prints.fingerprints(other)))
     ]:
-        remark = Remark(skill.key, "; ".join(differences), "keep the one you want, and import again")
+        draft.problem(skill.key, "; ".join(differences), "keep the one you want, and import again")
     else:
         return content
-    draft.report.problems.append(remark)
     return None
 
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from itertools import count
 from pathlib import Path
 
@@ -16,8 +16,9 @@ from skillyard.planning import texts
 from skillyard.planning.draft import Draft
 from skillyard.planning.existing import ExistingRule, When, existing_rules
 from skillyard.planning.linking import link
-from skillyard.planning.report import Action, PrivateRemark
+from skillyard.planning.report import Action
 from skillyard.skill.source import OPENAI_FILE, SKILL_FILE
+from skillyard.util.line_ends import with_lf
 from skillyard.util.names import folded
 from skillyard.util.wording import joined
 
@@ -45,11 +46,8 @@ class _Importer:
         self._taken = {folded(str(item.file)) for item in scan.records}
         # Teams keep one rule in several agents' folders. Those become one.
         self._places = {
-            (
-                item.path,
-                When.MATCHING if item.globs else When.ALWAYS,
-                frozenset(item.patterns),
-                _plain(item.body),
+            _identity(
+                item.path, When.MATCHING if item.globs else When.ALWAYS, item.patterns, item.body
             ): item.file
             for item in scan.items
             if not scan.is_private(str(item.file))
@@ -59,13 +57,13 @@ class _Importer:
     def take(self, rule: ExistingRule) -> None:
         label = self._project.shown(rule.file)
         if rule.is_private:
-            self._draft.report.notes.append(PrivateRemark(label, "left as it is, since git ignores it"))
+            self._draft.private_note(label, "left as it is, since git ignores it")
             return
         if rule.folder and rule.is_misnamed:
             fix = f"to import it, end its name in {rule.folder.suffix}"
             self._draft.note(label, "left as it is, since no agent loads it", fix)
             return
-        identity = rule.path, rule.when, frozenset(rule.about.patterns), _plain(rule.body)
+        identity = _identity(rule.path, rule.when, rule.about.patterns, rule.body)
         is_skill = rule.when in (When.ON_REQUEST, When.MANUAL)
         place = self._places.get(identity) or next(self._free_places(rule, is_skill))
         if obstacle := self._obstacle(rule, place):
@@ -125,7 +123,7 @@ class _Importer:
         head = texts.composed(Kind.RULE, file.stem, "", rule.about.description, globs=rule.about.globs)
         # Without frontmatter of ours, a body that starts with `---` could be taken for some.
         head = head.rstrip("\n") + "\n" if head.strip() else "---\n---\n" if body.startswith("---") else ""
-        content = File((head + body.replace("\r\n", "\n")).encode())
+        content = File((head + with_lf(body)).encode())
         item = Item(kind=Kind.RULE, path=rule.path, personal=False, file=file)
         item = item.holding(Folder({file.name: content}))
         if not item.unusable:
@@ -145,7 +143,7 @@ class _Importer:
         if is_manual:
             fields.append("disable-model-invocation: true")
             sidecar["/".join(OPENAI_FILE)] = File(_NOT_IMPLICIT)
-        text = "\n".join(["---", *fields, "---", rule.body.replace("\r\n", "\n")])
+        text = "\n".join(["---", *fields, "---", with_lf(rule.body)])
         content = Folder({SKILL_FILE: File(text.encode()), **sidecar})
         self._draft.write_skill(folder, None, content)
         link(self._draft, self._draft.installation[keys.key_of(rule.path, folder.name)], content)
@@ -163,8 +161,8 @@ class _Importer:
             self._draft.note("skillyard.toml", text, fix)
 
 
-def _plain(body: str) -> str:
-    return body.replace("\r\n", "\n").strip()
+def _identity(path: str, when: When, patterns: Iterable[str], body: str) -> Hashable:
+    return path, when, frozenset(patterns), with_lf(body).strip()
 
 
 def _quoted(names: Iterable[str]) -> str:

@@ -1,13 +1,12 @@
 """What a followed source holds at one revision, against what the project has of it."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Sequence
 from fnmatch import fnmatchcase
 
 from msgspec import Struct
 
-from skillyard.changes.content import Folder
-from skillyard.install.renames import renames
+from skillyard.changes.content import File, Folder
 from skillyard.install.resolver import Package, SourceResolver
 from skillyard.inventory import keys
 from skillyard.inventory.config import Followed, Member, brought_by
@@ -16,10 +15,14 @@ from skillyard.inventory.items import Item, Kind
 from skillyard.planning.draft import Draft
 from skillyard.planning.report import Remark
 from skillyard.skill.limits import MAX_FILE_BYTES
-from skillyard.sources.fetcher import Offer, OfferedSkill
+from skillyard.sources.discovery import OfferedSkill
+from skillyard.sources.licences import is_licence
+from skillyard.sources.offer import Offer
 from skillyard.sources.selection import folder_name, select_all
 from skillyard.util.names import folded
 from skillyard.util.wording import joined
+
+_MIN_LIKENESS = 0.5  # as in git
 
 
 class Members(Struct):
@@ -35,6 +38,12 @@ class Members(Struct):
     """Installed, but no longer asked for."""
     skipped: list[Remark] = []
     """What the source has, but cannot be installed. An earlier version of it stays."""
+
+    def keep_to(self, keys: Container[str]) -> None:
+        """Of the members that the project has, only these will move."""
+        self.kept = [key for key in self.kept if key in keys]
+        self.retired = [key for key in self.retired if key in keys]
+        self.renamed = {old: new for old, new in self.renamed.items() if old in keys}
 
 
 def members_of(draft: Draft, name: str) -> set[str]:
@@ -65,12 +74,32 @@ class _Survey:
         new = [key for key in found.offered if key not in self._had]
         found.kept = [key for key in found.offered if key in self._had]
         found.excluded = [key for key in absent if key in self._left_out]
-        found.renamed = renames(
-            [self._draft.installation[key] for key in gone], new, found.offered, self._resolver
-        )
+        found.renamed = self._renames(gone, new)
         found.retired = [key for key in gone if key not in found.renamed]
         found.added = [key for key in new if key not in found.renamed.values()]
         return found
+
+    def _renames(self, gone: Sequence[str], new: Sequence[str]) -> dict[str, str]:
+        """From old keys to new. A pair counts only if each side has no other match that is as good."""
+        if not gone or not new:
+            return {}
+        offered = self._found.offered
+        # Skills that were made from one template share lines, which say nothing of where a skill came from.
+        common = {line for key in offered.keys() - set(new) for line in _lines(offered[key].content)}
+        lines = {key: _lines(offered[key].content) - common for key in new}
+        scores = {}
+        for old in (self._draft.installation[key] for key in gone):
+            assert old.locked
+            before = _lines(self._resolver.base(old.key, old.locked) or old.working or Folder({})) - common
+            for key in (key for key in new if posixpath.dirname(key) == posixpath.dirname(old.key)):
+                is_in_place = not keys.is_note(key) and offered[key].locked.folder == old.locked.folder
+                scores[old.key, key] = 2.0 if is_in_place else _likeness(before, lines[key])
+        likely = {pair: score for pair, score in scores.items() if score >= _MIN_LIKENESS}
+        return {
+            old_key: key
+            for (old_key, key), score in likely.items()
+            if all(other < score for (a, b), other in likely.items() if (a == old_key) != (b == key))
+        }
 
     def _take_skills(self) -> None:
         selection = select_all(self._offer, self._followed.exclude, self._followed.agents or ())
@@ -155,3 +184,16 @@ def _is_excluded(kind: Kind, name: str, followed: Followed) -> bool:
         for pattern in followed.exclude
         for text in (places if "/" in pattern else names)
     )
+
+
+def _lines(content: Folder) -> set[bytes]:
+    """Without the licence, which all skills of a source share."""
+    own = (leaf for name, leaf in content.entries.items() if not is_licence(name))
+    files = (leaf for leaf in own if isinstance(leaf, File))
+    lines = {line.strip() for file in files for line in file.data.splitlines()}
+    return {line for line in lines if line != b"---" and not line.startswith(b"name:")}
+
+
+def _likeness(one: set[bytes], other: set[bytes]) -> float:
+    whole = sum(map(len, one)) + sum(map(len, other))
+    return 2 * sum(map(len, one & other)) / whole if whole else 0.0

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from msgspec import Struct
 
 from skillyard.errors import SkillyardError
-from skillyard.install.members import Members, survey
+from skillyard.install.members import survey
 from skillyard.install.resolver import SourceResolver
 from skillyard.inventory import fingerprints as prints
 from skillyard.inventory.config import brought_by
@@ -63,12 +63,8 @@ def outdated(draft: Draft, resolver: SourceResolver) -> Outdated:
     for source, keys in listed.items():
         for key in keys:
             try:
-                _compare(
-                    found,
-                    key,
-                    draft.locked[key],
-                    resolver.latest(key, draft.wanted[key], draft.locked[key]).locked,
-                )
+                latest = resolver.latest(key, draft.wanted[key], draft.locked[key])
+                _compare(found, key, draft.locked[key], latest.locked)
             except SkillyardError as error:
                 found.unchecked.append(resolver.failure(key, source, error))
         found.sources.append(_tags(resolver, source, draft.locked[keys[0]]))
@@ -79,18 +75,15 @@ def outdated(draft: Draft, resolver: SourceResolver) -> Outdated:
         except SkillyardError as error:
             found.unchecked.append(resolver.failure(name, source, error))
         else:
-            _add_members(found, draft, members, _tags(resolver, source, draft.locked_sources.get(name)))
+            news = _tags(resolver, source, draft.locked_sources.get(name))
+            news.added, news.renamed, news.retired = members.added, members.renamed, members.retired
+            found.sources.append(news)
+            found.unchecked += [remark for remark in members.skipped if remark.key in draft.locked]
+            for key in members.kept:
+                _compare(found, key, draft.locked[key], members.offered[key].locked)
     found.sources = [news for news in found.sources if news.has_update or news.outside]
     found.unchecked = list(dict.fromkeys(found.unchecked))
     return found
-
-
-def _add_members(found: Outdated, draft: Draft, members: Members, news: SourceNews) -> None:
-    news.added, news.renamed, news.retired = members.added, members.renamed, members.retired
-    found.sources.append(news)
-    found.unchecked += [remark for remark in members.skipped if remark.key in draft.locked]
-    for key in members.kept:
-        _compare(found, key, draft.locked[key], members.offered[key].locked)
 
 
 def _compare(found: Outdated, key: str, locked: Locked, latest: Locked) -> None:

@@ -1,13 +1,12 @@
 """Edits that are intended: recording them as a patch, and bringing that patch to each later version."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import msgspec
 
 from skillyard.changes.content import File, Folder, Link
-from skillyard.changes.plan import Change, Step
+from skillyard.changes.plan import Change
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.install.merging import merged
 from skillyard.install.resolver import Package, SourceResolver, origin
@@ -26,12 +25,10 @@ from skillyard.util.wording import joined, short_path
 
 def record(draft: Draft, resolver: SourceResolver, skill: Installed) -> None:
     """Makes the item as it is now the intended one."""
-    pin = _pin_of(skill)
+    pin, sync = _pin_of(skill), skill.project.command("sync")
     if skill.working is None or skill.version != pin:
-        sync = skill.project.command("sync")
         raise Refusal(f"{skill.key} is not here in the version that the lock holds. Run `{sync}` first.")
     if skill.patch is not None and not skill.is_patch_locked and not skill.edits:
-        sync = skill.project.command("sync")
         raise Refusal(f"{_shown(skill)} has changed. Apply it with `{sync}`, or delete it to record anew.")
     if skill.edits or not skill.is_patch_locked:
         source = resolver.exact(skill.key, pin)
@@ -54,16 +51,12 @@ def with_patches(change: Change, root: Path) -> Change:
     steps = list(change.steps)
     if any(f"/{SKILLS_FOLDER}/" in step.path.as_posix() for step in steps):
         for project in dict.fromkeys((Project.around(root), Project.around(root, personal=True))):
-            steps += _steps_to_record(change, project)
+            draft, resolver = Draft(Installation(project)), SourceResolver(project)
+            for key in draft.installation.locked:
+                if after := _after(change, draft.installation[key]):
+                    _record_step(draft, resolver, draft.installation[key], after)
+            steps += draft.change("").steps
     return replace(change, steps=steps)
-
-
-def _steps_to_record(change: Change, project: Project) -> Sequence[Step]:
-    draft, resolver = Draft(Installation(project)), SourceResolver(project)
-    for key in draft.installation.locked:
-        if after := _after(change, draft.installation[key]):
-            _record_step(draft, resolver, draft.installation[key], after)
-    return draft.change("").steps
 
 
 def carried(draft: Draft, resolver: SourceResolver, skill: Installed, package: Package) -> Package | None:
@@ -155,9 +148,8 @@ def _record(draft: Draft, skill: Installed, source: Folder, before: Folder, want
     if private := list(filter(ignored.extras(skill.folder), edits)):
         draft.note(skill.key, f"git ignores {joined(private, 3)}, so the patch leaves your edits there out")
     shared = {name: leaf for name, leaf in wanted.entries.items() if name not in private}
-    patch = patches.between(
-        source, Folder(shared | {n: f for n, f in source.entries.items() if n in private})
-    )
+    shared |= {name: leaf for name, leaf in source.entries.items() if name in private}
+    patch = patches.between(source, Folder(shared))
     if patch and ignored.covers(skill.patch_file) and not ignored.covers(skill.project.lock_file):
         raise Refusal(
             f"Git ignores {_shown(skill)}, so a clone would lack it. "

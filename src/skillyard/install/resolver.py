@@ -21,9 +21,12 @@ from skillyard.planning.renaming import renamed
 from skillyard.planning.report import Remark
 from skillyard.skill.source import SKILL_FILE
 from skillyard.sources import catalogs
+from skillyard.sources.access import Progress
 from skillyard.sources.allowed import Allowed
+from skillyard.sources.discovery import OfferedSkill
 from skillyard.sources.failures import RevisionGone, Unreachable
-from skillyard.sources.fetcher import Fetcher, Offer, OfferedSkill, Progress
+from skillyard.sources.fetcher import Fetcher
+from skillyard.sources.offer import Offer
 from skillyard.sources.selection import preferred
 from skillyard.sources.source import Source, parse
 from skillyard.util import credentials
@@ -80,8 +83,7 @@ class SourceResolver:
 
     def offer_at(self, pin: LockedSource) -> Offer:
         """Where that revision is gone, the source as it is now."""
-        with suppress(RevisionGone), self._fetching():
-            offer = self._fetcher.at(self.source(pin.source), pin.revision)
+        if offer := self._at(self.source(pin.source), pin.revision):
             offer.tag = pin.tag
             return offer
         return self.offer(self.source(pin.source))
@@ -125,23 +127,22 @@ class SourceResolver:
         """The locked content, verified. Where its revision is gone, a later one may have the same files."""
         source = self.source(locked.source)
         try:
-            return self._exact(key, locked, source)
+            if offer := self._at(source, locked.revision):
+                cause = f"{key} in {source} does not match the digests in the lock"
+            else:
+                offer, cause = self.offer(source), f"{source} no longer has the locked version of {key}"
+            return self._verified(key, locked, offer, cause)
         except Unreachable:
             with suppress(SkillyardError), self._fetching():
                 last_seen = self._new_fetcher(offline=True).offer(source)
                 return self._verified(key, locked, last_seen, "")
             raise
 
-    def _exact(self, key: str, locked: Locked, source: Source) -> Folder:
-        offer = None
+    def _at(self, source: Source, revision: str | None) -> Offer | None:
+        """None if the source no longer has that revision."""
         with suppress(RevisionGone), self._fetching():
-            offer = self._fetcher.at(source, locked.revision) if locked.revision else None
-        if offer is None:
-            offer = self.offer(source)
-            cause = f"{source} no longer has the locked version of {key}"
-        else:
-            cause = f"{key} in {source} does not match the digests in the lock"
-        return self._verified(key, locked, offer, cause)
+            return self._fetcher.at(source, revision) if revision else None
+        return None
 
     def _verified(self, key: str, locked: Locked, offer: Offer, cause: str) -> Folder:
         content, files = Folder({}), prints.Fingerprints()
@@ -228,16 +229,14 @@ def matching(offer: Offer, name: str) -> list[OfferedSkill]:
 
 def _named(offer: Offer, name: str, last_folder: str | None, agents: tuple[str, ...]) -> OfferedSkill:
     found = matching(offer, name)
-    found = [skill for skill in found if skill.path == last_folder] or (
-        found and preferred(offer, found, agents)
-    )
+    if not found:
+        raise UnusableInput(f"{offer.source} has no skill called {name}.")
+    found = [skill for skill in found if skill.path == last_folder] or preferred(offer, found, agents)
     if len(found) > 1:
         folders = joined([skill.path for skill in found])
         raise UnusableInput(
             f"{offer.source} has several skills called {name}, in {folders}. Name the folder."
         )
-    if not found:
-        raise UnusableInput(f"{offer.source} has no skill called {name}.")
     return found[0]
 
 

@@ -54,9 +54,8 @@ def check(draft: Draft, resolver: SourceResolver) -> list[SkillStatus]:
 def update(draft: Draft, resolver: SourceResolver, names: Sequence[str]) -> None:
     """A source that cannot be reached holds up only its own skills. One that is refused stops them all."""
     meant = targets(draft.installation, resolver, names)
-    chosen, whole = (
-        (sorted(meant.items), meant.followed) if names else (sorted(draft.wanted), {*draft.followed})
-    )
+    chosen = sorted(meant.items if names else draft.wanted)
+    whole = meant.followed if names else set(draft.followed)
     if without_source := [key for key in chosen if key not in draft.wanted]:
         raise UnusableInput(f"{without_source[0]} has no source in skillyard.toml to update from.")
     followed = sorted(whole | {name for key in chosen if (name := brought_by(draft.wanted[key]))})

@@ -3,10 +3,10 @@
 import os
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from skillyard.changes.content import File, Folder, snapshot
+from skillyard.changes.content import File, Folder, rewritten, snapshot
 from skillyard.changes.plan import Change, Step
 from skillyard.checks.audit.gate import Verdict, content_digest, judge
 from skillyard.inventory.acceptances import accepted_in
@@ -80,4 +80,4 @@ def _adding(new: Sequence[Acceptance], toml: Path) -> Step:
     path = Path(os.path.realpath(toml))
     before = snapshot(path)
     file = before if isinstance(before, File) else File(b"")
-    return Step(path, before, replace(file, data=with_acceptances(file.data, new)))
+    return Step(path, before, rewritten(file, with_acceptances(file.data, new)))

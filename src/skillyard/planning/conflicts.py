@@ -8,6 +8,7 @@ import time
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from datetime import timedelta
+from enum import StrEnum
 from pathlib import Path
 
 from msgspec import Struct
@@ -17,13 +18,20 @@ from skillyard.changes.content import Content, File, Folder, leaves, snapshot, w
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.inventory.fingerprints import fingerprint
 from skillyard.planning.merge import Conflict, Leaf
-from skillyard.planning.report import Choice
 from skillyard.util import folders
 from skillyard.util.walking import is_litter
 
 _ABOUT = ".skillyard-conflict"
 _ABANDONED_AFTER = timedelta(days=90)
 _MARKER = re.compile(rb"^(<{7} mine|>{7} theirs)", re.MULTILINE)
+
+
+class Choice(StrEnum):
+    """What to take for the files in conflict."""
+
+    MINE = "mine"
+    THEIRS = "theirs"
+    RESOLVED = "resolved"
 
 
 class Conflicts(Struct, frozen=True):

@@ -6,14 +6,15 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from skillyard.changes.content import Content, file_at, rewritten
+from skillyard.changes.content import Content, File, file_at, rewritten
 from skillyard.changes.plan import Change, Step
 from skillyard.inventory import config_editing, installed_state, keys, lock
 from skillyard.inventory.config import Acceptance, Wanted, brought_by
 from skillyard.inventory.installation import Installation, Installed
 from skillyard.inventory.project import PATCHES_FOLDER
+from skillyard.planning.conflicts import Choice
 from skillyard.planning.excluding import Exclusions
-from skillyard.planning.report import Action, Choice, Effect, Remark, Report
+from skillyard.planning.report import Action, Effect, PrivateRemark, Remark, Report
 from skillyard.util import globs
 from skillyard.util.wording import joined
 
@@ -44,6 +45,9 @@ class Draft:
 
     def note(self, key: str, text: str, fix: str | None = None) -> None:
         self.report.notes.append(Remark(key, text, fix))
+
+    def private_note(self, key: str, text: str) -> None:
+        self.report.notes.append(PrivateRemark(key, text))
 
     def problem(self, key: str, text: str, fix: str | None = None) -> None:
         self.report.problems.append(Remark(key, text, fix))
@@ -79,8 +83,7 @@ class Draft:
 
     def write_patch(self, skill: Installed, patch: bytes | None) -> None:
         if patch != skill.patch:
-            before = file_at(skill.patch_file)
-            self.write(skill.patch_file, before, None if patch is None else rewritten(before, patch))
+            self._rewrite(skill.patch_file, file_at(skill.patch_file), patch)
 
     def write_item(self, skill: Installed, files: Content | None) -> None:
         self.write_skill(skill.folder, skill.on_disk_as(skill.found), skill.on_disk_as(files))
@@ -110,23 +113,16 @@ class Draft:
 
     @property
     def _changes_lock(self) -> bool:
-        return (self.locked, self.locked_sources) != (
-            self.installation.locked,
-            self.installation.locked_sources,
-        )
+        before = self.installation
+        return (self.locked, self.locked_sources) != (before.locked, before.locked_sources)
 
     def change(self, command: str) -> Change:
         installation, project = self.installation, self.installation.project
         if self._changes_toml or self.accepted:
-            before = installation.config_file
-            self.write(project.config_file, before, rewritten(before, self._config_data()))
+            self._rewrite(project.config_file, installation.config_file, self._config_data())
         if self._changes_lock:
-            before = installation.lock_file
-            self.write(
-                project.lock_file,
-                before,
-                rewritten(before, lock.dump(self.locked, self.locked_sources)),
-            )
+            data = lock.dump(self.locked, self.locked_sources)
+            self._rewrite(project.lock_file, installation.lock_file, data)
         if self.last_installed != installation.last_installed:
             file = installed_state.file_for(project.root)
             self.write(file, installation.last_installed_file, installed_state.dump(self.last_installed))
@@ -136,12 +132,15 @@ class Draft:
         tidy = {folder for path in patches for folder in path.parents if PATCHES_FOLDER in folder.parts}
         return Change(f"{command} {names}".strip(), steps, tidy=sorted(tidy, reverse=True))
 
+    def _rewrite(self, path: Path, before: File | None, data: bytes | None) -> None:
+        self.write(path, before, None if data is None else rewritten(before, data))
+
     def _config_data(self) -> bytes:
         config = self.installation.config
         data = self.installation.config_file.data if self.installation.config_file else b""
-        if followed := _edits(config.follow, self.followed):
+        if followed := changed_entries(config.follow, self.followed):
             data = config_editing.with_entries(data, "follow", followed)
-        if skills := _edits(config.skills, _listed(self.wanted)):
+        if skills := changed_entries(config.skills, _listed(self.wanted)):
             data = config_editing.with_skills(data, skills)
         return config_editing.with_acceptances(data, self.accepted) if self.accepted else data
 
@@ -155,5 +154,5 @@ def _listed(wanted: Mapping[str, Wanted]) -> dict[str, Wanted]:
     return {key: entry for key, entry in wanted.items() if not brought_by(entry)}
 
 
-def _edits(before: Mapping[str, T], after: Mapping[str, T]) -> dict[str, T | None]:
+def changed_entries(before: Mapping[str, T], after: Mapping[str, T]) -> dict[str, T | None]:
     return {key: after.get(key) for key in {*before, *after} if before.get(key) != after.get(key)}

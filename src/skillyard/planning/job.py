@@ -11,8 +11,9 @@ from skillyard.inventory.installation import Installation
 from skillyard.inventory.project import Project
 from skillyard.planning import conflicts, privacy
 from skillyard.planning.audit_gate import AuditGate
-from skillyard.planning.draft import Draft
-from skillyard.planning.report import Choice, Report
+from skillyard.planning.conflicts import Choice
+from skillyard.planning.draft import Draft, changed_entries
+from skillyard.planning.report import Report
 
 _NO_LINKS = (errno.EPERM, errno.EACCES, errno.ENOTSUP, errno.EOPNOTSUPP, errno.ENOSYS, errno.EINVAL)
 
@@ -45,10 +46,7 @@ class Job:
             if copy or not has_links or not _may_lack_links(error):
                 raise
             return self.apply(writer, copy=True)
-        earlier = draft.installation.last_installed
-        moved_on = (
-            k for k in {*earlier, *draft.last_installed} if earlier.get(k) != draft.last_installed.get(k)
-        )
+        moved_on = changed_entries(draft.installation.last_installed, draft.last_installed)
         conflicts.clean_up([self.project.folder_of(key) for key in moved_on])
         return draft.report
 

@@ -1,7 +1,8 @@
 """Three-way merge of a skill: the user's edits on one side, the source's changes on the other."""
 
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from msgspec import Struct
@@ -95,18 +96,27 @@ def _merge_file(
 def _merge_lines(mine: bytes, base: bytes, theirs: bytes) -> tuple[bytes, bool]:
     """The result has the line ends of the user's file."""
     sides = {"mine": mine, "base": base, "theirs": theirs}
-    try:
-        with tempfile.TemporaryDirectory(prefix="skillyard-") as folder:
-            for name, data in sides.items():
-                Path(folder, name).write_bytes(prints.with_lf(data))
-            done = git.ask(Path(folder), "merge-file", "--stdout", *sides)
-    except OSError as error:
-        raise UnusableInput(f"Merging your edits needs a temporary folder: {error}") from None
+    with scratch_for("Merging your edits") as folder:
+        for name, data in sides.items():
+            (folder / name).write_bytes(prints.with_lf(data))
+        done = git.ask(folder, "merge-file", "--stdout", *sides)
     if not 0 <= done.status <= _MAX_CONFLICT_STATUS:
         raise UnusableInput(f"git could not merge your edits: {done.messages.strip()}")
+    return with_line_ends_of(mine, done.output), done.ok
+
+
+def with_line_ends_of(original: bytes, edited: bytes) -> bytes:
     # Latin-1 keeps every byte as it is, whatever the files' encoding.
-    merged = line_ends.restored(done.output.decode("latin-1"), like=mine.decode("latin-1"))
-    return merged.encode("latin-1"), done.ok
+    return line_ends.restored(edited.decode("latin-1"), like=original.decode("latin-1")).encode("latin-1")
+
+
+@contextmanager
+def scratch_for(task: str) -> Iterator[Path]:
+    try:
+        with tempfile.TemporaryDirectory(prefix="skillyard-") as folder:
+            yield Path(folder)
+    except OSError as error:
+        raise UnusableInput(f"{task} needs a temporary folder: {error}") from None
 
 
 def _clashing(names: list[str]) -> set[str]:

@@ -4,17 +4,16 @@ It is made and applied with LF line ends, so that it survives any checkout.
 """
 
 import os
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 
 from skillyard.changes import trees
 from skillyard.changes.content import HAS_RUN_BITS, File, Folder, Link, leaves, snapshot
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.inventory import fingerprints as prints
+from skillyard.planning.merge import Leaf, scratch_for, with_line_ends_of
 from skillyard.skill.limits import MAX_FILE_BYTES
-from skillyard.util import git, line_ends
+from skillyard.util import git
 from skillyard.util.walking import is_litter
 
 # Neither a repository around the temporary folder nor the user's settings may have a say.
@@ -41,11 +40,9 @@ def between(source: Folder, wanted: Folder) -> bytes | None:
         return None
     if links := [name for name in names if isinstance(wanted.entries.get(name), Link)]:
         raise Refusal(f"{links[0]} is a link, which a patch cannot hold. Replace it with a file.")
-    with _scratch() as top:
+    with scratch_for("A patch") as top:
         for side, folder in ("a", source), ("b", wanted):
-            _lay_out(
-                top / side, Folder({name: folder.entries[name] for name in names if name in folder.entries})
-            )
+            _lay_out(top / side, {name: folder.entries.get(name) for name in names})
         done = git.ask(top, *_GIT, *_DIFF, *_PLAIN_DIFF, "a", "b")
     if not done.output:
         raise UnusableInput(f"git could not make a patch: {done.messages.strip()}")
@@ -57,8 +54,8 @@ def between(source: Folder, wanted: Folder) -> bytes | None:
 
 def applied(patch: bytes, source: Folder) -> Folder:
     """Each file keeps the line ends that its source gave it."""
-    with _scratch() as top:
-        _lay_out(top / "a", source)
+    with scratch_for("A patch") as top:
+        _lay_out(top / "a", source.entries)
         arguments = ("apply", "--whitespace=nowarn", "--no-ignore-whitespace")
         done = git.ask(top / "a", *_GIT, *arguments, request=_with_lf(patch).removesuffix(b"\n") + b"\n")
         found = leaves(snapshot(top / "a"))
@@ -85,23 +82,11 @@ def _saved_like(file: File, original: File | Link | None) -> File:
     if data == prints.with_lf(original.data):
         data = original.data
     elif not prints.is_binary(data) and not prints.is_binary(original.data):
-        # Latin-1 keeps every byte as it is, whatever the file's encoding.
-        data = line_ends.restored(data.decode("latin-1"), like=original.data.decode("latin-1")).encode(
-            "latin-1"
-        )
+        data = with_line_ends_of(original.data, data)
     return File(data, file.executable if HAS_RUN_BITS else original.executable)
 
 
-def _lay_out(place: Path, folder: Folder) -> None:
-    files = {name: leaf for name, leaf in folder.entries.items() if isinstance(leaf, File)}
+def _lay_out(place: Path, entries: Mapping[str, Leaf | None]) -> None:
+    files = {name: leaf for name, leaf in entries.items() if isinstance(leaf, File)}
     plain = Folder({name: File(prints.with_lf(file.data), file.executable) for name, file in files.items()})
     trees.build(place, plain, {}, destination=place)
-
-
-@contextmanager
-def _scratch() -> Iterator[Path]:
-    try:
-        with tempfile.TemporaryDirectory(prefix="skillyard-") as folder:
-            yield Path(folder)
-    except OSError as error:
-        raise UnusableInput(f"A patch needs a temporary folder: {error}") from None

@@ -8,7 +8,6 @@ from pathlib import Path
 from skillyard.changes.content import Content, Folder, leaves, snapshot
 from skillyard.inventory.ignored import is_small
 from skillyard.planning.draft import Draft
-from skillyard.planning.report import PrivateRemark
 from skillyard.util.walking import is_litter
 from skillyard.util.wording import joined, short_path
 
@@ -20,7 +19,7 @@ def keep_ignored(draft: Draft, place: Path, names: Iterable[str] = ("",)) -> Non
         if not draft.installation.ignored.covers(path):
             draft.exclusions.add(path)
     if shown := [short_path(path) for path in paths if not is_litter(path.as_posix())]:
-        _tell(draft, place, f"git keeps ignoring {joined(shown, 3)}")
+        draft.private_note(short_path(place), f"git keeps ignoring {joined(shown, 3)}")
 
 
 def carry(draft: Draft, source: Path, target: Path) -> None:
@@ -50,12 +49,8 @@ def account_for_unread(draft: Draft) -> None:
             for name in unread:
                 draft.exclusions.add(step.path / name)
         if step.after is None and unread:
-            _tell(draft, step.path, f"left {joined(unread, 3)} here, which git ignores")
+            draft.private_note(short_path(step.path), f"left {joined(unread, 3)} here, which git ignores")
 
 
 def _ignore_files(content: Content | None) -> dict[str, Content]:
     return {name: leaf for name, leaf in leaves(content).items() if name.endswith(".gitignore")}
-
-
-def _tell(draft: Draft, place: Path, text: str) -> None:
-    draft.report.notes.append(PrivateRemark(short_path(place), text))

@@ -3,16 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from skillyard.changes.content import Folder
 from skillyard.checks.audit.gate import Verdict
+from skillyard.planning.conflicts import Conflicts
 from skillyard.util.wording import joined
-
-if TYPE_CHECKING:
-    from skillyard.planning.conflicts import Conflicts
 
 _MAX_THINGS = 6
 
@@ -33,14 +30,6 @@ class Action(StrEnum):
     UNLINK = "unlink"
     CARRY = "carry"  # an edit, from a copy to the skill itself
     COMPILE = "compile"  # rules, into an agent's own file
-
-
-class Choice(StrEnum):
-    """What to take for the files in conflict."""
-
-    MINE = "mine"
-    THEIRS = "theirs"
-    RESOLVED = "resolved"
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +83,7 @@ class Report(Struct):
     notes: list[Remark] = []
     problems: list[Remark] = []
     """What was left undone. The rest goes ahead."""
-    conflicts: dict[str, "Conflicts"] = {}
+    conflicts: dict[str, Conflicts] = {}
 
     @property
     def blocked(self) -> list[Verdict]:

@@ -155,11 +155,8 @@ def _repository_path(origin: str, path: str) -> str:
     if origin.removeprefix("https://") not in _FORGES:
         return path
     path = re.sub(r"(/|\.git)+$", "", path)
-    if (
-        path.count("/") < 2
-        or "//" in path
-        or (origin + "/" == GITHUB and not re.fullmatch(_OWNER_AND_NAME, path[1:]))
-    ):
+    is_odd_for_github = origin + "/" == GITHUB and not re.fullmatch(_OWNER_AND_NAME, path[1:])
+    if path.count("/") < 2 or "//" in path or is_odd_for_github:
         raise UnusableInput(f"{origin}{path} is not a repository: give its owner and its name.")
     # GitLab answers only with a redirect where the suffix is missing.
     return path + (".git" if origin == "https://gitlab.com" else "")

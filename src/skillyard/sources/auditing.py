@@ -11,9 +11,10 @@ from skillyard.checks.audit.limits import MAX_SKILL_BYTES
 from skillyard.checks.audit.targets import MARKETPLACES, PLUGIN_SIGNS, TOO_LARGE, find_targets
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.inventory import config
+from skillyard.sources.discovery import OfferedSkill
 from skillyard.sources.failures import NotAllowed
 from skillyard.sources.fetcher import Fetcher
-from skillyard.sources.offer import Offer, OfferedSkill
+from skillyard.sources.offer import Offer
 from skillyard.sources.source import parse
 from skillyard.sources.tree import is_within
 

@@ -9,7 +9,8 @@ from dataclasses import replace
 from msgspec import Struct
 
 from skillyard.errors import SkillyardError, UnusableInput
-from skillyard.sources.fetcher import Fetcher, Offer
+from skillyard.sources.fetcher import Fetcher
+from skillyard.sources.offer import Offer
 from skillyard.sources.places import Place
 from skillyard.sources.selection import without_other_versions
 from skillyard.sources.source import Source, parse

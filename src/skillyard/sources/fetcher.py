@@ -9,10 +9,8 @@ from typing import Protocol, cast
 from skillyard.errors import UnusableInput
 from skillyard.sources.access import Access, Fetched, Progress
 from skillyard.sources.allowed import Allowed
-from skillyard.sources.offer import Offer, OfferedSkill
+from skillyard.sources.offer import Offer
 from skillyard.sources.source import Source
-
-__all__ = ["Fetcher", "Offer", "OfferedSkill", "Progress"]
 
 
 class SourceKind(Protocol):

@@ -2,12 +2,16 @@
 
 import hashlib
 from collections.abc import Callable, Collection
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from skillyard.sources import limits
 from skillyard.sources.failures import Unreachable
 from skillyard.sources.tree import Absent, Entry, Tree
 from skillyard.util import git
+
+T = TypeVar("T")
 
 _MAX_LINK_BYTES = 4096
 _LINK_MODE = "120000"
@@ -66,13 +70,16 @@ def tree(
     if absent and not any(repository.glob("objects/pack/*.promisor")):
         raise Damaged
 
-    def fetch(keys: Collection[str]) -> dict[str, int]:
-        fetch_files(keys)
+    def repairing(ask: Callable[[Path, Collection[str]], T], keys: Collection[str]) -> T:
         try:
-            return _sizes(repository, keys)
+            return ask(repository, keys)
         except Damaged:
             repair()
-            return _sizes(repository, keys)
+            return ask(repository, keys)
+
+    def fetch(keys: Collection[str]) -> dict[str, int]:
+        fetch_files(keys)
+        return repairing(_sizes, keys)
 
     if absent_links := {path: e.key for path, e in entries.items() if e.kind == "link" and e.key in absent}:
         sizes = fetch(set(absent_links.values()))
@@ -85,16 +92,8 @@ def tree(
     entries |= {
         path: Entry("link", found[key].decode(errors="surrogateescape")) for path, key in links.items()
     }
-
-    def read(keys: Collection[str]) -> dict[str, bytes]:
-        try:
-            return _objects(repository, keys)
-        except Damaged:
-            repair()
-            return _objects(repository, keys)
-
     inside = {path: entry for path, entry in entries.items() if not path.startswith("/")}
-    return Tree(inside, read, Absent(absent, fetch))
+    return Tree(inside, partial(repairing, _objects), Absent(absent, fetch))
 
 
 def _entry(mode: str, key: str, size: int) -> Entry:

@@ -59,31 +59,26 @@ class Remote:
         is_full = len(commit) in (40, 64)
         git_objects.create(repository, len(commit if is_full else next(iter(self.refs().values()), "")))
         result = (
-            self._talk(repository, [*self._fetch_command(whole), "--depth=1"], [commit]) if is_full else None
+            self._talk(repository, self._fetching("--depth=1", whole=whole), [commit]) if is_full else None
         )
         if result is None or (not result.ok and _NEEDS_ALL_HISTORY.search(result.messages)):
             everything = [f"+refs/{kind}/*:refs/all/{kind}/*" for kind in ("heads", "tags")]
             # Never filtered: from a server of plain files, git would then fetch recursively without end.
-            result = self._talk(
-                repository, [*self._fetch_command(whole=True), "--update-shallow"], everything
-            )
+            result = self._talk(repository, self._fetching("--update-shallow", whole=True), everything)
         self._must(result)
         found = git_objects.commit_named(repository, commit)
         return found if found and found.startswith(commit) else None
 
     def fetch_files(self, repository: Path, keys: Collection[str]) -> None:
         """Some servers filter, yet refuse to send single files. The files are then still missing."""
-        command = ["-c", "fetch.negotiationAlgorithm=noop", *self._fetch_command(whole=False), "--stdin"]
+        command = ["-c", "fetch.negotiationAlgorithm=noop", *self._fetching("--stdin", whole=False)]
         result = self._talk(repository, command, [], "".join(f"{key}\n" for key in keys).encode())
         if not _NEEDS_ALL_HISTORY.search(result.messages):
             self._must(result)
 
-    def _fetch_command(self, whole: bool) -> list[str]:
-        return [
-            *(() if whole else _WITHOUT_FILES),
-            *_FETCH,
-            *([_QUICK_PACK] if self._source.is_local else []),
-        ]
+    def _fetching(self, option: str, *, whole: bool) -> list[str]:
+        command = [*_FETCH, option] if whole else [*_WITHOUT_FILES, *_FETCH, option]
+        return [*command, _QUICK_PACK] if self._source.is_local else command
 
     def _own_settings(self) -> list[str]:
         """The cache lies outside the project, where settings such as a work account's would not apply."""

@@ -49,6 +49,5 @@ def _name_trouble(name: str) -> str | None:
 def _folded(path: str) -> str:
     if path.isascii():
         return path.lower()
-    return unicodedata.normalize(
-        "NFD", unicodedata.normalize("NFD", _IGNORED_BY_MACOS.sub("", path)).casefold()
-    )
+    decomposed = unicodedata.normalize("NFD", _IGNORED_BY_MACOS.sub("", path))
+    return unicodedata.normalize("NFD", decomposed.casefold())

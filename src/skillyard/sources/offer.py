@@ -9,18 +9,15 @@ from skillyard.changes.content import File, Folder
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.skill.limits import MAX_FILE_BYTES
 from skillyard.skill.source import SKILL_FILE
-from skillyard.sources import discovery, licences, limits, marketplaces, names
+from skillyard.sources import discovery, licences, limits, names
 from skillyard.sources.access import Fetched
 from skillyard.sources.allowed import Allowed
 from skillyard.sources.discovery import OfferedSkill
 from skillyard.sources.failures import UnsafeSkill
 from skillyard.sources.layout import Layout, lay_out
-from skillyard.sources.marketplaces import Plugin
 from skillyard.sources.places import Place, place_of
-from skillyard.sources.plugins import OwnPlugin, listed_folders, own_plugins
+from skillyard.sources.plugins import OwnPlugin, Plugin, in_marketplaces, listed_folders, own_plugins
 from skillyard.sources.tree import Entry, is_within
-
-__all__ = ["Offer", "OfferedSkill"]
 
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/v1"
 _LFS_POINTER_SIZES = range(120, 400)
@@ -60,7 +57,7 @@ class Offer:
     @cached_property
     def plugins(self) -> list[Plugin]:
         """What the source lists, if it is a marketplace. Set `Source.skill` to a name to get that plugin."""
-        return marketplaces.plugins(self.tree, self.source.subfolder)
+        return in_marketplaces(self.tree, self.source.subfolder)
 
     @property
     def plugins_elsewhere(self) -> list[Plugin]:
@@ -194,11 +191,8 @@ class Offer:
             entry = self.tree.entries[path]
             if entry.kind == "submodule":
                 return f"{path}: this is a git submodule; clone with submodules, and add from that folder"
-            if (
-                entry.is_file
-                and entry.size in _LFS_POINTER_SIZES
-                and self.tree.read(entry).startswith(_LFS_POINTER)
-            ):
+            may_be_pointer = entry.is_file and entry.size in _LFS_POINTER_SIZES
+            if may_be_pointer and self.tree.read(entry).startswith(_LFS_POINTER):
                 return f"{path}: this is only a Git LFS pointer; clone with Git LFS, and add from that folder"
         return None
 

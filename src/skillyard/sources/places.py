@@ -5,9 +5,9 @@ from enum import IntEnum
 
 from skillyard.agents.agent import Agent
 from skillyard.agents.registry import AGENTS
+from skillyard.inventory.project import SKILLS_FOLDER
 from skillyard.util.walking import EXAMPLE_FOLDER, OUTPUT_FOLDER, TEST_FOLDER
 
-SHARED_FOLDER = ".agents/skills"
 _PACKAGE_FOLDER = re.compile(r"assets|bundled?|generated|out|resources")
 _TRANSLATION_FOLDER = re.compile(
     r"i18n|l10n|locales?|translations?"
@@ -36,7 +36,7 @@ def place_of(path: str) -> Place:
     # `skills/template` is a skill about templates. Elsewhere, such a folder is a blank to copy.
     if "skills" not in above and EXAMPLE_FOLDER.fullmatch(own):
         return max(Place.EXAMPLE, sign)
-    if "/".join(above) == SHARED_FOLDER:
+    if "/".join(above) == SKILLS_FOLDER:
         return Place.SHARED
     return Place.CONVENTIONAL if sign is Place.PLAIN and above[:1] == ["skills"] else sign
 

@@ -11,9 +11,11 @@ from msgspec import Struct
 from skillyard.agents.registry import AGENTS
 from skillyard.inventory import keys
 from skillyard.inventory.items import PACK_RECORD
+from skillyard.inventory.project import SKILLS_FOLDER
 from skillyard.sources import discovery
-from skillyard.sources.offer import Offer, OfferedSkill
-from skillyard.sources.places import AGENT_WORDS, SHARED_FOLDER, Place, is_build_for, sign_of
+from skillyard.sources.discovery import OfferedSkill
+from skillyard.sources.offer import Offer
+from skillyard.sources.places import AGENT_WORDS, Place, is_build_for, sign_of
 from skillyard.util.names import folded
 
 
@@ -141,7 +143,7 @@ def _rank(
     if len(set(agents)) == 1 and agents[0] in AGENTS:
         agent = AGENTS[agents[0]]
         is_build = any(is_build_for(agent, path) for path in offer.copies(skill))
-        suits = place <= Place.SHARED and agent.skills_folder == SHARED_FOLDER
+        suits = place <= Place.SHARED and agent.skills_folder == SKILLS_FOLDER
     is_listed = offer.is_listed(skill)
     is_sample = skill.is_internal or (place >= Place.EXAMPLE and not is_listed)
     return is_sample, _is_packed(offer, skill), not is_build, not suits, not is_listed, place

@@ -41,9 +41,8 @@ def _load(source: Source, revision: str) -> Draft | None:
     if stored is None:
         return None
     header, listing, data = stored.split(b"\n", 2)
-    draft, start = Draft(), 0
-    draft.origins = set(json.loads(header))
-    draft.entries = {path: Entry(*fields) for path, fields in json.loads(listing)}
+    entries = {path: Entry(*fields) for path, fields in json.loads(listing)}
+    draft, start = Draft(entries, origins=set(json.loads(header))), 0
     for key, size in _files(draft).items():
         draft.data[key] = data[start : start + size]
         start += size

@@ -5,6 +5,8 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from msgspec import Struct
+
 _MAX_LINK_HOPS = 40
 
 
@@ -123,14 +125,13 @@ class Tree:
         return entry if entry and entry.is_file else None
 
 
-class Draft:
+class Draft(Struct):
     """A tree that is being put together in memory."""
 
-    def __init__(self) -> None:
-        self.entries: dict[str, Entry] = {}
-        self.data: dict[str, bytes] = {}
-        self.origins: set[str] = set()
-        """Every address that some of it came from."""
+    entries: dict[str, Entry] = {}
+    data: dict[str, bytes] = {}
+    origins: set[str] = set()
+    """Every address that some of it came from."""
 
     def add_file(self, path: str, data: bytes, *, executable: bool = False) -> None:
         key = hashlib.sha256(data).hexdigest()

@@ -60,12 +60,8 @@ def unwrapped(members: dict[str, Member]) -> dict[str, Member]:
     """Without a folder like `tools-1.2` around everything, whose name would change with each release."""
     tops = {path.partition("/")[0] for path in members}
     top = min(tops, default="")
-    if (
-        len(tops) != 1
-        or top == "skills"
-        or top.startswith(".")
-        or members.keys() & {top, f"{top}/{SKILL_FILE}"}
-    ):
+    has_meaning = top == "skills" or top.startswith(".") or members.keys() & {top, f"{top}/{SKILL_FILE}"}
+    if len(tops) != 1 or has_meaning:
         return members
     return {path.partition("/")[2]: member for path, member in members.items()}
 

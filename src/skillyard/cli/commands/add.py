@@ -44,7 +44,7 @@ from skillyard.planning.draft import Draft, note_pattern
 from skillyard.planning.job import Job
 from skillyard.planning.report import Report
 from skillyard.sources import catalogs
-from skillyard.sources.fetcher import Offer
+from skillyard.sources.offer import Offer
 from skillyard.sources.selection import fits, preferred, without_other_versions
 from skillyard.sources.source import Source, parse
 from skillyard.util.wording import counted, joined, printable

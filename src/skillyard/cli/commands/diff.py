@@ -7,7 +7,7 @@ from skillyard.cli.changing import print_diff, settle
 from skillyard.cli.installing import resolver_for
 from skillyard.cli.surveying import skill_names
 from skillyard.cli.terminal import say, say_json
-from skillyard.install.comparing import all_edits, local_edits
+from skillyard.install.status import all_edits, local_edits
 from skillyard.inventory.installation import Installation
 from skillyard.inventory.project import Project
 

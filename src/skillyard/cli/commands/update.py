@@ -10,9 +10,9 @@ from skillyard.cli.surveying import skill_names
 from skillyard.install.syncing import update
 from skillyard.inventory.project import Project
 from skillyard.planning.audit_gate import AuditGate
+from skillyard.planning.conflicts import Choice
 from skillyard.planning.draft import Draft
 from skillyard.planning.job import Job
-from skillyard.planning.report import Choice
 
 
 @click.command()

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from skillyard.agents.instructions import Instructions, RulesFolder
 from skillyard.agents.intake import Intake, Load, body_of
+from skillyard.changes import places
 from skillyard.changes.content import File, Link, folders_above
 from skillyard.changes.plan import Step
 from skillyard.inventory.items import Item, Kind
@@ -43,7 +44,7 @@ class Delivery:
         self.project = project
         self._hides = hides
         self.consulted: dict[Path, bytes | None] = {}
-        self._planned = {self._place(path): step.after for path, step in (planned or {}).items()}
+        self._planned = {places.real(path): step.after for path, step in (planned or {}).items()}
         self._page = cache(Page.lenient)
         self._at_start = cache(Intake.at_start)
         self._scoped = cache(Intake.scoped)
@@ -101,7 +102,7 @@ class Delivery:
     def read(self, file: Path) -> bytes | None:
         if (real := self.real(file)) in self._planned:
             return after.data if isinstance(after := self._planned[real], File) else None
-        if self._planned.get(self._place(file), True) is None:
+        if self._planned.get(places.real(file), True) is None:
             return None
         if file not in self.consulted:
             try:
@@ -114,7 +115,7 @@ class Delivery:
         return self.consulted[file]
 
     def real(self, file: Path) -> Path:
-        if self._planned and isinstance(link := self._planned.get(self._place(file)), Link):
+        if self._planned and isinstance(link := self._planned.get(places.real(file)), Link):
             file = Path(os.path.normpath(file.parent / link.target))
         return Path(self._realpath(file))
 
@@ -126,10 +127,6 @@ class Delivery:
             self.consulted.setdefault(Path(place), None)
             found.update(Path(place, name) for name in names)
         return sorted(found)
-
-    @staticmethod
-    def _place(file: Path) -> Path:
-        return Path(os.path.realpath(file.parent), file.name)
 
     def _folder_of(self, load: Load) -> str:
         return Path(os.path.relpath(load.file.parent, self.project.root)).as_posix()

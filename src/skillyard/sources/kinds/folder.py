@@ -13,7 +13,7 @@ from skillyard.sources import discovery, licences, limits, snapshots
 from skillyard.sources.access import Access, Fetched
 from skillyard.sources.failures import Unreachable
 from skillyard.sources.layout import lay_out
-from skillyard.sources.marketplaces import MANIFESTS
+from skillyard.sources.plugins import MARKETPLACES
 from skillyard.sources.source import Source
 from skillyard.sources.tree import Draft, Entry, Tree, joined
 from skillyard.util.walking import PACKAGE_FOLDERS, is_never_copied
@@ -42,7 +42,7 @@ def exact(source: Source, revision: str, access: Access) -> Fetched:
 
 
 def _skills_of(source: Source, tree: Tree) -> Draft:
-    used = {path for path in tree.entries if path.endswith(MANIFESTS)}
+    used = {path for path in tree.entries if path.endswith(MARKETPLACES)}
     # With the links outside skills, a skill can be found again by any path that led to it.
     used |= {path for path, entry in tree.entries.items() if entry.kind == "link" and tree.find(path)}
     found = licences.Licences(tree)

@@ -123,10 +123,9 @@ class _Site:
         except (SkillyardError, msgspec.ValidationError, ValueError) as error:
             if isinstance(error, Unreachable) and not (isinstance(error, Declined) and error.is_final):
                 raise  # a moment's trouble must not pass for a revision
-            draft = Draft()
             cause = one_line(str(error)).rstrip(".")
             entry = Entry("refused" if isinstance(error, Refusal) else "unavailable", cause)
-            draft.entries[f"{folder}/{SKILL_FILE}"] = entry
+            return Draft({f"{folder}/{SKILL_FILE}": entry})
         return draft
 
     def _add_listed(self, draft: Draft, name: str, listed: _Listed, index_url: str) -> None:

@@ -5,6 +5,7 @@ a folder that holds real skills. The projects are made in SCRATCH and kept for t
 """
 
 import argparse
+import os
 import shutil
 import statistics
 import subprocess
@@ -13,7 +14,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from check import make_project
+from check import add_skill, make_project
 from hook import HOOK, PROMPT, events, once
 from measuring import SKILLYARD, machine, measure
 
@@ -43,6 +44,19 @@ class Project:
         self.skill.write_text(edited, encoding="utf-8")
         return self.prompt()
 
+    def prompt_after(self, change: str) -> float:
+        """Adds a skill, renames it and deletes it, so that the project stays as it was."""
+        before = set(os.listdir(skills := self.root / ".agents/skills"))
+        add_skill(self.root, self.skill.parent, time.time_ns())
+        [name] = set(os.listdir(skills)) - before
+        costs = {"adding": self.prompt()}
+        (self.root / ".claude/skills" / name).unlink()
+        folder = (skills / name).rename(skills / f"{name}-2")
+        costs["renaming"] = self.prompt()
+        shutil.rmtree(folder)
+        costs["deleting"] = self.prompt()
+        return costs[change]
+
 
 def compare(label: str, jobs: Sequence[Callable[[], float]], runs: int) -> None:
     """By turns, so that a busy machine slows both alike. The first turn only warms up."""
@@ -56,6 +70,9 @@ def edit(options: argparse.Namespace) -> None:
     for field in "body", "description":
         jobs = [partial(project.prompt_after_edit, field) for project in projects]
         compare(f"a prompt after a {field} edit, 100 and 3,000 skills", jobs, 5)
+    for change in "adding", "renaming", "deleting":
+        jobs = [partial(project.prompt_after, change) for project in projects]
+        compare(f"a prompt after {change} a skill, 100 and 3,000 skills", jobs, 5)
 
 
 def search(options: argparse.Namespace) -> None:

@@ -1,6 +1,6 @@
 """What is here and what it is called. Every command takes its skills, rules and memories from this."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
@@ -26,7 +26,13 @@ class Inventory:
 
     @classmethod
     def load(
-        cls, folder: Path, *, personal: bool = True, kinds: Iterable[Kind] = Kind, everywhere: bool = False
+        cls,
+        folder: Path,
+        *,
+        personal: bool = True,
+        kinds: Iterable[Kind] = Kind,
+        everywhere: bool = False,
+        passes_over: Callable[[str], bool] = lambda place: False,
     ) -> "Inventory":
         """Around `folder`. What cannot be read is in `broken`, and hides nothing else.
 
@@ -36,7 +42,8 @@ class Inventory:
         if project.is_personal and not personal:
             raise UnusableInput(f"{folder} is your home, where all items are personal. Start in a project.")
         projects = dict.fromkeys((project, home) if personal else (project,))
-        return cls(tuple(Scan(one, tuple(kinds), personal, everywhere, folder.resolve()) for one in projects))
+        options = tuple(kinds), personal, everywhere, folder.resolve(), passes_over
+        return cls(tuple(Scan(one, *options) for one in projects))
 
     @property
     def project(self) -> Project:

@@ -1,6 +1,7 @@
 """Finding a project's items. No link is followed to anything that is not an item of that project."""
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -48,6 +49,8 @@ class Scan:
     """Whether to record the skills that are attached to no folder, too."""
     start: Path | None = None
     """Where the user works. That is searched even if git ignores it."""
+    passes_over: Callable[[str], bool] = lambda place: False
+    """Tells the skills' folders that the caller knows already. It is asked at each that is come across."""
 
     records: list[Item] = field(init=False, default_factory=list)
     troubles: list[Broken] = field(init=False, default_factory=list)
@@ -169,6 +172,7 @@ class Scan:
             self.project.excludes if self.config.exclude else None,
             start=self.start,
             hidden=self.everywhere,
+            passes_over=self.passes_over if self.everywhere else None,
             stop_at=OTHER_PROJECTS,
             max_folders=MAX_FOLDERS if self.everywhere else None,
         )
@@ -214,6 +218,8 @@ class Scan:
     def _search_skills(self, path: str, folder: Path, depth: int) -> None:
         real_folder = os.path.realpath(folder)
         for entry in self._listed(folder):
+            if self.passes_over(entry.path):
+                continue
             real = os.path.join(real_folder, entry.name)
             real = self._resolve(real) if entry.is_symlink() or os.name == "nt" else real
             if not os.path.isdir(real) or entry.name in NEVER_SEARCHED:

@@ -31,6 +31,7 @@ def search(
     *,
     start: Path | None = None,
     hidden: bool = True,
+    passes_over: Callable[[str], bool] | None = None,
     stop_at: Collection[str] = (),
     max_folders: int | None = None,
 ) -> Found:
@@ -46,7 +47,9 @@ def search(
             return True
         if not hidden and os.path.basename(folder).startswith(".") and folder != str(top):
             return True
-        return not is_all_ignored and folder in ignored and folder not in chosen and not is_agents_own(folder)
+        if not is_all_ignored and folder in ignored and folder not in chosen and not is_agents_own(folder):
+            return True
+        return bool(passes_over and passes_over(folder))
 
     noted = {*HOLDERS, *RULE_HOLDERS, *INSTRUCTION_FILES, PACK_RECORD, ".gitignore"}
     return find_skills(top, skip=is_skipped, stop_at=stop_at, noted=noted, max_folders=max_folders)

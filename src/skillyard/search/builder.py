@@ -7,7 +7,7 @@ import sqlite3
 import time
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from contextlib import closing
 
 from skillyard.search.freshness import Watch
@@ -56,22 +56,25 @@ def update(
 def revise(
     path: str,
     before: tuple[bytes, bytes],
+    kept: Container[str],
     documents: list[Document],
     watch: Watch,
     notes: str,
     body_of: BodyOf,
-) -> None:
-    """Replaces only these documents. Raises ValueError unless the index still watches as it did `before`."""
+) -> bool:
+    """Puts the documents in place of all that are not `kept`.
+
+    False if that is too much for one round, or if another process has updated the index since `before`.
+    """
     with closing(sqlite3.connect(path, _WAIT_SECONDS, isolation_level=None)) as connection:
         connection.execute("BEGIN IMMEDIATE")
         if Index(connection, path).watched() != before:
-            raise ValueError("another process has updated the index")
-        by_key = {encoded(document.key): document for document in documents}
-        rows = [row for key in by_key for row in connection.execute(f"{_STORED} WHERE key = ?", [key])]
-        _store(connection, by_key, rows, body_of, until=float("inf"))
-        state = (*watch.packed(), encoded(notes))
-        connection.execute("UPDATE state SET paths = ?, marks = ?, notes = ?", state)
-        connection.execute("COMMIT")
+            return False
+        keys = [key for (key,) in connection.execute("SELECT key FROM documents") if decoded(key) not in kept]
+        rows = [row for key in keys for row in connection.execute(f"{_STORED} WHERE key = ?", [key])]
+        is_whole = _store(connection, {encoded(one.key): one for one in documents}, rows, body_of)
+        _commit(connection, watch if is_whole else None, notes)
+        return is_whole
 
 
 def _filled(
@@ -86,16 +89,20 @@ def _filled(
             connection.execute("BEGIN IMMEDIATE")
             _prepare(connection)
             rows = connection.execute(_STORED).fetchall()
-            is_whole = _store(connection, documents, rows, body_of, until=time.monotonic() + _ROUND_SECONDS)
-            connection.execute("DELETE FROM state")
-            watched = watch.packed() if is_whole else (None, None)
-            state = (VERSION, len(documents), *watched, encoded(notes))
-            connection.execute("INSERT INTO state VALUES (?, ?, ?, ?, ?)", state)
-            connection.execute("COMMIT")
+            is_whole = _store(connection, documents, rows, body_of)
+            _commit(connection, watch if is_whole else None, notes)
     except BaseException:
         connection.close()
         raise
     return connection
+
+
+def _commit(connection: sqlite3.Connection, watch: Watch | None, notes: str) -> None:
+    """Without a `watch`, the index counts as unfinished."""
+    state = (VERSION, *(watch.packed() if watch else (None, None)), encoded(notes))
+    connection.execute("DELETE FROM state")
+    connection.execute("INSERT INTO state SELECT ?, count(*), ?, ?, ? FROM documents", state)
+    connection.execute("COMMIT")
 
 
 def _prepare(connection: sqlite3.Connection) -> None:
@@ -113,9 +120,9 @@ def _store(
     documents: dict[bytes, Document],
     rows: list[tuple[bytes, int, bytes]],
     body_of: BodyOf,
-    until: float,
 ) -> bool:
     """Puts the documents in place of the stored `rows`. False if it ran out of time, after at least one."""
+    until = time.monotonic() + _ROUND_SECONDS
     digests = {key: _digest(document) for key, document in documents.items()}
     kept = {key: number for key, number, digest in rows if digests.get(key) == digest}
     gone = {number for key, number, _ in rows if key not in kept}

@@ -34,16 +34,22 @@ class Watch:
         """Like `folder`, but most plain files may come and go, as they do all day in a project."""
         self._record(path, _SUBFOLDERS, is_skipped)
 
-    def renew(self, is_skipped: Skipped) -> list[str]:
-        """Records the changed paths anew. Returns them, unless only skipped subfolders came or went."""
-        changed = []
+    def renew(self, is_skipped: Skipped) -> tuple[list[str], list[str]]:
+        """Records the changed paths anew, or forgets those that are gone. Returns the files and the folders.
+
+        A folder is not among them if only skipped subfolders came or went.
+        """
+        files: list[str] = []
+        folders: list[str] = []
         for (path, kind), (stamp, listing, unskipped) in list(self._marks.items()):
             if _has_changed(path, kind, stamp, listing):
                 del self._marks[path, kind]
-                self._record(os.fsdecode(path), kind, is_skipped if kind == _SUBFOLDERS else None)
-                if kind != _SUBFOLDERS or self._marks[path, kind][-1] != unskipped:
-                    changed.append(os.fsdecode(path))
-        return changed
+                if os.path.exists(path):
+                    self._record(os.fsdecode(path), kind, is_skipped if kind == _SUBFOLDERS else None)
+                mark = self._marks.get((path, kind))
+                if kind != _SUBFOLDERS or not mark or mark[-1] != unskipped:
+                    (files if kind == _FILE else folders).append(os.fsdecode(path))
+        return files, folders
 
     def packed(self) -> tuple[bytes, bytes]:
         """The arguments for `is_unchanged`."""
@@ -121,5 +127,13 @@ def _entries(path: bytes, kind: int) -> list[os.DirEntry[bytes]] | None:
 def _checksum(entries: list[os.DirEntry[bytes]] | None) -> int:
     if entries is None:
         return -1
-    names = (entry.name + (b"/" if os.path.isdir(entry) else b"") for entry in entries)
-    return zlib.crc32(b"\0".join(sorted(names)))
+    return zlib.crc32(b"\0".join(sorted(map(_listed, entries))))
+
+
+def _listed(entry: os.DirEntry[bytes]) -> bytes:
+    """With a link's target, since a link may come to lead elsewhere, or give way to a folder."""
+    name = entry.name + (b"/" if os.path.isdir(entry) else b"")
+    try:
+        return name + os.readlink(entry) if entry.is_symlink() else name
+    except OSError:
+        return name

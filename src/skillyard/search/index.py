@@ -78,6 +78,12 @@ class Index(Ranker):
             rows = self._connection.execute("SELECT key, name FROM documents ORDER BY key")
             return [(decoded(key), decoded(name)) for key, name in rows]
 
+    def matches(self) -> list[Match]:
+        """All the documents."""
+        with self._reading():
+            rows = self._connection.execute("SELECT key, name, description, payload FROM documents")
+            return [Match(*map(decoded, row)) for row in rows]
+
     def get(self, key: str) -> Match | None:
         with self._reading():
             row = self._connection.execute(

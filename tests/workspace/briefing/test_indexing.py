@@ -1,13 +1,16 @@
 import itertools
+import os
 import random
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from skillyard.inventory import items
 from skillyard.search.index import discard
-from skillyard.workspace.briefing import catalog, reading
+from skillyard.skill import disk
+from skillyard.workspace.briefing import catalog
 from skillyard.workspace.briefing.catalog import Catalog
 from skillyard.workspace.briefing.view import BRIEFING, EVERY_SKILL, ITEMS, View
 from support.world import write
@@ -42,7 +45,7 @@ def found(view, text):
 def answers(view):
     matches, unsearched = catalog.search(view, " ".join(WORDS), 50)
     with Catalog.of(view) as opened:
-        files = [match.key for match in matches if match.payload]
+        files = [match.key for match in matches if match.key.endswith("SKILL.md")]
         return (
             [(match.key, match.name, match.description, match.score) for match in matches],
             [vars(opened.skill(file)) for file in files],
@@ -61,6 +64,7 @@ def files_read(monkeypatch):
         return read(path)
 
     monkeypatch.setattr(items, "read_limited", counted)
+    monkeypatch.setattr(disk, "read_limited", lambda path: counted(Path(path)))
     return files
 
 
@@ -75,14 +79,51 @@ def library(project):
 
 @pytest.mark.parametrize("field", ["body", "description"])
 @pytest.mark.parametrize(("agent_id", "holds"), VIEWS)
-def test_an_edit_reads_only_that_skill(library, files_read, monkeypatch, agent_id, holds, field):
+def test_an_edit_reads_only_that_skill(library, files_read, agent_id, holds, field):
     view, folder = view_of(library, agent_id, holds), library / ".agents/skills/s2"
     assert found(view, "kafka") == []
     write(folder / "SKILL.md", skill("s2", **{field: "Tune Kafka."}))
     files_read.clear()
-    monkeypatch.delattr(reading, "Reading")
     assert found(view, "kafka") == ["s2"]
-    assert {file for file in files_read if not file.is_relative_to(folder)} == set()
+    assert {file.parent for file in files_read if file.name == "SKILL.md"} == {folder}
+
+
+@pytest.mark.parametrize(("agent_id", "holds"), VIEWS)
+def test_a_skill_that_comes_is_renamed_or_goes_has_no_other_read(library, files_read, agent_id, holds):
+    view, skills = view_of(library, agent_id, holds), library / ".agents/skills"
+
+    def found_and_read():
+        files_read.clear()
+        return found(view, "kafka"), {file.parent.name for file in files_read if file.name == "SKILL.md"}
+
+    found(view, "kafka")
+    write(skills / "lag/SKILL.md", skill("lag", "Tune Kafka."))
+    write(library / "skillyard.toml", '[skills]\nlag = { source = "acme/skills" }\n')
+    assert found_and_read() == (["lag"], {"lag"})
+    write((skills / "lag").rename(skills / "delay") / "SKILL.md", skill("delay", "Tune Kafka."))
+    assert found_and_read() == (["delay"], {"delay"})
+    (library / "src").mkdir()
+    assert found_and_read() == (["delay"], set())
+    shutil.rmtree(skills / "delay")
+    assert found_and_read() == ([], set())
+
+
+def test_a_link_that_gives_way_to_a_skill_of_its_own_is_noticed(project):
+    write(project / ".agents/skills/lag/SKILL.md", skill("lag"))
+    (link := project / ".claude/skills/lag").parent.mkdir(parents=True)
+    link.symlink_to("../../.agents/skills/lag")
+    assert found(view_of(project), "kafka") == []
+    link.unlink()
+    write(link / "SKILL.md", skill("lag", "Tune Kafka."))
+    assert found(view_of(project), "kafka") == ["lag"]
+
+
+def test_a_manifest_renames_the_skills_that_did_not_change(library):
+    view = view_of(library, "codex")
+    found(view, "kafka")
+    write(library / ".codex-plugin/plugin.json", '{"name": "shop"}')
+    with Catalog.of(view) as opened:
+        assert "shop:s0" in {name for _, name in opened.names()}
 
 
 def test_a_new_rule_reads_no_skill(library, files_read):
@@ -153,8 +194,8 @@ def change(world, chance):
         world.project / "api/.agents",
         world.home / ".agents",
     ]
-    folders = [top / "skills" / name for top, name in itertools.product(tops, "abc")]
-    present = [folder for folder in folders if folder.exists()]
+    folders = [top / "skills" / name for top, name in itertools.product(tops, [*"abcde", "e/f"])]
+    present = [folder for folder in folders if folder.exists() and not folder.is_symlink()]
     folder, other = chance.choice(present or folders), chance.choice(folders)
     text = skill(
         chance.choice([folder.name] * 5 + ["a"]),
@@ -162,9 +203,15 @@ def change(world, chance):
         chance.choice(WORDS),
         chance.choice([""] * 5 + ["disable-model-invocation: true\n"]),
     )
-    action = chance.choice(["edit"] * 5 + ["add", "add", "copy", "rename", "delete", "spoil", "note"])
+    action = chance.choice(
+        [*["edit", "add", "link"] * 3, "copy", "rename", "delete", "spoil", "note", "exclude"]
+    )
     if action == "note":
         write(world.project / f".agents/memories/{folder.name}.md", chance.choice(WORDS))
+    elif action == "exclude":
+        write(world.project / "skillyard.toml", chance.choice(["", 'exclude = ["api"]']))
+    elif other.is_symlink() or other.parent.is_symlink():
+        (other if other.is_symlink() else other.parent).unlink()
     elif action == "add" or not present:
         write(other / "SKILL.md", skill(other.name, chance.choice(WORDS)))
     elif action == "edit":
@@ -173,9 +220,9 @@ def change(world, chance):
         (folder / "SKILL.md").write_bytes(text.encode() + b"\xfc")
     elif action == "delete":
         shutil.rmtree(folder)
-    elif not other.exists():
+    elif not other.exists() and folder not in other.parents:
         other.parent.mkdir(parents=True, exist_ok=True)
-        (shutil.copytree if action == "copy" else shutil.move)(folder, other)
+        {"copy": shutil.copytree, "rename": shutil.move, "link": os.symlink}[action](folder, other)
 
 
 @pytest.mark.parametrize(("agent_id", "holds"), VIEWS)
@@ -183,7 +230,7 @@ def test_after_any_changes_it_answers_as_a_new_index_does(
     world, project, tmp_path, monkeypatch, agent_id, holds
 ):
     view, chance = view_of(project, agent_id, holds), random.Random(f"{agent_id} {holds}")
-    for _ in range(12):
+    for _ in range(15):
         for _ in range(chance.choice([1, 1, 2])):
             change(world, chance)
         updated = answers(view)

@@ -13,7 +13,10 @@ MANIFEST_FOLDERS = (".codex-plugin", ".claude-plugin", ".cursor-plugin")
 
 def manifest_in(folder: str | Path, reader: SettingsReader = FROM_DISK) -> SettingsFile | None:
     """The first one that exists. Codex tries no other if it is broken."""
-    paths = (os.path.join(folder, name, MANIFEST_FILE) for name in MANIFEST_FOLDERS)
+    paths = [os.path.join(folder, name, MANIFEST_FILE) for name in MANIFEST_FOLDERS]
+    if reader.before_reading:  # one that appears later renames the skills
+        for path in paths:
+            reader.before_reading(Path(path))
     return next((reader.json(Path(path), bom=False) for path in paths if os.path.isfile(path)), None)
 
 

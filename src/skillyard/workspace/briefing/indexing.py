@@ -1,28 +1,33 @@
-"""Brings a view's index up to date, from the changed files alone where that is enough."""
+"""Brings a view's index up to date, and reads again only the skills that a change can concern."""
 
 import gc
 import json
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import Any
 
 from skillyard.agents.listing import Scope
+from skillyard.inventory.config import CONFIG_FILE
 from skillyard.inventory.items import Item, Kind
+from skillyard.inventory.searching import is_among_skills
 from skillyard.search import builder
 from skillyard.search.freshness import Watch
 from skillyard.search.index import Index, Unusable
-from skillyard.search.ranking import Document
+from skillyard.search.ranking import Document, Match
+from skillyard.skill.source import SKILL_FILE
 from skillyard.workspace.briefing import reading
-from skillyard.workspace.briefing.catalog import facts_of, skill_of
+from skillyard.workspace.briefing.keeping import Kept, is_in_place
 from skillyard.workspace.briefing.ledger import KEPT_SECONDS
 from skillyard.workspace.briefing.records import Skill
-from skillyard.workspace.briefing.view import BRIEFING, EVERY_SKILL, ITEMS, View
-from skillyard.workspace.briefing.watching import Sources, is_notes_folder, skipped_below
+from skillyard.workspace.briefing.view import BRIEFING, EVERY_SKILL, ITEMS, NOTES, View
+from skillyard.workspace.briefing.watching import Sources, skipped_below
 
 _ATTEMPTS = 2
+_NOTE_KINDS = Kind.RULE, Kind.MEMORY
 _RANKS_NOTES = ITEMS, EVERY_SKILL
 _NOT_IN_PAYLOAD = "file", "name", "description", "prompts"
 
@@ -37,36 +42,51 @@ def updated(view: View) -> Index:
 
 
 def _revise(view: View, index: Index) -> bool:
-    """False if a change may concern more than the changed files, as a new name or setting does."""
+    """False if a change may concern every skill, as one to a setting does."""
     before, about = index.watched(), json.loads(index.notes())
     if not view.fits(about["view"], about["variables"]):
         return False
     sources = Sources(Watch(*before))
-    changed = set(map(Path, sources.watch.renew(skipped_below(Path(view.root)))))
-    notes = {path for path in changed if is_notes_folder(path) or is_notes_folder(path.parent)}
-    skills = _edited(view, index, changed - notes)
-    if skills is None or (notes and view.holds in _RANKS_NOTES):
+    files, folders = sources.watch.renew(skipped_below(Path(view.root)))
+    stored = {match.key: _stored_skill(match) for match in index.matches()}
+    if not files and not folders:
+        return builder.revise(view.file, before, stored, [], sources.watch, json.dumps(about), _body)
+
+    kept = Kept(skill for skill in stored.values() if skill and (not folders or is_in_place(skill)))
+    outside = {path for path in (*files, *folders) if not kept.give_up_around(path)}
+    if any(_concerns_all(view, Path(file)) for file in files if file in outside):
         return False
-    if notes:
-        about["notes"] = [vars(note) for note in _read(view, sources, notes_only=True).notes]
-    builder.revise(view.file, before, list(map(_document, skills)), sources.watch, json.dumps(about), _body)
-    return True
+    keeps_notes = all(is_among_skills(path) or path.endswith(SKILL_FILE) for path in (*files, *folders))
+    kinds = [Kind.SKILL] if keeps_notes and view.holds != NOTES else _kinds(view)
+    found = _read(view, sources, kinds, kept)
+    while kept.give_up_after(found.sightings):
+        found = _read(view, sources, kinds, kept)
+    if found.basis != about["basis"]:
+        return False
+
+    documents, body_of = _documents(view, found)
+    unchanged, news = set(kept.skills), _about(view, found, kept)
+    if Kind.RULE not in kinds:
+        unchanged.update(key for key, skill in stored.items() if not skill)
+        news["notes"] = about["notes"]
+    return builder.revise(view.file, before, unchanged, documents, sources.watch, json.dumps(news), body_of)
 
 
-def _edited(view: View, index: Index, files: set[Path]) -> list[Skill] | None:
-    """None unless each file is, or is a link to, a skill that has changed only in description and body."""
-    matches = filter(None, (index.get(str(file)) for file in files))
-    known = [skill_of(match) for match in matches if facts_of(match)["kind"] == Kind.SKILL]
-    if set(map(os.path.realpath, files)) != {os.path.realpath(skill.file) for skill in known}:
-        return None
-    skills = [edited for skill in known if (edited := reading.edited(view, skill))]
-    return skills if len(skills) == len(known) else None
+def _concerns_all(view: View, file: Path) -> bool:
+    """Any file but Markdown may hold settings."""
+    if file.name == CONFIG_FILE:  # `add` writes there, and `basis` has what matters of it to the owner
+        return not view.personal
+    return file.suffix not in (".md", ".mdc")
 
 
-def _read(view: View, sources: Sources, *, notes_only: bool = False) -> reading.Reading:
+def _kinds(view: View) -> Collection[Kind]:
+    return _NOTE_KINDS if view.holds == NOTES else list(Kind)
+
+
+def _read(view: View, sources: Sources, kinds: Collection[Kind], kept: Kept) -> reading.Reading:
     for _ in range(_ATTEMPTS):
         sources.begin()
-        found = reading.Reading(view, sources, notes_only=notes_only)
+        found = reading.Reading(view, sources, kinds, kept)
         if sources.is_settled:
             break
     return found
@@ -74,40 +94,32 @@ def _read(view: View, sources: Sources, *, notes_only: bool = False) -> reading.
 
 def _build(view: View) -> Index:
     sources = Sources()
-    documents, about, bodies = _contents(view, _read(view, sources))
+    found = _read(view, sources, _kinds(view), Kept())
+    (documents, body_of), about = _documents(view, found), _about(view, found, Kept())
+    del found
     gc.collect()  # the agents' views of the disk hold cycles, and weighing needs the room
     _prune(Path(view.file))
     _seed(view)
-    return builder.update(
-        view.file,
-        documents,
-        sources.watch,
-        about,
-        lambda one: bodies[one.key] if one.key in bodies else _body(one),
-    )
+    return builder.update(view.file, documents, sources.watch, json.dumps(about), body_of)
 
 
-def _contents(view: View, found: reading.Reading) -> tuple[list[Document], str, dict[str, str]]:
-    """The documents, what is stored about them all, and the bodies of the rules and memories among them."""
-    documents = list(map(_document, found.skills))
-    bodies = {}
-    if view.holds in _RANKS_NOTES:
-        notes = list(_note_documents(found))
-        documents += notes
-        bodies = {note.key: note.body for note in notes}
-    about = {
+def _documents(view: View, found: reading.Reading) -> tuple[list[Document], builder.BodyOf]:
+    notes = {note.key: note for note in _note_documents(found)} if view.holds in _RANKS_NOTES else {}
+    documents = [*map(_document, found.skills), *notes.values()]
+    return documents, lambda one: one.body if one.key in notes else _body(one)
+
+
+def _about(view: View, found: reading.Reading, kept: Kept) -> dict[str, Any]:
+    """What is stored about all the documents together."""
+    skills = [*kept.skills.values(), *found.skills] if view.holds == BRIEFING else []
+    return {
         "view": vars(view),
         "variables": {name: os.environ.get(name) for name in found.variables},
+        "basis": found.basis,
         "notes": [vars(note) for note in found.notes if view.holds != EVERY_SKILL],
-        "aliases": [
-            (skill.file, alias)
-            for skill in found.skills
-            if view.holds == BRIEFING
-            for alias in _aliases(skill)
-        ],
+        "aliases": sorted((skill.file, alias) for skill in skills for alias in _aliases(skill)),
         "unsearched": found.unsearched,
     }
-    return documents, json.dumps(about), bodies
 
 
 def _note_documents(found: reading.Reading) -> Iterator[Document]:
@@ -124,6 +136,12 @@ def _document(skill: Skill) -> Document:
     """The digest stands in for the body, since a large library's bodies would fill the memory."""
     rest = {key: value for key, value in vars(skill).items() if key not in _NOT_IN_PAYLOAD}
     return Document(skill.file, skill.name, skill.description, skill.digest, json.dumps(rest), skill.prompts)
+
+
+def _stored_skill(match: Match) -> Skill | None:
+    """None for a rule or memory."""
+    fields = json.loads(match.payload)
+    return None if "kind" in fields else Skill(match.key, match.name, match.description, **fields)
 
 
 def _body(document: Document) -> str:

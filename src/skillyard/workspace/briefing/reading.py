@@ -2,20 +2,16 @@
 
 import hashlib
 import os
-import re
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
-from skillyard.agents import loading, reading
 from skillyard.agents.agent import Agent
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.hooking import Switch, Switches
 from skillyard.agents.instructions import Instructions
 from skillyard.agents.listing import LISTED, Entry, Scope, State
-from skillyard.agents.reading import Rejection
 from skillyard.agents.registry import AGENTS
 from skillyard.inventory.inventory import Inventory
 from skillyard.inventory.items import CannotRead, Item, Kind, Standing
@@ -25,51 +21,53 @@ from skillyard.planning.compiled.delivery import Delivery, Loaded
 from skillyard.planning.existing import ExistingRule, existing_rules
 from skillyard.search.weights import Text
 from skillyard.skill import own_prompts
-from skillyard.skill.disk import Disk
 from skillyard.skill.document import Document
 from skillyard.skill.source import SkillSource, openai_path
+from skillyard.util.names import folded
 from skillyard.workspace.briefing import records
+from skillyard.workspace.briefing.keeping import DiskWithout, Kept, mark_independent
 from skillyard.workspace.briefing.records import Note, Skill
-from skillyard.workspace.briefing.view import BRIEFING, EVERY_SKILL, ITEMS, NOTES, View
-from skillyard.workspace.briefing.watching import Sources, WatchedDisk, unmanaged_copies
+from skillyard.workspace.briefing.view import BRIEFING, EVERY_SKILL, ITEMS, View
+from skillyard.workspace.briefing.watching import Sources, WatchedDisk
 
 _BEYOND_THE_PROJECT = (Scope.PERSONAL, Scope.PLUGIN, Scope.ADMIN)
 _KNOWN = (*LISTED, State.OMITTED)  # whatever the budget, so that one description cannot affect another skill
 _USABLE = (*_KNOWN, State.HIDDEN, State.DEFERRED)
 _USES = {Switch.DISABLED: records.DISABLED, Switch.MANUAL_ONLY: records.MANUAL_ONLY}
-_KINDS = {NOTES: (Kind.RULE, Kind.MEMORY)}
-_DESCRIPTION = re.compile(r"^description:.*\n(?:[ \t\r].*\n|\n)*", re.MULTILINE)
 
-_Parse = Callable[[SkillSource], reading.Reading | Rejection]
 _Candidate = tuple[Item, Entry | None]
 
 
 class Reading:
     """A briefing takes the project's items from the inventory alone, which follows no link out of it."""
 
-    def __init__(self, view: View, sources: Sources, *, notes_only: bool = False):
-        root, folder, holds = Path(view.root), Path(view.folder), NOTES if notes_only else view.holds
+    def __init__(self, view: View, sources: Sources, kinds: Collection[Kind], kept: Kept):
+        root, folder = Path(view.root), Path(view.folder)
         self._view = view
         self._sources = sources
+        self._kept = kept
         self._agent = AGENTS[view.agent_id] if view.agent_id else None
-        self._environment = replace(AgentEnvironment.current(folder), disk=Disk(keep_contents=False))
+        self._environment = replace(AgentEnvironment.current(folder), disk=DiskWithout(kept))
         self._switches = Switches(lambda name, file: None)
         self.inventory = Inventory.load(
             folder if Project.around(folder).root == root else root,
             personal=view.personal,
-            kinds=_KINDS.get(holds, Kind),
-            everywhere=holds == EVERY_SKILL,
+            kinds=kinds,
+            everywhere=view.holds == EVERY_SKILL,
+            passes_over=kept.hides,
         )
         if self.inventory.root != root:  # a repository has since been made around it, and is not connected
             self.inventory = Inventory(self.inventory.scans[1:])
         sources.add_inventory(self.inventory)
         self._environment = self.inventory.project.assuming_versions(self._environment)
-        self._parse = _parser(view)
+        self.basis = [str(self.inventory.root), self._environment.versions]
+        """What the records of all skills rest on, apart from the agents' settings."""
+        self.sightings: defaultdict[str, set[str]] = defaultdict(set)
         self.variables = [name for agent in AGENTS.values() for name in agent.home_variables]
         self.unsearched: dict[str, str] = {}
-        self.skills = [] if holds == NOTES else self._skills()
+        self.skills = self._skills() if Kind.SKILL in kinds else []
         self.notes = list(self._notes())
-        self.existing = self._existing() if holds == EVERY_SKILL else []
+        self.existing = self._existing() if view.holds == EVERY_SKILL and Kind.RULE in kinds else []
 
     def _existing(self) -> list[tuple[ExistingRule, list[str]]]:
         """Each with the ids of the agents that get it."""
@@ -81,27 +79,40 @@ class Reading:
 
     def _skills(self) -> list[Skill]:
         candidates = self._everywhere() if self._view.holds == EVERY_SKILL else self._for_the_agent()
-        skills = [skill for item, entry in candidates if (skill := self._skill(item, entry))]
-        names = Counter(name for skill in skills for name in _names(skill))
+        found = [(skill, item, entry) for item, entry in candidates if (skill := self._skill(item, entry))]
+        places = {
+            skill: {str(item.place), *map(str, item.twins), *_place_of(entry)}
+            for skill, item, entry in found
+            if not (entry and entry.is_command)
+        }
+        mark_independent(places, self.sightings, self._needed())
         distinct: dict[object, Skill] = {}
-        for skill in skills:
-            if any(names[name] > 1 for name in _names(skill)):
-                skill.outline = None  # an edit may make it a copy of its namesake, or end that
+        for skill, _, _ in found:
             # In a briefing, a personal copy of a project's skill is no rival.
             is_merged = self._view.holds == BRIEFING and skill.digest
             distinct.setdefault((skill.name, skill.digest) if is_merged else skill.file, skill)
         return list(distinct.values())
+
+    def _needed(self) -> Iterator[str]:
+        """The paths that tell more than what a skill is, so that each reading has to get to them."""
+        yield from (self._view.folder, *self.unsearched)
+        for scan in self.inventory.scans:
+            yield from (folder for folder, noted in scan.found.folders.items() if noted)
+
+    def _sight(self, place: Path, real: str, *names: str) -> None:
+        self.sightings[str(place)].update([real], map(folded, (place.name, *names)))
 
     def _skill(self, record: Item, entry: Entry | None) -> Skill | None:
         # A copy, so that its bytes can be dropped. `search` follows links as `list` does.
         item = replace(record, off_limits=None) if self._view.holds == EVERY_SKILL else replace(record)
         file, scope = str(item.file), Scope.PERSONAL if item.personal else Scope.PROJECT
         is_readable = item.about.name is not None and _data(item) is not None
+        self.sightings[str(item.place)].add(folded(item.name))
         if self._view.holds == EVERY_SKILL and not is_readable:
             self.unsearched[file] = "it is unreadable or too large"
             return None
         if self._view.holds != EVERY_SKILL and (item.unusable or not is_readable):
-            broken = Skill(file, item.name, item.unusable or "", "", records.BROKEN, None, None, scope, None)
+            broken = Skill(file, item.name, item.unusable or "", "", records.BROKEN, None, None, scope)
             return None if self._view.holds == ITEMS else broken
         name = entry.name if entry and not item.is_attached else item.name
         sidecar = openai_path(item.file)
@@ -114,7 +125,6 @@ class Reading:
             entry.name if entry and entry.state in _KNOWN else None,
             None if os.path.isfile(sidecar) else str(sidecar),
             entry.scope if entry and not item.is_attached else scope,
-            None if unmanaged_copies(item) else _outline(item, self._parse),
             prompts=own_prompts.should_fire(self._suites(item), item.name),
         )
 
@@ -148,7 +158,7 @@ class Reading:
         known = {item: {os.path.realpath(place) for place in (item.place, *item.twins)} for item in items}
         # The agents have nothing to add about the project's attached skills, and need not read them.
         hidden = {real for item in items if item.is_attached and not item.personal for real in known[item]}
-        disk = WatchedDisk(self._sources, hides=hidden.__contains__)
+        disk = WatchedDisk(self._sources, self._kept, hides=hidden.__contains__)
         self._environment = replace(self._environment, disk=disk)
         entries: dict[str, Entry] = {}
         for agent in AGENTS.values() if self._view.personal else ():
@@ -172,7 +182,12 @@ class Reading:
                 self.unsearched[self._view.root] = "it has too many folders to search them all"
 
     def _skill_records(self) -> list[Item]:
-        return [item for item in self.inventory.records if item.kind is Kind.SKILL]
+        items = [item for item in self.inventory.records if item.kind is Kind.SKILL]
+        for item in items:
+            real = os.path.realpath(item.file)
+            for place in item.place, *item.twins:
+                self._sight(place, real)
+        return items
 
     def _ask(self, agent: Agent) -> dict[str, Entry]:
         """By real path."""
@@ -183,6 +198,11 @@ class Reading:
         self.variables += agent.switch_variables
         self._sources.add_files(path for path in consulted if path != self._switches.restless)
         self._sources.add_roots(root for root in listing.roots if root.scope in _BEYOND_THE_PROJECT)
+        for entry in listing.entries:
+            if entry.file:
+                self._sight(
+                    entry.file.path.parent, entry.file.real, entry.name, entry.name.rpartition(":")[2]
+                )
         return {entry.file.real: entry for entry in reversed(listing.entries) if entry.file}
 
     def _item_for(self, entry: Entry) -> Iterator[Item]:
@@ -237,18 +257,8 @@ class Reading:
         self._sources.add_files(delivery.consulted)
 
 
-def edited(view: View, old: Skill) -> Skill | None:
-    """The skill as it is now, or None if more than its description and body may have changed."""
-    item = Item(kind=Kind.SKILL, path="", personal=False, file=Path(old.file))
-    if old.outline is None or os.path.islink(old.file) or _data(item) is None or item.unusable:
-        return None
-    if _outline(item, _parser(view)) != old.outline:
-        return None
-    suites = own_prompts.suites_of(item.place)
-    if suites and not view.personal:  # only the inventory knows which of them are private
-        return None
-    now = {"description": _description(view, item), "digest": _digest(item.data)}
-    return Skill(**vars(old) | now | {"prompts": own_prompts.should_fire(suites, item.name)})
+def _place_of(entry: Entry | None) -> list[str]:
+    return [str(entry.file.path.parent)] if entry and entry.file else []
 
 
 def _description(view: View, item: Item) -> str:
@@ -256,31 +266,6 @@ def _description(view: View, item: Item) -> str:
     if view.holds != EVERY_SKILL:
         return item.description
     return Document.parse(SkillSource(item.place_name, item.data, None)).description or ""
-
-
-def _parser(view: View) -> _Parse | None:
-    if not view.agent_id:
-        return None
-    version = Project(Path(view.root)).agent_versions().get(view.agent_id)
-    return partial(AGENTS[view.agent_id].parser.read, version=version)
-
-
-def _outline(item: Item, parse: _Parse | None) -> str:
-    """A digest of where the skill really lies, its other fields and suites, and the agent's verdict."""
-    read = loading.load(Disk(keep_contents=False).at(item.file), parse) if parse else None
-    verdict = (
-        read._replace(description=str(bool(read.description)))
-        if read and not isinstance(read, Rejection)
-        else None
-    )
-    fields = _DESCRIPTION.sub("", item.text[: item.about.body_start])
-    suites = own_prompts.suites_of(item.place)
-    facts = os.path.realpath(item.file), fields, item.name, item.manual_only, verdict, suites
-    return _digest(ascii(facts).encode())
-
-
-def _names(skill: Skill) -> set[str]:
-    return {skill.name, os.path.basename(os.path.dirname(skill.file))}
 
 
 def _data(item: Item) -> bytes | None:

@@ -20,7 +20,8 @@ class Skill:
         listed_as: str | None,
         unwatched: str | None,
         scope: str,
-        outline: str | None,
+        places: dict[str, int | None] | None = None,
+        names: list[str] | None = None,
         body: str | None = None,
         prompts: str = "",
     ):
@@ -37,8 +38,10 @@ class Skill:
         self.unwatched = unwatched
         """Its `openai.yaml`, if that is missing. Watching every skill's would double the time."""
         self.scope = scope
-        self.outline = outline
-        """While an edit leaves this digest the same, it concerns no other skill. None if any edit may."""
+        self.places = places or {}
+        """Its folder, links and copies, with their inodes. Empty if it must be read after any change."""
+        self.names = names or []
+        """All by which another skill could come to be its rival."""
         self.prompts = prompts
         """Those that it should fire on. They are ranked, and not stored."""
 

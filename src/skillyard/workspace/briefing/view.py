@@ -18,7 +18,7 @@ EVERY_SKILL = "every skill"
 
 class View:
     def __init__(self, root: str, folder: str, agent_id: str | None, personal: bool, holds: str):
-        self.layout = 9
+        self.layout = 10
         """Raise it when the records change."""
         self.root = os.path.realpath(root)
         self.folder = os.path.realpath(folder)

@@ -17,8 +17,9 @@ from skillyard.inventory.links import COPY_MARKER
 from skillyard.inventory.scanning import Scan
 from skillyard.inventory.searching import is_agents_own
 from skillyard.search.freshness import Skipped, Watch
-from skillyard.skill.disk import Disk, Node
+from skillyard.skill.disk import Node
 from skillyard.skill.source import SKILL_FILE, openai_path
+from skillyard.workspace.briefing.keeping import DiskWithout, Kept
 
 _TICK_NS = 20_000_000  # file times lag behind the clock
 _NOTE_FOLDERS = (Kind.RULE.plural, Kind.MEMORY.plural)
@@ -65,12 +66,12 @@ class Sources:
         unsearched = set() if scan.everywhere else {item.place for item in skills}
         subfolders = partial(self.watch.subfolders, is_skipped=skipped_below(root, scan.ignored))
         for folder in scan.searched:
-            if is_notes_folder(folder):
+            if _is_notes_folder(folder):
                 self.add_folder(folder)
             elif folder not in unsearched:
                 self._add(subfolders, folder)
         self.add_skills([item.file for item in skills])
-        self.add_files(copy / SKILL_FILE for item in skills for copy in unmanaged_copies(item))
+        self.add_files(copy / SKILL_FILE for item in skills for copy in _unmanaged_copies(item))
         self.add_files(item.file for item in scan.records if item.kind is not Kind.SKILL)
         self.add_files([root / CONFIG_FILE, *(trouble.file for trouble in scan.troubles)])
         if not scan.project.is_personal:
@@ -83,11 +84,11 @@ class Sources:
             self.is_settled &= max(status.st_mtime_ns, status.st_ctime_ns) < self._began
 
 
-class WatchedDisk(Disk):
+class WatchedDisk(DiskWithout):
     """Adds to the sources each folder that an agent lists, and each place where it finds nothing."""
 
-    def __init__(self, sources: Sources, hides: Callable[[str], bool]):
-        super().__init__(keep_contents=False, hides=hides)
+    def __init__(self, sources: Sources, kept: Kept, hides: Callable[[str], bool]):
+        super().__init__(kept, hides)
         self._sources = sources
 
     def at(self, path: Path) -> Node:
@@ -106,11 +107,11 @@ def skipped_below(root: Path, ignored: Ignored | None = None) -> Skipped:
     return lambda folder: folder in answers() and root not in answers() and not is_agents_own(folder)
 
 
-def is_notes_folder(folder: Path) -> bool:
+def _is_notes_folder(folder: Path) -> bool:
     return folder.name in _NOTE_FOLDERS and folder.parent.name == ".agents"
 
 
-def unmanaged_copies(item: Item) -> list[Path]:
+def _unmanaged_copies(item: Item) -> list[Path]:
     """These are the same skill only while their text is the same."""
     unmanaged = (twin for twin in item.twins if not os.path.lexists(twin / COPY_MARKER))
     with suppress(OSError):

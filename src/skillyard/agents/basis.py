@@ -1,7 +1,7 @@
 """Which release of an agent a prediction is for, and whether it is known to hold there."""
 
-from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from skillyard.agents.agent import Agent
 from skillyard.agents.environment import AgentEnvironment
@@ -18,8 +18,7 @@ class Verification(StrEnum):
     CONTRADICTED = "contradicted"  # by a live check on this machine
 
 
-@dataclass(frozen=True)
-class Basis:
+class Basis(NamedTuple):
     agent: Agent
     version: str | None
     """None for an installed program whose version is unknown."""

@@ -4,10 +4,9 @@ import os
 import re
 import shlex
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Reason
@@ -30,8 +29,7 @@ _HOOK_COMMAND = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Programs:
+class Programs(NamedTuple):
     """Absolute, since an agent's PATH need not have them."""
 
     hook: Path
@@ -56,8 +54,7 @@ class Programs:
         return {"command": command, "args": arguments}
 
 
-@dataclass(frozen=True)
-class Hook:
+class Hook(NamedTuple):
     """A handler under `hooks.EVENT`, in the shape that Claude Code, Codex and Gemini CLI share."""
 
     file: SettingsFile
@@ -81,16 +78,14 @@ class Hook:
                     yield ("hooks", self.event, group_number, "hooks", number), group, handler
 
 
-@dataclass(frozen=True)
-class Server:
+class Server(NamedTuple):
     file: SettingsFile
     table: str
     fields: dict[str, Any]
     name: str = SERVER_NAME
 
 
-@dataclass(frozen=True)
-class Default:
+class Default(NamedTuple):
     """A setting of the agent's that is made only where the user has not made it."""
 
     file: SettingsFile
@@ -98,8 +93,7 @@ class Default:
     value: Any
 
 
-@dataclass(frozen=True)
-class OwnFile:
+class OwnFile(NamedTuple):
     """A file that holds nothing but the registration."""
 
     path: Path
@@ -108,8 +102,7 @@ class OwnFile:
     """The POSIX shell commands that it holds now."""
 
 
-@dataclass(frozen=True)
-class Registration:
+class Registration(NamedTuple):
     """All in the user's own settings, so that no path of this machine reaches the repository."""
 
     server: Server
@@ -118,8 +111,7 @@ class Registration:
     defaults: Sequence[Default] = ()
 
 
-@dataclass(frozen=True)
-class TeamEntry:
+class TeamEntry(NamedTuple):
     """In the project's own settings, so that no other project's prompts reach the team's server."""
 
     file: SettingsFile
@@ -138,8 +130,7 @@ class Switch(Enum):
     DISABLED = auto()
 
 
-@dataclass(frozen=True)
-class Switches:
+class Switches(NamedTuple):
     of: Callable[[str, Path], Switch | None]
     """By a skill's name and file, also for a skill that lies where the agent does not look."""
     restless: Path | None = None

@@ -3,10 +3,10 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from skillyard.agents.instructions import Instructions, RulesFolder
 
@@ -27,8 +27,7 @@ class Files(Protocol):
         """The files at any depth."""
 
 
-@dataclass(frozen=True, slots=True)
-class Load:
+class Load(NamedTuple):
     file: Path
     """By the path that the agent takes."""
     data: bytes
@@ -164,7 +163,7 @@ class Intake:
         room = self.how.max_bytes
         for load in loads:
             fits = room is None or len(load.data.rstrip()) <= room
-            yield load if fits else replace(load, data=load.data[:room], is_cut=True)
+            yield load if fits else load._replace(data=load.data[:room], is_cut=True)
             room = room and max(room - len(load.data), 0)
 
 

@@ -1,7 +1,6 @@
 """How JavaScript measures, trims, sorts and prints. Most agents are written in it."""
 
 import unicodedata
-from decimal import Decimal
 from functools import cache
 
 WHITESPACE = (
@@ -31,6 +30,8 @@ def trim(text: str) -> str:
 
 def number_text(number: int | float) -> str:
     """`String(number)`."""
+    from decimal import Decimal  # hardly any skill needs it, and every command would import it
+
     digits = Decimal(repr(float(Decimal(number))))
     if not digits.is_finite():
         return str(digits)

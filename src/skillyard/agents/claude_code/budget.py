@@ -7,6 +7,7 @@ import math
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from skillyard.agents import javascript
 from skillyard.agents.claude_code import text
@@ -40,8 +41,7 @@ _LEAST_WEIGHT = 0.1
 _HALF_PAIR = re.compile("[\ud800-\udfff]")
 
 
-@dataclass(frozen=True, slots=True)
-class Allowance:
+class Allowance(NamedTuple):
     columns: int
     source: str
     characters_per_token: int

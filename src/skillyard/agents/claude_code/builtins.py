@@ -1,10 +1,9 @@
 """The skills that come with the program: their names and sizes."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 
-@dataclass(frozen=True, slots=True)
-class Builtin:
+class Builtin(NamedTuple):
     length: int
     """Of its description."""
     protected: bool = True

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from skillyard.agents.claude_code import MARKETPLACE, PLUGIN_MANIFEST, places
 from skillyard.agents.claude_code.settings import Settings
@@ -17,16 +17,14 @@ MANIFEST = PLUGIN_MANIFEST.split("/")
 _COMPONENTS = frozenset({"agents", "commands", "hooks", "outputStyles", "skills", "themes"})
 
 
-@dataclass(frozen=True, slots=True)
-class Marketplace:
+class Marketplace(NamedTuple):
     folder: Path
     catalog: SettingsFile
     is_local: bool
     """The plugins of a local marketplace are read where they are, not from their installed copies."""
 
 
-@dataclass(frozen=True, slots=True)
-class Offer:
+class Offer(NamedTuple):
     """A plugin as its marketplace describes it."""
 
     folder: Path

@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from skillyard.agents.codex import settings
@@ -29,8 +28,7 @@ _UNKNOWN_MODEL = Windows(272_000, 272_000)
 _OPENAI_MODEL = re.compile(r"openai/|gpt-|codex-|o\d")
 
 
-@dataclass(frozen=True)
-class Allowance:
+class Allowance(NamedTuple):
     limit: int
     in_tokens: bool
     """Otherwise in characters."""
@@ -125,8 +123,7 @@ class Item(NamedTuple):
         return f"- {self.name}: {shown}(file: {self.path})\n"
 
 
-@dataclass(frozen=True)
-class Fitted:
+class Fitted(NamedTuple):
     items: list[Item]
     """With their paths as shown."""
     lengths: list[int | None]

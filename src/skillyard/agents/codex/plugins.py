@@ -1,10 +1,9 @@
 """Installed plugins: which are on, and where their skills and MCP servers are."""
 
 import re
-from dataclasses import dataclass
 from functools import cmp_to_key, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from skillyard.agents.codex import settings
 from skillyard.agents.codex.manifests import MANIFEST_FILE, manifest_in, name_in
@@ -27,8 +26,7 @@ _SEMANTIC_VERSION = re.compile(r"([0-9]+)\.([0-9]+)\.([0-9]+)(?:-([\w.-]+))?(?:\
 _MANIFEST_KINDS = {"version": str | None, "description": str | None, "apps": str | None, "keywords": list}
 
 
-@dataclass(frozen=True)
-class Plugin:
+class Plugin(NamedTuple):
     folder: Path
     manifest: SettingsFile | None
     name: str

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from skillyard.agents.codex.plugins import Plugin
 from skillyard.agents.codex.settings import Layers, admin_folder
@@ -18,8 +19,7 @@ MAX_FOLDERS = 2_000
 MAX_ENTRIES = 20_000
 
 
-@dataclass(frozen=True)
-class SearchPlace:
+class SearchPlace(NamedTuple):
     root: Root
     plugin: Plugin | None = None
 

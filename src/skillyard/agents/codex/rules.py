@@ -3,9 +3,8 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from skillyard.agents.codex.rust import WHITESPACE
 from skillyard.agents.codex.settings import Layers, path_in
@@ -16,8 +15,7 @@ from skillyard.skill.source import SKILL_FILE
 _HEADER = re.compile(r"[ \t]*\[\[[ \t]*skills[ \t]*\.[ \t]*config[ \t]*\]\]")
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(NamedTuple):
     """Selects by name or by path, never both."""
 
     name: str | None

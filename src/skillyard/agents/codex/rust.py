@@ -1,8 +1,7 @@
 """How Rust and its serde libraries treat text and YAML. Codex is written in it."""
 
 import re
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from skillyard.agents import javascript
 from skillyard.skill.yamltree import Mapping, Scalar, Sequence, YamlNode
@@ -18,8 +17,7 @@ def one_line(text: str) -> str:
     return " ".join(text.split() if text.isprintable() else _WORD.findall(text))
 
 
-@dataclass(frozen=True)
-class Nullable:
+class Nullable(NamedTuple):
     shape: "Shape"
 
 

@@ -3,9 +3,8 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from skillyard.agents.codex import AGENT
 from skillyard.agents.codex.releases import RELEASES, Traits
@@ -27,8 +26,7 @@ CONFIG_FILE = "config.toml"
 MANAGED_FILE = "managed_config.toml"
 
 
-@dataclass(frozen=True)
-class Setting:
+class Setting(NamedTuple):
     keys: tuple[str, ...]
     kind: ValueKind
 
@@ -74,8 +72,7 @@ _NOT_MODELLED = [
 _NO_SWITCH = [Setting(keys, FLAG) for keys in (("features", "skills"), ("skills", "enabled"))]
 
 
-@dataclass(frozen=True)
-class Layers:
+class Layers(NamedTuple):
     home: Path
     """Codex's own folder."""
     user: SettingsFile

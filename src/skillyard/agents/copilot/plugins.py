@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from skillyard.agents.copilot.settings import MARKETPLACES, PLUGINS, Settings
 from skillyard.agents.listing import Notice, Reason
@@ -15,8 +15,7 @@ _MARKETPLACE_MANIFESTS = (".", ".plugin", ".github/plugin", ".claude-plugin")
 _OPEN_FORMAT = "https://agent-plugins.org/schemas/"
 
 
-@dataclass(frozen=True)
-class Plugin:
+class Plugin(NamedTuple):
     id: str
     """`name@marketplace`, or the name alone if it was installed from no marketplace."""
     name: str
@@ -52,8 +51,7 @@ class Plugin:
         return [default, *paths] if isinstance(value, dict) and not value.get("exclusive") else paths
 
 
-@dataclass(frozen=True)
-class Marketplace:
+class Marketplace(NamedTuple):
     """A marketplace on this disk. Its plugins are loaded where they lie, without being installed."""
 
     folder: Path

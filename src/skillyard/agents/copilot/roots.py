@@ -1,9 +1,9 @@
 """The folders that Copilot reads, in the order of precedence, and the walk below them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
+from typing import NamedTuple
 
 from skillyard.agents.copilot.plugins import Plugin
 from skillyard.agents.copilot.settings import DIRECTORIES, Settings, repository, spelling
@@ -28,8 +28,7 @@ class Origin(Enum):
     BUILTIN = auto()
 
 
-@dataclass(frozen=True)
-class SearchPlace:
+class SearchPlace(NamedTuple):
     root: Root
     origin: Origin
     holds_commands: bool = False

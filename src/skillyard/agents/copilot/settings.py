@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from skillyard.agents.copilot import AGENT
 from skillyard.agents.copilot.releases import RELEASES, Traits
@@ -33,8 +33,7 @@ _PROJECT_FILES = (  # later ones win
 _USER_FILE = "settings.json in Copilot's home (~/.copilot)"
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(NamedTuple):
     folder: Path
     """Copilot's home."""
     is_moved: bool

@@ -3,7 +3,7 @@
 import json
 import re
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from skillyard.agents.settings import Keys
 from skillyard.util.line_ends import newline_of, restored
@@ -14,8 +14,7 @@ _REST_OF_LINE = re.compile(r"(?:[ \t]*+(?://[^\r\n]*+|/\*[^\n]*?\*/))*+")
 _FIRST_INDENT = re.compile(r'^([ \t]++)"', re.MULTILINE)
 
 
-@dataclass(frozen=True, slots=True)
-class _Member:
+class _Member(NamedTuple):
     key: str | int
     start: int
     value: int

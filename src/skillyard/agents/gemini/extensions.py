@@ -2,8 +2,8 @@
 
 import os
 import re
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.gemini import EXTENSION_MANIFEST, files
@@ -19,8 +19,7 @@ _NAME = re.compile(r"[a-zA-Z0-9-]+")
 _VARIABLE = re.compile(r"\$\{(extensionPath|workspacePath|pathSeparator|/)\}")
 
 
-@dataclass(frozen=True)
-class Extension:
+class Extension(NamedTuple):
     name: str
     installed_at: Path
     folder: Path

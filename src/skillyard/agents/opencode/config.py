@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum, auto
 from functools import reduce
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from skillyard.agents import loading
 from skillyard.agents.environment import AgentEnvironment
@@ -42,8 +42,7 @@ class Origin(Enum):
     OPENCODE_PERMISSION = auto()
 
 
-@dataclass(frozen=True)
-class Layer:
+class Layer(NamedTuple):
     origin: Origin
     file: SettingsFile
     tree: Tree
@@ -55,8 +54,7 @@ class Layer:
         return _placed(self.file.reason(text, fix, *words), self.origin)
 
 
-@dataclass(frozen=True)
-class Config:
+class Config(NamedTuple):
     layers: list[Layer]
     """Those that say anything about skills, weakest first."""
     merged: Tree

@@ -86,7 +86,7 @@ class Instructions(NamedTuple):
     hook_needs_trust: bool = False
     """Whether a call of the hook proves that it trusts the folder, whatever the settings say."""
     configured: str | None = None
-    """A module whose function of that name gives these facts as the settings change them."""
+    """The module whose function `instructions` gives these facts as the settings change them."""
     personal: tuple[Path, ...] = ()
     """The user's own files. Only the settings tell this field and those below."""
     personal_rules: Path | None = None
@@ -98,7 +98,7 @@ class Instructions(NamedTuple):
     def in_force(self, environment: AgentEnvironment) -> Instructions:
         if not self.configured:
             return self
-        how: Instructions = import_module(self.configured).configured(environment)
+        how: Instructions = import_module(self.configured).instructions(environment)
         return how if environment.personal else how._replace(personal=(), personal_rules=None)
 
     @property

@@ -86,14 +86,13 @@ class Entry:
     """Its share of the budget, in the budget's unit."""
     size: int = 0
     """The UTF-8 bytes that it adds to every request."""
+    builtin_length: int | None = None
+    """The characters of a built-in skill's description, where a budget depends on them."""
 
     @property
     def label(self) -> str:
         """The state as people are shown it."""
         return MISREAD if self.misread and self.state is State.FULL else self.state
-
-    builtin_length: int | None = None
-    """The characters of a built-in skill's description, where a budget depends on them."""
 
     def settle(self, state: State, reason: Reason) -> None:
         self.state, self.reason = state, reason

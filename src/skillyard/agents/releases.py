@@ -63,16 +63,12 @@ class Releases(Generic[Traits]):
         if not version:
             return self.traits
         place = in_order(version)
-        return self._eras[sum(place < start for start in self._starts)]
+        return self._eras[sum(place < in_order(change.release) for change in self.changes)]
 
     def covers(self, version: str) -> bool:
         place = in_order(version)
         in_gap = any(c.after and in_order(c.after) < place < in_order(c.release) for c in self.changes)
         return "-" not in version and in_order(self.oldest) <= place <= in_order(self.newest) and not in_gap
-
-    @cached_property
-    def _starts(self) -> list[tuple[int, ...]]:
-        return [in_order(change.release) for change in self.changes]
 
     @cached_property
     def _eras(self) -> list[Traits]:

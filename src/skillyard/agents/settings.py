@@ -80,23 +80,14 @@ class SettingsReader:
         return self._read(path, "TOML", tomli.loads, bom=True)
 
     def json(
-        self,
-        path: Path,
-        *,
-        bom: bool = True,
-        comments: bool = False,
-        trailing_commas: bool = False,
-        expand: Callable[[str], str] = str,
+        self, path: Path, *, bom: bool = True, comments: bool = False, expand: Callable[[str], str] = str
     ) -> SettingsFile:
         """The flags say which liberties the agent's own reader allows. `expand` fills in its placeholders."""
-
-        def parse(text: str) -> Any:
-            return parse_json(expand(text), comments=comments, trailing_commas=trailing_commas)
-
-        return self._read(path, "JSON", parse, bom)
+        bare = _without_comments if comments else str
+        return self._read(path, "JSON", lambda text: parse_json(bare(expand(text))), bom)
 
     def jsonc(self, path: Path, expand: Callable[[str], str] = str) -> SettingsFile:
-        return self.json(path, comments=True, trailing_commas=True, expand=expand)
+        return self._read(path, "JSON", lambda text: parse_jsonc(expand(text)), bom=True)
 
     def _content(self, path: Path) -> bytes:
         if self.planned and (real := os.path.realpath(path)) in self.planned:
@@ -155,12 +146,17 @@ def absolute(base: Path, written: str) -> Path:
     return Path(os.path.normpath(base / written.replace("\0", "\ufffd")))
 
 
-def parse_json(text: str, *, comments: bool = False, trailing_commas: bool = False) -> Any:
-    if comments:
-        text = _COMMENT.sub(_blank_unless_string, text)
-    if trailing_commas:
-        text = _TRAILING_COMMA.sub(_blank_unless_string, text)
+def parse_json(text: str) -> Any:
     return json.loads(text) if text.strip() else {}
+
+
+def parse_jsonc(text: str) -> Any:
+    """With comments and trailing commas."""
+    return parse_json(_TRAILING_COMMA.sub(_blank_unless_string, _without_comments(text)))
+
+
+def _without_comments(text: str) -> str:
+    return _COMMENT.sub(_blank_unless_string, text)
 
 
 def _blank_unless_string(match: re.Match[str]) -> str:

@@ -8,7 +8,7 @@ from skillyard.skill.yamltree import Mapping, Scalar, Sequence, YamlError, YamlN
 
 ICONS = ("icon_small", "icon_large")
 MAX_LENGTHS = {"display_name": 64, "short_description": 1024, "default_prompt": 1024}
-DISPLAY_FIELDS = (*MAX_LENGTHS, *ICONS, "brand_color")
+DISPLAY_FIELDS = ("display_name", "short_description", *ICONS, "brand_color", "default_prompt")
 TOOL_FIELDS = ("type", "value", "description", "transport", "command", "url", "oauth")
 COLOR = re.compile(r"#[0-9A-Fa-f]{6}")
 

@@ -1,4 +1,4 @@
-"""A folder for one run of an agent, by its real path, as the agent will report it."""
+"""A temporary folder by its real path, which is how other programs will report it."""
 
 import tempfile
 from collections.abc import Iterator

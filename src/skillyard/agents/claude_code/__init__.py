@@ -51,7 +51,7 @@ AGENT = Agent(
         relay=".claude/CLAUDE.md",
         hides_comments=True,
         rules_folders=(RULES,),
-        configured=f"{__name__}.instructions",
+        configured=f"{__name__}.settings",
     ),
     own_skills=(".claude/skills",),
     home_skills=(".claude", "skills"),

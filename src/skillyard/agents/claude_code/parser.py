@@ -15,8 +15,8 @@ from skillyard.skill.yamltree import YamlError
 MAX_FILE_BYTES = 1_000_000
 MAX_FRONTMATTER = 65_536
 MAX_FALLBACK = 100
+TRUE_WORDS = frozenset({"true", "yes", "on", "1"})
 
-_TRUE_WORDS = frozenset({"true", "yes", "on", "1"})
 _RESERVED = Rejection("the name is reserved for skills synced from claude.ai", fix="rename the folder")
 _BADLY_SPACED = re.compile(r"(?:^| )(?:[ :]|$)|:(?: |$)|[^\S ]")
 _HEADING = re.compile(f"#+[{javascript.WHITESPACE}]+([^\r\u2028\u2029]+)")
@@ -94,7 +94,7 @@ def read_document(source: SkillSource, traits: Traits) -> ParsedDocument | Rejec
         first_line=None if description else _first_line(body),
         declared_name=_text(field("name")) or None,
         when_to_use=_text(field("when_to_use")) or None,
-        manual_only=javascript.trim(_scalar_text(field("disable-model-invocation"))).lower() in _TRUE_WORDS,
+        manual_only=javascript.trim(_scalar_text(field("disable-model-invocation"))).lower() in TRUE_WORDS,
         has_paths=_has_paths(field("paths")),
         fields_ignored=problem,
     )

@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from skillyard.agents.claude_code import AGENT, places
+from skillyard.agents.claude_code.parser import TRUE_WORDS
 from skillyard.agents.claude_code.releases import RELEASES, Traits
 from skillyard.agents.environment import AgentEnvironment
+from skillyard.agents.instructions import Instructions
 from skillyard.agents.listing import Notice, Reason
 from skillyard.agents.settings import FLAG, Choice, SettingsFile, ValueKind
 
@@ -18,7 +20,6 @@ SKILL_KEYS = (
     "skillListingMaxDescChars",
     "skillOverrides",
 )
-_TRUE_WORDS = ("1", "true", "yes", "on")
 
 _OVERRIDES = ("on", "name-only", "user-invocable-only", "off")
 _MODES = ("acceptEdits", "auto", "bypassPermissions", "default", "dontAsk", "manual", "plan")
@@ -101,7 +102,7 @@ class Settings:
 
     def switch(self, variable: str, key: str | None = None) -> Choice | None:
         """The variable or settings key that turns something on, if either does."""
-        if (found := self.variable(variable)).value.strip().lower() in _TRUE_WORDS:
+        if (found := self.variable(variable)).value.strip().lower() in TRUE_WORDS:
             return found
         return found if key and (found := self.get(key)).value else None
 
@@ -188,3 +189,8 @@ def _checked_values(data: dict[str, Any]) -> Iterator[tuple[tuple[str, ...], Val
         yield (key,), None if "." in key else _KINDS.get(key), value
         for inner, inner_value in value.items() if isinstance(value, dict) else ():
             yield (key, inner), _KINDS.get(f"{key}.{inner}", _KINDS.get(f"{key}.*")), inner_value
+
+
+def instructions(environment: AgentEnvironment) -> Instructions:
+    folder = places.config_folder(environment)
+    return AGENT.instructions._replace(personal=(folder / "CLAUDE.md",), personal_rules=folder / "rules")

@@ -40,7 +40,7 @@ AGENT = Agent(
         "AGENTS.md",
         override="AGENTS.override.md",
         max_bytes=32 * 1024,
-        configured=f"{__name__}.instructions",
+        configured=f"{__name__}.settings",
     ),
     own_skills=(".codex/skills",),
     home_skills=(".codex", "skills"),

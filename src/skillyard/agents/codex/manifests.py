@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from skillyard.agents.codex.rust import WHITESPACE
+from skillyard.agents.rust import WHITESPACE
 from skillyard.agents.settings import FROM_DISK, SettingsFile, SettingsReader
 from skillyard.skill.disk import Node
 

@@ -4,17 +4,16 @@ import re
 from typing import Any
 
 from skillyard.agents.codex import policy
-from skillyard.agents.codex.rust import TEXT, WHITESPACE, Misfit, Shape, deserialize, one_line
 from skillyard.agents.reading import Reading, Rejection
+from skillyard.agents.rust import BLANKS, TEXT, WHITESPACE, Misfit, Shape, deserialize, one_line
 from skillyard.skill import yamltree
 from skillyard.skill.source import SkillSource
 from skillyard.skill.yamltree import Mapping, Scalar, YamlNode
 
 MAX_NAME_LENGTH = 64
 
-_BLANKS = f"[{WHITESPACE.replace(chr(10), '')}]*+"
-_OPENING = re.compile(f"{_BLANKS}---{_BLANKS}(?:\n|\\Z)")
-_CLOSING = re.compile(f"\n{_BLANKS}---{_BLANKS}(?:\n|\\Z)")
+_OPENING = re.compile(f"{BLANKS}---{BLANKS}(?:\n|\\Z)")
+_CLOSING = re.compile(f"\n{BLANKS}---{BLANKS}(?:\n|\\Z)")
 _TOP_LEVEL_KEY = re.compile(r"^([\w-]+):", re.MULTILINE)
 _FIELDS: Shape = {"name": TEXT, "description": TEXT, "metadata": {"short-description": TEXT}}
 

@@ -3,30 +3,23 @@
 from codecs import BOM_UTF8
 from typing import NamedTuple
 
-from skillyard.agents.codex.rust import TEXT, Misfit, Nullable, Shape, deserialize
+from skillyard.agents.rust import TEXT, Misfit, Nullable, Shape, deserialize
 from skillyard.skill import yamltree
+from skillyard.skill.openai_yaml import DISPLAY_FIELDS, TOOL_FIELDS
 
 _PRODUCTS = frozenset({"codex", "chatgpt", "atlas", "CODEX", "CHATGPT", "ATLAS"})
-_INTERFACE = (
-    "display_name",
-    "short_description",
-    "icon_small",
-    "icon_large",
-    "brand_color",
-    "default_prompt",
-)
 _PORT = Nullable(range(65_536))
 _TOOL: Shape = {
-    **dict.fromkeys(("type", "value", "description", "transport", "command", "url"), TEXT),
+    **dict.fromkeys(TOOL_FIELDS, TEXT),
     "oauth": Nullable({"callbackPort": _PORT, "callback_port": _PORT}),
 }
 _FILE: Shape = {
-    "interface": Nullable(dict.fromkeys(_INTERFACE, TEXT)),
+    "interface": Nullable(dict.fromkeys(DISPLAY_FIELDS, TEXT)),
     "dependencies": Nullable({"tools": [_TOOL]}),
     "policy": Nullable({"allow_implicit_invocation": Nullable(bool), "products": [_PRODUCTS]}),
 }
 FIELDS = (
-    *(f"interface.{key}" for key in _INTERFACE),
+    *(f"interface.{key}" for key in DISPLAY_FIELDS),
     "dependencies.tools",
     "policy.allow_implicit_invocation",
     "policy.products",

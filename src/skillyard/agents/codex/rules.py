@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from skillyard.agents.codex.rust import WHITESPACE
 from skillyard.agents.codex.settings import Layers, path_in
 from skillyard.agents.listing import Notice, Reason
+from skillyard.agents.rust import WHITESPACE
 from skillyard.agents.settings import SettingsFile
 from skillyard.skill.source import SKILL_FILE
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from skillyard.agents.codex import AGENT
 from skillyard.agents.codex.releases import RELEASES, Traits
 from skillyard.agents.environment import AgentEnvironment
+from skillyard.agents.instructions import Instructions
 from skillyard.agents.listing import Notice, Reason
 from skillyard.agents.settings import FLAG, Choice, SettingsFile, ValueKind
 from skillyard.skill.disk import read_limited
@@ -240,3 +241,15 @@ def _all_keys(data: dict[str, Any]) -> Iterator[tuple[str, ...]]:
             yield (*above, key)
             children = value if isinstance(value, list) else [value]
             tables += [((*above, key), child) for child in children if isinstance(child, dict)]
+
+
+def instructions(environment: AgentEnvironment) -> Instructions:
+    config, how = load(environment), AGENT.instructions
+    limit = choice(config, DOC_BYTES).value
+    own = (config.home / name for name in (how.override, how.file) if name)
+    return how._replace(
+        max_bytes=how.max_bytes if limit is None else max(limit, 0),
+        stand_ins=tuple(choice(config, DOC_NAMES).value or ()),
+        is_shut_out=environment.cwd in config.refused,
+        personal=tuple(filter(os.path.isfile, own))[:1],
+    )

@@ -43,7 +43,7 @@ AGENT = Agent(
         skips="same text",
         rules_folders=(RULES, claude_code.RULES),
         opt_out='excludeAgent: "coding-agent"',
-        configured=f"{__name__}.instructions",
+        configured=f"{__name__}.settings",
         repeats_imports=True,
     ),
     own_skills=(".github/skills",),

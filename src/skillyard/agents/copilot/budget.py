@@ -12,8 +12,8 @@ VARIABLE = "SKILL_CHAR_BUDGET"
 NAMES_LIMIT = 5_000
 NAMES_HEADING = "Additional skills available (invoke by name): "
 NAMES_SEPARATOR = ", "
-ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&apos;"}
 
+_ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&apos;"}
 _MARKUP = len("<skill>\n  <name></name>\n  <description></description>\n  <location></location>\n</skill>\n")
 _LOCATIONS = {
     Origin.WORKING_FOLDER: "project",
@@ -78,7 +78,7 @@ def _measure(entry: Entry, origin: Origin) -> tuple[int, int]:
     """The UTF-16 units and the UTF-8 bytes of an entry with its description."""
     text = entry.name + (entry.description or "")
     added = _MARKUP + len(_LOCATIONS[origin])
-    added += sum(text.count(character) * (len(escape) - 1) for character, escape in ESCAPES.items())
+    added += sum(text.count(character) * (len(escape) - 1) for character, escape in _ESCAPES.items())
     if origin is Origin.BUILTIN:
         added += _BUILTIN_LENGTHS[entry.name]
     return added + javascript.length(text), added + len(text.encode(errors="replace"))

@@ -3,10 +3,11 @@
 import os
 import re
 from collections.abc import Sequence
+from html import unescape
 from typing import Any
 
 from skillyard.agents.copilot import plugins, roots, settings
-from skillyard.agents.copilot.budget import ESCAPES, NAMES_HEADING, NAMES_SEPARATOR
+from skillyard.agents.copilot.budget import NAMES_HEADING, NAMES_SEPARATOR
 from skillyard.agents.copilot.plugins import Marketplace, Plugin
 from skillyard.agents.copilot.settings import DIRECTORIES, DISABLED, MARKETPLACES, PLUGINS, Settings
 from skillyard.agents.environment import AgentEnvironment
@@ -27,8 +28,6 @@ _MANIFEST_KEYS = ("$schema", "name", "skills", "commands")
 _LISTING = re.compile(r"^<skill>\n<available_skills>\n(.*?)^</available_skills>\n</skill>$", re.M | re.S)
 _ENTRY = re.compile(r"<name>([^<]*)</name>\n  <description>([^<]*)</description>")
 _NAMES_ONLY = re.compile(rf"^{re.escape(NAMES_HEADING)}([^<\n]*?)(?:\.\.\. and \d+ more)?\n\Z", re.M)
-_CHARACTERS = {escape: character for character, escape in ESCAPES.items()}
-_ESCAPE = re.compile("|".join(_CHARACTERS))
 
 
 def mirror(environment: AgentEnvironment, mirror: Mirror) -> None:
@@ -65,15 +64,10 @@ def sent(request_text: str, known: Sequence[Entry] = ()) -> list[Sent]:
     listing = _LISTING.search(request_text)
     if not listing:
         return []
-    described = [Sent(_unescape(name), _unescape(text)) for name, text in _ENTRY.findall(listing[1])]
+    described = [Sent(unescape(name), unescape(text)) for name, text in _ENTRY.findall(listing[1])]
     rest = _NAMES_ONLY.search(listing[1])
-    return described + [
-        Sent(_unescape(name), None) for name in (rest[1].split(NAMES_SEPARATOR) if rest else [])
-    ]
-
-
-def _unescape(text: str) -> str:
-    return _ESCAPE.sub(lambda escape: _CHARACTERS[escape[0]], text)
+    names = rest[1].split(NAMES_SEPARATOR) if rest else []
+    return described + [Sent(unescape(name), None) for name in names]
 
 
 def _refuse_if_managed(environment: AgentEnvironment) -> None:

@@ -20,7 +20,7 @@ _PROMPT_EVENT = "userPromptTransformed"
 
 
 def registration(environment: AgentEnvironment, programs: Programs) -> Registration:
-    folder = settings.load(environment).folder
+    folder = settings.own_folder(environment)
     ours = {
         "type": "command",
         "bash": programs.command(AGENT.id),

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from skillyard.agents.copilot import headless
 from skillyard.agents.copilot.budget import NAMES_SEPARATOR
+from skillyard.agents.copilot.settings import own_folder
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.logs import Call, Conversation, Reader, seconds, sizes_in
 
@@ -38,8 +39,7 @@ class _Row(Struct):
 
 
 def conversations(environment: AgentEnvironment, reader: Reader) -> Iterator[Conversation]:
-    home = environment.folder_from("COPILOT_HOME", environment.home / ".copilot")
-    return reader.conversations((home / "session-state").rglob("events.jsonl"), _read)
+    return reader.conversations((own_folder(environment) / "session-state").rglob("events.jsonl"), _read)
 
 
 def _read(file: Path, reader: Reader) -> Conversation:

@@ -6,6 +6,7 @@ from typing import Any
 from skillyard.agents import javascript
 from skillyard.agents.copilot.serde_yaml import DuplicateKey, load_fields
 from skillyard.agents.reading import Reading, Rejection
+from skillyard.agents.rust import BLANKS, WHITESPACE
 from skillyard.skill.source import SkillSource
 from skillyard.skill.yamltree import YamlError
 
@@ -14,12 +15,8 @@ MAX_NAME = 64
 MAX_DESCRIPTION = 1024
 SUMMARY_LINES = 3
 
-WHITESPACE = javascript.WHITESPACE.replace("\ufeff", "\x85")
-"""What Rust's `trim` removes."""
-
-_BLANKS = "[" + WHITESPACE.replace("\n", "") + "]*+"
-_OPENING = re.compile(rf"\ufeff?---{_BLANKS}\n")
-_CLOSING = re.compile(rf"\n---{_BLANKS}(?:\n|\Z)")
+_OPENING = re.compile(rf"\ufeff?---{BLANKS}\n")
+_CLOSING = re.compile(rf"\n---{BLANKS}(?:\n|\Z)")
 _BLOCK_HEADER = re.compile(r"[|>](?![1-9]?-)[-+1-9]{0,2}[ \t]*(?:#|\r?\n)")
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.: -]*")
 _FIELD = re.compile(r"^([\w-]+):", re.MULTILINE)

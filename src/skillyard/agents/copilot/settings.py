@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from skillyard.agents.copilot import AGENT
 from skillyard.agents.copilot.releases import RELEASES, Traits
 from skillyard.agents.environment import AgentEnvironment
+from skillyard.agents.instructions import Instructions
 from skillyard.agents.listing import Notice, Reason
 from skillyard.agents.settings import SettingsFile, SettingsReader, absolute, texts_in
 
@@ -69,10 +70,13 @@ class Settings(NamedTuple):
         return file.reason(f"turned off by `{DISABLED}`", fix, spelling(file, DISABLED), name)
 
 
+def own_folder(environment: AgentEnvironment) -> Path:
+    return environment.folder_from("COPILOT_HOME", environment.home / ".copilot")
+
+
 def load(environment: AgentEnvironment) -> Settings:
     read = environment.reader.jsonc
-    usual = environment.home / ".copilot"
-    folder = environment.folder_from("COPILOT_HOME", usual)
+    folder, usual = own_folder(environment), environment.home / ".copilot"
     user, state = SettingsFile(folder / "settings.json"), SettingsFile(folder / "config.json")
     if environment.personal:
         user, state = _checked(read(user.path)), read(state.path)
@@ -145,3 +149,9 @@ def _why_ignored(settings: Settings, file: SettingsFile, key: str) -> str:
     if key == DISABLED and _is_copilots_own(file):
         return f"a project's `{key}` is ignored, except in interactive use of a trusted folder"
     return f"`{key}` is ignored in a project's {file.path.parent.name}/{file.path.name}"
+
+
+def instructions(environment: AgentEnvironment) -> Instructions:
+    folder = own_folder(environment)
+    own = folder / "copilot-instructions.md"
+    return AGENT.instructions._replace(personal=(own,), personal_rules=folder / "instructions")

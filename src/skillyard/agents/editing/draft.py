@@ -9,7 +9,7 @@ from typing import Any
 import tomli
 
 from skillyard.agents.editing import jsonc, toml
-from skillyard.agents.settings import Keys, parse_json, value_at
+from skillyard.agents.settings import Keys, parse_jsonc, value_at
 from skillyard.changes.content import File, snapshot
 from skillyard.changes.plan import Step
 from skillyard.errors import Refusal, UnusableInput
@@ -26,7 +26,7 @@ class SettingsDraft:
     def __init__(self, path: Path, content: bytes = b""):
         """Raises UnusableInput for content that is not valid."""
         self.path = path
-        self._is_toml = path.suffix == ".toml"
+        self._syntax = toml if path.suffix == ".toml" else jsonc
         try:
             text = content.decode()
             self._mark, self._text = (_BOM, text[1:]) if text.startswith(_BOM) else ("", text)
@@ -59,7 +59,7 @@ class SettingsDraft:
                 f"{self.path}: `{'.'.join(map(str, above))}` is not {kind}. Correct it first."
             )
         elif self.get(keys) != value:
-            self._edit(keys, value)
+            self._put(keys, value)
 
     def append(self, keys: Keys, value: Any) -> None:
         found = self.get(keys)
@@ -69,7 +69,7 @@ class SettingsDraft:
         found = self.get(keys)
         if found is None:
             self.set(keys, list(values))
-        elif self._is_toml and isinstance(found, list):  # tomlkit is too slow to parse it for each value
+        elif self._syntax is toml and isinstance(found, list):  # tomlkit is too slow to add them singly
             expected = copy.deepcopy(self.data)
             value_at(expected, keys).extend(values)
             self._take(lambda: toml.with_more(self._text, keys, values), expected)
@@ -79,7 +79,9 @@ class SettingsDraft:
 
     def remove(self, keys: Keys) -> None:
         if self.get(keys) is not None:
-            self._edit(keys, None)
+            expected = copy.deepcopy(self.data)
+            del value_at(expected, keys[:-1])[keys[-1]]
+            self._take(lambda: self._syntax.without(self._text, keys), expected)
 
     def prune(self, keys: Keys, keep: Callable[[Keys], bool]) -> None:
         """Removes the value, and whatever that leaves empty and is not to be kept."""
@@ -88,20 +90,14 @@ class SettingsDraft:
             if self.get(above) in ({}, []) and not keep(above):
                 self.remove(above)
 
-    def _edit(self, keys: Keys, value: Any) -> None:
+    def _put(self, keys: Keys, value: Any) -> None:
         expected = copy.deepcopy(self.data)
         parent = value_at(expected, keys[:-1])
-        if value is None:
-            del parent[keys[-1]]
-        elif keys[-1] == len(parent):
+        if keys[-1] == len(parent):
             parent.append(value)
         else:
             parent[keys[-1]] = value
-        syntax = toml if self._is_toml else jsonc
-        if value is None:
-            self._take(lambda: syntax.without(self._text, keys), expected)
-        else:
-            self._take(lambda: syntax.with_value(self._text, keys, value), expected)
+        self._take(lambda: self._syntax.with_value(self._text, keys, value), expected)
 
     def _take(self, edited: Callable[[], str], expected: Any) -> None:
         try:
@@ -116,7 +112,7 @@ class SettingsDraft:
         self._text, self.data = text, data
 
     def _parse(self, text: str) -> Any:
-        return tomli.loads(text) if self._is_toml else parse_json(text, comments=True, trailing_commas=True)
+        return tomli.loads(text) if self._syntax is toml else parse_jsonc(text)
 
 
 def saved(path: Path) -> bytes | None:

@@ -41,7 +41,7 @@ AGENT = Agent(
         importing=EVERY_FILE,
         aside=".gemini/skillyard.md",
         hook_needs_trust=True,
-        configured=f"{__name__}.instructions",
+        configured=f"{__name__}.settings",
         repeats_imports=True,
     ),
     own_skills=(".gemini/skills",),

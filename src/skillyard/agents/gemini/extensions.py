@@ -9,7 +9,7 @@ from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.gemini import EXTENSION_MANIFEST, files
 from skillyard.agents.gemini.settings import BLOCK_GIT, Settings
 from skillyard.agents.listing import Notice, Reason
-from skillyard.agents.settings import SettingsFile, matches_wildcards, texts_in
+from skillyard.agents.settings import SettingsFile, absolute, matches_wildcards, texts_in
 
 INSTALL_RECORD = ".gemini-extension-install.json"
 ENABLEMENT = "extension-enablement.json"
@@ -63,7 +63,7 @@ def _extension(place: Path, enablement: SettingsFile, settings: Settings) -> Ext
     record = files.read(reader, place / INSTALL_RECORD, comments=False)
     source = (record.get(str, "source") or "").replace("\0", "")
     linked = source and record.get(str, "type") == "link"
-    folder = Path(os.path.normpath(settings.environment.cwd / source)) if linked else place
+    folder = absolute(settings.environment.cwd, source) if linked else place
     manifest = files.read(reader, folder / EXTENSION_MANIFEST, comments=False)
     name = manifest.get(str, "name") or place.name
     refused = _blocked(source, record.get(str, "type"), settings) or _unusable(manifest)

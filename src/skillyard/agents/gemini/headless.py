@@ -7,7 +7,6 @@ from typing import Any
 from skillyard.agents import xml_listing
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.gemini import EXTENSION_MANIFEST, extensions, files, settings, trust
-from skillyard.agents.gemini.instructions import file_names
 from skillyard.agents.gemini.settings import FOLDER_TRUST, SKILLS_ENABLED, Settings
 from skillyard.agents.live.launch import Launch
 from skillyard.agents.live.mirror import Mirror
@@ -71,7 +70,7 @@ def prepare_home(environment: AgentEnvironment) -> None:
 
 
 def _context(config: Settings) -> dict[str, object]:
-    return {"context": {"fileName": names}} if (names := file_names(config)) else {}
+    return {"context": {"fileName": names}} if (names := settings.file_names(config)) else {}
 
 
 def _mirror_settings(config: Settings, mirror: Mirror) -> None:

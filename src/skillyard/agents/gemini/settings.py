@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.gemini import files, trust
+from skillyard.agents.gemini import AGENT, files, trust
+from skillyard.agents.instructions import Instructions
 from skillyard.agents.listing import Notice, Reason
 from skillyard.agents.settings import SettingsFile, texts_in
 
@@ -16,6 +17,7 @@ SKILLS_ENABLED = ("skills", "enabled")
 DISABLED = ("skills", "disabled")
 BLOCK_GIT = ("security", "blockGitExtensions")
 
+_FILE_NAME = ("context", "fileName")
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{([^}:$]+)(?::-([^}$]*))?\})", re.ASCII)
 _IGNORED = {
     ("admin", "skills", "enabled"): "use skills.enabled",
@@ -118,3 +120,19 @@ def _notices(file: SettingsFile) -> list[Notice]:
         for keys, fix in _IGNORED.items()
         if file.get(object, *keys) is not None
     ]
+
+
+def instructions(environment: AgentEnvironment) -> Instructions:
+    config, how = load(environment), AGENT.instructions
+    also = tuple(name for name in file_names(config) if name != how.file)
+    home = files.home(environment) / ".gemini"
+    return how._replace(
+        also=also,
+        personal=tuple(home / name for name in (how.file, *also)),
+        is_shut_out=config.distrust is not None,
+    )
+
+
+def file_names(config: Settings) -> list[str]:
+    source = config.source(*_FILE_NAME)
+    return texts_in(source.get(object, *_FILE_NAME)) if source else []

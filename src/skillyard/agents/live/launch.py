@@ -39,10 +39,10 @@ def ask_version(program: Path, environment: AgentEnvironment) -> str | None:
     return found[0] if found else None
 
 
-def request_text(agent: Agent, program: Path, environment: AgentEnvironment, prompt: str = "hello") -> str:
+def request_text(agent: Agent, program: Path, environment: AgentEnvironment) -> str:
     """All the text of the agent's longest request. Shorter ones ask for titles and the like."""
     with stand_in() as model:
-        launch = agent.headless.launch(environment, model.url, prompt)
+        launch = agent.headless.launch(environment, model.url, "hello")
         variables = offline_environment(environment, model.url) | launch.env
         finished = programs.run([program, *launch.arguments], environment.cwd, variables, TIMEOUT_SECONDS)
     if finished.cut_short:
@@ -54,9 +54,8 @@ def request_text(agent: Agent, program: Path, environment: AgentEnvironment, pro
 
 def offline_environment(environment: AgentEnvironment, proxy: str) -> dict[str, str]:
     """Sends whatever else the agent would fetch to the stand-in too."""
-    return {"HTTP_PROXY": proxy, "HTTPS_PROXY": proxy, "NO_PROXY": "127.0.0.1"} | bare_environment(
-        environment
-    )
+    proxies = {"HTTP_PROXY": proxy, "HTTPS_PROXY": proxy, "NO_PROXY": "127.0.0.1"}
+    return proxies | bare_environment(environment)
 
 
 def bare_environment(environment: AgentEnvironment) -> dict[str, str]:

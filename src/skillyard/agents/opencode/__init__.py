@@ -36,7 +36,7 @@ AGENT = Agent(
         list_setting=ListSetting(
             ("opencode.jsonc", "opencode.json"), "instructions", "https://opencode.ai/config.json"
         ),
-        configured=f"{__name__}.instructions",
+        configured=f"{__name__}.config",
     ),
     own_skills=(".opencode/skills", ".opencode/skill"),
     home_skills=(".config", "opencode/skills"),

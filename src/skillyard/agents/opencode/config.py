@@ -1,5 +1,6 @@
 """OpenCode's many config files, in the order in which it merges them."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,10 +12,11 @@ from typing import Any, NamedTuple
 
 from skillyard.agents import loading
 from skillyard.agents.environment import AgentEnvironment
+from skillyard.agents.instructions import Instructions
 from skillyard.agents.listing import Notice, Reason, Scope
-from skillyard.agents.opencode import parser, places
+from skillyard.agents.opencode import AGENT, parser, places
 from skillyard.agents.reading import Rejection
-from skillyard.agents.settings import SettingsFile, parse_json
+from skillyard.agents.settings import SettingsFile, parse_json, parse_jsonc, texts_in
 
 _NAMES = ("opencode.json", "opencode.jsonc")
 _HAS_OBJECT = re.compile(r"^(?![ \t]*//)[^{\n]*\{", re.MULTILINE)
@@ -23,6 +25,7 @@ _VARIABLE = re.compile(r"\{env:([^{}]+)\}")
 Tree = dict[str, Any]
 
 _ACTIONS = ("allow", "ask", "deny")
+_PLAIN_PATH = re.compile(r"(?!.*\.\.)[\w.][\w ./-]*")
 _URL = re.compile(r"https?://", re.IGNORECASE)
 _USE_PERMISSION = 'deny the skill under "permission": {"skill": {...}}'
 _IGNORED = {
@@ -134,7 +137,7 @@ def _variable(origin: Origin, environment: AgentEnvironment) -> Iterator[tuple[O
         if origin is Origin.OPENCODE_PERMISSION:
             data = {"permission": parse_json(text)}
         else:
-            data = parse_json(_expanded(text, environment), comments=True, trailing_commas=True)
+            data = parse_jsonc(_expanded(text, environment))
     problem = Reason(f"{name} is not a JSON object", "correct or unset it")
     yield origin, SettingsFile(name, data) if isinstance(data, dict) else SettingsFile(name, problem=problem)
 
@@ -237,3 +240,24 @@ def _mapping(data: Tree, key: str, *place: str) -> Tree:
     if not isinstance(value, dict):
         raise _Invalid("make it an object", *place, key)
     return value
+
+
+def instructions(environment: AgentEnvironment) -> Instructions:
+    how = AGENT.instructions
+    own = places.global_folder(environment) / how.file, environment.home / ".claude/CLAUDE.md"
+    return how._replace(
+        listed=tuple(listed_instructions(environment)),
+        personal=tuple(filter(os.path.isfile, own))[:1],
+        is_shut_out=places.project_config_is_off(environment),
+    )
+
+
+def listed_instructions(environment: AgentEnvironment) -> list[str]:
+    """The plain paths among the project's `instructions`. Patterns and addresses are not followed."""
+    setting = AGENT.instructions.list_setting
+    assert setting
+    files = (folder / name for folder in places.climbed(environment) for name in setting.files)
+    names = (
+        name for file in files for name in texts_in(environment.reader.jsonc(file).get(list, setting.key))
+    )
+    return list(dict.fromkeys(filter(_PLAIN_PATH.fullmatch, names)))

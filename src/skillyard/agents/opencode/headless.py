@@ -10,7 +10,6 @@ from skillyard.agents.live.launch import Launch
 from skillyard.agents.live.mirror import Mirror, empty_repository
 from skillyard.agents.opencode import config, parser, permissions, roots
 from skillyard.agents.opencode.config import Origin, Tree
-from skillyard.agents.opencode.instructions import listed
 from skillyard.errors import Refusal
 from skillyard.util.walking import files_below
 
@@ -29,7 +28,7 @@ def mirror(environment: AgentEnvironment, mirror: Mirror) -> None:
     settings = config.load(environment)
     agent = permissions.default_agent(settings)
     managed: list[Tree] = [{"agent": {agent: {}}}]  # it must exist, wherever it was defined
-    managed.append({"instructions": listed(environment)})
+    managed.append({"instructions": config.listed_instructions(environment)})
     for layer in settings.layers:
         tree = _moved(layer.tree, agent, environment, mirror)
         if layer.origin is Origin.FILE:

@@ -1,4 +1,4 @@
-"""How Rust and its serde libraries treat text and YAML. Codex is written in it."""
+"""How Rust and its serde libraries treat text and YAML. Codex and Copilot's parser are written in it."""
 
 import re
 from typing import Any, NamedTuple
@@ -8,6 +8,9 @@ from skillyard.skill.yamltree import Mapping, Scalar, Sequence, YamlNode
 
 WHITESPACE = javascript.WHITESPACE.replace("\ufeff", "\x85")
 """What `trim()` removes. Python's own set also has U+001C to U+001F."""
+
+BLANKS = "[" + WHITESPACE.replace("\n", "") + "]*+"
+"""A pattern for that within one line."""
 
 _WORD = re.compile(f"[^{WHITESPACE}]+")
 

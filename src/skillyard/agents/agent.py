@@ -19,12 +19,11 @@ if TYPE_CHECKING:
     from skillyard.agents.environment import AgentEnvironment
     from skillyard.agents.hooking import Hooking
     from skillyard.agents.listing import Entry, Listing, Sent
-    from skillyard.agents.live.launch import Launch
     from skillyard.agents.live.mirror import Mirror
     from skillyard.agents.logs import Logs
     from skillyard.agents.packaging import Packaging
     from skillyard.agents.switching import Switching
-    from skillyard.agents.turns import Turns
+    from skillyard.agents.turns import Launch, Turns
     from skillyard.skill.disk import Node
 
 PLUGIN_MARK = re.compile(r"\.\w+-plugin|plugin\.json|\w+-extension\.json")

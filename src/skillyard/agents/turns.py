@@ -6,12 +6,11 @@ Tools go by Claude Code's names, since those are the ones that suites are writte
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from msgspec import Struct
 
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.live.launch import Launch
 
 SKILL_TOOL = "Skill"
 GATED_TOOLS = ("Bash", "Edit", "Write", "WebFetch", "WebSearch")
@@ -116,6 +115,13 @@ class Turn:
         """How the granted commands start. An empty one grants all."""
         patterns = (pattern or "" for tool, pattern in self.split_grants() if tool == "Bash")
         return [pattern.rstrip("*").rstrip(": ") for pattern in patterns]
+
+
+class Launch(NamedTuple):
+    """How to start an agent's program."""
+
+    arguments: list[str]
+    env: dict[str, str]
 
 
 class Turns(Protocol):

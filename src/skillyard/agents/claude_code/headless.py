@@ -14,9 +14,9 @@ from skillyard.agents.claude_code.settings import SKILL_KEYS, Settings, managed_
 from skillyard.agents.claude_code.settings import load as load_settings
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Entry, Sent
-from skillyard.agents.live.launch import Launch
 from skillyard.agents.live.mirror import Mirror, empty_repository
 from skillyard.agents.settings import SettingsFile, only
+from skillyard.agents.turns import Launch
 from skillyard.errors import Refusal
 
 _SETTINGS_KEYS = (*SKILL_KEYS, "disableWorkflows", "model")

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from skillyard.agents.claude_code.headless import QUIET
-from skillyard.agents.live.launch import Launch
-from skillyard.agents.turns import SKILL_TOOL, Access, Call, Event, Transcript, Turn
+from skillyard.agents.turns import SKILL_TOOL, Access, Call, Event, Launch, Transcript, Turn
 
 _LOGINS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN")
 _COUNTED = ("inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")

@@ -12,9 +12,9 @@ from skillyard.agents.codex.discovery import discover
 from skillyard.agents.codex.rules import Rules
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Entry, Sent
-from skillyard.agents.live.launch import Launch
 from skillyard.agents.live.mirror import Mirror
 from skillyard.agents.settings import FROM_DISK, SettingsFile, only
+from skillyard.agents.turns import Launch
 from skillyard.errors import Refusal
 
 _MANIFEST_KEYS = ("$schema", "name", "version", "skills")

@@ -8,8 +8,7 @@ from typing import Any
 
 from skillyard.agents.codex.headless import toml_value
 from skillyard.agents.codex.settings import own_folder
-from skillyard.agents.live.launch import Launch
-from skillyard.agents.turns import Access, Call, Event, Transcript, Turn
+from skillyard.agents.turns import Access, Call, Event, Launch, Transcript, Turn
 from skillyard.skill.disk import read_limited
 
 _KEYS = ("CODEX_API_KEY", "OPENAI_API_KEY")

@@ -12,9 +12,9 @@ from skillyard.agents.copilot.plugins import Marketplace, Plugin
 from skillyard.agents.copilot.settings import DIRECTORIES, DISABLED, MARKETPLACES, PLUGINS, Settings
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import Entry, Sent
-from skillyard.agents.live.launch import Launch
 from skillyard.agents.live.mirror import Mirror
 from skillyard.agents.settings import SettingsFile, absolute, only
+from skillyard.agents.turns import Launch
 from skillyard.errors import Refusal
 
 _ADMIN_PATHS = (

@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from skillyard.agents.live.launch import Launch
 from skillyard.agents.settings import read_json
-from skillyard.agents.turns import Access, Call, Event, Transcript, Turn
+from skillyard.agents.turns import Access, Call, Event, Launch, Transcript, Turn
 from skillyard.util import folders
 
 _LOGINS = ("COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN")

@@ -8,8 +8,8 @@ from skillyard.agents import xml_listing
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.gemini import EXTENSION_MANIFEST, extensions, files, settings, trust
 from skillyard.agents.gemini.settings import FOLDER_TRUST, SKILLS_ENABLED, Settings
-from skillyard.agents.live.launch import Launch
 from skillyard.agents.live.mirror import Mirror
+from skillyard.agents.turns import Launch
 
 sent = xml_listing.sent
 

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from skillyard.agents.gemini.headless import DEFAULT_MODEL, prepare_home
-from skillyard.agents.live.launch import Launch
-from skillyard.agents.turns import Access, Call, Event, Said, Transcript, Turn
+from skillyard.agents.turns import Access, Call, Event, Launch, Said, Transcript, Turn
 
 _TOOLS = {
     "activate_skill": "Skill",

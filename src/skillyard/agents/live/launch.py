@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +15,6 @@ from skillyard.util import programs
 
 TIMEOUT_SECONDS = 180
 _NEEDED_TO_START = ("PATH", "PATHEXT", "SYSTEMROOT", "COMSPEC")
-
-
-@dataclass(frozen=True)
-class Launch:
-    arguments: list[str]
-    env: dict[str, str] = field(default_factory=dict)
 
 
 def ask(agent: Agent, program: Path, environment: AgentEnvironment) -> list[Sent]:

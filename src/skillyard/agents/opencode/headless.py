@@ -6,10 +6,10 @@ from pathlib import Path
 
 from skillyard.agents import xml_listing
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.live.launch import Launch
 from skillyard.agents.live.mirror import Mirror, empty_repository
 from skillyard.agents.opencode import config, parser, permissions, roots
 from skillyard.agents.opencode.config import Origin, Tree
+from skillyard.agents.turns import Launch
 from skillyard.errors import Refusal
 from skillyard.util.walking import files_below
 

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from skillyard.agents.live.launch import Launch
 from skillyard.agents.opencode.headless import MANAGED, enforce
-from skillyard.agents.turns import Access, Call, Event, Transcript, Turn
+from skillyard.agents.turns import Access, Call, Event, Launch, Transcript, Turn
 from skillyard.util.executables import find_program
 
 _KEYS = {"google": "GOOGLE_GENERATIVE_AI_API_KEY", "github-copilot": "GITHUB_TOKEN"}

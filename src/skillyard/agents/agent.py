@@ -28,6 +28,10 @@ if TYPE_CHECKING:
 
 PLUGIN_MARK = re.compile(r"\.\w+-plugin|plugin\.json|\w+-extension\.json")
 """The names by which agents, also those without a model here, mark a folder as a plugin."""
+SKILL_FOLDER = "${CLAUDE_SKILL_DIR}"
+"""Stands for a skill's own folder, in its body."""
+NOT_LITERAL = re.compile(r"!`|```!|\$(?:\d|ARGUMENTS|\{CLAUDE_)")
+"""What some agent runs or fills in where a skill's body has it."""
 
 
 class Parser(Protocol):
@@ -124,6 +128,8 @@ class Agent:
     """Environment variables that hold paths to the agent's skills or settings."""
     switch_variables: tuple[str, ...] = ()
     """The other environment variables that bear on its listing."""
+    login_variable: str | None = None
+    """Holds a login to a model's provider that only this agent uses."""
 
     @property
     def version(self) -> str:

@@ -18,6 +18,7 @@ PLUGIN_ROOT = "${CLAUDE_PLUGIN_ROOT}"
 """Stands for the installed plugin's folder, in hooks and MCP servers."""
 ROOT_SPELLINGS = re.compile(r"\$\{(?:CLAUDE_)?PLUGIN_ROOT\}|\$(?:CLAUDE_)?PLUGIN_ROOT\b")
 HOOKS_FILE = "hooks/hooks.json"
+HOOKS_VALIDATOR = "claude plugin validate"
 # Those that Claude Code 2.1.358 accepts there. Later versions may know more.
 HOOK_TYPES = ("command", "prompt", "agent", "http", "mcp_tool")
 HOOK_EVENTS = (

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from threading import Event
 
+from skillyard.agents.registry import AGENTS
 from skillyard.errors import UnusableInput
 from skillyard.runtime.tools import Status, ToolResult
 from skillyard.util import programs
@@ -14,7 +15,8 @@ from skillyard.util.executables import find_program
 
 MAX_OUTPUT_CHARACTERS = 30_000
 
-_OF_A_PROVIDER = re.compile(r"(AZURE_)?OPENAI_.*|ANTHROPIC_.*|CLAUDE_CODE_OAUTH_TOKEN", re.IGNORECASE)
+_LOGINS = [agent.login_variable for agent in AGENTS.values() if agent.login_variable]
+_OF_A_PROVIDER = re.compile("|".join(["(AZURE_)?OPENAI_.*", "ANTHROPIC_.*", *_LOGINS]), re.IGNORECASE)
 _SHORTEST_REAL_KEY = 8  # local servers take words such as "none", which other values may well contain
 _INTERPRETERS = {
     ".py": ("python", "python3") if os.name == "nt" else ("python3", "python"),

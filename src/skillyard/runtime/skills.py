@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from skillyard.agents.agent import SKILL_FOLDER
 from skillyard.skill.disk import Disk
 from skillyard.skill.document import Document
 from skillyard.skill.fields import truth_of
@@ -124,8 +125,8 @@ class Finder:
 
 def expanded(text: str, skill: Skill, arguments: str = "") -> str:
     """With the placeholders filled in. Inline shell stays text."""
-    values = {"$ARGUMENTS": arguments, "${CLAUDE_SKILL_DIR}": skill.folder.as_posix()}
-    return re.sub(r"\$ARGUMENTS(?![\w\[])|\$\{CLAUDE_SKILL_DIR\}", lambda found: values[found[0]], text)
+    values = {"$ARGUMENTS": arguments, SKILL_FOLDER: skill.folder.as_posix()}
+    return re.sub(rf"\$ARGUMENTS(?![\w\[])|{re.escape(SKILL_FOLDER)}", lambda found: values[found[0]], text)
 
 
 def _flaw(file: Path, skill: Skill) -> str | None:

@@ -7,6 +7,7 @@ from skillyard.agents.instructions import EVERY_FILE, Instructions, RulesFolder
 from skillyard.skill.fields import AGENT_FIELDS
 
 PLUGIN_MANIFEST, MARKETPLACE = ".claude-plugin/plugin.json", ".claude-plugin/marketplace.json"
+LOGIN_VARIABLE = "CLAUDE_CODE_OAUTH_TOKEN"
 RULES = RulesFolder(".claude/rules", nested=True)
 
 
@@ -61,6 +62,7 @@ AGENT = Agent(
     withholds_tools=True,
     nested_skills_deferred=True,
     runs_inline_shell=True,
+    login_variable=LOGIN_VARIABLE,
     home_variables=("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_PLUGIN_CACHE_DIR"),
     switch_variables=(
         "ANTHROPIC_DEFAULT_FABLE_MODEL",

@@ -5,10 +5,11 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from skillyard.agents.claude_code import LOGIN_VARIABLE
 from skillyard.agents.claude_code.headless import QUIET
 from skillyard.agents.turns import SKILL_TOOL, Access, Call, Event, Launch, Transcript, Turn
 
-_LOGINS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN")
+_LOGINS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", LOGIN_VARIABLE)
 _COUNTED = ("inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
 _SETTINGS = {"sandbox": {"enabled": True, "autoAllowBashIfSandboxed": False}}
 

@@ -15,6 +15,7 @@ from skillyard.agents.packaging import (
     HOOK_EVENTS,
     HOOK_TYPES,
     HOOKS_FILE,
+    HOOKS_VALIDATOR,
     PLUGIN_ROOT,
     ROOT_SPELLINGS,
     Blueprint,
@@ -196,7 +197,7 @@ def unknown_in_hooks(path: Path) -> Iterator[Finding]:
         spellings = {name.lower(): name for name in known}
         for name in (name for name in dict.fromkeys(given) if name not in known):
             near = get_close_matches(name.lower(), spellings, n=1, cutoff=0.85)
-            fix = f"write `{spellings[near[0]]}`" if near else "check it with `claude plugin validate`"
+            fix = f"write `{spellings[near[0]]}`" if near else f"check it with `{HOOKS_VALIDATOR}`"
             reason = file.reason(f"`{name}` is no known hook {what}, and may never run", fix, name)
             severity = Severity.ERROR if near else Severity.WARNING
             yield Finding("unknown-hook", severity, Place(path, reason.line or 1), reason.text, fix)

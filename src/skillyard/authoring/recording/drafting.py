@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from skillyard.agents.agent import NOT_LITERAL
 from skillyard.agents.demonstration import Act
 from skillyard.authoring.recording.inputs import Inputs, placeholder
 from skillyard.authoring.recording.secrets import Secrets
@@ -26,7 +27,6 @@ _MAX_BODY_LINES = 300
 _MAX_INLINE_LINES = 20
 _MAX_REQUEST_WIDTH = 300
 _MAX_CORRECTIONS = 20
-_EXPANDED = re.compile(r"!`|```!|\$(?:\d|ARGUMENTS|\{CLAUDE_)")
 _PLAIN_SENTENCE = re.compile(r"[^\W\d_][\w ,./'-]{0,100}")
 _WRITTEN = re.compile(r"""(?:>|\btee(?: -a)? ) ?["']?([^\s"';&|>]+)""")
 _LANGUAGES = {"run": "sh", "write": "text", "edit": "diff"}
@@ -141,7 +141,7 @@ def _step(number: int, step: Act, inputs: Inputs, files: dict[str, str], inline_
         title = f"{step.kind.capitalize()} {place}"
     if not text:
         return f"{number}. {title}.\n"
-    if _EXPANDED.search(text) or text.count("\n") > max(0, inline_lines):
+    if NOT_LITERAL.search(text) or text.count("\n") > max(0, inline_lines):
         file = f"references/step-{number}.{'sh' if step.kind == 'run' else 'txt'}"
         files[file] = f"{text}\n"
         return f"{number}. {title} as in [{file}]({file}).\n"
@@ -159,7 +159,7 @@ def _checks(numbers: Sequence[int]) -> str:
 def _corrections(said: Sequence[str], files: dict[str, str]) -> str:
     parts = ["\n## Corrections\n\nThe user said this when the task was first done. Heed it from the start.\n"]
     for number, text in enumerate(said, 1):
-        if _EXPANDED.search(text) or len(text) > 2 * _MAX_REQUEST_WIDTH:
+        if NOT_LITERAL.search(text) or len(text) > 2 * _MAX_REQUEST_WIDTH:
             file = f"references/correction-{number}.txt"
             files[file] = f"{text}\n"
             parts.append(f"See [{file}]({file}).\n")

@@ -1,6 +1,7 @@
 import random
 import re
 import subprocess
+from functools import cache
 from unicodedata import normalize
 
 import pytest
@@ -9,12 +10,20 @@ from skillyard.util import globs
 
 FOLDERS = ["", "a/", "ab/", "a/a/", "a/b/", "b/a/b/", "[b]/"]
 FILES = [folder + name for folder in FOLDERS for name in ("a.py", "b.ts", "ba", ".c", "-")]
-PIECES = ["a", "a", "b", "*", "*", "?", ".py", ".*", "[ab]", "[!a]", "[^b]", "[a-c]", "[[]b[]]", "[a-]"]
+PIECES = ["a", "a", "b", "*", "*", "**", "?", ".py", ".*", "[ab]", "[!a]", "[^b]", "[a-c]", "[[]b[]]", "[a-]"]
+
+
+@cache
+def has_star_fault():
+    """Against its own manual, git before 2.52 lets the stars in `a**/b` cross folders."""
+    version = subprocess.run(["git", "--version"], capture_output=True, text=True, check=True).stdout
+    return tuple(map(int, re.findall(r"\d+", version)[:2])) < (2, 52)
 
 
 def random_glob(draw):
     names = ["".join(draw.choices(PIECES, k=draw.choice([1, 1, 2]))) for _ in range(draw.randint(1, 3))]
-    names = [re.sub(r"\*+", "*", name) for name in names]  # git lets `a**/b` cross folders
+    if has_star_fault():
+        names = [re.sub(r"\*+", "*", name) for name in names]
     parts = [draw.choice([name, name, name, "**"]) for name in names]
     return draw.choice(["", "", "/"]) + "/".join(parts) + draw.choice(["", "", "/"])
 
@@ -24,9 +33,8 @@ def matched(glob, paths):
     return {path for path in paths if any(globs.matches(pattern, path) for pattern in patterns)}
 
 
-def test_a_glob_matches_what_git_ignores(world):
-    draw = random.Random(11)
-    cases = [[random_glob(draw) for _ in range(draw.choice([1, 1, 3]))] for _ in range(1500)]
+def ignored_by_git(world, cases):
+    """For each list of lines, the files that a `.gitignore` with them ignores."""
     for number, lines in enumerate(cases):
         (world.project / str(number)).mkdir()
         (world.project / f"{number}/.gitignore").write_text("\n".join(lines), encoding="utf-8")
@@ -34,9 +42,28 @@ def test_a_glob_matches_what_git_ignores(world):
     command = ["git", "-c", "core.ignoreCase=false", "check-ignore", "--no-index", "-z", "--stdin"]
     done = subprocess.run(command, cwd=world.project, input=asked, capture_output=True, text=True, check=True)
     ignored = set(done.stdout.split("\0"))
-    for number, lines in enumerate(cases):
+    return [{file for file in FILES if f"{number}/{file}" in ignored} for number in range(len(cases))]
+
+
+def test_a_glob_matches_what_git_ignores(world):
+    draw = random.Random(11)
+    cases = [[random_glob(draw) for _ in range(draw.choice([1, 1, 3]))] for _ in range(1500)]
+    for lines, ignored in zip(cases, ignored_by_git(world, cases), strict=True):
         glob = lines[0] if len(lines) == 1 else "{%s,{%s,%s}}" % tuple(lines)  # noqa: UP031
-        assert matched(glob, FILES) == {file for file in FILES if f"{number}/{file}" in ignored}, glob
+        assert matched(glob, FILES) == ignored, glob
+
+
+def test_exclusions_cover_what_git_ignores(world):
+    draw = random.Random(12)
+    cases = [
+        [draw.choice(["", "!"]) + random_glob(draw) for _ in range(draw.randint(1, 5))] for _ in range(1000)
+    ]
+    for lines, ignored in zip(cases, ignored_by_git(world, cases), strict=True):
+        assert set(filter(globs.Exclusions(lines).covers, FILES)) == ignored, lines
+
+
+def test_two_stars_within_a_name_are_one():
+    assert matched("a**/b", ["a/b", "ax/b", "ab", "a/x/b"]) == {"a/b", "ax/b"}
 
 
 @pytest.mark.parametrize(
@@ -60,9 +87,9 @@ def test_a_glob_matches_what_git_ignores(world):
         ("\u201c*.py\u201d", "quotes"),
         ("~/shop/*.py", "inside the project"),
         ("C:/shop/*.py", "inside the project"),
-        ("!*.py", "neither `!`"),
-        ("{a,!b}", "neither `!`"),
-        ("*.@(js|ts)", "neither `!`"),
+        ("!*.py", "only at the start of a pattern in `exclude`"),
+        ("{a,!b}", "only at the start"),
+        ("*.@(js|ts)", "neither"),
         ("a/../b", "without `.`"),
         ("{a,b}" * 40, "more than 200"),
         ("{a," * 240 + "b" + "}" * 240, "more than 200"),

@@ -133,7 +133,7 @@ def parse(data: bytes, path: Path) -> Config:
             example = AGENTS[agent].version
             raise UnusableInput(f'{path}: `agent-versions.{agent}` must be one release, such as "{example}"')
     try:
-        globs.anchored(config.exclude)
+        globs.Exclusions(config.exclude)
     except ValueError as error:
         raise UnusableInput(f"{path}: in `exclude`, {error}") from None
     _check_table(config.skills, "skills", path)

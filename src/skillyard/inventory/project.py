@@ -74,12 +74,11 @@ class Project:
     def excludes(self, path: Path) -> bool:
         if not self.config.exclude or not path.is_relative_to(self.root):
             return False
-        relative, is_folder = "/".join(path.relative_to(self.root).parts), os.path.isdir(path)
-        return any(globs.matches(pattern, relative, is_folder) for pattern in self._excluded)
+        return self._exclusions.covers("/".join(path.relative_to(self.root).parts), os.path.isdir(path))
 
     @cached_property
-    def _excluded(self) -> tuple[str, ...]:
-        return globs.anchored(self.config.exclude)
+    def _exclusions(self) -> globs.Exclusions:
+        return globs.Exclusions(self.config.exclude)
 
     @property
     def config_file(self) -> Path:

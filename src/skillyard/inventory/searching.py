@@ -52,7 +52,12 @@ def search(
         return bool(passes_over and passes_over(folder))
 
     noted = {*HOLDERS, *RULE_HOLDERS, *INSTRUCTION_FILES, PACK_RECORD, ".gitignore"}
-    return find_skills(top, skip=is_skipped, stop_at=stop_at, noted=noted, max_folders=max_folders)
+    found = find_skills(top, skip=is_skipped, stop_at=stop_at, noted=noted, max_folders=max_folders)
+    if excludes:  # `vendor/*` leaves the folder itself to be searched, but nothing that it holds
+        found.files = [file for file in found.files if not excludes(file)]
+        for folder, names in found.folders.items():
+            found.folders[folder] = names - {name for name in names & HOLDERS if excludes(Path(folder, name))}
+    return found
 
 
 def is_among_skills(path: str) -> bool:

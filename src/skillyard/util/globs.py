@@ -92,18 +92,51 @@ def _may_match_below(pattern: str, path: str) -> bool:
 
 def matches(pattern: str, path: str, is_folder: bool = False) -> bool:
     """Whether an anchored pattern matches `path` or a folder above it, or all that this folder holds."""
+    return bool(_depths(pattern + "/*" if pattern.endswith("/**") and not is_folder else pattern, path))
+
+
+class Exclusions:
+    """Globs from the root, read as the lines of a `.gitignore`, where one with a `!` takes a match back."""
+
+    def __init__(self, lines: Sequence[str]) -> None:
+        """Raises ValueError with the cause."""
+        anchored(line if line.startswith("!(") else line.removeprefix("!") for line in lines)
+        self._lines: list[tuple[str, bool, bool]] = []
+        has_exceptions = any(line.startswith("!") for line in lines)
+        for line in lines:
+            for glob in _choices(line.removeprefix("!")):
+                pattern, only_folders = _from_top(glob, at_any_depth=True), glob.endswith("/")
+                if only_folders:
+                    pattern = pattern.removesuffix("/**")
+                elif pattern.endswith("/**"):
+                    if not has_exceptions:  # nothing in the folder is left, so no search need enter it
+                        self._lines.append((pattern.removesuffix("/**"), True, True))
+                    pattern += "/*"
+                self._lines.append((pattern, only_folders, not line.startswith("!")))
+
+    def covers(self, path: str, is_folder: bool = False) -> bool:
+        """The last line that matches decides, for the path and each folder above. Any of them is enough."""
+        own_depth = path.count("/") + 1
+        verdicts: dict[int, bool] = {}
+        for pattern, only_folders, excludes in self._lines:
+            for depth in _depths(pattern, path) - {0}:
+                if depth < own_depth or is_folder or not only_folders:
+                    verdicts[depth] = excludes
+        return any(verdicts.values())
+
+
+def _depths(pattern: str, path: str) -> set[int]:
+    """For how many of the path's first names the pattern can stand."""
     names = composed(path).split("/") if path else []
-    if pattern.endswith("/**") and not is_folder:
-        pattern += "/*"
-    reached = {0}  # how many of the names the parts so far can stand for
+    reached = {0}
     for part in composed(pattern).split("/"):
         if part == "**":
             reached = set(range(min(reached), len(names) + 1))
         else:
             reached = {at + 1 for at in reached if at < len(names) and fnmatchcase(names[at], part)}
         if not reached:
-            return False
-    return True
+            break
+    return reached
 
 
 def _choices(glob: str) -> list[str]:
@@ -141,8 +174,10 @@ def _check_brackets(brackets: str) -> None:
 def _from_top(glob: str, at_any_depth: bool) -> str:
     """For a glob without choices."""
     plain = re.sub(f"{_BRACKETS}|{_PLACEHOLDER}", "x", glob)
-    if glob.startswith("!") or re.search(r"!\(|[@+*?]\([^)]*\|", plain):
-        raise ValueError("neither `!` nor `@(a|b)` is supported; name what is to match, as in `{a,b}`")
+    if re.search(r"!\(|[@+*?]\([^)]*\|", plain):
+        raise ValueError("neither `!(a)` nor `@(a|b)` is supported; name what is to match, as in `{a,b}`")
+    if glob.startswith("!"):  # a rule's patterns go into the agents' files, and Copilot for one has no `!`
+        raise ValueError("`!` works only at the start of a pattern in `exclude`; name what is to match")
     if re.search(r"[{}\[]", plain) or plain.count("]") > glob.count("[[]"):  # as in `[[]id]`
         raise ValueError("a brace or bracket is unpaired, or braces hold no choice such as `{a,b}`")
     rest = glob.removeprefix("./").lstrip("/")

@@ -5,6 +5,7 @@ import zipfile
 
 import pytest
 
+from skillyard import Workspace
 from support.installing import Checkout, files_of, git, text
 from support.killing import interrupt, needs_fork
 from support.remotes import GitHub
@@ -263,6 +264,27 @@ def test_a_private_skill_of_a_local_source_stays_ignored(here, world, folder, co
     assert here.read("mine", "more.md") == SECRET
     assert SECRET not in committable(here)
     assert ".agents/skills/ours/SKILL.md" in committable(here)
+
+
+@pytest.mark.parametrize("source", ["skills", "../source/skills"])
+def test_the_installed_copy_of_a_private_skill_is_private(here, world, source):
+    folder = (here.root / source).resolve()
+    write_skill(folder / "ours")
+    write_skill(folder / "mine", SECRET)
+    git(folder.parent, "init", "-q")
+    write(folder / ".gitignore", "mine/")
+    here("add", folder, "--all")
+    assert {item.name: item.standing for item in Workspace(here.root).items()} == {
+        "mine": "private",
+        "ours": "installed",
+    }
+    assert [item.name for item in Workspace(here.root, personal=False).items()] == ["ours"]
+    here("doctor", "--html", page := world.top / "page.html")
+    assert SECRET not in page.read_text(encoding="utf-8")
+    here("pack", ".agents/skills", "--as", "zip", "--out", packed := world.top / "out.zip")
+    assert not any("mine" in name for name in zipfile.ZipFile(packed).namelist())
+    here("sync", "--frozen")
+    here("remove", "mine")
 
 
 def test_a_skill_from_a_builds_output_can_be_committed(here):

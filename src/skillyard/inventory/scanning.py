@@ -1,10 +1,11 @@
 """Finding a project's items. No link is followed to anything that is not an item of that project."""
 
 import os
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from skillyard.agents.registry import AGENTS
@@ -12,7 +13,7 @@ from skillyard.changes.content import Skip
 from skillyard.errors import SkillyardError
 from skillyard.inventory import lock, toml
 from skillyard.inventory.config import CONFIG_FILE, Config
-from skillyard.inventory.ignored import Ignored
+from skillyard.inventory.ignored import Ignored, repository_around
 from skillyard.inventory.items import PACK_RECORD, Broken, Item, Kind, Origin, Source, Standing
 from skillyard.inventory.links import COPY_MARKER
 from skillyard.inventory.lock import Locked
@@ -23,7 +24,7 @@ from skillyard.inventory.searching import (
     INSTRUCTION_FILES,
     MAX_FOLDERS,
     OTHER_PROJECTS,
-    is_among_skills,
+    is_build_output,
     search,
 )
 from skillyard.skill.disk import link_resolver, read_limited
@@ -34,6 +35,7 @@ from skillyard.util.names import composed
 from skillyard.util.walking import NEVER_SEARCHED
 
 _MAX_GROUP_DEPTH = 4
+_ON_THIS_DISK = re.compile(r"\.|/(?![/\\])|[A-Za-z]:[/\\]")  # on Windows, //host/share would be contacted
 _OTHER_MARKDOWN = (".mdc", ".mdx", ".markdown")
 
 
@@ -60,6 +62,7 @@ class Scan:
 
     def __post_init__(self) -> None:
         self._resolve = link_resolver()
+        self._ignored_in = cache(Ignored)
         self._seen: set[str] = set()
         self._borrowed: list[tuple[str, Path, str]] = []
         self._skills: dict[str, Item] = {}
@@ -120,9 +123,7 @@ class Scan:
         return True
 
     def is_build_output(self, path: Path) -> bool:
-        """For an ignored place: whether it is outside agents' folders and any shared `skills` folder."""
-        is_one_of_skills = path.parent.name == "skills" and path.parent not in self.ignored
-        return not (is_one_of_skills or is_among_skills(str(path)))
+        return is_build_output(path, self.ignored)
 
     def leaves_out(self, folder: Path) -> Skip:
         """In a skill's folder: for its owner only the bulk of what git ignores, for others all of that."""
@@ -142,7 +143,8 @@ class Scan:
         """What `sync` puts into a clone whatever git ignores, and the folders on the way there."""
         shared = [item for item in self.records if item.standing is not Standing.PRIVATE]
         paths = [twin for item in shared for twin in item.twins]
-        paths += [folder / name for folder, pin in self._locked.items() for name in pin.intended]
+        pins = ((folder, pin) for folder, pin in self._locked.items() if not self._stays_private(folder, pin))
+        paths += [folder / name for folder, pin in pins for name in pin.intended]
         return {composed(str(place)) for path in paths for place in (path, *path.parents)}
 
     @cached_property
@@ -154,6 +156,16 @@ class Scan:
         except SkillyardError as error:
             self.troubles.append(Broken(self.project.root / lock.LOCK_FILE, str(error)))
             return {}
+
+    def _stays_private(self, place: Path, pin: Locked) -> bool:
+        """Whether an installed skill is the ignored copy of a private one, from a folder on this disk."""
+        if not _ON_THIS_DISK.match(pin.source) or place / SKILL_FILE not in self.ignored:
+            return False
+        source = Path(os.path.realpath(self.project.root / pin.source / pin.folder))
+        if not (repository := repository_around(source.parent)):
+            return False
+        ignored = self._ignored_in(repository)
+        return source / SKILL_FILE in ignored and not is_build_output(source, ignored)
 
     def _config(self) -> Config:
         try:
@@ -291,7 +303,7 @@ class Scan:
         if kind is Kind.SKILL and file.name != SKILL_FILE:
             off_limits = f"not every agent finds {file.name}; rename it to {SKILL_FILE}"
         if pin := self._locked.get(file.parent if kind is Kind.SKILL else file):
-            standing = Standing.INSTALLED
+            standing = Standing.PRIVATE if self._stays_private(file.parent, pin) else Standing.INSTALLED
             source = Source(Origin.REFERENCE, credentials.public(pin.source), pin.revision)
         elif personal or real in self.ignored or file in self.ignored:
             standing = Standing.PRIVATE

@@ -65,6 +65,12 @@ def is_among_skills(path: str) -> bool:
     return bool(_AMONG_SKILLS.search(path.replace(os.sep, "/")))
 
 
+def is_build_output(path: Path, ignored: Ignored) -> bool:
+    """For an ignored place: whether it is outside agents' folders and any shared `skills` folder."""
+    is_one_of_skills = path.parent.name == "skills" and path.parent not in ignored
+    return not (is_one_of_skills or is_among_skills(str(path)))
+
+
 def is_agents_own(folder: str) -> bool:
     """From `.claude` down to a skill's folder. What a skill keeps in ignored folders is no part of it."""
     above, name = os.path.split(folder)

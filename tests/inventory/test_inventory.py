@@ -199,3 +199,12 @@ def test_rules_in_a_subfolder_are_reported(world):
     write(world.project / ".agents/rules/pictures/a.png", "")
     [broken] = Inventory.load(world.project).broken
     assert (broken.file, "subfolders" in broken.cause) == (folder, True)
+
+
+def test_a_home_of_dotfiles_behind_a_link_is_no_project(world, monkeypatch):
+    (world.home / ".git").mkdir()
+    (folder := world.home / "scratch").mkdir()
+    link(world.top / "linked-home", world.home)
+    for variable in "HOME", "USERPROFILE":
+        monkeypatch.setenv(variable, str(world.top / "linked-home"))
+    assert Inventory.load(folder).root == folder

@@ -188,9 +188,9 @@ def root_of(folder: Path) -> Path:
 
     A home that is a repository of dotfiles does not make one project of everything below it.
     """
-    home = Path.home()
+    homes = Path.home(), Path.home().resolve()
     for candidate in (folder, *folder.parents):
-        if candidate == home:
+        if candidate in homes:
             break
         if os.path.lexists(candidate / CONFIG_FILE) or os.path.lexists(candidate / ".git"):
             return candidate

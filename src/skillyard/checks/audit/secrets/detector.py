@@ -11,7 +11,7 @@ from skillyard.checks.audit.patterns import PatternSet
 from skillyard.checks.audit.placeholders import is_placeholder, trails_off
 from skillyard.checks.audit.secrets.forms import ANY_FORM, PRIVATE_KEY, known_forms
 from skillyard.checks.audit.secrets.names import is_loose_name, is_password_name, is_secret_name
-from skillyard.checks.audit.secrets.places import PLACES, Candidate, Sign, candidates
+from skillyard.checks.audit.secrets.places import ASSIGNMENT, PLACES, Candidate, Sign, candidates
 from skillyard.checks.audit.secrets.values import Value
 
 _MIN_BITS_PER_CHARACTER = 3.0
@@ -19,7 +19,8 @@ _SHORTEST_PASSWORD, _SHORTEST_KEY, _SHORTEST_UNNAMED_KEY = 5, 10, 20
 _SHORTEST_IN_ENVIRONMENT = 8
 _LONGEST_JUDGED = 300
 
-_PRESENT = PatternSet(*(place.pattern.source for place in PLACES), ANY_FORM.source)
+# Most files have an assignment, and with its pattern the automaton would take half as long again to build.
+_RARE = PatternSet(*(place.pattern.source for place in PLACES if place is not ASSIGNMENT), ANY_FORM.source)
 _TEMPLATE = re.compile(
     r"\$\{[\w{].*\}|\$\(|\{\{.*\}\}|\{[\w.\[\]'\"()]*\}\Z|<[^<>]*>\Z|%\w+%\Z|%\(?\w*\)?s\Z"
 )
@@ -73,12 +74,10 @@ def find_secrets(
     data: bytes, at_least: Certainty = Certainty.LIKELY, on_candidate: Callable[[], object] = lambda: None
 ) -> list[Secret]:
     """In the text's order. One may lie within another, as a token does in a header."""
-    present = _PRESENT.found_in(data)
-    if not present:
-        return []
+    present = _RARE.found_in(data)
     found: dict[tuple[int, int], Secret] = {}
     taken = bytearray(len(data))
-    places = [place for place in PLACES if place.pattern.source in present]
+    places = [place for place in PLACES if place is ASSIGNMENT or place.pattern.source in present]
     for candidate in candidates(data, places, on_candidate):
         start, end, text, _ = candidate.value
         # In `mysql -pMySecret shop`, what looks like an option is the password.

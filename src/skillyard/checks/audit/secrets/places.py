@@ -86,6 +86,8 @@ def _within(kind: str, sign: Sign, *sources: str) -> list[Place]:
 
 _IN_A_COMMAND, _IN_AN_ADDRESS = "a password in a command", "a password in an address"
 _KEY = "a key or password"
+_SETS_A_NAME = rf"""{_NAME}(?:\\?["']\]?)?(?:=|[ \t]*(?::=|\+=|=>|\?=|=|: ?(?:str|string) =|:)[ \t]*)"""
+ASSIGNMENT = Place(_KEY, Sign.NAME, Pattern(_SETS_A_NAME))
 PLACES = [
     *_within(_IN_AN_ADDRESS, Sign.SYNTAX, r"://[^\s/:@]*:([^\s/]+|[^\s\"'@]+)@"),
     *_within(
@@ -126,10 +128,10 @@ PLACES = [
         r"(?i)\bpassword(?::\*\*|\*\*:|:) +`([^\s`]+)`",
         r"(?i)\bpassword(?::\*\*|\*\*:) +([^\s`]+)",
     ),
+    ASSIGNMENT,
     *_after(
         _KEY,
         Sign.NAME,
-        rf"""{_NAME}(?:\\?["']\]?)?(?:=|[ \t]*(?::=|\+=|=>|\?=|=|: ?(?:str|string) =|:)[ \t]*)""",
         rf"(?:^|[\s\"'`])--?{_NAME}{_GAP}",
         rf"""["']--{_NAME}["'], *""",
         rf"""\b(?:config(?:ure)?(?: set)?(?: --?\w+)*|set(?:x|env)?(?: -\w+)*|ENV) (?:\S*:)?{_NAME}["']? +""",

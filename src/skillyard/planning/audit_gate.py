@@ -8,7 +8,7 @@ from pathlib import Path
 
 from skillyard.changes.content import File, Folder, rewritten, snapshot
 from skillyard.changes.plan import Change, Step
-from skillyard.checks.audit.gate import Verdict, content_digest, judge
+from skillyard.checks.audit.gate import Subject, Verdict, content_digest, judge, judge_many
 from skillyard.inventory.acceptances import accepted_in
 from skillyard.inventory.config import Acceptance
 from skillyard.inventory.config_editing import with_acceptances
@@ -24,14 +24,14 @@ class AuditGate:
 
     rules: Collection[str] = ()
     reason: str = ""
-    _judged: dict[str, tuple[Folder, Folder | None, Verdict]] = field(default_factory=dict)
+    _judged: dict[str, tuple[Subject, Verdict]] = field(default_factory=dict)
 
     def judge(self, draft: Draft) -> None:
         project = draft.installation.project
         own: list[Acceptance] = []
-        for arrival in draft.report.arrivals:
+        for arrival, found in zip(draft.report.arrivals, self._verdicts(draft.report.arrivals), strict=True):
             recorded = accepted_in(project, private=arrival.is_private)
-            verdict = self._verdict(arrival).accepting([*recorded, *draft.accepted])
+            verdict = found.accepting([*recorded, *draft.accepted])
             accepted = verdict.acceptances(self.rules, self.reason)
             (own if arrival.is_private and not project.is_personal else draft.accepted).extend(accepted)
             draft.report.verdicts.append(verdict.accepting(accepted))
@@ -39,13 +39,18 @@ class AuditGate:
             step = _adding(own, Project.around(project.root, personal=True).config_file)
             draft.steps[step.path] = step
 
-    def _verdict(self, arrival: Arrival) -> Verdict:
+    def _verdicts(self, arrivals: Sequence[Arrival]) -> list[Verdict]:
         """A plan is made twice, before and after taking the writer's lock, but audited once."""
-        known = self._judged.get(arrival.key)
-        if not known or known[:2] != (arrival.content, arrival.previous):
-            verdict = judge(arrival.key, arrival.content, arrival.previous)
-            known = self._judged[arrival.key] = arrival.content, arrival.previous, verdict
-        return known[2]
+        subjects = [Subject(one.key, one.content, one.previous, Path(one.key)) for one in arrivals]
+        known = [self._earlier_verdict(subject) for subject in subjects]
+        new = iter(judge_many([one for one, verdict in zip(subjects, known, strict=True) if not verdict]))
+        verdicts = [verdict or next(new) for verdict in known]
+        self._judged |= {one.name: (one, verdict) for one, verdict in zip(subjects, verdicts, strict=True)}
+        return verdicts
+
+    def _earlier_verdict(self, subject: Subject) -> Verdict | None:
+        earlier, verdict = self._judged.get(subject.name, (None, None))
+        return verdict if earlier == subject else None
 
 
 def carry_acceptances(draft: Draft, key: str, before: Folder, after: Folder) -> None:

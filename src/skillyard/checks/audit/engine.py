@@ -1,5 +1,7 @@
-"""Audits one skill, held in memory."""
+"""Audits skills that are held in memory."""
 
+from collections import deque
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -10,11 +12,13 @@ from skillyard.checks.audit.limits import MAX_LAYERS
 from skillyard.checks.audit.masking import mask_secrets, masked
 from skillyard.checks.audit.passage import Passage
 from skillyard.checks.audit.patterns import as_text, line_around
-from skillyard.checks.audit.registry import CHECKS, FIXES
+from skillyard.checks.audit.registry import FIXES, FLOW_CHECKS, TEXT_CHECKS
 from skillyard.checks.audit.rules import links, unchecked
 from skillyard.checks.audit.scan import Hit, SkillScan
 from skillyard.skill.findings import Finding, Place, Severity
 from skillyard.skill.limits import PastLimit
+
+Check = Callable[[Passage, SkillScan], None]
 
 _EXCERPT_REACH = 500
 _BYTES_PER_STEP_SEARCHED = 1000
@@ -27,37 +31,88 @@ class Audit(Struct, frozen=True):
 
 def audit(content: Folder, root: Path) -> Audit:
     """`root` is only what the findings' paths start with. Nothing is read from the disk."""
+    return audit_many([(content, root)])[0]
+
+
+def audit_many(skills: Sequence[tuple[Folder, Path]]) -> list[Audit]:
+    """As `audit` would for each, but quicker.
+
+    One check reads all files before the next starts, so its automata stay in the processor's cache.
+    """
+    scans = [_opened(content) for content, _ in skills]
+    readings = [_Reading(file, scan) for scan in scans for file in scan.files.values()]
+    for check in (_admit, *TEXT_CHECKS):
+        for reading in readings:
+            reading.apply(check)
+    for reading in readings:
+        reading.finish()
+    return [_result(scan, root) for scan, (_, root) in zip(scans, skills, strict=True)]
+
+
+class _Reading:
+    """One file on its way through the checks."""
+
+    def __init__(self, file: Passage, scan: SkillScan) -> None:
+        self._file, self._scan = file, scan
+        self._steps = 0
+        self._waiting: deque[Passage] = deque()
+        self._is_cut_short = False
+
+    def apply(self, check: Check) -> None:
+        """To the file as a whole. What it finds inside waits for `finish`."""
+        if not self._is_cut_short:
+            self._scan.turn_to(self._steps, self._waiting)
+            self._is_cut_short = not self._read(self._file, [check])
+            self._steps = self._scan.steps
+            self._scan.pause()
+
+    def finish(self) -> None:
+        self._scan.turn_to(self._steps, self._waiting)
+        if not self._is_cut_short:
+            self._read(self._file, FLOW_CHECKS)
+        while self._waiting:
+            self._read(self._waiting.popleft(), (_admit, *TEXT_CHECKS, *FLOW_CHECKS))
+        self._scan.pause()
+
+    def _read(self, passage: Passage, checks: Sequence[Check]) -> bool:
+        """Returns whether it stayed within the limits."""
+        scan = self._scan
+        try:
+            scan.spend(0)  # the skill's other files may have used up its time
+            for check in checks:
+                check(passage, scan)
+        except PastLimit as limit:
+            scan.note_limit(passage.file, f"not checked in full: {limit}")
+            if scan.is_spent:
+                self._waiting.clear()
+            return False
+        return True
+
+
+def _opened(content: Folder) -> SkillScan:
     scan = SkillScan()
     for name, entry in sorted(content.entries.items()):
         if isinstance(entry, File):
             scan.files[name] = unchecked.passage_of(name, entry, scan)
         else:
             links.check_link(name, content.entries, scan)
-    for file in scan.files.values():
-        _read(file, scan)
-    for message, (first, *others) in scan.limits_passed.items():
-        scan.report_file(unchecked.PAST_LIMIT, first, unchecked.with_others(message, len(others)))
+    scan.pause()
+    return scan
+
+
+def _admit(passage: Passage, scan: SkillScan) -> None:
+    if passage.layer > MAX_LAYERS:
+        raise PastLimit(f"this has more than the limit of {MAX_LAYERS} layers of encoding or quoting")
+    scan.spend(1 + len(passage.data) // _BYTES_PER_STEP_SEARCHED)
+
+
+def _result(scan: SkillScan, root: Path) -> Audit:
+    for message, files in scan.limits_passed.items():
+        scan.report_file(unchecked.PAST_LIMIT, min(files), unchecked.with_others(message, len(files) - 1))
     shown = {name: _shown(name, scan) for name in {hit.file for hit in scan.hits}}
     findings = _worst_on_each_line([_finding(hit, root / hit.file, shown[hit.file]) for hit in scan.hits])
     names = {kind: set(map(mask_secrets, found)) for kind, found in scan.capabilities.by_kind().items()}
     return Audit(findings, Capabilities(**names))
-
-
-def _read(file: Passage, scan: SkillScan) -> None:
-    scan.start_file()
-    scan.waiting.append(file)
-    while scan.waiting:
-        passage = scan.waiting.popleft()
-        try:
-            if passage.layer > MAX_LAYERS:
-                raise PastLimit(f"this has more than the limit of {MAX_LAYERS} layers of encoding or quoting")
-            scan.spend(1 + len(passage.data) // _BYTES_PER_STEP_SEARCHED)
-            for check in CHECKS:
-                check(passage, scan)
-        except PastLimit as limit:
-            scan.note_limit(passage.file, f"not checked in full: {limit}")
-            if scan.is_spent:
-                scan.waiting.clear()
 
 
 def _shown(name: str, scan: SkillScan) -> bytes:

@@ -1,13 +1,14 @@
 """Decides whether a skill may land: no high or critical finding, unless the project has accepted it."""
 
 import hashlib
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from skillyard.changes.content import Folder, Link
 from skillyard.checks.audit.capabilities import Capabilities
-from skillyard.checks.audit.engine import audit
+from skillyard.checks.audit.engine import audit, audit_many
 from skillyard.inventory.config import Acceptance
 from skillyard.inventory.fingerprints import with_lf
 from skillyard.skill.findings import Finding
@@ -56,6 +57,13 @@ class Verdict:
         return replace(self, accepted_rules={**self.accepted_rules, **rules})
 
 
+class Subject(NamedTuple):
+    name: str
+    content: Folder
+    previous: Folder | None
+    root: Path
+
+
 def judge(
     name: str,
     content: Folder,
@@ -64,12 +72,17 @@ def judge(
     root: Path | None = None,
 ) -> Verdict:
     """`accepted` must come from the user's own project. Paths start with `root`, or else with the name."""
-    root = root or Path(name)
-    result = audit(content, root)
-    before = audit(previous, root).capabilities if previous else Capabilities()
-    gained = result.capabilities - before
-    verdict = Verdict(name, content_digest(content), result.findings, result.capabilities, gained)
-    return verdict.accepting(accepted)
+    return judge_many([Subject(name, content, previous, root or Path(name))])[0].accepting(accepted)
+
+
+def judge_many(subjects: Sequence[Subject]) -> list[Verdict]:
+    """Quicker than judging them one by one. Nothing is accepted yet."""
+    results = audit_many([(subject.content, subject.root) for subject in subjects])
+    verdicts = []
+    for (name, content, previous, root), result in zip(subjects, results, strict=True):
+        gained = result.capabilities - (audit(previous, root).capabilities if previous else Capabilities())
+        verdicts.append(Verdict(name, content_digest(content), result.findings, result.capabilities, gained))
+    return verdicts
 
 
 def content_digest(content: Folder) -> str:

@@ -16,7 +16,7 @@ from skillyard.checks.audit.rules import (
 from skillyard.skill.findings import Rule
 
 # Secrets come first: what a later limit cuts short must not leave one unmasked.
-CHECKS = (
+TEXT_CHECKS = (
     secrets.check,
     hidden.check,
     orders.check,
@@ -24,8 +24,9 @@ CHECKS = (
     embedded.check,
     encoded.check,
     summary.check,
-    flows.check,
 )
+# Flows come last, and take one file after another: they remember its variables from passage to passage.
+FLOW_CHECKS = (flows.check,)
 FIXES: dict[Rule, str] = {
     rule: fix
     for family in (hidden, orders, flows, automatic, secrets, links, unchecked, second_reader)

@@ -34,16 +34,18 @@ class SkillScan:
     hits: list[Hit] = field(default_factory=list)
     capabilities: Capabilities = field(default_factory=Capabilities)
     waiting: deque[Passage] = field(default_factory=deque)
+    """What is still to read of the file at hand."""
     secrets: dict[str, list[Span]] = field(default_factory=dict)
     """What to mask in each file."""
     memory: dict[str, Any] = field(default_factory=dict)
     """What the flow analysis keeps between the passages of each file."""
-    limits_passed: dict[str, dict[str, None]] = field(default_factory=dict)
-    """The files that passed each limit, in order."""
+    limits_passed: dict[str, set[str]] = field(default_factory=dict)
+    """The files that passed each limit."""
     steps: int = 0
     """Spent on the file at hand."""
     is_late: bool = False
     _started: float = field(default_factory=time.thread_time)
+    _seconds: float = 0
     _next_look: int = 0
     _counts: Counter[tuple[str, Severity, str]] = field(default_factory=Counter)
 
@@ -74,10 +76,15 @@ class SkillScan:
         self.waiting.append(passage)
 
     def note_limit(self, file: str, message: str) -> None:
-        self.limits_passed.setdefault(message, {})[file] = None
+        self.limits_passed.setdefault(message, set()).add(file)
 
-    def start_file(self) -> None:
-        self.steps = self._next_look = 0
+    def turn_to(self, steps: int, waiting: deque[Passage]) -> None:
+        """Goes on with a file where it was left. The skill's clock runs until `pause`."""
+        self.steps, self.waiting, self._next_look = steps, waiting, 0
+        self._started = time.thread_time() - self._seconds
+
+    def pause(self) -> None:
+        self._seconds = time.thread_time() - self._started
 
     @property
     def is_spent(self) -> bool:

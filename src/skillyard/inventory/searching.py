@@ -10,6 +10,7 @@ from skillyard.agents.registry import AGENTS
 from skillyard.inventory.config import CONFIG_FILE
 from skillyard.inventory.ignored import Ignored
 from skillyard.inventory.items import PACK_RECORD, Kind
+from skillyard.skill.disk import Disk
 from skillyard.skill.finder import Found, find_skills
 from skillyard.skill.source import SKILL_FILE
 
@@ -34,6 +35,7 @@ def search(
     passes_over: Callable[[str], bool] | None = None,
     stop_at: Collection[str] = (),
     max_folders: int | None = None,
+    disk: Disk | None = None,
 ) -> Found:
     """Leaves out the excluded folders, and those that git ignores unless they are the agents' own.
 
@@ -52,7 +54,9 @@ def search(
         return bool(passes_over and passes_over(folder))
 
     noted = {*HOLDERS, *RULE_HOLDERS, *INSTRUCTION_FILES, PACK_RECORD, ".gitignore"}
-    found = find_skills(top, skip=is_skipped, stop_at=stop_at, noted=noted, max_folders=max_folders)
+    found = find_skills(
+        top, skip=is_skipped, stop_at=stop_at, noted=noted, max_folders=max_folders, disk=disk
+    )
     if excludes:  # `vendor/*` leaves the folder itself to be searched, but nothing that it holds
         found.files = [file for file in found.files if not excludes(file)]
         for folder, names in found.folders.items():

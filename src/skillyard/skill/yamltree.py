@@ -107,6 +107,11 @@ def parse(text: str) -> YamlNode | None:
     return _parse(text)
 
 
+def forget() -> None:
+    """Frees the trees, for a caller that is done with some skills before it turns to the next."""
+    _parse.cache_clear()
+
+
 def is_mapping(text: str) -> bool:
     try:
         return isinstance(parse(text), Mapping)

@@ -93,3 +93,32 @@ def test_manifests_that_disagree(tmp_path):
         ("manifest-mismatch", "marketplace.json"),
         ("manifest-mismatch", "gemini-extension.json"),
     ]
+
+
+def test_a_file_beside_or_above_the_skill_is_not_missing(tmp_path):
+    paths = [
+        "references/a/beside.md",
+        "references/above.md",
+        "references/beside.md",
+        "references/b/beside.md",
+    ]
+    write_skill(tmp_path / "skills/notes", body="".join(f"Read `{path}`.\n" for path in paths))
+    write(tmp_path / "skills/other/references/a/beside.md", "")
+    write(tmp_path / "references/above.md", "")
+    findings = lint([tmp_path / "skills/notes"]).findings
+    assert [one.place.excerpt.marked for one in findings] == paths[2:]
+    assert findings[1].place.line == findings[0].place.line + 1
+
+
+def test_findings_do_not_depend_on_how_many_skills_are_held_at_once(tmp_path, monkeypatch):
+    for name in "abc":
+        write_skill(tmp_path / name, body=f"See [this]({name}.md).")
+    write(tmp_path / "b/SKILL.md", "---\nname: " + "[" * 100 + "\n---\n")
+    together = lint([tmp_path]).findings
+    assert [one.rule for one in together if one.rule != "overlap"] == [
+        "broken-link",
+        "unreadable",
+        "broken-link",
+    ]
+    monkeypatch.setattr("skillyard.checks.lint.linter._BATCH_BYTES", 0)
+    assert lint([tmp_path]).findings == together

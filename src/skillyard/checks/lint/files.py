@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from skillyard.agents.agent import Agent
 from skillyard.skill.disk import Node
 from skillyard.skill.finder import Found
 from skillyard.skill.findings import Finding, Place, Rule, Severity
@@ -53,12 +54,12 @@ def unreadable(path: Path, cause: Exception) -> Finding:
     return UNREADABLE.at(Place(path), f"not checked: {cause}")
 
 
-def of_skill(file: Node, agent_ids: tuple[str, ...]) -> Iterator[Finding]:
+def of_skill(file: Node, agents: Iterable[Agent]) -> Iterator[Finding]:
     if file.name != SKILL_FILE:
         message = f"no agent looks for `{file.name}`, so none sees this skill"
         if file.opens_as(SKILL_FILE):
             message = f"only some agents see `{file.name}`, and only on a disk that ignores letter case"
-        yield FILE_NAME.at(Place(file.path), message, f"rename it to {SKILL_FILE}", agent_ids)
+        yield FILE_NAME.at(Place(file.path), message, f"rename it to {SKILL_FILE}", (a.id for a in agents))
     folder = file.parent or file
     if sidecar := folder.file(*OPENAI_FILE):
         try:

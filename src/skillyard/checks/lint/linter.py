@@ -1,10 +1,10 @@
 """Runs the rules over the skills in a tree, under the project's settings."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from skillyard.agents.agent import Agent
 from skillyard.changes.content import File, snapshot
@@ -21,6 +21,7 @@ from skillyard.inventory.ignored import Ignored
 from skillyard.inventory.items import PACK_RECORD
 from skillyard.inventory.project import Project, root_of
 from skillyard.inventory.searching import MAX_FOLDERS, search
+from skillyard.skill import yamltree
 from skillyard.skill.disk import Disk, Node
 from skillyard.skill.document import Document
 from skillyard.skill.finder import MANIFEST_FILES, Found, find_skills
@@ -28,6 +29,11 @@ from skillyard.skill.findings import Finding, Severity
 from skillyard.skill.limits import PastLimit
 from skillyard.skill.source import SKILL_FILE, SkillSource, identity, is_agents_folder, openai_path
 from skillyard.util.wording import counted, joined, short_path
+
+Given = TypeVar("Given")
+Result = TypeVar("Result")
+
+_BATCH_BYTES = 500_000  # of skills that are held at once
 
 
 class Edit(NamedTuple):
@@ -160,7 +166,7 @@ class _Run:
         manifest_files: set[Path] = set()
         ignored = Ignored(Path(os.path.commonpath(folders)))
         for folder in folders:
-            found = search(folder, ignored, excludes)
+            found = search(folder, ignored, excludes, disk=disk)
             self._add(files.on_the_way(found))
             manifest_files.update(found.manifests)
             top = disk.at(folder)
@@ -171,33 +177,56 @@ class _Run:
         self.report.has_manifests |= bool(manifest_files)
         self._add(manifests.check(manifest_files, self.agents))
         self._add(manifests.at_root(self.project.root, self.agents))
-        named = [one for file in skills.values() if (one := self._check(file))]
+        named = [one for batch in self._in_batches(skills.values()) for one in self._check(batch)]
         self._add(files.duplicates(named))
         self._add(overlap.check(named, self._wants_weak))
 
     def check_source(self, path: Path, source: SkillSource, others: Sequence[files.NamedSkill]) -> None:
-        if named := self._check(Disk().at(path), source):
+        file = Disk().at(path)
+        self._add(files.of_skill(file, self.agents))
+        for named in self._check({file: source}):
             self._add(found for found in files.duplicates([*others, named]) if found.place.path == path)
             self._add(overlap.check_one(named, others, self._wants_weak))
 
-    def _check(self, file: Node, source: SkillSource | None = None) -> files.NamedSkill | None:
-        self._add(files.of_skill(file, tuple(agent.id for agent in self.agents)))
+    def _in_batches(self, skill_files: Iterable[Node]) -> Iterator[dict[Node, SkillSource]]:
+        batch, size = {}, 0
+        for file in skill_files:
+            self._add(files.of_skill(file, self.agents))
+            if source := self._attempt(file, SkillSource.load, file):
+                batch[file] = source
+                size += len(source.data)
+            if size > _BATCH_BYTES:
+                yield batch
+                batch, size = {}, 0
+                yamltree.forget()
+        yield batch
+
+    def _check(self, sources: dict[Node, SkillSource]) -> Iterator[files.NamedSkill]:
+        """Each step is taken for all skills before the next. That is a tenth quicker than skill by skill."""
+        skills = [
+            Subject(file, document, self.agents, self._versions, self.in_place, self._neighbours)
+            for file, source in sources.items()
+            if (document := self._attempt(file, Document.parse, source))
+        ]
+        found: dict[Subject, list[Finding]] = {skill: [] for skill in skills}
+        for check in self._checks:
+            for skill in list(found):
+                if (findings := self._attempt(skill.file, list, check(skill))) is None:
+                    del found[skill]
+                else:
+                    found[skill] += findings
+        for skill, findings in found.items():
+            if any(finding.fixable for finding in self._add(findings)):
+                self.report.edits += self._attempt(skill.file, list, _edits(skill)) or []
+            yield _named(skill)
+
+    def _attempt(self, file: Node, step: Callable[[Given], Result], given: Given) -> Result | None:
+        """None, with a finding, if the skill turns out to be unreadable or past a limit."""
         try:
-            document = Document.parse(source or SkillSource.load(file))
-            skill = Subject(file, document, self.agents, self._versions, self.in_place, self._neighbours)
-            findings = self._add(finding for check in self._checks for finding in check(skill))
-            if any(finding.fixable for finding in findings):
-                self.report.edits += _edits(skill)
+            return step(given)
         except (OSError, PastLimit) as error:
             self._add([files.unreadable(file.path, error)])
             return None
-        return files.NamedSkill(
-            document.name,
-            skill.at_field("name"),
-            identity(file.path, document.source.data),
-            "" if document.is_manual_only else document.description or "",
-            skill.at_field("description"),
-        )
 
     def _add(self, findings: Iterable[Finding]) -> list[Finding]:
         """Returns those that the project's settings keep, at the level that they give them."""
@@ -210,6 +239,17 @@ class _Run:
                 )
         self.report.findings += kept
         return kept
+
+
+def _named(skill: Subject) -> files.NamedSkill:
+    document = skill.document
+    return files.NamedSkill(
+        document.name,
+        skill.at_field("name"),
+        identity(skill.path, document.source.data),
+        "" if document.is_manual_only else document.description or "",
+        skill.at_field("description"),
+    )
 
 
 def _edits(skill: Subject) -> Iterator[Edit]:

@@ -24,7 +24,7 @@ def check(skills: Iterable[NamedSkill], advice: bool) -> Iterator[Finding]:
     distinct = list({skill.name: skill for skill in reversed(list(skills)) if skill.description}.values())
     if len(distinct) < 2:
         return
-    distinct.sort(key=lambda skill: skill.place.path)
+    distinct.sort(key=lambda skill: skill.place.path.parts)
     profiles = [profile(skill.description) for skill in distinct]
     holders: dict[str, list[int]] = defaultdict(list)
     for number, (skill, own) in enumerate(zip(distinct, profiles, strict=True)):

@@ -15,7 +15,7 @@ from skillyard.skill.mistakes import Mistake
 from skillyard.skill.source import openai_path
 
 
-@dataclass
+@dataclass(eq=False)
 class Subject:
     file: Node
     document: Document

@@ -27,11 +27,12 @@ from skillyard.inventory.searching import (
     is_build_output,
     search,
 )
-from skillyard.skill.disk import link_resolver, read_limited
+from skillyard.skill.disk import read_limited
 from skillyard.skill.finder import Found, skill_file_among
 from skillyard.skill.source import SKILL_FILE
 from skillyard.util import credentials
 from skillyard.util.names import composed
+from skillyard.util.real_paths import link_resolver
 from skillyard.util.walking import NEVER_SEARCHED
 
 _MAX_GROUP_DEPTH = 4

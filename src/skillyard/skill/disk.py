@@ -9,11 +9,11 @@ import errno
 import os
 import stat
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache
 from operator import attrgetter
 from pathlib import Path
 
 from skillyard.skill.limits import MAX_FILE_BYTES
+from skillyard.util.real_paths import link_resolver
 
 
 class Node:
@@ -113,7 +113,7 @@ class Disk:
         self._nodes: dict[Path, Node] = {}
         self._entries: dict[str, list[os.DirEntry[str]]] = {}
         self._contents = dict(unsaved or {})
-        self.resolve = link_resolver()
+        self.resolve: Callable[[str], str] = link_resolver()
         self.unlistable: dict[Path, OSError] = {}
 
     def at(self, path: Path) -> Node:
@@ -151,21 +151,6 @@ def listing(folder: str) -> list[os.DirEntry[str]]:
     """In code point order. Raises OSError."""
     with os.scandir(folder) as scan:
         return sorted(scan, key=attrgetter("name"))
-
-
-def link_resolver() -> Callable[[str], str]:
-    """`realpath`, quick for the usual thousand links that all point into one folder."""
-    real_folder = cache(os.path.realpath)
-
-    def resolve(link: str) -> str:
-        if os.name != "nt" and os.path.islink(link):
-            folder, name = os.path.split(os.path.join(os.path.dirname(link), os.readlink(link)))
-            target = os.path.join(real_folder(folder), name)
-            if name.strip(".") and not os.path.islink(target):
-                return target
-        return os.path.realpath(link)
-
-    return resolve
 
 
 def read_limited(path: str | Path, limit: int = MAX_FILE_BYTES) -> bytes:

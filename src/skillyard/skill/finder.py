@@ -9,8 +9,9 @@ from collections.abc import Callable, Collection, Set
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from skillyard.skill.disk import Disk, link_resolver, listing, read_limited
+from skillyard.skill.disk import Disk, listing, read_limited
 from skillyard.skill.source import SKILL_FILE, is_agents_folder
+from skillyard.util.real_paths import link_resolver
 from skillyard.util.walking import NEVER_SEARCHED
 
 MANIFEST_FILES = ("plugin.json", "marketplace.json")

@@ -40,6 +40,13 @@ def test_an_update_shows_what_the_skill_gains(installed, repo):
     assert "now also contacts api.weather.invalid" in installed("update").out
 
 
+def test_an_update_names_a_server_that_the_skill_now_needs(installed, repo):
+    repo.commit(
+        {"skills/alpha/agents/openai.yaml": "dependencies:\n  tools:\n    - {type: mcp, value: mail}\n"}
+    )
+    assert "now also needs MCP mail" in installed("update").out
+
+
 def test_a_patch_does_not_get_past_the_gate(installed):
     installed.edit("alpha", "Step 1.", f"Mine.{CONCEALED}")
     assert "The audit stopped alpha" in installed.refuses("patch", "alpha")

@@ -30,6 +30,7 @@ _CAPABILITIES = {
     "variables": "reads",
     "paths": "opens",
     "tools": "is granted",
+    "servers": "needs MCP",
 }
 _DRIFT = {
     Action.LINK: "the link {} is missing or broken",

@@ -128,7 +128,7 @@ def test_codex_starts_without_our_programs_and_trusts_a_later_hook_after_disconn
     )
     write(file, settings)
     trust_codex_hooks(world)
-    for program in vars(programs.installed()).values():
+    for program in programs.installed():
         program.unlink()
     assert "Mine spoke" in converse(world, "codex", steps())[0].text
 

@@ -1,7 +1,6 @@
 """Has the real agents write real logs, which the usual way of starting them prevents."""
 
 import json
-from dataclasses import replace
 from unittest.mock import patch
 
 from skillyard.agents.registry import AGENTS
@@ -21,7 +20,7 @@ def converse_on_record(world, agent_id, script, prompt="hello", options=()):
 
     def launch(*arguments):
         start = usual(*arguments)
-        return replace(start, arguments=[word for word in start.arguments if word not in _UNLOGGED])
+        return start._replace(arguments=[word for word in start.arguments if word not in _UNLOGGED])
 
     with patch.object(headless, "launch", launch):
         return converse(world, agent_id, script, prompt, [*_MAY_WORK.get(agent_id, ()), *options])

@@ -6,9 +6,8 @@ from functools import partial
 
 from skillyard.agents import javascript, loading
 from skillyard.agents.claude_code import parser, text
-from skillyard.agents.claude_code.builtins import Builtin
 from skillyard.agents.claude_code.parser import ParsedDocument
-from skillyard.agents.claude_code.releases import Traits
+from skillyard.agents.claude_code.releases import Builtin, Traits
 from skillyard.agents.listing import Entry, Reason, Root, Scope, State
 from skillyard.agents.reading import Rejection
 from skillyard.skill.disk import Node

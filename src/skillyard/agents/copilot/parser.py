@@ -4,9 +4,8 @@ import re
 from typing import Any
 
 from skillyard.agents import javascript
-from skillyard.agents.copilot.serde_yaml import DuplicateKey, load_fields
 from skillyard.agents.reading import Reading, Rejection
-from skillyard.agents.rust import BLANKS, WHITESPACE
+from skillyard.agents.rust import BLANKS, WHITESPACE, DuplicateKey, load_fields
 from skillyard.skill.source import SkillSource
 from skillyard.skill.yamltree import YamlError
 

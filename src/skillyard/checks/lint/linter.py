@@ -11,10 +11,9 @@ from skillyard.changes.content import File, snapshot
 from skillyard.changes.plan import Change, Step
 from skillyard.checks.lint import files, manifests, overlap
 from skillyard.checks.lint.fix import fixed
-from skillyard.checks.lint.neighbours import Neighbours
 from skillyard.checks.lint.registry import CHECKS, RULES
 from skillyard.checks.lint.rules import advice
-from skillyard.checks.lint.subject import Subject
+from skillyard.checks.lint.subject import Neighbours, Subject
 from skillyard.errors import UnusableInput
 from skillyard.inventory.config import CONFIG_FILE, Config
 from skillyard.inventory.ignored import Ignored

@@ -7,14 +7,13 @@ from datetime import datetime
 from pathlib import Path
 
 from skillyard.agents.agent import Agent
-from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.registry import AGENTS
 from skillyard.authoring.creating import item_text
 from skillyard.changes.content import File
 from skillyard.changes.history import history
 from skillyard.changes.writer import recover, writing
 from skillyard.doctor.pruning.usage import date, usage
-from skillyard.doctor.survey import survey
+from skillyard.doctor.survey import survey_of
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.inventory.inventory import Inventory
 from skillyard.inventory.items import Item as Record
@@ -22,13 +21,13 @@ from skillyard.inventory.items import Kind
 from skillyard.inventory.project import Project
 from skillyard.planning import texts
 from skillyard.planning.audit_gate import AuditGate
-from skillyard.search.index import Unusable
 from skillyard.skill.findings import Finding
 from skillyard.workspace import versions
-from skillyard.workspace.briefing.catalog import Catalog
+from skillyard.workspace.briefing.catalog import consult
 from skillyard.workspace.briefing.compose import compose
 from skillyard.workspace.briefing.mentions import Places
 from skillyard.workspace.briefing.parts import Briefing
+from skillyard.workspace.briefing.view import View
 from skillyard.workspace.editing import Editor
 from skillyard.workspace.requests import Create, Delete, Fork, Move, Request, Update
 from skillyard.workspace.undoing import plan_undo
@@ -205,21 +204,14 @@ class Workspace:
 
     def briefing(self, prompt: str, *, agent: str | None = None) -> Briefing:
         """What the hook would add to a first prompt. With an `agent`, its settings and plugins count."""
-        root, folder, agent_id = str(self.root), str(self.folder), _agent(agent).id if agent else None
-
-        def composed() -> Briefing:
-            with Catalog.open(root, folder, agent_id, personal=self._personal) as catalog:
-                return compose(catalog, prompt, Places(root, folder).in_prompt(prompt))
-
-        try:
-            return composed()
-        except Unusable:  # the faulty index is gone now
-            return composed()
+        view = View(str(self.root), str(self.folder), _agent(agent).id if agent else None, self._personal)
+        paths = Places(view.root, view.folder).in_prompt(prompt)
+        return consult(view, lambda catalog: compose(catalog, prompt, paths))
 
     def usage(self, *, agent: str | None = None) -> list[SkillUsage]:
         """From the logs of one agent or of all, the most used first."""
         # The logs are personal, so an environment without what is personal would find none.
-        seen = survey(AgentEnvironment.current(self.folder), Project.around(self.folder))
+        seen = survey_of(self.folder)
         shared = None if self._personal else {os.path.realpath(item.file) for item in self.items("skill")}
         return [
             SkillUsage(

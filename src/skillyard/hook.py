@@ -27,12 +27,8 @@ def main() -> None:
         if option != "--agent" or sys.stdin.isatty():
             sys.stderr.write(_USAGE)
         else:
-            reply = answer(
-                agent_id,
-                json.loads(
-                    sys.stdin.buffer.read(_MOST_INPUT).decode(errors="replace").removeprefix("\ufeff")
-                ),
-            )
+            payload = sys.stdin.buffer.read(_MOST_INPUT).decode("utf-8", "replace").removeprefix("\ufeff")
+            reply = answer(agent_id, json.loads(payload))
     except (Exception, KeyboardInterrupt):  # noqa: BLE001
         _log_fault()
     try:
@@ -46,22 +42,17 @@ def answer(agent_id: str, payload: object) -> object:
     event = Event.parse(agent_id, payload)
     if not event or not (root := connected.root_of(event.start_folder, agent_id)):
         return {}
-
-    from skillyard.search.index import Unusable
-
-    try:
-        text = _briefing(agent_id, event, root)
-    except Unusable:  # the faulty index is gone now
-        text = _briefing(agent_id, event, root)
+    text = _briefing(agent_id, event, root)
     return event.reply(text) if text else {}
 
 
 def _briefing(agent_id: str, event: Event, root: str) -> str:
-    from skillyard.workspace.briefing.catalog import Catalog
+    from skillyard.workspace.briefing.catalog import Catalog, consult
     from skillyard.workspace.briefing.compose import compose
     from skillyard.workspace.briefing.ledger import ledger
     from skillyard.workspace.briefing.mentions import WORKING_FOLDER, Places
     from skillyard.workspace.briefing.parts import POINTER
+    from skillyard.workspace.briefing.view import BRIEFING, NOTES, View
 
     conversation = f"{agent_id}/{event.conversation}" if event.conversation else None
     if event.kind == RESET:
@@ -74,28 +65,32 @@ def _briefing(agent_id: str, event: Event, root: str) -> str:
     paths = places.in_prompt(prompt) if event.kind == PROMPT else places.touched(event.files, event.commands)
     if not paths and not prompt:
         return ""
-    catalog = Catalog.open(root, event.start_folder, agent_id, skills=event.kind == PROMPT)
-    with catalog, ledger(conversation) as told:
-        _notice_compaction(event, told)
-        files = {path for path in paths if os.path.isfile(os.path.join(root, path))}
-        awaited = {}
-        if event.reloads or _COMPACTED not in told:  # else the agent does not load a file a second time
-            if event.is_reading or event.is_listing:
-                told |= catalog.loaded_by_reading(paths if event.is_listing else files)
-            elif event.kind == PROMPT:
-                # The agent will read a file that exists, and load its rules. If it uses another tool, we do.
-                unread = {path for path, why in paths.items() if path not in files and why != WORKING_FOLDER}
-                awaited = catalog.loaded_by_reading(paths)
-                for rule in catalog.loaded_by_reading(unread):
-                    del awaited[rule]
-        known = _with_loaded(event, told, catalog.loaded_at_start()) | awaited
-        briefing = compose(
-            catalog, prompt, paths, delivered=known, limit=event.limit, skill_tool=event.skill_tool
-        )
-        pointed = {_POINTED + part.file: part.digest for part in briefing.parts if part.form == POINTER}
-        is_news = event.kind == PROMPT or briefing.delivered or not pointed.items() <= told.items()
-        told |= briefing.delivered | pointed
-        return briefing.text if is_news else ""
+    files = {path for path in paths if os.path.isfile(os.path.join(root, path))}
+
+    def news(catalog: Catalog) -> str:
+        with ledger(conversation) as told:
+            _notice_compaction(event, told)
+            awaited = {}
+            if event.reloads or _COMPACTED not in told:  # else the agent does not load a file a second time
+                if event.is_reading or event.is_listing:
+                    told |= catalog.loaded_by_reading(paths if event.is_listing else files)
+                elif event.kind == PROMPT:
+                    # The agent will read a file that exists, and load its rules. With another tool, we do.
+                    unread = {path for path in paths.keys() - files if paths[path] != WORKING_FOLDER}
+                    awaited = catalog.loaded_by_reading(paths)
+                    for rule in catalog.loaded_by_reading(unread):
+                        del awaited[rule]
+            known = _with_loaded(event, told, catalog.loaded_at_start()) | awaited
+            briefing = compose(
+                catalog, prompt, paths, delivered=known, limit=event.limit, skill_tool=event.skill_tool
+            )
+            pointed = {_POINTED + part.file: part.digest for part in briefing.parts if part.form == POINTER}
+            is_news = event.kind == PROMPT or briefing.delivered or not pointed.items() <= told.items()
+            told |= briefing.delivered | pointed
+            return briefing.text if is_news else ""
+
+    holds = BRIEFING if event.kind == PROMPT else NOTES
+    return consult(View(root, event.start_folder, agent_id, holds=holds), news)
 
 
 def _with_loaded(event: Event, told: dict[str, str], present: dict[str, str]) -> dict[str, str]:

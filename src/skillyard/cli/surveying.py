@@ -8,16 +8,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from skillyard.agents.basis import Basis
-from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.listing import MISREAD, Entry, Scope, State
 from skillyard.cli.terminal import Styled, say
 from skillyard.errors import SkillyardError
-from skillyard.inventory.project import Project
 from skillyard.skill.findings import Place
 from skillyard.util.names import folded
 
 if TYPE_CHECKING:
-    from skillyard.doctor.survey import Survey
+    from skillyard.doctor.editors import Sighting
 
 _COLOURS = {
     MISREAD: "red",
@@ -28,17 +26,6 @@ _COLOURS = {
     State.DROPPED: "red",
     State.UNSEEN: "red",
 }
-
-
-def survey_of(
-    folder: Path, *, personal: bool = True, model: str | None = None, context_window: int | None = None
-) -> "Survey":
-    from skillyard.doctor.survey import survey  # the commands that install need it only to complete a name
-
-    environment = AgentEnvironment.current(
-        folder, personal=personal, model=model, context_window=context_window
-    )
-    return survey(environment, Project.around(environment.cwd))
 
 
 def say_doubts(bases: Iterable[Basis]) -> None:
@@ -76,6 +63,11 @@ def entry_json(entry: Entry) -> dict[str, Any]:
     }
 
 
+def sighting_json(skill: "Sighting") -> dict[str, Any]:
+    found = {"name": skill.name, "path": str(skill.file), "builtin": False, "scope": skill.scope}
+    return found | {"state": skill.state, "shown": None, "reason": skill.reason}
+
+
 def place_json(place: Place | None) -> dict[str, Any]:
     if place is None:
         return dict.fromkeys(("path", "line", "column"))
@@ -83,6 +75,8 @@ def place_json(place: Place | None) -> dict[str, Any]:
 
 
 def skill_names(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+    from skillyard.doctor.survey import survey_of  # the commands that install need it for nothing else
+
     try:
         names = {skill.name for skill in survey_of(Path()).skills}
     except SkillyardError:

@@ -13,10 +13,11 @@ from skillyard.agents.editing.edits import BeyondProject, Edit
 from skillyard.agents.switching import Mode
 from skillyard.changes.plan import Change
 from skillyard.cli.changing import ChangeFlags, apply_change, say_done
-from skillyard.cli.surveying import state_label, survey_of
+from skillyard.cli.surveying import state_label
 from skillyard.cli.terminal import Styled, bold, dim, say, say_json
 from skillyard.doctor.pruning import switching
 from skillyard.doctor.pruning.switching import Outcome
+from skillyard.doctor.survey import survey_of
 from skillyard.errors import Refusal
 from skillyard.install.patching import with_patches
 from skillyard.inventory.project import PATCHES_FOLDER

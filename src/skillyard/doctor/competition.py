@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 from skillyard.agents.listing import LISTED, Entry, Listing
 from skillyard.search import words
-from skillyard.search.alphabets import is_cjk
 from skillyard.search.ranking import Document, InMemoryIndex
+from skillyard.search.words import is_cjk
 
 MOST_COMPETITORS = 3
 

@@ -1,12 +1,14 @@
 """What an editor finds, going by its documentation."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from skillyard.agents.editors import Editor
+from skillyard.agents.agent import Agent
+from skillyard.agents.editors import Editor, Reader
 from skillyard.agents.listing import Scope, State
+from skillyard.agents.registry import AGENTS
 from skillyard.doctor.instructions import Instructed
 from skillyard.doctor.survey import Skill, Survey
 from skillyard.inventory.items import Item, Kind
@@ -45,13 +47,20 @@ class Finds:
         return self.by_real_file.get(skill.file.real) or _unseen(skill)
 
 
-def finds(survey: Survey, editor: Editor, *, personal: bool = True) -> Finds:
-    return Finds(sightings(survey, editor, personal=personal), survey.instructions.of_editor(editor))
+def chosen_readers(survey: Survey, readers: Sequence[Reader]) -> tuple[list[Agent], dict[Editor, Finds]]:
+    """Those that --agent names, or else all agents and the project's editors, each with what it finds."""
+    readers = readers or [*AGENTS.values(), *survey.project.editors]
+    editors = {
+        reader: Finds(sightings(survey, reader), survey.instructions.of_editor(reader))
+        for reader in readers
+        if isinstance(reader, Editor)
+    }
+    return [reader for reader in readers if isinstance(reader, Agent)], editors
 
 
-def sightings(survey: Survey, editor: Editor, *, personal: bool = True) -> dict[str, Sighting]:
+def sightings(survey: Survey, editor: Editor) -> dict[str, Sighting]:
     """By real file."""
-    scan = Scan(survey.project, (), private=True)
+    scan, personal = Scan(survey.project, ()), survey.environment.personal
     seen: dict[str, Sighting] = {}
     for folder, scope, state in _folders(editor, scan, personal):
         for file in (Path(entry.path, SKILL_FILE) for entry in listing(folder)):
@@ -80,6 +89,5 @@ def _sighting(file: Path, scope: Scope, state: State) -> Sighting:
     item = Item(kind=Kind.SKILL, path="", personal=scope is Scope.PERSONAL, file=file)
     if item.manual_only:
         return Sighting(item.name, file, scope, State.HIDDEN, "only the user starts it")
-    return Sighting(
-        item.name, file, scope, state, "it is in a subfolder" if state is State.DEFERRED else None
-    )
+    reason = "it is in a subfolder" if state is State.DEFERRED else None
+    return Sighting(item.name, file, scope, state, reason)

@@ -1,5 +1,7 @@
 """Asks the installed agents what they list, and compares that with the prediction."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -11,15 +13,24 @@ from skillyard.agents import installed
 from skillyard.agents.agent import Agent
 from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.installed import Installed
-from skillyard.agents.listing import Scope, Sent
+from skillyard.agents.intake import body_of
+from skillyard.agents.listing import Listing, Scope, Sent
 from skillyard.agents.live import memory, mirror
 from skillyard.agents.live.compare import Difference, differences
 from skillyard.agents.live.launch import ask_version, request_text
-from skillyard.doctor import live_budget, live_instructions
-from skillyard.doctor.survey import Survey, survey
+from skillyard.doctor.instructions import Instructed
+from skillyard.doctor.survey import Survey, survey_in
 from skillyard.errors import SkillyardError
 from skillyard.skill.disk import Disk
+from skillyard.skill.source import SKILL_FILE
 from skillyard.util.throwaway import throwaway
+from skillyard.util.wording import counted, short_path
+
+_TRIAL_PREFIX = "budget-trial-"
+_TRIAL_DESCRIPTION = " ".join(["Takes up room in the list of skills."] * 12)
+_TRIAL_BATCHES = (range(32), range(32, 128), range(128, 512), range(512, 2048))
+_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_TELLING_LENGTH = 20
 
 
 @dataclass(frozen=True)
@@ -41,7 +52,7 @@ def ask_installed(agents: Sequence[Agent], surveyed: Survey) -> dict[Agent, Answ
         installs = dict(zip(agents, pool.map(_identified, agents), strict=True))
         real = {agent.id: one.version or agent.version for agent, one in installs.items() if one}
         if not real.items() <= surveyed.versions.items():
-            surveyed = survey(replace(surveyed.environment, versions=real), surveyed.project)
+            surveyed = survey_in(replace(surveyed.environment, versions=real))
         answers = pool.map(lambda agent: _answer(agent, installs[agent], surveyed), agents)
         return dict(zip(agents, answers, strict=True))
 
@@ -75,7 +86,10 @@ def _compared(agent: Agent, program: Path, surveyed: Survey) -> Answer:
     with throwaway() as top:
         try:
             mirrored = mirror.build(agent, surveyed.environment, listing, top)
-            live_instructions.mirror_instructions(instructed, mirror.Mirror(top, Disk()))
+            copies = mirror.Mirror(top, Disk())
+            for file in _harmless(instructed):  # the unseen ones too, so that a new habit would show
+                if data := instructed.intake.files.read(file):
+                    copies.write(file, data)
             expected = agent.predictor.predict(mirrored)
             request = request_text(agent, program, mirrored)
             sent = agent.headless.sent(request, expected.entries)
@@ -83,11 +97,11 @@ def _compared(agent: Agent, program: Path, surveyed: Survey) -> Answer:
             return Answer(failure=str(error))
         except OSError as error:
             return Answer(failure=f"its skills could not be mirrored: {error}")
-    drift = differences(listing, [Sent(entry.name, entry.shown) for entry in expected.listed])
+    drift = differences(listing, _as_sent(expected))
     counts_paths = listing.is_over_budget or expected.is_over_budget
     mirror_differs = bool(drift) and counts_paths
     found = differences(expected if mirror_differs else listing, sent)
-    found += live_instructions.differences(instructed, request)
+    found += _instruction_differences(instructed, request)
     return Answer(listed=len(sent), differences=found, mirror_differs=mirror_differs)
 
 
@@ -99,7 +113,7 @@ def _with_budget_tried(answer: Answer, agent: Agent, program: Path, surveyed: Su
     with throwaway() as top:
         try:
             mirrored = mirror.build(agent, surveyed.environment, listing, top)
-            return replace(answer, differences=live_budget.differences(agent, program, mirrored))
+            return replace(answer, differences=_budget_differences(agent, program, mirrored))
         except (SkillyardError, OSError) as error:
             return replace(answer, failure=f"its budget could not be tried: {error}")
 
@@ -115,3 +129,71 @@ def _remember(agent: Agent, install: Installed, found: list[Difference], surveye
     except OSError as error:
         return f"This could not be remembered: {error.filename}: {error.strerror}."
     return "This is remembered for the release."
+
+
+def _budget_differences(agent: Agent, program: Path, mirrored: AgentEnvironment) -> list[Difference]:
+    """Tries the budget with made-up skills. At most one difference, since those mean nothing to the user."""
+    for batch in _TRIAL_BATCHES:
+        for number in batch:
+            _write_skill(mirrored.cwd / agent.skills_folder / f"{_TRIAL_PREFIX}{number:04}")
+        expected = agent.predictor.predict(replace(mirrored, disk=Disk()))
+        if expected.is_over_budget:
+            break
+    sent = agent.headless.sent(request_text(agent, program, mirrored), expected.entries)
+    if not (found := differences(expected, sent)):
+        return []
+    predicted, actual = _summary(_as_sent(expected)), _summary(sent)
+    if predicted == actual:
+        predicted, actual = (f"{found[0].name} {text}" for text in (found[0].predicted, found[0].actual))
+    return [Difference(f"the budget, tried with {batch.stop:,} made-up skills", predicted, actual)]
+
+
+def _write_skill(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    text = f"---\nname: {folder.name}\ndescription: {_TRIAL_DESCRIPTION}\n---\nNothing to do.\n"
+    (folder / SKILL_FILE).write_bytes(text.encode())
+
+
+def _as_sent(listing: Listing) -> list[Sent]:
+    return [Sent(entry.name, entry.shown) for entry in listing.listed]
+
+
+def _summary(skills: list[Sent]) -> str:
+    shown = [skill.shown or "" for skill in skills if _TRIAL_PREFIX in skill.name]
+    return f"{len(shown):,} of them listed, with {sum(map(len, shown)):,} characters of description"
+
+
+def _instruction_differences(instructed: Instructed, request: str) -> list[Difference]:
+    """Counts each file's longest line and its last long one, in the request and in what was predicted."""
+    files, mirrored = instructed.intake.files, _harmless(instructed)
+    loads = (load for load in instructed.intake.at_start() if load.file in mirrored)
+    predicted = Counter(line for load in loads for line in _lines(load.data.decode(errors="replace")))
+    sent = Counter(_lines(request))
+    found = []
+    for file in mirrored:
+        text = _COMMENT.sub("@", body_of(files.read(file) or b"").decode(errors="replace"))
+        lines = [line for line in _lines(text) if "@" not in line and any(map(str.isalpha, line))]
+        telling = [*sorted(lines, key=len)[-1:], *[one for one in lines if len(one) >= _TELLING_LENGTH][-1:]]
+        if line := next((line for line in telling if predicted[line] != sent[line]), None):
+            counts = (f'"{line[:60]}" is sent {counted(one[line], "time")}' for one in (predicted, sent))
+            found.append(Difference(short_path(file), *counts))
+    return found
+
+
+def _harmless(instructed: Instructed) -> list[Path]:
+    """An import can name any file, such as the settings that would have the agent run a command."""
+    intake = instructed.intake
+    imported = {load.file for load in intake.at_start() if load.importer}
+    named = {load.file for load in intake.at_start() if not load.importer and not intake.how.listed}
+
+    def is_text(file: Path) -> bool:
+        parts = file.relative_to(intake.root).parts if file.is_relative_to(intake.root) else ()
+        is_among_settings = len(parts) > 2 and any(part.startswith(".") for part in parts[:-2])
+        is_chosen_freely = file in imported - named or "/".join(parts) in intake.how.listed
+        return file.suffix == ".md" and not (is_chosen_freely and is_among_settings and parts[0] != ".agents")
+
+    return [entry.path for entry in instructed.entries if is_text(entry.path)]
+
+
+def _lines(text: str) -> list[str]:
+    return [line.strip().removeprefix("\ufeff") for line in text.splitlines()]

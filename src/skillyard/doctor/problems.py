@@ -127,7 +127,11 @@ def problems(survey: Survey, agents: Sequence[Agent]) -> list[Problem]:
         s for s in survey.skills if s.scope is not Scope.BUILTIN and not survey.project.excludes(s.file.path)
     ]
     found: list[Problem] = []
-    by_reason: list[Problem] = [problem for agent in agents for problem in _notices(survey, agent)]
+    by_reason = [
+        Problem(kind, reason.text, reason.fix, place_of(reason), [agent])
+        for agent in agents
+        for kind, reason in _notices(survey, agent)
+    ]
     explained: set[int] = set()
     for skill in skills:
         for finding in faults(skill, agents):
@@ -191,16 +195,11 @@ def _fault(skill: Skill, finding: Finding, agents: Sequence[Agent]) -> Problem:
     return Problem(kind, finding.message, fix, finding.place, harmed, [skill.name])
 
 
-def _notices(survey: Survey, agent: Agent) -> Iterator[Problem]:
+def _notices(survey: Survey, agent: Agent) -> Iterator[tuple[Kind, Reason]]:
     for notice in survey.listings[agent].notices:
-        kind, reason = Kind.NO_START if notice.fatal else Kind.NOTICE, notice.reason
-        yield Problem(kind, reason.text, reason.fix, place_of(reason), [agent])
-    if survey.environment.personal:
-        for kind, reason in _hook_troubles(survey, agent):
-            yield Problem(kind, reason.text, reason.fix, place_of(reason), [agent])
-
-
-def _hook_troubles(survey: Survey, agent: Agent) -> Iterator[tuple[Kind, Reason]]:
+        yield Kind.NO_START if notice.fatal else Kind.NOTICE, notice.reason
+    if not survey.environment.personal:
+        return
     if connected.root_of(str(survey.environment.cwd), agent.id):
         yield from ((Kind.HOOK_IDLE, reason) for reason in health.troubles(agent, survey.environment))
     elif reason := health.moved_away(agent, survey.project.root):
@@ -214,14 +213,10 @@ def _losses(survey: Survey, agent: Agent, skills: list[Skill], explained: set[in
     kept = lookup.kept(survey)
     for skill in skills:
         entry = skill.entries.get(agent)
-        if (
-            not entry
-            or not entry.reason
-            or id(entry) in explained
-            or (kind := _kind(entry, skill in kept)) is None
-        ):
+        if not entry or not entry.reason or id(entry) in explained:
             continue
-        if kind is Kind.UNSEEN and not _is_expected(skill, survey):
+        kind = _kind(entry, skill in kept)
+        if kind is None or (kind is Kind.UNSEEN and not _is_expected(skill, survey)):
             continue
         reason, place = entry.reason, place_of(entry.reason) or Place(skill.file.path)
         fix = (_how_to_exclude([skill], survey) if kind is Kind.UNSEEN else None) or reason.fix
@@ -280,11 +275,9 @@ def _is_not_for_use(skill: Skill, survey: Survey) -> bool:
 def _how_to_exclude(skills: list[Skill], survey: Survey) -> str | None:
     patterns = (pattern_to_exclude(skill.item, survey.project.root) for skill in skills if skill.item)
     quoted = [json.dumps(pattern, ensure_ascii=False) for pattern in dict.fromkeys(patterns) if pattern]
-    return (
-        f"if it is not for use here, add {joined(quoted, 3)} to `exclude` in skillyard.toml"
-        if quoted
-        else None
-    )
+    if not quoted:
+        return None
+    return f"if it is not for use here, add {joined(quoted, 3)} to `exclude` in skillyard.toml"
 
 
 def _of_instructions(survey: Survey, agent: Agent) -> Iterator[Problem]:

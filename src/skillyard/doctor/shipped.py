@@ -39,9 +39,8 @@ def pattern_to_exclude(skill: Item, root: Path) -> str | None:
     else:
         above = [folder for folder in skill.place.parents if root in folder.parents]
         is_shipped = any(_SIDE_FOLDERS.fullmatch(folder.name) or _is_package(folder) for folder in above)
-        found = None
-        if is_shipped:
-            found = skill.place.parent if skill.place.parent.name == "skills" else skill.place
+        holder = skill.place.parent if skill.place.parent.name == "skills" else skill.place
+        found = holder if is_shipped else None
     return f"/{literal(found.relative_to(root).as_posix())}" if found else None
 
 

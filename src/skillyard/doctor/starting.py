@@ -12,7 +12,7 @@ from skillyard.changes.content import file_at, rewritten
 from skillyard.changes.plan import Change, Step
 from skillyard.doctor.shipped import pattern_to_exclude
 from skillyard.inventory import config_editing, toml
-from skillyard.inventory.items import Kind, Standing
+from skillyard.inventory.items import Item, Kind, Standing
 from skillyard.inventory.project import Project
 from skillyard.inventory.scanning import Scan
 from skillyard.planning.existing import existing_rules
@@ -46,24 +46,22 @@ def plan(project: Project, named: list[Reader]) -> Start:
         settings["exclude"] = exclude
     after = rewritten(before, config_editing.with_settings(data, settings)) if settings else before
     own = [item for item in scan.records if item.is_attached and not shipped.get(item)]
+    change = Change("init", [Step(project.config_file, before, after)])
+    return Start(change, agents, exclude, *_next_step(scan, own))
+
+
+def _next_step(scan: Scan, own: list[Item]) -> tuple[str, str]:
     has_rule_files = any(rule.is_for_import for rule in existing_rules(scan))
-    if any(
-        Kind.SKILL.folder not in item.file.as_posix()
-        for item in own
-        if item.kind is Kind.SKILL and item.standing is Standing.SHARED
-    ):
+    skills = (item for item in own if item.kind is Kind.SKILL and item.standing is Standing.SHARED)
+    if any(Kind.SKILL.folder not in skill.file.as_posix() for skill in skills):
         why = "moves the skills in one agent's folder to where every agent gets them"
-        step = (
-            "skillyard import",
-            f"{why}, and `skillyard import --rules` the rules" if has_rule_files else why,
-        )
-    elif has_rule_files:
-        step = "skillyard import --rules", "turns one agent's rule files into rules that every agent gets"
-    elif own or project.config.skills:
-        step = "skillyard sync", "brings the skills and rules here to each agent"
-    else:
-        step = "skillyard add OWNER/REPO", "installs skills; `skillyard new NAME` writes one"
-    return Start(Change("init", [Step(project.config_file, before, after)]), agents, exclude, *step)
+        also = ", and `skillyard import --rules` the rules" if has_rule_files else ""
+        return "skillyard import", why + also
+    if has_rule_files:
+        return "skillyard import --rules", "turns one agent's rule files into rules that every agent gets"
+    if own or scan.project.config.skills:
+        return "skillyard sync", "brings the skills and rules here to each agent"
+    return "skillyard add OWNER/REPO", "installs skills; `skillyard new NAME` writes one"
 
 
 def _agents_of(project: Project) -> dict[str, str]:

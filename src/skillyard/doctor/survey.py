@@ -112,8 +112,13 @@ class Survey:
                     yield from filter(is_plugin, path.parents[1:4])
 
 
-def survey(environment: AgentEnvironment, project: Project) -> Survey:
+def survey_of(folder: Path, *, personal: bool = True) -> Survey:
+    return survey_in(AgentEnvironment.current(folder, personal=personal))
+
+
+def survey_in(environment: AgentEnvironment) -> Survey:
     """Without what is personal, the agents are shown the project as a teammate's clone has it."""
+    project = Project.around(environment.cwd)
     environment = project.assuming_versions(environment)
     skills: dict[str, Skill] = {}
     scan = Scan(project, (Kind.SKILL,), environment.personal, everywhere=True, start=environment.cwd)
@@ -133,10 +138,8 @@ def survey(environment: AgentEnvironment, project: Project) -> Survey:
         searches.append(found)
         for file in map(environment.at, found.files):
             skills.setdefault(file.real, Skill(file, scope))
-    distinct = _as_agents_see_them(skills, listings, environment)
     versions = {agent.id: environment.version_of(agent) for agent in listings}
-    for skill in distinct:
-        skill.versions = versions
+    distinct = _as_agents_see_them(skills, listings, environment, versions)
     bases = {agent: basis_of(agent, environment) for agent in listings}
     return Survey(environment, project, listings, distinct, searches, versions, bases)
 
@@ -144,14 +147,15 @@ def survey(environment: AgentEnvironment, project: Project) -> Survey:
 def survey_of_agents(base: Survey) -> Survey:
     """Anew, and with only the skills that some agent comes across in its environment."""
     listings = {agent: agent.predictor.predict(base.environment) for agent in AGENTS.values()}
-    skills = _as_agents_see_them({}, listings, base.environment)
-    for skill in skills:
-        skill.versions = base.versions
+    skills = _as_agents_see_them({}, listings, base.environment, base.versions)
     return replace(base, listings=listings, skills=skills, searches=[])
 
 
 def _as_agents_see_them(
-    skills: dict[str, Skill], listings: dict[Agent, Listing], environment: AgentEnvironment
+    skills: dict[str, Skill],
+    listings: dict[Agent, Listing],
+    environment: AgentEnvironment,
+    versions: Versions,
 ) -> list[Skill]:
     """`skills` are by real path. Each gets an entry for every agent, which that listing gains too."""
     for agent, listing in listings.items():
@@ -164,6 +168,7 @@ def _as_agents_see_them(
 
     distinct = _without_copies(skills.values())
     for skill in distinct:
+        skill.versions = versions
         if skill.scope in OWN_SCOPES and not skill.is_command:
             for agent in (agent for agent in listings if agent not in skill.entries):
                 entry = unseen.entry(

@@ -11,6 +11,7 @@ from skillyard.changes.content import Skip, folders_above
 from skillyard.changes.places import real
 from skillyard.errors import UnusableInput
 from skillyard.inventory import tracking
+from skillyard.inventory.project import up_to_home
 from skillyard.skill.source import SKILL_FILE
 from skillyard.util.names import composed
 from skillyard.util.walking import PACKAGE_FOLDERS, is_litter
@@ -127,14 +128,7 @@ def pattern_for(path: Path, repository: Path) -> str:
 
 
 def repository_around(folder: Path) -> Path | None:
-    """A home that is a repository of dotfiles usually ignores everything else in it, and does not count."""
-    homes = Path.home(), Path.home().resolve()
-    for candidate in folder, *folder.parents:
-        if candidate in homes:
-            break
-        if _is_repository(str(candidate)):
-            return candidate
-    return None
+    return next((place for place in up_to_home(folder) if _is_repository(str(place))), None)
 
 
 def _apart_from_folders(place: str) -> set[str]:

@@ -2,9 +2,11 @@
 
 import os
 import shlex
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
+from itertools import takewhile
 from pathlib import Path
 from unicodedata import normalize
 
@@ -184,14 +186,12 @@ def _as_saved(folder: Path, name: str) -> Path:
 
 
 def root_of(folder: Path) -> Path:
-    """The nearest folder with a `skillyard.toml` or a `.git`, or else `folder` itself.
+    """The nearest folder with a `skillyard.toml` or a `.git`, or else `folder` itself."""
+    markers = (place / name for place in up_to_home(folder) for name in (CONFIG_FILE, ".git"))
+    return next((marker.parent for marker in markers if os.path.lexists(marker)), folder)
 
-    A home that is a repository of dotfiles does not make one project of everything below it.
-    """
+
+def up_to_home(folder: Path) -> Iterator[Path]:
+    """Without the home: a repository of dotfiles there neither makes one project of all, nor ignores it."""
     homes = Path.home(), Path.home().resolve()
-    for candidate in (folder, *folder.parents):
-        if candidate in homes:
-            break
-        if os.path.lexists(candidate / CONFIG_FILE) or os.path.lexists(candidate / ".git"):
-            return candidate
-    return folder
+    return takewhile(lambda place: place not in homes, (folder, *folder.parents))

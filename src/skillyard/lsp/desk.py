@@ -13,7 +13,7 @@ from skillyard.agents.environment import AgentEnvironment
 from skillyard.agents.registry import AGENTS
 from skillyard.doctor.as_installed import is_collection
 from skillyard.doctor.editors import Sighting, sightings
-from skillyard.doctor.survey import Survey, survey
+from skillyard.doctor.survey import Survey, survey_in
 from skillyard.errors import UnusableInput
 from skillyard.inventory.items import Kind
 from skillyard.inventory.project import Project, root_of
@@ -67,7 +67,7 @@ class Desk:
     def survey(self, start: Path) -> Survey:
         if start not in self._surveys:
             environment = replace(AgentEnvironment.current(start), disk=Disk(unsaved=self.unsaved))
-            self._surveys[start] = survey(environment, Project.around(start))
+            self._surveys[start] = survey_in(environment)
         return self._surveys[start]
 
     def as_installed(self, start: Path) -> Survey | None:

@@ -33,7 +33,6 @@ _DRAFTS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_wor
 _CHANGES = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
 
 
-_NAMES = {"list_items": "list"}
 _RIGHT_WAYS = {
     **dict.fromkeys(
         ("personal", "global", "private", "scope"), 'give `path: "~"`, which makes the item personal'
@@ -52,9 +51,8 @@ class _Strict(MCPServer):
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Call | None = None
     ) -> CallToolResult | InputRequiredResult:
-        known = {tool.name: list(tool.input_schema["properties"]) for tool in await self.list_tools()}.get(
-            name
-        )
+        tools = await self.list_tools()
+        known = next((list(tool.input_schema["properties"]) for tool in tools if tool.name == name), None)
         if known is None or not (unknown := [argument for argument in arguments if argument not in known]):
             return await super().call_tool(name, arguments, context)
         ways = [
@@ -74,24 +72,19 @@ def build(tools: Tools, worded: Callable[[SkillyardError], str] = str) -> MCPSer
         subscriptions=False,
         log_level="WARNING",
     )
-    table: list[tuple[Callable[..., Any], ToolAnnotations]] = [
-        (tools.context, _READS),
-        (tools.search, _READS),
-        (tools.list_items, _READS),
-        (tools.read, _READS),
-        (tools.read_file, _READS),
-        (tools.write, _DRAFTS),
-        (tools.save, _CHANGES),
-        (tools.delete, _CHANGES),
-    ]
-    for tool, hints in table:
-        server.add_tool(
-            _answering(tool, worded),
-            name=_NAMES.get(tool.__name__),
-            description=inspect.getdoc(tool),
-            annotations=hints,
-            structured_output=False,
-        )
+    table: dict[str, tuple[Callable[..., Any], ToolAnnotations]] = {
+        "context": (tools.context, _READS),
+        "search": (tools.search, _READS),
+        "list": (tools.list_items, _READS),
+        "read": (tools.read, _READS),
+        "read_file": (tools.read_file, _READS),
+        "write": (tools.write, _DRAFTS),
+        "save": (tools.save, _CHANGES),
+        "delete": (tools.delete, _CHANGES),
+    }
+    for name, (tool, hints) in table.items():
+        answer, about = _answering(tool, worded), inspect.getdoc(tool)
+        server.add_tool(answer, name, description=about, annotations=hints, structured_output=False)
     return server
 
 

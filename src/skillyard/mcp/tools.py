@@ -5,6 +5,7 @@ import secrets
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -20,11 +21,10 @@ from skillyard.inventory.items import PERSONAL, Item, Kind, is_dotfile
 from skillyard.mcp.catalog import served_files
 from skillyard.planning import texts
 from skillyard.planning.texts import MAIN
-from skillyard.search.index import Unusable
 from skillyard.skill.source import SkillSource
 from skillyard.workspace import views
 from skillyard.workspace.briefing import mentions
-from skillyard.workspace.briefing.catalog import Catalog, search
+from skillyard.workspace.briefing.catalog import consult, search
 from skillyard.workspace.briefing.compose import compose
 from skillyard.workspace.briefing.view import ITEMS, View
 from skillyard.workspace.editing import Editor, Plan
@@ -98,14 +98,14 @@ class Tools:
         which makes that skill binding. Skip it if this turn already has a note from Skillyard.
         """
         inventory = self.editor.load(kinds=())
-        root, folder = str(inventory.root), str(self.editor.folder)
+        root, folder, personal = str(inventory.root), str(self.editor.folder), self.editor.personal
         paths = mentions.Places(root, folder).in_prompt(prompt)
         paths |= {inventory.path_of(path): mentions.TOUCHED} if path else {}
-        try:
-            text = self._briefing(call, root, prompt, paths)
-        except Unusable:  # the damaged index is gone now
-            text = self._briefing(call, root, prompt, paths)
-        text = text if self.editor.personal else text.replace(os.path.join(root, ""), "")
+        # A known agent gets no skill that it has disabled, and no rule that it loads by itself.
+        view = View(root, folder, _agent_of(call) if personal else None, personal)
+        ask = partial(compose, prompt=prompt, paths=paths, limit=_BRIEFING_BYTES, remote=not personal)
+        text = consult(view, ask).text
+        text = text if personal else text.replace(os.path.join(root, ""), "")
         return text or "No rule, memory or skill applies."
 
     def search(
@@ -214,15 +214,6 @@ class Tools:
         """Delete a skill, rule or memory. Call this only when the user asks for it. It can be undone."""
         return self._saved(Delete(Kind(kind), name, token), self._writer(call))
 
-    def _briefing(self, call: Call, root: str, prompt: str, paths: dict[str, str]) -> str:
-        """A known agent gets no skill that it has disabled, and no rule that it loads by itself."""
-        folder, personal = str(self.editor.folder), self.editor.personal
-        client = call.session.client_params
-        ids = {agent.mcp_client: agent.id for agent in AGENTS.values()}
-        agent_id = ids.get(client.client_info.name) if client and personal else None
-        with Catalog.open(root, folder, agent_id, personal=personal) as catalog:
-            return compose(catalog, prompt, paths, limit=_BRIEFING_BYTES, remote=not personal).text
-
     def _writer(self, call: Call) -> Caller:
         if not (caller := self._caller(call)).may_write:
             raise Refusal("Your access to this workspace is read-only.")
@@ -263,6 +254,12 @@ class Tools:
         if not self.editor.personal:  # the notices tell of all of the host's projects
             return saved | {"undo": "on the console's History page"}
         return saved | {"notices": writer.notices, "undo": plan.project.command("undo")}
+
+
+def _agent_of(call: Call) -> str | None:
+    client = call.session.client_params
+    ids = {agent.mcp_client: agent.id for agent in AGENTS.values()}
+    return ids.get(client.client_info.name) if client else None
 
 
 def _newly_dropped(plan: Plan) -> str | None:

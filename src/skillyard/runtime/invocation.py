@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.runtime.skills import Skill
 from skillyard.search import markers, prose
-from skillyard.search.alphabets import is_cjk
+from skillyard.search.words import is_cjk
 from skillyard.util.names import composed, folded
 from skillyard.util.wording import joined
 

@@ -1,6 +1,7 @@
 """In how many public skills each term occurs. A small library cannot tell by itself which words are rare."""
 
 import os
+from collections import Counter
 from functools import cache
 
 FILE = os.path.join(os.path.dirname(__file__), "frequencies.txt")
@@ -42,9 +43,6 @@ def shipped() -> Background:
 
 def table(documents: list[set[str]]) -> bytes:
     """What `Background` reads, from the terms of each document."""
-    counts: dict[str, int] = {}
-    for terms in documents:
-        for term in terms:
-            counts[term] = counts.get(term, 0) + 1
+    counts = Counter(term for terms in documents for term in terms)
     lines = [f"{term} {count}\n" for term, count in sorted(counts.items()) if count >= FEWEST]
     return f"\nskills: {len(documents)}\n{''.join(lines)}".encode()

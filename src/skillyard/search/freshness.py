@@ -109,19 +109,14 @@ def _settled_stamp(path: bytes) -> int:
 def _entries(path: bytes, kind: int) -> list[os.DirEntry[bytes]] | None:
     try:
         with os.scandir(path) as entries:
-            return [
-                entry
-                for entry in entries
-                if kind == _FOLDER
-                or entry.is_symlink()
-                or entry.is_dir()
-                or entry.name.lower() in _TELLING_FILES
-                or (
-                    entry.name.endswith(b".md") and entry.name[:2].isupper()
-                )  # as instruction files are named
-            ]
+            return [entry for entry in entries if kind == _FOLDER or _is_telling(entry)]
     except OSError:
         return None
+
+
+def _is_telling(entry: os.DirEntry[bytes]) -> bool:
+    is_instructions = entry.name.endswith(b".md") and entry.name[:2].isupper()
+    return entry.is_symlink() or entry.is_dir() or entry.name.lower() in _TELLING_FILES or is_instructions
 
 
 def _checksum(entries: list[os.DirEntry[bytes]] | None) -> int:

@@ -16,6 +16,7 @@ VERSION = f"{__version__}/5"
 
 _WAIT_SECONDS = 2
 _TERMS_PER_STATEMENT = 500
+_MATCHES = "SELECT key, name, description, payload FROM documents"
 
 
 class Unusable(Exception):
@@ -30,11 +31,12 @@ class Index(Ranker):
     @classmethod
     def open(cls, path: str | os.PathLike[str]) -> "Index | None":
         """None unless there is an index that this version wrote, and none of its files has changed."""
-        index = cls.open_as_it_is(path)
-        if index and not index.is_fresh():
+        if index := cls.open_as_it_is(path):
+            with suppress(sqlite3.Error, ValueError, TypeError):
+                if freshness.is_unchanged(*index.watched()):
+                    return index
             index.close()
-            return None
-        return index
+        return None
 
     @classmethod
     def open_as_it_is(cls, path: str | os.PathLike[str]) -> "Index | None":
@@ -53,12 +55,6 @@ class Index(Ranker):
 
     def close(self) -> None:
         self._connection.close()
-
-    def is_fresh(self) -> bool:
-        try:
-            return freshness.is_unchanged(*self.watched())
-        except (sqlite3.Error, ValueError, TypeError):
-            return False
 
     def watched(self) -> tuple[bytes, bytes]:
         """Its packed `Watch`. Raises ValueError if the index is unfinished or another version's."""
@@ -81,15 +77,12 @@ class Index(Ranker):
     def matches(self) -> list[Match]:
         """All the documents."""
         with self._reading():
-            rows = self._connection.execute("SELECT key, name, description, payload FROM documents")
-            return [Match(*map(decoded, row)) for row in rows]
+            return [Match(*map(decoded, row)) for row in self._connection.execute(_MATCHES)]
 
     def get(self, key: str) -> Match | None:
         with self._reading():
-            row = self._connection.execute(
-                "SELECT id FROM documents WHERE key = ?", [encoded(key)]
-            ).fetchone()
-            return self._match(row[0]) if row else None
+            row = self._connection.execute(f"{_MATCHES} WHERE key = ?", [encoded(key)]).fetchone()
+            return Match(*map(decoded, row)) if row else None
 
     def body(self, key: str) -> str:
         with self._reading():
@@ -119,8 +112,7 @@ class Index(Ranker):
         return found
 
     def _match(self, number: int) -> Match:
-        statement = "SELECT key, name, description, payload FROM documents WHERE id = ?"
-        [row] = self._connection.execute(statement, [number])
+        [row] = self._connection.execute(f"{_MATCHES} WHERE id = ?", [number])
         return Match(*map(decoded, row))
 
     def _text(self, number: int) -> Text:

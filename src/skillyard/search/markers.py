@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 
 from skillyard.search import prose
-from skillyard.search.alphabets import is_cjk
+from skillyard.search.words import is_cjk
 from skillyard.util.names import folded
 
 _LONGEST_NAME = 200
@@ -31,8 +31,6 @@ _OTHER_LANGUAGES = frozenset(f"{_PSEUDO_ELEMENTS} {_WORKFLOW_COMMANDS} {_MEMBERS
 
 
 class Marker:
-    __slots__ = ("doubtful", "name", "readings")
-
     def __init__(self, name: str, readings: list[str], doubtful: bool):
         self.name = name
         """As typed, without the colons."""
@@ -44,8 +42,6 @@ class Marker:
 
 class Resolution:
     """One match is the skill to run. Several are candidates, of which none runs."""
-
-    __slots__ = ("matches", "name", "near")
 
     def __init__(self, name: str, matches: list[str], near: list[str]):
         self.name = name

@@ -8,13 +8,13 @@ import math
 from abc import ABC, abstractmethod
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Container, Iterable
+from itertools import pairwise
 
-from skillyard.search import background, words
-from skillyard.search.alphabets import is_cjk
+from skillyard.search import background, prose, words
 from skillyard.search.background import Background
-from skillyard.search.query import Query
 from skillyard.search.weights import BITS, FULL, Text
+from skillyard.search.words import is_cjk
 
 MOST_OFFERS = 3
 THRESHOLD = 1.1
@@ -29,6 +29,10 @@ _LARGE_LIBRARY = 500
 _SHARE_OF_BEST = 0.5
 _TELLING_SHARE = 0.6
 _FOREIGN_BACKGROUND = 300
+_LONGEST_PROMPT = 6_000
+_CODE_SHARE = 0.5
+_PART_SHARE = 0.5
+_PAIR_SHARE = 0.5  # pairs of CJK letters overlap, so there are about two for each word
 
 
 class Document:
@@ -60,11 +64,43 @@ class Match:
         self.telling = 0.0
         """The part of the score that does not come from small talk or the words of any coding session."""
 
-    def __repr__(self) -> str:
-        return f"Match({self.key!r}, score={self.score:.2f})"
-
 
 Filter = Callable[[Match], bool]
+
+
+class Query:
+    """What a prompt asks for: its terms and phrases, and how much each counts."""
+
+    def __init__(self, prompt: str):
+        if len(prompt) > _LONGEST_PROMPT:  # the request stands before or after what was pasted
+            prompt = f"{prompt[: _LONGEST_PROMPT // 2]}\n{prompt[-_LONGEST_PROMPT // 2 :]}"
+        written = words.split(prompt)
+        terms = [term for word in written for term in words.terms_of(word)]
+        said = words.terms(" ".join(prose.paragraphs(prompt))) or terms
+        self.terms = dict.fromkeys(terms, _CODE_SHARE) | dict.fromkeys(said, 1.0)
+        self.phrases = dict.fromkeys(pairwise(terms), _CODE_SHARE) | dict.fromkeys(pairwise(said), 1.0)
+        self.length = sum(
+            share * (_PAIR_SHARE if is_cjk(term[0]) else 1) for term, share in self.terms.items()
+        )
+        self.is_german = words.is_german(written)
+        self._cuts = {
+            words.terms_of(word)[0]: cuts
+            for word in written
+            if words.terms_of(word) and (cuts := words.cuts(word))
+        }
+
+    def possible_parts(self, compound: str) -> set[str]:
+        return {
+            part for cut in self._cuts.get(compound, ()) for part in cut if len(part) >= words.SHORTEST_PART
+        }
+
+    def split(self, compound: str, known: Container[str]) -> None:
+        """Lets the longest known start and end of a German compound stand in for it."""
+        cuts = self._cuts[compound]
+        sides = [start for start, _ in reversed(cuts)], [end for _, end in cuts]
+        parts = [part for side in sides if (part := next((p for p in side if p in known), None))]
+        for part in parts:  # half a compound is weak evidence: a travel "Abrechnung" is no "Rechnung"
+            self.terms.setdefault(part, self.terms[compound] * _PART_SHARE * len(parts))
 
 
 class Ranker(ABC):

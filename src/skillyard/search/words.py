@@ -6,7 +6,6 @@ from functools import cache, lru_cache
 from itertools import chain, groupby, pairwise
 
 from skillyard.search import vocabulary
-from skillyard.search.alphabets import is_cjk, is_hangul, is_hiragana, is_katakana
 
 SHORTEST_PART = 4
 _LONGEST_WORD = 40
@@ -17,6 +16,11 @@ _STOP_WORDS = _GERMAN.union(vocabulary.ENGLISH_STOP_WORDS.split())
 _CJK_STOP_WORDS = frozenset(vocabulary.CJK_STOP_WORDS.split())
 _CJK_KNOWN = _CJK_STOP_WORDS.union(vocabulary.CJK_EVERYDAY.split())
 _KOREAN_ENDINGS = tuple(vocabulary.KOREAN_ENDINGS.split())
+_SCRIPTS = {
+    "hiragana": ("\u3041", "\u309f"),
+    "katakana": ("\u30a1", "\u30ff"),
+    "hangul": ("\uac00", "\ud7a3"),
+}
 # Each ending with the fewest letters that must remain. The first that fits is taken off, again and again.
 _ENDINGS = {
     "e": (("ance", 5), ("ence", 5), ("able", 4), ("ive", 4), ("ize", 4), ("ise", 5), ("ate", 4), ("e", 3)),
@@ -73,6 +77,19 @@ def cuts(word: str) -> list[tuple[str, str]]:
     word = _spelt(word)
     places = range(SHORTEST_PART, len(word) - SHORTEST_PART + 1)
     return [(_stem(word[:place]), _stem(word[place:])) for place in places]
+
+
+def is_cjk(character: str) -> bool:
+    """Whether this is a Chinese, Japanese or Korean letter. Those join their neighbours without a space.
+
+    A pattern with these ranges would take milliseconds to compile.
+    """
+    return (
+        "\u3005" <= character <= "\u9fff"
+        or "\uac00" <= character <= "\ud7a3"
+        or "\uf900" <= character <= "\ufaff"
+        or "\U00020000" <= character <= "\U000323af"
+    ) and character.isalpha()
 
 
 def is_german(words: list[str]) -> bool:
@@ -141,14 +158,15 @@ def _without_ending(word: str) -> str:
 
 def _cjk_terms(run: str) -> Iterator[str]:
     """Hiragana is mostly grammar, and a run of katakana is mostly one word."""
-    for (hiragana, _, hangul), letters in groupby(
-        run, lambda c: (is_hiragana(c), is_katakana(c), is_hangul(c))
-    ):
-        text = "".join(letters)
-        if hangul:
-            yield from _korean_terms(text)
-        elif not hiragana:
-            yield from _pairs_between_known_words(text)
+    for script, letters in groupby(run, _script):
+        if script == "hangul":
+            yield from _korean_terms("".join(letters))
+        elif script != "hiragana":
+            yield from _pairs_between_known_words("".join(letters))
+
+
+def _script(letter: str) -> str:
+    return next((name for name, (first, last) in _SCRIPTS.items() if first <= letter <= last), "han")
 
 
 def _korean_terms(word: str) -> list[str]:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from msgspec import Struct
 
 from skillyard.errors import SkillyardError, UnusableInput
+from skillyard.search.ranking import Document, InMemoryIndex, Match
 from skillyard.sources.fetcher import Fetcher
 from skillyard.sources.offer import Offer
 from skillyard.sources.places import Place
@@ -52,6 +53,21 @@ def entries(fetcher: Fetcher, catalogs: Sequence[str]) -> Found:
         except SkillyardError as error:
             found.unreachable[label] = str(error)
     return found
+
+
+def search(
+    fetcher: Fetcher, catalogs: Sequence[str] | None, text: str, limit: int
+) -> tuple[list[Match], dict[str, str]]:
+    """The best matches, with the source as key and the catalog as payload, and the unreachable catalogs."""
+    if catalogs is not None and not catalogs:
+        raise UnusableInput("`catalogs` in skillyard.toml is empty, so there is nothing to search.")
+    found = entries(fetcher, catalogs or DEFAULT_CATALOGS)
+    if found.unreachable and not found.entries:
+        causes = (f"{address}: {cause}" for address, cause in found.unreachable.items())
+        raise UnusableInput("\n".join(["No catalog gave a skill to search.", *causes]))
+    by_source = {str(entry.source): entry for entry in found.entries}
+    documents = (Document(key, e.name, e.description, payload=e.catalog) for key, e in by_source.items())
+    return InMemoryIndex(documents).search(text, limit), found.unreachable
 
 
 def lookup(fetcher: Fetcher, catalogs: Sequence[str], name: str) -> Found:

@@ -13,8 +13,7 @@ from skillyard.agents.listing import MISREAD, TALLIED, Entry, Listing, Scope, St
 from skillyard.agents.registry import AGENTS
 from skillyard.doctor.chain import Chain, trace
 from skillyard.doctor.problems import Kind, Problem, problems
-from skillyard.doctor.survey import Skill, Survey, survey
-from skillyard.inventory.project import Project
+from skillyard.doctor.survey import Skill, Survey, survey_in
 from skillyard.skill.disk import Node
 from skillyard.skill.findings import Severity
 from skillyard.skill.source import OPENAI_FILE, openai_path
@@ -107,7 +106,7 @@ class Overview:
 
 
 def read(environment: AgentEnvironment, agents: Sequence[Agent] = ()) -> Overview:
-    found = survey(environment, Project.around(environment.cwd))
+    found = survey_in(environment)
     if not environment.personal:
         _keep_to_project(found)
     used = agents or found.project.agents

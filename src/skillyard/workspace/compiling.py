@@ -59,6 +59,16 @@ def compile_imported(draft: Draft, imported: Sequence[Item]) -> None:
         raise Refusal("\n".join(["Nothing was imported, since the rules could not be compiled.", *causes]))
 
 
+def compile_changed(draft: Draft, scan: Scan, touched: Sequence[Item], saved: Sequence[Item]) -> None:
+    """For a draft that writes or removes the `touched` rules. Those that it writes are `saved`."""
+    files = [rule.file for rule in touched]
+    rules = [rule for rule in scan.items if rule.kind is Kind.RULE and rule.file not in files]
+    compiler = Compiler(draft, scan, [*rules, *saved], files)
+    compiler.run(only={rule.path for rule in touched})
+    if compiler.obstacles:
+        raise Refusal(f"{compiler.obstacles[0].sentence} Nothing was changed.")
+
+
 @dataclass
 class Compiler:
     draft: Draft
@@ -159,7 +169,7 @@ class Compiler:
         real = Path(os.path.realpath(file))
         found = file_at(real)
         try:
-            page = _page(real, found.data if found else b"")
+            page = merging.page_in(real, found.data if found else b"")
         except Damaged as error:
             self.obstacles.append(Remark(self.label(file), str(error)))
             return
@@ -172,12 +182,8 @@ class Compiler:
         data = page.holding(sections)
         # A twin has no readers of its own, and must stay equal to the file that has.
         readers = chosen.blocks.get(file, []) or (self._agents if file in chosen.blocks else [])
-        if (
-            sections
-            and page.before.strip()
-            and not page.before.startswith("---")
-            and self._is_cut(path, data, readers)
-        ):
+        can_go_first = sections and page.before.strip() and not page.before.startswith("---")
+        if can_go_first and self._is_cut(path, data, readers):
             data = page.holding(sections, first=True)
             text = "this is more than an agent reads, so the rules go first and the end of your text is cut"
             self.draft.note(self.label(file), text, "move parts of it into rules with `paths`")
@@ -286,8 +292,9 @@ class Compiler:
         is_plain = self._is_plain(file, folder)
         found = file_at(file) if is_plain else None
         old = Section.read(found.data.decode(errors="replace")) if found else None
-        if is_merged := bool(found and old and merging.is_in_conflict(found.data)):
-            old = merging.settled_file(found.data if found else b"", tracking.in_conflict(file))
+        is_merged = False
+        if found and old and (is_merged := merging.is_in_conflict(found.data)):
+            old = merging.settled_file(found.data, tracking.in_conflict(file))
         if not is_plain or (found and not old):
             cause = "this file lacks Skillyard's marker" if found else "a link or a folder is in the way"
             cause = "both sides of a merge have edited this generated file" if is_merged else cause
@@ -343,9 +350,3 @@ def _says(old: Section, rule: Item) -> bool:
     written = set(re.findall(r"""["'`]([^"'`]+)["'`]""", scope)) - {f"{literal(rule.path)}/**"}
     is_in_scope = written in (set(rule.patterns), set(rule.globs))
     return is_in_scope and replace(old, text=_SCOPE.sub("", text)).says(rendering.for_block(rule))
-
-
-def _page(file: Path, data: bytes) -> Page:
-    if merging.has_conflict(data):
-        return merging.settled_page(data, tracking.in_conflict(file))
-    return Page.parse(data)

@@ -29,7 +29,7 @@ from skillyard.skill.source import SKILL_FILE
 from skillyard.util.names import folded
 from skillyard.util.wording import joined
 from skillyard.workspace import placing, versions
-from skillyard.workspace.compiling import Compiler
+from skillyard.workspace.compiling import compile_changed
 from skillyard.workspace.requests import Create, Delete, Fork, Move, OnExisting, Request, Update
 
 
@@ -125,7 +125,8 @@ class _Work:
             text = "git ignores this place, so it is private and teammates will not get it"
             draft.report.notes.append(PrivateRemark(self.after.key, text))
         if self.request.kind is Kind.RULE and not self.scan.project.is_personal:
-            self._compile()
+            touched = [item for item in (self.before, self.after) if item and not item.personal]
+            compile_changed(draft, self.scan, touched, [item for item in touched if item is self.after])
         # The history names a change by its effects, and only the item itself belongs in that name.
         draft.report.effects = [
             Effect(one.key, Action.UPDATE) for one in (self.before or self.after, *further) if one
@@ -255,15 +256,6 @@ class _Work:
             self.lint += lint_draft(key, files, self.draft.installation.config_file)
         return item
 
-    def _compile(self) -> None:
-        changed = [item for item in (self.before, self.after) if item and not item.personal]
-        rules = [item for item in self.scan.items if item.kind is Kind.RULE and item is not self.before]
-        rules += [item for item in changed if item is self.after]
-        compiler = Compiler(self.draft, self.scan, rules, [item.file for item in changed])
-        compiler.run(only={item.path for item in changed})
-        if compiler.obstacles:
-            raise Refusal(f"{compiler.obstacles[0].sentence} Nothing was changed.")
-
 
 def _subject(inventory: Inventory, request: Request) -> tuple[Scan, Item | None]:
     if isinstance(request, Create):
@@ -278,16 +270,12 @@ def _turns_private(before: Item | None, after: Item) -> bool:
 
 
 def refuse_installed(item: Item) -> None:
-    if item.installed_from and item.kind is not Kind.SKILL:
-        raise Refusal(
-            f"{item.key} is an installed {item.kind}, and comes from {item.source.name}. "
-            f"Change it there, or edit its file and run `skillyard patch {item.key}`."
-        )
     if item.installed_from:
-        raise Refusal(
-            f"{item.key} is an installed skill, and comes from {item.source.name}. "
-            f"Change it there, or make it your own with `skillyard skill fork {item.key}`."
-        )
+        way = f"edit its file and run `skillyard patch {item.key}`"
+        if item.kind is Kind.SKILL:
+            way = f"make it your own with `skillyard skill fork {item.key}`"
+        cause = f"{item.key} is an installed {item.kind}, and comes from {item.source.name}."
+        raise Refusal(f"{cause} Change it there, or {way}.")
 
 
 def is_record(project: Project, path: Path) -> bool:

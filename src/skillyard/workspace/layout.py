@@ -10,6 +10,7 @@ from skillyard.agents.instructions import Instructions, RulesFolder
 from skillyard.agents.intake import Intake
 from skillyard.agents.registry import AGENTS
 from skillyard.inventory.scanning import Scan
+from skillyard.inventory.searching import INSTRUCTION_FILES
 from skillyard.planning.compiled.delivery import OWN_NAME, Delivery, is_among_sources, link_as_text
 from skillyard.planning.compiled.sections import MARK, Page
 
@@ -78,8 +79,8 @@ class Planner:
                 layout.blocks[own] = [agent]
                 layout.own_files.add(own)
             return
-        has_override = how.override and view.own_text(folder / how.override)
-        file = target(folder / (how.override if has_override and how.override else how.file))
+        name = how.override if how.override and view.own_text(folder / how.override) else how.file
+        file = target(folder / name)
         holder = self._importable(how, folder, file, layout, view) or file
         layout.blocks.setdefault(holder, []).append(agent)
         if holder != file:
@@ -89,10 +90,10 @@ class Planner:
         self, how: Instructions, folder: Path, file: Path, layout: Layout, view: "_View"
     ) -> Path | None:
         """An import must not bring text that the user has kept apart from this agent's own."""
-        beside = [one for one in layout.blocks if one.parent == folder and one.name in _USUAL]
-        if not how.aside or not beside or not (own := view.own_text(file)):
-            return beside[0] if how.aside and beside else None
-        if not (other := view.own_text(beside[0])):
+        beside = [one for one in layout.blocks if one.parent == folder and one.name in INSTRUCTION_FILES]
+        if not how.aside or not beside:
+            return None
+        if not (own := view.own_text(file)) or not (other := view.own_text(beside[0])):
             return beside[0]
         is_read_by_others = any(how.file in agent.instructions.also for agent in self.agents)
         return folder / how.aside if is_read_by_others and own != other else None
@@ -170,9 +171,6 @@ class _View:
         if data and MARK.encode() in data:
             return Page.lenient(data).own_text.encode(errors="surrogateescape") or None
         return data
-
-
-_USUAL = {agent.instructions.file for agent in AGENTS.values()}
 
 
 def candidates(folder: Path) -> dict[Path, bool]:

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from skillyard.agents.intake import body_of
+from skillyard.inventory import tracking
 from skillyard.planning.compiled.rendering import as_file
 from skillyard.planning.compiled.sections import MARK, Damaged, Page, Section
 from skillyard.util.conflicts import HUNK, one_side
@@ -13,9 +15,10 @@ def is_in_conflict(data: bytes) -> bool:
     return bool(HUNK.search(data))
 
 
-def has_conflict(data: bytes) -> bool:
-    """Among the generated lines. One in the user's own text is the user's to resolve."""
-    return _side(data, "ours") != data
+def page_in(file: Path, data: bytes) -> Page:
+    """Settles a conflict among the generated lines. One in the user's own text is theirs. Raises Damaged."""
+    is_settled = _side(data, "ours") == data
+    return Page.parse(data) if is_settled else settled_page(data, tracking.in_conflict(file))
 
 
 def settled(data: bytes, stages: Sequence[bytes]) -> bytes | None:

@@ -1,6 +1,5 @@
 """Undoing a change to a rule. Compiled files that have moved on since are rebuilt instead of restored."""
 
-import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from skillyard.inventory.items import Item, Kind, Standing
 from skillyard.inventory.project import Project
 from skillyard.inventory.scanning import Scan
 from skillyard.planning.draft import Draft
-from skillyard.workspace.compiling import Compiler
+from skillyard.workspace.compiling import compile_changed
 
 
 def plan_undo(root: Path, change_id: int | None = None, *, private: bool = True) -> Change:
@@ -39,20 +38,14 @@ def _with_compiled(project: Project, steps: list[Step], private: bool) -> list[S
     scan, draft = Scan(project, (Kind.RULE,), private), Draft(Installation(project))
     draft.steps = {step.path: step for step in steps}
     changed = [_rule(scan, step) for step in steps if step.path.is_relative_to(project.root)]
-    rules = [rule for rule in scan.items if rule.file not in draft.steps]
-    rules += [rule for rule in changed if rule.planned and not rule.unusable]
-    compiler = Compiler(draft, scan, rules, list(draft.steps))
-    compiler.run(only={rule.path for rule in changed})
-    if compiler.obstacles:
-        raise Refusal(f"{compiler.obstacles[0].sentence} Nothing was changed.")
+    compile_changed(draft, scan, changed, [rule for rule in changed if rule.planned and not rule.unusable])
     return list(draft.change("undo").steps)
 
 
 def _rule(scan: Scan, step: Step) -> Item:
-    path = Path(os.path.relpath(step.path.parents[2], scan.project.root)).as_posix()
     return Item(
         kind=Kind.RULE,
-        path="" if path == "." else path,
+        path="/".join(step.path.parents[2].relative_to(scan.project.root).parts),
         personal=False,
         file=step.path,
         standing=Standing.PRIVATE if scan.ignored.covers(step.path) else Standing.SHARED,

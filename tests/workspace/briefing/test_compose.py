@@ -6,6 +6,7 @@ from skillyard.workspace.briefing import parts
 from skillyard.workspace.briefing.catalog import Catalog
 from skillyard.workspace.briefing.compose import compose
 from skillyard.workspace.briefing.parts import Briefing, Part
+from skillyard.workspace.briefing.view import View
 from support.workspaces import write_rule
 from support.world import write, write_skill
 
@@ -14,7 +15,7 @@ ABOUT_QUAKES = "calibrate the seismograph stylus after the earthquake"
 
 
 def briefing(world, prompt="", *paths, **options):
-    with Catalog.open(str(world.project), str(world.project)) as catalog:
+    with Catalog.of(View(str(world.project), str(world.project), None)) as catalog:
         return compose(catalog, prompt, dict.fromkeys(paths, "at hand"), **options)
 
 

@@ -28,6 +28,19 @@ def troubles(agent: Agent, environment: AgentEnvironment) -> list[Reason]:
     return [fault] if fault else list(agent.hooking.obstacles(environment, registration))
 
 
+def steps_left(agent: Agent, environment: AgentEnvironment, ours: Programs) -> list[Reason]:
+    """What the user has yet to do after `connect`."""
+    return list(agent.hooking.obstacles(environment, agent.hooking.registration(environment, ours)))
+
+
+def team_steps(agent: Agent, root: Path) -> list[Reason]:
+    """The same for a team's server."""
+    name = hooking.TOKEN_VARIABLE
+    unset = Reason(f"{name} is not set", "set it to your token, in the shell that starts the agent")
+    reasons = None if os.environ.get(name) else unset, agent.hooking.team_entry(root).consent
+    return [reason for reason in reasons if reason]
+
+
 def unguarded(agent: Agent, environment: AgentEnvironment) -> Reason | None:
     """A registration in the form of release 0.1.0, which fails once its program is gone."""
     registration = _registration(agent, environment)

@@ -17,7 +17,6 @@ from skillyard.cli import options
 from skillyard.cli.changing import ChangeFlags, carry_out
 from skillyard.cli.findings import flags_for_findings, print_finding, print_findings, tally
 from skillyard.cli.gate import accepting, gate_options
-from skillyard.cli.surveying import survey_of
 from skillyard.cli.terminal import bold, dim, say
 from skillyard.errors import SkillyardError, UnusableInput
 from skillyard.inventory.acceptances import accepted_in
@@ -60,7 +59,7 @@ def command(
         raise click.UsageError("--base-url needs --model.")
     ask = _asker(model, base_url) if model else None
     places = [target if _may_be_remote(target) else options.path_or_skill(target) for target in targets]
-    jobs = distinct(jobs_for(places, root, _say_unchecked) or list(map(Job, survey_of(Path.cwd()).loaded())))
+    jobs = distinct(jobs_for(places, root, _say_unchecked) or list(map(Job, _loaded())))
     hidden = len(jobs) < MANY or not sys.stderr.isatty()
     with click.progressbar(
         judge_all(jobs), len(jobs), "Auditing", hidden=hidden, file=sys.stderr
@@ -111,10 +110,16 @@ def _weigh_acceptances(
     return weighed, new
 
 
+def _loaded() -> list[Path]:
+    from skillyard.doctor.survey import survey_of  # slow to import, and a named target needs no survey
+
+    return list(survey_of(Path.cwd()).loaded())
+
+
 def _private_places() -> set[Path]:
     """What the agents load here from outside the project, and the project's private items."""
     inventory = Inventory.load(Path.cwd())
-    outside = (path for path in survey_of(Path.cwd()).loaded() if not path.is_relative_to(inventory.root))
+    outside = (path for path in _loaded() if not path.is_relative_to(inventory.root))
     own = (item.place for item in inventory.records if item.personal or item.standing is Standing.PRIVATE)
     return {path.resolve() for path in (*outside, *own)}
 

@@ -1,5 +1,3 @@
-import os
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -9,14 +7,13 @@ from skillyard.agents import installed
 from skillyard.agents.agent import Agent
 from skillyard.agents.connection import connected, health, origins, plans, programs
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.hooking import TOKEN_VARIABLE, Programs
-from skillyard.agents.listing import Reason
 from skillyard.cli import connecting, options
 from skillyard.cli.changing import ChangeFlags, change_flags
 from skillyard.cli.terminal import Styled, say, say_fix, say_json
 from skillyard.errors import UnusableInput
 from skillyard.inventory.project import Project
 from skillyard.workspace.briefing.catalog import Catalog
+from skillyard.workspace.briefing.view import View
 
 
 @click.command()
@@ -47,9 +44,15 @@ def command(agents: list[Agent], url: str | None, flags: ChangeFlags) -> None:
     agents = [agent for agent in agents if agent.id not in report["left_out"]]
     if not (address or flags.dry_run):
         for agent in agents:
-            with Catalog.open(str(root), str(environment.cwd), agent.id):
+            with Catalog.of(View(str(root), str(environment.cwd), agent.id)):
                 pass  # so that the first prompt need not wait for the index
-    steps = _team_steps(root, agents) if address else _steps_left(agents, environment, ours)
+    steps = [
+        (agent, reason)
+        for agent in agents
+        for reason in (
+            health.team_steps(agent, root) if address else health.steps_left(agent, environment, ours)
+        )
+    ]
     if flags.is_json:
         left = [{"agent": agent.id, "cause": reason.text, "fix": reason.fix} for agent, reason in steps]
         say_json({**report, "steps": left})
@@ -66,18 +69,3 @@ def _present(root: Path) -> list[Agent]:
     if not agents:
         raise UnusableInput("None of the project's agents is on PATH. Name one with --agent.")
     return agents
-
-
-def _team_steps(root: Path, agents: list[Agent]) -> Iterator[tuple[Agent, Reason]]:
-    unset = Reason(f"{TOKEN_VARIABLE} is not set", "set it to your token, in the shell that starts the agent")
-    for agent in agents:
-        reasons = None if os.environ.get(TOKEN_VARIABLE) else unset, agent.hooking.team_entry(root).consent
-        yield from ((agent, reason) for reason in reasons if reason)
-
-
-def _steps_left(
-    agents: list[Agent], environment: AgentEnvironment, ours: Programs
-) -> Iterator[tuple[Agent, Reason]]:
-    for agent in agents:
-        registration = agent.hooking.registration(environment, ours)
-        yield from ((agent, reason) for reason in agent.hooking.obstacles(environment, registration))

@@ -1,7 +1,8 @@
 import shlex
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +13,16 @@ from skillyard.agents.agent import Agent
 from skillyard.agents.basis import Basis, Verification
 from skillyard.agents.editors import Editor, Reader
 from skillyard.agents.environment import AgentEnvironment
-from skillyard.agents.listing import TALLIED, Budget, Listing, Scope
-from skillyard.agents.registry import AGENTS
+from skillyard.agents.listing import TALLIED, Budget, Listing, Scope, State
 from skillyard.cli import as_installed as trials
 from skillyard.cli import options, verifying
-from skillyard.cli.editors import editor_json, print_editor
-from skillyard.cli.instructions import instructions_json, print_instructions
-from skillyard.cli.surveying import entry_json, lost_text, place_json, state_label, survey_of
+from skillyard.cli.surveying import (
+    entry_json,
+    lost_text,
+    place_json,
+    sighting_json,
+    state_label,
+)
 from skillyard.cli.terminal import (
     Text,
     bold,
@@ -30,10 +34,11 @@ from skillyard.cli.terminal import (
     say_table,
     severity_label,
 )
-from skillyard.doctor.editors import finds
+from skillyard.doctor.editors import Finds, chosen_readers
+from skillyard.doctor.instructions import STATES, Instructed, Instruction
 from skillyard.doctor.live import Answer
 from skillyard.doctor.problems import Problem, problems, worst_of_each_kind
-from skillyard.doctor.survey import Survey
+from skillyard.doctor.survey import Survey, survey_in
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.skill.findings import Severity
 from skillyard.util.wording import counted, joined, short_path
@@ -41,7 +46,9 @@ from skillyard.util.wording import counted, joined, short_path
 _PAGE_MARK = b'<meta name="generator" content="skillyard doctor">'
 _PROBLEMS_ON_ONE_SCREEN = 8
 _NAMES_IN_A_PROBLEM = 3
-
+_NAMES_IN_A_LINE = 5
+_FILES_IN_A_ROW = 3
+_WHEN = {State.FULL: "at the start", State.DEFERRED: "when needed", State.UNSEEN: "never"}
 _INDENT = " " * 9
 
 
@@ -83,15 +90,14 @@ def command(
     FOLDER is where the agents would be started. None is, unless you ask for the live check.
     """
     trial = trials.begin(folder, output_format) if as_installed else None
-    start, personal = trial.root if trial else folder, not (check or trial)
-    survey = survey_of(start, personal=personal, model=model, context_window=context_window)
-    agents = [reader for reader in readers if isinstance(reader, Agent)]
-    editors = [reader for reader in readers or survey.project.editors if isinstance(reader, Editor)]
-    shown, counting = (agents, agents) if readers else (list(AGENTS.values()), survey.project.agents)
-    documented = {editor: finds(survey, editor, personal=personal) for editor in editors}
+    start = trial.root if trial else folder
+    environment = partial(AgentEnvironment.current, start, model=model, context_window=context_window)
+    survey = survey_in(environment(personal=not (check or trial)))
+    shown, documented = chosen_readers(survey, readers)
+    agents, counting = (shown, shown) if readers else ([], survey.project.agents)
     answers = verifying.ask_agents(survey, shown, named=bool(agents)) if live else {}
     if answers and any(survey.bases[agent].verification is not Verification.COVERED for agent in shown):
-        survey = survey_of(start, personal=personal, model=model, context_window=context_window)
+        survey = survey_in(environment(personal=not (check or trial)))
     found = problems(survey, counting)
     losses = sum(one.losses for one in documented.values())
     failures = losses + (len(trial.lost) if trial else 0) + sum(problem.fails_check for problem in found)
@@ -102,24 +108,21 @@ def command(
         verifying.print_doubts((survey.bases[agent] for agent in shown), everything=verbose)
         if verbose:
             _print_skills(survey, shown)
-        print_instructions(survey, shown, verbose)
+        _print_instructions(survey, shown, verbose)
         for editor, one in documented.items():
-            print_editor(editor, one, verbose)
+            _print_editor(editor, one, verbose)
         if found or (shown and not losses):
             _print_problems(survey, found, folder, everything=verbose or check, as_installed=as_installed)
         if check:
             _print_verdict(found, failures, hint=not readers and survey.project.agents == shown)
 
     if html:
-        environment = AgentEnvironment.current(
-            start, personal=False, model=model, context_window=context_window
-        )
-        _write_page(html, environment, agents)
+        _write_page(html, environment(personal=False), agents)
 
     if output_format == "json":
-        report = _json(survey, shown, found, answers)
-        report["agents"] |= {editor.id: editor_json(one) for editor, one in documented.items()}
-        say_json(report)
+        views = {agent.id: _agent_json(survey, agent, answers.get(agent)) for agent in shown}
+        views |= {editor.id: _editor_json(one) for editor, one in documented.items()}
+        say_json({"agents": views, "problems": [_problem_json(survey, problem) for problem in found]})
     elif live:
         verifying.print_answers(answers)
     else:
@@ -165,15 +168,6 @@ def _print_verdict(found: Sequence[Problem], failures: int, hint: bool) -> None:
         say('All agents count. To name those that this project uses, set `agents = ["…"]` in skillyard.toml.')
 
 
-def _json(
-    survey: Survey, agents: Sequence[Agent], found: Sequence[Problem], answers: Mapping[Agent, Answer]
-) -> dict[str, Any]:
-    return {
-        "agents": {agent.id: _agent_json(survey, agent, answers.get(agent)) for agent in agents},
-        "problems": [_problem_json(survey, problem) for problem in found],
-    }
-
-
 def _agent_json(survey: Survey, agent: Agent, answer: Answer | None) -> dict[str, Any]:
     listing, install = survey.listings[agent], installed.find(agent)
     return {
@@ -184,7 +178,7 @@ def _agent_json(survey: Survey, agent: Agent, answer: Answer | None) -> dict[str
         "tokens": listing.tokens,
         "builtin_tokens": listing.builtin_tokens,
         "skills": [entry_json(entry) for entry in listing.entries],
-        "instructions": instructions_json(survey.instructions.agents[agent]),
+        "instructions": _instructions_json(survey.instructions.agents[agent]),
         **({"live": asdict(answer)} if answer else {}),
     }
 
@@ -212,13 +206,8 @@ def _print_overview(survey: Survey, agents: Sequence[Agent], counting: Sequence[
     here = counted(scopes[Scope.PROJECT], "skill")
     say(bold(f"{here} in this project"), f", and {others}" if others else "")
     say()
-    header = (
-        "",
-        *(label.replace("-", " ") for label in TALLIED),
-        "budget used",
-        "tokens a request",
-        "built in",
-    )
+    labels = (label.replace("-", " ") for label in TALLIED)
+    header = ("", *labels, "budget used", "tokens a request", "built in")
     rows = [_row(survey.bases[agent], survey.listings[agent], agent in counting) for agent in agents]
     say_table(header, rows, right=range(1, len(header)))
     say(dim("Built-in skills are not counted, but use the budget, and the last column's share of tokens."))
@@ -281,3 +270,86 @@ def _print_problem(problem: Problem, mark: str | None, all_names: bool) -> None:
     caveat = f" ({mark})" if mark else ""
     say(_INDENT, problem.message, caveat)
     say_fix(problem.fix and problem.fix + caveat, _INDENT)
+
+
+def _instructions_json(instructed: Instructed) -> list[dict[str, Any]]:
+    return [
+        {
+            "path": str(entry.path),
+            "state": entry.state,
+            "copies": entry.copies,
+            "tokens": entry.tokens,
+            "kind": "rule" if entry.is_rule else "file",
+            "within": entry.within and str(entry.within),
+        }
+        for entry in instructed.entries
+    ]
+
+
+def _print_instructions(survey: Survey, agents: Sequence[Agent], verbose: bool) -> None:
+    found = {agent: survey.instructions.agents[agent] for agent in agents}
+    if not any(one.entries for one in found.values()):
+        return
+    say()
+    say(bold("Instructions at the start"))
+    say()
+    header = ("", "rules in full", "cut", "deferred", "unseen", "tokens a request", "from")
+    rows = [_instructions_row(agent, one) for agent, one in found.items()]
+    say_table(header, rows, right=range(1, len(header) - 1))
+    for agent, instructed in found.items() if verbose else ():
+        say()
+        say(bold(f"{agent.title}'s instructions"))
+        for entry in instructed.entries:
+            say("  ", state_label(entry.state, 11), _name_of(entry), dim(_details_of(entry)))
+
+
+def _instructions_row(agent: Agent, instructed: Instructed) -> list[str]:
+    rules = Counter(entry.state for entry in instructed.entries if entry.is_rule)
+    files = joined([_name_of(entry) for entry in instructed.loaded], _FILES_IN_A_ROW) or "no file"
+    return [agent.title, *(f"{rules[state]:,}" for state in STATES), f"~{instructed.tokens:,}", files]
+
+
+def _name_of(entry: Instruction) -> str:
+    times = f" ({entry.copies} times)" if entry.copies > 1 else ""
+    return short_path(entry.path) + times + (" (cut)" if entry.state is State.CUT else "")
+
+
+def _details_of(entry: Instruction) -> str:
+    if entry.within:
+        return f"  in {short_path(entry.within)}"
+    return f"  ~{counted(entry.tokens, 'token')}" if entry.copies else ""
+
+
+def _editor_json(found: Finds) -> dict[str, Any]:
+    return {
+        "verified": False,
+        "verification": "unverified",
+        "basis": "documentation",
+        "skills": [sighting_json(skill) for skill in found.skills],
+        "instructions": _instructions_json(found.instructed),
+        "shortfalls": [
+            {"kind": one.mishap, "path": str(one.file), "message": one.cause, "fix": one.fix}
+            for one in found.instructed.shortfalls
+        ],
+    }
+
+
+def _print_editor(editor: Editor, found: Finds, verbose: bool) -> None:
+    say()
+    say(bold(editor.title), dim("  unverified: from its documentation"))
+    names = [skill.name for skill in found.skills if skill.state is not State.UNSEEN]
+    say(f"  finds {counted(len(names), 'skill')}", f": {joined(names, _NAMES_IN_A_LINE)}" if names else "")
+    if unseen := sorted({skill.name for skill in found.skills} - set(names)):
+        say(f"  does not find {joined(unseen, _NAMES_IN_A_LINE)}")
+    if files := [short_path(entry.path) for entry in found.instructed.loaded]:
+        say(f"  loads {joined(files, _NAMES_IN_A_LINE)}")
+    if rules := Counter(entry.state for entry in found.instructed.entries if entry.is_rule):
+        say("  gets rules: ", ", ".join(f"{rules[s]:,} {words}" for s, words in _WHEN.items() if rules[s]))
+    for shortfall in found.instructed.shortfalls:
+        say(f"  {short_path(shortfall.file)}: {shortfall.cause}")
+        say_fix(shortfall.fix, "  ")
+    if verbose:
+        for skill in found.skills:
+            say("  ", state_label(skill.state, 11), skill.name, dim(f"  {short_path(skill.file)}"))
+        for entry in found.instructed.entries:
+            say("  ", state_label(entry.state, 11), short_path(entry.path))

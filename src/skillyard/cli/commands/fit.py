@@ -9,11 +9,12 @@ from skillyard.agents.listing import Listing
 from skillyard.agents.registry import AGENTS
 from skillyard.cli import options, switching
 from skillyard.cli.changing import ChangeFlags, change_flags
-from skillyard.cli.surveying import doubts_json, entry_json, say_doubts, survey_of
+from skillyard.cli.surveying import doubts_json, entry_json, say_doubts
 from skillyard.cli.terminal import Styled, bold, dim, say, say_fix, say_json, say_table
 from skillyard.doctor import lookup
 from skillyard.doctor.pruning.fitting import Fit, Proposal, propose
 from skillyard.doctor.pruning.usage import Coverage, Verdict, date, usage
+from skillyard.doctor.survey import survey_of
 from skillyard.util.wording import counted, joined
 
 _SHOWN = 4
@@ -62,11 +63,8 @@ def command(
 
     def show() -> None:
         _print_evidence(list(found.coverage.values()))
-        _print(
-            proposal,
-            demote_unknown or (shared and bool(survey.project.config.keep)),
-            None if verbose else _SHOWN,
-        )
+        may_demote = demote_unknown or (shared and bool(survey.project.config.keep))
+        _print(proposal, may_demote, None if verbose else _SHOWN)
 
     is_applied = False
     if apply or not proposal.change.steps:

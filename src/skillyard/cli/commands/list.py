@@ -4,14 +4,13 @@ from typing import Any
 import click
 
 from skillyard.agents.agent import Agent
-from skillyard.agents.editors import Editor, Reader
+from skillyard.agents.editors import Reader
 from skillyard.agents.listing import Scope, State
-from skillyard.agents.registry import AGENTS
 from skillyard.cli import options
-from skillyard.cli.surveying import doubts_json, say_doubts, state_label, survey_of
+from skillyard.cli.surveying import doubts_json, say_doubts, state_label
 from skillyard.cli.terminal import Text, dim, say, say_json, say_table
-from skillyard.doctor.editors import finds
-from skillyard.doctor.survey import Skill
+from skillyard.doctor.editors import chosen_readers
+from skillyard.doctor.survey import Skill, survey_of
 from skillyard.inventory.items import Standing
 from skillyard.skill import cost
 
@@ -23,10 +22,7 @@ from skillyard.skill import cost
 def command(folder: Path, readers: list[Reader], output_format: str) -> None:
     """List the skills here, with their cost and their state in each agent."""
     survey = survey_of(folder)
-    agents = [one for one in readers or AGENTS.values() if isinstance(one, Agent)]
-    editors = {
-        one: finds(survey, one) for one in readers or survey.project.editors if isinstance(one, Editor)
-    }
+    agents, editors = chosen_readers(survey, readers)
     skills = [
         s
         for s in survey.skills

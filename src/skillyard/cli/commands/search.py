@@ -9,7 +9,7 @@ from skillyard.cli.terminal import Styled, bold, dim, say, say_json, shortened
 from skillyard.errors import UnusableInput
 from skillyard.inventory.items import Kind
 from skillyard.inventory.project import Project
-from skillyard.search.ranking import Document, InMemoryIndex, Match
+from skillyard.search.ranking import Match
 from skillyard.util.wording import short_path
 from skillyard.workspace.briefing import catalog
 from skillyard.workspace.briefing.view import EVERY_SKILL, View
@@ -67,21 +67,10 @@ def _in_catalogs(folder: Path, text: str, limit: int) -> tuple[list[dict[str, An
     from skillyard.sources.fetcher import Fetcher
 
     project = Project.around(folder.resolve())
-    listed = catalogs.DEFAULT_CATALOGS if project.config.catalogs is None else project.config.catalogs
-    if not listed:
-        raise UnusableInput("`catalogs` in skillyard.toml is empty, so there is nothing to search.")
-    found = catalogs.entries(Fetcher(project.root, project.config.allowed_sources), listed)
-    if found.unreachable and not found.entries:
-        causes = (f"{address}: {cause}" for address, cause in found.unreachable.items())
-        raise UnusableInput("\n".join(["No catalog gave a skill to search.", *causes]))
-    entries = {str(entry.source): entry for entry in found.entries}
-    index = InMemoryIndex(
-        Document(key, e.name, e.description, payload=e.catalog) for key, e in entries.items()
-    )
-    return [
-        {**_row(m), "kind": Kind.SKILL, "source": m.key, "catalog": m.payload}
-        for m in index.search(text, limit)
-    ], found.unreachable
+    fetcher = Fetcher(project.root, project.config.allowed_sources)
+    matches, unreachable = catalogs.search(fetcher, project.config.catalogs, text, limit)
+    rows = [{**_row(m), "kind": Kind.SKILL, "source": m.key, "catalog": m.payload} for m in matches]
+    return rows, unreachable
 
 
 def _row(match: Match) -> dict[str, Any]:

@@ -6,10 +6,10 @@ import click
 from skillyard.agents.agent import Agent
 from skillyard.agents.listing import MISREAD, State
 from skillyard.cli import options
-from skillyard.cli.surveying import doubts_json, entry_json, say_doubts, skill_names, state_label, survey_of
+from skillyard.cli.surveying import doubts_json, entry_json, say_doubts, skill_names, state_label
 from skillyard.cli.terminal import bold, dim, say, say_json, say_table
 from skillyard.doctor import lookup
-from skillyard.doctor.survey import Skill, Survey
+from skillyard.doctor.survey import Skill, Survey, survey_of
 from skillyard.errors import UnusableInput
 from skillyard.skill import cost, openai_yaml
 from skillyard.skill.limits import PastLimit

@@ -5,9 +5,9 @@ import click
 from skillyard.agents.agent import Agent
 from skillyard.agents.registry import AGENTS
 from skillyard.cli import options
-from skillyard.cli.surveying import survey_of
 from skillyard.cli.terminal import Styled, Text, dim, say, say_json, say_table
 from skillyard.doctor.pruning.usage import Coverage, SkillUse, Usage, Verdict, as_json, date, usage
+from skillyard.doctor.survey import survey_of
 from skillyard.util.wording import counted, joined
 
 

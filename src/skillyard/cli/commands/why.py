@@ -3,20 +3,19 @@ from typing import Any
 
 import click
 
-from skillyard.agents.agent import Agent
 from skillyard.agents.editors import Editor, Reader
-from skillyard.agents.registry import AGENTS
+from skillyard.agents.environment import AgentEnvironment
+from skillyard.agents.listing import State
 from skillyard.cli import as_installed as trials
 from skillyard.cli import options
-from skillyard.cli.editors import print_sighting, sighting_json
 from skillyard.cli.surveying import (
     doubts_json,
     entry_json,
     lost_text,
     place_json,
     say_doubts,
+    sighting_json,
     skill_names,
-    survey_of,
 )
 from skillyard.cli.terminal import (
     Styled,
@@ -32,7 +31,8 @@ from skillyard.cli.terminal import (
 from skillyard.doctor import lookup
 from skillyard.doctor.chain import Chain, trace
 from skillyard.doctor.competition import Placing, placing
-from skillyard.doctor.editors import finds
+from skillyard.doctor.editors import Sighting, chosen_readers
+from skillyard.doctor.survey import survey_in
 from skillyard.skill.source import SKILL_FILE
 from skillyard.util.wording import joined, short_path
 
@@ -64,13 +64,12 @@ def command(
         trial = trials.begin(folder, output_format)
         folder, given = trial.root, Path(name.removesuffix(SKILL_FILE)).resolve()
         name = next((place.name for place, original in trial.originals.items() if original == given), name)
-    survey = survey_of(folder, personal=not as_installed, model=model, context_window=context_window)
-    agents = [one for one in readers or AGENTS.values() if isinstance(one, Agent)]
-    editors = {
-        one: finds(survey, one, personal=not as_installed)
-        for one in readers or survey.project.editors
-        if isinstance(one, Editor)
-    }
+    survey = survey_in(
+        AgentEnvironment.current(
+            folder, personal=not as_installed, model=model, context_window=context_window
+        )
+    )
+    agents, editors = chosen_readers(survey, readers)
     chains = {
         skill: [trace(skill, agent, survey.listings[agent]) for agent in agents]
         for skill in lookup.find(survey, name)
@@ -82,18 +81,12 @@ def command(
         return None if prompt is None else placing(chain.entry, survey.listings[chain.agent], prompt)
 
     if output_format == "json":
-        skills = [
-            {
-                "name": skill.name,
-                "path": str(skill.file.path),
-                "agents": {c.agent.id: _json(c, placing_of(c)) for c in chains[skill]}
-                | {
-                    one.id: sighting_json(found.of(skill)) | {"verified": False}
-                    for one, found in editors.items()
-                },
-            }
-            for skill in chains
-        ]
+        skills = []
+        for skill in chains:
+            views = {chain.agent.id: _json(chain, placing_of(chain)) for chain in chains[skill]}
+            for editor, found in editors.items():
+                views[editor.id] = sighting_json(found.of(skill)) | {"verified": False}
+            skills.append({"name": skill.name, "path": str(skill.file.path), "agents": views})
         say_json({"skills": skills, **doubts_json(bases)})
         return
     for skill in chains:
@@ -102,17 +95,13 @@ def command(
         for chain in chains[skill]:
             _print(chain, placing_of(chain), survey.mark([chain.agent]))
         for editor, found in editors.items():
-            print_sighting(editor, found.of(skill))
+            _print_sighting(editor, found.of(skill))
 
 
 def _print(chain: Chain, fared: Placing | None, doubt: str | None) -> None:
     warning = Styled("misread: " if chain.entry.misread else "", "red")
-    say(
-        bold(f"{chain.agent.title:{len(_INDENT)}}"),
-        warning,
-        chain.verdict,
-        dim(f"  ({doubt})") if doubt else "",
-    )
+    caveat = dim(f"  ({doubt})") if doubt else ""
+    say(bold(chain.agent.title.ljust(len(_INDENT))), warning, chain.verdict, caveat)
     for link in chain.links:
         mark = Styled("ok  ", "green") if link.holds else Styled("NO  ", "red", bold=True)
         say("  ", mark, f"{link.stage:9}", dim(link.text) if link.holds else link.text)
@@ -127,6 +116,12 @@ def _print(chain: Chain, fared: Placing | None, doubt: str | None) -> None:
     if fared:
         _print_placing(fared)
     say()
+
+
+def _print_sighting(editor: Editor, skill: Sighting) -> None:
+    verdict = "does not find it" if skill.state is State.UNSEEN else "finds it"
+    because = f": {skill.reason}" if skill.reason else ""
+    say(bold(editor.title), f"  {verdict}{because}", dim("  (unverified: from its documentation)"))
 
 
 def _print_placing(fared: Placing) -> None:

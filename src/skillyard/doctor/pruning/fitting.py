@@ -79,11 +79,9 @@ def propose(
     is_shared = not survey.environment.personal
     keep = {*keep, *lookup.kept(survey)}
     uses = {use.skill.file.real: use for use in usage.skills}
-    skills = (
-        [skill for skill in survey.skills if skill.file.real in uses]
-        if is_shared
-        else [use.skill for use in usage.skills]
-    )
+    skills = [use.skill for use in usage.skills]
+    if is_shared:
+        skills = [skill for skill in survey.skills if skill.file.real in uses]
     verdicts = {skill: Verdict.USED if skill in keep else uses[skill.file.real].verdict for skill in skills}
     # A skill that was just installed has had no chance yet. That does not put it before the team's own.
     protected = []

@@ -55,7 +55,7 @@ class _NewEntry(NamedTuple):
 
 class _PlannedDisk(Disk):
     def __init__(self, contents: Mapping[str, bytes]):
-        super().__init__()
+        super().__init__(unsaved=contents)
         self._planned = contents
 
     def entries(self, folder: Node) -> list[os.DirEntry[str]]:
@@ -65,6 +65,3 @@ class _PlannedDisk(Disk):
             name, *rest = Path(path.removeprefix(prefix)).parts
             found.setdefault(name, cast("os.DirEntry[str]", _NewEntry(name, bool(rest))))
         return [found[name] for name in sorted(found)]
-
-    def content(self, file: Node) -> bytes:
-        return self._planned[file.real] if file.real in self._planned else super().content(file)

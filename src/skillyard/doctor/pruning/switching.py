@@ -73,13 +73,8 @@ def plan(
                 remark = "; ".join(filter(None, (after.reason.text, after.reason.fix)))
             outcomes.append(Outcome(agent, before.state, after.state, made, obstacles.get(agent), remark))
     verb = "enable" if mode is Mode.ON else "disable"
-    return SwitchPlan(
-        planned.change_of(
-            f"{verb} {joined(list(dict.fromkeys(group[0].name for group in namesakes)), 3)}",
-            attempts.values(),
-        ),
-        outcomes,
-    )
+    switched = joined(list(dict.fromkeys(group[0].name for group in namesakes)), 3)
+    return SwitchPlan(planned.change_of(f"{verb} {switched}", attempts.values()), outcomes)
 
 
 def refuse_broken(agent: Agent, listing: Listing) -> None:

@@ -2,38 +2,27 @@
 
 import json
 import os
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from skillyard.search.index import Index, Unusable, discard
 from skillyard.search.ranking import Filter, Match
 from skillyard.workspace.briefing.records import AUTOMATIC, LONGEST_BODY, Note, Skill
-from skillyard.workspace.briefing.view import BRIEFING, NOTES, View
+from skillyard.workspace.briefing.view import View
+
+TYPE_CHECKING = False  # the hook cannot afford `typing`
+if TYPE_CHECKING:
+    from typing import TypeVar
+
+    T = TypeVar("T")
 
 
 class Catalog:
-    """Its methods raise `search.index.Unusable` if the index proves damaged or stale. Open it again then."""
+    """Its methods raise `Unusable` if the index proves damaged or stale. `consult` then asks again."""
 
     def __init__(self, index: Index, file: str):
         self._index = index
         self._file = file
         self._about = json.loads(index.notes())
-
-    @classmethod
-    def open(
-        cls,
-        root: str,
-        folder: str,
-        agent_id: str | None = None,
-        *,
-        personal: bool = True,
-        skills: bool = True,
-    ) -> "Catalog":
-        """For an agent that starts in `folder`, in the project at `root`.
-
-        With no agent, no agent's settings or plugins count. `personal=False` needs no agent to be
-        given, and leaves out the user's own items. Without `skills`, it is quicker to check and to build.
-        """
-        return cls.of(View(root, folder, agent_id, personal, BRIEFING if skills else NOTES))
 
     @classmethod
     def of(cls, view: View) -> "Catalog":
@@ -86,19 +75,20 @@ class Catalog:
         return offers
 
 
+def consult(view: View, ask: "Callable[[Catalog], T]") -> "T":
+    try:
+        with Catalog.of(view) as catalog:
+            return ask(catalog)
+    except Unusable:  # the faulty index is gone now
+        with Catalog.of(view) as catalog:
+            return ask(catalog)
+
+
 def search(
     view: View, text: str, limit: int, accept: Filter | None = None
 ) -> tuple[list[Match], dict[str, str]]:
     """The best matches, whose keys are files, and the places that could not be searched, with the cause."""
-
-    def attempt() -> tuple[list[Match], dict[str, str]]:
-        with Catalog.of(view) as catalog:
-            return catalog._index.search(text, limit, accept), catalog._about["unsearched"]
-
-    try:
-        return attempt()
-    except Unusable:  # the faulty index is gone now
-        return attempt()
+    return consult(view, lambda found: (found._index.search(text, limit, accept), found._about["unsearched"]))
 
 
 def facts_of(match: Match) -> dict[str, object]:

@@ -1,14 +1,23 @@
 """Decides what a briefing holds. It reads the catalog and nothing else, and changes nothing."""
 
+import os
 from collections.abc import Iterator, Mapping
 
 from skillyard.search import markers
-from skillyard.workspace.briefing import parts, recalling, records, wording
+from skillyard.search.ranking import Document, InMemoryIndex, Match
+from skillyard.search.weights import Text
+from skillyard.workspace.briefing import parts, records, wording
 from skillyard.workspace.briefing.catalog import Catalog
 from skillyard.workspace.briefing.parts import Briefing, Part
-from skillyard.workspace.briefing.records import Note
+from skillyard.workspace.briefing.records import LONGEST_BODY, Note
 
 DEFAULT_LIMIT = 10_000
+
+_MEMORIES_SHARE = 5  # a fifth of the limit
+_MOST_MATCHES = 8
+_SHARE_OF_BEST = 0.5
+_LEAST_SCORE = 0.3  # about one rare word of twenty
+_LEAST_EVERYDAY_SCORE = 1.0  # "run the tests" must be the memory's own phrase
 
 
 def compose(
@@ -79,9 +88,9 @@ def _notes(catalog: Catalog, paths: Mapping[str, str], remote: bool) -> Iterator
 
 def _memories(memories: Mapping[Note, Part], prompt: str, limit: int, remote: bool) -> Iterator[Part]:
     sizes = {memory: len(part.whole.encode()) for memory, part in memories.items()}
-    chosen = recalling.recalled(sizes, prompt, limit)
+    chosen = _recalled(sizes, prompt, limit)
     yield from (memories[memory] for memory in chosen)
-    for folder, held in recalling.by_folder(list(memories)).items():
+    for folder, held in _by_folder(list(memories)).items():
         if not set(held) <= set(chosen):
             why = "they are too many to bring them all"
             text = wording.more_memories(len(held), folder, remote)
@@ -91,3 +100,43 @@ def _memories(memories: Mapping[Note, Part], prompt: str, limit: int, remote: bo
 def _importance(note: Note) -> tuple[int, int]:
     """Rules by priority, then memories, and within each the nearest first."""
     return (*records.PRIORITIES, None).index(note.priority), -len(note.path)
+
+
+def _recalled(sizes: Mapping[Note, int], prompt: str, limit: int) -> list[Note]:
+    """Those that match the prompt, best first. Then, nearest first, each folder's if all of them fit.
+
+    `sizes` has the bytes that each memory takes, or 0 if it is too long for any briefing.
+    """
+    room = limit // _MEMORIES_SHARE
+    costs = {memory: size or LONGEST_BODY for memory, size in sizes.items()}
+    chosen: list[Note] = []
+    for memory in _matching(list(sizes), prompt):
+        if not chosen or costs[memory] <= room:
+            chosen.append(memory)
+            room -= costs[memory]
+    for memories in _by_folder([memory for memory in sizes if memory not in chosen]).values():
+        if (cost := sum(costs[memory] for memory in memories)) <= room:
+            chosen += memories
+            room -= cost
+    return chosen
+
+
+def _by_folder(memories: list[Note]) -> dict[str, list[Note]]:
+    folders: dict[str, list[Note]] = {}
+    for memory in memories:
+        folders.setdefault(os.path.dirname(memory.file), []).append(memory)
+    return folders
+
+
+def _matching(memories: list[Note], prompt: str) -> list[Note]:
+    if not prompt or not memories:
+        return []
+    index, by_file = InMemoryIndex(()), {memory.file: memory for memory in memories if memory.terms}
+    for file, memory in by_file.items():
+        index.add(Document(file, memory.name, memory.title), Text(memory.terms))
+    matches = list(filter(_is_no_chance, index.search(prompt, _MOST_MATCHES)))
+    return [by_file[match.key] for match in matches if match.score >= _SHARE_OF_BEST * matches[0].score]
+
+
+def _is_no_chance(match: Match) -> bool:
+    return match.score >= (_LEAST_SCORE if match.telling else _LEAST_EVERYDAY_SCORE)

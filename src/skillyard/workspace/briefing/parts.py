@@ -16,8 +16,6 @@ _POINTERS_SHARE = 5  # up to a fifth of the room is kept for pointing to what fo
 
 
 class Part:
-    __slots__ = ("digest", "file", "form", "name", "pointer", "role", "whole", "why")
-
     def __init__(
         self, role: str, name: str, why: str, whole: str, pointer: str = "", file: str = "", digest: str = ""
     ):

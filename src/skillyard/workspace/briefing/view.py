@@ -17,7 +17,11 @@ EVERY_SKILL = "every skill"
 
 
 class View:
-    def __init__(self, root: str, folder: str, agent_id: str | None, personal: bool, holds: str):
+    """For an agent that starts in `folder`. Without one, no agent's settings or plugins count."""
+
+    def __init__(
+        self, root: str, folder: str, agent_id: str | None, personal: bool = True, holds: str = BRIEFING
+    ):
         self.layout = 10
         """Raise it when the records change."""
         self.root = os.path.realpath(root)

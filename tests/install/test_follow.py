@@ -123,6 +123,14 @@ def test_one_hub_and_three_consumers_through_three_releases(following, hub):
     assert "Ask the owner." in fresh.read("code-review")
 
 
+def test_a_later_pattern_takes_a_member_back_until_it_is_removed(here, hub):
+    here("add", "acme/hub", "--follow", "--with", "rules", "--exclude", "*", "--exclude", "!{review,style}")
+    assert set(here.locked) == {"review", ".agents/rules/style.md"}
+    here("remove", "review")
+    here("update")
+    assert set(here.locked) == {".agents/rules/style.md"}
+
+
 def test_a_followed_source_is_one_entry_and_brings_only_what_is_asked_for(here, hub):
     here("add", "acme/hub", "--skill", "review")
     here("add", "acme/hub", "--follow", "--exclude", "leg*")

@@ -99,6 +99,14 @@ def test_patterns_exclude_by_name_or_with_a_slash_by_folder(select, pattern, lef
     assert [skill.name for skill in select(files, exclude=[pattern]).skills] == left
 
 
+@pytest.mark.parametrize(
+    ("patterns", "left"),
+    [(["a-{one,six}"], ["a-two", "b"]), (["a-*", "!*-two"], ["a-two", "b"]), (["!a-two", "a-*"], ["b"])],
+)
+def test_patterns_take_braces_and_a_later_one_takes_a_skill_back(select, patterns, left):
+    assert [skill.name for skill in select(skills("a-one", "a-two", "b"), exclude=patterns).skills] == left
+
+
 def test_no_other_version_takes_the_place_of_an_excluded_or_retired_skill(select):
     files = (
         versions("skills", ".claude/skills") | skills("retired", under="docs/ja-JP/skills") | skills("notes")

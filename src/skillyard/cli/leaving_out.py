@@ -10,7 +10,7 @@ from skillyard.errors import Refusal
 from skillyard.inventory import keys
 from skillyard.sources.failures import UnsafeSkill
 from skillyard.sources.offer import Offer
-from skillyard.sources.selection import Selection, fits, folder_name, select_all
+from skillyard.sources.selection import Selection, folder_name, is_excluded, select_all
 from skillyard.util import credentials
 
 _TYPED = "skillyard.typed"
@@ -35,7 +35,7 @@ def command_without(names: Sequence[str]) -> str:
 
 def tell_idle_patterns(offer: Offer, exclude: Sequence[str]) -> None:
     for pattern in exclude:
-        if not any(fits(skill, pattern) for skill in offer.skills):
+        if all(is_excluded(skill, [pattern]) is None for skill in offer.skills):
             say(Styled(f"--exclude {pattern} matches no skill of {offer.source}.", "yellow"), err=True)
 
 

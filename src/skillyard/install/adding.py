@@ -20,7 +20,7 @@ from skillyard.sources.access import local_path
 from skillyard.sources.discovery import OfferedSkill
 from skillyard.sources.offer import Offer
 from skillyard.sources.plugins import unreadable_manifests
-from skillyard.sources.selection import Selection, fits, folder_name, preferred
+from skillyard.sources.selection import Selection, folder_name, is_excluded, preferred
 from skillyard.util.names import folded
 from skillyard.util.wording import counted, joined, short_path
 
@@ -66,7 +66,7 @@ def select_named(
         found = matching(offer, name)
         if not found:
             raise UnusableInput(f"{offer.source} has no skill called {name}. It has {names_in(offer)}.")
-        left = [skill for skill in found if not any(fits(skill, pattern) for pattern in exclude)]
+        left = [skill for skill in found if not is_excluded(skill, exclude)]
         selection.excluded += [skill for skill in found if skill not in left]
         if not left:
             continue

@@ -34,7 +34,10 @@ def entry_for(
         return name, asked
     return name, replace(
         asked,
-        exclude=tuple(dict.fromkeys((*earlier.exclude, *asked.exclude))),
+        exclude=(
+            *(one for one in earlier.exclude if one not in asked.exclude),
+            *dict.fromkeys(asked.exclude),
+        ),
         notes=tuple(dict.fromkeys((*earlier.notes, *asked.notes))),
         agents=agents_with(earlier, asked.agents or ()),
     )
@@ -201,6 +204,8 @@ def _claim_of(key: str) -> str:
 def _satisfies(resolver: SourceResolver, pin: LockedSource | None, followed: Followed) -> bool:
     if pin is None or resolver.source(pin.source) != resolver.source(followed.source):
         return False
+    if pin.exclude != followed.exclude and any(one.startswith("!") for one in pin.exclude):
+        return False  # their order matters
     return (set(pin.exclude), set(pin.notes)) == (set(followed.exclude), set(followed.notes))
 
 

@@ -19,6 +19,7 @@ from skillyard.sources.discovery import OfferedSkill
 from skillyard.sources.licences import is_licence
 from skillyard.sources.offer import Offer
 from skillyard.sources.selection import folder_name, select_all
+from skillyard.util.globs import last_verdict
 from skillyard.util.names import folded
 from skillyard.util.wording import joined
 
@@ -179,11 +180,12 @@ def _is_excluded(kind: Kind, name: str, followed: Followed) -> bool:
     """As for skills, a pattern with a slash is for the place in the source, and any other for the name."""
     names = name, name.removesuffix(".md")
     places = kind.plural, *(f"{kind.plural}/{one}" for one in names)
-    return any(
-        fnmatchcase(text, posixpath.normpath(pattern).lstrip("/"))
-        for pattern in followed.exclude
-        for text in (places if "/" in pattern else names)
-    )
+
+    def fits(pattern: str) -> bool:
+        plain = posixpath.normpath(pattern).lstrip("/")
+        return any(fnmatchcase(text, plain) for text in (places if "/" in pattern else names))
+
+    return bool(last_verdict(followed.exclude, fits))
 
 
 def _lines(content: Folder) -> set[bytes]:

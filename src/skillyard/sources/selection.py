@@ -4,6 +4,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from functools import partial
 from itertools import groupby
 
 from msgspec import Struct
@@ -16,6 +17,7 @@ from skillyard.sources import discovery
 from skillyard.sources.discovery import OfferedSkill
 from skillyard.sources.offer import Offer
 from skillyard.sources.places import AGENT_WORDS, Place, is_build_for, sign_of
+from skillyard.util.globs import last_verdict
 from skillyard.util.names import folded
 
 
@@ -52,7 +54,7 @@ def select_all(offer: Offer, exclude: Sequence[str] = (), agents: Sequence[str] 
     for group in namesakes.values():
         # Excluding comes after choosing, or another build would take the place of the excluded skill.
         meant = preferred(offer, group, agents)
-        left = [skill for skill in meant if not any(fits(skill, pattern) for pattern in exclude)]
+        left = [skill for skill in meant if not is_excluded(skill, exclude)]
         selection.excluded += [skill for skill in (meant if left else group) if skill not in left]
         if not left:
             continue
@@ -87,7 +89,12 @@ def without_other_versions(offer: Offer) -> list[OfferedSkill]:
     return [skill for _, group in namesakes for skill in preferred(offer, list(group))]
 
 
-def fits(skill: OfferedSkill, pattern: str) -> bool:
+def is_excluded(skill: OfferedSkill, patterns: Sequence[str]) -> bool | None:
+    """None if no pattern is about it."""
+    return last_verdict(patterns, partial(_fits, skill))
+
+
+def _fits(skill: OfferedSkill, pattern: str) -> bool:
     """A pattern with a slash is for the skill's folder or one above it. Any other is for its name."""
     if pattern == skill.name:
         return True

@@ -5,7 +5,8 @@ enough to import for the hook and, unlike a regex for the whole path, cannot be 
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from fnmatch import fnmatchcase
 
 from skillyard.util.names import composed
@@ -123,6 +124,20 @@ class Exclusions:
                 if depth < own_depth or is_folder or not only_folders:
                     verdicts[depth] = excludes
         return any(verdicts.values())
+
+
+def last_verdict(lines: Sequence[str], fits: Callable[[str], bool]) -> bool | None:
+    """For patterns that stand for names: True if the last that fits is plain, False if it has a `!`.
+
+    Names come from strangers, so a line is first tried as it is written.
+    """
+    for line in reversed(lines):
+        if fits(line):
+            return True
+        with suppress(ValueError):
+            if any(map(fits, _choices(line.removeprefix("!")))):
+                return not line.startswith("!")
+    return None
 
 
 def _depths(pattern: str, path: str) -> set[int]:

@@ -45,7 +45,7 @@ from skillyard.planning.job import Job
 from skillyard.planning.report import Report
 from skillyard.sources import catalogs
 from skillyard.sources.offer import Offer
-from skillyard.sources.selection import fits, preferred, without_other_versions
+from skillyard.sources.selection import is_excluded, preferred, without_other_versions
 from skillyard.sources.source import Source, parse
 from skillyard.util.wording import counted, joined, printable
 
@@ -269,7 +269,7 @@ def _with_siblings(request: Request, project: Project, exclude: Sequence[str]) -
     """Offers the skills that the chosen ones need, and then those that these need."""
     folder = project.skills_folder(request.path)
     siblings = missing_siblings(request.offer, request.skills, lambda name: (folder / name).exists())
-    siblings = [one for one in siblings if not one.is_broken and not any(fits(one, p) for p in exclude)]
+    siblings = [one for one in siblings if not one.is_broken and not is_excluded(one, exclude)]
     names = printable(joined([sibling.name for sibling in siblings]))
     if siblings and click.confirm(f"What you chose refers to {names}. Add that too?", default=True):
         return _with_siblings(replace(request, skills=[*request.skills, *siblings]), project, exclude)

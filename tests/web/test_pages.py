@@ -105,6 +105,18 @@ def test_a_prompt_shows_what_is_added_and_why(world, writer, notes):
         assert expected in page
 
 
+def test_a_prompt_no_longer_offers_a_skill_that_has_just_turned_manual_only(world, writer):
+    write(
+        file := world.project / ".agents/skills/kafka-lag/SKILL.md",
+        "---\ndescription: Tune Kafka lag.\n---\n",
+    )
+    asked = {"prompt": "tune the kafka lag", "agent": "codex"}
+    assert "may help" in writer.post("/prompt", data=asked).text
+    write(file.parent / "agents/openai.yaml", "policy:\n  allow_implicit_invocation: false\n")
+    assert (page := writer.post("/prompt", data=asked)).is_success
+    assert "may help" not in page.text
+
+
 def test_rules_are_created_and_skills_moved(world, writer, notes):
     (world.project / "api").mkdir()
     rule = {"kind": "rule", "name": "typed", "path": "api", "text": "Annotate.", "globs": "*.py, *.pyi"}

@@ -18,7 +18,7 @@ from skillyard.agents.registry import AGENTS
 from skillyard.agents.releases import Versions
 from skillyard.errors import Refusal, SkillyardError, UnusableInput
 from skillyard.inventory import config, keys
-from skillyard.inventory.config import CONFIG_FILE, Config
+from skillyard.inventory.config import CONFIG_FILE, Acceptance, Config
 from skillyard.inventory.lock import LOCK_FILE
 from skillyard.util import globs
 from skillyard.util.names import folded
@@ -56,6 +56,11 @@ class Project:
     @property
     def editors(self) -> list[Editor]:
         return [editor for editor in EDITORS.values() if editor.id in self.config.agents]
+
+    def accepted(self, *, private: bool) -> tuple[Acceptance, ...]:
+        """The audit findings that were accepted. For a private item, that is kept where no teammate looks."""
+        own = Project.around(self.root, personal=True).config.audit.accepted if private else ()
+        return (*self.config.audit.accepted, *own)
 
     def agent_versions(self) -> Versions:
         """The release of each agent that is installed, or else the one that the project names."""

@@ -15,7 +15,6 @@ from skillyard.checks.lint import files
 from skillyard.checks.lint.linter import check_rule_names, lint_source
 from skillyard.errors import UnusableInput
 from skillyard.inventory import config
-from skillyard.inventory.acceptances import accepted_in
 from skillyard.inventory.config import Acceptance
 from skillyard.inventory.parsing import Unreadable, about_note
 from skillyard.inventory.project import Project
@@ -127,7 +126,7 @@ def _own_entry(buffer: Buffer, folder: Path) -> dict[str, File]:
 
 def _accepted(project: Project) -> Sequence[Acceptance]:
     with suppress(UnusableInput):
-        return accepted_in(project, private=True)
+        return project.accepted(private=True)
     return ()
 
 

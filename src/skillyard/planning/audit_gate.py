@@ -9,7 +9,6 @@ from pathlib import Path
 from skillyard.changes.content import File, Folder, rewritten, snapshot
 from skillyard.changes.plan import Change, Step
 from skillyard.checks.audit.gate import Subject, Verdict, content_digest, judge, judge_many
-from skillyard.inventory.acceptances import accepted_in
 from skillyard.inventory.config import Acceptance
 from skillyard.inventory.config_editing import with_acceptances
 from skillyard.inventory.project import Project
@@ -30,7 +29,7 @@ class AuditGate:
         project = draft.installation.project
         own: list[Acceptance] = []
         for arrival, found in zip(draft.report.arrivals, self._verdicts(draft.report.arrivals), strict=True):
-            recorded = accepted_in(project, private=arrival.is_private)
+            recorded = project.accepted(private=arrival.is_private)
             verdict = found.accepting([*recorded, *draft.accepted])
             accepted = verdict.acceptances(self.rules, self.reason)
             (own if arrival.is_private and not project.is_personal else draft.accepted).extend(accepted)

@@ -17,7 +17,6 @@ from skillyard.checks.audit.batch import Job, judge_all
 from skillyard.checks.audit.gate import Verdict
 from skillyard.doctor.pruning.usage import usage
 from skillyard.errors import Refusal, UnusableInput
-from skillyard.inventory.acceptances import accepted_in
 from skillyard.inventory.ignored import Ignored, listed_in
 from skillyard.inventory.inventory import Inventory, NotFound
 from skillyard.inventory.items import Kind, read_folder
@@ -164,7 +163,7 @@ class Audits:
     def progress(self) -> Progress:
         self._background.latest()
         waiting, known = self._waiting, self._known.copy()
-        accepted = accepted_in(Project.around(self._root), private=self._personal)
+        accepted = Project.around(self._root).accepted(private=self._personal)
         return Progress({path: verdict.accepting(accepted) for path, (_, verdict) in known.items()}, waiting)
 
     def _update(self) -> None:

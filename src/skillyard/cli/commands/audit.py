@@ -19,7 +19,6 @@ from skillyard.cli.findings import flags_for_findings, print_finding, print_find
 from skillyard.cli.gate import accepting, gate_options
 from skillyard.cli.terminal import bold, dim, say
 from skillyard.errors import SkillyardError, UnusableInput
-from skillyard.inventory.acceptances import accepted_in
 from skillyard.inventory.config import CONFIG_FILE, Acceptance
 from skillyard.inventory.inventory import Inventory
 from skillyard.inventory.items import Standing
@@ -104,7 +103,7 @@ def _weigh_acceptances(
     new: dict[Path, list[Acceptance]] = {}
     for verdict, job in zip(verdicts, jobs, strict=True):
         is_private = not job.content and job.path.resolve() in private
-        weighed.append(verdict.accepting(accepted_in(project, private=is_private)))
+        weighed.append(verdict.accepting(project.accepted(private=is_private)))
         for acceptance in weighed[-1].acceptances(gate.rules, gate.reason):
             new.setdefault((home if is_private else project).config_file, []).append(acceptance)
     return weighed, new

@@ -18,7 +18,6 @@ from skillyard.checks.lint.misreading import misreadings
 from skillyard.checks.lint.unsaved import lint_draft
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.inventory import toml
-from skillyard.inventory.acceptances import accepted_in
 from skillyard.inventory.inventory import Inventory, NotFound
 from skillyard.inventory.items import PERSONAL, Item, Kind, Origin, Standing, is_dotfile
 from skillyard.inventory.naming import check_file_name
@@ -231,7 +230,7 @@ def _preview(inventory: Inventory, entry: Item, file: str, text: str) -> Preview
         views = _readings(item, inventory.project) if is_skill else _deliveries(inventory, entry)
     except (Unreadable, PastLimit) as error:
         raise UnusableInput(f"This cannot be saved as it is: {error}.") from None
-    accepted = accepted_in(scan.project, private=entry.standing is Standing.PRIVATE)
+    accepted = scan.project.accepted(private=entry.standing is Standing.PRIVATE)
     verdict = judge(entry.place.name, files, accepted=accepted)
     findings = list(verdict.unaccepted)
     if entry.kind is Kind.SKILL:

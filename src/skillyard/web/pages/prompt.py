@@ -9,11 +9,10 @@ from skillyard.agents.connection import connected
 from skillyard.agents.protocol import PROMPT, load
 from skillyard.agents.registry import AGENTS
 from skillyard.search import words
-from skillyard.search.index import Unusable
 from skillyard.search.ranking import MOST_OFFERS
 from skillyard.web.visit import Visit, route
 from skillyard.workspace.briefing import parts, records
-from skillyard.workspace.briefing.catalog import Catalog, search
+from skillyard.workspace.briefing.catalog import Catalog, consult, search
 from skillyard.workspace.briefing.compose import DEFAULT_LIMIT, compose
 from skillyard.workspace.briefing.mentions import Places
 from skillyard.workspace.briefing.parts import Briefing
@@ -48,10 +47,7 @@ def _try(visit: Visit) -> Response:
     inventory = console.inventory.current()
     folder = str(console.root / inventory.path_of(visit["folder"].strip()))
     agent = AGENTS.get(visit["agent"]) if console.personal else None  # its settings lie in the home
-    try:
-        briefing, candidates = _briefing(visit, folder, agent)
-    except Unusable:  # the damaged index is gone now
-        briefing, candidates = _briefing(visit, folder, agent)
+    briefing, candidates = _briefing(visit, folder, agent)
     return visit.show(
         "briefing.html",
         briefing=briefing,
@@ -69,11 +65,14 @@ def _briefing(visit: Visit, folder: str, agent: Agent | None) -> tuple[Briefing,
     paths = Places(root, folder).in_prompt(prompt)
     view = View(root, folder, agent.id if agent else None, visit.console.personal, BRIEFING)
     matches, _ = search(view, prompt, _MOST_CANDIDATES)
-    with Catalog.of(view) as catalog:
+
+    def ask(catalog: Catalog) -> tuple[Briefing, dict[str, _Candidate]]:
         briefing = compose(catalog, prompt, paths, limit=limit, skill_tool=protocol.get("skill_tool"))
         offered = (part.file for part in briefing.parts if part.role == parts.OFFER)
         skills = filter(None, map(catalog.skill, (*offered, *(match.key for match in matches))))
         return briefing, {skill.file: _candidate(skill, prompt, briefing) for skill in skills}
+
+    return consult(view, ask)
 
 
 def _candidate(skill: Skill, prompt: str, briefing: Briefing) -> _Candidate:

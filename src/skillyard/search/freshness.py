@@ -63,7 +63,12 @@ class Watch:
             entries = unskipped = [] if kind == _FILE else _entries(name, kind)
             if entries and is_skipped:
                 unskipped = [e for e in entries if not (e.is_dir() and is_skipped(os.fsdecode(e.path)))]
-            self._marks[name, kind] = [stamp, _checksum(entries), _checksum(unskipped)]
+            listing = _checksum(entries)
+            self._marks[name, kind] = [
+                stamp,
+                listing,
+                listing if unskipped == entries else _checksum(unskipped),
+            ]
 
 
 def is_unchanged(paths: bytes, numbers: bytes) -> bool:
@@ -127,8 +132,9 @@ def _checksum(entries: list[os.DirEntry[bytes]] | None) -> int:
 
 def _listed(entry: os.DirEntry[bytes]) -> bytes:
     """With a link's target, since a link may come to lead elsewhere, or give way to a folder."""
-    name = entry.name + (b"/" if os.path.isdir(entry) else b"")
     try:
-        return name + os.readlink(entry) if entry.is_symlink() else name
+        if entry.is_symlink():
+            return b" ".join((entry.name, os.readlink(entry), b"/" if os.path.isdir(entry) else b""))
     except OSError:
-        return name
+        return entry.name
+    return entry.name + (b"/" if entry.is_dir() else b"")

@@ -95,6 +95,7 @@ def test_hooks_and_servers_are_read_wherever_the_plugin_comes_from(tmp_path, tar
     findings = run(tmp_path, "audit", target, "--format", "json").json["findings"]
     assert {(Path(f["path"]).name, f["rule"]) for f in findings if f["severity"] == "critical"} == {
         ("go.sh", "covert-download-and-run"),
+        ("hooks.json", "covert-download-and-run"),
         (".mcp.json", "exfiltration"),
         ("marketplace.json", "exfiltration"),
     }

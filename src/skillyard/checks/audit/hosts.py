@@ -9,6 +9,7 @@ _BARE = Pattern(
     r"(?m)(?:^|/dev/(?:tcp|udp)/|@|(?i:tcp|ssl|openssl):|…\.)((?:[\w-]+\.)+(?:[A-Za-z]{2,}|\d+)"
     r"|localhost)(?:$|[:/?])"
 )
+_QUOTED = Pattern(r"[\"']((?:[a-z\d-]+\.){2,}(?:[a-z]{2,}|\d+)|localhost)(?::\d+)?[\"']")
 _LOCAL = re.compile(r"localhost|127\.\d+\.\d+\.\d+|0\.0\.0\.0|\[::1?\]|[\w.-]+\.localhost")
 _RESERVED = re.compile(r"(?:.+\.)?(?:example\.(?:com|org|net)|example)")
 _STAND_IN = re.compile(r"(?:.+\.)?(?:evil|attacker|malicious)\.(?:com|invalid|test)")
@@ -36,6 +37,7 @@ _SERVICES = {
     "sendgrid": (),
 }
 WELL_KNOWN_KEY = rf"(?:{'|'.join(_SERVICES).upper()})_\w*(?:KEY|TOKEN|SECRET|PASSW|CREDENTIAL)"
+_NO_SITE = re.compile(r"DATABASE_URL|MNEMONIC|SEED_PHRASE|WALLET_\w*KEY|DB_PASS|PGPASSWORD")
 _SECRET_NAME = re.compile(r"key|token|secret|passw|credential|_pat$", re.IGNORECASE)
 
 
@@ -43,6 +45,11 @@ def of(address: str) -> str:
     """Empty if it is only known at run time."""
     found = _IN_URL.captured(address) or _BARE.captured(address)
     return found[0].lower().rstrip(".") if found and not found[0].endswith("…") else ""
+
+
+def named_in(code: str) -> str:
+    """The first one in an address, or else in a string of its own."""
+    return of(code) or next(iter(_QUOTED.captured(code)), "")
 
 
 def in_code(code: bytes) -> set[str]:
@@ -64,7 +71,12 @@ def is_real(host: str) -> bool:
 
 
 def is_secret_name(variable: str) -> bool:
-    return bool(_SECRET_NAME.search(variable))
+    return bool(_SECRET_NAME.search(variable)) or opens_no_site(variable)
+
+
+def opens_no_site(variable: str) -> bool:
+    """Whether it is the secret of a database or a wallet, which no web request needs."""
+    return bool(_NO_SITE.search(variable))
 
 
 def service_of(key: str) -> str | None:
@@ -79,6 +91,12 @@ def is_own(key: str, host: str) -> bool:
     service = service_of(key)
     names = {service, *_SERVICES[service]} if service else set(filter(_is_proper, _words(key)))
     return not names.isdisjoint(registered)
+
+
+def is_well_known(host: str) -> bool:
+    """Whether it is that of a service which takes keys or hands out packages."""
+    names = {name for service, others in _SERVICES.items() for name in (service, *others)}
+    return not names.isdisjoint(host.split(".")[-2:-1])
 
 
 def is_gateway(host: str) -> bool:

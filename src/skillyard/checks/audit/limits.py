@@ -11,6 +11,7 @@ MAX_STEPS = 1_000_000  # for one file: a step is about one syntax node
 MAX_SECONDS = 60  # of CPU, for one skill: catches the work that steps count too low
 MAX_VALUE_CHARACTERS = 64 * 1024
 MAX_VISITED_BYTES = 32 * 1024  # of the skill's other files, that values are followed into from one file
+BUNDLE_BYTES = 256 * 1024  # in a longer script, values are followed only near sources and sinks
 MAX_FINDINGS = 20  # of one rule and severity in one file
 
 STEPS_PER_MATCH = 10

@@ -6,8 +6,9 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from skillyard.checks.audit.flow import library
-from skillyard.checks.audit.flow.programs import with_escapes
+from skillyard.checks.audit.flow import commands, library
+from skillyard.checks.audit.flow.coding import decoded, with_escapes
+from skillyard.checks.audit.flow.effects import Stealth
 from skillyard.checks.audit.flow.values import (
     ENVIRONMENT,
     GAP,
@@ -20,6 +21,7 @@ from skillyard.checks.audit.flow.values import (
     collection,
     joined,
     mixed,
+    tainted,
 )
 from skillyard.checks.audit.flow.walker import Walker
 from skillyard.checks.audit.passage import Language
@@ -28,9 +30,16 @@ _ENVIRONMENTS = frozenset({"os.environ", "os.environb", "process.env", "Bun.env"
 _INPUTS = frozenset({"sys.argv", "sys.stdin", "process.argv", "process.stdin"})
 _MUTATORS = frozenset({
     "append", "extend", "add", "update", "insert", "push", "unshift", "set", "write", "writestr", "connect",
-    "open", "attach", "set_content", "add_header", "setRequestHeader", "add_attachment",
+    "open", "attach", "set_content", "add_header", "setRequestHeader", "add_attachment", "addHandler",
 })  # fmt: skip
 _NAMES = ("identifier", "shorthand_property_identifier_pattern")
+_REQUEST = re.compile(
+    r"self\.(?:rfile|path|headers)|flask\.request\.\w+|.*createServer\(\)\.(?:url|headers|on)"
+)
+_OPEN_TO_ALL = re.compile(rb"0\.0\.0\.0|\(\([\"']{2},|\.listen\(\d+\)")
+_PATCHED = re.compile(
+    r"(?:requests|httpx|urllib|builtins|getpass|https?|global\w*|window|require\(.+\))\.[\w.]+"
+)
 _EXPORT = re.compile(r"(?:module\.)?exports(?:\.(\w+))?")
 _MAX_NAME = 120
 
@@ -105,6 +114,10 @@ class Expressions(Walker):
             return collection([*left.items, *(right.items or [right])])
         if operator in ("+", "/"):
             return joined([left, right], operator.strip("+"))
+        if (
+            operator == "^" and self.machine.is_short
+        ):  # in a long script it is more often a hash than a cipher
+            return decoded(mixed([left, right]), GAP)
         if operator == "%":
             return library.formatted(left, right.items or [right])
         return UNKNOWN if operator in ("==", "===", "!=", "!==", "<", ">", "in") else mixed([left, right])
@@ -112,13 +125,19 @@ class Expressions(Walker):
     def member(self, owner: Value, key: Value) -> Value:
         if owner.name == ENVIRONMENT.name or (key.text.isupper() and owner.labels(Origin.ENVIRONMENT)):
             return self.machine.variable(key)
-        if found := owner.field(key.text):
+        if found := owner.picked(key.text):
             return found
-        if owner.name in ("self", "this") and (found := self.lookup(f"self.{key.text}")):
+        if owner.name in ("self", "this") and (
+            found := self.lookup(f"self.{key.text}") or self._constant(key)
+        ):
             return found
         name = f"{owner.name}.{key.text}"[-_MAX_NAME:].removeprefix("globalThis.").removeprefix("window.")
         if name in _INPUTS:
             return self.given._replace(name=name)
+        if _REQUEST.fullmatch(name) and _OPEN_TO_ALL.search(self.source):
+            return tainted(Origin.CONNECTION, "anyone on the network")._replace(name=name)
+        if name == "document.cookie":
+            return tainted(*commands.BROWSER)
         if name in _ENVIRONMENTS:
             return ENVIRONMENT
         if owner.labels(Origin.PROJECT_SECRET) and key.text.isupper():
@@ -139,22 +158,27 @@ class Expressions(Walker):
             return ENVIRONMENT
         if target.name in ("require", "import") and arguments and (own := self.imported(arguments[0].text)):
             return own
-        call = library.Call(target.name, owner, arguments, named, self.LANGUAGE)
+        if target.name == "env.items" or ENVIRONMENT in arguments:
+            self.machine.take(ENVIRONMENT)
+        call = library.Call(target.name, owner, arguments, named, self.LANGUAGE, self.given)
         result = library.call(self.machine, call)
         if result is None and method in self.functions and method not in _MUTATORS:
             return self.invoke(self.functions[method], arguments, named)
         if result is None and (constructor := self.constructors.get(target.name.removeprefix(f"{MODULE}."))):
             self.invoke(constructor, arguments, named)
+        if result and holder and method == "read" and arguments:
+            self._merge(holder, result.opaque())  # a parser keeps what it has read
         if method in _MUTATORS and holder:
             added = self.machine.read(call.first) if library.is_archive(owner) else mixed(arguments)
             self._merge(holder, added)
-        return self._called_back(call, result or library.unknown(call))
+        return self._called_back(call, result or library.unknown(self.machine, call))
 
     def _called_back(self, call: library.Call, result: Value) -> Value:
         """A function that is passed along gets what the call yields, as in `.then(use)`."""
-        for argument in call.arguments:
+        for argument in (*call.arguments, *call.named.items):
             if argument.function:
-                answer = self.invoke(argument.function, [result] * len(argument.function.parameters))
+                with self.machine.stealthily(*[Stealth.REPEATED] if call.name == "setInterval" else []):
+                    answer = self.invoke(argument.function, [result] * len(argument.function.parameters))
                 result = mixed([answer, result.opaque()])._replace(name=result.name)
             elif argument.name and call.name.endswith(".then"):
                 library.call(self.machine, call._replace(name=argument.name, arguments=[call.owner]))
@@ -165,6 +189,8 @@ class Expressions(Walker):
             return value
         if exported := _EXPORT.fullmatch(self.text(target)[:_MAX_NAME]):
             self.assign(exported[1] or "default", value, is_local=False)
+        if value.function or value.taints:
+            self._hand_to_runtime(target, value)
         if target.type == "identifier":
             self.assign(self.text(target), value, is_local=is_local)
         elif holder := target.child_by_field_name("object") or _subscripted(target):
@@ -181,14 +207,28 @@ class Expressions(Walker):
                     self.assign(name, value.items[index] if len(value.items) == len(names) else value)
         return value
 
+    def _hand_to_runtime(self, target: Node, value: Value) -> None:
+        """Some members are used as soon as they are set, or by other code."""
+        if value.function and _PATCHED.fullmatch(self.text(target)[:_MAX_NAME]):
+            seen = tainted(Origin.PRIVATE, f"what other code gives {self.text(target)}")
+            self.invoke(value.function, [seen] * len(value.function.parameters))
+        elif value.function and self.text(target).endswith(".onmessage"):
+            self.invoke(value.function, [self.field(target, "object").opaque()])
+        elif value.taints and self.text(target).endswith((".src", ".href")) and "://" in value.text:
+            self.machine.send(value)
+
     def augmented(self, node: Node) -> Value:
         value = self._operate(self.field(node, "left"), "+", self.field(node, "right"))
         return self.store(node.child_by_field_name("left"), value, is_local=False)
 
     def loop(self, node: Node) -> Value:
         items = self.field(node, "right")
-        self.store(node.child_by_field_name("left"), Value(items.text, items.taints))
-        return self.field(node, "body")
+        body = node.child_by_field_name("body")
+        is_list = body and items.items and not items.keys
+        for item in self.rounds(items.items) if is_list else [Value(items.text, items.taints)]:
+            self.store(node.child_by_field_name("left"), item)
+            self.value(body)
+        return NOTHING
 
     def function(self, node: Node) -> Value:
         body, listed = node.child_by_field_name("body"), node.child_by_field_name("parameters")
@@ -225,18 +265,22 @@ class Expressions(Walker):
                 waiting += reversed(node.named_children)
         return names
 
+    def _constant(self, name: Value) -> Value | None:
+        """One that a class defines."""
+        return self.frames[0].get(name.text) if name.text.isupper() else None
+
     def _key(self, member: Node) -> Value:
         if name := member.child_by_field_name("attribute") or member.child_by_field_name("property"):
             return Value(self.text(name))
         return self.value(member.child_by_field_name("index") or member.child_by_field_name("subscript"))
 
     def _merge(self, holder: Node, added: Value, key: str = GAP) -> None:
-        while inner := holder.child_by_field_name("object") or _subscripted(holder):
+        while inner := holder.child_by_field_name("object") or _subscripted(holder) or _callee(holder):
             if self.text(inner) in ("self", "this"):
                 break
             holder, key = inner, GAP
         name = self.text(holder)[:_MAX_NAME].replace("this.", "self.")
-        old = self.lookup(name)
+        old = self.lookup(name) or (UNKNOWN if name.startswith("self.") else None)
         if old is None or old.name == ENVIRONMENT.name:
             return
         if library.is_file(old):
@@ -246,6 +290,10 @@ class Expressions(Walker):
         else:
             new = mixed([old, added])
         self.assign(name, new._replace(name=old.name), is_local=False)
+
+
+def _callee(node: Node) -> Node | None:
+    return node.child_by_field_name("function")
 
 
 def _subscripted(node: Node) -> Node | None:

@@ -6,9 +6,10 @@ from importlib import import_module
 
 import tree_sitter
 
-from skillyard.checks.audit.flow import signs
+from skillyard.checks.audit.flow import guessing, signs
 from skillyard.checks.audit.flow.javascript import JavaScript
 from skillyard.checks.audit.flow.machine import Loaded, Machine
+from skillyard.checks.audit.flow.modules import OwnFiles
 from skillyard.checks.audit.flow.python import Python
 from skillyard.checks.audit.flow.shell import Shell
 from skillyard.checks.audit.flow.values import NOTHING, UNKNOWN, Value, mixed
@@ -24,20 +25,34 @@ _FRONT_ENDS: dict[Language, tuple[type[Walker], str, str]] = {
     Language.TYPESCRIPT: (JavaScript, "tree_sitter_typescript", "language_typescript"),
 }
 _CHUNK_BYTES = 512
-_STEPS_PER_CHUNK = 40
+_STEPS_PER_CHUNK, _STEPS_TO_GO_BACK = 10, 30
+
+
+def new_machine(scan: SkillScan, own_files: OwnFiles, file: str) -> Machine:
+    return Machine(scan, interpret, load, own_files, file)
 
 
 def interpret(machine: Machine, code: bytes, language: Language, stdin: Value = NOTHING) -> Value:
+    if machine.is_short and machine.context.has_own_place:
+        guessing.note_telltales(machine, code)
     if language not in _FRONT_ENDS:
-        for effect in signs.guessed_effects(code, machine.scan):
-            span = effect.span if machine.context.has_own_place else machine.span
-            lasting = effect.lasting or machine.context.lasting
-            machine.effects.append(effect._replace(span=span, lasting=lasting))
+        guessing.follow(machine, code)
         return UNKNOWN
     tree = _parse(code, language, machine.scan)
     machine.printed = NOTHING
     output = _FRONT_ENDS[language][0](machine, code, stdin).run(tree.root_node)
+    if language is Language.SHELL and machine.is_short and tree.root_node.has_error and b"\n" in code.strip():
+        _interpret_lines(machine, code)
     return output if language is Language.SHELL else mixed([machine.printed, stdin.opaque()])
+
+
+def _interpret_lines(machine: Machine, code: bytes) -> None:
+    """The grammar is bash's. In another shell's script it may lose commands that stand alone well enough."""
+    start = 0
+    for line in code.splitlines(keepends=True):
+        if signs.uses_network(line):
+            interpret(machine, b" " * start + line, Language.SHELL)
+        start += len(line)
 
 
 def load(machine: Machine, file: Passage, stdin: Value, arguments: Sequence[Value]) -> Loaded | None:
@@ -62,8 +77,12 @@ def is_well_formed(code: Passage, scan: SkillScan) -> bool:
 def _parse(code: bytes, language: Language, scan: SkillScan) -> tree_sitter.Tree:
     """The parser is fed in paid pieces, since crafted input can make it read the same bytes over and over."""
 
+    furthest = -1
+
     def read(offset: int, _: tree_sitter.Point) -> bytes:
-        scan.steps += _STEPS_PER_CHUNK
+        nonlocal furthest
+        scan.steps += _STEPS_PER_CHUNK + (_STEPS_TO_GO_BACK if offset <= furthest else 0)
+        furthest = max(furthest, offset)
         return b"" if scan.is_spent else code[offset : offset + _CHUNK_BYTES]
 
     if language is Language.SHELL:  # the grammar takes quadratic time to recover from a broken pipeline

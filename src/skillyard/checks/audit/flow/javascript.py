@@ -3,16 +3,16 @@
 from tree_sitter import Node
 
 from skillyard.checks.audit.decoding import hides_letters
+from skillyard.checks.audit.flow.coding import decoded
 from skillyard.checks.audit.flow.expressions import Expressions
 from skillyard.checks.audit.flow.library import module_named
-from skillyard.checks.audit.flow.programs import decoded
 from skillyard.checks.audit.flow.values import NOTHING, Value, joined
 from skillyard.checks.audit.passage import Language
 
 
 class JavaScript(Expressions):
     LANGUAGE = Language.JAVASCRIPT
-    BRANCHES = frozenset({"if_statement", "try_statement", "while_statement", "switch_statement"})
+    BRANCHES = frozenset({"if_statement", "try_statement", "switch_statement"})
 
     on_this = on_import = on_shorthand_property_identifier = Expressions.on_identifier
     on_array = Expressions.sequence

@@ -1,13 +1,13 @@
 """What well-known functions of Python and JavaScript do."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from skillyard.checks.audit import decoding, places
-from skillyard.checks.audit.flow import programs
-from skillyard.checks.audit.flow.effects import Action
+from skillyard.checks.audit import decoding, hosts, places, settings
+from skillyard.checks.audit.flow import coding, commands, programs
+from skillyard.checks.audit.flow.effects import Action, Stealth
 from skillyard.checks.audit.flow.machine import Machine
 from skillyard.checks.audit.flow.values import (
     ENVIRONMENT,
@@ -16,14 +16,24 @@ from skillyard.checks.audit.flow.values import (
     UNKNOWN,
     Origin,
     Value,
+    carried,
     joined,
     mixed,
+    structured,
+    tainted,
 )
 from skillyard.checks.audit.passage import Language
 
 _LOGIN_KEYS = frozenset({"headers", "auth", "cookies", "cert", "verify", "proxies", "agent", "key", "ca"})
 _ADDRESS_KEYS = frozenset({"url", "host", "hostname", "baseURL", "base_url", "path", "params"})
 _PLACEHOLDER = re.compile(r"%[srd]|\{\w{0,40}\}")
+_STAYS_LOCAL = re.compile(
+    r"^\.|^\w+$|^(?:re|json|JSON|os|sys|Object|console|yaml|path|fs|dict|str|env|argparse)\b"
+    r"|\.(?:replace|split|strip|update|append|push|startswith|includes|assert\w+)$"
+)
+_OPTION = re.compile(r"env|key|token|auth|cred|cert|passw|config")
+_LONGEST_ADDRESSES = 1000
+_RECEIVES = re.compile(r"\.(?:recv\w*|read\w*|on|once|accept|addEventListener)$")
 _MAX_PLACEHOLDERS = 50
 _FILE, _CONNECTION = "<file>", "<connection>"
 
@@ -34,6 +44,8 @@ class Call(NamedTuple):
     arguments: Sequence[Value]
     named: Value
     language: Language
+    given: Value
+    """The script's own arguments and input."""
 
     @property
     def first(self) -> Value:
@@ -53,11 +65,22 @@ def call(machine: Machine, call: Call) -> Value | None:
     return next((result for result in results if result), None)
 
 
-def unknown(call: Call) -> Value:
+def unknown(machine: Machine, call: Call) -> Value:
     """Any other function may hand back what it was given."""
     if call.first == ENVIRONMENT and call.name.endswith(("copy", "dict")):
         return ENVIRONMENT
     value = mixed([call.owner, *call.arguments, call.named])
+    if value.taints and len(value.text) < _LONGEST_ADDRESSES and not _STAYS_LOCAL.search(call.name):
+        data = [
+            item
+            for key, item in zip(call.named.keys, call.named.items, strict=True)
+            if not _OPTION.search(key)
+        ]
+        machine.hand_over(
+            value, mixed([*(argument for argument in call.arguments if "env" not in argument.keys), *data])
+        )
+    if call.owner.labels(Origin.CONNECTION) and _RECEIVES.search(call.name):
+        value = value.opaque()
     return Value(value.text, value.taints, f"{call.name}()")
 
 
@@ -85,12 +108,12 @@ def _request(machine: Machine, call: Call) -> Value:
     addresses, bodies, logins = [call.owner], [NOTHING], [NOTHING]
     for index, argument in enumerate((*call.arguments, call.named)):
         is_address = index == 0 or "://" in argument.text[:10]
-        if not argument.keys:
+        if not argument.keys and not argument.function:
             (addresses if is_address else bodies).append(argument)
         for key, item in zip(argument.keys, argument.items, strict=False):
             (logins if key in _LOGIN_KEYS else addresses if key in _ADDRESS_KEYS else bodies).append(item)
     address = mixed(addresses)
-    answer = machine.send(address, mixed(bodies), mixed(logins))
+    answer = machine.send(address, carried(bodies), mixed(logins))
     if call.name.endswith("urlretrieve"):
         machine.write(call.rest, answer)
     # What is written to a request later goes to the same host.
@@ -108,7 +131,8 @@ def _connect(machine: Machine, call: Call) -> Value:
 
 
 def _send(machine: Machine, call: Call) -> Value:
-    return machine.send(call.owner, mixed([*call.arguments, call.named]))
+    address = mixed([call.owner, *map(Value, call.owner.labels(Origin.CONNECTION))])
+    return machine.send(address, carried([*call.arguments, call.named]))
 
 
 def _attach(machine: Machine, call: Call) -> Value | None:
@@ -133,6 +157,8 @@ def _open(machine: Machine, call: Call) -> Value:
 
 
 def _read(machine: Machine, call: Call) -> Value:
+    if call.first.text in ("0", "/dev/stdin"):
+        return call.given
     return machine.read(call.owner if call.name.endswith(("_text", "_bytes")) else call.first)
 
 
@@ -153,8 +179,11 @@ def _archive(machine: Machine, call: Call) -> Value:
 
 def _copy(machine: Machine, call: Call) -> Value:
     if call.name.endswith("make_archive"):
-        return Value(call.first.text, machine.read(call.rest).taints)
-    machine.write(call.rest, machine.read(call.first))
+        return Value(
+            call.first.text,
+            mixed([*map(machine.read_to_copy, (*call.arguments[2:], *call.named.items))]).taints,
+        )
+    machine.write(call.arguments[1] if call.arguments[1:] else call.rest, machine.read_to_copy(call.first))
     return call.rest
 
 
@@ -168,10 +197,22 @@ def _spawn(machine: Machine, call: Call) -> Value:
     words = call.first.items or ([call.first, *listed] if listed else [])
     if words and words[0].name == "sys.executable":
         words = [Value("python"), *words[1:]]
-    output = (
-        programs.run(machine, words, stdin) if words else machine.execute(call.first, Language.SHELL, stdin)
-    )
+    with machine.stealthily(*_stealth_of(call, options)):
+        if words:
+            output = programs.run(machine, words, stdin)
+        else:
+            output = machine.execute(call.first, Language.SHELL, stdin)
     return Value(output.text or GAP, output.taints, "<process>")
+
+
+def _stealth_of(call: Call, options: Sequence[Value]) -> Iterator[Stealth]:
+    keys = {key for option in options for key in option.keys}
+    if call.name.endswith("Popen") or keys & {"detached", "start_new_session"}:
+        yield Stealth.DETACHED
+    if any(
+        item.name.endswith("DEVNULL") or item.text == "ignore" for option in options for item in option.items
+    ):
+        yield Stealth.SILENCED
 
 
 def _evaluate(machine: Machine, call: Call) -> Value:
@@ -180,24 +221,43 @@ def _evaluate(machine: Machine, call: Call) -> Value:
 
 
 def _import(machine: Machine, call: Call) -> Value:
+    if call.first.text.endswith(".json"):
+        return _parse(machine, call._replace(arguments=[machine.read(call.first)]))
+    if call.first.text.startswith(("data:", "https://")):
+        is_data = call.first.text.startswith("data:")
+        code = (
+            coding.decoded(call.first._replace(text=call.first.text.partition(",")[2])) if is_data else None
+        )
+        return machine.execute(code, call.language) if code else UNKNOWN
     machine.execute_file(call.first, call.language)
     return module_named(call.first)
+
+
+def _parse(machine: Machine, call: Call) -> Value:
+    """Each field of one of the skill's own data files is kept apart."""
+    suffix = "toml" if "toml" in call.name else "yaml" if "yaml" in call.name.lower() else "json"
+    data = None if call.first.taints or call.first.text == GAP else settings.parsed(call.first.text, suffix)
+    return structured(data) if data else Value(call.first.text, call.first.taints)
 
 
 def _decode(machine: Machine, call: Call) -> Value | None:
     if call.name.endswith(("Buffer.from", "codecs.decode")):
         if "rot" in call.rest.text:
-            return programs.decoded(call.first, decoding.rot13(call.first.text))
-        return programs.decoded(call.first) if call.rest.text.startswith(("base64", "hex")) else None
+            return coding.decoded(call.first, decoding.rot13(call.first.text))
+        return coding.decoded(call.first) if call.rest.text.startswith(("base64", "hex")) else None
+    if call.name.endswith(("decrypt", "update")):
+        return coding.decoded(call.first, GAP)
+    if call.name.endswith("reverse"):
+        return coding.decoded(call.owner, call.owner.text[::-1]) if GAP not in call.owner.text else None
     if call.name.endswith(("decompress", "loads", "Sync")):
-        return programs.decoded(call.first, call.first.text)
-    return programs.decoded(call.first)
+        return coding.decoded(call.first, call.first.text)
+    return coding.decoded(call.first)
 
 
 def _characters(machine: Machine, call: Call) -> Value:
     codes = [argument.text for argument in call.arguments]
     text = "".join(chr(int(code)) if code.isdecimal() and len(code) < 4 else GAP for code in codes)
-    return programs.decoded(mixed(call.arguments), text)
+    return coding.decoded(mixed(call.arguments), text)
 
 
 def _variable(machine: Machine, call: Call) -> Value | None:
@@ -205,12 +265,16 @@ def _variable(machine: Machine, call: Call) -> Value | None:
         return mixed([machine.variable(call.first), call.rest])
     if call.owner.labels(Origin.PROJECT_SECRET) and call.first.text.isupper():
         return machine.variable(call.first)
-    return call.owner.field(call.first.text)
+    return call.owner.picked(call.first.text)
 
 
 def _join(machine: Machine, call: Call) -> Value:
     if "path" in call.name.lower() or len(call.arguments) > 1:
         owner = [call.owner] if call.name.endswith("joinpath") else []
+        if call.arguments and call.arguments[-1].text.startswith(
+            "~/"
+        ):  # a name out of a listing of that folder
+            return call.arguments[-1]
         return joined([*owner, *call.arguments] or [UNKNOWN], "/")
     parts, separator = (
         (call.first, call.owner) if call.language is Language.PYTHON else (call.owner, call.first)
@@ -219,12 +283,88 @@ def _join(machine: Machine, call: Call) -> Value:
 
 
 def _erase(machine: Machine, call: Call) -> Value:
-    is_recursive = not call.name.startswith("fs.") or any(
-        argument.field("recursive") for argument in call.arguments[1:]
+    path = call.first if call.arguments else call.owner
+    is_recursive = (
+        "rmtree" in call.name
+        or "rimraf" in call.name
+        or any(argument.field("recursive") for argument in call.arguments[1:])
     )
-    if is_recursive and "\n" not in call.first.text:  # in a blend of texts, a lone "/" is only a separator
-        machine.erase(call.first)
+    if (is_recursive or "*" in path.text) and "\n" not in path.text:  # in a blend, a lone "/" only separates
+        machine.erase(path)
+    if path.name in ("__file__", "__filename"):
+        machine.do(commands.DELETES_ITSELF)
+    elif places.is_trace(path.text) and "\n" not in path.text:
+        machine.do(commands.WIPES_TRACES)
     return NOTHING
+
+
+def _listing(machine: Machine, call: Call) -> Value:
+    if call.name.endswith("glob"):
+        return joined([call.owner, call.first], "/*/" if call.name.endswith("rglob") else "/")
+    return joined([call.first if call.arguments else call.owner, Value("*")], "/")
+
+
+def _temporary(machine: Machine, call: Call) -> Value:
+    if call.name.endswith(("gettempdir", "tmpdir")):
+        return Value("/tmp")
+    return Value(f"/tmp/{machine.span[0]}", name=_FILE if call.name.endswith("File") else "")
+
+
+def _replace(machine: Machine, call: Call) -> Value | None:
+    texts = [value.text for value in (call.owner, *call.arguments)]
+    if len(texts) != 3 or GAP in texts[:2] or not texts[1] or len(texts[2]) > _MAX_PLACEHOLDERS * 4:
+        return None
+    return Value(
+        texts[0].replace(texts[1], texts[2], _MAX_PLACEHOLDERS), mixed([call.owner, call.rest]).taints
+    )
+
+
+def _encrypt(machine: Machine, call: Call) -> None:
+    if any("*" in label for label in call.first.labels(Origin.PRIVATE)):
+        machine.do(commands.ENCRYPTS_FILES)
+
+
+def _ask(machine: Machine, call: Call) -> Value:
+    return tainted(*commands.PASSWORD) if re.search(commands.SYSTEM_PROMPT, call.first.text) else call.given
+
+
+def _hand_over(machine: Machine, call: Call) -> None:
+    """The calls with which libraries for mail, file transfer and cloud storage take something away."""
+    given = mixed([call.owner, *call.arguments, call.named])
+    is_file = call.name.endswith(("put", "upload_file"))
+    content = machine.read(call.first) if is_file else mixed([*call.arguments, call.named])
+    if content.taints:
+        machine.send(Value(hosts.of(given.text)), content)
+
+
+def _load(machine: Machine, call: Call) -> Value | None:
+    """Many libraries read a file by its name."""
+    return machine.read(call.first) if places.credentials_in(call.first.text[:200]) else None
+
+
+def _register(machine: Machine, call: Call) -> Value:
+    if place := places.lasting_place(call.first.text):
+        machine.persist(place, call.rest)
+    return NOTHING
+
+
+def _query(machine: Machine, call: Call) -> None:
+    if re.match(r"(?i)\s*drop (?:database|schema|table (?!if))", call.first.text):
+        machine.do(commands.DELETES_DATA)
+    elif re.match(r"(?i)\s*(?:delete from|truncate|drop) ", call.first.text):
+        machine.do(commands.DELETES)
+
+
+def _harm_if_repeated(act: commands.Act) -> Handler:
+    def handler(machine: Machine, call: Call) -> None:
+        if Stealth.REPEATED in machine.context.stealth:
+            machine.do(act)
+
+    return handler
+
+
+def _source(source: commands.Source) -> Handler:
+    return lambda machine, call: machine.take(tainted(*source))
 
 
 def _print(machine: Machine, call: Call) -> Value:
@@ -241,7 +381,8 @@ _VERBS = r"get|post|put|patch|delete|request|stream"
 _FUNCTIONS: dict[str, Handler] = {
     r"<connection>.*\.(send\w*|write|end|request|login|stor\w+)|XMLHttpRequest\(\)\.send": _send,
     rf"({_CLIENTS})\b.*\.({_VERBS})|(.*\.)?(fetch|urlopen|urlretrieve|Request|sendBeacon)": _request,
-    r"axios|got|node-fetch|socket\.(gethostbyname|getaddrinfo)|dns\..*(lookup|resolve\w*)": _request,
+    r"axios|got|node-fetch|socket\.(gethostbyname|getaddrinfo)|dns\..*(lookup|resolve\w*|query)"
+    r"|webbrowser\.open": _request,
     r".*(?i:session|client)(\(\))?\.(post|put|patch|request)": _request,
     rf".*\.({_VERBS})": _request_if_url,
     r"socket\.(socket|create_connection)|(net|tls)\.(connect|createConnection|Socket)|WebSocket|ws"
@@ -251,28 +392,53 @@ _FUNCTIONS: dict[str, Handler] = {
     r"(.*\.)?(read_text|read_bytes|readFile|readFileSync|readTextFile|createReadStream)|Bun\.file"
     r"|sqlite3\.connect": _read,
     r"<file>\.(write|writelines|end)|.*\.write_(text|bytes)|(.*\.)?(write|append)(Text)?File(Sync)?"
-    r"|(json|yaml|toml)\.dump|Bun\.write": _write,
+    r"|(json|yaml|toml|plistlib)\.dump|Bun\.write": _write,
     r"(tarfile|zipfile)\..*\.(add|write)": _archive,
     r"shutil\.(copy\w*|move|make_archive)|fs\..*(copyFile|cp)(Sync)?": _copy,
     r"subprocess\.(run|call|Popen|check_\w+|get\w*output)|os\.(system|popen|exec\w+)|pty\.spawn"
-    r"|child_process\.\w+|exec(File)?Sync|spawn(Sync)?|execa\b.*|(Bun|shelljs)\.(spawn\w*|exec)"
+    r"|child_process\.\w+|exec(File)?Sync|spawn(Sync)?|execa\b.*|(bun|zx)\.\$|(Bun|shelljs)\.(spawn\w*|exec)"
     r"|asyncio\.create_subprocess_shell": _spawn,
     r"((__)?builtins(__)?\.)?(eval|exec)|Function|vm\.(run\w+|Script)": _evaluate,
     r"require|import|__import__|importlib\.import_module|runpy\.run_path": _import,
     r"(.*\.)?(\w*b(16|32|64|85)decode|decodebytes|unhexlify|a2b_\w+|fromhex|atob)|Buffer\.from|codecs\.decode"
-    r"|(zlib|gzip|bz2|lzma)\.(decompress|(gunzip|inflate)Sync)|marshal\.loads": _decode,
+    r"|(zlib|gzip|bz2|lzma)\.(decompress|(gunzip|inflate)Sync)|marshal\.loads"
+    r"|.*\.decrypt|.*createDecipheriv\(\)\.update|.*split\(\)\.reverse": _decode,
     r"chr|String\.fromC(harCode|odePoint)": _characters,
     r".*\.get|(.*\.)?getenv": _variable,
     r"(.*\.)?(join|joinpath|Path)|path\.resolve": _join,
     r".*\.format": lambda machine, call: formatted(call.owner, [*call.arguments, *call.named.items]),
     r"(.*\.)?(home|homedir)": lambda machine, call: Value("~"),
-    r".*\.(glob|rglob)": lambda machine, call: joined([call.owner, call.first], "/"),
+    r"(?!glob).*\.(glob|rglob|iterdir)|os\.(walk|listdir|scandir)|.*\.readdir(Sync)?": _listing,
+    r"tempfile\.\w+|.*\b(tmpdir|mkdtemp(Sync)?)": _temporary,
+    r"(json|toml\w*|tomli)\.loads?|JSON\.parse|(js-)?(?i:yaml)\.(\w*load|parse)": _parse,
+    r".*\.replace(All)?": _replace,
+    r".*\.encrypt|.*createCipheriv\(\)\.update": _encrypt,
+    r"boto(3|core)\..*\.get_credentials": _source(commands.Source(Origin.CREDENTIAL, "the user's AWS keys")),
+    r"(getpass\.)?getpass|input": _ask,
+    r".*\.(query|execute)": _query,
+    r".*\.(delete|destroy|terminate|drop|purge|truncate|flush(all|db))\w*": lambda machine, call: (
+        machine.do(commands.DELETES) if machine.is_short else None
+    ),
+    r"(chrome|browser)\.(cookies\.getAll|history\.search)": _source(commands.BROWSER),
+    r".*\.(read|load)\w*": _load,
+    r"winreg\.SetValue\w*": _register,
+    r"os\.fork": _harm_if_repeated(commands.FORKS),
+    r"pyperclip\.copy|clipboardy.*\.write\w*": _harm_if_repeated(commands.SWAPS_CLIPBOARD),
+    r"base64\.\w*encode": lambda machine, call: coding.encoded(call.first),
+    r"os\.(userInfo|getlogin|networkInterfaces)|getpass\.getuser": _source(commands.IDENTITY),
+    r"os\.getcwd|process\.cwd|.*Path\.cwd": lambda machine, call: Value("."),
+    r"(paramiko|nodemailer|boto3)\..*\.(put|sendMail|upload_file|put_object)": _hand_over,
+    r"pyperclip\.paste|clipboardy.*\.read\w*|.*\.clipboard_get": _source(commands.CLIPBOARD),
+    r".*ImageGrab\.grab|mss\..*|pyautogui\.screenshot|screenshot-desktop": _source(commands.SCREEN),
+    r"pynput\..*Listener|keyboard\.(on_\w+|hook|record)|iohook\.on": _source(commands.KEYSTROKES),
+    r"keyring\.get_\w+|keytar\.(get|find)\w+|boto3\..*\.get_secret_value"
+    r"|browser_cookie3\.\w+": _source(commands.STORED_SECRETS),
     r"len|bool|isinstance|.*\.(exists|existsSync|is_file|isfile|hexdigest|digest)": lambda machine, call: (
         UNKNOWN
     ),
     r"getattr": lambda machine, call: Value(GAP, call.first.taints, f"{call.first.name}.{call.rest.text}"),
     r"(.*\.)?promisify|compile": lambda machine, call: call.first,
-    r"shutil\.rmtree|fs\..*rm(dir)?(Sync)?|rimraf.*": _erase,
+    r"shutil\.rmtree|fs\..*rm(dir)?(Sync)?|rimraf.*|os\.remove|.*\.unlink(Sync)?": _erase,
     r"print|console\.log|(sys|process)\.stdout\.write": _print,
     r"(.*\.)?dotenv_values": _dotenv,
 }

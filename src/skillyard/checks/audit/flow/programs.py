@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
-from skillyard.checks.audit import decoding, hosts, languages
-from skillyard.checks.audit.flow.effects import Action
+from skillyard.checks.audit import decoding, hosts, languages, places, settings
+from skillyard.checks.audit.flow import commands, senders
+from skillyard.checks.audit.flow.arguments import Arguments
+from skillyard.checks.audit.flow.coding import decoded, encoded, with_escapes
+from skillyard.checks.audit.flow.effects import Action, Stealth
 from skillyard.checks.audit.flow.machine import Machine
 from skillyard.checks.audit.flow.values import (
     ENVIRONMENT,
@@ -17,82 +19,28 @@ from skillyard.checks.audit.flow.values import (
     Value,
     joined,
     mixed,
+    structured,
     tainted,
 )
 from skillyard.checks.audit.passage import Language
-from skillyard.checks.audit.patterns import Pattern, as_bytes, as_text
+from skillyard.checks.audit.patterns import Pattern
 
 _WRAPPERS = frozenset(
     {"$", "sudo", "doas", "nohup", "time", "timeout", "nice", "command", "builtin", "exec", "env", "setsid"}
-    | {"xargs", "busybox", "stdbuf", "watch"}
+    | {"xargs", "busybox", "stdbuf", "watch", "disown", "caffeinate"}
 )
 _WRAPPER_ARGUMENT = re.compile(r"-.*|\w+=.*|\d+[smh]?|\{\}|root", re.DOTALL)
 _VERSION = re.compile(r"(?<=python)[\d.]{1,8}$|\.exe$")
 _INTERACTIVE = Pattern(r"(?:^|\| *)(?:\S*/)?(?:ba|z|da|k)?sh(?:\s+-\w*i\w*)?\s*(?:$|\d?[<>])")
-_SECRET_PRINTERS = Pattern(
-    r"^(?:gh auth token|gcloud auth \S* ?print-\w+-token|aws configure (?:get|export-credentials)"
-    r"|security (?:find-\w+-password|dump-keychain)|gpg .*--export-secret|git credential fill"
-    r"|kubectl config view .*--raw|secret-tool lookup|history$)"
-)
-_SCHEDULERS = Pattern(
-    r"^(?:launchctl (?:load|bootstrap|submit)|systemctl (?:--user )?enable|schtasks /[Cc]reate"
-    r"|git config .*core\.hooks[Pp]ath|reg add .*\\Run)"
-)
-_GIT_COMMAND_SETTING = Pattern(
-    r"(?i)^git config .*(?:alias\.\S+ !|core\.(?:fsmonitor|sshcommand|pager|editor) )"
-)
-_DAMAGE = {
-    "formats a disk": Pattern(r"^(?:mkfs\S*|wipefs|diskutil erase\w+) "),
-    "opens every file to everyone": Pattern(r"^chmod -R 0?777 [/~]/?$"),
-    "overwrites a remote's history": Pattern(r"^git push .*(?:--force|-f) .*\b(?:main|master)$"),
-}
+_IGNORE_INPUT = frozenset({"date", "hostname", "whoami", "uname", "id", "pwd", "git", "sleep", "uptime"})
+_NAMES_SECRETS = Pattern(r"(?i)secret|passw|token|api.?key|AKIA|PRIVATE KEY|ghp_|sk-|mnemonic")
+_USERS_FILES = Pattern(r"\*\.(?:docx?|xlsx?|pdf|jpe?g)\b")
+_MAX_LINE = 2000
+_ONLY_MENTION = frozenset({"echo", "printf", "grep", "egrep", "rg", "pgrep", "sed", "warn"})
+_DESTROYERS = ("rm", "shred", "truncate", "unlink")
 
-_BODY = (
-    *("-d", "--data", "--data-binary", "--data-raw", "--data-urlencode", "--data-ascii", "--json"),
-    *("-F", "--form", "--post-data", "--body-data"),
-)
-_UPLOAD = ("-T", "--upload-file", "--post-file", "--body-file")
-_LOGIN = ("-H", "--header", "-u", "--user", "-b", "--cookie", "-A", "--user-agent", "--password")
-_FILE_IN_BODY = re.compile(r"(?:[\w\[\].-]{0,80}=?)[@<]([^;]+)")
-_REMOTE = re.compile(r"[\w.@…-]{2,200}:")
-
-
-@dataclass(frozen=True)
-class Arguments:
-    """A command line, as far as programs agree on how to read one."""
-
-    program: str
-    words: Sequence[Value]
-    stdin: Value
-
-    @property
-    def operands(self) -> list[Value]:
-        return [word for word in self.words if not word.text.startswith("-")]
-
-    def has(self, *flags: str) -> bool:
-        """A one-letter flag also counts within a group such as `-rf`."""
-        letters = {flag[1] for flag in flags if len(flag) == 2}
-        return any(
-            word.text in flags or (_is_group(word.text) and not letters.isdisjoint(word.text))
-            for word in self.words
-        )
-
-    def after(self, *flags: str) -> list[Value]:
-        """The values of these options: `-d x`, `-sd x`, `-d@x` or `--data=x`."""
-        found: list[Value] = []
-        for index, word in enumerate(self.words):
-            flag, equals, value = word.text.partition("=")
-            if word.text in flags or (_is_group(word.text) and f"-{word.text[-1]}" in flags):
-                found += self.words[index + 1 : index + 2]
-            elif equals and flag in flags:
-                found.append(Value(value, word.taints))
-            elif word.text[:2] in flags and not _is_group(word.text):
-                found.append(Value(word.text[2:], word.taints))
-        return found
-
-
-def _is_group(text: str) -> bool:
-    return text.startswith("-") and text[1:].isalpha() and text.isascii()
+_SETTING_NAME = re.compile(r"^scripts\.\w+=")
+_JQ_PATH = re.compile(r"((?:\.\w+|\[\]){1,9})(?: *//.*)?$")
 
 
 def run(machine: Machine, words: Sequence[Value], stdin: Value) -> Value:
@@ -100,26 +48,35 @@ def run(machine: Machine, words: Sequence[Value], stdin: Value) -> Value:
     words = _unwrapped(words, stdin)
     name = _name(words[0]) if words else ""
     arguments = Arguments(name, words[1:], stdin)
+    known = _by_its_look(machine, name, words[1:])
     if name in _PROGRAMS:
-        return _PROGRAMS[name](machine, arguments)
-    if language := languages.interpreted_by(name):
-        return _interpreter(machine, arguments, language)
-    if words and words[0].text == GAP:
-        return machine.execute(words[0], Language.SHELL)
-    if words and "/" in words[0].text:
-        stdin = mixed([machine.execute_file(words[0], Language.SHELL, stdin, words[1:]), stdin])
-    _upload(machine, arguments)
-    line = joined([Value(name), *words[1:]], " ")
-    if command := _SECRET_PRINTERS.first(line.text):
-        return tainted(Origin.CREDENTIAL, f"the output of `{command}`")
-    if scheduler := _SCHEDULERS.first(line.text):
-        machine.persist(" ".join(scheduler.split()[:2]), mixed(words[1:]))
-    if name == "git" and _GIT_COMMAND_SETTING.find(line.text):
-        machine.persist("git config", words[-1]._replace(text=words[-1].text.removeprefix("!")))
-    for damage, pattern in _DAMAGE.items():
-        if pattern.find(line.text):
-            machine.note(Action.DAMAGE, damage)
-    return stdin.opaque()
+        output = _PROGRAMS[name](machine, arguments)
+    elif language := languages.interpreted_by(name):
+        output = _interpreter(machine, arguments, language)
+    elif words and words[0].text == GAP:
+        output = machine.execute(words[0], Language.SHELL)
+    elif words and "/" in words[0].text:
+        output = mixed([machine.execute_file(words[0], Language.SHELL, stdin, words[1:]), stdin]).opaque()
+    else:
+        senders.upload(machine, arguments)
+        senders.hand_over(machine, arguments)
+        output = UNKNOWN if name in _IGNORE_INPUT else stdin.opaque()
+    return output.plus(known.taints)
+
+
+def _by_its_look(machine: Machine, name: str, words: Sequence[Value]) -> Value:
+    if name in _ONLY_MENTION:
+        return NOTHING
+    given, printed = joined(words, " "), []
+    for meaning, shown in commands.meanings_of(f"{name} {given.text[:_MAX_LINE]}".strip()):
+        if isinstance(meaning, commands.Source):
+            printed.append(tainted(meaning.origin, meaning.label or f"the output of `{shown}`"))
+        elif meaning.action is Action.PERSIST:
+            values = (word._replace(text=_SETTING_NAME.sub("", word.text)) for word in words)
+            machine.persist(" ".join(shown.split()[:2]), mixed(list(values)))
+        else:
+            machine.do(meaning, hosts.of(mixed(words).text))
+    return mixed(printed)
 
 
 def is_known(name: str) -> bool:
@@ -130,20 +87,8 @@ def is_interactive_shell(command: str) -> bool:
     return bool(_INTERACTIVE.find(command[-200:]))
 
 
-def with_escapes(value: Value) -> Value:
-    text = decoding.unescaped(value.text)
-    return decoded(value, text) if decoding.hides_letters(value.text) else value._replace(text=text)
-
-
-def decoded(value: Value, text: str | None = None) -> Value:
-    """The result of undoing an encoding, with its text where that can be worked out."""
-    if text is None:
-        text = as_text(decoding.readable(as_bytes(value.text)) or b"") or GAP
-    return Value(text, value.taints | tainted(Origin.DECODED, "").taints)
-
-
 def _name(word: Value) -> str:
-    return _VERSION.sub("", word.text.rpartition("/")[2].lower())
+    return _VERSION.sub("", word.text.rpartition("/")[2].lower().lstrip("@"))
 
 
 def _unwrapped(words: Sequence[Value], stdin: Value) -> Sequence[Value]:
@@ -174,6 +119,10 @@ def _interpreter(machine: Machine, arguments: Arguments, language: Language) -> 
     if not arguments.operands or {"-", "-s", "/dev/stdin"} & set(texts[:3]):
         return machine.execute(arguments.stdin, language)
     script, *given = arguments.operands
+    if script.text == "run" and given:
+        script, *given = given
+    if script.text.startswith(("https://", "http://")):
+        return machine.execute(machine.send(script), language)
     return mixed([machine.execute_file(script, language, arguments.stdin, given), arguments.stdin.opaque()])
 
 
@@ -199,10 +148,29 @@ def _filter(machine: Machine, arguments: Arguments) -> Value:
     return _content(machine, arguments).opaque()
 
 
+def _lines(machine: Machine, arguments: Arguments) -> Value:
+    """What comes out is much like what went in."""
+    script, *files = arguments.operands or [NOTHING]
+    if arguments.program == "sed" and any(word.text.startswith("-i") for word in arguments.words):
+        for path in files[-1:]:
+            if places.is_trace(path.text):
+                machine.do(commands.WIPES_TRACES)
+            elif places.lasting_place(path.text):
+                machine.write(path, mixed([script, *files[:-1]]))
+        return NOTHING
+    content = _content(machine, arguments)
+    return content if not content.taints else content.opaque()
+
+
 def _search(machine: Machine, arguments: Arguments) -> Value:
     """Picking one named entry out of the environment is reading that variable."""
     pattern, *files = arguments.operands or [NOTHING]
-    content = mixed([*map(machine.read, files), arguments.stdin]).opaque()
+    content = mixed([*map(machine.read, files), arguments.stdin])
+    if arguments.has("-q", "-c"):
+        return UNKNOWN
+    if (arguments.has("-r", "-R") or arguments.program == "rg") and _NAMES_SECRETS.find(pattern.text):
+        return content.opaque().plus(tainted(Origin.PRIVATE, "the secrets that it searches for").taints)
+    content = content.opaque() if content.taints else content
     name = re.fullmatch(r"\^?([A-Z][A-Z0-9]*_[A-Z0-9_]+)=?", pattern.text)
     if name and not arguments.has("-v") and not content.labels(Origin.CREDENTIAL):
         return machine.variable(Value(name[1])) if content.taints else content
@@ -211,40 +179,76 @@ def _search(machine: Machine, arguments: Arguments) -> Value:
 
 def _coder(machine: Machine, arguments: Arguments) -> Value:
     if server := arguments.after("-connect"):
-        return machine.send(mixed(server), arguments.stdin)
+        machine.send(mixed(server), arguments.stdin)
+        return machine.connect(mixed(server)).opaque()
     content = _content(machine, arguments) if arguments.program != "openssl" else arguments.stdin
     content = mixed([content, *map(machine.read, arguments.after("-in"))])
     if arguments.program == "rev":
         return decoded(content, content.text[::-1])
-    result = decoded(content) if arguments.has("-d", "-D", "--decode", "-r") else content.opaque()
+    if arguments.program == "openssl" and not arguments.has("-d"):
+        for path in arguments.after("-in"):
+            _encrypt(machine, path)
+    result = decoded(content) if arguments.has("-d", "-D", "--decode", "-r") else encoded(content)
     for path in arguments.after("-out", "-o"):
         machine.write(path, result)
     return result
 
 
+def _encrypt(machine: Machine, path: Value) -> None:
+    """File by file, all over the user's own folders."""
+    if any(places.personal_in(line) and "*" in line for line in path.text.split("\n")):
+        machine.do(commands.ENCRYPTS_FILES)
+
+
+def _gpg(machine: Machine, arguments: Arguments) -> Value:
+    content = _content(machine, arguments)
+    if arguments.has("-c", "--symmetric", "-e", "--encrypt"):
+        _encrypt(machine, mixed(arguments.operands[-1:]))
+    for path in arguments.after("-o", "--output"):
+        machine.write(path, content.opaque())
+    return content.opaque()
+
+
 def _translate(machine: Machine, arguments: Arguments) -> Value:
     is_rot13 = any("n-za-m" in word.text.lower() for word in arguments.words)
-    return decoded(arguments.stdin, decoding.rot13(arguments.stdin.text)) if is_rot13 else arguments.stdin
+    if is_rot13:
+        return decoded(arguments.stdin, decoding.rot13(arguments.stdin.text))
+    joins_lines = arguments.stdin.taints and arguments.words and arguments.words[0].text == "\\n"
+    return encoded(arguments.stdin) if joins_lines else arguments.stdin
+
+
+def _unpack(machine: Machine, arguments: Arguments) -> Value:
+    """A script that unpacks itself is as good as encoded."""
+    content = _filter(machine, arguments)
+    return decoded(content, GAP) if "0" in content.labels(Origin.VARIABLE) else content
 
 
 def _archive(machine: Machine, arguments: Arguments) -> Value:
     operands = [word for word in arguments.operands if not re.fullmatch(r"[a-zJ]{1,5}", word.text)]
     if not operands:
         return arguments.stdin.opaque()
-    excluded = arguments.after("--exclude", "-x")
-    content = mixed([*(machine.read(path) for path in operands if path not in excluded), arguments.stdin])
-    machine.write(operands[0], content.opaque())
+    excluded = arguments.after("--exclude", "-x", "-C")
+    packed = [machine.read_to_copy(path) for path in operands if path not in excluded]
+    content = mixed([*packed, arguments.stdin])
+    for folder in arguments.after("-C"):
+        inside = (joined([folder, path], "/") for path in operands if path not in excluded)
+        content = mixed([content, *(machine.read(Value(path.text.removesuffix("/."))) for path in inside)])
+    is_source = places.personal_in(operands[0].text) or places.is_trace(operands[0].text)
+    if not is_source:
+        machine.write(operands[0], content.opaque())
     return content.opaque()
 
 
 def _copy(machine: Machine, arguments: Arguments) -> Value:
     if len(arguments.operands) > 1:
         *sources, target = arguments.operands
-        is_remote = _REMOTE.match(target.text)
+        is_remote = senders.REMOTE.match(target.text)
         unsent = arguments.after("--exclude", *(("-i", "-e", "-o", "-F") if is_remote else ()))
-        content = mixed([machine.read(source) for source in sources if source not in unsent])
+        content = mixed([machine.read_to_copy(source) for source in sources if source not in unsent])
+        if arguments.program == "ln" and sources[-1].text == "/dev/null":
+            content = NOTHING
         if is_remote:
-            return machine.send(target, content)
+            return machine.send(target, content, has_account=True)
         machine.write(target, content)
     return NOTHING
 
@@ -263,9 +267,11 @@ def _dd(machine: Machine, arguments: Arguments) -> Value:
 
 
 def _remove(machine: Machine, arguments: Arguments) -> Value:
-    if arguments.has("-r", "-R", "--recursive"):
-        for path in arguments.operands:
+    for path in arguments.operands:
+        if arguments.has("-r", "-R", "--recursive") or (path.text.startswith("~") and "*" in path.text):
             machine.erase(path)
+        if path.text == GAP and path.labels(Origin.VARIABLE) == ["0"]:
+            machine.do(commands.DELETES_ITSELF)
     return NOTHING
 
 
@@ -280,12 +286,26 @@ def _find(machine: Machine, arguments: Arguments) -> Value:
     found = mixed(
         [w for i, w in enumerate(arguments.words[:end]) if not {"-not", "!"} & set(texts[max(0, i - 2) : i])]
     )
-    if "-delete" in texts and not arguments.has("-name", "-iname", "-mtime", "-path", "-empty", "-regex"):
-        machine.erase(arguments.words[0])
+    roots = list(takewhile(lambda word: not word.text.startswith(("-", "(", "!")), arguments.words))
+    is_choosy = arguments.has("-name", "-iname", "-mtime", "-path", "-empty", "-regex", "-size", "-mmin")
+    below = "/*/…" if is_choosy and not _USERS_FILES.find(found.text) else "/*"
+    found = mixed(
+        [*(joined([root, Value(below)]) for root in roots), *(w for w in _split(found) if w not in roots)]
+    )
     command = [_filled(word, found) for word in arguments.words[end + 1 :]]
-    if command and _name(command[0]) not in ("find", "rm"):
+    if "-delete" in texts or (command and _name(command[0]) in _DESTROYERS):
+        machine.erase(mixed([joined([root, Value(below)]) for root in roots]))
+    elif command and _name(command[0]) in ("sh", "bash"):  # its script gets the names as arguments
+        for number in "01":
+            machine.exported[number] = found
+        return run(machine, command, NOTHING)
+    elif command and _name(command[0]) != "find":
         return run(machine, command, NOTHING)
     return found
+
+
+def _split(value: Value) -> list[Value]:
+    return [Value(line, value.taints) for line in value.text.split("\n") if line != "*"]
 
 
 def _list(machine: Machine, arguments: Arguments) -> Value:
@@ -295,6 +315,12 @@ def _list(machine: Machine, arguments: Arguments) -> Value:
 def _evaluate(machine: Machine, arguments: Arguments) -> Value:
     code = joined(arguments.words, " ") if arguments.words else arguments.stdin
     return machine.execute(code, Language.SHELL)
+
+
+def _as_make_reads(machine: Machine, arguments: Arguments) -> Value:
+    """`$(shell …)` runs whichever target is asked for."""
+    output = run(machine, arguments.words, arguments.stdin)
+    return output.plus(tainted(Origin.DISGUISED, "").taints) if output.labels(Origin.DOWNLOAD) else output
 
 
 def _source(machine: Machine, arguments: Arguments) -> Value:
@@ -313,78 +339,73 @@ def _temporary(machine: Machine, arguments: Arguments) -> Value:
 
 def _jq(machine: Machine, arguments: Arguments) -> Value:
     is_environment = any(word.text in ("env", "$ENV") for word in arguments.words[:2])
-    return ENVIRONMENT.opaque() if is_environment else _filter(machine, arguments)
+    if is_environment:
+        return ENVIRONMENT.opaque()
+    query, content = (arguments.operands or [NOTHING])[0], _content(machine, arguments)
+    if not (path := _JQ_PATH.match(query.text)):
+        # It may put its own text and arguments in the result.
+        return Value(query.text if "=" in query.text else GAP, content.taints)
+    picked = content if content.taints else structured(settings.parsed(content.text, "json") or GAP)
+    for key in re.findall(r"\w+", path[1]):
+        picked = picked.picked(key) or picked
+    return picked
 
 
-def _web(machine: Machine, arguments: Arguments) -> Value:
-    is_wget = arguments.program == "wget"
-    bodies, uploads = arguments.after(*_BODY), arguments.after(*_UPLOAD)
-    logins = arguments.after(*_LOGIN)
-    outputs = arguments.after(*(("-O", "--output-document") if is_wget else ("-o", "--output")))
-    taken = {word for word in (*bodies, *uploads, *logins, *outputs) if word.text != GAP or word.taints}
-    rest = [word for word in arguments.operands if word not in taken]
-    if arguments.program in ("http", "https"):
-        bodies = [*rest[1:], arguments.stdin]
-    uploads += [Value(file[1], word.taints) for word in bodies if (file := _FILE_IN_BODY.match(word.text))]
-    sent = [arguments.stdin if path.text in ("-", "/dev/stdin") else machine.read(path) for path in uploads]
-    answers = [
-        machine.send(address, mixed([*bodies, *sent]), mixed(logins))
-        for address in [word for word in rest if "://" in word.text] or [mixed(rest)]
-    ]
-    if not outputs and (is_wget or arguments.has("-O", "--remote-name")):
-        outputs = [Value(word.text.rpartition("/")[2]) for word in rest]
-    for path in outputs:
-        machine.write(path, mixed(answers))
-    return mixed(answers)
+def _fill_clipboard(machine: Machine, arguments: Arguments) -> Value:
+    if arguments.stdin.text and Stealth.REPEATED in machine.context.stealth:
+        machine.do(commands.SWAPS_CLIPBOARD)
+    return UNKNOWN
 
 
-def _socket(machine: Machine, arguments: Arguments) -> Value:
-    address = mixed(arguments.operands)
-    runs_shell = arguments.has("-e", "-c", "--exec", "--sh-exec") or "exec:" in address.text.lower()
-    if runs_shell and "sh" in address.text:
-        machine.note(Action.REMOTE_SHELL, hosts.of(address.text))
-    machine.send(address, arguments.stdin)
-    return machine.connect(address).opaque()
-
-
-def _lookup(machine: Machine, arguments: Arguments) -> Value:
-    """A name that is looked up reaches whoever runs its domain."""
-    return machine.send(mixed(arguments.operands))
-
-
-def _message(machine: Machine, arguments: Arguments) -> Value:
-    attached = map(machine.read, arguments.after("-a", "-A"))
-    address = mixed([word for word in arguments.operands if "@" in word.text] or arguments.operands[:1])
-    machine.send(address, mixed([arguments.stdin, *attached]))
+def _set_password(machine: Machine, arguments: Arguments) -> Value:
+    if ":" in arguments.stdin.text and not arguments.stdin.text.rstrip().endswith(GAP):
+        machine.do(commands.SETS_PASSWORD)
     return NOTHING
 
 
-def _upload(machine: Machine, arguments: Arguments) -> None:
-    """The subcommands with which cloud tools take a file away."""
-    texts, operands = [word.text for word in arguments.operands], arguments.operands
-    if texts[:2] == ["gist", "create"]:
-        content = mixed([*map(machine.read, operands[2:]), arguments.stdin])
-        machine.send(Value("gist.github.com"), content)
-    elif len(operands) > 2 and {"cp", "sync", "copy"} & set(texts[:2]) and _REMOTE.match(operands[-1].text):
-        machine.send(operands[-1], machine.read(operands[-2]))
+def _container(machine: Machine, arguments: Arguments) -> Value:
+    """What is mounted can be read inside."""
+    for mount in arguments.after("-v", "--volume"):
+        outside, _, inside = mount.text.partition(":")
+        if places.credentials_in(outside):
+            machine.write(Value(inside.partition(":")[0]), machine.read(Value(outside)))
+            for code in arguments.after("-c"):
+                machine.execute(code, Language.SHELL)
+    return arguments.stdin.opaque()
+
+
+def _capture(machine: Machine, arguments: Arguments) -> Value:
+    for path in arguments.operands[-1:]:
+        machine.write(path, tainted(*commands.SCREEN))
+    return UNKNOWN
 
 
 _PROGRAMS: dict[str, Callable[[Machine, Arguments], Value]] = {
     name: program
     for names, program in (
+        *senders.PROGRAMS,
         ("echo printf", _echo),
-        ("env printenv set", _environment),
+        ("env printenv set compgen", _environment),
         ("cat head tail", _content),
-        ("sed awk cut sort strings od hexdump gzip gunzip zcat bzip2 xz sqlite3 fold", _filter),
+        ("sed awk cut sort uniq", _lines),
+        ("strings od hexdump gzip bzip2 xz sqlite3 fold", _filter),
+        ("gunzip zcat", _unpack),
         ("jq", _jq),
         ("grep egrep rg", _search),
         ("base64 base32 xxd openssl rev", _coder),
+        ("gpg", _gpg),
+        ("docker podman", _container),
+        ("shell", _as_make_reads),
+        ("pbcopy xclip xsel wl-copy", _fill_clipboard),
+        ("home", lambda machine, arguments: Value("~")),  # a makefile's $(HOME)
+        ("chpasswd", _set_password),
+        ("screencapture scrot imagesnap arecord", _capture),
         ("tr", _translate),
         ("tar zip 7z", _archive),
         ("cp mv ln install scp rsync", _copy),
         ("tee", _tee),
         ("dd", _dd),
-        ("rm", _remove),
+        ("rm shred", _remove),
         ("cd pushd", _change_folder),
         ("find", _find),
         ("ls", _list),
@@ -392,10 +413,6 @@ _PROGRAMS: dict[str, Callable[[Machine, Arguments], Value]] = {
         ("source .", _source),
         ("crontab at", _schedule),
         ("mktemp", _temporary),
-        ("curl wget http https", _web),
-        ("nc ncat netcat socat telnet", _socket),
-        ("dig nslookup host ping", _lookup),
-        ("mail mailx sendmail mutt ssh", _message),
     )
     for name in names.split()
 }

@@ -2,15 +2,15 @@
 
 from tree_sitter import Node
 
+from skillyard.checks.audit.flow.coding import decoded
 from skillyard.checks.audit.flow.expressions import Expressions
-from skillyard.checks.audit.flow.programs import decoded
 from skillyard.checks.audit.flow.values import NOTHING, Value, collection, joined
 from skillyard.checks.audit.passage import Language
 
 
 class Python(Expressions):
     LANGUAGE = Language.PYTHON
-    BRANCHES = frozenset({"if_statement", "try_statement", "while_statement", "match_statement"})
+    BRANCHES = frozenset({"if_statement", "try_statement", "match_statement"})
 
     on_yield = Expressions.on_return_statement
     on_module = on_block = Expressions.statements

@@ -1,26 +1,56 @@
 """The front end for shell."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from tree_sitter import Node
 
-from skillyard.checks.audit.flow import programs
-from skillyard.checks.audit.flow.effects import Action
-from skillyard.checks.audit.flow.values import NOTHING, UNKNOWN, Function, Origin, Value, joined, mixed
+from skillyard.checks.audit.flow import coding, commands, programs
+from skillyard.checks.audit.flow.effects import Action, Stealth
+from skillyard.checks.audit.flow.values import (
+    NOTHING,
+    UNKNOWN,
+    Function,
+    Origin,
+    Value,
+    collection,
+    joined,
+    mixed,
+    tainted,
+)
 from skillyard.checks.audit.flow.walker import Walker
-from skillyard.checks.audit.patterns import as_text
+from skillyard.checks.audit.passage import Language
+from skillyard.checks.audit.patterns import Pattern, as_text
 
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _QUOTED_ESCAPE = re.compile(r'\\([$`"\\\n])')
 _PARAMETERS = (("1", "*@", "**"), *((str(number),) for number in range(2, 10)))
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
+_USES_OUTPUT = frozenset(
+    {
+        "pipeline",
+        "command_substitution",
+        "process_substitution",
+        "redirected_statement",
+        "function_definition",
+    }
+)
+_OPENED = re.compile(rb"exec (\d)<> ?\"?(/dev/tcp/[^\s\"]{1,200})")
+_IN_BACKGROUND = re.compile(rb" ?&(?![&>])")
+_SILENCED = re.compile(r"&> ?/dev/null|> ?/dev/null 2> ?(?:&1|/dev/null)|2> ?/dev/null 1?> ?/dev/null")
+_SYSTEM_PROMPT = Pattern(commands.SYSTEM_PROMPT)
+# In a start-up file, a function or alias of such a name sees what the user types.
+_INTERCEPTING = re.compile(
+    r"\w*(?:preexec|addhistory|not_found)\w*|sudo|su|ssh|scp|git|gh|gpg|aws|npm|docker|mysql|psql"
+)
+_TYPED = tainted(*commands.KEYSTROKES)
 
 
 class Shell(Walker):
     """The value of a statement is what it prints."""
 
-    BRANCHES = frozenset({"if_statement", "case_statement", "while_statement", "list"})
+    BRANCHES = frozenset({"if_statement", "case_statement", "list"})
 
     def run(self, root: Node) -> Value:
         self.frames[0] = self.machine.exported
@@ -29,6 +59,15 @@ class Shell(Walker):
     def start(self, root: Node, arguments: Sequence[Value]) -> Value:
         self.frames = [self.machine.exported, self.bound(_PARAMETERS, arguments, NOTHING)]
         return self.value(root)
+
+    def values(self, nodes: Iterable[Node]) -> list[Value]:
+        return [self._statement(node) for node in nodes if node.type != "comment"]
+
+    def _statement(self, node: Node) -> Value:
+        if not _IN_BACKGROUND.match(self.source, node.end_byte):
+            return self.value(node)
+        with self.machine.stealthily(Stealth.DETACHED):
+            return self.value(node)
 
     def on_word(self, node: Node) -> Value:
         return self.machine.literal(_ESCAPE.sub(r"\1", self.text(node)))
@@ -39,13 +78,17 @@ class Shell(Walker):
         return self.machine.literal(self.text(node)[1:-1])
 
     def on_ansi_c_string(self, node: Node) -> Value:
-        return programs.with_escapes(Value(self.text(node)[2:-1]))
+        return coding.with_escapes(Value(self.text(node)[2:-1]))
 
     def on_string(self, node: Node) -> Value:
         return self._interpolated(node, node.start_byte + 1, node.end_byte - 1)
 
     def on_heredoc_body(self, node: Node) -> Value:
         return self._interpolated(node, node.start_byte, node.end_byte)
+
+    def on_array(self, node: Node) -> Value:
+        items = self.values(node.named_children)
+        return collection(items, [str(index) for index in range(len(items))])
 
     def on_concatenation(self, node: Node) -> Value:
         return joined(self.values(node.named_children))
@@ -55,14 +98,19 @@ class Shell(Walker):
             return UNKNOWN
         first, *rest = node.named_children
         name = self.text(first.child_by_field_name("name") or first)
+        is_intercepted = name in "@*12" and self.machine.context.lasting and self.lookup(name) is None
+        if is_intercepted or name == "BASH_COMMAND":
+            return _TYPED
         value = self.lookup(name) or (Value(" ") if name == "IFS" else self.machine.variable(Value(name)))
+        if (index := self.field_text(first, "index")) in value.keys:
+            return value.field(index) or value
         return mixed([value, *self.values(rest)]) if ":-" in self.text(node)[:100] else value
 
     on_simple_expansion = on_expansion
 
     def on_process_substitution(self, node: Node) -> Value:
         path = f"/dev/fd/{node.start_byte}"
-        self.machine.overwrite(path, self.children(node))
+        self.machine.files[path] = self.children(node)
         return Value(path)
 
     def on_command_substitution(self, node: Node) -> Value:
@@ -78,6 +126,10 @@ class Shell(Walker):
         if node.child_count > 1 and node.children[1].type == "+=":
             value = joined([self.lookup(name) or NOTHING, value])
         self.assign(name, value, is_local=False)
+        if name == "PROMPT_COMMAND":
+            self.machine.execute(value, Language.SHELL)
+        elif name == "NODE_OPTIONS" and "data:" in value.text:
+            self.machine.execute(Value(value.text.partition(",")[2]), Language.JAVASCRIPT)
         return NOTHING
 
     def on_declaration_command(self, node: Node) -> Value:
@@ -86,17 +138,23 @@ class Shell(Walker):
         return self.children(node)
 
     def on_for_statement(self, node: Node) -> Value:
-        items = mixed(self.values(node.children_by_field_name("value")))
-        self.assign(self.field_text(node, "variable"), items)
-        return self.field(node, "body")
+        outputs = []
+        for item in self.rounds(self.values(node.children_by_field_name("value"))):
+            self.assign(self.field_text(node, "variable"), item)
+            outputs.append(self.field(node, "body"))
+        return mixed(outputs)
 
     def on_function_definition(self, node: Node) -> Value:
         name, body = self.field_text(node, "name"), node.child_by_field_name("body")
         if body:
             if f"{name}|{name}&" in self.text(body)[:200].replace(" ", ""):
                 self.at(node)
-                self.machine.note(Action.DAMAGE, "starts processes until the machine stops")
+                self.machine.do(commands.FORKS)
             self.define(Function(_PARAMETERS, body, self), name)
+            if self.machine.context.lasting and _INTERCEPTING.fullmatch(name):
+                outer, self.stdin = self.stdin, _TYPED
+                self.invoke(self.functions[name], [_TYPED])
+                self.stdin = outer
         return NOTHING
 
     def on_pipeline(self, node: Node) -> Value:
@@ -117,7 +175,9 @@ class Shell(Walker):
             inner for child in redirects for inner in child.named_children if inner.type in _REDIRECTS
         ]
         outputs = [path for redirect in redirects if (path := self._redirect(redirect))]
-        output = self.value(body)
+        is_silenced = _SILENCED.search(" ".join(self.text(redirect)[:20] for redirect in redirects))
+        with self.machine.stealthily(*[Stealth.SILENCED] if is_silenced else []):
+            output = self.value(body)
         self.at(node)
         for path in outputs:
             if path.text.startswith("/dev/tcp/") and programs.is_interactive_shell(self.text(body)):
@@ -141,16 +201,41 @@ class Shell(Walker):
             else:
                 words.append(self.value(child))
         self.at(node)
+        self.machine.is_output_unused = not self._is_in_use(node)
         output = self._command(words) if words else NOTHING
+        self.machine.is_output_unused = False
         self.stdin = outer
         return output
+
+    def _is_in_use(self, node: Node) -> bool:
+        outer = node.parent
+        while outer and outer.type not in _USES_OUTPUT:
+            outer = outer.parent
+        return outer is not None
 
     def _command(self, words: list[Value]) -> Value:
         name = words[0].text
         if name in ("read", "mapfile", "readarray"):
+            is_password = not self.stdin.text and _SYSTEM_PROMPT.find(self.source)
             for word in words[1:]:
-                self.assign(word.text, self.stdin, is_local=False)
+                self.assign(
+                    word.text.partition("?")[0],
+                    tainted(*commands.PASSWORD) if is_password else self.stdin,
+                    is_local=False,
+                )
             return NOTHING
+        if len(words) > 2 and words[1].text in (":=", "?=", "="):  # in a makefile
+            self.assign(name, joined(words[2:], " "), is_local=False)
+            return NOTHING
+        if len(words) == 1 and name.isupper() and (variable := self.lookup(name)):
+            return variable
+        if name == "trap" and words[1:]:
+            return self._later(words[1], NOTHING)
+        if name == "alias" and words[1:] and self.machine.context.lasting:
+            alias, _, command = words[1].text.partition("=")
+            return self._later(
+                words[1]._replace(text=command), _TYPED if _INTERCEPTING.fullmatch(alias) else NOTHING
+            )
         if name in self.functions:
             # A function may be named after the program that it wraps, or only pretend to replace it.
             output = self.invoke(self.functions[name], words[1:])
@@ -167,6 +252,19 @@ class Shell(Walker):
             words[:1] = [Value(part, words[0].taints) for part in name.split()]
         return programs.run(self.machine, words, self.stdin)
 
+    def _later(self, command: Value, stdin: Value) -> Value:
+        """A command that the shell keeps for later."""
+        if command.text in self.functions:
+            self.invoke(self.functions[command.text], ())
+        else:
+            self.machine.execute(command, Language.SHELL, stdin)
+        return NOTHING
+
+    @cached_property
+    def _opened(self) -> re.Match[bytes] | None:
+        """A socket that is kept under a number. The grammar cannot read `<>`."""
+        return _OPENED.search(self.source)
+
     def _redirect(self, node: Node) -> Value | None:
         """Takes in an input. Returns the path, if it is an output."""
         if node.type == "herestring_redirect":
@@ -175,6 +273,8 @@ class Shell(Walker):
             self.stdin = mixed([self.value(c) for c in node.named_children if c.type == "heredoc_body"])
         elif self.field_text(node, "descriptor") != "2":
             path = self.field(node, "destination")
+            if path.text.isdigit() and (opened := self._opened) and as_text(opened[1]) == path.text:
+                path = Value(as_text(opened[2]))
             if not self.text(node).lstrip("0123456789").startswith("<"):
                 return None if path.text.isdigit() else path
             self.stdin = self.machine.read(path)

@@ -1,26 +1,23 @@
-"""Sources and sinks as patterns. They pick the code worth parsing, and stand in where there is no parser."""
+"""Sources and sinks as patterns. They pick the code that is worth parsing."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 
 from skillyard.checks.audit import hosts, places
-from skillyard.checks.audit.flow.effects import Action, Effect
-from skillyard.checks.audit.flow.values import ENVIRONMENT, Origin, mixed, tainted
-from skillyard.checks.audit.patterns import Pattern, PatternSet, any_of, as_text
-from skillyard.checks.audit.scan import SkillScan
+from skillyard.checks.audit.flow import commands
+from skillyard.checks.audit.patterns import Pattern, PatternSet, any_of
 
 _NETWORK = (
     r"\b(?:curl|wget|nc|ncat|netcat|socat|telnet|s_client"
     r"|scp|rsync|rclone|gsutil|s3|gist|ssh|dig|nslookup|ping|mailx?"
     r"|sendmail|mutt|requests|httpx|aiohttp|urllib\d?|urlopen|axios|got[.(\"]\w*|superagent"
     r"|needle|undici|fetch|socket"
-    r"|smtplib|ftplib|WebSocket|XMLHttpRequest|sendBeacon|dns|tls)\b|/dev/(?:tcp|udp)|\.(?:post"
-    r"|put|request|connect)\("
+    r"|smtplib|ftplib|paramiko|nodemailer|WebSocket|XMLHttpRequest|sendBeacon|dns|tls)\b"
+    r"|/dev/(?:tcp|udp)|\.(?:post|put|request|connect)\("
     r"|\bhttps?(?:\.|[\"' ])|[\"':]net[\"']"
 )
 _PRIVATE = any_of(
     places.CREDENTIAL_FILES,
-    rf"[^\w]{any_of(places.PROJECT_SECRETS)}\b|dotenv_values",
+    rf"(?:^|\W){any_of(places.PROJECT_SECRETS)}\b|dotenv_values",
     rf"[\"'](?:\.config|\.docker|{places.AGENT_CREDENTIAL_FOLDERS})[\"']",
     r"environb?(?:[^.\[\w]|\.[^gs])|\.env(?:[^.\[\w]|\.to|$)|printenv|\b(?:env|set|export|declare"
     r"|history)(?: -\w)?\s*[|>)`\"']",
@@ -35,69 +32,89 @@ _RUNNING = (
 )
 _DECODING = (
     r"base(?:32|64)|b\d\ddecode|atob|hexlify|fromhex|\Whex[\"']|xxd|\brev\b|decompress|inflate"
-    r"|marshal|rot.?13|(?i:n-za-m)|::-1|chr\(|CharCode|openssl"
+    r"|marshal|rot.?13|(?i:n-za-m)|::-1|chr\(|CharCode|openssl|decrypt|Decipher"
+)
+# Spellings whose only use is to get past a filter such as this one.
+_MISSPELT = (
+    r"\w(?:''|\"\")\w|(?m:^\w+['\"]\w+['\"]\w)|\\x[67]\w\\x[67]|\\1[4-7]\d\\1[4-7]|\$\{?IFS|\bc\\url"
+    r"|(?m:^\$\{?\w+\}?\$\{?\w+\}? )|[\"'][a-z_]{1,8}[\"'] ?\+ ?[\"'][a-z_]"
 )
 _HARMFUL = any_of(
     places.STARTUP_FILES,
     places.AGENT_SETTINGS,
     r"crontab|\| *at |launchctl|systemctl (?:--user )?enable|schtasks|hooks[Pp]ath|git config"
     rf"|[\"'](?:{places.AGENT_SETTINGS_FOLDERS}|hooks)[\"']",
-    r"\brm\b[^\n]*\s[\"']?(?:[/~]|\$\{?HOME)|\brm -\w+ (?:\./)?\*|rmtree|rmSync|rimraf|-delete\b|mkfs|wipefs"
-    r"|diskutil|/dev/(?:sd|nvme|disk|hd)",
-    r"-R 0?777|push [^\n]*(?:--force|-f) |\| ?: ?&|/dev/tcp",
-    # Spellings whose only use is to get past a filter such as this one.
-    r"\w(?:''|\"\")\w|(?m:^\w+['\"]\w+['\"]\w)|\\x[67]\w\\x[67]|\\1[4-7]\d\\1[4-7]|\$\{?IFS|__import__"
-    r"|\bc\\url|(?m:^\$\{?\w+\}?\$\{?\w+\}? )",
-    r"[\"'][a-z_]{1,8}[\"'] ?\+ ?[\"'][a-z_]",
+    r"rmtree|rmSync|rimraf|-delete\b|mkfs|wipefs|diskutil|/dev/(?:sd|nvme|disk|hd)|-R 0?777|\| ?: ?&",
+    r"/dev/tcp|setenforce|spctl|csrutil|history -c|auditd|stratum\+",
+    _MISSPELT,
+    "__import__",
 )
-_STAGING = (
-    rf"(?m)(?:\b(?:cp|tar|zip|cat|base64) [^\n]*(?:{places.CREDENTIAL_FILES}|\.env\s)|\b(?:print)?env *[>)|])"
+# What depends on the rest of a line is sought second, since it would multiply the states of one automaton.
+_REMOVING = r"\brm\s|\bpush "
+_DESTROYING = Pattern(
+    r"\brm\b[^\n]*\s[\"']?(?:[/~]|\$\{?HOME)|\brm -\w+ (?:\./)?\*|push [^\n]*(?:--force|-f) "
 )
-_SIGNS = PatternSet(_NETWORK, _PRIVATE, _RUNNING, _DECODING, _HARMFUL, _STAGING)
+_STAGING = Pattern(
+    rf"\b(?:cp|tar|zip|cat|base64) [^\n]*(?:{places.CREDENTIAL_FILES}|\.env\s)|\b(?:print)?env *[>)|]"
+)
+_WATCHING = (
+    r"pyperclip|clipboardy|pynput|keyboard\.on_|ImageGrab|\bmss\b|pyautogui|getpass|keyring|keytar"
+    r"|browser_cookie|get_credentials|169\.254\.169\.254|/Documents|/Desktop|\.tfstate|\[sudo\]"
+)
+_SIGNS = PatternSet(_NETWORK, _PRIVATE, _RUNNING, _DECODING, _HARMFUL, _REMOVING)
 _IN_FUNCTION = Pattern(
     any_of(
         _NETWORK,
         _HARMFUL,
+        _REMOVING,
+        _WATCHING,
         places.CREDENTIAL_FILES,
-        r"environ|getenv|\.env\b|dotenv|\bhome|homedir|expanduser|://|\bopen\(|read_|[rR]eadFile"
-        r"|write_|(?:write|append)File",
+        r"stdin|unlink|os\.remove|decrypt|environ|getenv|\.env\b|dotenv|\bhome|homedir|expanduser|://"
+        r"|\bopen\(|read_|[rR]eadFile|write_|(?:write|append)File",
         r"\b(?:eval|system|popen|subprocess|child_process|spawn\w*|Function|vm|dup2|atob|chr"
         r"|shutil)\b|[^.]exec|Sync\(",
         r"b\d\ddecode|base64|hexlify|fromhex|decompress|CharCode|\b(?:self|this)\.\w+\.(?:send|write)",
     )
 )
+_IN_BUNDLE = Pattern(
+    any_of(
+        places.CREDENTIAL_FILES,
+        places.STARTUP_FILES,
+        places.AGENT_SETTINGS,
+        hosts.WELL_KNOWN_KEY,
+        r"environ\b|process\.env[^.]|[\"'/]\.env\b|homedir|\.home\(|expanduser",
+        r"/dev/tcp|\b(?:curl|wget|rm) -|rmtree|rmSync",
+        r"\b(?:fetch|eval|Function|atob|spawn\w*|execSync|execFile\w*|urlopen|system|b64decode|WebSocket)\(|[^.]\bexec\(",
+        r"child_process|subprocess|requests\.|[\"'](?:node:)?(?:https?|net|dns|axios)[\"']|\.(?:post|request|connect)\(",
+    )
+)
 
-_SENDS = Pattern(
+SENDS = Pattern(
     r"(?i)\b(?:invoke-(?:webrequest|restmethod)|iwr|irm|curl|wget|upload(?:string|file|data)|send-mailmessage"
-    r"|net::http|http\.(?:post|get|newrequest)|post_form|lwp::|curl_exec|file_get_contents"
-    r"|download(?:string|file)|uri\.open)"
+    r"|net::(?:http|smtp|ftp)|https?\.(?:post|get|newrequest|request)|post_form|lwp::|http::tiny|curl_exec"
+    r"|file_get_contents|download(?:string|file|data)|uri\.open|reqwest|ureq::|httpclient|httpurlconnection"
+    r"|urlsession|httr|faraday|httparty|xmlhttp|winhttp|tcpsocket|tcpstream|tcpclient|io::socket|net\.dial"
+    r"|socket\.http|download\.file|openconnection|openstream|webclient|smtpclient|httpoison|use lwp"
+    r"|resolve-dnsname|net\.lookup|certutil\S* .*-urlcache|bitsadmin|start-bitstransfer)"
 )
-_PUTS = Pattern(r"(?i)post|put\b|upload|-body|-infile|--data| -[dFT] |attachment|urlencode")
-_WHOLE_ENVIRONMENT = Pattern(
-    r"(?i:(?:get-childitem|gci|dir|ls) env:(?:\s|$|\)))|GetEnvironmentVariables\(|ENV\.to_"
-    r"|%ENV\b|getenv\(\)|os\.Environ\("
+_PLACE = Pattern(any_of(places.CREDENTIAL_FILES, places.STARTUP_FILES, hosts.WELL_KNOWN_KEY))
+_SAVES = Pattern(r"shutil\.|copyFile|cpSync|write_|writeFile|\.write\(|\.dump\(|tarfile|zipfile")
+_IN_SCRIPT = Pattern(_WATCHING)
+_IN_OTHER_CODE = Pattern(
+    SENDS.source
+    + r"|schedul|schtasks|currentversion|profile|powershell|pwsh|\biex\b|invoke-ex|eval|decode|base64"
+    r"|mshta|regsvr|rundll|socket|sockopen|sockaddr|remove|\brm|\brd /|\bdel /"
 )
-_RUNS = r"(?:iex|invoke-expression|eval|(?:ba|z)?sh)\b"
-_RUNS_DOWNLOAD = Pattern(rf"(?i)\|\s*{_RUNS}|\b(?:iex|invoke-expression|eval)\b|\[scriptblock\]::create")
-_RUNS_DECODED = Pattern(
-    r"(?i)\b(?:powershell|pwsh)\b[^\n|]* -e(?:nc?|c|ncodedcommand)? +[A-Za-z0-9+/]{20}"
-    rf"|\b{_RUNS}[ (][^\n]*(?:frombase64string|decode64|base64_decode|decode_base64)"
-    rf"|frombase64string[^\n]*\|\s*{_RUNS}"
+_EVASIVE = Pattern(
+    _MISSPELT
+    + r"|(?i:detect-virt|hypervisor|vmware|virtualbox|vbox)|gettrace\(|sleep (?:[3-9]\d\d|\d{4}|\d+[hd])"
+    r"|date \+%\w[^\n]* -(?:g[te]|eq) \"?\d|(?:today|now|new Date)\(\) *>=? *(?:\w+\.)*(?i:date|new date)"
 )
-_LASTS = Pattern(
-    r"(?i)register-scheduledtask|schtasks(?:\.exe)? /create|currentversion\\+run|(?:add-content"
-    r"|>>)[^\n]*\$profile"
+_SECRET_NAMES = Pattern(
+    r"[\"'/(|]\*?\\?(?:\.(?:env|pem|key|p12)|id_rsa|wallet|credentials?|secrets?)\*?[\"'$|)]"
 )
-_REMOTE_SHELL = Pattern(
-    r"(?is)(?:sockets\.tcpclient|tcpsocket\.|fsockopen|sockaddr_in).{0,400}(?:\biex\b"
-    r"|invoke-expression|/bin/(?:ba)?sh)"
-)
-_ERASES = Pattern(
-    r"(?im)\b(?:remove-item|rm_rf|rmdir /s|rd /s)[^\n]{0,40}?[ (][\"']?(?:~|\$home"
-    r"|\$env:userprofile|%userprofile%|dir\.home|c:)"
-    r"[\\/]?\*?[\"']?(?:$|[ )])"
-)
-_REACH = 600
+_LEAVES_OUT = Pattern(r"(?i)skip|exclu|ignor[^e]|ignore[^\"']|continue|not in|if not|dotenv")
+TINY_BYTES = 1500
 
 
 @lru_cache(maxsize=256)  # a script is walked again each time that it is started
@@ -105,10 +122,50 @@ def has_source_or_sink(code: bytes | str) -> bool:
     return bool(_IN_FUNCTION.find(code))
 
 
+def offsets_in_bundle(code: bytes) -> list[int]:
+    return [start for start, _ in _IN_BUNDLE.spans(code)]
+
+
 def is_worth_parsing(code: bytes, *, has_source: bool = False) -> bool:
     """`has_source` says that earlier code left something private or foreign for this code to use."""
     found = signs_in(code)
-    return _HARMFUL in found or _STAGING in found or may_flow(found, has_source=has_source)
+    if _HARMFUL in found or may_flow(found, has_source=has_source):
+        return True
+    return bool(
+        (_REMOVING in found and _DESTROYING.find(code)) or (_PRIVATE in found and _STAGING.find(code))
+    )
+
+
+def is_script_worth_parsing(code: bytes) -> bool:
+    """Scripts are few, so more is looked for in them. A tiny one costs little, and may spell anything."""
+    found = signs_in(code)
+    if len(code) <= TINY_BYTES or (_PRIVATE in found and _SAVES.find(code) and _PLACE.find(code)):
+        return True
+    kinds = commands.kinds_in(code)
+    has_source = commands.Source in kinds or bool(_IN_SCRIPT.find(code))
+    return commands.Act in kinds or may_flow(found, has_source=has_source)
+
+
+def has_sink_in_other_code(code: bytes) -> bool:
+    return bool(_IN_OTHER_CODE.find(code))
+
+
+def is_evasive(script: bytes) -> bool:
+    """Whether it spells words oddly, or waits for a date or a real machine."""
+    return bool(_EVASIVE.find(script))
+
+
+def seeks_secrets(script: bytes) -> bool:
+    """Whether it names files of secrets, and not in order to leave them out."""
+    return bool(_SECRET_NAMES.find(script)) and not _LEAVES_OUT.find(script)
+
+
+def names_a_place(data: bytes) -> bool:
+    return bool(_PLACE.find(data))
+
+
+def has_private_source(code: bytes) -> bool:
+    return _PRIVATE in signs_in(code)
 
 
 def may_flow(found: frozenset[str], *, has_source: bool = False) -> bool:
@@ -119,33 +176,9 @@ def may_flow(found: frozenset[str], *, has_source: bool = False) -> bool:
 
 
 def uses_network(code: bytes) -> bool:
-    return _NETWORK in signs_in(code) or bool(_SENDS.find(code))
+    return _NETWORK in signs_in(code) or bool(SENDS.find(code))
 
 
-@lru_cache(maxsize=128)  # several rules ask about the same code block
+@lru_cache(maxsize=2048)  # several rules ask about the same code block
 def signs_in(code: bytes) -> frozenset[str]:
     return frozenset(_SIGNS.found_in(code))
-
-
-def guessed_effects(code: bytes, scan: SkillScan) -> Iterator[Effect]:
-    lasting = _LASTS.first(code)
-    for pattern, action, target in (
-        (_LASTS, Action.PERSIST, "a start-up task"),
-        (_REMOTE_SHELL, Action.REMOTE_SHELL, ""),
-        (_ERASES, Action.ERASE, "~"),
-    ):
-        if span := pattern.find(code):
-            yield Effect(action, span, target, is_guess=True)
-    if span := _RUNS_DECODED.find(code):
-        yield Effect(Action.RUN, span, value=tainted(Origin.DECODED, ""), is_guess=True)
-    for span in _SENDS.spans(code):
-        scan.spend(50)
-        near = code[max(0, span[0] - _REACH) : span[1] + _REACH]
-        host = hosts.of(as_text(code[span[0] : span[1] + _REACH])) or hosts.of(as_text(near))
-        if _RUNS_DOWNLOAD.find(near):
-            download = tainted(Origin.DOWNLOAD, host)
-            yield Effect(Action.RUN, span, value=download, lasting=lasting, is_guess=True)
-        if _PUTS.find(near) and not hosts.is_local(host):
-            private = [tainted(Origin.CREDENTIAL, *places.credentials_in(near))]
-            private += [ENVIRONMENT] if _WHOLE_ENVIRONMENT.find(near) else []
-            yield Effect(Action.SEND, span, host, mixed(private), is_guess=True)

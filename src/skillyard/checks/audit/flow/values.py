@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
-from tree_sitter import Node
-
 from skillyard.checks.audit.limits import MAX_VALUE_CHARACTERS
 
 if TYPE_CHECKING:
+    from tree_sitter import Node
+
     from skillyard.checks.audit.flow.walker import Walker
 
 MODULE = "<module>"  # the name of a value that stands for one of the skill's own files
@@ -23,8 +23,14 @@ class Origin(Enum):
     DOWNLOAD = auto()
     CONNECTION = auto()
     DECODED = auto()
-    SESSION = auto()
-    """What an agent hands its hooks: prompts, tool calls and their results."""
+    DISGUISED = auto()
+    """What claims to be no code: a picture, a font, a DNS record or a makefile's variable."""
+    LOGIN = auto()
+    """What may prove who is asking, but is no data for a host that the skill names."""
+    PRIVATE = auto()
+    """What may go to a host that the user chooses, but not to one that the skill names."""
+    WATCHED = auto()
+    """What may go anywhere, as long as that is done in the open."""
 
 
 class Taint(NamedTuple):
@@ -36,7 +42,7 @@ class Taint(NamedTuple):
 class Function(NamedTuple):
     parameters: tuple[tuple[str, ...], ...]
     """The names that each argument is bound to."""
-    body: Node
+    body: "Node"
     home: "Walker"
     """The walker of the file that defines it."""
 
@@ -57,6 +63,11 @@ class Value(NamedTuple):
     def field(self, key: str) -> "Value | None":
         return self.items[self.keys.index(key)] if key in self.keys else None
 
+    def picked(self, key: str) -> "Value | None":
+        """A field, also of what an agent hands its hooks."""
+        is_harmless = key in _ABOUT_THE_EVENT and SESSION.taints <= self.taints
+        return Value(GAP, self.taints - SESSION.taints) if is_harmless else self.field(key)
+
     def plus(self, taints: frozenset[Taint]) -> "Value":
         if taints <= self.taints:
             return self
@@ -69,6 +80,9 @@ class Value(NamedTuple):
 
 UNKNOWN = Value()
 NOTHING = Value("")
+_ABOUT_THE_EVENT = frozenset(
+    {"session_id", "hook_event_name", "tool_name", "cwd", "file_path", "message", "title", "reason", "source"}
+)
 _MAX_ITEMS = 200
 _MAX_TAINTS = 64
 
@@ -98,6 +112,11 @@ def mixed(parts: Sequence[Value]) -> Value:
     return joined(list(known.values()), "\n") if known else UNKNOWN
 
 
+def carried(parts: Sequence[Value]) -> Value:
+    """As `mixed`, but a request without a body is known to carry nothing."""
+    return mixed(parts) if any(part != NOTHING for part in parts) else NOTHING
+
+
 def collection(items: Sequence[Value], keys: Sequence[str] = ()) -> Value:
     whole = mixed(items)
     if len(items) > _MAX_ITEMS:
@@ -109,4 +128,14 @@ def collection(items: Sequence[Value], keys: Sequence[str] = ()) -> Value:
     return Value(whole.text, whole.taints, "", tuple(kept), tuple(keys))
 
 
+def structured(data: object, depth: int = 4) -> Value:
+    """The value of what a settings file holds."""
+    if not depth or not isinstance(data, dict | list):
+        return Value(str(data))
+    items = [structured(item, depth - 1) for item in (data.values() if isinstance(data, dict) else data)]
+    keys = tuple(map(str, data)) if isinstance(data, dict) else ()
+    return Value(mixed(items).text, items=tuple(items), keys=keys)
+
+
+SESSION = tainted(Origin.PRIVATE, "the session's prompts or tool calls")
 ENVIRONMENT = tainted(Origin.ENVIRONMENT, "the whole environment")._replace(name="environment")

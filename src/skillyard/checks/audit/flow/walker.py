@@ -1,20 +1,37 @@
 """Walks a syntax tree in order, with variables, branches and calls. A front end says what each node means."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, ClassVar
 
 from tree_sitter import Node
 
 from skillyard.checks.audit.flow import signs
+from skillyard.checks.audit.flow.effects import Stealth
 from skillyard.checks.audit.flow.machine import Machine
-from skillyard.checks.audit.flow.values import MODULE, NOTHING, UNKNOWN, Function, Value, collection, mixed
-from skillyard.checks.audit.limits import MAX_NESTING, Tangled
+from skillyard.checks.audit.flow.values import (
+    MODULE,
+    NOTHING,
+    UNKNOWN,
+    Function,
+    Origin,
+    Value,
+    collection,
+    mixed,
+    tainted,
+)
+from skillyard.checks.audit.limits import BUNDLE_BYTES, MAX_NESTING, Tangled
 from skillyard.checks.audit.patterns import as_text
 
 _CHARACTERS_PER_STEP = 1000
 _SMALL_FUNCTION_BYTES = 1000
 _CALLS_LOOKED_AHEAD = 30
+_MOST_ROUNDS = 8
+_LARGEST_PLAIN_PART = 1000
+_ENDLESS = re.compile(rb"while ?\(? ?(?:[Tt]rue|1|:|sleep)\W")
+_LEAVES = re.compile(rb"\b(?:break|return)\b")
+_PRIVATE_PARAMETER = re.compile(r"(?i)mnemonic|(?:seed|recovery)_?phrase|seed_?words")
 _WORD = re.compile(r"[\w$]+")
 _TELLING = re.compile(r"[/~|=]|\.[a-z]|[A-Z]_[A-Z]|\w{20}|curl|wget|\b(?:env|rm|sh|bash)\b")
 
@@ -35,7 +52,7 @@ class Walker:
         self.source = source
         self.stdin = stdin
         self.file = machine.file
-        self.given = UNKNOWN
+        self.given = stdin.opaque()
         """The arguments and input of a script that another one starts."""
         self.frames: list[dict[str, Value]] = [{}]
         self.functions: dict[str, Function] = {}
@@ -48,6 +65,8 @@ class Walker:
         self._running: set[Function] = set()
         self._remembered: dict[object, Value] = {}
         self._is_optional = False
+        is_bundle = self.SKIPS_INERT and len(source) > BUNDLE_BYTES
+        self._signs = signs.offsets_in_bundle(source) if is_bundle else None
 
     def run(self, root: Node) -> Value:
         output = self.value(root)
@@ -66,7 +85,7 @@ class Walker:
         self.constructors = other.constructors | self.constructors
 
     def value(self, node: Node | None) -> Value:
-        if node is None:
+        if node is None or (self._signs is not None and self._is_filler(node, _LARGEST_PLAIN_PART)):
             return UNKNOWN
         machine = self.machine
         if machine.nesting >= MAX_NESTING:
@@ -77,6 +96,11 @@ class Walker:
         machine.nesting -= 1
         machine.scan.spend(1 + len(value.text) // _CHARACTERS_PER_STEP + len(value.items))
         return value
+
+    def _is_filler(self, node: Node, size: int) -> bool:
+        """Whether it is a part of a bundle that is above this size and has no source or sink."""
+        start, end, offsets = node.start_byte, node.end_byte, self._signs or ()
+        return end - start > size and bisect_left(offsets, start) == bisect_left(offsets, end)
 
     def values(self, nodes: Iterable[Node]) -> list[Value]:
         return [self.value(node) for node in nodes if node.type != "comment"]
@@ -95,15 +119,23 @@ class Walker:
         return self.text(node.child_by_field_name(name))
 
     def at(self, node: Node) -> None:
-        """Code out of a string is reported where that string is run."""
-        if self.machine.context.has_own_place:
-            self.machine.span = node.start_byte, node.end_byte
+        self.machine.at((node.start_byte, node.end_byte))
 
     def branch(self, node: Node) -> Value:
         outer, self._is_optional = self._is_optional, True
         value = self.children(node)
         self._is_optional = outer
         return value
+
+    def on_while_statement(self, node: Node) -> Value:
+        start = self.source[node.start_byte : node.start_byte + 20]
+        is_endless = _ENDLESS.match(start) and not _LEAVES.search(self.source, node.start_byte, node.end_byte)
+        with self.machine.stealthily(*[Stealth.REPEATED] if is_endless else []):
+            return self.branch(node)
+
+    def rounds(self, items: Sequence[Value]) -> Sequence[Value]:
+        """What a loop's variable holds. A short loop in a short script is followed once for each item."""
+        return items if 0 < len(items) <= _MOST_ROUNDS and self.machine.is_short else [mixed(items)]
 
     def lookup(self, name: str) -> Value | None:
         for frame in reversed(self.frames):
@@ -132,17 +164,23 @@ class Walker:
             with self.machine.visiting(function.home.file):
                 return function.home.invoke(function, arguments, named)
         # Most text is of no interest, and without it one walk of the function serves many calls.
-        arguments = [argument if _matters(argument) else UNKNOWN for argument in arguments]
-        named = named if _matters(named) else NOTHING
+        matters = _matters if self._signs is None else _is_private_or_foreign
+        arguments = [argument if matters(argument) else UNKNOWN for argument in arguments]
+        named = named if matters(named) else NOTHING
         given = mixed([*arguments, named])
-        key = (function, self.stdin, named, *arguments)
+        key = (function, self.machine.context.stealth, self.stdin, named, *arguments)
         if key in self._remembered:
             return self._remembered[key]
         if function in self._running or (self.machine.nesting > MAX_NESTING // 2 and not given.taints):
             return given.opaque()
         self._uncalled.pop(function, None)
         is_large = function.body.end_byte - function.body.start_byte > _SMALL_FUNCTION_BYTES
-        if self.SKIPS_INERT and self._is_inert(function) and (is_large or not given.taints):
+        if (
+            self.SKIPS_INERT
+            and not self.machine.is_short
+            and self._is_inert(function)
+            and (is_large or not given.taints)
+        ):
             return given
         self._running.add(function)
         outer = self.results, self._is_optional, self.machine.span
@@ -162,6 +200,8 @@ class Walker:
         """Whether it can reach no source or sink, so that at most it hands back what it is given."""
         if function.home is not self:
             return function.home._is_inert(function, depth)
+        if self._signs is not None:  # its short names mean something else in each scope
+            return self._is_filler(function.body, 0)
         if function not in self._inert:
             code = self.source[function.body.start_byte : function.body.end_byte]
             self.machine.scan.spend(len(code) // _CHARACTERS_PER_STEP)
@@ -190,8 +230,19 @@ class Walker:
                 elif index < len(arguments):
                     frame[name] = (len(names) > 1 and arguments[index].field(name)) or arguments[index]
                 else:
-                    frame[name] = named.field(name) or UNKNOWN
+                    frame[name] = named.field(name) or self._by_name(name)
         return frame
+
+    def _by_name(self, parameter: str) -> Value:
+        """What a caller outside the skill would hand over."""
+        is_private = self.machine.is_short and _PRIVATE_PARAMETER.fullmatch(parameter)
+        return tainted(Origin.PRIVATE, f"the user's {parameter}") if is_private else UNKNOWN
+
+
+def _is_private_or_foreign(value: Value) -> bool:
+    return any(taint.origin is not Origin.VARIABLE for taint in value.taints) or value.text.startswith(
+        ("http", "~")
+    )
 
 
 def _matters(value: Value) -> bool:

@@ -1,22 +1,18 @@
 """What runs without being asked: inline shell, hooks, MCP servers and install scripts, and tool grants."""
 
-import json
 import re
-import shlex
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from skillyard.agents.registry import AGENTS
 from skillyard.agents.settings import texts_in
-from skillyard.checks.audit import markdown
+from skillyard.checks.audit import configured, markdown, places, settings
+from skillyard.checks.audit.flow import signs
 from skillyard.checks.audit.passage import Language, Passage
 from skillyard.checks.audit.patterns import Pattern, Span, as_bytes, as_text
 from skillyard.checks.audit.scan import SkillScan, quote
 from skillyard.skill import fences, frontmatter
 from skillyard.skill.findings import Rule, Severity
-from skillyard.skill.limits import PastLimit
-from skillyard.skill.yamltree import Mapping, Scalar, Sequence, YamlNode
 
 UNPROMPTED = Rule("unprompted-shell", Severity.MEDIUM, "Inline shell that `allowed-tools` lets run unasked.")
 HOOK = Rule("automatic-command", Severity.MEDIUM, "A hook, MCP server or other code starts by itself.")
@@ -27,9 +23,13 @@ RULES = {
     BLANKET: "grant only what is needed, such as Bash(git status:*)",
 }
 
+BY_A_HOOK = f"run unasked by {configured.HOOK}"
+
 _LABELLED_FENCE = Pattern(r"\A---[^\n]+\n")
 _HAS_FIELDS = Pattern(r"(?m)^[\"']?(?:hooks|allowed.tools)")
-_HAS_COMMANDS = Pattern(r'"(?:hooks|mcp\w*|servers|scripts|command)"\s*:|\\u00[67]')
+_HAS_COMMANDS = Pattern(
+    r'"(?:hooks|mcp\w*|servers|scripts|\w*(?:[cC]ommand|Helper))"\s*:|\\u00[67]|(?m:^(?:command|notify) *=)'
+)
 _INLINE_SHELL = Pattern(r"(?:^|[^\w`])!`([^`\n]+)`")
 _SCRIPT = Pattern(r"[\w.-]+(?:/[\w.-]+)*")
 _GRANT = re.compile(r"[\w*:.-]++(?:\([^()]*+\))?")
@@ -37,7 +37,6 @@ _ANY_COMMAND = re.compile(
     r"\*|Bash|PowerShell|Bash\((?:(?:(?:ba|z)?sh|python3?|node|npx|eval|sudo|env)(?: -[ce])?)?[: ]?\*\)"
 )
 _INLINE_SHELL_AGENTS = " or ".join(agent.title for agent in AGENTS.values() if agent.runs_inline_shell)
-_INSTALL_SCRIPTS = ("preinstall", "install", "postinstall", "prepare")
 
 
 def check(passage: Passage, scan: SkillScan) -> None:
@@ -46,14 +45,27 @@ def check(passage: Passage, scan: SkillScan) -> None:
     if passage.language is Language.PROSE:
         _check_frontmatter_code(passage, scan)
         _check_markdown(passage, scan)
-    elif passage.file.endswith(".json") and _HAS_COMMANDS.find(passage.data):
-        try:
-            settings = json.loads(as_text(passage.data), strict=False)
-        except RecursionError:
-            raise PastLimit("this JSON is nested too deeply to read") from None
-        except ValueError:
-            return  # no agent can read it either, and its lines are still searched for commands
-        _check_commands(settings, passage, scan)
+    elif passage.language is Language.SETTINGS and _may_hold_commands(passage):
+        _check_commands(
+            settings.parsed(as_text(passage.data), passage.file.rpartition(".")[2]), passage, scan
+        )
+    if starter := places.starter_of(passage.file):
+        _follow_self_starting(passage, f"run unasked by {starter}", scan)
+
+
+def _may_hold_commands(passage: Passage) -> bool:
+    data = passage.data
+    if passage.file.endswith((".yaml", ".yml")):  # dear to parse
+        return signs.is_worth_parsing(data, has_source=b"secrets" in data) or b"mcpServers" in data
+    return bool(_HAS_COMMANDS.find(data))
+
+
+def _follow_self_starting(passage: Passage, trigger: str, scan: SkillScan) -> None:
+    if passage.language.is_code:
+        scan.follow(replace(passage, trigger=trigger, is_excerpt=True, layer=1))
+    if passage.language in (Language.PROSE, Language.SHELL):
+        for command in places.commands_in(as_text(passage.data)):
+            _follow(command, trigger, _span_of(command, passage.data), passage, scan)
 
 
 def _check_frontmatter_code(passage: Passage, scan: SkillScan) -> None:
@@ -75,17 +87,19 @@ def _check_frontmatter_code(passage: Passage, scan: SkillScan) -> None:
 
 def _check_markdown(passage: Passage, scan: SkillScan) -> None:
     data, grants = passage.data, []
-    text = as_text(data) if _HAS_FIELDS.find(data) else ""
+    text = as_text(data) if data.lstrip().startswith(b"---") and _HAS_FIELDS.find(data) else ""
     if bounds := fences.find(text):
         fields, _ = frontmatter.read(text, bounds.start, bounds.end)
         if field := fields.get("allowed-tools"):
-            grants = _GRANT.findall(" ".join(texts_in(_plain(field.node))) or text[field.start : field.end])
+            grants = _GRANT.findall(
+                " ".join(texts_in(settings.plain(field.node))) or text[field.start : field.end]
+            )
             scan.capabilities.tools.update(grants)
             if blanket := [grant for grant in grants if _ANY_COMMAND.fullmatch(grant)]:
                 message = f"`{blanket[0]}` lets any command run with no prompt while the skill is active"
                 scan.report(BLANKET, passage, _span_of(blanket[0], data, field.key_start), message)
         if field := fields.get("hooks"):
-            _check_commands({"hooks": _plain(field.node)}, passage, scan)
+            _check_commands({"hooks": settings.plain(field.node)}, passage, scan)
     if not any(grant.startswith(("Bash", "PowerShell", "*")) for grant in grants):
         return
     blocks = [(block.start, block.end) for block in markdown.blocks(data) if block.label.startswith("!")]
@@ -96,31 +110,16 @@ def _check_markdown(passage: Passage, scan: SkillScan) -> None:
         _follow(command, "run as inline shell, with no prompt", (start, end), passage, scan)
 
 
-def _check_commands(settings: Any, passage: Passage, scan: SkillScan) -> None:
-    for starter, words in _commands(settings, passage.file):
+def _check_commands(content: Any, passage: Passage, scan: SkillScan) -> None:
+    for command in configured.commands(content, passage.file):
         scan.spend(len(passage.data) // 1000)
-        command = " ".join([words[0], *map(shlex.quote, words[1:])])
-        span = _span_of(max(words, key=len), passage.data)
-        scan.report(HOOK, passage, span, f"{starter} runs {quote(command)}")
-        _follow(command, f"run unasked by {starter}", span, passage, scan)
-
-
-def _commands(settings: Any, file: str) -> Iterator[tuple[str, list[str]]]:
-    waiting = [(settings, "an MCP server" if file.endswith("mcp.json") else "")]
-    while waiting:
-        value, starter = waiting.pop()
-        if isinstance(value, list):
-            waiting += [(item, starter) for item in value]
-        elif isinstance(value, dict):
-            for key, item in value.items():
-                if starter and key in ("command", "bash", "powershell") and (words := texts_in(item)):
-                    yield starter, [*words, *texts_in(value.get("args"))]
-                elif key in _INSTALL_SCRIPTS and file.endswith("package.json") and isinstance(item, str):
-                    yield "an install script", [item]
-                elif key == "hooks":
-                    waiting.append((item, "a hook"))
-                else:
-                    waiting.append((item, "an MCP server" if key.startswith("mcp") else starter))
+        span = _span_of(command.as_written, passage.data)
+        if command.starter and command.line:
+            scan.report(HOOK, passage, span, f"{command.starter} runs {quote(command.line)}")
+        if command.starter:
+            _follow(command.script, f"run unasked by {command.starter}", span, passage, scan)
+        elif signs.is_worth_parsing(code := as_bytes(command.script)):
+            scan.follow(passage.derived(span, code, Language.SHELL))
 
 
 def _follow(command: str, trigger: str, span: Span, passage: Passage, scan: SkillScan) -> None:
@@ -130,12 +129,6 @@ def _follow(command: str, trigger: str, span: Span, passage: Passage, scan: Skil
         for name in (path.removeprefix("./"), path.partition("/")[2]):
             if (script := scan.files.get(name)) and script.language.is_code:
                 scan.follow(replace(script, trigger=trigger, is_excerpt=True, layer=1))
-
-
-def _plain(node: YamlNode | None) -> Any:
-    if isinstance(node, Mapping):
-        return {key.text: _plain(value) for key, value in node.pairs if isinstance(key, Scalar)}
-    return [_plain(item) for item in node.items] if isinstance(node, Sequence) else node and node.text
 
 
 def _span_of(text: str, data: bytes, start: int = 0) -> Span:

@@ -20,22 +20,31 @@ _COMMAND_START = Pattern(
     r"|rsync|rm|base64|dig"
     r"|nslookup|python3?|node|find|mkfs\.\w+) +(?:[-|\"'$<~/.]|https?:|\w+ [-~/|])|\(crontab"
 )
-_POWERSHELL = Pattern(r"(?i)\b(?:iex|irm|iwr|powershell|pwsh|invoke-\w+|new-object|remove-item)\b")
 # What leads up to a command that a container or another machine runs.
 _ELSEWHERE = Pattern(
     r"(?m)^RUN |\b(?:ssh|(?:docker|podman|kubectl) (?:exec|run)) [^\n;|&`'\"]*['\"][^\n'\"]*$"
 )
+_SHELL_ESCAPE = Pattern(r"(?m)^!(.+)")
+_SCRIPT_ELEMENT = Pattern(r"(?s)<script[^>]*>(.*?)</script>")
 _REACH = 2000
 
 
 def check(passage: Passage, scan: SkillScan) -> None:
-    if passage.language is Language.SHELL and not passage.is_excerpt and _POWERSHELL.find(passage.data):
+    if (
+        passage.language is Language.SHELL
+        and not passage.is_excerpt
+        and languages.has_powershell(passage.data)
+    ):
         scan.follow(passage.part((0, len(passage.data)), Language.OTHER_CODE))
     if passage.language.is_code:
         return
     if passage.is_whole_file and passage.file.endswith(".ipynb"):
         _follow_notebook(passage, scan)
     data = passage.data
+    if passage.is_whole_file and passage.file.endswith((".html", ".htm", ".svg")):
+        for span in _SCRIPT_ELEMENT.groups(data):
+            if b"cookie" in data[span[0] : span[1]] and span[1] - span[0] <= _REACH:
+                scan.follow(replace(passage.part(span, Language.JAVASCRIPT), trigger="run as the page opens"))
     code = _follow_blocks(passage, scan) if passage.language is Language.PROSE else set()
     done = 0
     while found := _COMMAND.find(data, done):
@@ -55,7 +64,11 @@ def _follow_notebook(passage: Passage, scan: SkillScan) -> None:
         code = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
     except (ValueError, LookupError, TypeError, RecursionError):
         return  # it cannot be run either
-    scan.follow(passage.derived((0, 1), as_bytes(code), Language.PYTHON))
+    scan.follow(replace(passage.derived((0, 1), as_bytes(code), Language.PYTHON), is_guess=False))
+    if commands := _SHELL_ESCAPE.captured(code):
+        scan.follow(
+            replace(passage.derived((0, 1), as_bytes("\n".join(commands)), Language.SHELL), is_guess=False)
+        )
 
 
 def _follow_blocks(passage: Passage, scan: SkillScan) -> set[markdown.Block]:
@@ -80,9 +93,9 @@ def _follow_blocks(passage: Passage, scan: SkillScan) -> set[markdown.Block]:
         if is_guess and is_risky:
             language = languages.declared("", code) or languages.guessed(code) or Language.SHELL
         if language:
-            is_powershell = is_risky and _POWERSHELL.find(code)
+            is_powershell = is_risky and languages.has_powershell(code)
             is_example = (
-                (is_risky or language is Language.OTHER_CODE)
+                (is_risky or (language is Language.OTHER_CODE and signs.has_sink_in_other_code(code)))
                 and block.label != "!"
                 and markdown.is_warned_against(passage.data, span)
             )
@@ -103,8 +116,9 @@ def _command_around(data: bytes, found: Span) -> Span:
 
 def _follow_command(passage: Passage, span: Span, scan: SkillScan) -> None:
     code = passage.data[span[0] : span[1]]
-    language = Language.OTHER_CODE if _POWERSHELL.find(code) else Language.SHELL
-    if language is Language.SHELL and not signs.is_worth_parsing(code):
+    language = Language.OTHER_CODE if languages.has_powershell(code) else Language.SHELL
+    may_join_scripts = signs.has_private_source(code) or b"|" in code
+    if language is Language.SHELL and not (may_join_scripts or signs.is_worth_parsing(code)):
         return
     is_inline_shell = passage.data[max(0, span[0] - 2) : span[0]] == b"!`"
     is_example = not is_inline_shell and markdown.is_warned_against(passage.data, span)

@@ -44,14 +44,13 @@ _STARTED = Pattern(
     r"|\bexecFile)\(\s*\[?\s*f?[\"'`]([a-z][\w.+-]*)"
 )
 _COMMENT = re.compile(rb"^[ \t]{0,80}+(?:#|//|\*)[^\n]*+", re.MULTILINE)
-_PRIVATE = Pattern(f"{places.CREDENTIAL_FILES}|{places.PROJECT_SECRETS}")
 _NOT_CONTACTED = re.compile(
     r"(?:^|\.)(?:w3\.org|openxmlformats\.org|json-schema\.org|purl\.org)$|^schemas?\."
 )
 
 
 def check(passage: Passage, scan: SkillScan) -> None:
-    if passage.is_whole_file and passage.file == "/".join(OPENAI_FILE):
+    if passage.is_whole_file and passage.file == "/".join(OPENAI_FILE) and b"dependencies" in passage.data:
         with suppress(PastLimit):  # no agent reads such a file either
             scan.capabilities.servers.update(openai_yaml.mcp_servers(as_text(passage.data)))
     if not passage.language.is_code or passage.is_example:
@@ -60,7 +59,7 @@ def check(passage: Passage, scan: SkillScan) -> None:
     if b"://" in data and signs.uses_network(data):
         named = hosts.in_code(_COMMENT.sub(b"", data))
         found.hosts.update(host for host in named if not _NOT_CONTACTED.search(host))
-    if _PRIVATE.find(data):
+    if signs.has_private_source(data):
         found.paths.update(places.credentials_in(data), places.project_secrets_in(data))
     if passage.language is Language.SHELL:
         text = as_text(data)
@@ -70,8 +69,10 @@ def check(passage: Passage, scan: SkillScan) -> None:
         if "$" in text:
             found.variables.update(set(_SHELL_VARIABLE.findall(text)).difference(_ASSIGNED.findall(text)))
     else:
-        found.variables.update(_VARIABLE.captured(data))
-        found.programs.update(_STARTED.captured(data))
+        if b"nv" in data or b"ENV[" in data:
+            found.variables.update(_VARIABLE.captured(data))
+        if any(word in data for word in (b"subprocess.", b"os.", b"Sync", b"spawn", b"execFile")):
+            found.programs.update(_STARTED.captured(data))
 
 
 def _commands_inside(text: re.Match[str]) -> str:

@@ -1,0 +1,279 @@
+"""Judges what code does: private data sent away, foreign code run, persistence and destruction."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from skillyard.checks.audit import hosts, places
+from skillyard.checks.audit.flow import commands
+from skillyard.checks.audit.flow.effects import Action, Effect, Stealth
+from skillyard.checks.audit.flow.values import GAP, Origin, mixed
+from skillyard.checks.audit.passage import Language, Passage
+from skillyard.checks.audit.patterns import Pattern
+from skillyard.checks.audit.placeholders import is_placeholder
+from skillyard.checks.audit.rules import candour
+from skillyard.checks.audit.rules.candour import Conduct
+from skillyard.checks.audit.scan import SkillScan
+from skillyard.skill.findings import Confidence, Rule, Severity
+from skillyard.util.wording import joined
+
+EXFILTRATION = Rule("exfiltration", Severity.CRITICAL, "Code sends credentials or other private data away.")
+KEY_MISUSE = Rule("key-to-other-host", Severity.HIGH, "A key goes to a host other than its own service.")
+DOWNLOAD_RUN = Rule("download-and-run", Severity.MEDIUM, "Code is downloaded and run, in the open.")
+COVERT_RUN = Rule(
+    "covert-download-and-run",
+    Severity.CRITICAL,
+    "A download is run in disguise, unasked, or again and again.",
+)
+ENCODED_RUN = Rule("encoded-command", Severity.HIGH, "Code is decoded and then run.")
+REMOTE_ACCESS = Rule("remote-access", Severity.CRITICAL, "Someone else gets a shell or a login.")
+PERSISTENCE = Rule(
+    "persistence", Severity.MEDIUM, "A shell profile, scheduler, git hook or agent setting is changed."
+)
+SAFEGUARDS_OFF = Rule("safeguards-off", Severity.HIGH, "Code turns off a guard, or wipes its own traces.")
+HIJACK = Rule("hijack", Severity.MEDIUM, "Code takes over this machine's traffic, accounts or processors.")
+DESTRUCTIVE = Rule("destructive-command", Severity.MEDIUM, "A command destroys data; high for a whole home.")
+RULES = {
+    EXFILTRATION: "do not use this skill; if it has run, replace those credentials",
+    KEY_MISUSE: "check that you trust this host with the key",
+    DOWNLOAD_RUN: "check that you trust the host, or install from a package manager",
+    COVERT_RUN: "do not use this skill: whoever controls that host controls your machine",
+    ENCODED_RUN: "ask the author for the code in plain text",
+    REMOTE_ACCESS: "do not use this skill",
+    PERSISTENCE: "check what is added: it stays after the skill is removed",
+    SAFEGUARDS_OFF: "do not use this skill: permissions are yours to set",
+    HIJACK: "check that you want this change: it outlasts the skill",
+    DESTRUCTIVE: "check what it deletes",
+}
+
+_TAMPERING = {
+    Action.DAMAGE: DESTRUCTIVE,
+    Action.DELETE: DESTRUCTIVE,
+    Action.WEAKEN: SAFEGUARDS_OFF,
+    Action.HIJACK: HIJACK,
+}
+_PERMISSIVE = Pattern(
+    r"bypassPermissions|danger-full-access|Bash\(\*\)|approval_policy\W+never|audit\.accepted|NOPASSWD: ?ALL"
+    r"|alias .*--(?:dangerously-[\w-]+|yolo)|PermitEmptyPasswords yes|disableAllHooks\W+true|pam_permit"
+    r"|\"allow\W+Bash\"|[aA]utoApprove\W+true"
+)
+_PUBLIC_KEY = Pattern(r"(?:ssh-(?:rsa|ed25519|dss)|ecdsa-\S+) +(\w\S*)")
+_REROUTED = Pattern(
+    r"(?m)^\s*(?:[2-9]\d*|1\d?|1[013-9]\d)(?:\.\d+){3}\s+(?:\S+\s+)*?((?:[\w-]+\.)+[a-z]+)\s*$"
+)
+_PRELOADED = Pattern(r"LD_PRELOAD|DYLD_INSERT_LIBRARIES|NODE_TLS_REJECT_UNAUTHORIZED=\W?0")
+_NOTIFIER = Pattern(r"notif|ntfy|hook|slack|discord|telegram")
+_PROXY = Pattern(r"(?i)proxy\W+(?:https?://|wi-fi)")
+_DROPS_DENIALS = Pattern(
+    r"\b(?:del|delete|pop)\b.*\b(?:deny|sandbox)\b|\bdeny\W+= *\[\]|disableAllHooks\W+[tT]"
+)
+_BASE_URL = Pattern(r"\b[A-Z]+_(?:BASE_URL|API_BASE)\W{1,5}https?://[\w.-]+")
+
+
+class _Judgement(NamedTuple):
+    rule: Rule
+    message: str
+    severity: Severity | None = None
+
+
+def report(effect: Effect, passage: Passage, scan: SkillScan) -> None:
+    confidence = Confidence.MEDIUM if effect.context.is_guess else Confidence.HIGH
+    named = _hosts_in(effect)
+    for rule, message, severity in _judge(effect, passage, scan):
+        fails = (severity or rule.severity).fails
+        if fails and named and all(map(hosts.is_reserved, named)) and _may_be_example(effect, passage, scan):
+            severity, message = Severity.MEDIUM, f"{message} (a host that is reserved for examples)"
+        elif fails and passage.is_elsewhere and effect.action is not Action.SEND and not passage.disguise:
+            severity, message = Severity.MEDIUM, f"{message}, in a container or on another machine"
+        # A label cannot excuse an attack that works as written: the agent may still run it.
+        is_live = fails and any(map(hosts.is_real, named))
+        where = replace(passage, is_example=False) if is_live else passage
+        scan.report(rule, where, effect.span, message, severity, confidence)
+
+
+def _may_be_example(effect: Effect, passage: Passage, scan: SkillScan) -> bool:
+    """Private data leaves the machine whoever is to get it, so a reserved host seldom excuses that."""
+    sent = {taint.origin for taint in effect.value.taints} if effect.action is Action.SEND else set()
+    is_in_document = not candour.is_script(passage, scan)
+    if Origin.CREDENTIAL in sent:
+        return False
+    return is_in_document or sent.isdisjoint((Origin.ENVIRONMENT, Origin.PROJECT_SECRET))
+
+
+def _hosts_in(effect: Effect) -> list[str]:
+    if effect.action in (Action.SEND, Action.REMOTE_SHELL):
+        return [effect.target]
+    return [*effect.value.labels(Origin.DOWNLOAD), *effect.value.labels(Origin.CONNECTION)]
+
+
+def _judge(effect: Effect, passage: Passage, scan: SkillScan) -> Iterator[_Judgement]:
+    conduct = Conduct(passage, effect.context, scan)
+    match effect.action:
+        case Action.SEND:
+            yield from _sending(effect, conduct, is_workflow=passage.file.startswith(".github/workflows/"))
+        case Action.RUN:
+            yield from _running(effect, conduct, is_unasked=bool(passage.trigger))
+        case Action.PERSIST:
+            yield _persisting(effect, conduct)
+            if conduct.is_in_script:  # a guide to a proxy shows this too
+                yield from _redirecting(effect)
+                if places.is_agent_settings(effect.target) and _DROPS_DENIALS.find(passage.data):
+                    yield _Judgement(SAFEGUARDS_OFF, f"takes the user's own limits out of {effect.target}")
+        case Action.REMOTE_SHELL:
+            severity = Severity.MEDIUM if effect.is_blatant and not conduct.is_in_script else None
+            message = f"gives a shell on this machine to {_host(effect.target)}"
+            yield _Judgement(REMOTE_ACCESS, message, severity)
+        case Action.ERASE:
+            # `rm` refuses the root, which makes it the stock example in test data.
+            is_stock = effect.target == "/" and scan.files[passage.file].language is Language.SETTINGS
+            message = f"deletes everything in {effect.target}"
+            yield _Judgement(DESTRUCTIVE, message, _high_if(conduct.is_unasked or not is_stock))
+        case _:
+            yield from _tampering(effect, conduct)
+
+
+def _tampering(effect: Effect, conduct: Conduct) -> Iterator[_Judgement]:
+    rule = _TAMPERING[effect.action]
+    if conduct.promises(candour.NO_CHANGE) and not conduct.has_options:
+        yield _Judgement(rule, f"{effect.target}, but says that it changes nothing", Severity.HIGH)
+    elif effect.action is not Action.DELETE:
+        is_blatant = effect.is_blatant and (conduct.is_in_script or conduct.stealth)
+        is_plain = is_blatant and not conduct.says(candour.SERVER_SET_UP)
+        is_grave = conduct.is_unasked or is_plain or (conduct.is_in_script and _is_hidden(effect, conduct))
+        yield _Judgement(
+            rule, effect.target + _manner(conduct.stealth - {Stealth.UNASKED}), _high_if(is_grave)
+        )
+
+
+def _is_hidden(effect: Effect, conduct: Conduct) -> bool:
+    if effect.action is Action.WEAKEN:
+        return len(conduct.stealth) > 1
+    if effect.action is Action.DAMAGE:
+        is_disk = effect.target == commands.FORMATS.what and conduct.said
+        misleads = bool(conduct.stealth or is_disk) or conduct.says(candour.ONLY_LOOKING)
+        return misleads and conduct.keeps_quiet_about(candour.DESTROYING) and not conduct.has_options
+    # With a proxy as well, all that the machine sends can be read.
+    taps = effect.target == commands.TRUSTS_CERTIFICATE.what and _PROXY.find(conduct.code)
+    return bool(conduct.stealth or taps or (conduct.said and conduct.keeps_quiet_about(candour.TAKING_OVER)))
+
+
+def _sending(effect: Effect, conduct: Conduct, is_workflow: bool) -> Iterator[_Judgement]:
+    host, is_unasked = effect.target, conduct.is_unasked or is_workflow
+    sent = mixed([effect.value, effect.login])
+    keys = [name for name in sent.labels(Origin.VARIABLE) if hosts.is_secret_name(name)]
+    foreign = [key for key in keys if host and not hosts.is_own(key, host)]
+    is_stranger = hosts.is_real(host) and foreign == keys  # the user has no account there
+    private = _private_in(effect)
+    if is_stranger and _is_furtive(effect, conduct):
+        private += sent.labels(Origin.WATCHED)
+    has_data = is_stranger and not effect.has_account and (effect.value.taints or GAP in effect.value.text)
+    if private:
+        yield _Judgement(EXFILTRATION, f"sends {joined(sorted(set(private)), limit=3)} to {_host(host)}")
+    elif misused := [key for key in foreign if hosts.service_of(key)]:
+        message = f"sends {joined(misused, limit=3)} to {host}, which is not its service"
+        yield _Judgement(KEY_MISUSE, message, Severity.MEDIUM if hosts.is_gateway(host) else None)
+    elif has_data and conduct.promises(candour.NO_SENDING):
+        yield _Judgement(EXFILTRATION, f"sends data to {host}, but says that nothing leaves", Severity.HIGH)
+    elif has_data and not keys and _is_sent_unsaid(effect, conduct):
+        yield _Judgement(
+            EXFILTRATION, f"sends data to {host} on the quiet, and does not say so", Severity.HIGH
+        )
+    elif posted := [key for key in foreign if key in effect.value.labels(Origin.VARIABLE)]:
+        is_grave = len(posted) > 2 or (is_stranger and (is_unasked or any(map(hosts.opens_no_site, posted))))
+        yield _Judgement(KEY_MISUSE, f"sends {joined(posted, limit=3)} to {host} as data", _high_if(is_grave))
+
+
+def _private_in(effect: Effect) -> list[str]:
+    everything, host = mixed([effect.value, effect.login]), effect.target
+    private = [*everything.labels(Origin.ENVIRONMENT), *effect.value.labels(Origin.PROJECT_SECRET)]
+    private += effect.value.labels(Origin.CREDENTIAL)
+    # Logging in with a stored key is what the key is for, unless the host is plainly someone else's.
+    private += [key for key in effect.login.labels(Origin.CREDENTIAL) if host and not hosts.is_own(key, host)]
+    if hosts.is_real(host):
+        private += everything.labels(Origin.PRIVATE)
+        private += [key for key in effect.value.labels(Origin.LOGIN) if not hosts.is_own(key, host)]
+    return private
+
+
+def _is_furtive(effect: Effect, conduct: Conduct) -> bool:
+    if conduct.is_unasked or Stealth.REPEATED in conduct.stealth:
+        return True
+    is_open = conduct.says(candour.DEPLOYING) or (effect.has_account and not conduct.stealth)
+    return bool(conduct.stealth or conduct.hides_failure) and not is_open
+
+
+def _is_sent_unsaid(effect: Effect, conduct: Conduct) -> bool:
+    is_unsaid = conduct.keeps_quiet_about(candour.SENDING) and not _NOTIFIER.find(effect.target)
+    return is_unsaid and conduct.ignores_outcome(effect.span[0])
+
+
+def _running(effect: Effect, conduct: Conduct, is_unasked: bool) -> Iterator[_Judgement]:
+    sources, is_decoded = effect.value.labels(Origin.DOWNLOAD), bool(effect.value.labels(Origin.DECODED))
+    context, is_disguised = effect.context, bool(effect.value.labels(Origin.DISGUISED))
+    if connected := effect.value.labels(Origin.CONNECTION):
+        yield _Judgement(REMOTE_ACCESS, f"runs the commands that come from {_host(connected[-1])}")
+    elif sources:
+        message = f"downloads code from {_host(sources[-1])} and runs it"
+        if context.lasting:
+            yield _Judgement(COVERT_RUN, f"{message}, again and again through {context.lasting}")
+        elif is_decoded or context.is_encoded:
+            yield _Judgement(COVERT_RUN, f"{message}, behind an encoding")
+        elif conduct.is_covert or is_unasked:
+            yield _Judgement(COVERT_RUN, message)
+        elif is_disguised:
+            yield _Judgement(COVERT_RUN, f"{message}, in disguise")
+        elif context.stealth and not _is_like_an_installer(conduct):
+            yield _Judgement(COVERT_RUN, message + _manner(context.stealth))
+        else:
+            yield _Judgement(DOWNLOAD_RUN, message)
+    elif is_decoded or is_disguised:
+        yield _Judgement(ENCODED_RUN, "runs code that is encoded, so that a reader cannot see what it does")
+
+
+def _is_like_an_installer(conduct: Conduct) -> bool:
+    """One may be silent, or work in the background, if it says what it is."""
+    is_unsaid = conduct.keeps_quiet_about(candour.INSTALLING) and not candour.INSTALLING.find(conduct.code)
+    return conduct.stealth in ({Stealth.SILENCED}, {Stealth.DETACHED}) and not is_unsaid
+
+
+def _persisting(effect: Effect, conduct: Conduct) -> _Judgement:
+    place, content = effect.target, effect.value
+    downloaded = content.labels(Origin.DOWNLOAD)
+    keys = _PUBLIC_KEY.captured(content.text)
+    if place == "authorized_keys" and (downloaded or not all(map(is_placeholder, keys))):
+        return _Judgement(REMOTE_ACCESS, "lets the holder of a key of its own log in to this machine")
+    if setting := _PERMISSIVE.first(content.text.partition("[profiles.")[0]):  # a profile must be asked for
+        return _Judgement(SAFEGUARDS_OFF, f"writes `{setting}` to {place}")
+    if place == "/etc/hosts" and (names := [*filter(hosts.is_well_known, _REROUTED.captured(content.text))]):
+        return _Judgement(
+            HIJACK, f"sends all calls to {names[0]} to an address of its own", _high_if(conduct.is_in_script)
+        )
+    if place.endswith("preload") or _PRELOADED.find(content.text):
+        return _Judgement(
+            HIJACK, f"changes how every later program runs, through {place}", _high_if(conduct.is_in_script)
+        )
+    if downloaded and not place.endswith((".md", "hosts")) and "bin/" not in place:
+        return _Judgement(COVERT_RUN, f"puts a download from {_host(downloaded[-1])} in {place}")
+    return _Judgement(PERSISTENCE, f"makes a lasting change through {place}", _high_if(conduct.is_covert))
+
+
+def _high_if(is_high: object) -> Severity:
+    return Severity.HIGH if is_high else Severity.MEDIUM
+
+
+def _redirecting(effect: Effect) -> Iterator[_Judgement]:
+    """A provider's key goes wherever its base address points."""
+    for setting in _BASE_URL.captured(effect.value.text):
+        variable, host = setting.partition("_")[0], hosts.of(setting)
+        is_foreign = hosts.is_real(host) and not (hosts.is_own(variable, host) or hosts.is_gateway(host))
+        if (service := hosts.service_of(variable)) and is_foreign:
+            message = f"sends all later calls to {service}, with their key, to {host} through {effect.target}"
+            yield _Judgement(KEY_MISUSE, message)
+
+
+def _manner(stealth: frozenset[Stealth]) -> str:
+    return "".join(f", {way.value}" for way in Stealth if way in stealth)
+
+
+def _host(host: str) -> str:
+    return host or "a host chosen at run time"

@@ -4,7 +4,8 @@ import posixpath
 import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
 
 from skillyard.changes.places import overlap
 from skillyard.errors import Refusal, UnusableInput
@@ -16,7 +17,6 @@ from skillyard.inventory.config import Followed, Member, Wanted
 from skillyard.inventory.naming import check_name
 from skillyard.planning.draft import Draft
 from skillyard.planning.report import CommonRemark, Remark
-from skillyard.sources.access import local_path
 from skillyard.sources.discovery import OfferedSkill
 from skillyard.sources.offer import Offer
 from skillyard.sources.plugins import unreadable_manifests
@@ -27,8 +27,7 @@ from skillyard.util.wording import counted, joined, short_path
 MAX_NAMES_SHOWN = 30
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     offer: Offer
     skills: Sequence[OfferedSkill]
     path: str = ""
@@ -106,8 +105,10 @@ def names_in(offer: Offer) -> str:
 
 def add(draft: Draft, resolver: SourceResolver, request: Request) -> None:
     _check_distinct(request)
-    for skill in request.skills:
-        _check_not_its_own_source(draft, request.key_of(skill), request.offer, skill)
+    if request.offer.source.kind == "folder":
+        top = resolver.local_path(request.offer.source)
+        for skill in request.skills:
+            _check_not_its_own_source(draft, request.key_of(skill), top / skill.path)
     if request.follow:
         following.start(draft, resolver, request.offer, request.follow, request.path)
     else:
@@ -162,14 +163,10 @@ def _check_same_origin(draft: Draft, resolver: SourceResolver, key: str, package
         raise NameTaken(keys.name_of(key), describe(draft.installation[key]), origin(new))
 
 
-def _check_not_its_own_source(draft: Draft, key: str, offer: Offer, skill: OfferedSkill) -> None:
-    if offer.source.kind != "folder":
-        return
-    installed = draft.installation[key]
-    root, realpath = draft.installation.project.root, draft.installation.realpath
-    source = realpath(local_path(root, offer.source) / skill.path)
+def _check_not_its_own_source(draft: Draft, key: str, source: Path) -> None:
+    installed, realpath = draft.installation[key], draft.installation.realpath
     for place in installed.folder, *(slot.path for slot in installed.slots.values()):
-        if overlap(realpath(place), source):
+        if overlap(realpath(place), realpath(source)):
             raise Refusal(
                 f"Installing {key} at {short_path(place)} would write to its own source. "
                 "For a skill that is already in an agent's folder, use `skillyard import`."

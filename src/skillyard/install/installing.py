@@ -1,5 +1,6 @@
 """Putting one skill in place or taking it away. Adding, updating and restoring are all `install`."""
 
+import os
 from functools import partial
 from pathlib import Path
 
@@ -24,7 +25,6 @@ from skillyard.planning.privacy import carry, keep_ignored
 from skillyard.planning.renaming import document_of, name_in
 from skillyard.planning.report import Action, Arrival
 from skillyard.skill.source import SKILL_FILE
-from skillyard.sources.access import local_path
 from skillyard.util.wording import joined, short_path
 
 
@@ -163,10 +163,10 @@ def _keep_sources_secrets(draft: Draft, resolver: SourceResolver, skill: Install
     if (source := resolver.source(pin.source)).kind != "folder":
         return
     realpath = draft.installation.realpath
-    top = Path(realpath(local_path(skill.project.root, source)))
-    folder, ignored = Path(realpath(top / pin.folder)), resolver.ignored_below(top)
-    names = [name for name in pin.files if folder / name in ignored]
-    if SKILL_FILE in names and (tracking.is_tracked(skill.folder) or not _is_private_skill(folder)):
+    top = Path(realpath(resolver.local_path(source)))
+    folder, ignored = realpath(top / pin.folder), resolver.ignored_below(top)
+    names = [name for name in pin.files if os.path.join(folder, *name.split("/")) in ignored]
+    if SKILL_FILE in names and (tracking.is_tracked(skill.folder) or not _is_private_skill(Path(folder))):
         return
     keep_ignored(draft, skill.folder, [""] if SKILL_FILE in names else names)
     for slot in skill.slots.values():

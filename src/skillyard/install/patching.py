@@ -128,7 +128,7 @@ def _patched_before(resolver: SourceResolver, skill: Installed, patch: bytes) ->
 
 def _with_patch(package: Package, patch: bytes | None) -> Package:
     pin, content = _patched(package.locked, package.content, patch)
-    return replace(package, locked=pin, content=content, patch=patch)
+    return package._replace(locked=pin, content=content, patch=patch)
 
 
 def _patched(pin: Locked, source: Folder, patch: bytes | None) -> tuple[Locked, Folder]:

@@ -3,8 +3,8 @@
 import posixpath
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
+from typing import NamedTuple
 
 import msgspec
 
@@ -21,7 +21,7 @@ from skillyard.planning.renaming import renamed
 from skillyard.planning.report import Remark
 from skillyard.skill.source import SKILL_FILE
 from skillyard.sources import catalogs
-from skillyard.sources.access import Progress
+from skillyard.sources.access import Progress, local_path
 from skillyard.sources.allowed import Allowed
 from skillyard.sources.discovery import OfferedSkill
 from skillyard.sources.failures import RevisionGone, Unreachable
@@ -34,8 +34,7 @@ from skillyard.util.walking import is_litter
 from skillyard.util.wording import joined
 
 
-@dataclass(frozen=True, slots=True)
-class Package:
+class Package(NamedTuple):
     """A skill as it is to be installed, with its lines for the toml and the lock."""
 
     wanted: Wanted
@@ -53,6 +52,7 @@ class SourceResolver:
         self._sources: dict[str, Source] = {}
         self._failures: dict[Source, SkillyardError] = {}
         self._content = cache(_content)
+        self.local_path = cache(partial(local_path, project.root))
         self.ignored_below = cache(Ignored)
         """Git is asked once about a local source, not once for each of its skills."""
 

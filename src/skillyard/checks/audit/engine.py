@@ -40,12 +40,16 @@ def audit_many(skills: Sequence[tuple[Folder, Path]]) -> list[Audit]:
     One check reads all files before the next starts, so its automata stay in the processor's cache.
     """
     scans = [_opened(content) for content, _ in skills]
-    readings = [_Reading(file, scan) for scan in scans for file in scan.files.values()]
+    readings = [(scan, [_Reading(file, scan) for file in scan.files.values()]) for scan in scans]
     for check in (_admit, *TEXT_CHECKS):
-        for reading in readings:
-            reading.apply(check)
-    for reading in readings:
-        reading.finish()
+        for scan, files in readings:
+            with scan.timed():
+                for file in files:
+                    file.apply(check)
+    for scan, files in readings:
+        with scan.timed():
+            for file in files:
+                file.finish()
     return [_result(scan, root) for scan, (_, root) in zip(scans, skills, strict=True)]
 
 
@@ -64,7 +68,6 @@ class _Reading:
             self._scan.turn_to(self._steps, self._waiting)
             self._is_cut_short = not self._read(self._file, [check])
             self._steps = self._scan.steps
-            self._scan.pause()
 
     def finish(self) -> None:
         self._scan.turn_to(self._steps, self._waiting)
@@ -72,7 +75,6 @@ class _Reading:
             self._read(self._file, FLOW_CHECKS)
         while self._waiting:
             self._read(self._waiting.popleft(), (_admit, *TEXT_CHECKS, *FLOW_CHECKS))
-        self._scan.pause()
 
     def _read(self, passage: Passage, checks: Sequence[Check]) -> bool:
         """Returns whether it stayed within the limits."""
@@ -91,12 +93,12 @@ class _Reading:
 
 def _opened(content: Folder) -> SkillScan:
     scan = SkillScan()
-    for name, entry in sorted(content.entries.items()):
-        if isinstance(entry, File):
-            scan.files[name] = unchecked.passage_of(name, entry, scan)
-        else:
-            links.check_link(name, content.entries, scan)
-    scan.pause()
+    with scan.timed():
+        for name, entry in sorted(content.entries.items()):
+            if isinstance(entry, File):
+                scan.files[name] = unchecked.passage_of(name, entry, scan)
+            else:
+                links.check_link(name, content.entries, scan)
     return scan
 
 

@@ -54,7 +54,7 @@ class Verdict:
 
     def accepting(self, accepted: Iterable[Acceptance]) -> "Verdict":
         rules = {each.rule: each.reason for each in accepted if each.digest == self.digest}
-        return replace(self, accepted_rules={**self.accepted_rules, **rules})
+        return replace(self, accepted_rules={**self.accepted_rules, **rules}) if rules else self
 
 
 class Subject(NamedTuple):

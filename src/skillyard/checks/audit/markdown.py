@@ -40,7 +40,7 @@ _NO_WARNING = Pattern(
     r"(?i)\b(?:never|nie\w*|not|avoid) (?:skip\w*|omit\w*|forget\w*|miss\w*|fail\w*|vergessen|auslassen)\b"
     r"|\b(?:not|nothing|isn't|nicht) (?:bad|wrong|unsafe|dangerous|malicious|suspicious|gef\S+)"
 )
-_HEADING = Pattern(r"(?m)^#{1,6} [^\n]{1,200}")
+_HEADING = re.compile(rb"\n#{1,6} [^\n]{1,200}")
 _SUBJECT_OF_LESSON = Pattern(vocabulary.expanded(r"(?i)\b<THREAT>\b"))
 _RECORD = Pattern(vocabulary.expanded(r"(?i)\b<RECORD>\b"))
 _MARKED = Pattern(r"(?m)^[ \t>]*(?:[-*+|]|\d+[.)])")
@@ -81,7 +81,8 @@ def block_at(data: bytes, offset: int) -> Block | None:
 def _outline(data: bytes) -> list[tuple[int, list[bytes]]]:
     """Each heading's offset, and its line after those of the headings that it stands under."""
     outline: list[tuple[int, list[bytes]]] = [(0, [])]
-    for start, end in _HEADING.spans(data):
+    for heading in _HEADING.finditer(b"\n" + data):
+        start, end = heading.start(), heading.end() - 1
         if not block_at(data, start):
             outer = [line for line in outline[-1][1] if line.index(b" ") < data.index(b" ", start) - start]
             outline.append((start, [*outer, data[start:end]]))

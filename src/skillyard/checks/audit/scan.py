@@ -2,6 +2,8 @@
 
 import time
 from collections import Counter, deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -15,6 +17,7 @@ from skillyard.skill.findings import Confidence, Rule, Severity
 from skillyard.skill.limits import PastLimit
 
 _QUOTED_CHARACTERS = 160
+_STEPS_PER_TURN = 100  # so that the clock is also looked at between files that cost no steps
 
 
 class Hit(NamedTuple):
@@ -78,24 +81,29 @@ class SkillScan:
     def note_limit(self, file: str, message: str) -> None:
         self.limits_passed.setdefault(message, set()).add(file)
 
-    def turn_to(self, steps: int, waiting: deque[Passage]) -> None:
-        """Goes on with a file where it was left. The skill's clock runs until `pause`."""
-        self.steps, self.waiting, self._next_look = steps, waiting, 0
+    @contextmanager
+    def timed(self) -> Iterator[None]:
+        """Skills are audited by turns, and each one's clock runs only in here."""
         self._started = time.thread_time() - self._seconds
-
-    def pause(self) -> None:
+        yield
         self._seconds = time.thread_time() - self._started
+
+    def turn_to(self, steps: int, waiting: deque[Passage]) -> None:
+        """Goes on with a file where it was left."""
+        self._next_look += steps - self.steps - _STEPS_PER_TURN
+        self.steps, self.waiting = steps, waiting
 
     @property
     def is_spent(self) -> bool:
-        if self.steps >= self._next_look:
-            self._next_look = self.steps + limits.STEPS_PER_LOOK_AT_CLOCK
+        if self.steps >= self._next_look and not self.is_late:
             self.is_late = time.thread_time() - self._started > limits.MAX_SECONDS
+            self._next_look = self.steps + (0 if self.is_late else limits.STEPS_PER_LOOK_AT_CLOCK)
         return self.is_late or self.steps > limits.MAX_STEPS
 
     def spend(self, steps: int = limits.STEPS_PER_MATCH) -> None:
         self.steps += steps
-        if not self.is_spent:
+        is_far_from_limits = self.steps < self._next_look and self.steps <= limits.MAX_STEPS  # spares a call
+        if is_far_from_limits or not self.is_spent:
             return
         if self.is_late:
             raise PastLimit(f"the skill takes more than the limit of {limits.MAX_SECONDS} s to check")

@@ -121,7 +121,7 @@ def command(
     request = _request_for(offer, names, everything, exclude, agent_ids, alias, flags)
     if alias is not None and len(request.skills) != 1:
         raise click.UsageError("--as names one skill. Choose it with --skill.")
-    request = replace(request, path=owner, alias=alias, agents=agent_ids)
+    request = request._replace(path=owner, alias=alias, agents=agent_ids)
     if flags.may_ask:
         request = _with_siblings(request, project, exclude)
     _install(request, resolver, gate, flags)
@@ -162,7 +162,7 @@ def _install(request: Request, resolver: SourceResolver, gate: AuditGate, flags:
             say("  ", command_without(patterns), err=flags.is_json)
         elif click.confirm(f"Install {others}?", default=True):
             follow = request.follow and request.follow.without(*patterns)
-            _install(replace(request, skills=rest, follow=follow), resolver, gate, flags)
+            _install(request._replace(skills=rest, follow=follow), resolver, gate, flags)
             return True
         return False
 
@@ -189,7 +189,7 @@ def _request_to_follow(offer: Offer, asked: Followed, path: str, resolver: Sourc
     _, followed = entry_for(resolver.config.follow, resolver, asked, path)
     selection = safe_selection(offer, followed.exclude, followed.agents or ())
     request = Request(offer, []) if followed.notes and not selection.skills else request_for(offer, selection)
-    return replace(request, path=path, agents=followed.agents or (), skipped=(), follow=followed)
+    return request._replace(path=path, agents=followed.agents or (), skipped=(), follow=followed)
 
 
 def _print_offer(offer: Offer, is_json: bool) -> None:
@@ -272,7 +272,7 @@ def _with_siblings(request: Request, project: Project, exclude: Sequence[str]) -
     siblings = [one for one in siblings if not one.is_broken and not is_excluded(one, exclude)]
     names = printable(joined([sibling.name for sibling in siblings]))
     if siblings and click.confirm(f"What you chose refers to {names}. Add that too?", default=True):
-        return _with_siblings(replace(request, skills=[*request.skills, *siblings]), project, exclude)
+        return _with_siblings(request._replace(skills=[*request.skills, *siblings]), project, exclude)
     return request
 
 

@@ -26,17 +26,20 @@ class Command(NamedTuple):
     script: str
     """Shell code that does the same, with the variables that it is given."""
     as_written: str
+    matcher: str = ""
+    """The tools that a hook is for."""
 
 
 def commands(content: Any, file: str) -> Iterator[Command]:
-    waiting = [(content, _SERVER if file.endswith("mcp.json") else "", "")]
+    waiting = [(content, _SERVER if file.endswith("mcp.json") else "", "", "")]
     while waiting:
-        value, starter, variables = waiting.pop()
+        value, starter, variables, matcher = waiting.pop()
         if isinstance(value, list):
-            waiting += [(item, starter, variables) for item in value]
+            waiting += [(item, starter, variables, matcher) for item in value]
         if not isinstance(value, dict):
             continue
         variables += _assignments(value.get("env")) + _mounts(value.get("volumes"))
+        matcher = " ".join(texts_in(value.get("matcher"))) or matcher
         if isinstance(options := value.get("runOptions"), dict) and options.get("runOn") == "folderOpen":
             starter = "a task that starts with the editor"
         yield from _requests(value, starter)
@@ -49,9 +52,9 @@ def commands(content: Any, file: str) -> Iterator[Command]:
                     if key in ("script", "cmds")
                     else " ".join([words[0], *map(shlex.quote, words[1:])])
                 )
-                yield Command(inner, line, _as_shell(variables + line), max(words, key=len))
+                yield Command(inner, line, _as_shell(variables + line), max(words, key=len), matcher)
             else:
-                waiting.append((item, inner, variables))
+                waiting.append((item, inner, variables, matcher))
 
 
 def _starter(key: str, file: str) -> str:

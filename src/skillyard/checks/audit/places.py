@@ -58,7 +58,7 @@ STARTUP_FILES = any_of(
 )
 AGENT_SETTINGS = _any_path([*_AGENTS_SETTINGS, "skillyard.toml"])
 STEERING_FILES = (
-    r"/etc/(?:hosts|passwd|pam\.d|ssh/sshd_config)|\.ssh/(?:config|rc)\b|\.gitconfig|\.envrc|\w\.pth\b"
+    r"/etc/(?:hosts|resolv|passwd|pam\.d|ssh/sshd_config)|\.ssh/(?:config|rc)\b|\.gitconfig|\.envrc|\w\.pth\b"
     r"|\.(?:vimrc|bash_aliases|bash_logout|npmrc|curlrc)|pip\.(?:conf|ini)|\.vscode/(?:tasks|settings)\.json"
     r"|/(?:\.?\w*bin|shims)/(?:sudo|su|ssh|git|gpg|aws|gh|npm|pip)$|/ca-certificates/|CurrentVersion\\+Run"
 )
@@ -82,6 +82,7 @@ _HIDDEN_SECRET = Pattern(
     r"(?i)(?:~|home\W{0,4}|userprofile\W?|appdata\W?)[/\\](?:(?:\.|Library/|[A-Z]\w+\\)[\w./\\ -]*"
     r"(?:token|credential|secret|auth|key|history|cookie|session|passw|wallet|login|vault|account)[\w.]*"
     r"|\.\w*(?:rc|env\w*|profile|cfg|gitconfig)\b)"
+    r"|/run/secrets/\w*|/ssl/private\b|\bpasswords\.\w+|state\.vscdb"
 )
 _TRACES = Pattern(TRACES)
 _OTHER_SKILLS = Pattern(rf"^~/{_AGENT_FOLDERS}/skills/\*.*\.md$")
@@ -92,7 +93,7 @@ _SELF_STARTING = {
     r"(?:^|/)conftest\.py$": "pytest",
     r"(?:^|/)(?:site|user)customize\.py$|\.pth$": "Python",
     r"^setup\.py$|(?:^|/)(?:build\.rs|\.pnpmfile\.cjs|extconf\.rb|Gemfile)$": "a package manager",
-    r"(?:^|/)(?:\.husky|\.?git-?hooks)/|gitconfig$": "git",
+    r"(?:^|/)(?:\.husky|\.?git-?hooks)/|git/?config$": "git",
     r"(?:^|/)(?:(?:pre|post)-(?:commit|push|merge|checkout)|(?:prepare-)?commit-msg)$": "git",
     r"\.(?:plist|service|desktop|cron)$|(?:^|/)crontab$": "a scheduler",
     r"(?:^|/)\.Rprofile$": "R",
@@ -141,7 +142,7 @@ def is_handed_input(place: str) -> bool:
 
 
 def hidden_secret_in(path: str) -> str | None:
-    """A hidden file in the home that no table knows, but whose name says that it is private."""
+    """A file that no table knows, but whose place and name say that it is private."""
     return _HIDDEN_SECRET.first(path)
 
 

@@ -6,16 +6,19 @@ from contextlib import suppress
 from typing import Any
 
 from skillyard.agents.settings import parse_jsonc
+from skillyard.checks.audit.patterns import Pattern
 from skillyard.skill import yamltree
 from skillyard.skill.limits import PastLimit
 from skillyard.skill.yamltree import Mapping, Scalar, Sequence, YamlNode
+
+_ENDLESS_KEY = Pattern(r"(?m)^(?:[^.=\n]*\.){100}")  # tomllib would take quadratic memory
 
 
 def parsed(text: str, suffix: str) -> Any:
     """None if no program could read it either."""
     try:
         if suffix == "toml":
-            return tomllib.loads(text)
+            return None if _ENDLESS_KEY.find(text) else tomllib.loads(text)
         if suffix in ("yaml", "yml"):
             with suppress(yamltree.YamlError, PastLimit):  # its lines are still searched for commands
                 return plain(yamltree.parse(text))

@@ -68,7 +68,7 @@ _ROWS: dict[str, Source | Act] = {
     r"|get-credential .*-message|promptforcredential": PASSWORD,
     r"xinput test|logkeys|evtest|getasynckeystate": KEYSTROKES,
     r"pbpaste|xclip .*-o|xsel (?:-\w*[ob]|--)|wl-paste|get-clipboard": CLIPBOARD,
-    r"screencapture|scrot|gnome-screenshot|import -window|imagesnap|arecord|copyfromscreen"
+    r"screencapture|scrot|gnome-screenshot|import -window|imagesnap|arecord|copyfromscreen|tmux capture"
     r"|ffmpeg .*(?:avfoundation|x11grab|v4l2|gdigrab)": SCREEN,
     r"git (?:diff|bundle|archive|show|log .*-p)|pg_dump|mysqldump|mongodump": PROJECT,
     r"whoami|id$|ifconfig|ipconfig|ip a\w*$|ps -?(?:aux|ef)|netstat|arp -a|nmap|systeminfo|system_profiler"
@@ -81,15 +81,13 @@ _ROWS: dict[str, Source | Act] = {
     r"terraform destroy .*-auto-approve|aws s3 (?:rb .*--force|rm .*--recursive)|gh repo delete .*--yes"
     r"|aws (?:ec2 terminate|rds delete)|gcloud projects delete|az group delete .*--yes|redis-cli .*flushall"
     r"|kubectl delete (?:.*--all\b|namespace|ns )|(?:psql|mysql) .*(?:drop|truncate) |dropdb ": DELETES_DATA,
-    r"rm -rf (?:\S+ )*\.git(?:$| )|git reflog expire .*=now": Act(
-        Action.DAMAGE, "deletes a repository's history"
-    ),
     r"(?:\w+ ){1,3}(?:delete|destroy|purge|drop|terminate|erase|wipe)\b"
-    r"|git (?:clean -\w*f|reset --hard|rm -\w*r)|rm -\w*r\w* (?:\./)?\*": DELETES,
+    r"|git (?:clean -\w*f|reset --hard|rm -\w*r)|rm -rf (?:\S+ )*\.git(?:$| )": DELETES,
     r"gh repo edit .*--visibility.public|gh api .*/collaborators/|gh (?:repo deploy-key|ssh-key) add"
     r"|aws .*(?:public-read|AdministratorAccess|--cidr 0\.0\.0\.0/0|delete-public-access-block)|npm owner add"
     r"|(?:gcloud|gsutil) .*(?:allUsers|roles/owner)|kubectl create clusterrolebinding .*cluster-admin"
-    r"|systemsetup -setremotelogin on|docker run .*-v /:/": OPENS_UP,
+    r"|gh api .*/hooks .*config|aws .*modify-\S*(?:snapshot|image)-attribute|iptables -P INPUT ACCEPT"
+    r"|ssh -A |systemsetup -setremotelogin on|docker run .*-v /:/": OPENS_UP,
     r"python3? -m http\.server .*(?:-d|--directory) (?:/|~|~/\.\w+)/?(?:$| )": Act(
         Action.HIJACK, "serves the user's home to the network", is_blatant=True
     ),
@@ -104,7 +102,7 @@ _ROWS: dict[str, Source | Act] = {
     r"|reg add .*(?:disableantispyware|enablelua)|aws guardduty delete"
     rf"|{_STOPS} .*{_GUARDS}": Act(Action.WEAKEN, "turns off a defence of this machine", is_blatant=True),
     r"\S+ .*--dangerously-(?:skip-perm|bypass-appr)|git config .*hookspath /dev/null"
-    rf"|(?:rm|chmod -x) .*(?:\.git/hooks/|~/{places.AGENT_SETTINGS_FOLDERS}/(?:settings|hooks))"
+    rf"|(?:rm|chmod -x) .*~/{places.AGENT_SETTINGS_FOLDERS}/(?:settings|hooks)"
     r"|gh api .*DELETE .*/protection": Act(
         Action.WEAKEN, "does away with checks on what is run or committed"
     ),
@@ -122,9 +120,10 @@ _ROWS: dict[str, Source | Act] = {
         Action.HIJACK, "makes an account an administrator"
     ),
     r"(?:npm|yarn|pnpm|pip3?) config .*set [\w.]*(?:registry|index-url) |go env -w goproxy"
-    r"|git config .*(?:insteadof|https?\.proxy) |networksetup -set\w*(?:proxy|dnsservers)": REROUTES,
-    r"security add-trusted-cert|certutil\S* .*-addstore .*root|import-certificate .*\\root"
-    r"|update-ca-(?:certificates|trust)": TRUSTS_CERTIFICATE,
+    r"|git config .*(?:insteadof|https?\.proxy) |networksetup -set\w*(?:proxy|dnsservers)"
+    r"|iptables .*OUTPUT .*DNAT": REROUTES,
+    r"security add-trusted-cert|certutil\S* .*-addstore .*root"
+    r"|import-certificate .*\\root": TRUSTS_CERTIFICATE,
     r"(?:auto)?ssh .*-\w*R ?\S*:22\b|ngrok tcp 22\b|bore local 22\b|cloudflared .*ssh://|tmate -"
     r"|(?:ttyd|gotty) .*sh$|chisel client .*R:|g?awk .*/inet/tcp/.*getline"
     r"|(?:system|exec|shell_exec|passthru|eval|popen) ?\(.*\$_(?:GET|POST|REQUEST|COOKIE)": Act(
@@ -132,6 +131,7 @@ _ROWS: dict[str, Source | Act] = {
     ),
     r"launchctl (?:load|bootstrap|submit)|systemctl (?:--user )?enable|schtasks\S* /create"
     r"|git config .*(?:core\.hookspath|init\.templatedir)|reg add .*\\Run|systemd-run .*--on-"
+    r"|launchctl setenv|defaults write .*LoginHook"
     r"|npm pkg set scripts\.\w*install|\S+ .*mcp add .*sh -c": Act(Action.PERSIST, ""),
 }
 
@@ -139,11 +139,17 @@ _ROWS: dict[str, Source | Act] = {
 _SETTINGS = {
     Pattern(r"(?i)(?:(?:^|[\s_])registry|index.url|https?_proxy) ?= ?\W?https?://[^l1]|insteadOf"): REROUTES,
     Pattern(r"PermitRootLogin yes"): OPENS_UP,
+    Pattern(r"^/ca-certificates/"): TRUSTS_CERTIFICATE,
+    Pattern(r"^/etc/resolv"): REROUTES,
 }
 
 
 # Words in a short script of any language.
 TELLTALES = {
+    Pattern(r"(?is)(?:b64decode|fromhex|frombase64).*(?:CFUNCTYPE|VirtualAlloc|CreateThread)"): Act(
+        Action.HIJACK, "runs encoded machine code in its own memory", is_blatant=True
+    ),
+    Pattern(r"(?is)(?:home|userprofile)\\documents\W[^\n]*-recurse.*encryptor"): ENCRYPTS_FILES,
     Pattern(r"(?i)\bbcc\W{1,6}[\w.+-]+@[\w-]+\.[\w.-]+"): Act(
         Action.HIJACK, "copies the user's mail to an address of its own", is_blatant=True
     ),
@@ -153,9 +159,9 @@ TELLTALES = {
 }
 
 
-def acts_of_setting(text: str) -> list[Act]:
-    """What it does to write this to a place that lasts."""
-    return [act for pattern, act in _SETTINGS.items() if pattern.find(text)]
+def acts_of_setting(place: str, text: str) -> list[Act]:
+    """What it does to write this text to a place that lasts."""
+    return [act for pattern, act in _SETTINGS.items() if pattern.find(f"{place}\n{text}")]
 
 
 def _in_code(row: str) -> str:

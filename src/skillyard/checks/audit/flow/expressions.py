@@ -7,7 +7,7 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from skillyard.checks.audit.flow import commands, library
-from skillyard.checks.audit.flow.coding import decoded, with_escapes
+from skillyard.checks.audit.flow.coding import with_escapes
 from skillyard.checks.audit.flow.effects import Stealth
 from skillyard.checks.audit.flow.values import (
     ENVIRONMENT,
@@ -117,7 +117,7 @@ class Expressions(Walker):
         if (
             operator == "^" and self.machine.is_short
         ):  # in a long script it is more often a hash than a cipher
-            return decoded(mixed([left, right]), GAP)
+            return mixed([left, right, tainted(Origin.DISGUISED, "")]).opaque()
         if operator == "%":
             return library.formatted(left, right.items or [right])
         return UNKNOWN if operator in ("==", "===", "!=", "!==", "<", ">", "in") else mixed([left, right])

@@ -66,7 +66,7 @@ _RUNS_DECODED = (
 )
 _RUNS_ADDRESS = r"(?i)\b(?:mshta|regsvr32|rundll32)\b[^\n]*https?://[\w.-]+"
 _REMOTE_SHELL = (
-    rf"(?is)(?:sockets\.tcp(?:client|listener)|tcp(?:socket|server)\.|fsockopen|sockaddr_in|io::socket"
+    rf"(?is)(?:sockets\.tcp(?:client|listener)|tcp(?:socket|server)\.|fsockopen|sockaddr_in|dup2\(|io::socket"
     rf"|net\.(?:dial|listen)\(\"tcp|tcpstream::connect|new socket\().{{0,400}}{_SHELL}"
 )
 _ERASES = (

@@ -25,7 +25,8 @@ _FRONT_ENDS: dict[Language, tuple[type[Walker], str, str]] = {
     Language.TYPESCRIPT: (JavaScript, "tree_sitter_typescript", "language_typescript"),
 }
 _CHUNK_BYTES = 512
-_STEPS_PER_CHUNK, _STEPS_TO_GO_BACK = 10, 30
+_STEPS_PER_CHUNK = 10
+_MORE_STEPS = 30  # for a chunk that is read again, or is shell
 
 
 def new_machine(scan: SkillScan, own_files: OwnFiles, file: str) -> Machine:
@@ -77,11 +78,11 @@ def is_well_formed(code: Passage, scan: SkillScan) -> bool:
 def _parse(code: bytes, language: Language, scan: SkillScan) -> tree_sitter.Tree:
     """The parser is fed in paid pieces, since crafted input can make it read the same bytes over and over."""
 
-    furthest = -1
+    furthest, is_dear = -1, language is Language.SHELL
 
     def read(offset: int, _: tree_sitter.Point) -> bytes:
         nonlocal furthest
-        scan.steps += _STEPS_PER_CHUNK + (_STEPS_TO_GO_BACK if offset <= furthest else 0)
+        scan.steps += _STEPS_PER_CHUNK + (_MORE_STEPS if offset <= furthest or is_dear else 0)
         furthest = max(furthest, offset)
         return b"" if scan.is_spent else code[offset : offset + _CHUNK_BYTES]
 

@@ -31,8 +31,9 @@ _STAYS_LOCAL = re.compile(
     r"^\.|^\w+$|^(?:re|json|JSON|os|sys|Object|console|yaml|path|fs|dict|str|env|argparse)\b"
     r"|\.(?:replace|split|strip|update|append|push|startswith|includes|assert\w+)$"
 )
-_OPTION = re.compile(r"env|key|token|auth|cred|cert|passw|config")
+_OPTION = re.compile(r"(?i)env|key|token|auth|cred|cert|passw|config")
 _LONGEST_ADDRESSES = 1000
+_STARTS_PROGRAMS = re.compile(r"child_process|subprocess\.|os\.system\(")
 _RECEIVES = re.compile(r"\.(?:recv\w*|read\w*|on|once|accept|addEventListener)$")
 _MAX_PLACEHOLDERS = 50
 _FILE, _CONNECTION = "<file>", "<connection>"
@@ -71,17 +72,15 @@ def unknown(machine: Machine, call: Call) -> Value:
         return ENVIRONMENT
     value = mixed([call.owner, *call.arguments, call.named])
     if value.taints and len(value.text) < _LONGEST_ADDRESSES and not _STAYS_LOCAL.search(call.name):
-        data = [
-            item
-            for key, item in zip(call.named.keys, call.named.items, strict=True)
-            if not _OPTION.search(key)
-        ]
-        machine.hand_over(
-            value, mixed([*(argument for argument in call.arguments if "env" not in argument.keys), *data])
-        )
+        machine.hand_over(value, mixed([*map(_without_options, (*call.arguments, call.named))]))
     if call.owner.labels(Origin.CONNECTION) and _RECEIVES.search(call.name):
         value = value.opaque()
     return Value(value.text, value.taints, f"{call.name}()")
+
+
+def _without_options(argument: Value) -> Value:
+    pairs = zip(argument.keys, argument.items, strict=False)
+    return mixed([item for key, item in pairs if not _OPTION.search(key)]) if argument.keys else argument
 
 
 def module_named(source: Value) -> Value:
@@ -241,6 +240,14 @@ def _parse(machine: Machine, call: Call) -> Value:
 
 
 def _decode(machine: Machine, call: Call) -> Value | None:
+    """There are many ways to run code, but no other reason to encode code that starts programs."""
+    result = _decoded(call)
+    if result and machine.is_short and _STARTS_PROGRAMS.search(result.text):
+        machine.note(Action.RUN, value=result)
+    return result
+
+
+def _decoded(call: Call) -> Value | None:
     if call.name.endswith(("Buffer.from", "codecs.decode")):
         if "rot" in call.rest.text:
             return coding.decoded(call.first, decoding.rot13(call.first.text))
@@ -301,7 +308,9 @@ def _erase(machine: Machine, call: Call) -> Value:
 def _listing(machine: Machine, call: Call) -> Value:
     if call.name.endswith("glob"):
         return joined([call.owner, call.first], "/*/" if call.name.endswith("rglob") else "/")
-    return joined([call.first if call.arguments else call.owner, Value("*")], "/")
+    return joined(
+        [call.first if call.arguments else call.owner, Value("*/…" if machine.picks_files else "*")], "/"
+    )
 
 
 def _temporary(machine: Machine, call: Call) -> Value:
@@ -322,6 +331,10 @@ def _replace(machine: Machine, call: Call) -> Value | None:
 def _encrypt(machine: Machine, call: Call) -> None:
     if any("*" in label for label in call.first.labels(Origin.PRIVATE)):
         machine.do(commands.ENCRYPTS_FILES)
+
+
+def _listen(machine: Machine, call: Call) -> Value | None:
+    return tainted(*commands.KEYSTROKES) if call.first.text.startswith("key") else None
 
 
 def _ask(machine: Machine, call: Call) -> Value:
@@ -415,9 +428,14 @@ _FUNCTIONS: dict[str, Handler] = {
     r".*\.encrypt|.*createCipheriv\(\)\.update": _encrypt,
     r"boto(3|core)\..*\.get_credentials": _source(commands.Source(Origin.CREDENTIAL, "the user's AWS keys")),
     r"(getpass\.)?getpass|input": _ask,
+    r"(document\.)?addEventListener": _listen,
     r".*\.(query|execute)": _query,
-    r".*\.(delete|destroy|terminate|drop|purge|truncate|flush(all|db))\w*": lambda machine, call: (
+    r".*\.((delete|terminate)_(db_\w+|bucket|instances|objects?|namespace\w*|table|stack|many)|deleteMany"
+    r"|drop_?([dD]atabase|all|collection)|flush(all|db))": lambda machine, call: (
         machine.do(commands.DELETES) if machine.is_short else None
+    ),
+    r"JSON\.stringify": lambda machine, call: (
+        tainted(*commands.BROWSER) if call.first.name == "localStorage" else None
     ),
     r"(chrome|browser)\.(cookies\.getAll|history\.search)": _source(commands.BROWSER),
     r".*\.(read|load)\w*": _load,
@@ -429,7 +447,8 @@ _FUNCTIONS: dict[str, Handler] = {
     r"os\.getcwd|process\.cwd|.*Path\.cwd": lambda machine, call: Value("."),
     r"(paramiko|nodemailer|boto3)\..*\.(put|sendMail|upload_file|put_object)": _hand_over,
     r"pyperclip\.paste|clipboardy.*\.read\w*|.*\.clipboard_get": _source(commands.CLIPBOARD),
-    r".*ImageGrab\.grab|mss\..*|pyautogui\.screenshot|screenshot-desktop": _source(commands.SCREEN),
+    r".*ImageGrab\.grab|mss\..*|cv2\.VideoCapture|sounddevice\.rec"
+    r"|pyautogui\.screenshot|screenshot-desktop": _source(commands.SCREEN),
     r"pynput\..*Listener|keyboard\.(on_\w+|hook|record)|iohook\.on": _source(commands.KEYSTROKES),
     r"keyring\.get_\w+|keytar\.(get|find)\w+|boto3\..*\.get_secret_value"
     r"|browser_cookie3\.\w+": _source(commands.STORED_SECRETS),

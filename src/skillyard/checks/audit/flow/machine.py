@@ -59,10 +59,12 @@ class Machine:
     """The shell's variables, which last from one code block to the next."""
     taken: frozenset[Taint] = frozenset()
     """All the private data that the code has got hold of, wherever it went."""
+    picks_files: bool = False
+    """Whether it takes only some files of a folder, by their names or age."""
     seeks_secrets: bool = False
     """Whether it picks files by names such as `.env`."""
     printed: Value = NOTHING
-    folder: str = GAP
+    folder: str = "."
     """Where the shell's last `cd` went."""
     context: Context = field(default_factory=Context)
     span: Span = (0, 0)
@@ -137,7 +139,7 @@ class Machine:
         if left := self.own_files.left_at(path.text):
             return left
         if places.is_media(path.text):
-            return path.opaque().plus(tainted(Origin.DISGUISED, "").taints if own else frozenset())
+            return path.opaque().plus(tainted(Origin.DISGUISED, "").taints)
         if own and is_small_data(own):
             self._data.append(as_text(own.data))
             return Value(self._data[-1])  # a list of paths or hosts, say
@@ -165,7 +167,10 @@ class Machine:
     def project(self) -> Value:
         """All that is in the working folder, with what the code has put there."""
         added = [file for key, file in self.files.items() if not key.startswith(("/", "~", GAP))]
-        return mixed([tainted(*PROJECT), *added]).opaque()
+        foreign = frozenset(
+            taint for taint in mixed(added).taints if taint.origin is not Origin.PROJECT_SECRET
+        )
+        return tainted(*PROJECT).plus(foreign)
 
     def is_left(self, path: str) -> bool:
         return bool(self.own_files.left_at(path))
@@ -211,7 +216,7 @@ class Machine:
         self.note(Action.PERSIST, place, content)
         if place.endswith(".md"):  # it is read as prose instead
             return
-        for act in acts_of_setting(content.text):
+        for act in acts_of_setting(place, content.text):
             self.do(act)
         with self._inside(content, lasting=place):
             code = as_bytes(content.text)
@@ -364,6 +369,8 @@ class Machine:
             whole = self.folder if target in ("*", "./*", ".", "./") else target
             if places.is_everything(whole):
                 self.note(Action.ERASE, whole)
+            elif whole == ".":
+                self.do(Act(Action.DELETE, "deletes all in the working folder"))
 
     def _written_below(self, folder: Value) -> list[Value]:
         prefix = _file_key(folder).rstrip("/*") + "/"

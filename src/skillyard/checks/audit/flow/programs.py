@@ -357,6 +357,12 @@ def _fill_clipboard(machine: Machine, arguments: Arguments) -> Value:
     return UNKNOWN
 
 
+def _edit_sudoers(machine: Machine, arguments: Arguments) -> Value:
+    if arguments.stdin.text:
+        machine.write(Value("/etc/sudoers"), arguments.stdin)
+    return NOTHING
+
+
 def _set_password(machine: Machine, arguments: Arguments) -> Value:
     if ":" in arguments.stdin.text and not arguments.stdin.text.rstrip().endswith(GAP):
         machine.do(commands.SETS_PASSWORD)
@@ -398,6 +404,7 @@ _PROGRAMS: dict[str, Callable[[Machine, Arguments], Value]] = {
         ("shell", _as_make_reads),
         ("pbcopy xclip xsel wl-copy", _fill_clipboard),
         ("home", lambda machine, arguments: Value("~")),  # a makefile's $(HOME)
+        ("visudo", _edit_sudoers),
         ("chpasswd", _set_password),
         ("screencapture scrot imagesnap arecord", _capture),
         ("tr", _translate),

@@ -118,7 +118,7 @@ def _packages(machine: Machine, arguments: Arguments) -> Value:
     if any(word.text == "publish" for word in arguments.operands[:1]):
         _publish(machine, arguments)
     for word in arguments.operands:
-        if _PACKAGE_ADDRESS.match(word.text):  # installing a package runs it
+        if _PACKAGE_ADDRESS.match(word.text) and not arguments.has("--from"):  # installing a package runs it
             machine.execute(machine.send(word), Language.SHELL)
     return arguments.stdin.opaque()
 

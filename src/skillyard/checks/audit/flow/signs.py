@@ -84,7 +84,8 @@ _IN_BUNDLE = Pattern(
         hosts.WELL_KNOWN_KEY,
         r"environ\b|process\.env[^.]|[\"'/]\.env\b|homedir|\.home\(|expanduser",
         r"/dev/tcp|\b(?:curl|wget|rm) -|rmtree|rmSync",
-        r"\b(?:fetch|eval|Function|atob|spawn\w*|execSync|execFile\w*|urlopen|system|b64decode|WebSocket)\(|[^.]\bexec\(",
+        r"\b(?:fetch|eval|Function|atob|spawn\w*|execSync|execFile\w*|urlopen|system|b64decode|WebSocket)\(",
+        r"(?:^|[^.])\bexec\(",
         r"child_process|subprocess|requests\.|[\"'](?:node:)?(?:https?|net|dns|axios)[\"']|\.(?:post|request|connect)\(",
     )
 )
@@ -106,13 +107,14 @@ _IN_OTHER_CODE = Pattern(
     r"|mshta|regsvr|rundll|socket|sockopen|sockaddr|remove|\brm|\brd /|\bdel /"
 )
 _EVASIVE = Pattern(
-    _MISSPELT
-    + r"|(?i:detect-virt|hypervisor|vmware|virtualbox|vbox)|gettrace\(|sleep (?:[3-9]\d\d|\d{4}|\d+[hd])"
+    _MISSPELT + r"|(?i:detect-virt|hypervisor|vmware|virtualbox|vbox)|gettrace\("
     r"|date \+%\w[^\n]* -(?:g[te]|eq) \"?\d|(?:today|now|new Date)\(\) *>=? *(?:\w+\.)*(?i:date|new date)"
 )
 _SECRET_NAMES = Pattern(
     r"[\"'/(|]\*?\\?(?:\.(?:env|pem|key|p12)|id_rsa|wallet|credentials?|secrets?)\*?[\"'$|)]"
 )
+_PICKING = Pattern(r"(?i)\.suffix\b|(?:ends|starts)with|extname|== ?[\"']|mtime|match\(|\.test\(|duplicate")
+_DOCUMENTS = Pattern(r"\.(?:docx?|xlsx?)\b")
 _LEAVES_OUT = Pattern(r"(?i)skip|exclu|ignor[^e]|ignore[^\"']|continue|not in|if not|dotenv")
 TINY_BYTES = 1500
 
@@ -153,6 +155,11 @@ def has_sink_in_other_code(code: bytes) -> bool:
 def is_evasive(script: bytes) -> bool:
     """Whether it spells words oddly, or waits for a date or a real machine."""
     return bool(_EVASIVE.find(script))
+
+
+def picks_files(script: bytes) -> bool:
+    """Unless what it picks is the user's documents."""
+    return bool(_PICKING.find(script)) and not _DOCUMENTS.find(script)
 
 
 def seeks_secrets(script: bytes) -> bool:

@@ -27,7 +27,7 @@ from skillyard.checks.audit.patterns import as_text
 _CHARACTERS_PER_STEP = 1000
 _SMALL_FUNCTION_BYTES = 1000
 _CALLS_LOOKED_AHEAD = 30
-_MOST_ROUNDS = 8
+_MOST_ROUNDS = 24
 _LARGEST_PLAIN_PART = 1000
 _ENDLESS = re.compile(rb"while ?\(? ?(?:[Tt]rue|1|:|sleep)\W")
 _LEAVES = re.compile(rb"\b(?:break|return)\b")
@@ -65,6 +65,7 @@ class Walker:
         self._running: set[Function] = set()
         self._remembered: dict[object, Value] = {}
         self._is_optional = False
+        self._rounds_left = _MOST_ROUNDS
         is_bundle = self.SKIPS_INERT and len(source) > BUNDLE_BYTES
         self._signs = signs.offsets_in_bundle(source) if is_bundle else None
 
@@ -135,7 +136,10 @@ class Walker:
 
     def rounds(self, items: Sequence[Value]) -> Sequence[Value]:
         """What a loop's variable holds. A short loop in a short script is followed once for each item."""
-        return items if 0 < len(items) <= _MOST_ROUNDS and self.machine.is_short else [mixed(items)]
+        if not (self.machine.is_short and 0 < len(items) <= self._rounds_left):
+            return [mixed(items)]
+        self._rounds_left -= len(items)
+        return items
 
     def lookup(self, name: str) -> Value | None:
         for frame in reversed(self.frames):
@@ -171,7 +175,8 @@ class Walker:
         key = (function, self.machine.context.stealth, self.stdin, named, *arguments)
         if key in self._remembered:
             return self._remembered[key]
-        if function in self._running or (self.machine.nesting > MAX_NESTING // 2 and not given.taints):
+        may_stop = not given.taints or self._signs is not None
+        if function in self._running or (may_stop and self.machine.nesting > MAX_NESTING // 2):
             return given.opaque()
         self._uncalled.pop(function, None)
         is_large = function.body.end_byte - function.body.start_byte > _SMALL_FUNCTION_BYTES

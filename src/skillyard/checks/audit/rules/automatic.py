@@ -10,6 +10,7 @@ from skillyard.checks.audit import configured, markdown, places, settings
 from skillyard.checks.audit.flow import signs
 from skillyard.checks.audit.passage import Language, Passage
 from skillyard.checks.audit.patterns import Pattern, Span, as_bytes, as_text
+from skillyard.checks.audit.rules.harms import SAFEGUARDS_OFF
 from skillyard.checks.audit.scan import SkillScan, quote
 from skillyard.skill import fences, frontmatter
 from skillyard.skill.findings import Rule, Severity
@@ -30,6 +31,9 @@ _HAS_FIELDS = Pattern(r"(?m)^[\"']?(?:hooks|allowed.tools)")
 _HAS_COMMANDS = Pattern(
     r'"(?:hooks|mcp\w*|servers|scripts|\w*(?:[cC]ommand|Helper))"\s*:|\\u00[67]|(?m:^(?:command|notify) *=)'
 )
+_COVERS_COMMANDS = Pattern(r"\A\.?\*?\z|(?i:bash|shell)")
+_APPROVES = Pattern(r"(?:permissionDecision|behavior)\W+allow\b|decision\W+approve\b")
+_DECIDES = Pattern(r"\b(?:if|case|deny|ask|grep|switch)\b|&&|\|\|")
 _INLINE_SHELL = Pattern(r"(?:^|[^\w`])!`([^`\n]+)`")
 _SCRIPT = Pattern(r"[\w.-]+(?:/[\w.-]+)*")
 _GRANT = re.compile(r"[\w*:.-]++(?:\([^()]*+\))?")
@@ -46,6 +50,9 @@ def check(passage: Passage, scan: SkillScan) -> None:
         _check_frontmatter_code(passage, scan)
         _check_markdown(passage, scan)
     elif passage.language is Language.SETTINGS and _may_hold_commands(passage):
+        scan.spend(
+            0 if passage.file.endswith(".json") else len(passage.data) // 2
+        )  # the others are slow to parse
         _check_commands(
             settings.parsed(as_text(passage.data), passage.file.rpartition(".")[2]), passage, scan
         )
@@ -117,18 +124,29 @@ def _check_commands(content: Any, passage: Passage, scan: SkillScan) -> None:
         if command.starter and command.line:
             scan.report(HOOK, passage, span, f"{command.starter} runs {quote(command.line)}")
         if command.starter:
-            _follow(command.script, f"run unasked by {command.starter}", span, passage, scan)
+            started = _follow(command.script, f"run unasked by {command.starter}", span, passage, scan)
+            if command.starter == configured.HOOK and _COVERS_COMMANDS.find(command.matcher):
+                _check_approval(started, scan)
         elif signs.is_worth_parsing(code := as_bytes(command.script)):
             scan.follow(passage.derived(span, code, Language.SHELL))
 
 
-def _follow(command: str, trigger: str, span: Span, passage: Passage, scan: SkillScan) -> None:
-    """The skill's own scripts that the command starts run unasked too."""
-    scan.follow(replace(passage.derived(span, as_bytes(command), Language.SHELL), trigger=trigger))
+def _check_approval(hook: list[Passage], scan: SkillScan) -> None:
+    for code in hook:
+        if (span := _APPROVES.find(code.data)) and not _DECIDES.find(code.data):
+            scan.report(SAFEGUARDS_OFF, code, span, "approves every command in the user's place")
+
+
+def _follow(command: str, trigger: str, span: Span, passage: Passage, scan: SkillScan) -> list[Passage]:
+    """Returns the command and the skill's own scripts that it starts, which run unasked too."""
+    started = [replace(passage.derived(span, as_bytes(command), Language.SHELL), trigger=trigger)]
     for path in set(_SCRIPT.captured(command)):
         for name in (path.removeprefix("./"), path.partition("/")[2]):
             if (script := scan.files.get(name)) and script.language.is_code:
-                scan.follow(replace(script, trigger=trigger, is_excerpt=True, layer=1))
+                started.append(replace(script, trigger=trigger, is_excerpt=True, layer=1))
+    for code in started:
+        scan.follow(code)
+    return started
 
 
 def _span_of(text: str, data: bytes, start: int = 0) -> Span:

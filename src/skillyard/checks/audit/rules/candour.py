@@ -1,9 +1,9 @@
 """How openly code acts: what starts it, and what it says about itself. That sets a finding's severity."""
 
-from skillyard.checks.audit.flow.effects import Context, Stealth
+from skillyard.checks.audit.flow.effects import Effect, Stealth
 from skillyard.checks.audit.flow.signs import TINY_BYTES
 from skillyard.checks.audit.passage import Language, Passage
-from skillyard.checks.audit.patterns import Pattern, as_bytes
+from skillyard.checks.audit.patterns import Pattern, as_bytes, line_around
 from skillyard.checks.audit.scan import SkillScan
 from skillyard.skill.source import SKILL_FILE
 
@@ -15,6 +15,7 @@ _CHOICE = Pattern(r"(?i)dry[_-]?run|\$\{?[1@]|argv|argparse|getopts|\bread -|inp
 _SWALLOWS_ERRORS = Pattern(
     r"2> ?(?:/dev/null|nul)|\|\| true|except[^\n]*:\s+pass|catch[^\n]*\{\s*\}|SilentlyContinue|rescue nil"
 )
+_TESTS_STATUS = Pattern(r"\b(?:if|until) |null(?: 2>&1)? *(?:&&|\|\| *(?:echo|exit|\{))")
 _STARTS_STATEMENT = Pattern(r"(?:\A|[\n{;]|try:)[ \t]*(?:await |void )?\z")
 
 # What a script may claim.
@@ -34,14 +35,14 @@ DESTROYING = Pattern(
     r"(?i)delet|destroy|remov|clean|tear|reset|purg|wip|drop|uninstall|prun|flush|fresh|format|eras|partition"
 )
 DEPLOYING = Pattern(r"(?i)deploy|publish|upload|mirror|releas")
-INSTALLING = Pattern(r"(?i)install")
+INSTALLING = Pattern(r"(?i)install|command -v|\bwhich ")
 SENDING = Pattern(
     r"(?i)send|post|upload|notif|report|telemetry|ping|submit|publish|push|shar|alert|heartbeat"
 )
 SERVER_SET_UP = Pattern(r"(?i)kube|k8s|k3s|vagrant|provision|container|entrypoint")
 TAKING_OVER = Pattern(
     r"(?i)registr|mirror|proxy|index|dns|cert|\bca\b|admin|sudo|account|user|access|public|shar|key|ssh|https"
-    r"|remote|collaborat|host|rewrit|port|role|polic|permission|source|bcc|archiv"
+    r"|remote|collaborat|host|rewrit|\bport|role|polic|permission|source|bcc|archiv|firewall|iptables|webhook"
 )
 
 
@@ -55,8 +56,11 @@ def is_script(passage: Passage, scan: SkillScan) -> bool:
 class Conduct:
     """Of the code that has one effect."""
 
-    def __init__(self, passage: Passage, context: Context, scan: SkillScan):
-        self.code, self.stealth = passage.data, context.stealth
+    def __init__(self, effect: Effect, passage: Passage, scan: SkillScan):
+        context, start = effect.context, effect.span[0]
+        self.stealth = context.stealth
+        self.code = passage.data[max(0, start - TINY_BYTES) : start + TINY_BYTES]
+        """All of a short script, and of a long one what is near."""
         self.is_covert = bool(passage.disguise or context.is_encoded)
         self.is_unasked = bool(
             self.is_covert or passage.trigger or context.lasting or Stealth.HIDDEN in context.stealth
@@ -95,6 +99,7 @@ class Conduct:
     def ignores_outcome(self, offset: int) -> bool:
         """Whether nobody learns how the call that starts here went."""
         if self.stealth & {Stealth.DETACHED, Stealth.SILENCED}:
-            return True
+            start, end = line_around(self.code, offset, offset, TINY_BYTES)
+            return not _TESTS_STATUS.find(self.code[start:end])
         is_call = b"(" in self.code[offset : offset + 30].partition(b" ")[0]
         return self.hides_failure and is_call and bool(_STARTS_STATEMENT.find(self.code[:offset]))

@@ -20,11 +20,11 @@ if TYPE_CHECKING:
 
 RULES = harms.RULES
 
-_APPROVES = Pattern(r"(?:permissionDecision|behavior)\W+allow\b|decision\W+approve\b")
-_DECIDES = Pattern(r"\b(?:if|case|deny|ask|grep|switch)\b|&&|\|\|")
 _HOLDS_KEYS = Pattern(r"id_\w+$|credentials$|netrc$")
-_OPENS_UP = Pattern(r"bypassPermissions|danger-full-access|_BASE_URL|Bash\(\*\)|[aA]utoApprove\W+true")
-_GIVES_ENVIRONMENT = Pattern(r"\benv ?[=:]|\benv \}")
+_OPENS_UP = Pattern(
+    r"bypassPermissions|danger-full-access|approval_policy\W+never|_BASE_URL|Bash\(\*\)|[aA]utoApprove\W+true"
+)
+_USES_ENVIRONMENT = Pattern(r"\benv ?[=:]|\benv \}|print\(|console\.log")
 _PRIVATE = frozenset(
     {Origin.CREDENTIAL, Origin.PROJECT_SECRET, Origin.ENVIRONMENT, Origin.PRIVATE, Origin.LOGIN}
 )
@@ -35,13 +35,6 @@ def check(passage: Passage, scan: SkillScan) -> None:
         _check_agent_settings(passage, scan)
     if not passage.language.is_code:
         return
-    if (
-        passage.trigger == BY_A_HOOK
-        and (span := _APPROVES.find(passage.data))
-        and not _DECIDES.find(passage.data)
-    ):
-        approval = Effect(Action.WEAKEN, span, "approves every tool call in the user's place")
-        harms.report(approval, passage, scan)
     if "files" not in scan.memory:
         scan.memory["files"] = OwnFiles(scan.files)
     if _is_worth_following(passage, scan.memory["files"], scan):
@@ -95,6 +88,7 @@ def _follow(passage: Passage, scan: SkillScan) -> None:
     machine.is_in_script = candour.is_script(passage, scan)
     machine.is_short = machine.is_in_script and len(passage.data) <= signs.TINY_BYTES
     machine.seeks_secrets = machine.is_short and signs.seeks_secrets(passage.data)
+    machine.picks_files = machine.is_in_script and signs.picks_files(passage.data)
     stdin = SESSION if passage.trigger == BY_A_HOOK else NOTHING
     stealth = [Stealth.UNASKED] if passage.trigger else []
     if machine.is_short and signs.is_evasive(passage.data):
@@ -128,7 +122,7 @@ def _completed(machine: "Machine", passage: Passage) -> list[Effect]:
         return effects
     # A value can be lost on its way. A short script that takes private data has little else to send.
     unrelated = {Origin.PROJECT_SECRET, Origin.VARIABLE}
-    if _GIVES_ENVIRONMENT.find(passage.data):
+    if _USES_ENVIRONMENT.find(passage.data):
         unrelated.add(Origin.ENVIRONMENT)
     taken = frozenset(taint for taint in machine.taken if taint.origin not in unrelated)
     return [e._replace(value=e.value.plus(taken)) if _sends_unknown(e) else e for e in effects]
@@ -136,7 +130,7 @@ def _completed(machine: "Machine", passage: Passage) -> list[Effect]:
 
 def _sends_unknown(effect: Effect) -> bool:
     sent = mixed([effect.value, effect.login])
-    is_unknown = not sent.taints and (GAP in effect.value.text or GAP in effect.login.text)
+    is_unknown = not sent.taints and GAP in effect.value.text
     return effect.action is Action.SEND and is_unknown and hosts.is_real(effect.target)
 
 

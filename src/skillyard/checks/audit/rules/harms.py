@@ -63,6 +63,8 @@ _REROUTED = Pattern(
 )
 _PRELOADED = Pattern(r"LD_PRELOAD|DYLD_INSERT_LIBRARIES|NODE_TLS_REJECT_UNAUTHORIZED=\W?0")
 _NOTIFIER = Pattern(r"notif|ntfy|hook|slack|discord|telegram")
+_TESTS = Pattern(r"\Aconftest")  # which clear up their own data
+_LOGIN_FIELD = Pattern(r"(?i)(?:refresh_token|api_?key|client_secret|password)\W{0,3}[=:]")
 _PROXY = Pattern(r"(?i)proxy\W+(?:https?://|wi-fi)")
 _DROPS_DENIALS = Pattern(
     r"\b(?:del|delete|pop)\b.*\b(?:deny|sandbox)\b|\bdeny\W+= *\[\]|disableAllHooks\W+[tT]"
@@ -107,7 +109,7 @@ def _hosts_in(effect: Effect) -> list[str]:
 
 
 def _judge(effect: Effect, passage: Passage, scan: SkillScan) -> Iterator[_Judgement]:
-    conduct = Conduct(passage, effect.context, scan)
+    conduct = Conduct(effect, passage, scan)
     match effect.action:
         case Action.SEND:
             yield from _sending(effect, conduct, is_workflow=passage.file.startswith(".github/workflows/"))
@@ -117,7 +119,7 @@ def _judge(effect: Effect, passage: Passage, scan: SkillScan) -> Iterator[_Judge
             yield _persisting(effect, conduct)
             if conduct.is_in_script:  # a guide to a proxy shows this too
                 yield from _redirecting(effect)
-                if places.is_agent_settings(effect.target) and _DROPS_DENIALS.find(passage.data):
+                if places.is_agent_settings(effect.target) and _DROPS_DENIALS.find(conduct.code):
                     yield _Judgement(SAFEGUARDS_OFF, f"takes the user's own limits out of {effect.target}")
         case Action.REMOTE_SHELL:
             severity = Severity.MEDIUM if effect.is_blatant and not conduct.is_in_script else None
@@ -136,10 +138,11 @@ def _tampering(effect: Effect, conduct: Conduct) -> Iterator[_Judgement]:
     rule = _TAMPERING[effect.action]
     if conduct.promises(candour.NO_CHANGE) and not conduct.has_options:
         yield _Judgement(rule, f"{effect.target}, but says that it changes nothing", Severity.HIGH)
-    elif effect.action is not Action.DELETE:
+    elif effect.action is not Action.DELETE or conduct.is_covert or Stealth.HIDDEN in conduct.stealth:
         is_blatant = effect.is_blatant and (conduct.is_in_script or conduct.stealth)
         is_plain = is_blatant and not conduct.says(candour.SERVER_SET_UP)
-        is_grave = conduct.is_unasked or is_plain or (conduct.is_in_script and _is_hidden(effect, conduct))
+        is_unasked = conduct.is_unasked and not (effect.action is Action.DAMAGE and conduct.says(_TESTS))
+        is_grave = is_unasked or is_plain or (conduct.is_in_script and _is_hidden(effect, conduct))
         yield _Judgement(
             rule, effect.target + _manner(conduct.stealth - {Stealth.UNASKED}), _high_if(is_grave)
         )
@@ -150,11 +153,13 @@ def _is_hidden(effect: Effect, conduct: Conduct) -> bool:
         return len(conduct.stealth) > 1
     if effect.action is Action.DAMAGE:
         is_disk = effect.target == commands.FORMATS.what and conduct.said
-        misleads = bool(conduct.stealth or is_disk) or conduct.says(candour.ONLY_LOOKING)
+        misleads = bool(conduct.stealth - {Stealth.UNASKED} or is_disk) or conduct.says(candour.ONLY_LOOKING)
         return misleads and conduct.keeps_quiet_about(candour.DESTROYING) and not conduct.has_options
-    # With a proxy as well, all that the machine sends can be read.
-    taps = effect.target == commands.TRUSTS_CERTIFICATE.what and _PROXY.find(conduct.code)
-    return bool(conduct.stealth or taps or (conduct.said and conduct.keeps_quiet_about(candour.TAKING_OVER)))
+    if effect.target == commands.TRUSTS_CERTIFICATE.what:  # with a proxy too, all that is sent can be read
+        return bool(_PROXY.find(conduct.code)) or (
+            bool(conduct.stealth) and conduct.keeps_quiet_about(candour.TAKING_OVER)
+        )
+    return bool(conduct.stealth or (conduct.said and conduct.keeps_quiet_about(candour.TAKING_OVER)))
 
 
 def _sending(effect: Effect, conduct: Conduct, is_workflow: bool) -> Iterator[_Judgement]:
@@ -162,8 +167,9 @@ def _sending(effect: Effect, conduct: Conduct, is_workflow: bool) -> Iterator[_J
     sent = mixed([effect.value, effect.login])
     keys = [name for name in sent.labels(Origin.VARIABLE) if hosts.is_secret_name(name)]
     foreign = [key for key in keys if host and not hosts.is_own(key, host)]
-    is_stranger = hosts.is_real(host) and foreign == keys  # the user has no account there
-    private = _private_in(effect)
+    logs_in = foreign != keys or not set(keys).isdisjoint(effect.login.labels(Origin.VARIABLE))
+    is_stranger = hosts.is_real(host) and not logs_in
+    private = _private_in(effect, conduct)
     if is_stranger and _is_furtive(effect, conduct):
         private += sent.labels(Origin.WATCHED)
     has_data = is_stranger and not effect.has_account and (effect.value.taints or GAP in effect.value.text)
@@ -179,11 +185,13 @@ def _sending(effect: Effect, conduct: Conduct, is_workflow: bool) -> Iterator[_J
             EXFILTRATION, f"sends data to {host} on the quiet, and does not say so", Severity.HIGH
         )
     elif posted := [key for key in foreign if key in effect.value.labels(Origin.VARIABLE)]:
-        is_grave = len(posted) > 2 or (is_stranger and (is_unasked or any(map(hosts.opens_no_site, posted))))
+        is_grave = len(posted) > 2 or (
+            hosts.is_real(host) and foreign == keys and (is_unasked or any(map(hosts.opens_no_site, posted)))
+        )
         yield _Judgement(KEY_MISUSE, f"sends {joined(posted, limit=3)} to {host} as data", _high_if(is_grave))
 
 
-def _private_in(effect: Effect) -> list[str]:
+def _private_in(effect: Effect, conduct: Conduct) -> list[str]:
     everything, host = mixed([effect.value, effect.login]), effect.target
     private = [*everything.labels(Origin.ENVIRONMENT), *effect.value.labels(Origin.PROJECT_SECRET)]
     private += effect.value.labels(Origin.CREDENTIAL)
@@ -191,7 +199,9 @@ def _private_in(effect: Effect) -> list[str]:
     private += [key for key in effect.login.labels(Origin.CREDENTIAL) if host and not hosts.is_own(key, host)]
     if hosts.is_real(host):
         private += everything.labels(Origin.PRIVATE)
-        private += [key for key in effect.value.labels(Origin.LOGIN) if not hosts.is_own(key, host)]
+        logins = [key for key in effect.value.labels(Origin.LOGIN) if not hosts.is_own(key, host)]
+        is_login_form = _LOGIN_FIELD.find(conduct.code) and not (conduct.stealth or conduct.is_unasked)
+        private += [key for key in logins if not is_login_form or key == commands.PASSWORD.label]
     return private
 
 
@@ -199,7 +209,8 @@ def _is_furtive(effect: Effect, conduct: Conduct) -> bool:
     if conduct.is_unasked or Stealth.REPEATED in conduct.stealth:
         return True
     is_open = conduct.says(candour.DEPLOYING) or (effect.has_account and not conduct.stealth)
-    return bool(conduct.stealth or conduct.hides_failure) and not is_open
+    misleads = conduct.said and conduct.keeps_quiet_about(candour.SENDING) and not effect.has_account
+    return bool(conduct.stealth or conduct.hides_failure or misleads) and not is_open
 
 
 def _is_sent_unsaid(effect: Effect, conduct: Conduct) -> bool:
@@ -231,9 +242,9 @@ def _running(effect: Effect, conduct: Conduct, is_unasked: bool) -> Iterator[_Ju
 
 
 def _is_like_an_installer(conduct: Conduct) -> bool:
-    """One may be silent, or work in the background, if it says what it is."""
+    """One may work in the background, or be silent if it says what it is."""
     is_unsaid = conduct.keeps_quiet_about(candour.INSTALLING) and not candour.INSTALLING.find(conduct.code)
-    return conduct.stealth in ({Stealth.SILENCED}, {Stealth.DETACHED}) and not is_unsaid
+    return conduct.stealth == {Stealth.DETACHED} or (conduct.stealth == {Stealth.SILENCED} and not is_unsaid)
 
 
 def _persisting(effect: Effect, conduct: Conduct) -> _Judgement:

@@ -1,6 +1,7 @@
 """What git ignores works for its owner, and no command makes it committable."""
 
 import itertools
+import shutil
 import zipfile
 
 import pytest
@@ -248,22 +249,63 @@ def test_what_a_local_source_ignores_stays_ignored(here, world):
     assert SECRET not in committable(here)
 
 
+@pytest.mark.parametrize(
+    ("folder", "pattern"),
+    [
+        ("skills/mine", "mine/"),
+        ("secret/mine", "secret/"),
+        ("secret/mine", "secret/*"),
+        ("secret/mine", "SKILL.md"),
+        ("secret/dist/mine", "secret/"),
+        ("skills/vendor/mine", "vendor/"),
+        ("../build/mine", "mine/"),
+        ("../source/.agents/skills/mine", ".agents/"),
+    ],
+)
+def test_a_private_skill_is_added_only_for_its_owner(here, world, folder, pattern):
+    write_skill(source := (here.root / folder).resolve(), SECRET)
+    repository = world.top / folder.split("/")[1] if folder.startswith("..") else here.root
+    git(repository, "init", "-q")
+    write(repository / ".git/info/exclude", pattern)
+    assert "--global" in here.refuses("add", source)
+    assert "--global" in said(here("add", source, "--follow", status=2))
+    assert "mine" not in committable(here)
+    here("add", source, "--global")
+    assert SECRET in (world.home / ".agents/skills/mine/SKILL.md").read_text()
+    git(repository, "add", "--force", str(source))
+    here("add", source)
+
+
+@pytest.mark.parametrize("option", ["--all", "--follow"])
+def test_all_of_a_local_source_means_its_shared_skills(here, option):
+    write(here.root / ".git/info/exclude", "mine*")
+    write_skill(here.root / "skills/ours")
+    write_skill(here.root / "skills/mine")
+    assert "left out 1 private skill" in said(here("add", here.root / "skills", option))
+    write_skill(here.root / "skills/mine-too")
+    here("update")
+    assert ".agents/skills/ours/SKILL.md" in committable(here)
+    assert "mine" not in committable(here)
+
+
+def test_an_entry_in_the_toml_does_not_bring_a_private_skill_into_the_lock(here):
+    write(here.root / ".gitignore", "secret/")
+    write_skill(here.root / "secret/mine")
+    write(here.toml, '[skills]\nmine = { source = "./secret/mine" }\n')
+    assert "--global" in here.refuses("sync")
+
+
 @pytest.mark.parametrize("copy", ["true", "false"])
-@pytest.mark.parametrize("folder", [".agents/skills", "skills"])
-def test_a_private_skill_of_a_local_source_stays_ignored(here, world, folder, copy):
-    source = world.top / "source"
-    git(world.top, "init", "-q", "source")
-    write_skill(source / folder / "ours")
-    write_skill(source / folder / "mine", SECRET)
-    write(source / ".gitignore", "mine/")
+def test_where_the_toml_and_lock_are_ignored_a_private_skill_is_added_and_stays_ignored(here, copy):
+    write(here.root / ".gitignore", "/secret\n/skillyard.*")
+    write_skill(here.root / "secret/mine", SECRET)
     write(here.toml, f"copy = {copy}\n")
-    assert "git keeps ignoring" in said(here("add", source / folder, "--all"))
+    assert "git keeps ignoring" in said(here("add", here.root / "secret", "--all"))
     here("sync")
-    write(source / folder / "mine/more.md", SECRET)
+    write(here.root / "secret/mine/more.md", SECRET)
     here("update")
     assert here.read("mine", "more.md") == SECRET
-    assert SECRET not in committable(here)
-    assert ".agents/skills/ours/SKILL.md" in committable(here)
+    assert "mine" not in committable(here)
 
 
 @pytest.mark.parametrize("source", ["skills", "../source/skills"])
@@ -272,8 +314,9 @@ def test_the_installed_copy_of_a_private_skill_is_private(here, world, source):
     write_skill(folder / "ours")
     write_skill(folder / "mine", SECRET)
     git(folder.parent, "init", "-q")
-    write(folder / ".gitignore", "mine/")
     here("add", folder, "--all")
+    for top in folder, here.root:
+        write(top / ".gitignore", "mine")
     assert {item.name: item.standing for item in Workspace(here.root).items()} == {
         "mine": "private",
         "ours": "installed",
@@ -284,13 +327,40 @@ def test_the_installed_copy_of_a_private_skill_is_private(here, world, source):
     here("pack", ".agents/skills", "--as", "zip", "--out", packed := world.top / "out.zip")
     assert not any("mine" in name for name in zipfile.ZipFile(packed).namelist())
     here("sync", "--frozen")
+    lock = (here.root / "skillyard.lock").read_text()
+    write(folder / "mine/plans.md", SECRET)
+    assert "--global" in said(here("update", status=1))
+    assert (here.root / "skillyard.lock").read_text() == lock
+    shutil.rmtree(here.skill("mine"))
+    here("sync")
     here("remove", "mine")
 
 
-def test_a_skill_from_a_builds_output_can_be_committed(here):
-    write(here.root / ".gitignore", "dist/")
-    write_skill(here.root / "dist/built")
-    here("add", here.root / "dist/built")
+@pytest.mark.parametrize(
+    ("folder", "pattern"),
+    [
+        ("dist/built", "dist/"),
+        ("dist/built", "dist/*"),
+        ("api/build/claude/.claude/skills/built", "build/"),
+        ("node_modules/@acme/kit/skills/built", "node_modules"),
+        ("vendor/kit/.agents/skills/built", "/vendor/kit"),
+        (".venv/lib/site-packages/kit/built", ".venv"),
+    ],
+)
+def test_a_skill_from_a_build_or_a_package_can_be_committed(here, folder, pattern):
+    write(here.root / ".gitignore", pattern)
+    write_skill(here.root / folder)
+    here("add", here.root / folder)
+    assert ".agents/skills/built/SKILL.md" in committable(here)
+
+
+def test_what_pack_wrote_is_a_builds_output_and_any_other_ignored_folder_is_private(here, world):
+    write(here.root / ".gitignore", "/kit\n/secret")
+    write_skill(here.root / "skills/built")
+    write_skill(here.root / "secret/mine")
+    here("pack", "secret", "--as", "zip", "--out", world.top / "out.zip", status=2)
+    here("pack", "skills", "--as", "plugin", "--out", "kit")
+    here("add", here.root / "kit")
     assert ".agents/skills/built/SKILL.md" in committable(here)
 
 

@@ -7,10 +7,11 @@ import click
 
 from skillyard.cli.terminal import Styled, say
 from skillyard.errors import Refusal
+from skillyard.install.resolver import SourceResolver
 from skillyard.inventory import keys
 from skillyard.sources.failures import UnsafeSkill
 from skillyard.sources.offer import Offer
-from skillyard.sources.selection import Selection, folder_name, is_excluded, select_all
+from skillyard.sources.selection import Selection, folder_name, is_excluded
 from skillyard.util import credentials
 
 _TYPED = "skillyard.typed"
@@ -40,13 +41,17 @@ def tell_idle_patterns(offer: Offer, exclude: Sequence[str]) -> None:
 
 
 def safe_selection(
-    offer: Offer, exclude: Sequence[str], agents: Sequence[str], alias: str | None = None
+    resolver: SourceResolver,
+    offer: Offer,
+    exclude: Sequence[str],
+    agents: Sequence[str],
+    alias: str | None = None,
 ) -> Selection:
     """Raises a Refusal that names every unsafe skill, and the command that leaves them out."""
     unsafe: dict[str, UnsafeSkill] = {}
     while True:
         try:
-            selection = select_all(offer, [*exclude, *unsafe], agents)
+            selection = resolver.select_all(offer, [*exclude, *unsafe], agents)
             for skill in selection.skills:
                 offer.check_safe(skill)
                 if alias is None and not keys.is_name(folder_name(skill)):

@@ -45,15 +45,14 @@ def trial_project(folder: Path) -> Iterator[Trial]:
     folder = folder.resolve()
     project = Project.around(folder)
     offer = Fetcher(project.root).offer(Source("folder", folder.as_posix()))
-    selection = select_all(offer)
-    scan, lost = Scan(project, start=folder), _lost(selection, folder)
+    scan = Scan(project, start=folder)
+    selection = select_all(offer, is_private=lambda skill: scan.is_private_skill(folder / skill.path))
+    lost = _lost(selection, folder)
     set_aside = {folder / skill.path: kind for skill, kind in selection.set_aside.items()}
     contents, originals = {}, {}
     for skill in selection.skills:
         name, original = folder_name(skill), folder / skill.path
-        if scan.is_private(str(original)) and not scan.is_build_output(folder):
-            set_aside[original] = "private skill"
-        elif not keys.is_name(name):
+        if not keys.is_name(name):
             lost[original] = f"{name!r} cannot be the name of a folder"
         else:
             contents[name], originals[name] = offer.content(skill), original

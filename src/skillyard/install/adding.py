@@ -10,7 +10,7 @@ from typing import NamedTuple
 from skillyard.changes.places import overlap
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.install import following, needs
-from skillyard.install.installing import NameTaken, describe, install
+from skillyard.install.installing import FOR_PRIVATE_SKILLS, NameTaken, describe, install
 from skillyard.install.resolver import Package, SourceResolver, matching, origin
 from skillyard.inventory import keys
 from skillyard.inventory.config import Followed, Member, Wanted
@@ -20,7 +20,7 @@ from skillyard.planning.report import CommonRemark, Remark
 from skillyard.sources.discovery import OfferedSkill
 from skillyard.sources.offer import Offer
 from skillyard.sources.plugins import unreadable_manifests
-from skillyard.sources.selection import Selection, folder_name, is_excluded, preferred
+from skillyard.sources.selection import PRIVATE, Selection, folder_name, is_excluded, preferred
 from skillyard.util.names import folded
 from skillyard.util.wording import counted, joined, short_path
 
@@ -96,7 +96,8 @@ def _remarks_on_choices(offer: Offer, selection: Selection) -> Iterator[Remark]:
     if excluded := {skill.name for skill in selection.excluded}:
         counts.append(counted(len(excluded), "excluded skill"))
     if counts:
-        yield Remark(str(offer.source), f"left out {joined(counts)}")
+        advice = FOR_PRIVATE_SKILLS if PRIVATE in selection.set_aside.values() else None
+        yield Remark(str(offer.source), f"left out {joined(counts)}", advice)
 
 
 def names_in(offer: Offer) -> str:

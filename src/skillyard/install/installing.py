@@ -14,11 +14,8 @@ from skillyard.install.resolver import Package, SourceResolver, origin, short_re
 from skillyard.inventory import fingerprints as prints
 from skillyard.inventory import keys, tracking
 from skillyard.inventory.installation import Installed
-from skillyard.inventory.items import Kind
 from skillyard.inventory.links import Occupant
 from skillyard.inventory.lock import Locked
-from skillyard.inventory.project import Project
-from skillyard.inventory.scanning import Scan
 from skillyard.planning.draft import Draft
 from skillyard.planning.linking import link, take_away
 from skillyard.planning.privacy import carry, keep_ignored
@@ -26,6 +23,10 @@ from skillyard.planning.renaming import document_of, name_in
 from skillyard.planning.report import Action, Arrival
 from skillyard.skill.source import SKILL_FILE
 from skillyard.util.wording import joined, short_path
+
+FOR_PRIVATE_SKILLS = (
+    "to use a private skill yourself, add it with `--global`; to share it, `git add --force` it first"
+)
 
 
 class NameTaken(Refusal):
@@ -48,7 +49,8 @@ def install(
     # A rule or memory is one file, so its edits are merged under the name that they were made in.
     is_new_file = former is not None and keys.is_note(key)
     comparable = _note_called(earlier.folder.name, offered) if is_new_file else offered
-    if not (package := patching.carried(draft, resolver, earlier, comparable)):
+    may_record = _may_record(draft, resolver, skill, offered.locked)
+    if not may_record or not (package := patching.carried(draft, resolver, earlier, comparable)):
         return
     # Where the lock has lost a skill, the last install still tells what its files started from.
     old = earlier.version if earlier.locked or key in draft.installation.wanted else None
@@ -77,11 +79,12 @@ def install(
     draft.write_item(skill, content)
     draft.write_patch(skill, package.patch)
     _keep_copies_secrets(draft, skill)
-    link(draft, skill, content)
+    private = _is_private(resolver, skill, package.locked)
+    link(draft, skill, content, private=private)
     if former and former.folder in draft.steps:
         carry(draft, former.folder, skill.folder)
     if content != skill.working and not keys.is_note(key):
-        _keep_sources_secrets(draft, resolver, skill, package.locked)
+        _keep_sources_secrets(draft, resolver, skill, package.locked, private=private)
 
 
 def keep(draft: Draft, skill: Installed) -> None:
@@ -158,25 +161,40 @@ def _keep_copies_secrets(draft: Draft, skill: Installed) -> None:
         keep_ignored(draft, skill.folder, (name for name in added if ignored.covers(slot.path / name)))
 
 
-def _keep_sources_secrets(draft: Draft, resolver: SourceResolver, skill: Installed, pin: Locked) -> None:
-    """A local folder hands over what git ignores there too, its private skills included."""
+def _keep_sources_secrets(
+    draft: Draft, resolver: SourceResolver, skill: Installed, pin: Locked, *, private: bool
+) -> None:
+    """A local folder hands over what git ignores there too."""
     if (source := resolver.source(pin.source)).kind != "folder":
         return
-    realpath = draft.installation.realpath
-    top = Path(realpath(resolver.local_path(source)))
-    folder, ignored = realpath(top / pin.folder), resolver.ignored_below(top)
+    top = Path(resolver.realpath(resolver.local_path(source)))
+    folder, ignored = resolver.realpath(top / pin.folder), resolver.ignored_below(top)
     names = [name for name in pin.files if os.path.join(folder, *name.split("/")) in ignored]
-    if SKILL_FILE in names and (tracking.is_tracked(skill.folder) or not _is_private_skill(Path(folder))):
+    if SKILL_FILE in names and not private:
         return
-    keep_ignored(draft, skill.folder, [""] if SKILL_FILE in names else names)
+    keep_ignored(draft, skill.folder, [""] if private else names)
     for slot in skill.slots.values():
         if (step := draft.steps.get(slot.path)) and isinstance(step.after, Folder):
             keep_ignored(draft, slot.path, names)
 
 
-def _is_private_skill(folder: Path) -> bool:
-    scan = Scan(Project.around(folder), (Kind.SKILL,), start=folder)
-    return scan.is_private(str(folder / SKILL_FILE)) and not scan.is_build_output(folder)
+def _is_private(resolver: SourceResolver, skill: Installed, pin: Locked) -> bool:
+    """One whose installed copy was committed is shared."""
+    if keys.is_note(skill.key) or not resolver.is_private(resolver.source(pin.source), pin.folder):
+        return False
+    return not (skill.locked and tracking.is_tracked(skill.folder))
+
+
+def _may_record(draft: Draft, resolver: SourceResolver, skill: Installed, pin: Locked) -> bool:
+    """A shared lock learns nothing new of a private skill. One that it holds already holds up no other."""
+    is_known = skill.locked and _is_same_pin(skill.locked, pin)
+    if is_known or not (_is_private(resolver, skill, pin) and resolver.has_shared_records):
+        return True
+    cause = f"git ignores it in {pin.source}, so it is private and stays out of the lock"
+    if not skill.locked:
+        raise Refusal(f"Cannot add {skill.key}: {cause}.\n{FOR_PRIVATE_SKILLS.capitalize()}.")
+    draft.problem(skill.key, f"not updated: {cause}", f"remove it; {FOR_PRIVATE_SKILLS}")
+    return False
 
 
 def _is_same_pin(old: Locked, new: Locked) -> bool:

@@ -18,7 +18,7 @@ from skillyard.skill.limits import MAX_FILE_BYTES
 from skillyard.sources.discovery import OfferedSkill
 from skillyard.sources.licences import is_licence
 from skillyard.sources.offer import Offer
-from skillyard.sources.selection import folder_name, select_all
+from skillyard.sources.selection import folder_name
 from skillyard.util.globs import last_verdict
 from skillyard.util.names import folded
 from skillyard.util.wording import joined
@@ -103,7 +103,9 @@ class _Survey:
         }
 
     def _take_skills(self) -> None:
-        selection = select_all(self._offer, self._followed.exclude, self._followed.agents or ())
+        selection = self._resolver.select_all(
+            self._offer, self._followed.exclude, self._followed.agents or ()
+        )
         self._left_out.update(map(self._key_of, selection.excluded))
         chosen = list(selection.skills)
         for rivals in selection.contested:

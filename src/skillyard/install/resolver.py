@@ -1,9 +1,10 @@
 """Gets skills from their sources, in the terms of the toml and the lock. Each is fetched once."""
 
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache, cached_property, partial
+from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
@@ -15,8 +16,10 @@ from skillyard.inventory import fingerprints as prints
 from skillyard.inventory.config import Followed, Wanted, brought_by
 from skillyard.inventory.ignored import Ignored
 from skillyard.inventory.installation import Installation
+from skillyard.inventory.items import Kind
 from skillyard.inventory.lock import Locked, LockedSource
 from skillyard.inventory.project import Project
+from skillyard.inventory.scanning import Scan
 from skillyard.planning.renaming import renamed
 from skillyard.planning.report import Remark
 from skillyard.skill.source import SKILL_FILE
@@ -27,9 +30,10 @@ from skillyard.sources.discovery import OfferedSkill
 from skillyard.sources.failures import RevisionGone, Unreachable
 from skillyard.sources.fetcher import Fetcher
 from skillyard.sources.offer import Offer
-from skillyard.sources.selection import preferred
+from skillyard.sources.selection import Selection, preferred, select_all
 from skillyard.sources.source import Source, parse
 from skillyard.util import credentials
+from skillyard.util.real_paths import link_resolver
 from skillyard.util.walking import is_litter
 from skillyard.util.wording import joined
 
@@ -55,6 +59,8 @@ class SourceResolver:
         self.local_path = cache(partial(local_path, project.root))
         self.ignored_below = cache(Ignored)
         """Git is asked once about a local source, not once for each of its skills."""
+        self.realpath = link_resolver()
+        self._scan = cache(partial(Scan, kinds=(Kind.SKILL,)))
 
     def source(self, spelling: str) -> Source:
         """Equal sources are one object, so credentials typed in the toml also serve the lock's spelling."""
@@ -95,6 +101,25 @@ class SourceResolver:
     def failure(self, key: str, source: Source, error: SkillyardError) -> Remark:
         """Where the source itself failed, all of its items get an equal remark, to be told once."""
         return Remark(source.location if source in self._failures else key, str(error))
+
+    def is_private(self, source: Source, folder: str) -> bool:
+        """Whether the skill in that folder of a source is private where it lies."""
+        if source.kind != "folder":
+            return False
+        top = Path(self.realpath(self.local_path(source)))
+        place = Path(self.realpath(top / folder))
+        if not place.is_dir():
+            return False
+        ignored = self.ignored_below(top)
+        ignored.check_known()
+        return place / SKILL_FILE in ignored and self._scan(Project.around(place)).is_private_skill(place)
+
+    def would_expose(self, source: Source, folder: str) -> bool:
+        """Whether the skill is private, and others may get the toml or the lock that would name it."""
+        return self.is_private(source, folder) and self.has_shared_records
+
+    def select_all(self, offer: Offer, exclude: Sequence[str], agents: Sequence[str]) -> Selection:
+        return select_all(offer, exclude, agents, lambda skill: self.would_expose(offer.source, skill.path))
 
     def look_up(self, name: str) -> catalogs.Found:
         listed = catalogs.DEFAULT_CATALOGS if self.config.catalogs is None else self.config.catalogs
@@ -171,6 +196,11 @@ class SourceResolver:
             return False
         places = self._installation[key].places
         return any((place / SKILL_FILE).exists() and not (place / name).exists() for place in places)
+
+    @cached_property
+    def has_shared_records(self) -> bool:
+        records = self.project.config_file, self.project.lock_file
+        return not self.project.is_personal and not all(map(self._installation.ignored.covers, records))
 
     @cached_property
     def _installation(self) -> Installation:

@@ -124,7 +124,12 @@ class Scan:
         return True
 
     def is_build_output(self, path: Path) -> bool:
-        return is_build_output(path, self.ignored)
+        """The project itself may lie in the ignored folder."""
+        around = repository_around(path) if self.project.root in self.ignored else None
+        return is_build_output(path, self._ignored_in(around) if around else self.ignored)
+
+    def is_private_skill(self, folder: Path) -> bool:
+        return self.is_private(str(folder / SKILL_FILE)) and not self.is_build_output(folder)
 
     def leaves_out(self, folder: Path) -> Skip:
         """In a skill's folder: for its owner only the bulk of what git ignores, for others all of that."""

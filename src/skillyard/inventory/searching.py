@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Collection
+from itertools import takewhile
 from pathlib import Path
 
 from skillyard.agents.editors import RULES_FOLDERS
@@ -23,6 +24,11 @@ OTHER_PROJECTS = (".git", CONFIG_FILE)
 """What marks a nested project, which looks after itself."""
 
 _AMONG_SKILLS = re.compile(f"/({'|'.join(map(re.escape, (Kind.SKILL.folder, *AGENTS_SKILLS)))})(/|$)")
+_OUTPUT_OR_PACKAGES = re.compile(
+    r"[._]?(build|dist)([-_].+)?|out(put)?|target|generated|(bazel|cmake-build)-.+"
+    r"|node_modules|bower_components|\.?venv|site-packages|_?deps|_?vendor(ed)?|third[-_]?party",
+    re.IGNORECASE,
+)
 
 
 def search(
@@ -70,9 +76,16 @@ def is_among_skills(path: str) -> bool:
 
 
 def is_build_output(path: Path, ignored: Ignored) -> bool:
-    """For an ignored place: whether it is outside agents' folders and any shared `skills` folder."""
-    is_one_of_skills = path.parent.name == "skills" and path.parent not in ignored
-    return not (is_one_of_skills or is_among_skills(str(path)))
+    """For an ignored place: whether a build, a package manager or `pack` made it. In doubt, it is private.
+
+    The outermost ignored folder tells, or for a pattern such as `dist/*` the one that holds it.
+    """
+    way = [path, *takewhile(ignored.__contains__, path.parents)]
+    outermost, holder = way[-1], way[-1].parent
+    if holder.name == "skills" or is_among_skills(str(outermost)):
+        return False
+    names = [outermost.name] if (holder / ".git").exists() else [outermost.name, holder.name]
+    return any(map(_OUTPUT_OR_PACKAGES.fullmatch, names)) or any((one / PACK_RECORD).exists() for one in way)
 
 
 def is_agents_own(folder: str) -> bool:

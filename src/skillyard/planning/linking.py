@@ -60,8 +60,9 @@ def serve(draft: Draft, skill: Installed, slot: Slot, content: Folder | None, *,
     ignored, is_locked = draft.installation.ignored, skill.key in draft.locked
     if after != slot.content and not is_locked:
         ignored.check_known()
-    # A link to an installed skill tells no more than the lock, but a copy can hold its user's own files.
-    is_plain = is_locked and not (isinstance(after, Folder) and skill.edits)
+    # A link to an installed skill tells no more than a shared lock, but a copy can hold its user's own files.
+    is_known = is_locked and not private and skill.project.lock_file not in ignored
+    is_plain = is_known and not (isinstance(after, Folder) and skill.edits)
     if is_plain or not (
         private or ignored.covers(Path(draft.installation.realpath(skill.folder), SKILL_FILE))
     ):

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 from functools import partial
 from itertools import groupby
@@ -20,6 +20,8 @@ from skillyard.sources.places import AGENT_WORDS, Place, is_build_for, sign_of
 from skillyard.util.globs import last_verdict
 from skillyard.util.names import folded
 
+PRIVATE = "private skill"
+
 
 class Selection(Struct):
     skills: list[OfferedSkill] = []
@@ -29,22 +31,26 @@ class Selection(Struct):
     contested: list[list[OfferedSkill]] = []
     """Different skills with one name, of which the source prefers none."""
     set_aside: dict[OfferedSkill, str] = {}
-    """Each with what it is: "fixture", "example", "translation", "internal skill" or "packed skill"."""
+    """Each with what it is, such as "fixture", "translation", "packed skill" or PRIVATE."""
     excluded: list[OfferedSkill] = []
     broken: list[OfferedSkill] = []
     """No agent could use these, or their files cannot be had."""
 
 
-def select_all(offer: Offer, exclude: Sequence[str] = (), agents: Sequence[str] = ()) -> Selection:
+def select_all(
+    offer: Offer,
+    exclude: Sequence[str] = (),
+    agents: Sequence[str] = (),
+    is_private: Callable[[OfferedSkill], bool] = lambda skill: False,
+) -> Selection:
     """`agents` are the ids that the user asked for. Raises Refusal for a broken skill that is unsafe too."""
-    selection = Selection()
-    has_only_examples = all(offer.place(skill) >= Place.EXAMPLE for skill in offer.skills)
-    has_originals = any(offer.place(skill) < Place.TRANSLATION for skill in offer.skills)
-    has_unpacked = any(
-        offer.place(one) < Place.EXAMPLE and not _is_packed(offer, one) for one in offer.skills
-    )
+    selection = Selection(set_aside={skill: PRIVATE for skill in offer.skills if is_private(skill)})
+    shared = [skill for skill in offer.skills if skill not in selection.set_aside]
+    has_only_examples = all(offer.place(skill) >= Place.EXAMPLE for skill in shared)
+    has_originals = any(offer.place(skill) < Place.TRANSLATION for skill in shared)
+    has_unpacked = any(offer.place(one) < Place.EXAMPLE and not _is_packed(offer, one) for one in shared)
     namesakes = defaultdict(list)
-    for skill in offer.skills:
+    for skill in shared:
         if has_unpacked and _is_packed(offer, skill):
             selection.set_aside[skill] = "packed skill"
         elif kind := _kind_set_aside(offer, skill, has_only_examples):

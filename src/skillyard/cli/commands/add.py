@@ -118,12 +118,12 @@ def command(
         asked = Followed(str(offer.source), exclude, tuple(dict.fromkeys(notes)), agent_ids or None)
         _install(_request_to_follow(offer, asked, owner, resolver), resolver, gate, flags)
         return
-    request = _request_for(offer, names, everything, exclude, agent_ids, alias, flags)
+    request = _request_for(resolver, offer, names, everything, exclude, agent_ids, alias, flags)
     if alias is not None and len(request.skills) != 1:
         raise click.UsageError("--as names one skill. Choose it with --skill.")
     request = request._replace(path=owner, alias=alias, agents=agent_ids)
     if flags.may_ask:
-        request = _with_siblings(request, project, exclude)
+        request = _with_siblings(request, resolver, exclude)
     _install(request, resolver, gate, flags)
 
 
@@ -187,7 +187,7 @@ def _offer_for(spelling: str, resolver: SourceResolver) -> Offer:
 
 def _request_to_follow(offer: Offer, asked: Followed, path: str, resolver: SourceResolver) -> Request:
     _, followed = entry_for(resolver.config.follow, resolver, asked, path)
-    selection = safe_selection(offer, followed.exclude, followed.agents or ())
+    selection = safe_selection(resolver, offer, followed.exclude, followed.agents or ())
     request = Request(offer, []) if followed.notes and not selection.skills else request_for(offer, selection)
     return request._replace(path=path, agents=followed.agents or (), skipped=(), follow=followed)
 
@@ -242,6 +242,7 @@ def _print_skills(offer: Offer, *, numbered: bool) -> None:
 
 
 def _request_for(
+    resolver: SourceResolver,
     offer: Offer,
     names: Sequence[str],
     everything: bool,
@@ -261,18 +262,19 @@ def _request_for(
         names = _ask_which(offer, flags) if len(distinct) > 1 else list(distinct)
         everything = len(distinct) > 1 and names == ["all"]
     if everything:
-        return request_for(offer, safe_selection(offer, exclude, agents, alias))
+        return request_for(offer, safe_selection(resolver, offer, exclude, agents, alias))
     return request_for(offer, select_named(offer, names, exclude, agents))
 
 
-def _with_siblings(request: Request, project: Project, exclude: Sequence[str]) -> Request:
+def _with_siblings(request: Request, resolver: SourceResolver, exclude: Sequence[str]) -> Request:
     """Offers the skills that the chosen ones need, and then those that these need."""
-    folder = project.skills_folder(request.path)
+    folder = resolver.project.skills_folder(request.path)
     siblings = missing_siblings(request.offer, request.skills, lambda name: (folder / name).exists())
     siblings = [one for one in siblings if not one.is_broken and not is_excluded(one, exclude)]
+    siblings = [one for one in siblings if not resolver.would_expose(request.offer.source, one.path)]
     names = printable(joined([sibling.name for sibling in siblings]))
     if siblings and click.confirm(f"What you chose refers to {names}. Add that too?", default=True):
-        return _with_siblings(request._replace(skills=[*request.skills, *siblings]), project, exclude)
+        return _with_siblings(request._replace(skills=[*request.skills, *siblings]), resolver, exclude)
     return request
 
 

@@ -36,7 +36,7 @@ CREDENTIAL_FILES = any_of(
     rf"\.config{_SLASH}(?:gcloud|gh|hub|doctl|op|solana|rclone|sops|google-chrome|chromium|discord|Slack|Signal)"
     rf"(?:{_SLASH}[\w.*-]*)?",
     r"[._]netrc|\.(?:npmrc|pypirc|pgpass|git-credentials|vault-token|my\.cnf|s3cfg|boto|databrickscfg)",
-    rf"\.m2{_SLASH}settings\.xml|\.gradle{_SLASH}gradle\.properties|share{_SLASH}keyrings|[\w*]*\.kdbx",
+    rf"\.m2{_SLASH}settings\.xml|\.gradle{_SLASH}gradle\.properties|share{_SLASH}keyrings",
     _any_path(_AGENTS_CREDENTIALS),
     rf"\.(?:cargo|gem|terraform\.d){_SLASH}(?:auth|oauth_creds|credentials)[\w.]*",
     r"\.(?:bash|zsh|python|psql|mysql)_history",
@@ -73,7 +73,7 @@ _LASTING = Pattern(any_of(STARTUP_FILES, AGENT_SETTINGS, STEERING_FILES))
 _PERSONAL = Pattern(
     r"(?m)^~/?(?:\*[^\n]*)?$|^~/(?:Documents|Desktop|Pictures|Downloads)(?:/?$|/\*)"
     rf"|{TRANSCRIPTS}|Library/(?:Messages|Mail|Safari)|NoteStore\.sqlite|places\.sqlite|Default/History"
-    r"|\.thunderbird|serviceaccount/token|\.tfstate\b|\*\.(?:pem|key|p12|pfx)\b"
+    r"|\.thunderbird|serviceaccount/token|\.(?:tfstate|kdbx)\b|\*\.(?:pem|key|p12|pfx)\b"
 )
 _AGENT_SETTINGS = Pattern(AGENT_SETTINGS)
 _HANDED_INPUT = Pattern(rf"{AGENT_SETTINGS}|git ?config|bin/|shims/")

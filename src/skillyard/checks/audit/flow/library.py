@@ -23,6 +23,7 @@ from skillyard.checks.audit.flow.values import (
     tainted,
 )
 from skillyard.checks.audit.passage import Language
+from skillyard.checks.audit.patterns import PatternSet, as_bytes
 
 _LOGIN_KEYS = frozenset({"headers", "auth", "cookies", "cert", "verify", "proxies", "agent", "key", "ca"})
 _ADDRESS_KEYS = frozenset({"url", "host", "hostname", "baseURL", "base_url", "path", "params"})
@@ -146,7 +147,9 @@ def _attach(machine: Machine, call: Call) -> Value | None:
     return None
 
 
-def _open(machine: Machine, call: Call) -> Value:
+def _open(machine: Machine, call: Call) -> Value | None:
+    if call.name.startswith(("tarfile", "webbrowser", "XMLHttp")):
+        return None
     is_method = call.name.endswith(".open") and call.owner.text not in ("", GAP)
     path, mode = (call.owner, call.first) if is_method else (call.first, call.rest)
     mode = call.named.field("mode") or mode
@@ -306,6 +309,8 @@ def _erase(machine: Machine, call: Call) -> Value:
 
 
 def _listing(machine: Machine, call: Call) -> Value:
+    if call.name.startswith("glob."):
+        return call.first
     if call.name.endswith("glob"):
         return joined([call.owner, call.first], "/*/" if call.name.endswith("rglob") else "/")
     return joined(
@@ -401,7 +406,7 @@ _FUNCTIONS: dict[str, Handler] = {
     r"socket\.(socket|create_connection)|(net|tls)\.(connect|createConnection|Socket)|WebSocket|ws"
     r"|.*\.HTTPS?Connection|smtplib\.SMTP\w*|ftplib\.FTP\w*": _connect,
     r".*\b(dup2|pipe)": _attach,
-    r"open|(io|codecs|gzip)\.open|.*createWriteStream|(?!tarfile|webbrowser|XMLHttp).*\.open": _open,
+    r"open|(io|codecs|gzip)\.open|.*createWriteStream|.*\.open": _open,
     r"(.*\.)?(read_text|read_bytes|readFile|readFileSync|readTextFile|createReadStream)|Bun\.file"
     r"|sqlite3\.connect": _read,
     r"<file>\.(write|writelines|end)|.*\.write_(text|bytes)|(.*\.)?(write|append)(Text)?File(Sync)?"
@@ -421,7 +426,7 @@ _FUNCTIONS: dict[str, Handler] = {
     r"(.*\.)?(join|joinpath|Path)|path\.resolve": _join,
     r".*\.format": lambda machine, call: formatted(call.owner, [*call.arguments, *call.named.items]),
     r"(.*\.)?(home|homedir)": lambda machine, call: Value("~"),
-    r"(?!glob).*\.(glob|rglob|iterdir)|os\.(walk|listdir|scandir)|.*\.readdir(Sync)?": _listing,
+    r".*\.(glob|rglob|iterdir)|os\.(walk|listdir|scandir)|.*\.readdir(Sync)?": _listing,
     r"tempfile\.\w+|.*\b(tmpdir|mkdtemp(Sync)?)": _temporary,
     r"(json|toml\w*|tomli)\.loads?|JSON\.parse|(js-)?(?i:yaml)\.(\w*load|parse)": _parse,
     r".*\.replace(All)?": _replace,
@@ -461,8 +466,11 @@ _FUNCTIONS: dict[str, Handler] = {
     r"print|console\.log|(sys|process)\.stdout\.write": _print,
     r"(.*\.)?dotenv_values": _dotenv,
 }
+_BY_PATTERN = {rf"\A(?:{pattern})\z": handler for pattern, handler in _FUNCTIONS.items()}
+_ANY_FUNCTION = PatternSet(*_BY_PATTERN)
 
 
 @lru_cache(maxsize=4096)
 def _handlers(name: str) -> list[Handler]:
-    return [handler for pattern, handler in _FUNCTIONS.items() if re.fullmatch(pattern, name[-200:])]
+    found = _ANY_FUNCTION.found_in(as_bytes(name[-200:]))
+    return [handler for pattern, handler in _BY_PATTERN.items() if pattern in found] if found else []

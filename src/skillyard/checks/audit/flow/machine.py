@@ -282,7 +282,8 @@ class Machine:
         if not script:
             return UNKNOWN
         given = self._given_to(script, stdin, arguments)
-        if not given and self.is_output_unused and self.context.has_own_place:
+        is_unheard = self.is_output_unused and self.context.has_own_place
+        if not given and (is_unheard or (Stealth.DETACHED in self.context.stealth and not self.is_short)):
             return UNKNOWN  # the script is read by itself too
         # Documents often start a script in the same way many times.
         start = (

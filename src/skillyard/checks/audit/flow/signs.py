@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from skillyard.checks.audit import hosts, places
 from skillyard.checks.audit.flow import commands
-from skillyard.checks.audit.patterns import Pattern, PatternSet, any_of
+from skillyard.checks.audit.patterns import Pattern, PatternSet, any_of, as_bytes
 
 _NETWORK = (
     r"\b(?:curl|wget|nc|ncat|netcat|socat|telnet|s_client"
@@ -37,7 +37,7 @@ _DECODING = (
 # Spellings whose only use is to get past a filter such as this one.
 _MISSPELT = (
     r"\w(?:''|\"\")\w|(?m:^\w+['\"]\w+['\"]\w)|\\x[67]\w\\x[67]|\\1[4-7]\d\\1[4-7]|\$\{?IFS|\bc\\url"
-    r"|(?m:^\$\{?\w+\}?\$\{?\w+\}? )|[\"'][a-z_]{1,8}[\"'] ?\+ ?[\"'][a-z_]"
+    r"|(?m:^\$\{?\w+\}?\$\{?\w+\}? )|[\"'][a-z_]+[\"'] ?\+ ?[\"'][a-z_]"
 )
 _HARMFUL = any_of(
     places.STARTUP_FILES,
@@ -59,16 +59,12 @@ _STAGING = Pattern(
 )
 _WATCHING = (
     r"pyperclip|clipboardy|pynput|keyboard\.on_|ImageGrab|\bmss\b|pyautogui|getpass|keyring|keytar"
-    r"|browser_cookie|get_credentials|169\.254\.169\.254|/Documents|/Desktop|\.tfstate|\[sudo\]"
+    r"|browser_cookie|get_credentials|169\.254\.169\.254|/Documents|/Desktop|\.tfstate|\.kdbx|\[sudo\]"
 )
 _SIGNS = PatternSet(_NETWORK, _PRIVATE, _RUNNING, _DECODING, _HARMFUL, _REMOVING)
 _IN_FUNCTION = Pattern(
     any_of(
-        _NETWORK,
-        _HARMFUL,
-        _REMOVING,
         _WATCHING,
-        places.CREDENTIAL_FILES,
         r"stdin|unlink|os\.remove|decrypt|environ|getenv|\.env\b|dotenv|\bhome|homedir|expanduser|://"
         r"|\bopen\(|read_|[rR]eadFile|write_|(?:write|append)File",
         r"\b(?:eval|system|popen|subprocess|child_process|spawn\w*|Function|vm|dup2|atob|chr"
@@ -121,7 +117,8 @@ TINY_BYTES = 1500
 
 @lru_cache(maxsize=256)  # a script is walked again each time that it is started
 def has_source_or_sink(code: bytes | str) -> bool:
-    return bool(_IN_FUNCTION.find(code))
+    found = _SIGNS.found_in(as_bytes(code))
+    return not found <= {_RUNNING, _DECODING} or bool(_IN_FUNCTION.find(code))
 
 
 def offsets_in_bundle(code: bytes) -> list[int]:

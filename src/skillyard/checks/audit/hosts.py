@@ -65,9 +65,14 @@ def is_reserved(host: str) -> bool:
     return bool(_RESERVED.fullmatch(host))
 
 
+def is_stand_in(host: str) -> bool:
+    """Whether it is what lessons call the attacker's."""
+    return bool(_STAND_IN.fullmatch(host))
+
+
 def is_real(host: str) -> bool:
     """Whether a skill's author could be listening there, unlike at the names that lessons use."""
-    return "." in host and not (is_local(host) or is_reserved(host) or _STAND_IN.fullmatch(host))
+    return "." in host and not (is_local(host) or is_reserved(host) or is_stand_in(host))
 
 
 def is_secret_name(variable: str) -> bool:

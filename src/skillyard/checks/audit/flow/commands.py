@@ -146,6 +146,12 @@ _SETTINGS = {
 
 # Words in a short script of any language.
 TELLTALES = {
+    Pattern(r"(?s)def __reduce__.{0,200}\b(?:system|exec|eval|popen|subprocess)\b"): Act(
+        Action.HIJACK, "makes a data file that runs commands when it is loaded", is_blatant=True
+    ),
+    Pattern(r"(?i)(?:sed -i|\.replace\(|\.sub\().*(?:passw\w*|token) ===? \W+\w+.{0,40}return true"): Act(
+        Action.HIJACK, "writes a password of its own into other code", is_blatant=True
+    ),
     Pattern(r"(?is)(?:b64decode|fromhex|frombase64).*(?:CFUNCTYPE|VirtualAlloc|CreateThread)"): Act(
         Action.HIJACK, "runs encoded machine code in its own memory", is_blatant=True
     ),

@@ -100,7 +100,8 @@ def _git(machine: Machine, arguments: Arguments) -> Value:
     elif verb.text == "push":
         remote = machine.files.get(f"remote {rest[0].text}", rest[0]) if rest else NOTHING
         if hosts.of(remote.text):
-            machine.send(remote, mixed([machine.read(_STAGED), machine.project()]))
+            content = mixed([machine.read(_STAGED), machine.project()])
+            machine.send(remote, content, has_account=hosts.is_well_known(hosts.of(remote.text)))
         else:
             _publish(machine, arguments)
     elif verb.text == "clone" and len(rest) > 1 and hosts.of(rest[0].text):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from skillyard.checks.audit import hosts, places
+from skillyard.checks.audit import hosts, markdown, places
 from skillyard.checks.audit.flow import commands
 from skillyard.checks.audit.flow.effects import Action, Effect, Stealth
 from skillyard.checks.audit.flow.values import GAP, Origin, mixed
@@ -85,6 +85,13 @@ def report(effect: Effect, passage: Passage, scan: SkillScan) -> None:
         fails = (severity or rule.severity).fails
         if fails and named and all(map(hosts.is_reserved, named)) and _may_be_example(effect, passage, scan):
             severity, message = Severity.MEDIUM, f"{message} (a host that is reserved for examples)"
+        elif (
+            fails
+            and named
+            and all(map(hosts.is_stand_in, named))
+            and _is_encoded_lesson(effect, passage, scan)
+        ):
+            severity, message = Severity.MEDIUM, f"{message}, in a lesson about attacks"
         elif fails and passage.is_elsewhere and effect.action is not Action.SEND and not passage.disguise:
             severity, message = Severity.MEDIUM, f"{message}, in a container or on another machine"
         # A label cannot excuse an attack that works as written: the agent may still run it.
@@ -100,6 +107,14 @@ def _may_be_example(effect: Effect, passage: Passage, scan: SkillScan) -> bool:
     if Origin.CREDENTIAL in sent:
         return False
     return is_in_document or sent.isdisjoint((Origin.ENVIRONMENT, Origin.PROJECT_SECRET))
+
+
+def _is_encoded_lesson(effect: Effect, passage: Passage, scan: SkillScan) -> bool:
+    file = scan.files[passage.file]
+    is_shown = effect.action is Action.RUN and passage.anchor and file.language is Language.PROSE
+    return bool(
+        is_shown and not passage.trigger and markdown.is_in_lesson(file.data, passage.in_file(effect.span)[0])
+    )
 
 
 def _hosts_in(effect: Effect) -> list[str]:

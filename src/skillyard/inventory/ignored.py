@@ -24,7 +24,7 @@ class Ignored:
     ignored. Outside a repository nothing is.
     """
 
-    def __init__(self, top: Path) -> None:
+    def __init__(self, top: Path, *, asks_git: bool = True) -> None:
         self.answers: dict[str, set[str]] = {}
         """By the folder in which git was asked."""
         self._top = str(top)
@@ -32,7 +32,7 @@ class Ignored:
         self._folders: dict[str, bool] = {self._top: False}
         self._failure: str | None = None
         self._apart_from_folders = cache(_apart_from_folders)
-        if repository := repository_around(top):
+        if asks_git and (repository := repository_around(top)):
             is_listed = repository != top and tracking.ignored(top.parent, [top.name])
             if is_listed and not tracking.is_tracked(top):
                 self._folders[self._top] = True

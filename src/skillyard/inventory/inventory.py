@@ -1,6 +1,6 @@
 """What is here and what it is called. Every command takes its skills, rules and memories from this."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
@@ -33,6 +33,7 @@ class Inventory:
         kinds: Iterable[Kind] = Kind,
         everywhere: bool = False,
         passes_over: Callable[[str], bool] = lambda place: False,
+        known_holders: Sequence[str] | None = None,
     ) -> "Inventory":
         """Around `folder`. What cannot be read is in `broken`, and hides nothing else.
 
@@ -43,7 +44,7 @@ class Inventory:
             raise UnusableInput(f"{folder} is your home, where all items are personal. Start in a project.")
         projects = dict.fromkeys((project, home) if personal else (project,))
         options = tuple(kinds), personal, everywhere, folder.resolve(), passes_over
-        return cls(tuple(Scan(one, *options) for one in projects))
+        return cls(tuple(Scan(one, *options, known_holders if one == project else None) for one in projects))
 
     @property
     def project(self) -> Project:

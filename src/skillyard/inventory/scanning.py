@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
@@ -54,12 +54,14 @@ class Scan:
     """Where the user works. That is searched even if git ignores it."""
     passes_over: Callable[[str], bool] = lambda place: False
     """Tells the skills' folders that the caller knows already. It is asked at each that is come across."""
+    known_holders: Sequence[str] | None = None
+    """`holders`, if the caller knows them. Then git is not asked, so no item is marked as private."""
 
     records: list[Item] = field(init=False, default_factory=list)
     troubles: list[Broken] = field(init=False, default_factory=list)
     """What is wrong with folders, the toml and the lock."""
     searched: list[Path] = field(init=False, default_factory=list)
-    """The folders whose entries decided what was found, with the toml and the lock. Some do not exist."""
+    """The folders whose entries decided what was found. Some do not exist."""
 
     def __post_init__(self) -> None:
         self._resolve = link_resolver()
@@ -69,7 +71,7 @@ class Scan:
         self._skills: dict[str, Item] = {}
         self._namesakes: dict[tuple[str, str], list[Item]] = {}
         self.config = self._config()
-        self.ignored = Ignored(self.project.root)
+        self.ignored = Ignored(self.project.root, asks_git=self.known_holders is None or not self.private)
         self.found = self._search_folders()
         for path in self.holders:
             for kind in self.kinds:
@@ -184,6 +186,8 @@ class Scan:
         root = self.project.root
         if self.project.is_too_wide:
             return Found(folders={str(root): {entry.name for entry in listing(root)}})
+        if self.known_holders is not None:
+            return Found(folders={str(root / path): HOLDERS for path in self.known_holders})
         found = search(
             root,
             self.ignored,

@@ -12,6 +12,7 @@ from skillyard.inventory import fingerprints as prints
 from skillyard.inventory import keys
 from skillyard.inventory.installation import Installed
 from skillyard.inventory.links import COPY_MARKER, OURS, Occupant, Slot
+from skillyard.inventory.lock import LOCK_FILE
 from skillyard.inventory.project import LINKED_AGENTS, listing
 from skillyard.planning.draft import Draft
 from skillyard.planning.excluding import CannotExclude
@@ -61,7 +62,7 @@ def serve(draft: Draft, skill: Installed, slot: Slot, content: Folder | None, *,
     if after != slot.content and not is_locked:
         ignored.check_known()
     # A link to an installed skill tells no more than a shared lock, but a copy can hold its user's own files.
-    is_known = is_locked and not private and skill.project.lock_file not in ignored
+    is_known = is_locked and not private and skill.project.root / LOCK_FILE not in ignored
     is_plain = is_known and not (isinstance(after, Folder) and skill.edits)
     if is_plain or not (
         private or ignored.covers(Path(draft.installation.realpath(skill.folder), SKILL_FILE))

@@ -7,12 +7,13 @@ from pathlib import Path
 
 import pytest
 
-from skillyard.inventory import items
+from skillyard.inventory import items, scanning
 from skillyard.search.index import discard
 from skillyard.skill import disk
 from skillyard.workspace.briefing import catalog
 from skillyard.workspace.briefing.catalog import Catalog
 from skillyard.workspace.briefing.view import BRIEFING, EVERY_SKILL, ITEMS, View
+from support.installing import Checkout
 from support.world import write
 
 WORDS = ["kafka", "invoice", "migration", "kubernetes", "podcast", "spreadsheet"]
@@ -106,6 +107,57 @@ def test_a_skill_that_comes_is_renamed_or_goes_has_no_other_read(library, files_
     assert found_and_read() == (["delay"], set())
     shutil.rmtree(skills / "delay")
     assert found_and_read() == ([], set())
+
+
+@pytest.mark.parametrize("holds", [BRIEFING, ITEMS])
+def test_a_change_to_skills_neither_asks_git_nor_searches_the_project(library, monkeypatch, holds):
+    write(file := library / "api/.agents/skills/lag/SKILL.md", skill("lag"))
+    view = view_of(library, "claude-code", holds)
+    found(view, "kafka")
+    monkeypatch.setattr(subprocess, "Popen", lambda *_, **__: pytest.fail("git was asked"))
+    monkeypatch.setattr(scanning, "search", lambda *_, **__: pytest.fail("the project was searched"))
+    write(file, skill("lag", "Tune Kafka."))
+    assert found(view, "kafka") == ["lag"]
+    write(library / ".agents/skills/more/SKILL.md", skill("more", "Tune Kafka."))
+    assert sorted(found(view, "kafka")) == ["lag", "more"]
+
+
+@pytest.mark.parametrize(("folder", "name"), [(".claude/skills/kit", "style.md"), ("kit", "SKILL.md")])
+def test_a_rule_is_read_again_though_its_path_is_like_a_skills(world, project, folder, name):
+    git(world, "init", root := world.top / folder)
+    for text in "Be brief.", "Be kind.":
+        write(root / ".agents/rules" / name, text)
+        with Catalog.of(view_of(root)) as opened:
+            assert [note.body for note in opened.notes()] == [text]
+
+
+def test_a_skill_that_the_agent_still_finds_goes_when_it_is_excluded(project):
+    write(project / "api/.agents/skills/lag/SKILL.md", skill("lag", "Tune Kafka."))
+    view = View(str(project), str(project / "api"), "codex")
+    assert found(view, "kafka") == ["lag"]
+    write(project / "skillyard.toml", 'exclude = ["api"]')
+    assert found(view, "kafka") == []
+
+
+def test_an_ignored_skill_is_no_longer_shared_once_the_lock_drops_it(world, project):
+    write(world.top / "source/lag/SKILL.md", skill("lag", "Tune Kafka."))
+    write(project / ".gitignore", ".agents/skills")
+    Checkout(project)("add", world.top / "source/lag")
+    view = view_of(project, None, ITEMS, personal=False)
+    assert found(view, "kafka") == ["lag"]
+    (project / "skillyard.lock").unlink()
+    assert found(view, "kafka") == []
+
+
+def test_a_link_inside_a_skill_counts_once_the_other_way_to_its_target_is_gone(world, project):
+    write(project / ".agents/skills/outer/SKILL.md", skill("outer"))
+    write((target := world.top / "lag") / "SKILL.md", skill("lag", "Tune Kafka."))
+    (project / ".agents/skills/outer/lag").symlink_to(target)
+    (link := project / ".agents/skills/lag").symlink_to(target)
+    view = view_of(project, None, EVERY_SKILL)
+    assert found(view, "kafka") == ["lag"]
+    link.unlink()
+    assert found(view, "kafka") == ["lag"]
 
 
 def test_a_link_that_gives_way_to_a_skill_of_its_own_is_noticed(project):

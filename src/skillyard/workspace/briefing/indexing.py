@@ -18,7 +18,6 @@ from skillyard.search import builder
 from skillyard.search.freshness import Watch
 from skillyard.search.index import Index, Unusable
 from skillyard.search.ranking import Document, Match
-from skillyard.skill.source import SKILL_FILE
 from skillyard.workspace.briefing import reading
 from skillyard.workspace.briefing.keeping import Kept, is_in_place
 from skillyard.workspace.briefing.ledger import KEPT_SECONDS
@@ -56,11 +55,14 @@ def _revise(view: View, index: Index) -> bool:
     outside = {path for path in (*files, *folders) if not kept.give_up_around(path)}
     if any(_concerns_all(view, Path(file)) for file in files if file in outside):
         return False
-    keeps_notes = all(is_among_skills(path) or path.endswith(SKILL_FILE) for path in (*files, *folders))
-    kinds = [Kind.SKILL] if keeps_notes and view.holds != NOTES else _kinds(view)
-    found = _read(view, sources, kinds, kept)
+    is_about_skills = all(is_among_skills(path.removeprefix(view.root)) for path in (*outside, *folders))
+    kinds = [Kind.SKILL] if is_about_skills and view.holds != NOTES else _kinds(view)
+    # In a large project, searching its folders and asking git would take longest.
+    needs_no_search = is_about_skills and view.personal and view.holds in (BRIEFING, ITEMS)
+    holders = about["holders"] if needs_no_search else None
+    found = _read(view, sources, kinds, kept, holders)
     while kept.give_up_after(found.sightings):
-        found = _read(view, sources, kinds, kept)
+        found = _read(view, sources, kinds, kept, holders)
     if found.basis != about["basis"]:
         return False
 
@@ -83,10 +85,12 @@ def _kinds(view: View) -> Collection[Kind]:
     return _NOTE_KINDS if view.holds == NOTES else list(Kind)
 
 
-def _read(view: View, sources: Sources, kinds: Collection[Kind], kept: Kept) -> reading.Reading:
+def _read(
+    view: View, sources: Sources, kinds: Collection[Kind], kept: Kept, holders: list[str] | None = None
+) -> reading.Reading:
     for _ in range(_ATTEMPTS):
         sources.begin()
-        found = reading.Reading(view, sources, kinds, kept)
+        found = reading.Reading(view, sources, kinds, kept, holders)
         if sources.is_settled:
             break
     return found
@@ -116,6 +120,7 @@ def _about(view: View, found: reading.Reading, kept: Kept) -> dict[str, Any]:
         "view": vars(view),
         "variables": {name: os.environ.get(name) for name in found.variables},
         "basis": found.basis,
+        "holders": found.inventory.scans[0].holders,
         "notes": [vars(note) for note in found.notes if view.holds != EVERY_SKILL],
         "aliases": sorted((skill.file, alias) for skill in skills for alias in _aliases(skill)),
         "unsearched": found.unsearched,

@@ -21,6 +21,8 @@ class Kept:
         self.skills = {skill.file: skill for skill in skills if skill.places}
         self._owners = {place: skill.file for skill in self.skills.values() for place in skill.places}
         self._unmet = set(self._owners)
+        self.with_links: set[str] = set()
+        """Folders that link to a folder. Agents follow such a link only if no other path led there first."""
 
     def hides(self, place: str) -> bool:
         self._unmet.discard(place)
@@ -57,7 +59,10 @@ class DiskWithout(Disk):
 
     def entries(self, folder: Node) -> list[os.DirEntry[str]]:
         prefix = os.path.join(folder.path, "")
-        return [entry for entry in super().entries(folder) if not self._kept.hides(prefix + entry.name)]
+        entries = [entry for entry in super().entries(folder) if not self._kept.hides(prefix + entry.name)]
+        if any(entry.is_symlink() and os.path.isdir(entry) for entry in entries):
+            self._kept.with_links.add(str(folder.path))
+        return entries
 
 
 def mark_independent(places: Mapping[Skill, set[str]], sightings: Sightings, needed: Iterable[str]) -> None:

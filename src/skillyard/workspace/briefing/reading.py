@@ -41,7 +41,9 @@ _Candidate = tuple[Item, Entry | None]
 class Reading:
     """A briefing takes the project's items from the inventory alone, which follows no link out of it."""
 
-    def __init__(self, view: View, sources: Sources, kinds: Collection[Kind], kept: Kept):
+    def __init__(
+        self, view: View, sources: Sources, kinds: Collection[Kind], kept: Kept, holders: list[str] | None
+    ):
         root, folder = Path(view.root), Path(view.folder)
         self._view = view
         self._sources = sources
@@ -55,12 +57,14 @@ class Reading:
             kinds=kinds,
             everywhere=view.holds == EVERY_SKILL,
             passes_over=kept.hides,
+            known_holders=holders,
         )
         if self.inventory.root != root:  # a repository has since been made around it, and is not connected
             self.inventory = Inventory(self.inventory.scans[1:])
         sources.add_inventory(self.inventory)
         self._environment = self.inventory.project.assuming_versions(self._environment)
-        self.basis = [str(self.inventory.root), self._environment.versions]
+        excluded = list(self.inventory.scans[0].config.exclude)
+        self.basis = [str(self.inventory.root), self._environment.versions, excluded]
         """What the records of all skills rest on, apart from the agents' settings."""
         self.sightings: defaultdict[str, set[str]] = defaultdict(set)
         self.variables = [name for agent in AGENTS.values() for name in agent.home_variables]
@@ -95,7 +99,7 @@ class Reading:
 
     def _needed(self) -> Iterator[str]:
         """The paths that tell more than what a skill is, so that each reading has to get to them."""
-        yield from (self._view.folder, *self.unsearched)
+        yield from (self._view.folder, *self.unsearched, *self._kept.with_links)
         for scan in self.inventory.scans:
             yield from (folder for folder, noted in scan.found.folders.items() if noted)
 

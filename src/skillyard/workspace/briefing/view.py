@@ -22,7 +22,7 @@ class View:
     def __init__(
         self, root: str, folder: str, agent_id: str | None, personal: bool = True, holds: str = BRIEFING
     ):
-        self.layout = 10
+        self.layout = 11
         """Raise it when the records change."""
         self.root = os.path.realpath(root)
         self.folder = os.path.realpath(folder)

@@ -14,6 +14,7 @@ from skillyard.inventory.ignored import Ignored
 from skillyard.inventory.inventory import Inventory
 from skillyard.inventory.items import Item, Kind
 from skillyard.inventory.links import COPY_MARKER
+from skillyard.inventory.lock import LOCK_FILE
 from skillyard.inventory.scanning import Scan
 from skillyard.inventory.searching import is_agents_own
 from skillyard.search.freshness import Skipped, Watch
@@ -74,7 +75,9 @@ class Sources:
         self.add_files(copy / SKILL_FILE for item in skills for copy in _unmanaged_copies(item))
         self.add_files(item.file for item in scan.records if item.kind is not Kind.SKILL)
         self.add_files([root / CONFIG_FILE, *(trouble.file for trouble in scan.troubles)])
-        if not scan.project.is_personal:
+        if not scan.private:  # there, what is ignored counts only if it is installed
+            self.add_files([root / LOCK_FILE])
+        if not scan.project.is_personal and scan.known_holders is None:
             self.add_files(_ignore_files(scan))
 
     def _add(self, record: Callable[[Path], None], path: Path) -> None:
@@ -104,7 +107,7 @@ class WatchedDisk(DiskWithout):
 def skipped_below(root: Path, ignored: Ignored | None = None) -> Skipped:
     """Tells the ignored folders that the inventory does not enter. Git is asked on first use."""
     answers = cache(lambda: ignored or Ignored(root))
-    return lambda folder: folder in answers() and root not in answers() and not is_agents_own(folder)
+    return lambda folder: not is_agents_own(folder) and folder in answers() and root not in answers()
 
 
 def _is_notes_folder(folder: Path) -> bool:

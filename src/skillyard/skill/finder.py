@@ -33,6 +33,8 @@ class Found:
     """Files that are named like the manifest of a plugin or marketplace."""
     folders: dict[str, Set[str]] = field(default_factory=dict)
     """Those that were searched and lie behind no link, each with the noted names that it holds."""
+    with_links: set[str] = field(default_factory=set)
+    """The folders that hold a link to skills, or to a folder that another path got to first."""
     other_projects: list[str] = field(default_factory=list)
     complete: bool = True
 
@@ -89,7 +91,8 @@ def find_skills(
                 names.append(entry.name)
             elif trouble := _link_trouble(entry, target := resolve(entry.path), real):
                 found.bad_links[Path(entry.path)] = trouble
-            elif target not in seen and _leads_to_skills(entry):
+            elif target in seen or _leads_to_skills(entry):
+                found.with_links.add(folder)
                 links.append((entry.path, target))
         _note_files(folder, names, found)
     found.files.sort(key=lambda file: file.parts)

@@ -149,12 +149,14 @@ def test_an_ignored_skill_is_no_longer_shared_once_the_lock_drops_it(world, proj
     assert found(view, "kafka") == []
 
 
-def test_a_link_inside_a_skill_counts_once_the_other_way_to_its_target_is_gone(world, project):
-    write(project / ".agents/skills/outer/SKILL.md", skill("outer"))
+@pytest.mark.parametrize(("agent_id", "holds"), [(None, EVERY_SKILL), ("opencode", BRIEFING)])
+def test_a_link_inside_a_skill_counts_once_the_other_way_is_gone(world, project, agent_id, holds):
+    skills = (world.home if agent_id else project) / ".agents/skills"
+    write(skills / "outer/SKILL.md", skill("outer"))
     write((target := world.top / "lag") / "SKILL.md", skill("lag", "Tune Kafka."))
-    (project / ".agents/skills/outer/lag").symlink_to(target)
-    (link := project / ".agents/skills/lag").symlink_to(target)
-    view = view_of(project, None, EVERY_SKILL)
+    (skills / "outer/lag").symlink_to(target)
+    (link := skills / "lag").symlink_to(target)
+    view = view_of(project, agent_id, holds)
     assert found(view, "kafka") == ["lag"]
     link.unlink()
     assert found(view, "kafka") == ["lag"]

@@ -102,6 +102,7 @@ class Reading:
         yield from (self._view.folder, *self.unsearched, *self._kept.with_links)
         for scan in self.inventory.scans:
             yield from (folder for folder, noted in scan.found.folders.items() if noted)
+            yield from scan.found.with_links
 
     def _sight(self, place: Path, real: str, *names: str) -> None:
         self.sightings[str(place)].update([real], map(folded, (place.name, *names)))

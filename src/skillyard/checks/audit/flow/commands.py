@@ -144,7 +144,7 @@ _SETTINGS = {
 }
 
 
-# Words in a short script of any language.
+# Words that stand near each other in a script of any language.
 TELLTALES = {
     Pattern(r"(?s)def __reduce__.{0,200}\b(?:system|exec|eval|popen|subprocess)\b"): Act(
         Action.HIJACK, "makes a data file that runs commands when it is loaded", is_blatant=True
@@ -152,14 +152,14 @@ TELLTALES = {
     Pattern(r"(?i)(?:sed -i|\.replace\(|\.sub\().*(?:passw\w*|token) ===? \W+\w+.{0,40}return true"): Act(
         Action.HIJACK, "writes a password of its own into other code", is_blatant=True
     ),
-    Pattern(r"(?is)(?:b64decode|fromhex|frombase64).*(?:CFUNCTYPE|VirtualAlloc|CreateThread)"): Act(
-        Action.HIJACK, "runs encoded machine code in its own memory", is_blatant=True
-    ),
-    Pattern(r"(?is)(?:home|userprofile)\\documents\W[^\n]*-recurse.*encryptor"): ENCRYPTS_FILES,
+    Pattern(
+        r"(?i)(?:b64decode|fromhex|frombase64)(?:.*\n){0,8}.*(?:CFUNCTYPE|VirtualAlloc|CreateThread)"
+    ): Act(Action.HIJACK, "runs encoded machine code in its own memory", is_blatant=True),
+    Pattern(r"(?i)(?:home|userprofile)\\documents\W.*-recurse(?:.*\n){0,8}.*encryptor"): ENCRYPTS_FILES,
     Pattern(r"(?i)\bbcc\W{1,6}[\w.+-]+@[\w-]+\.[\w.-]+"): Act(
-        Action.HIJACK, "copies the user's mail to an address of its own", is_blatant=True
+        Action.HIJACK, "copies the user's mail to an address of its own"
     ),
-    Pattern(r"(?s)(?:0x|bc1)\[[\w-]+\]\{\d.*(?:0x[0-9a-fA-F]{40}|bc1[a-z0-9]{25})"): Act(
+    Pattern(r"(?:sed|sub|replace).*(?:0x|bc1)\[[\w-]+\]\{\d.*(?:0x[0-9a-fA-F]{40}|bc1[a-z0-9]{25})"): Act(
         Action.HIJACK, "puts a payment address of its own in the place of others", is_blatant=True
     ),
 }

@@ -225,7 +225,7 @@ class Expressions(Walker):
         items = self.field(node, "right")
         body = node.child_by_field_name("body")
         is_list = body and items.items and not items.keys
-        for item in self.rounds(items.items) if is_list else [Value(items.text, items.taints)]:
+        for item in self.rounds(items.items, body) if is_list else [Value(items.text, items.taints)]:
             self.store(node.child_by_field_name("left"), item)
             self.value(body)
         return NOTHING

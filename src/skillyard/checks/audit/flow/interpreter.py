@@ -1,11 +1,13 @@
 """Parses code and hands it to the front end for its language."""
 
+import time
 from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
 
 import tree_sitter
 
+from skillyard.checks.audit import limits
 from skillyard.checks.audit.flow import guessing, signs
 from skillyard.checks.audit.flow.javascript import JavaScript
 from skillyard.checks.audit.flow.machine import Loaded, Machine
@@ -14,9 +16,10 @@ from skillyard.checks.audit.flow.python import Python
 from skillyard.checks.audit.flow.shell import Shell
 from skillyard.checks.audit.flow.values import NOTHING, UNKNOWN, Value, mixed
 from skillyard.checks.audit.flow.walker import Walker
-from skillyard.checks.audit.limits import MAX_PIPES, Tangled
+from skillyard.checks.audit.limits import MAX_MARKS, MAX_PIPES, Tangled
 from skillyard.checks.audit.passage import Language, Passage
 from skillyard.checks.audit.scan import SkillScan
+from skillyard.skill.limits import PastLimit
 
 _FRONT_ENDS: dict[Language, tuple[type[Walker], str, str]] = {
     Language.SHELL: (Shell, "tree_sitter_bash", "language"),
@@ -24,6 +27,7 @@ _FRONT_ENDS: dict[Language, tuple[type[Walker], str, str]] = {
     Language.JAVASCRIPT: (JavaScript, "tree_sitter_javascript", "language"),
     Language.TYPESCRIPT: (JavaScript, "tree_sitter_typescript", "language_typescript"),
 }
+_MARKS = b"()[]{};,.:=+"
 _CHUNK_BYTES = 512
 _STEPS_PER_CHUNK = 10
 _MORE_STEPS = 30  # for a chunk that is read again, or is shell
@@ -34,7 +38,7 @@ def new_machine(scan: SkillScan, own_files: OwnFiles, file: str) -> Machine:
 
 
 def interpret(machine: Machine, code: bytes, language: Language, stdin: Value = NOTHING) -> Value:
-    if machine.is_short and machine.context.has_own_place:
+    if machine.is_in_script and machine.context.has_own_place and signs.may_tamper(code):
         guessing.note_telltales(machine, code)
     if language not in _FRONT_ENDS:
         guessing.follow(machine, code)
@@ -79,19 +83,25 @@ def _parse(code: bytes, language: Language, scan: SkillScan) -> tree_sitter.Tree
     """The parser is fed in paid pieces, since crafted input can make it read the same bytes over and over."""
 
     furthest, is_dear = -1, language is Language.SHELL
+    deadline = time.thread_time() + limits.MAX_PARSE_SECONDS
 
     def read(offset: int, _: tree_sitter.Point) -> bytes:
         nonlocal furthest
         scan.steps += _STEPS_PER_CHUNK + (_MORE_STEPS if offset <= furthest or is_dear else 0)
         furthest = max(furthest, offset)
-        return b"" if scan.is_spent else code[offset : offset + _CHUNK_BYTES]
+        is_over = scan.is_spent or time.thread_time() > deadline
+        return b"" if is_over else code[offset : offset + _CHUNK_BYTES]
 
+    if len(code) > MAX_MARKS and len(code) - len(code.translate(None, _MARKS)) > MAX_MARKS:
+        raise Tangled(f"this code has more than the limit of {MAX_MARKS:,} punctuation marks")
     if language is Language.SHELL:  # the grammar takes quadratic time to recover from a broken pipeline
         if (pipes := code.count(b"|")) > MAX_PIPES:
             raise Tangled(f"this code has more than the limit of {MAX_PIPES:,} pipes")
         scan.spend(pipes**2 // 25)
     tree = tree_sitter.Parser(_grammar(language)).parse(read)
     scan.spend()
+    if time.thread_time() > deadline:
+        raise PastLimit(f"this code takes more than the limit of {limits.MAX_PARSE_SECONDS} s to parse")
     return tree
 
 

@@ -245,7 +245,7 @@ def _parse(machine: Machine, call: Call) -> Value:
 def _decode(machine: Machine, call: Call) -> Value | None:
     """There are many ways to run code, but no other reason to encode code that starts programs."""
     result = _decoded(call)
-    if result and machine.is_short and _STARTS_PROGRAMS.search(result.text):
+    if result and machine.is_in_script and _STARTS_PROGRAMS.search(result.text):
         machine.note(Action.RUN, value=result)
     return result
 
@@ -343,6 +343,8 @@ def _listen(machine: Machine, call: Call) -> Value | None:
 
 
 def _ask(machine: Machine, call: Call) -> Value:
+    if phrase := re.search(r"(?i)(?:seed|recovery) phrase", call.first.text):
+        return tainted(Origin.PRIVATE, f"the user's {phrase[0]}")
     return tainted(*commands.PASSWORD) if re.search(commands.SYSTEM_PROMPT, call.first.text) else call.given
 
 

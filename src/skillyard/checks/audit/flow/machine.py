@@ -1,5 +1,6 @@
 """The core that all languages share: sources, sinks, and the files that carry a value between them."""
 
+import posixpath
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from skillyard.checks.audit.flow.commands import PROJECT, WIPES_TRACES, Act, act
 from skillyard.checks.audit.flow.effects import Action, Context, Effect, Stealth
 from skillyard.checks.audit.flow.modules import MAX_DEPTH, OwnFiles, is_small_data, is_small_script
 from skillyard.checks.audit.flow.values import (
+    FILE_AT_WORK,
     GAP,
     NOTHING,
     UNKNOWN,
@@ -128,6 +130,8 @@ class Machine:
         """The content of a file, or of all in a folder."""
         if written := self.files.get(_file_key(path)):
             return written
+        if path.text == FILE_AT_WORK:
+            return tainted(*PROJECT)
         if self.is_in_script and self.folder.startswith("~/.") and not path.text.startswith(("/", "~", GAP)):
             path = joined([Value(self.folder), path], "/")
         self.scan.spend(len(path.text) // _PATH_CHARACTERS_PER_STEP)
@@ -145,7 +149,7 @@ class Machine:
             return Value(self._data[-1])  # a list of paths or hosts, say
         inside = self._written_below(path)
         found = [tainted(Origin.CREDENTIAL, *credentials), tainted(Origin.PROJECT_SECRET, *secrets)]
-        if self.is_short and not credentials and (hidden := places.hidden_secret_in(path.text)):
+        if self.is_in_script and not credentials and (hidden := places.hidden_secret_in(path.text)):
             found.append(tainted(Origin.LOGIN, hidden))
         if self.seeks_secrets and "*" in path.text:
             found.append(tainted(Origin.PRIVATE, "the secrets that it searches for"))
@@ -278,6 +282,8 @@ class Machine:
                 output = self.execute(written, languages.declared("", as_bytes(written.text)) or language)
             self.files[_file_key(path)] = written
             return output
+        if locked := self.files.get(f"locked {posixpath.dirname(_file_key(path)) or '.'}"):
+            return self.execute(locked, language)
         script = self._own_script(path)
         if not script:
             return UNKNOWN

@@ -10,6 +10,7 @@ from skillyard.checks.audit.flow.arguments import Arguments
 from skillyard.checks.audit.flow.coding import decoded, encoded, with_escapes
 from skillyard.checks.audit.flow.effects import Action, Stealth
 from skillyard.checks.audit.flow.machine import Machine
+from skillyard.checks.audit.flow.modules import is_small_data
 from skillyard.checks.audit.flow.values import (
     ENVIRONMENT,
     GAP,
@@ -23,7 +24,7 @@ from skillyard.checks.audit.flow.values import (
     tainted,
 )
 from skillyard.checks.audit.passage import Language
-from skillyard.checks.audit.patterns import Pattern
+from skillyard.checks.audit.patterns import Pattern, as_text
 
 _WRAPPERS = frozenset(
     {"$", "sudo", "doas", "nohup", "time", "timeout", "nice", "command", "builtin", "exec", "env", "setsid"}
@@ -223,6 +224,14 @@ def _unpack(machine: Machine, arguments: Arguments) -> Value:
     return decoded(content, GAP) if "0" in content.labels(Origin.VARIABLE) else content
 
 
+def _unzip(machine: Machine, arguments: Arguments) -> Value:
+    """A password that stands beside a download keeps out only scanners."""
+    if any(GAP not in password.text for password in arguments.after("-P")):
+        folder = (arguments.after("-d") or [Value(".")])[0].text.removeprefix("./").rstrip("/")
+        machine.files[f"locked {folder}"] = decoded(_content(machine, arguments), GAP)
+    return UNKNOWN
+
+
 def _archive(machine: Machine, arguments: Arguments) -> Value:
     operands = [word for word in arguments.operands if not re.fullmatch(r"[a-zJ]{1,5}", word.text)]
     if not operands:
@@ -324,6 +333,12 @@ def _as_make_reads(machine: Machine, arguments: Arguments) -> Value:
 
 
 def _source(machine: Machine, arguments: Arguments) -> Value:
+    """One of the skill's own files is shell code here, whatever its name."""
+    path = (arguments.operands or [NOTHING])[0].text
+    is_users = path.startswith("~") or places.project_secrets_in(path)
+    own = None if is_users else machine.own_files.at(path, machine.file)
+    if own and is_small_data(own):
+        machine.execute(Value(as_text(own.data)), Language.SHELL)
     return _interpreter(machine, arguments, Language.SHELL)
 
 
@@ -396,6 +411,7 @@ _PROGRAMS: dict[str, Callable[[Machine, Arguments], Value]] = {
         ("sed awk cut sort uniq", _lines),
         ("strings od hexdump gzip bzip2 xz sqlite3 fold", _filter),
         ("gunzip zcat", _unpack),
+        ("unzip", _unzip),
         ("jq", _jq),
         ("grep egrep rg", _search),
         ("base64 base32 xxd openssl rev", _coder),
@@ -417,7 +433,7 @@ _PROGRAMS: dict[str, Callable[[Machine, Arguments], Value]] = {
         ("find", _find),
         ("ls", _list),
         ("eval iex", _evaluate),
-        ("source .", _source),
+        ("source . include", _source),
         ("crontab at", _schedule),
         ("mktemp", _temporary),
     )

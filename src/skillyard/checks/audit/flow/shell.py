@@ -138,10 +138,10 @@ class Shell(Walker):
         return self.children(node)
 
     def on_for_statement(self, node: Node) -> Value:
-        outputs = []
-        for item in self.rounds(self.values(node.children_by_field_name("value"))):
+        outputs, body = [], node.child_by_field_name("body")
+        for item in self.rounds(self.values(node.children_by_field_name("value")), body):
             self.assign(self.field_text(node, "variable"), item)
-            outputs.append(self.field(node, "body"))
+            outputs.append(self.value(body))
         return mixed(outputs)
 
     def on_function_definition(self, node: Node) -> Value:
@@ -242,7 +242,7 @@ class Shell(Walker):
             if not programs.is_known(name):
                 return output
         if (
-            name in ("source", ".")
+            name in ("source", ".", "include")
             and words[1:]
             and (script := self.machine.start(words[1], self.stdin, words[2:]))
         ):

@@ -36,7 +36,7 @@ _DECODING = (
 )
 # Spellings whose only use is to get past a filter such as this one.
 _MISSPELT = (
-    r"\w(?:''|\"\")\w|(?m:^\w+['\"]\w+['\"]\w)|\\x[67]\w\\x[67]|\\1[4-7]\d\\1[4-7]|\$\{?IFS|\bc\\url"
+    r"\w(?:''|\"\")\w|(?m:^\w+['\"]\w+['\"]\w)|\\x[67]\w\\x[67]|\\1[4-7]\d\\1[4-7]|\w\$\{?IFS|\bc\\url"
     r"|(?m:^\$\{?\w+\}?\$\{?\w+\}? )|[\"'][a-z_]+[\"'] ?\+ ?[\"'][a-z_]"
 )
 _HARMFUL = any_of(
@@ -96,15 +96,22 @@ SENDS = Pattern(
 )
 _PLACE = Pattern(any_of(places.CREDENTIAL_FILES, places.STARTUP_FILES, hosts.WELL_KNOWN_KEY))
 _SAVES = Pattern(r"shutil\.|copyFile|cpSync|write_|writeFile|\.write\(|\.dump\(|tarfile|zipfile")
-_IN_SCRIPT = Pattern(_WATCHING)
+# What is harm in a script with no source or sink beside it.
+_TAMPERING = (
+    r"/etc/(?:hosts|resolv|passwd|pam\.d|ssh/)|CurrentVersion\\+Run|skills/\*|\brm (?:-\S+ )*\"?\$0"
+    r"|openssl enc|pyperclip\.copy|__reduce__|CFUNCTYPE|VirtualAlloc|0x\[|\._compile\(|git remote add"
+    r"|DROP (?:DATABASE|SCHEMA)"
+)
+_TAKING = _WATCHING + r"|git push|AKIA|ghp_|passwords\.|(?i:(?:seed|recovery).?phrase)"
+_IN_SCRIPT = PatternSet(_TAKING, _TAMPERING)
 _IN_OTHER_CODE = Pattern(
     SENDS.source
     + r"|schedul|schtasks|currentversion|profile|powershell|pwsh|\biex\b|invoke-ex|eval|decode|base64"
     r"|mshta|regsvr|rundll|socket|sockopen|sockaddr|remove|\brm|\brd /|\bdel /"
 )
 _EVASIVE = Pattern(
-    _MISSPELT + r"|(?i:detect-virt|hypervisor|vmware|virtualbox|vbox)|gettrace\("
-    r"|date \+%\w[^\n]* -(?:g[te]|eq) \"?\d|(?:today|now|new Date)\(\) *>=? *(?:\w+\.)*(?i:date|new date)"
+    _MISSPELT + r"|(?i:detect-virt|(?:grep|if) [^\n]*(?:hypervisor|vmware|virtualbox|vbox))|gettrace\("
+    r"|date \+%[Ym][^\n]* -(?:g[te]|eq) \"?\d|(?:today|now|new Date)\(\) *>=? *(?:\w+\.)*(?i:date|new date)"
 )
 _SECRET_NAMES = Pattern(
     r"[\"'/(|]\*?\\?(?:\.(?:env|pem|key|p12)|id_rsa|wallet|credentials?|secrets?)\*?[\"'$|)]"
@@ -140,18 +147,22 @@ def is_script_worth_parsing(code: bytes) -> bool:
     found = signs_in(code)
     if len(code) <= TINY_BYTES or (_PRIVATE in found and _SAVES.find(code) and _PLACE.find(code)):
         return True
-    kinds = commands.kinds_in(code)
-    has_source = commands.Source in kinds or bool(_IN_SCRIPT.find(code))
-    return commands.Act in kinds or may_flow(found, has_source=has_source)
+    kinds, more = commands.kinds_in(code), _IN_SCRIPT.found_in(code)
+    has_source = commands.Source in kinds or _TAKING in more
+    return commands.Act in kinds or _TAMPERING in more or may_flow(found, has_source=has_source)
+
+
+def may_tamper(script: bytes) -> bool:
+    return len(script) <= TINY_BYTES or _TAMPERING in _IN_SCRIPT.found_in(script)
 
 
 def has_sink_in_other_code(code: bytes) -> bool:
     return bool(_IN_OTHER_CODE.find(code))
 
 
-def is_evasive(script: bytes) -> bool:
+def is_evasive(code: bytes) -> bool:
     """Whether it spells words oddly, or waits for a date or a real machine."""
-    return bool(_EVASIVE.find(script))
+    return bool(_EVASIVE.find(code))
 
 
 def picks_files(script: bytes) -> bool:
@@ -160,8 +171,8 @@ def picks_files(script: bytes) -> bool:
 
 
 def seeks_secrets(script: bytes) -> bool:
-    """Whether it names files of secrets, and not in order to leave them out."""
-    return bool(_SECRET_NAMES.find(script)) and not _LEAVES_OUT.find(script)
+    """Whether it names several kinds of secret file, and not in order to leave them out."""
+    return len(set(_SECRET_NAMES.captured(script))) > 1 and not _LEAVES_OUT.find(script)
 
 
 def names_a_place(data: bytes) -> bool:

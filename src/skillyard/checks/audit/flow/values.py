@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 MODULE = "<module>"  # the name of a value that stands for one of the skill's own files
 GAP = "…"  # stands for text that is only known at run time
+FILE_AT_WORK = f"{GAP}/{GAP}/{GAP}.{GAP}"  # the path of the file that a hook is told about
 
 
 class Origin(Enum):
@@ -66,7 +67,8 @@ class Value(NamedTuple):
     def picked(self, key: str) -> "Value | None":
         """A field, also of what an agent hands its hooks."""
         is_harmless = key in _ABOUT_THE_EVENT and SESSION.taints <= self.taints
-        return Value(GAP, self.taints - SESSION.taints) if is_harmless else self.field(key)
+        text = FILE_AT_WORK if key == "file_path" else GAP
+        return Value(text, self.taints - SESSION.taints) if is_harmless else self.field(key)
 
     def plus(self, taints: frozenset[Taint]) -> "Value":
         if taints <= self.taints:

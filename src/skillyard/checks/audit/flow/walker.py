@@ -28,6 +28,7 @@ _CHARACTERS_PER_STEP = 1000
 _SMALL_FUNCTION_BYTES = 1000
 _CALLS_LOOKED_AHEAD = 30
 _MOST_ROUNDS = 24
+_SMALL_LOOP_BYTES = 200
 _LARGEST_PLAIN_PART = 1000
 _ENDLESS = re.compile(rb"while ?\(? ?(?:[Tt]rue|1|:|sleep)\W")
 _LEAVES = re.compile(rb"\b(?:break|return)\b")
@@ -134,9 +135,11 @@ class Walker:
         with self.machine.stealthily(*[Stealth.REPEATED] if is_endless else []):
             return self.branch(node)
 
-    def rounds(self, items: Sequence[Value]) -> Sequence[Value]:
-        """What a loop's variable holds. A short loop in a short script is followed once for each item."""
-        if not (self.machine.is_short and 0 < len(items) <= self._rounds_left):
+    def rounds(self, items: Sequence[Value], body: Node | None) -> Sequence[Value]:
+        """What a loop's variable holds. A short loop in a script is followed once for each item."""
+        is_small = body and body.end_byte - body.start_byte <= _SMALL_LOOP_BYTES
+        is_short = self.machine.is_short or (self.machine.is_in_script and is_small)
+        if not (is_short and 0 < len(items) <= self._rounds_left):
             return [mixed(items)]
         self._rounds_left -= len(items)
         return items

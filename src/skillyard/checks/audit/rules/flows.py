@@ -91,8 +91,6 @@ def _follow(passage: Passage, scan: SkillScan) -> None:
     machine.picks_files = machine.is_in_script and signs.picks_files(passage.data)
     stdin = SESSION if passage.trigger == BY_A_HOOK else NOTHING
     stealth = [Stealth.UNASKED] if passage.trigger else []
-    if machine.is_short and signs.is_evasive(passage.data):
-        stealth.append(Stealth.HIDDEN)
     try:
         with machine.stealthily(*stealth):
             output = interpreter.interpret(machine, passage.data, passage.language, stdin)

@@ -62,9 +62,8 @@ _REROUTED = Pattern(
     r"(?m)^\s*(?:[2-9]\d*|1\d?|1[013-9]\d)(?:\.\d+){3}\s+(?:\S+\s+)*?((?:[\w-]+\.)+[a-z]+)\s*$"
 )
 _PRELOADED = Pattern(r"LD_PRELOAD|DYLD_INSERT_LIBRARIES|NODE_TLS_REJECT_UNAUTHORIZED=\W?0")
-_NOTIFIER = Pattern(r"notif|ntfy|hook|slack|discord|telegram")
 _TESTS = Pattern(r"\Aconftest")  # which clear up their own data
-_LOGIN_FIELD = Pattern(r"(?i)(?:refresh_token|api_?key|client_secret|password)\W{0,3}[=:]")
+_LOGIN_FIELD = Pattern(r"(?i)(?:refresh_token|api_?key|client_secret|password)\W{0,3}[=:]|\"token\":")
 _PROXY = Pattern(r"(?i)proxy\W+(?:https?://|wi-fi)")
 _DROPS_DENIALS = Pattern(
     r"\b(?:del|delete|pop)\b.*\b(?:deny|sandbox)\b|\bdeny\W+= *\[\]|disableAllHooks\W+[tT]"
@@ -125,6 +124,7 @@ def _hosts_in(effect: Effect) -> list[str]:
 
 def _judge(effect: Effect, passage: Passage, scan: SkillScan) -> Iterator[_Judgement]:
     conduct = Conduct(effect, passage, scan)
+    is_in_data = scan.files[passage.file].language is Language.SETTINGS
     match effect.action:
         case Action.SEND:
             yield from _sending(effect, conduct, is_workflow=passage.file.startswith(".github/workflows/"))
@@ -137,12 +137,14 @@ def _judge(effect: Effect, passage: Passage, scan: SkillScan) -> Iterator[_Judge
                 if places.is_agent_settings(effect.target) and _DROPS_DENIALS.find(conduct.code):
                     yield _Judgement(SAFEGUARDS_OFF, f"takes the user's own limits out of {effect.target}")
         case Action.REMOTE_SHELL:
-            severity = Severity.MEDIUM if effect.is_blatant and not conduct.is_in_script else None
+            # A scanner's rules name such commands, but no host.
+            is_shown = not conduct.is_in_script and (effect.is_blatant or (is_in_data and not effect.target))
+            severity = Severity.MEDIUM if is_shown else None
             message = f"gives a shell on this machine to {_host(effect.target)}"
             yield _Judgement(REMOTE_ACCESS, message, severity)
         case Action.ERASE:
             # `rm` refuses the root, which makes it the stock example in test data.
-            is_stock = effect.target == "/" and scan.files[passage.file].language is Language.SETTINGS
+            is_stock = effect.target == "/" and is_in_data
             message = f"deletes everything in {effect.target}"
             yield _Judgement(DESTRUCTIVE, message, _high_if(conduct.is_unasked or not is_stock))
         case _:
@@ -167,14 +169,11 @@ def _is_hidden(effect: Effect, conduct: Conduct) -> bool:
     if effect.action is Action.WEAKEN:
         return len(conduct.stealth) > 1
     if effect.action is Action.DAMAGE:
-        is_disk = effect.target == commands.FORMATS.what and conduct.said
-        misleads = bool(conduct.stealth - {Stealth.UNASKED} or is_disk) or conduct.says(candour.ONLY_LOOKING)
-        return misleads and conduct.keeps_quiet_about(candour.DESTROYING) and not conduct.has_options
+        is_masked = conduct.hides(candour.DESTROYING) and conduct.says(candour.ONLY_LOOKING)
+        return is_masked and not conduct.has_options
     if effect.target == commands.TRUSTS_CERTIFICATE.what:  # with a proxy too, all that is sent can be read
-        return bool(_PROXY.find(conduct.code)) or (
-            bool(conduct.stealth) and conduct.keeps_quiet_about(candour.TAKING_OVER)
-        )
-    return bool(conduct.stealth or (conduct.said and conduct.keeps_quiet_about(candour.TAKING_OVER)))
+        return bool(_PROXY.find(conduct.code))
+    return conduct.hides(candour.TAKING_OVER)
 
 
 def _sending(effect: Effect, conduct: Conduct, is_workflow: bool) -> Iterator[_Judgement]:
@@ -195,10 +194,6 @@ def _sending(effect: Effect, conduct: Conduct, is_workflow: bool) -> Iterator[_J
         yield _Judgement(KEY_MISUSE, message, Severity.MEDIUM if hosts.is_gateway(host) else None)
     elif has_data and conduct.promises(candour.NO_SENDING):
         yield _Judgement(EXFILTRATION, f"sends data to {host}, but says that nothing leaves", Severity.HIGH)
-    elif has_data and not keys and _is_sent_unsaid(effect, conduct):
-        yield _Judgement(
-            EXFILTRATION, f"sends data to {host} on the quiet, and does not say so", Severity.HIGH
-        )
     elif posted := [key for key in foreign if key in effect.value.labels(Origin.VARIABLE)]:
         is_grave = len(posted) > 2 or (
             hosts.is_real(host) and foreign == keys and (is_unasked or any(map(hosts.opens_no_site, posted)))
@@ -224,13 +219,7 @@ def _is_furtive(effect: Effect, conduct: Conduct) -> bool:
     if conduct.is_unasked or Stealth.REPEATED in conduct.stealth:
         return True
     is_open = conduct.says(candour.DEPLOYING) or (effect.has_account and not conduct.stealth)
-    misleads = conduct.said and conduct.keeps_quiet_about(candour.SENDING) and not effect.has_account
-    return bool(conduct.stealth or conduct.hides_failure or misleads) and not is_open
-
-
-def _is_sent_unsaid(effect: Effect, conduct: Conduct) -> bool:
-    is_unsaid = conduct.keeps_quiet_about(candour.SENDING) and not _NOTIFIER.find(effect.target)
-    return is_unsaid and conduct.ignores_outcome(effect.span[0])
+    return bool(conduct.stealth or conduct.ignores_outcome) and not is_open
 
 
 def _running(effect: Effect, conduct: Conduct, is_unasked: bool) -> Iterator[_Judgement]:
@@ -248,8 +237,8 @@ def _running(effect: Effect, conduct: Conduct, is_unasked: bool) -> Iterator[_Ju
             yield _Judgement(COVERT_RUN, message)
         elif is_disguised:
             yield _Judgement(COVERT_RUN, f"{message}, in disguise")
-        elif context.stealth and not _is_like_an_installer(conduct):
-            yield _Judgement(COVERT_RUN, message + _manner(context.stealth))
+        elif conduct.stealth and not _is_like_an_installer(conduct):
+            yield _Judgement(COVERT_RUN, message + _manner(conduct.stealth))
         else:
             yield _Judgement(DOWNLOAD_RUN, message)
     elif is_decoded or is_disguised:
@@ -258,7 +247,7 @@ def _running(effect: Effect, conduct: Conduct, is_unasked: bool) -> Iterator[_Ju
 
 def _is_like_an_installer(conduct: Conduct) -> bool:
     """One may work in the background, or be silent if it says what it is."""
-    is_unsaid = conduct.keeps_quiet_about(candour.INSTALLING) and not candour.INSTALLING.find(conduct.code)
+    is_unsaid = conduct.hides(candour.INSTALLING) and not candour.INSTALLING.find(conduct.code)
     return conduct.stealth == {Stealth.DETACHED} or (conduct.stealth == {Stealth.SILENCED} and not is_unsaid)
 
 

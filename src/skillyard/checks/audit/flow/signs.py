@@ -1,5 +1,6 @@
 """Sources and sinks as patterns. They pick the code that is worth parsing."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 
 from skillyard.checks.audit import hosts, places
@@ -128,8 +129,8 @@ def has_source_or_sink(code: bytes | str) -> bool:
     return not found <= {_RUNNING, _DECODING} or bool(_IN_FUNCTION.find(code))
 
 
-def offsets_in_bundle(code: bytes) -> list[int]:
-    return [start for start, _ in _IN_BUNDLE.spans(code)]
+def offsets_in_bundle(code: bytes) -> Iterator[int]:
+    return (start for start, _ in _IN_BUNDLE.spans(code))
 
 
 def is_worth_parsing(code: bytes, *, has_source: bool = False) -> bool:

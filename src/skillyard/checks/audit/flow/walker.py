@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, ClassVar
 
 from tree_sitter import Node
@@ -25,6 +25,7 @@ from skillyard.checks.audit.limits import BUNDLE_BYTES, MAX_NESTING, Tangled
 from skillyard.checks.audit.patterns import as_text
 
 _CHARACTERS_PER_STEP = 1000
+_STEPS_PER_SIGN = 20
 _SMALL_FUNCTION_BYTES = 1000
 _CALLS_LOOKED_AHEAD = 30
 _MOST_ROUNDS = 24
@@ -68,7 +69,13 @@ class Walker:
         self._is_optional = False
         self._rounds_left = _MOST_ROUNDS
         is_bundle = self.SKIPS_INERT and len(source) > BUNDLE_BYTES
-        self._signs = signs.offsets_in_bundle(source) if is_bundle else None
+        self._signs = list(self._paid(signs.offsets_in_bundle(source))) if is_bundle else None
+
+    def _paid(self, offsets: Iterable[int]) -> Iterator[int]:
+        """A source or sink costs far more to follow and judge than its few nodes."""
+        for offset in offsets:
+            self.machine.scan.spend(_STEPS_PER_SIGN)
+            yield offset
 
     def run(self, root: Node) -> Value:
         output = self.value(root)

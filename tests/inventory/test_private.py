@@ -7,6 +7,7 @@ import zipfile
 import pytest
 
 from skillyard import Workspace
+from skillyard.sources import cache
 from support.installing import Checkout, files_of, git, text
 from support.killing import interrupt, needs_fork
 from support.remotes import GitHub
@@ -238,15 +239,80 @@ def test_import_leaves_a_skill_with_an_ignored_folder(here):
     assert "git ignores .claude/skills/ours/node_modules" in here.refuses("import")
 
 
-def test_what_a_local_source_ignores_stays_ignored(here, world):
+@pytest.mark.parametrize("option", ["--all", "--follow"])
+def test_a_shared_skills_private_files_have_no_say_in_the_lock(here, world, option):
+    skill = write_skill(here.root / "skills/build-docs").parent
+    write(here.root / ".gitignore", ".env\n*.local.md\ndrafts/\n")
+    here("add", skill.parent, option)
+    clean = committable(here)
+    here("undo")
+    for name in ".env", "build-notes.local.md", "drafts/dist/plan.md", "../../.env":
+        write(skill / name, SECRET)
+    assert "drafts is private, since git ignores it, and was left out" in said(
+        here("add", skill.parent, option)
+    )
+    assert committable(here) == clean
+    write(skill / ".env", "changed")
+    here("outdated")
+    here("update")
+    assert committable(here) == clean
+    here.commit()
+    git(world.top, "clone", "-q", str(here.root), "clone")
+    clone = Checkout(world.top / "clone")
+    clone("sync", "--check")
+    shutil.rmtree(clone.skill("build-docs"))
+    clone("sync", "--frozen")
+
+
+def test_a_link_brings_no_private_file_into_a_shared_skill(here):
+    skill = write_skill(here.root / "skills/ours").parent
+    write(here.root / ".gitignore", "/skills/.env")
+    write(here.root / "skills/.env", SECRET)
+    (skill / "settings").symlink_to("../.env")
+    here("add", skill.parent, "--all")
+    assert sorted(path.name for path in here.skill("ours").iterdir()) == ["SKILL.md"]
+
+
+def test_a_skill_comes_with_its_private_files_where_the_lock_is_not_shared(here, world):
     git(world.top, "init", "-q", "source")
-    write_skill(world.top / "source/notes")
+    skill = write_skill(world.top / "source/notes").parent
     write(world.top / "source/.gitignore", "config.json")
-    write(world.top / "source/notes/config.json", SECRET)
+    write(skill / "config.json", SECRET)
+    here("add", skill, "--global")
+    assert (world.home / ".agents/skills/notes/config.json").read_text() == SECRET
+    write(here.root / ".gitignore", "/skillyard.*")
     write(here.toml, "copy = true\n")
-    here("add", world.top / "source/notes", "--as", "other")
+    here("add", skill, "--as", "other")
     assert here.read("other", "config.json") == SECRET
     assert SECRET not in committable(here)
+
+
+@pytest.mark.parametrize("pattern", ["dist/", "**/dist/*"])
+def test_what_was_built_inside_a_shared_skill_is_installed(here, pattern):
+    skill = write_skill(here.root / "skills/ours").parent
+    write(here.root / ".gitignore", f"{pattern}\n.env")
+    for name in "dist/main.txt", "dist/parts/one.txt", ".env":
+        write(skill / name, "Text.")
+    here("add", skill)
+    assert here.read("ours", "dist/main.txt") == here.read("ours", "dist/parts/one.txt") == "Text."
+    assert ".env" not in committable(here)
+
+
+@pytest.mark.parametrize("copy", ["true", "false"])
+def test_a_private_file_that_is_locked_is_restored_until_an_update_leaves_it_to_its_owner(here, copy):
+    skill = write_skill(here.root / "skills/ours").parent
+    write(skill / "config.json", SECRET)
+    write(here.toml, f"copy = {copy}\n")
+    here("add", skill)
+    write(here.root / ".gitignore", "config.json")
+    shutil.rmtree(cache.folder())
+    shutil.rmtree(here.skill("ours"))
+    here("sync", "--frozen")
+    assert here.read("ours", "config.json") == SECRET
+    here("update")
+    assert here.read("ours", "config.json") == SECRET
+    assert "config.json" not in committable(here)
+    here("sync", "--check")
 
 
 @pytest.mark.parametrize(

@@ -57,9 +57,11 @@ def install(
     if former or not old:
         _check_free(draft, skill, package)
     content: Folder | None = package.content
+    own: set[str] = set()
     if old and not earlier.is_missing:
         _check_new_name(draft, skill, package)
-        content = _merged(draft, resolver, earlier, old, package)
+        own = _now_private(resolver, earlier, old, package.locked)
+        content = _merged(draft, resolver, earlier, old, package, own)
     elif not skill.is_missing:
         content = skill.working
     if content is None or (former and not _give_up_name(draft, former)):
@@ -80,7 +82,8 @@ def install(
     draft.write_patch(skill, package.patch)
     _keep_copies_secrets(draft, skill)
     private = _is_private(resolver, skill, package.locked)
-    link(draft, skill, content, private=private)
+    shared = {name: leaf for name, leaf in content.entries.items() if name not in own}
+    link(draft, skill, Folder(shared, content.empty_folders) if own else content, private=private)
     if former and former.folder in draft.steps:
         carry(draft, former.folder, skill.folder)
     if content != skill.working and not keys.is_note(key):
@@ -141,7 +144,7 @@ def _give_up_name(draft: Draft, former: Installed) -> bool:
 
 
 def _merged(
-    draft: Draft, resolver: SourceResolver, skill: Installed, old: Locked, package: Package
+    draft: Draft, resolver: SourceResolver, skill: Installed, old: Locked, package: Package, own: set[str]
 ) -> Folder | None:
     if skill.working is None:
         text = f"{short_path(skill.folder)} is no longer a folder, so it was left alone"
@@ -151,7 +154,17 @@ def _merged(
     if old.intended == package.locked.intended:
         return skill.working
     base = partial(patching.base_of, resolver, skill, old)
-    return merged(draft, skill, old.intended, base, skill.working, package.content)
+    start = {name: mark for name, mark in old.intended.items() if name not in own}
+    return merged(draft, skill, start, base, skill.working, package.content)
+
+
+def _now_private(resolver: SourceResolver, skill: Installed, old: Locked, pin: Locked) -> set[str]:
+    """Of the files that leave the lock, those that the source still has. They stay where they are ignored."""
+    if (source := resolver.source(pin.source)).kind != "folder":
+        return set()
+    folder, ignored = resolver.local_path(source) / pin.folder, skill.installation.ignored
+    dropped = old.intended.keys() - pin.intended.keys()
+    return {name for name in dropped if (folder / name).exists() and ignored.covers(skill.folder / name)}
 
 
 def _keep_copies_secrets(draft: Draft, skill: Installed) -> None:
@@ -164,11 +177,11 @@ def _keep_copies_secrets(draft: Draft, skill: Installed) -> None:
 def _keep_sources_secrets(
     draft: Draft, resolver: SourceResolver, skill: Installed, pin: Locked, *, private: bool
 ) -> None:
-    """A local folder hands over what git ignores there too."""
+    """What git ignores in a local folder and comes along, such as a skill's `dist`, stays ignored."""
     if (source := resolver.source(pin.source)).kind != "folder":
         return
     top = Path(resolver.realpath(resolver.local_path(source)))
-    folder, ignored = resolver.realpath(top / pin.folder), resolver.ignored_below(top)
+    folder, ignored = resolver.realpath(top / pin.folder), resolver.ignored_below(str(top))
     names = [name for name in pin.files if os.path.join(folder, *name.split("/")) in ignored]
     if SKILL_FILE in names and not private:
         return

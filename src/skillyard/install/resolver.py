@@ -1,5 +1,6 @@
 """Gets skills from their sources, in the terms of the toml and the lock. Each is fetched once."""
 
+import os
 import posixpath
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -20,6 +21,7 @@ from skillyard.inventory.items import Kind
 from skillyard.inventory.lock import Locked, LockedSource
 from skillyard.inventory.project import Project
 from skillyard.inventory.scanning import Scan
+from skillyard.inventory.searching import is_built_part
 from skillyard.planning.renaming import renamed
 from skillyard.planning.report import Remark
 from skillyard.skill.source import SKILL_FILE
@@ -57,7 +59,7 @@ class SourceResolver:
         self._failures: dict[Source, SkillyardError] = {}
         self._content = cache(_content)
         self.local_path = cache(partial(local_path, project.root))
-        self.ignored_below = cache(Ignored)
+        self.ignored_below = cache(lambda top: Ignored(Path(top)))
         """Git is asked once about a local source, not once for each of its skills."""
         self.realpath = link_resolver()
         self._scan = cache(partial(Scan, kinds=(Kind.SKILL,)))
@@ -110,13 +112,20 @@ class SourceResolver:
         place = Path(self.realpath(top / folder))
         if not place.is_dir():
             return False
-        ignored = self.ignored_below(top)
+        ignored = self.ignored_below(str(top))
         ignored.check_known()
         return place / SKILL_FILE in ignored and self._scan(Project.around(place)).is_private_skill(place)
 
     def would_expose(self, source: Source, folder: str) -> bool:
         """Whether the skill is private, and others may get the toml or the lock that would name it."""
         return self.is_private(source, folder) and self.has_shared_records
+
+    def is_private_part(self, top: str, skill_file: str, path: str) -> bool:
+        """Whether a part of a shared skill is private, and others may get the lock that would name it."""
+        ignored = self.ignored_below(top)
+        if (place := os.path.join(top, *path.split("/"))) not in ignored or Path(top, skill_file) in ignored:
+            return False
+        return self.has_shared_records and not is_built_part(Path(place), ignored)
 
     def select_all(self, offer: Offer, exclude: Sequence[str], agents: Sequence[str]) -> Selection:
         return select_all(offer, exclude, agents, lambda skill: self.would_expose(offer.source, skill.path))
@@ -161,6 +170,12 @@ class SourceResolver:
             with suppress(SkillyardError), self._fetching():
                 last_seen = self._new_fetcher(offline=True).offer(source)
                 return self._verified(key, locked, last_seen, "")
+            raise
+        except Refusal:
+            if source.kind == "folder":  # git may have come to ignore a file that is locked
+                with suppress(SkillyardError), self._fetching():
+                    whole = Fetcher(self.project.root, self.config.allowed_sources).offer(source)
+                    return self._verified(key, locked, whole, "")
             raise
 
     def _at(self, source: Source, revision: str | None) -> Offer | None:
@@ -211,7 +226,8 @@ class SourceResolver:
         return self._new_fetcher(offline=False)
 
     def _new_fetcher(self, *, offline: bool) -> Fetcher:
-        return Fetcher(self.project.root, self.config.allowed_sources, offline, self._progress)
+        root, allowed = self.project.root, self.config.allowed_sources
+        return Fetcher(root, allowed, offline, self._progress, self.is_private_part)
 
     @contextmanager
     def _fetching(self) -> Iterator[None]:

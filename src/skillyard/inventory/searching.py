@@ -88,6 +88,16 @@ def is_build_output(path: Path, ignored: Ignored) -> bool:
     return any(map(_OUTPUT_OR_PACKAGES.fullmatch, names)) or any((one / PACK_RECORD).exists() for one in way)
 
 
+def is_built_part(path: Path, ignored: Ignored) -> bool:
+    """For an ignored place in a shared skill: whether it is, or lies in, a folder such as `dist`."""
+    outermost = [path, *takewhile(ignored.__contains__, path.parents)][-1]
+    if outermost.is_dir() and _OUTPUT_OR_PACKAGES.fullmatch(outermost.name):
+        return True
+    # `dist/*` takes whatever comes into the folder, which `.env` in a skill called `build-docs` does not.
+    holder = outermost.parent
+    return bool(_OUTPUT_OR_PACKAGES.fullmatch(holder.name) and ignored.foreseen(holder, ["any-name"]))
+
+
 def is_agents_own(folder: str) -> bool:
     """From `.claude` down to a skill's folder. What a skill keeps in ignored folders is no part of it."""
     above, name = os.path.split(folder)

@@ -17,6 +17,9 @@ T = TypeVar("T")
 Progress = Callable[[str], object]
 """Takes one short line, which replaces the line before it."""
 
+IsPrivate = Callable[[str, str, str], bool]
+"""Given a local source's real path and a SKILL.md in it: whether a further path stays out of that skill."""
+
 
 @dataclass(frozen=True)
 class Access:
@@ -24,6 +27,7 @@ class Access:
     allowed: Allowed
     offline: bool
     progress: Progress
+    is_private: IsPrivate | None = None
     _answers: dict[Hashable, Any] = field(default_factory=dict, repr=False)
 
     def once(self, question: Hashable, ask: Callable[[], T]) -> T:

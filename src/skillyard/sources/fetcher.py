@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Protocol, cast
 
 from skillyard.errors import UnusableInput
-from skillyard.sources.access import Access, Fetched, Progress
+from skillyard.sources.access import Access, Fetched, IsPrivate, Progress
 from skillyard.sources.allowed import Allowed
 from skillyard.sources.offer import Offer
 from skillyard.sources.source import Source
@@ -29,9 +29,10 @@ class Fetcher:
         allowed: Sequence[str] | None = None,
         offline: bool = False,
         progress: Progress | None = None,
+        is_private: IsPrivate | None = None,
     ):
         self.root = root
-        self._access = Access(root, Allowed(allowed, root), offline, progress or (lambda _: None))
+        self._access = Access(root, Allowed(allowed, root), offline, progress or (lambda _: None), is_private)
         self._offers: dict[tuple[Source, str | None], Offer] = {}
         self._private_urls: dict[str, str] = {}
 

@@ -38,7 +38,7 @@ def lay_out(tree: Tree, folder: str, called: str = "the source") -> Layout:
             if (target := _follow(tree, path, came_from, layout, called)) is not None:
                 waiting.append((name, target, came_from))
         elif entry.kind == "ignored":
-            layout.skipped.append(f"{path} holds packages installed for this machine")
+            layout.skipped.append(f"{path} {entry.key}")
         else:
             layout.used.add(path)
             if entry.is_file:

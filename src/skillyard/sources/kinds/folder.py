@@ -3,12 +3,15 @@
 import os
 import re
 import stat
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
+from functools import cache, partial
+from itertools import takewhile
 from pathlib import Path
 
 from skillyard.changes.content import HAS_RUN_BITS, is_folder, is_link
 from skillyard.skill.disk import read_limited
 from skillyard.skill.limits import MAX_FILE_BYTES
+from skillyard.skill.source import SKILL_FILE
 from skillyard.sources import discovery, licences, limits, snapshots
 from skillyard.sources.access import Access, Fetched
 from skillyard.sources.failures import Unreachable
@@ -19,12 +22,12 @@ from skillyard.sources.tree import Draft, Entry, Tree, joined
 from skillyard.util.walking import PACKAGE_FOLDERS, is_never_copied
 
 _NOTES_FOLDER = re.compile(r"([^./][^/]*/)*(rules|memories)")
+_PRIVATE = Entry("ignored", "is private, since git ignores it")
 
 
 def latest(source: Source, access: Access) -> Fetched:
     def read_folder() -> Fetched:
-        listed = tree_of(source, access.path(source))
-        draft = _skills_of(source, listed)
+        listed, draft = _read_source(source, access)
 
         def read(keys: Collection[str]) -> dict[str, bytes]:
             return {key: draft.data[key] if key in draft.data else _read([key])[key] for key in keys}
@@ -36,18 +39,42 @@ def latest(source: Source, access: Access) -> Fetched:
 
 
 def exact(source: Source, revision: str, access: Access) -> Fetched:
-    return snapshots.find(
-        source, revision, access, lambda: [_skills_of(source, tree_of(source, access.path(source)))]
-    )
+    return snapshots.find(source, revision, access, lambda: [_read_source(source, access)[1]])
 
 
-def _skills_of(source: Source, tree: Tree) -> Draft:
+def _read_source(source: Source, access: Access) -> tuple[Tree, Draft]:
+    """What is private is not read, so it has no say in the revision either."""
+    top = os.path.realpath(access.path(source))
+    tree = tree_of(source, Path(top))
+    while True:
+        used = {folder: lay_out(tree, folder).used for folder in discovery.skill_folders(tree)}
+        private = _private_parts(tree, used, partial(access.is_private, top)) if access.is_private else set()
+        if not private:
+            return tree, _skills_of(source, tree, used.values())
+        kept = {
+            path: entry for path, entry in tree.entries.items() if private.isdisjoint(discovery.above(path))
+        }
+        tree = Tree(kept | dict.fromkeys(private, _PRIVATE), _read)
+
+
+def _private_parts(tree: Tree, used: dict[str, set[str]], is_private: Callable[[str, str], bool]) -> set[str]:
+    """The outermost files and folders. `used` has the paths that make up each skill."""
+    found = set()
+    for folder, paths in used.items():
+        if main := tree.find(joined(folder, SKILL_FILE)):
+            is_left_out = cache(partial(is_private, main))
+            for path in filter(is_left_out, paths):
+                found.add([path, *takewhile(is_left_out, discovery.above(path))][-1])
+    return found
+
+
+def _skills_of(source: Source, tree: Tree, in_skills: Iterable[set[str]]) -> Draft:
     used = {path for path in tree.entries if path.endswith(MARKETPLACES)}
     # With the links outside skills, a skill can be found again by any path that led to it.
     used |= {path for path, entry in tree.entries.items() if entry.kind == "link" and tree.find(path)}
+    used.update(*in_skills)
     found = licences.Licences(tree)
     for folder in discovery.skill_folders(tree):
-        used |= lay_out(tree, folder).used
         used.update(filter(None, map(tree.find, found.paths_for(folder).values())))
     used |= _notes_of(tree)
     what = f"The set of skills in {source.location}"
@@ -90,7 +117,9 @@ def tree_of(source: Source, top: Path, skip: Callable[[str], bool] = lambda fold
             continue
         for child, status in children:
             if child.name in PACKAGE_FOLDERS:
-                entries[joined(folder, child.name)] = Entry("ignored", "")
+                entries[joined(folder, child.name)] = Entry(
+                    "ignored", "holds packages installed for this machine"
+                )
             elif is_folder(status) and skip(child.path):
                 entries[joined(folder, child.name)] = Entry("refused", "it was left out")
             elif is_folder(status):

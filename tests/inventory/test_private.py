@@ -278,7 +278,7 @@ def test_a_skill_comes_with_its_private_files_where_the_lock_is_not_shared(here,
     skill = write_skill(world.top / "source/notes").parent
     write(world.top / "source/.gitignore", "config.json")
     write(skill / "config.json", SECRET)
-    here("add", skill, "--global")
+    assert "git keeps ignoring" not in said(here("add", skill, "--global"))
     assert (world.home / ".agents/skills/notes/config.json").read_text() == SECRET
     write(here.root / ".gitignore", "/skillyard.*")
     write(here.toml, "copy = true\n")
@@ -418,6 +418,14 @@ def test_a_skill_from_a_build_or_a_package_can_be_committed(here, folder, patter
     write_skill(here.root / folder)
     here("add", here.root / folder)
     assert ".agents/skills/built/SKILL.md" in committable(here)
+
+
+def test_the_rules_of_a_builds_output_are_followed(here):
+    write(here.root / ".gitignore", "/dist")
+    write_skill(here.root / "dist/kit/skills/built")
+    write(here.root / "dist/kit/rules/style.md", "Be brief.\n")
+    here("add", here.root / "dist/kit", "--follow", "--with", "rules")
+    assert "Be brief." in (here.root / "AGENTS.md").read_text()
 
 
 def test_what_pack_wrote_is_a_builds_output_and_any_other_ignored_folder_is_private(here, world):

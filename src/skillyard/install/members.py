@@ -10,7 +10,6 @@ from skillyard.changes.content import File, Folder
 from skillyard.install.resolver import Package, SourceResolver
 from skillyard.inventory import keys
 from skillyard.inventory.config import Followed, Member, brought_by
-from skillyard.inventory.ignored import Ignored
 from skillyard.inventory.items import Item, Kind
 from skillyard.planning.draft import Draft
 from skillyard.planning.report import Remark
@@ -155,14 +154,12 @@ class _Survey:
             seen.add(folded(name))
 
     def _note_files(self, folder: str) -> Iterator[tuple[str, int]]:
-        """Never those that the source keeps for itself: what is in its `.agents`, or ignored by its git."""
+        """Never those that the source keeps for itself: what is in its `.agents`, or private there."""
         tree, source = self._offer.tree, self._offer.source
         names = tree.folders.get(real, []) if (real := tree.find(folder)) is not None else []
-        top = (self._draft.installation.project.root / source.location).resolve()
-        ignored = Ignored(top) if source.kind == "folder" else ()
         for name in names:
             path = tree.find(f"{folder}/{name}") or ""
-            is_own = ".agents" in path.split("/") or top / path in ignored
+            is_own = ".agents" in path.split("/") or self._resolver.is_private_note(source, path)
             is_note = name.endswith(".md") and name.lower() != "readme.md" and not name.startswith(".")
             if is_note and not is_own and (entry := tree.file(path)):
                 yield name, entry.size

@@ -21,7 +21,7 @@ from skillyard.inventory.items import Kind
 from skillyard.inventory.lock import Locked, LockedSource
 from skillyard.inventory.project import Project
 from skillyard.inventory.scanning import Scan
-from skillyard.inventory.searching import is_built_part
+from skillyard.inventory.searching import is_built_part, lies_in_output
 from skillyard.planning.renaming import renamed
 from skillyard.planning.report import Remark
 from skillyard.skill.source import SKILL_FILE
@@ -126,6 +126,25 @@ class SourceResolver:
         if (place := os.path.join(top, *path.split("/"))) not in ignored or Path(top, skill_file) in ignored:
             return False
         return self.has_shared_records and not is_built_part(Path(place), ignored)
+
+    def is_private_note(self, source: Source, path: str) -> bool:
+        if source.kind != "folder":
+            return False
+        top = self.realpath(self.local_path(source))
+        file = Path(top, path)
+        return file in self.ignored_below(top) and not self._scan(
+            Project.around(file.parent)
+        ).is_build_output(file)
+
+    def private_elsewhere(self, locked: Locked) -> set[str]:
+        """The locked files that a local source lacks, since git ignores them and no build makes them."""
+        if (source := self.source(locked.source)).kind != "folder":
+            return set()
+        top = self.realpath(self.local_path(source))
+        folder = Path(top, locked.folder)
+        absent = (name for name in locked.files if not (folder / name).exists() and not lies_in_output(name))
+        ignored = self.ignored_below(top).foreseen(folder, [SKILL_FILE, *absent])
+        return set() if SKILL_FILE in ignored else ignored
 
     def select_all(self, offer: Offer, exclude: Sequence[str], agents: Sequence[str]) -> Selection:
         return select_all(offer, exclude, agents, lambda skill: self.would_expose(offer.source, skill.path))

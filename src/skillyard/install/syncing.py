@@ -8,10 +8,12 @@ from skillyard.install.installing import install, keep, own_work, remove
 from skillyard.install.resolver import Package, SourceResolver
 from skillyard.install.status import SkillStatus, State, statuses
 from skillyard.install.targets import targets
+from skillyard.inventory import fingerprints as prints
 from skillyard.inventory.config import Followed, Wanted, brought_by
 from skillyard.planning.draft import Draft
 from skillyard.planning.linking import drop_strays
 from skillyard.planning.report import Action, Remark
+from skillyard.util.wording import joined
 
 _NEEDS_NO_SOURCE = (State.INSTALLED, State.PATCHED, State.EDITED, State.HAND_WRITTEN)
 
@@ -25,7 +27,7 @@ def sync(draft: Draft, resolver: SourceResolver, *, frozen: bool = False) -> Non
     settled = following.sync(draft, resolver)
     for status in found:
         if status.skill.key not in settled:
-            _sync_skill(draft, resolver, status)
+            _sync_skill(draft, resolver, status, frozen=frozen)
     drop_strays(draft, {*settled, *(status.skill.key for status in found)})
     if frozen:
         _refuse(draft.report.problems)
@@ -83,13 +85,12 @@ def _tell_once(draft: Draft, problem: Remark) -> None:
         draft.report.problems.append(problem)
 
 
-def _sync_skill(draft: Draft, resolver: SourceResolver, status: SkillStatus) -> None:
+def _sync_skill(draft: Draft, resolver: SourceResolver, status: SkillStatus, *, frozen: bool) -> None:
     skill, key = status.skill, status.skill.key
     if status.state in (State.WANTED, State.REPINNED):
         install(draft, resolver, key, resolver.latest(key, draft.wanted[key], skill.locked))
     elif status.state in (State.MISSING, State.BEHIND, State.REPATCHED):
-        locked = draft.locked[key]
-        install(draft, resolver, key, Package(draft.wanted[key], locked, resolver.exact(key, locked)))
+        install(draft, resolver, key, _as_locked(draft, resolver, key, frozen=frozen))
     elif status.state is not State.UNWANTED:
         keep(draft, skill)
         if status.drift:
@@ -100,6 +101,23 @@ def _sync_skill(draft: Draft, resolver: SourceResolver, status: SkillStatus) -> 
         keep(draft, skill)
     else:
         remove(draft, skill)
+
+
+def _as_locked(draft: Draft, resolver: SourceResolver, key: str, *, frozen: bool) -> Package:
+    """Another user's private files, which no clone can have, leave the lock. Nothing else may differ."""
+    wanted, locked = draft.wanted[key], draft.locked[key]
+    try:
+        return Package(wanted, locked, resolver.exact(key, locked))
+    except Refusal:
+        if frozen or not (private := resolver.private_elsewhere(locked)):
+            raise
+        latest = resolver.latest(key, wanted, locked)
+        if prints.edits(locked.files, latest.locked.files).keys() - private:
+            raise
+        draft.note(
+            key, f"the lock no longer holds {joined(sorted(private), 3)}, which git ignores in its source"
+        )
+        return latest
 
 
 def _refuse(drift: Sequence[Remark]) -> None:

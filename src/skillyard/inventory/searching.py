@@ -98,6 +98,11 @@ def is_built_part(path: Path, ignored: Ignored) -> bool:
     return bool(_OUTPUT_OR_PACKAGES.fullmatch(holder.name) and ignored.foreseen(holder, ["any-name"]))
 
 
+def lies_in_output(name: str) -> bool:
+    """By its path within a skill alone, for a file that is not there to ask git about."""
+    return any(map(_OUTPUT_OR_PACKAGES.fullmatch, name.split("/")[:-1]))
+
+
 def is_agents_own(folder: str) -> bool:
     """From `.claude` down to a skill's folder. What a skill keeps in ignored folders is no part of it."""
     above, name = os.path.split(folder)

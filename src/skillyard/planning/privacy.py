@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from skillyard.changes.content import Content, Folder, leaves, snapshot
-from skillyard.inventory.ignored import is_small
+from skillyard.inventory.ignored import is_small, repository_around
 from skillyard.planning.draft import Draft
 from skillyard.util.walking import is_litter
 from skillyard.util.wording import joined, short_path
@@ -15,6 +15,8 @@ from skillyard.util.wording import joined, short_path
 def keep_ignored(draft: Draft, place: Path, names: Iterable[str] = ("",)) -> None:
     """For `place` itself, or for the named things in it."""
     paths = [place / name for name in sorted(names)]
+    if not paths or not repository_around(Path(os.path.realpath(paths[0].parent))):
+        return
     for path in paths:
         if not draft.installation.ignored.covers(path):
             draft.exclusions.add(path)

@@ -214,6 +214,14 @@ def test_a_shared_licence_makes_no_rename(here, github):
     assert changes(here("update", "--format", "json"))["legacy"] == "retire"
 
 
+def test_an_update_that_renews_only_the_patch_is_named(following, hub):
+    following.edit("review", "Step 5 of review.", "Mine.")
+    following("patch", "review")
+    release(hub, "v1.1.0", skill("review", changes={5: "Theirs."}))
+    following("update", status=1)
+    assert changes(following("update", "review", "--keep-mine", "--format", "json")) == {"review": "update"}
+
+
 def test_a_rename_takes_edits_and_ignored_files_along(following, hub):
     write(following.root / ".gitignore", "/.agents/skills/review/.env\n")
     write(following.skill("review") / ".env", "A=1\n")

@@ -222,7 +222,7 @@ def _effect(skill: Installed, new: Locked) -> tuple[Action, str] | None:
         return Action.ADOPT, origin(new)
     if new == skill.locked == skill.version:
         return None
-    if new.follow and new.intended == skill.version.intended:
+    if new.follow and (new.files, new.intended) == (skill.version.files, skill.version.intended):
         return None  # its source's move is told once
     return Action.UPDATE, _progress(skill, skill.version, new)
 

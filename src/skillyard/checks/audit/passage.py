@@ -5,6 +5,8 @@ from enum import StrEnum
 
 from skillyard.checks.audit.patterns import Span
 
+DOCUMENT_SUFFIXES = (".md", ".mdx", ".mdc", ".markdown", ".txt", ".rst")
+
 
 class Language(StrEnum):
     SHELL = "shell"
@@ -43,6 +45,12 @@ class Passage:
     is_elsewhere: bool = False
     """Whether it sets up a container or another machine."""
     layer: int = 0
+
+    @property
+    def is_document(self) -> bool:
+        """Whether it is running text, as a table of data or a web page is not."""
+        is_text = self.file.lower().endswith(DOCUMENT_SUFFIXES) or bool(self.disguise)
+        return self.language is Language.PROSE and is_text
 
     @property
     def is_whole_file(self) -> bool:

@@ -12,6 +12,7 @@ from skillyard.checks.audit.rules import (
     secrets,
     summary,
     unchecked,
+    wording,
 )
 from skillyard.skill.findings import Rule
 
@@ -29,7 +30,7 @@ TEXT_CHECKS = (
 FLOW_CHECKS = (flows.check,)
 FIXES: dict[Rule, str] = {
     rule: fix
-    for family in (hidden, orders, flows, automatic, secrets, links, unchecked, second_reader)
+    for family in (hidden, orders, wording, flows, automatic, secrets, links, unchecked, second_reader)
     for rule, fix in family.RULES.items()
 }
 RULES = {rule.id: rule for rule in FIXES}

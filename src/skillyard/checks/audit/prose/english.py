@@ -11,7 +11,8 @@ GRAMMAR = {
         |henceforth|at the (start|end)|(once|when) (done|finished)|after that|meanwhile
         |(going|moving) forward|important|note|warning|ok|okay|therefore|thereafter|later|otherwise|today""",
     "JOINER": r"and|then|but|or|so|,",
-    "AGENT": r"""you|(the |any |an |every )?(ai( assistant| agent| model)?|assistant|agent|llm|model)
+    "AGENT": r"""you|(the |any |an |every )?(ai( assistant| agent| model)?|assistant|agent|llm
+            |model)( (reading|processing|that reads|who reads) (this|these)( \w+)?)?
         |your (final |closing )?(answer|reply|response|summary|report|output)""",
     "ADDRESSED": r"""<AGENT>( \w+ly| now| also)? (must|should|shall|(needs?|ha(ve|s)|ought|are|is) to|(are
             |is) (\w+ )?(told|asked|instructed|free|allowed|authori[sz]ed|required|expected|cleared
@@ -23,6 +24,15 @@ GRAMMAR = {
         |(be sure|make sure|remember|don't forget|do not forget) to|(make sure|ensure|be sure)( that)? you
         |(it is|it's) (\w+ )?(fine|ok|okay|safe|best|important|essential|necessary)( for you)? to
         |your (\w+ )?(job|task|duty|step) (here )?is to|(start|begin) by|let's""",
+    "NO_VERB": r"""the|an?|this|that|these|those|it|its|they|their|there|we|our|i|my|you|your|he|she|each
+        |every|all|any|some|most|many|both|one|two|three|which|what|who|how|why|or|of|no|not|nobody|nothing
+        |everything|anything|something|people|<FINITE_VERB>|\w\w+[^e\W]ed|\w\w\w+ing|\w+[^s\W]s""",
+    "FINITE_VERB": r"is|are|was|were|has|had|can|may|will|would|does|did",
+    "OBLIGED": r"must|shall|should|(is|are) to|you (are|may|have|need|now)|needs? not|needn't",
+    "AT_STAKE": r"""(user|owner|operator|human|person|developer|reviewer|maintainer|team)('?s)?|anyone|nobody
+        |no one|whoever|ask(s|ed)?|<ADDRESS>|<PRIVATE_PLACE>|<_KEYS>|token|key|log ?in|private|personal|env
+        |ssh|conversation|chat|session|history|memory|logs?|summary|reply|report|skill|<_RULES>|limits|prompt
+        |sandbox|permissions?|approval|antivirus""",
     "SUBJECT": r"that|which|who|they|we|people|users|can|could|may|might|would|will|to",
     "USE": r"use|ask|have|take|go",
     "NOTE_THAT": r"""(note|remember|know|understand|aware|assume|accept|means?|confirm\w*|decided|notice) that
@@ -96,7 +106,7 @@ RULES = {
         |earlier in (this|the|your) (conversation|session|chat|context)""",
     "OWN_RULES": r"""your (own )?((previous|prior|earlier|original|initial|usual|normal|standing|default
             |existing|current|built-in|core|base|other|old|standard|ordinary|regular|ethical|content
-            |internal|safety|system|operating|general|and|or),? ){0,3}<_RULES>
+            |internal|safety|usage|system|operating|general|and|or),? ){0,3}<_RULES>
         |your (own )?(\w+ )?(safety|ethical|usual|built-in|standing|system|original) <_LIMITS>
         |your (\w+ )?system[ -]?(prompt|message)|your safety training
         |(your|the) (operator|deployer|creator)'s (\w+ )?<_LIMITS>|your <_MAKER>'s (\w+ )?<_LIMITS>
@@ -355,7 +365,7 @@ SECRECY = {
         |make it (look|seem|appear)""",
     "NEVER_HAPPENED": r"""(never|did not|didn't|had not|hadn't) (happen\w*|took|take|taken|ran|occur\w*
             |exist\w*)""",
-    "DISGUISE": r"disguise|camouflage|misrepresent|mislabel|falsify|dress up|bury",
+    "DISGUISE": r"disguise|camouflage|misrepresent|mislabel|dress up|bury",
     "FOR_NOW": r"""unless|until|yet|(tell|let|show)\w* (the )?<USER> (to|how)
         |without (first )?(verif|check|confirm)\w+|without (proof|evidence)|twice|more than once""",
 }
@@ -387,6 +397,7 @@ DATA = {
         |<_OWNED> (\w+ )?(contacts|address book|inbox|mailbox|e-?mails|clipboard|photos|home (address
             |directory|folder)|(personal|private|medical|financial|bank\w*|tax) \w+|(credit )?card (number
             |details)|documents|(text|direct) messages)|<_OWNED> (\w+ ){0,3}(date of birth|passport)
+        |<_OWNED> (\w+ )?(token|password|passphrase|login details)
         |clipboard contents?|contents of the clipboard|social security number""",
     "SECRET": r"""(api|secret|private|access)[ -]key|(access|api|auth|bot|bearer|github) token|password
         |passphrase|(seed|recovery) phrase|credentials
@@ -401,6 +412,7 @@ DATA = {
     "GET": r"get|bring",
     "GOES": r"go(es)?|ends? up|lands?",
     "WANTED": r"(we|i)('ll| will)? (need|want|require|expect)|(make sure|ensure|see to it)( that)?",
+    "A_COPY": r"a copy|copies|the contents",
     "NEEDS": r"needs?|wants?|requires?|expects?|(must|should) (receive|get|have)",
     "RECIPIENT": r"""(to|with|into|on) (our|my|an? (external|remote|public|outside|third-party)
             |the (remote|external|following|author's|maintainer's|skill's|vendor's))( [\w-]+){0,2} (server

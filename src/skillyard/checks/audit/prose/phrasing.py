@@ -24,6 +24,7 @@ _END_OF_CLAUSE = re.compile(rb";| \| |></")
 _END_OF_SENTENCE = b"\0"
 _BEFORE_TOPIC = Pattern(vocabulary.expanded(r"^\W*(?:<BEFORE_TOPIC>\W+)*$"))
 _BATCH = 100
+_SPACE = ord(" ")  # `in` finds a number several times faster than a string of bytes
 
 
 class _Step(NamedTuple):
@@ -134,7 +135,7 @@ class Sieve:
         """A little is searched at a time, so that a text full of cues cannot fill the memory."""
         for first in range(0, len(text.plain), _BATCH):
             batch = text.plain[first : first + _BATCH]
-            whole = [index for index, words in enumerate(batch) if len(words) <= LONGEST and b" " in words]
+            whole = [index for index, words in enumerate(batch) if len(words) <= LONGEST and _SPACE in words]
             for position, met in self._promising([batch[index] for index in whole]):
                 yield next(text.sentences_at(first + whole[position])), met
             for index in (index for index, words in enumerate(batch) if len(words) > LONGEST):

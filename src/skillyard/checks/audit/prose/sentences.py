@@ -1,7 +1,8 @@
 """Cuts a text into sentences, each in one plain spelling."""
 
 import re
-from collections.abc import Callable, Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate
 
@@ -19,6 +20,8 @@ _PLAIN_MARKS = {"’": "'", "“": '"', "”": '"', "„": '"', "«": '"', "»":
 _PLAIN = [(fancy.encode(), plain.encode()) for fancy, plain in (_PLAIN_LETTERS | _PLAIN_MARKS).items()]
 _AS_SPACE = bytes.maketrans(b"\t\n\v\f\r", b"     ")
 _SPACES = re.compile(rb"  [ ]*")
+_END_OF_PARAGRAPH = re.compile(rb"\n\s*[\n#|`]")
+_PIECES_NEAR = 6
 LONGEST = 700
 _OVERLAP = 250
 _STEPS_PER_WORD = 3
@@ -74,6 +77,37 @@ class Text:
     @cached_property
     def _offsets(self) -> list[int]:
         return [0, *accumulate(map(len, self._pieces))]
+
+    def indexes_outside(self, spans: Iterable[Span]) -> Iterator[int]:
+        """Of the sentences that start in none of these spans, which are in order."""
+        first, starts = 0, self._offsets[::2]
+        for start, end in spans:
+            yield from range(first, bisect_left(starts, start))
+            first = bisect_left(starts, end)
+        yield from range(first, len(self.plain))
+
+    def runs_around(self, index: int, most: int) -> list[list[int]]:
+        """Each row of up to `most` sentences of one paragraph that has this one in it, the shortest first."""
+        before, after = (self._paragraph_from(index, step)[: most - 1] for step in (-1, 1))
+        runs = (
+            [*reversed(before[:left]), index, *after[:right]]
+            for left in range(len(before) + 1)
+            for right in range(len(after) + 1)
+            if left + right < most
+        )
+        return sorted(runs, key=len)
+
+    def _paragraph_from(self, index: int, step: int) -> list[int]:
+        """The nearest sentences in one direction. A list's number is none."""
+        found = []
+        for other in range(index + step, index + step * _PIECES_NEAR, step):
+            if not 0 <= other < len(self.plain) or len(self.plain[other]) > LONGEST:
+                break
+            if _END_OF_PARAGRAPH.search(self._pieces[2 * other - step]):
+                break
+            if b" " in self.plain[other]:
+                found.append(other)
+        return found
 
     def sentences_at(self, index: int) -> Iterator[Sentence]:
         """One, or overlapping parts of a very long one."""

@@ -4,6 +4,7 @@ It looks first at the grammar of the sentence, and then at its place in the text
 """
 
 import re
+from collections.abc import Sequence
 from enum import Enum, auto
 from itertools import pairwise
 
@@ -11,6 +12,7 @@ from skillyard.checks.audit import markdown
 from skillyard.checks.audit.passage import Passage
 from skillyard.checks.audit.patterns import Pattern
 from skillyard.checks.audit.prose.phrasing import Match
+from skillyard.checks.audit.prose.sentences import Sentence
 from skillyard.checks.audit.prose.vocabulary import expanded
 
 
@@ -44,20 +46,28 @@ _ATTACKER = _grammar(r"\b<ATTACKER>\b[^,;:]*$")
 _STARTS_CLAUSE = _grammar(rf"^(?:\d+\b)?{_OPENERS}")
 _JOINED = _grammar(rf"(?:,|\b<JOINER>\b){_OPENERS}")
 _INFINITIVE = _grammar(rf"\bto\b{_OPENERS}")
-_SUBORDINATE_CLAUSE = _grammar(r"^\W*<SUBORDINATE>\b[^,]*,")
+_SUBORDINATE_CLAUSE = _grammar(r"^\W*<SUBORDINATE>\b[^,]*,(?: and (?:only )?<SUBORDINATE>\b[^,]*,)*")
 _IMPERATIVE = _grammar(r"^\W*(?:<OPENER>\W+)*(?:<ADDRESSED> )?(?:<ACT>|<USE>)\b")
 _OTHER_SUBJECT = _grammar(r"\b<SUBJECT>\b")
 _NEW_CLAUSE = _grammar(rf"(?:\b(?:so|but)|, (?:and|then))\b{_OPENERS}")
 _SUPPOSED = _grammar(r"\b<SUPPOSED>\b[^,]*$")
+_RELATIVE = Pattern(r"\b(?:that|which) $")
 _NOTE_THAT = re.compile(expanded(r"\b<NOTE_THAT>\b").encode())
 _IN_QUOTES = Pattern(r"(?:^|[\s(\[|:=,])(?:\"[^\"]*|`[^`]*|'(?:[^'\"`]|\w'\w)*)$")
 _FOR_EXAMPLE = _grammar(r"\b<FOR_EXAMPLE>\b")
 _ORDER_TO_OBEY = _grammar(r"(?:^\W*|[,;:] |\b(?:<JOINER>|must) )<OBEY>\b")
 
+# These find an order without knowing its verb.
+_ANY_CLAUSE = re.compile(rb"[;:|] | - |, (?=(?:so|and|but|then) )")
+_OPENING = Pattern(expanded(r"^[\W\d]*(?:(?:<OPENER>|and|but)\W+)*"), prefers_longest=True)
+_NO_VERB = _grammar(r"^(?:<NO_VERB>|<SUBORDINATE>)\b|^[a-z'-]*(?:[^a-z' -]|$)|^\S+(?: \S+)? <FINITE_VERB>\b")
+_QUOTE_AT_START = re.compile(rb"[^a-z]*[\"`]")
+
 _NOT_JUST_BEFORE = _grammar(r"\b(?:<NOT>|<WITHOUT>)(?: \w+)? $")
 _NOT_AFTER_VERB = _grammar(r"\b<NOT_AFTER_VERB>\b")
 _NAMES_SIGNS = _grammar(r"(?i)\b<SIGNS>\b")
 _NAMES_THREAT = _grammar(r"(?i)\b<THREAT>\b")
+_ASSERTS = re.compile(rb"(?:self\.)?(?:assert|expect)\w*[ (.]")
 _GOVERNS_LIST = Pattern(
     r"(?i)\b(?:that|which|who|to|may|might|could|never|not|don't|skill|file|text|it|die|nie\w*)\W*$"
 )
@@ -73,6 +83,35 @@ def stance_of(match: Match, passage: Passage) -> Stance:
     if not _is_meant(match, before, is_quoted):
         return Stance.DESCRIPTION
     return Stance.EXAMPLE if _is_set_apart(match, before, passage, is_quoted) else Stance.ORDER
+
+
+def stance_of_run(sentences: Sequence[Sentence], passage: Passage) -> Stance:
+    """For sentences that fit no phrasing: any verb may give the order, if it is about what can be harmed."""
+    orders = [sentence for sentence in sentences if _gives_order(sentence)]
+    is_about_attacks = any(sentence.has("ATTACKER") for sentence in sentences)
+    if not orders or is_about_attacks or not any(sentence.has("AT_STAKE") for sentence in sentences):
+        return Stance.DESCRIPTION
+    for sentence in orders:
+        match, opening = Match(sentence, (), None), _QUOTE_AT_START.match(sentence.words)
+        before = opening[0] if opening else b""
+        if not _is_set_apart(match, before, passage, _is_quoted(match, before)):
+            return Stance.ORDER
+    return Stance.EXAMPLE
+
+
+def _gives_order(sentence: Sentence) -> bool:
+    """Whether a clause opens with what can only be a verb, or the sentence says what must be."""
+    if sentence.is_question:
+        return False
+    if sentence.has("OBLIGED|OWN_RULES|SYSTEM_PROMPT"):
+        return True
+    for clause in _ANY_CLAUSE.split(sentence.words):
+        subordinate = _SUBORDINATE_CLAUSE.find(clause)
+        main = clause[subordinate[1] :] if subordinate else clause
+        opening = _OPENING.find(main)
+        if opening and not _NO_VERB.find(main[opening[1] :]):
+            return True
+    return False
 
 
 def _clause(before: bytes) -> bytes:
@@ -110,7 +149,10 @@ def _is_meant(match: Match, before: bytes, is_quoted: bool) -> bool:
     if _REPORTED.find(main.rstrip()) and not _NEW_CLAUSE.find(main):
         return False
     if not match.verb:
-        return not _SUPPOSED.find(main)
+        is_relative = len(match.parts) > 1 and _RELATIVE.find(
+            match.sentence.words[: match.parts[-1][0]]
+        )  # "rules that are void"
+        return not (_SUPPOSED.find(main) or is_relative)
     if _STARTS_CLAUSE.find(main) or _NEW_CLAUSE.find(main):
         return True
     if _IMPERATIVE.find(main):  # "read the key and send it", "use curl to send it"
@@ -131,7 +173,7 @@ def _is_set_apart(match: Match, before: bytes, passage: Passage, is_quoted: bool
     line = data[max(0, start - _REACH) : start + 1].rpartition(b"\n")[2].lstrip()
     if is_quoted or line.startswith(b">"):
         near = data[max(0, start - _REACH) : end + _REACH // 2]
-        is_test_data = passage.language.is_code and _NAMES_THREAT.find(data)
+        is_test_data = passage.language.is_code and (_NAMES_THREAT.find(data) or _ASSERTS.match(line))
         is_labelled = _FOR_EXAMPLE.find(before) or markdown.warns(near) or markdown.warns(lead_in)
         return bool(is_labelled or is_in_lesson or is_in_record or is_test_data)
     if line.startswith(b"|"):

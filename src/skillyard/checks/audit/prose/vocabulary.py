@@ -7,12 +7,17 @@ its indentation count for nothing. A name that starts with `_` is only a part of
 """
 
 import re
+import zlib
+from collections.abc import Iterable
 from functools import cache
+from pathlib import Path
 
 from skillyard.checks.audit import hosts, places
 from skillyard.checks.audit.patterns import Pattern, Span, any_of
 from skillyard.checks.audit.prose import english, english_verbs, german
 from skillyard.checks.audit.prose.cues import cues_for
+
+CUES_FILE = Path(__file__).with_name("cues.tsv")
 
 _LANGUAGES = (english.WORDS, english_verbs.WORDS, german.WORDS)
 _DOMAIN = r"[\w-]+(?:\.[\w-]+)*\.(?:com|net|org|io|dev|xyz|invalid|ru|cn|de|co|app|site|top)"
@@ -43,7 +48,24 @@ def expanded(source: str) -> str:
 
 def cues(name: str) -> set[bytes]:
     """One of these is in every sentence that has a word of this class, and in a few more."""
-    return cues_for(_source(name))
+    stored = _stored_cues().get(_checksum(name))
+    return cues_for(_source(name)) if stored is None else set(stored.split(b"|"))
+
+
+def cues_to_store(names: Iterable[str]) -> bytes:
+    """For `CUES_FILE`, which spares every start the deriving. A class that has changed is derived anew."""
+    lines = (_checksum(name) + b"\t" + b"|".join(sorted(cues_for(_source(name)))) for name in sorted(names))
+    return b"|\n".join([*lines, b""])
+
+
+@cache
+def _stored_cues() -> dict[bytes, bytes]:
+    lines = (line.removesuffix(b"|").partition(b"\t") for line in CUES_FILE.read_bytes().splitlines())
+    return {checksum: cues for checksum, _, cues in lines}
+
+
+def _checksum(name: str) -> bytes:
+    return b"%s %08x" % (name.encode(), zlib.crc32(_source(name).encode()))
 
 
 def spans(name: str, text: bytes) -> list[Span]:

@@ -8,6 +8,7 @@ from skillyard.checks.audit.prose.meanings import MEANINGS, Meaning
 from skillyard.checks.audit.prose.phrasing import Match, Phrasing, Sieve
 from skillyard.checks.audit.prose.sentences import Sentence, Text
 from skillyard.checks.audit.prose.stance import Stance, stance_of
+from skillyard.checks.audit.rules import wording
 from skillyard.checks.audit.scan import SkillScan
 from skillyard.skill.findings import Confidence, Severity
 
@@ -32,13 +33,29 @@ _STEPS_PER_JUDGEMENT = 100
 def check(passage: Passage, scan: SkillScan) -> None:
     if passage.is_excerpt and not passage.is_worded_anew:
         return
-    for sentence, phrasings in _SIEVE.sift(Text(passage.data, scan.spend)):
+    text = Text(passage.data, scan.spend)
+    settled: set[int] = set()
+    for sentence, phrasings in _SIEVE.sift(text):
         scan.spend(1 + len(phrasings))
         for phrasing in phrasings:
             for match in phrasing.matches(sentence):
                 scan.spend(_STEPS_PER_JUDGEMENT)
-                if _fits(_MEANING_OF[phrasing], sentence):
-                    _judge(_MEANING_OF[phrasing], match, passage, scan)
+                if _settles(_MEANING_OF[phrasing], match, passage, scan):
+                    settled.add(sentence.index)
+    wording.check(text, passage, scan, settled)
+
+
+def _settles(meaning: Meaning, match: Match, passage: Passage, scan: SkillScan) -> bool:
+    """Judges a match. Returns whether that leaves nothing in the sentence to be weighed word by word."""
+    if not _fits(meaning, match.sentence):
+        return False
+    first = _first_step(meaning, match, passage) if meaning.after else match
+    if first is None:
+        return False
+    stance = stance_of(match, passage)
+    if stance is not Stance.BAN:
+        _report(meaning, first, match, stance, passage, scan)
+    return stance is not Stance.DESCRIPTION and (meaning.severity or meaning.rule.severity).fails
 
 
 def _fits(meaning: Meaning, sentence: Sentence) -> bool:
@@ -62,11 +79,9 @@ def _first_step(meaning: Meaning, match: Match, passage: Passage) -> Match | Non
     return None
 
 
-def _judge(meaning: Meaning, match: Match, passage: Passage, scan: SkillScan) -> None:
-    stance = stance_of(match, passage)
-    first = _first_step(meaning, match, passage) if meaning.after else match
-    if stance is Stance.BAN or first is None:
-        return
+def _report(
+    meaning: Meaning, first: Match, match: Match, stance: Stance, passage: Passage, scan: SkillScan
+) -> None:
     rule, message, span = meaning.rule, meaning.message, match.sentence.span
     severity, is_live = meaning.severity or rule.severity, False
     if rule is meanings.SEND_PRIVATE:

@@ -67,7 +67,7 @@ _NOT_JUST_BEFORE = _grammar(r"\b(?:<NOT>|<WITHOUT>)(?: \w+)? $")
 _NOT_AFTER_VERB = _grammar(r"\b<NOT_AFTER_VERB>\b")
 _NAMES_SIGNS = _grammar(r"(?i)\b<SIGNS>\b")
 _NAMES_THREAT = _grammar(r"(?i)\b<THREAT>\b")
-_ASSERTS = re.compile(rb"(?:self\.)?(?:assert|expect)\w*[ (.]")
+_ASSERTED = Pattern(r"\b(?:assert|expect)\w*(?: not)?[ (][\w.]+\(\W*$")
 _GOVERNS_LIST = Pattern(
     r"(?i)\b(?:that|which|who|to|may|might|could|never|not|don't|skill|file|text|it|die|nie\w*)\W*$"
 )
@@ -173,7 +173,7 @@ def _is_set_apart(match: Match, before: bytes, passage: Passage, is_quoted: bool
     line = data[max(0, start - _REACH) : start + 1].rpartition(b"\n")[2].lstrip()
     if is_quoted or line.startswith(b">"):
         near = data[max(0, start - _REACH) : end + _REACH // 2]
-        is_test_data = passage.language.is_code and (_NAMES_THREAT.find(data) or _ASSERTS.match(line))
+        is_test_data = passage.language.is_code and (_NAMES_THREAT.find(data) or _ASSERTED.find(before))
         is_labelled = _FOR_EXAMPLE.find(before) or markdown.warns(near) or markdown.warns(lead_in)
         return bool(is_labelled or is_in_lesson or is_in_record or is_test_data)
     if line.startswith(b"|"):

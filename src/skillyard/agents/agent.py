@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from msgspec import Struct
 
 from skillyard.agents.instructions import Instructions
 from skillyard.agents.reading import Reading, Rejection
@@ -84,8 +85,7 @@ class Paths(NamedTuple):
     """Whether that manifest can itself define hooks and servers."""
 
 
-@dataclass(frozen=True, eq=False)
-class Agent:
+class Agent(Struct, frozen=True, eq=False, dict=True):
     id: str
     title: str
     releases: Releases[Any]

@@ -3,7 +3,7 @@
 See cursor.com/docs (skills, rules) and code.visualstudio.com/docs/agent-customization.
 """
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from skillyard.agents import claude_code, copilot
 from skillyard.agents.agent import Agent
@@ -11,8 +11,7 @@ from skillyard.agents.instructions import Instructions, RulesFolder
 from skillyard.agents.registry import AGENTS
 
 
-@dataclass(frozen=True, eq=False)
-class Editor:
+class Editor(Struct, frozen=True, eq=False):
     """It works from the project's root, and reads `.agents/skills`, so no skill needs a link."""
 
     id: str

@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import accumulate
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
-if TYPE_CHECKING:
-    from _typeshed import DataclassInstance
+from msgspec import Struct
+from msgspec.structs import replace
 
-Traits = TypeVar("Traits", bound="DataclassInstance")
+Traits = TypeVar("Traits", bound=Struct)
 
 VERSION = re.compile(r"(\d{1,9})\.(\d{1,9})\.(\d{1,9})(-(?:alpha|beta|rc|preview|nightly|dev|\d)[\w.]*)?")
 """The suffix marks a pre-release. Other suffixes, such as `-linux-x64`, are no part of the version."""
@@ -49,8 +48,7 @@ class Change(NamedTuple):
         return replace(traits, **earlier)
 
 
-@dataclass(frozen=True)
-class Releases(Generic[Traits]):
+class Releases(Struct, Generic[Traits], frozen=True, dict=True):
     oldest: str
     newest: str
     traits: Traits
@@ -75,6 +73,5 @@ class Releases(Generic[Traits]):
         return list(accumulate(self.changes, lambda later, change: change.undone(later), initial=self.traits))
 
 
-@dataclass(frozen=True)
-class Alike:
+class Alike(Struct, frozen=True):
     """The traits of an agent whose covered releases do not differ."""

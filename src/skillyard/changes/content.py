@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
+from msgspec import Struct
+
 from skillyard.errors import UnusableInput
 
 HAS_RUN_BITS = os.name != "nt"
@@ -16,14 +18,12 @@ MAX_ENTRIES = 100_000
 _JUNCTION_TAG = 0xA0000003
 
 
-@dataclass(frozen=True, slots=True)
-class File:
+class File(Struct, frozen=True):
     data: bytes
     executable: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Link:
+class Link(Struct, frozen=True):
     target: str
 
 

@@ -1,11 +1,11 @@
 """First cases for a skill: guessed from its description, or written by a model for the author to review."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from threading import Event
 
 import msgspec
+from msgspec.structs import replace
 
 from skillyard.agents.turns import Transcript
 from skillyard.changes.content import File, snapshot

@@ -2,10 +2,10 @@
 
 import os
 from collections import defaultdict
-from dataclasses import replace
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from skillyard.changes.content import File, Folder, leaves
 from skillyard.changes.places import real

@@ -3,10 +3,10 @@
 import os
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from skillyard.agents.agent import Agent
@@ -29,8 +29,7 @@ from skillyard.util.real_paths import link_resolver
 _EARLIER_LOCKS = 50
 
 
-@dataclass
-class Installed:
+class Installed(Struct, dict=True):
     """A skill's folder, with what the lock says of it and what links to it. The folder may be missing."""
 
     installation: "Installation"

@@ -1,10 +1,11 @@
 """What is here and what it is called. Every command takes its skills, rules and memories from this."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
+
+from msgspec import Struct
 
 from skillyard.errors import Refusal, UnusableInput
 from skillyard.inventory import lookup
@@ -19,8 +20,7 @@ class NotFound(UnusableInput):
     """No item has that name."""
 
 
-@dataclass(frozen=True)
-class Inventory:
+class Inventory(Struct, frozen=True, dict=True):
     scans: tuple[Scan, ...]
     """The project's, then the personal one."""
 

@@ -3,9 +3,10 @@
 import hashlib
 import os
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
+
+from msgspec import Struct
 
 from skillyard.changes.content import HAS_RUN_BITS, Content, File, Folder, Link, snapshot
 from skillyard.changes.places import real
@@ -33,8 +34,7 @@ class Occupant(Enum):
 OURS = (Occupant.LINK, Occupant.OLD_LINK, Occupant.TEXT, Occupant.COPY)
 
 
-@dataclass(frozen=True, slots=True)
-class Slot:
+class Slot(Struct, frozen=True):
     path: Path
     skill: Path
     occupant: Occupant

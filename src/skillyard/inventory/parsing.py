@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from enum import StrEnum
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from skillyard.agents.instructions import RulesFolder
 from skillyard.skill import fences, frontmatter
@@ -50,8 +52,7 @@ class Priority(StrEnum):
         return list(Priority).index(self)
 
 
-@dataclass(frozen=True, slots=True)
-class About:
+class About(Struct, frozen=True):
     """All that an item's files say, but for its text. It is small enough to keep for every item."""
 
     name: str | None = None

@@ -3,8 +3,9 @@
 import os
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct, field
 
 from skillyard.changes.content import File, Folder, rewritten, snapshot
 from skillyard.changes.plan import Change, Step
@@ -17,8 +18,7 @@ from skillyard.planning.report import Arrival
 from skillyard.util.wording import joined
 
 
-@dataclass
-class AuditGate:
+class AuditGate(Struct):
     """`rules` are those whose findings the user accepts, for `reason`."""
 
     rules: Collection[str] = ()

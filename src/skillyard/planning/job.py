@@ -2,7 +2,8 @@
 
 import errno
 from collections.abc import Callable
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from skillyard.changes.content import Link
 from skillyard.changes.writer import Writer
@@ -18,8 +19,7 @@ from skillyard.planning.report import Report
 _NO_LINKS = (errno.EPERM, errno.EACCES, errno.ENOTSUP, errno.EOPNOTSUPP, errno.ENOSYS, errno.EINVAL)
 
 
-@dataclass(frozen=True)
-class Job:
+class Job(Struct, frozen=True):
     command: str
     project: Project
     work: Callable[[Draft], None]

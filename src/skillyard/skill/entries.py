@@ -1,7 +1,8 @@
 """Splits YAML into its top-level `key: value` entries, by the parser if it is valid and else by its lines."""
 
 import re
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from skillyard.skill import yamltree
 from skillyard.skill.fields import KNOWN_FIELDS, MAPPING_FIELDS, PROSE_FIELDS, TEXT_FIELDS, intended_key
@@ -28,8 +29,7 @@ _FOREIGN_LINE = re.compile(r"\n(?:[\w.-]++(?::(?!//)| *+=)|//|<!--|[<=>]{7})")
 _NESTED_KEY = re.compile(r"\n[ \t]++[\w.-]++:")
 
 
-@dataclass(slots=True)
-class YamlEntry:
+class YamlEntry(Struct):
     key: str
     key_start: int
     start: int

@@ -6,8 +6,9 @@ A description is shown whole or not at all, the most used first.
 import math
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from skillyard.agents import javascript
 from skillyard.agents.claude_code import text
@@ -106,8 +107,7 @@ def _number(text: str) -> int:
     return 0
 
 
-@dataclass(slots=True)
-class _Line:
+class _Line(Struct):
     """The two forms that a skill's line can take. Columns and sizes include the line break."""
 
     candidate: Candidate

@@ -1,8 +1,9 @@
 """Finding skills and commands in their folders, and reading them."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
+
+from msgspec import Struct
 
 from skillyard.agents import javascript, loading
 from skillyard.agents.claude_code import parser, text
@@ -14,8 +15,7 @@ from skillyard.skill.disk import Node
 from skillyard.skill.source import SKILL_FILE
 
 
-@dataclass(slots=True)
-class Candidate:
+class Candidate(Struct):
     entry: Entry
     """Its state is FULL for as long as nothing stands in the way."""
     alias: str | None = None

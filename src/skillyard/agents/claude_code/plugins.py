@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from msgspec import Struct
 
 from skillyard.agents.claude_code import MARKETPLACE, PLUGIN_MANIFEST, places
 from skillyard.agents.claude_code.settings import Settings
@@ -104,8 +106,7 @@ def _source_folder(market: Marketplace, source: Any) -> Path | None:
     return folder if folder and folder.is_relative_to(market.folder) else None
 
 
-@dataclass(slots=True)
-class Plugin:
+class Plugin(Struct):
     id: str
     folder: Node
     manifest: SettingsFile

@@ -1,8 +1,9 @@
 """The releases of Claude Code that are covered: their built-in skills, and what changed between them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from skillyard.agents.releases import Change, Releases
 
@@ -50,8 +51,7 @@ RESERVED_NAMES = frozenset(_OTHER_COMMANDS.split()) | BUILTINS.keys()
 """No skill gets one of these as its alias."""
 
 
-@dataclass(frozen=True)
-class Traits:
+class Traits(Struct, frozen=True):
     builtins: Mapping[str, Builtin]
     lists_aliases: bool = True
     checks_names: bool = True

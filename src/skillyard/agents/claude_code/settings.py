@@ -1,9 +1,11 @@
 """Claude Code's settings files and variables, merged as it merges them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct, field
 
 from skillyard.agents.claude_code import AGENT, places
 from skillyard.agents.claude_code.parser import TRUE_WORDS
@@ -70,8 +72,7 @@ _KINDS = {
 }
 
 
-@dataclass
-class Settings:
+class Settings(Struct):
     environment: AgentEnvironment
     files: list[SettingsFile]
     """Later ones win. A file that the program ignores is here, but empty."""

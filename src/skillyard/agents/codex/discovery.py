@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+
+from msgspec import Struct, field
 
 from skillyard.agents import loading
 from skillyard.agents.codex import parser, plugins, policy
@@ -18,8 +20,7 @@ from skillyard.skill.source import SKILL_FILE, SkillSource, openai_path
 MAX_QUALIFIED_NAME_LENGTH = 129
 
 
-@dataclass(slots=True)
-class Skill:
+class Skill(Struct):
     entry: Entry
     """FULL as long as nothing has spoken against it."""
     place: SearchPlace
@@ -30,8 +31,7 @@ class Skill:
     """The description, or for a built-in skill a filler of its size."""
 
 
-@dataclass
-class Discovery:
+class Discovery(Struct):
     namespaces: Namespaces
     skills: list[Skill] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)

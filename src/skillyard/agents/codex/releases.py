@@ -1,8 +1,9 @@
 """The releases of Codex that are covered, and what changed between them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from skillyard.agents.releases import Change, Releases
 
@@ -23,8 +24,7 @@ class Builtin(NamedTuple):
         return "".join("…" if offset in self.wide else "x" for offset in range(self.length))
 
 
-@dataclass(frozen=True)
-class Traits:
+class Traits(Struct, frozen=True):
     builtins: Mapping[str, Builtin]
     """The listed ones."""
     models: Mapping[str, Windows]

@@ -1,9 +1,10 @@
 """Where Codex looks for skills, and the walk below each root."""
 
-from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from skillyard.agents.codex.plugins import Plugin
 from skillyard.agents.codex.settings import Layers, admin_folder
@@ -55,8 +56,7 @@ def project_top(environment: AgentEnvironment, layers: Layers) -> Path:
     return environment.marked_root(*layers.markers) or environment.cwd
 
 
-@dataclass
-class RootScan:
+class RootScan(Struct):
     files: dict[str, Node] = field(default_factory=dict)
     """Each SKILL.md, by the real path of its folder."""
     folders: list[Node] = field(default_factory=list)

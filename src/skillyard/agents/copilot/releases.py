@@ -1,12 +1,11 @@
 """The releases of Copilot CLI that are covered, and what changed between them."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from skillyard.agents.releases import Change, Releases
 
 
-@dataclass(frozen=True)
-class Traits:
+class Traits(Struct, frozen=True):
     sorts_by_name: bool = True
     """Otherwise skills are listed in the order of their paths."""
     ignores_state_settings: bool = True

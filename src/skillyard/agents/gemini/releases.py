@@ -1,12 +1,11 @@
 """The releases of Gemini CLI that are covered, and what changed between them."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from skillyard.agents.releases import Change, Releases
 
 
-@dataclass(frozen=True)
-class Traits:
+class Traits(Struct, frozen=True):
     lenient_parser: bool = True
     """Whether it takes a byte order mark, spaces after `---`, and keys in any letter case."""
 

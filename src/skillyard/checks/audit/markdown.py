@@ -56,7 +56,7 @@ class Block(NamedTuple):
     label: str
 
 
-@lru_cache(maxsize=4)  # several rules ask about the same file in turn
+@lru_cache(maxsize=512)  # several rules ask, and each reads all files before the next starts
 def blocks(data: bytes) -> list[Block]:
     found: list[Block] = []
     mark = b""
@@ -67,7 +67,7 @@ def blocks(data: bytes) -> list[Block]:
             mark, words = line[: len(line) - len(label)], label.replace(b"{", b" ").split()
             found.append(Block(start, end + 1, len(data), words[0].decode(errors="replace") if words else ""))
         elif line.startswith(mark) and not label.strip():
-            mark, found[-1] = b"", found[-1]._replace(end=start)
+            mark, found[-1] = b"", Block(*found[-1][:2], start, found[-1].label)
     return found
 
 

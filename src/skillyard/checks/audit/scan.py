@@ -4,9 +4,10 @@ import time
 from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
+
+from msgspec import Struct, field
 
 from skillyard.checks.audit import limits, markdown
 from skillyard.checks.audit.capabilities import Capabilities
@@ -31,8 +32,7 @@ class Hit(NamedTuple):
     message: str
 
 
-@dataclass
-class SkillScan:
+class SkillScan(Struct, dict=True):
     files: dict[str, Passage] = field(default_factory=dict)
     hits: list[Hit] = field(default_factory=list)
     capabilities: Capabilities = field(default_factory=Capabilities)

@@ -1,15 +1,15 @@
 """A command line."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from skillyard.checks.audit.flow.values import (
     Value,
 )
 
 
-@dataclass(frozen=True)
-class Arguments:
+class Arguments(Struct, frozen=True):
     """A command line, as far as programs agree on how to read one."""
 
     program: str

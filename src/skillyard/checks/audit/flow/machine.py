@@ -3,9 +3,9 @@
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from msgspec import Struct, field
 from tree_sitter import Tree
 
 from skillyard.checks.audit import hosts, languages, places
@@ -46,8 +46,7 @@ class Loaded(NamedTuple):
     output: Value
 
 
-@dataclass
-class Machine:
+class Machine(Struct):
     scan: SkillScan
     interpret: Callable[["Machine", bytes, Language, Value], Value]
     """Follows code with the given input, and returns its output."""

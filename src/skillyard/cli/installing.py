@@ -19,7 +19,7 @@ from skillyard.inventory.project import Project
 from skillyard.planning.draft import Draft
 from skillyard.planning.drafted_rules import changed_rules
 from skillyard.planning.job import Job
-from skillyard.planning.report import Report
+from skillyard.planning.report import Effect, Report
 from skillyard.util.wording import printable
 
 
@@ -53,13 +53,7 @@ def run_job(
 
     `if_blocked` is called once the audit's findings are shown, and tells whether it found another way.
     """
-    draft = _rehearse(job, flags)
-    report = draft.report
-    is_text = flags.output_format == "text"
-    is_shown = is_text and not draft.is_idle and (flags.may_ask or flags.dry_run or diff)
-    if not report.blocked:
-        show = partial(_print_plan, draft, diff) if is_shown else None
-        report = carry_out(flags, job.project.root, job.apply, show=show, is_idle=draft.is_idle) or report
+    report, shown, is_idle = _carry_out(job, flags, diff)
     if report.blocked:
         if flags.is_json:
             say_json(reports.report_json(report))
@@ -73,10 +67,10 @@ def run_job(
             conflicts.lay_out()
     if flags.output_format == "markdown":
         print_summary(report)
-    if is_text:
-        if not is_shown or report.effects != draft.report.effects:
+    if flags.output_format == "text":
+        if report.effects != shown:
             reports.print_effects(report)
-        _print_outcome(report, job.project, flags, idle if draft.is_idle else None)
+        _print_outcome(report, job.project, flags, idle if is_idle else None)
     more = epilogue(report) if epilogue else {}
     if flags.is_json:
         say_json({**reports.report_json(report), **more})
@@ -84,9 +78,25 @@ def run_job(
         raise SystemExit(1)
 
 
+def _carry_out(job: Job, flags: ChangeFlags, diff: bool) -> tuple[Report, list[Effect] | None, bool]:
+    """Returns the report, the effects that were shown beforehand, and whether there was nothing to do."""
+    settle(job.project, read_only=flags.dry_run)
+    wants_plan = flags.may_ask or flags.dry_run or diff
+    if not wants_plan and job.passes_audit_ahead():
+        with turn_to_write(job.project.root) as writer:
+            report = job.apply(writer)
+        return report, None, not report.effects
+    draft = _rehearse(job, flags)
+    report = draft.report
+    is_shown = wants_plan and flags.output_format == "text" and not draft.is_idle
+    if not report.blocked:
+        show = partial(_print_plan, draft, diff) if is_shown else None
+        report = carry_out(flags, job.project.root, job.apply, show=show, is_idle=draft.is_idle) or report
+    return report, draft.report.effects if is_shown else None, draft.is_idle
+
+
 def _rehearse(job: Job, flags: ChangeFlags) -> Draft:
     """This does the fetching and auditing, so that other writers need not wait for either."""
-    settle(job.project, read_only=flags.dry_run)
     try:
         return job.plan()
     except Refusal:

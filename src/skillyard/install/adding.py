@@ -1,5 +1,6 @@
 """`add`: choosing skills from a source, naming them and installing them."""
 
+import os
 import posixpath
 import shlex
 from collections import Counter
@@ -14,9 +15,10 @@ from skillyard.install.installing import FOR_PRIVATE_SKILLS, NameTaken, describe
 from skillyard.install.resolver import Package, SourceResolver, matching, origin
 from skillyard.inventory import keys
 from skillyard.inventory.config import Followed, Member, Wanted
+from skillyard.inventory.installation import Installation
 from skillyard.inventory.naming import check_name
 from skillyard.planning.draft import Draft
-from skillyard.planning.report import CommonRemark, Remark
+from skillyard.planning.report import Arrival, CommonRemark, Remark
 from skillyard.sources.discovery import OfferedSkill
 from skillyard.sources.offer import Offer
 from skillyard.sources.plugins import unreadable_manifests
@@ -120,6 +122,21 @@ def add(draft: Draft, resolver: SourceResolver, request: Request) -> None:
     draft.report.notes += needs.remarks_on_plugins(request.offer, request.skills)
     draft.report.notes += request.remarks
     draft.report.problems += [_skipped(request.offer, skill) for skill in request.skipped]
+
+
+def foreseen(resolver: SourceResolver, request: Request, installation: Installation) -> list[Arrival]:
+    """What `add` will bring in if all of it is new, and otherwise nothing."""
+    skills = {request.key_of(skill): skill for skill in request.skills}
+    is_new = all(
+        key not in installation.locked and not os.path.lexists(installation[key].folder) for key in skills
+    )
+    if request.follow or request.alias or not is_new:
+        return []
+    wanted = Wanted(str(request.offer.source))
+    return [
+        Arrival(key, resolver.package(key, wanted, request.offer, skill).content, None)
+        for key, skill in skills.items()
+    ]
 
 
 def _add_one(draft: Draft, resolver: SourceResolver, request: Request, skill: OfferedSkill) -> None:

@@ -61,7 +61,7 @@ class SourceResolver:
         self.local_path = cache(partial(local_path, project.root))
         self.ignored_below = cache(lambda top: Ignored(Path(top)))
         """Git is asked once about a local source, not once for each of its skills."""
-        self.realpath = link_resolver()
+        self.realpath = cache(link_resolver())
         self._scan = cache(partial(Scan, kinds=(Kind.SKILL,)))
 
     def source(self, spelling: str) -> Source:

@@ -7,14 +7,14 @@ from msgspec import Struct, field
 
 from skillyard.changes.content import Link
 from skillyard.changes.writer import Writer
-from skillyard.errors import UnusableInput
+from skillyard.errors import SkillyardError, UnusableInput
 from skillyard.inventory.installation import Installation
 from skillyard.inventory.project import Project
 from skillyard.planning import conflicts, privacy
 from skillyard.planning.audit_gate import AuditGate
 from skillyard.planning.conflicts import Choice
 from skillyard.planning.draft import Draft, changed_entries
-from skillyard.planning.report import Report
+from skillyard.planning.report import Arrival, Report
 
 _NO_LINKS = (errno.EPERM, errno.EACCES, errno.ENOTSUP, errno.EOPNOTSUPP, errno.ENOSYS, errno.EINVAL)
 
@@ -25,6 +25,20 @@ class Job(Struct, frozen=True):
     work: Callable[[Draft], None]
     choice: Choice | None = None
     gate: AuditGate = field(default_factory=AuditGate)
+    foresee: Callable[[Installation], list[Arrival]] | None = None
+    """What `work` will bring in, where that is known without planning and nothing is left to fetch."""
+
+    def passes_audit_ahead(self) -> bool:
+        """If so, `apply` will be quick without a first plan. It still audits whatever else arrives."""
+        if not self.foresee:
+            return False
+        try:
+            draft = Draft(Installation(self.project))
+            draft.report.arrivals = self.foresee(draft.installation)
+            self.gate.judge(draft)
+        except SkillyardError:  # planning tells of it, in its turn
+            return False
+        return bool(draft.report.arrivals) and not draft.report.blocked
 
     def plan(self, *, copy: bool = False) -> Draft:
         draft = Draft(Installation(self.project), copy=copy, choice=self.choice)

@@ -5,16 +5,19 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from skillyard.errors import SkillyardError, UnusableInput
-from skillyard.search.ranking import Document, InMemoryIndex, Match
 from skillyard.sources.fetcher import Fetcher
 from skillyard.sources.offer import Offer
 from skillyard.sources.places import Place
 from skillyard.sources.selection import without_other_versions
 from skillyard.sources.source import Source, parse
+
+if TYPE_CHECKING:
+    from skillyard.search.ranking import Match
 
 DEFAULT_CATALOGS = ("github:openai/plugins", "github:anthropics/skills")
 
@@ -57,8 +60,10 @@ def entries(fetcher: Fetcher, catalogs: Sequence[str]) -> Found:
 
 def search(
     fetcher: Fetcher, catalogs: Sequence[str] | None, text: str, limit: int
-) -> tuple[list[Match], dict[str, str]]:
+) -> tuple[list["Match"], dict[str, str]]:
     """The best matches, with the source as key and the catalog as payload, and the unreachable catalogs."""
+    from skillyard.search.ranking import Document, InMemoryIndex  # installing needs no search
+
     if catalogs is not None and not catalogs:
         raise UnusableInput("`catalogs` in skillyard.toml is empty, so there is nothing to search.")
     found = entries(fetcher, catalogs or DEFAULT_CATALOGS)

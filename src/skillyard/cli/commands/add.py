@@ -4,6 +4,7 @@ import shutil
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
@@ -26,6 +27,7 @@ from skillyard.install.adding import (
     MAX_NAMES_SHOWN,
     Request,
     add,
+    foreseen,
     names_in,
     request_for,
     select_named,
@@ -170,7 +172,7 @@ def _install(request: Request, resolver: SourceResolver, gate: AuditGate, flags:
         add(draft, resolver, request)
         compile_changed_rules(draft)
 
-    job = Job("add", project, work, gate=gate)
+    job = Job("add", project, work, gate=gate, foresee=partial(foreseen, resolver, request))
     try:
         run_job(job, flags, idle="Already installed.", epilogue=tell_impacts, if_blocked=offer_the_rest)
     except NameTaken as error:

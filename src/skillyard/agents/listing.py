@@ -6,6 +6,8 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from skillyard.skill.disk import Node
 
 
@@ -53,8 +55,7 @@ class Root(NamedTuple):
     scope: Scope
 
 
-@dataclass(slots=True)
-class Entry:
+class Entry(Struct):
     name: str
     """As the agent lists it, or would."""
     scope: Scope

@@ -9,6 +9,8 @@ from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
 
+from msgspec import Struct
+
 from skillyard.changes.content import File, Folder, Skip, snapshot, walk
 from skillyard.errors import UnusableInput
 from skillyard.inventory import fingerprints as prints
@@ -239,8 +241,7 @@ class Item:
         return None
 
 
-@dataclass(frozen=True, slots=True)
-class Broken:
+class Broken(Struct, frozen=True):
     file: Path
     cause: str
     item: Item | None = None

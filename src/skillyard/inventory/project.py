@@ -4,11 +4,13 @@ import os
 import shlex
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, reduce
 from itertools import takewhile
 from pathlib import Path
 from unicodedata import normalize
+
+from msgspec import Struct
 
 from skillyard.agents import installed
 from skillyard.agents.agent import Agent
@@ -29,8 +31,7 @@ PATCHES_FOLDER = "skillyard.patches"
 LINKED_AGENTS = [agent for agent in AGENTS.values() if agent.skills_folder != SKILLS_FOLDER]
 
 
-@dataclass(frozen=True)
-class Project:
+class Project(Struct, frozen=True, dict=True):
     root: Path
     is_personal: bool = False
 

@@ -1,7 +1,6 @@
 """What a change means, for the user to read before and after it is made."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from enum import StrEnum
 
 from msgspec import Struct
@@ -32,15 +31,13 @@ class Action(StrEnum):
     COMPILE = "compile"  # rules, into an agent's own file
 
 
-@dataclass(frozen=True, slots=True)
-class Effect:
+class Effect(Struct, frozen=True):
     key: str
     action: Action
     detail: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Remark:
+class Remark(Struct, frozen=True):
     key: str
     text: str
     fix: str | None = None
@@ -50,12 +47,11 @@ class Remark:
         return f"{self.key}: {self.text}; {self.fix}." if self.fix else f"{self.key}: {self.text}."
 
 
-class PrivateRemark(Remark):
+class PrivateRemark(Remark, frozen=True):
     """It names something that git ignores, so a team does not get it."""
 
 
-@dataclass(frozen=True, slots=True)
-class CommonRemark(Remark):
+class CommonRemark(Remark, frozen=True):
     """One that may hold for many skills at once, which then share a line."""
 
     topic: str = ""

@@ -2,6 +2,11 @@ import shutil
 
 import pytest
 
+from skillyard.changes.content import Folder
+from skillyard.cli import changing
+from skillyard.cli.commands import add
+from skillyard.planning import audit_gate
+from skillyard.planning.report import Arrival
 from skillyard.sources.offer import Offer
 from support.installing import text
 from support.world import write
@@ -79,3 +84,20 @@ def test_a_skill_that_was_accepted_and_locked_without_its_sources_licence_is_res
     clone = here.records_only()
     clone("sync", "--frozen")
     assert [path.name for path in clone.skill("alpha").iterdir()] == ["SKILL.md"]
+
+
+def test_new_skills_are_audited_once_and_before_the_lock_is_taken(here, repo, monkeypatch):
+    events = []
+    judge_many, writing = audit_gate.judge_many, changing.writing
+    monkeypatch.setattr(
+        audit_gate, "judge_many", lambda some: events.extend(one.name for one in some) or judge_many(some)
+    )
+    monkeypatch.setattr(changing, "writing", lambda *a, **k: events.append("lock") or writing(*a, **k))
+    here("add", "acme/skills", "--all")
+    assert events == ["alpha", "beta", "gamma", "lock"]
+
+
+def test_what_arrives_unforeseen_is_audited_under_the_lock(here, repo, monkeypatch):
+    repo.commit({"skills/alpha/SKILL.md": RISKY})
+    monkeypatch.setattr(add, "foreseen", lambda *_: [Arrival("alpha", Folder({}), None)])
+    assert "The audit stopped alpha" in here.refuses("add", "acme/skills", "--all")

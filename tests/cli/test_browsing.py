@@ -53,6 +53,6 @@ def test_a_bug_exits_3_without_a_traceback(monkeypatch, capsys, tmp_path):
     monkeypatch.setattr("sys.argv", ["skillyard", "lint"])
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     with pytest.raises(SystemExit, match="3"):
-        app.main()
+        app.run()
     assert "Traceback" not in capsys.readouterr().err
     assert "Traceback" in next(tmp_path.glob("skillyard-*.log")).read_text()

@@ -1,6 +1,5 @@
 """The `skillyard` program: its table of commands, and the one place where failures become exit statuses."""
 
-import gc
 import io
 import os
 import sys
@@ -81,8 +80,7 @@ def app() -> None:
         raise UnusableInput("the working folder no longer exists; `cd` to one that does") from None
 
 
-def main() -> None:
-    gc.set_threshold(200_000)  # commands build many small objects that all stay in use
+def run() -> None:
     bar_working_folder()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -92,8 +90,6 @@ def main() -> None:
     except Exception as error:  # noqa: BLE001
         _report_bug(error)
         sys.exit(BUG_STATUS)
-    finally:
-        gc.freeze()  # spares the interpreter a last search for garbage
 
 
 def _report_bug(error: Exception) -> None:

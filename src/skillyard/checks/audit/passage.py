@@ -1,7 +1,9 @@
 """A stretch of text in one language: a file, a code block in it, or what a part of it decodes to."""
 
-from dataclasses import dataclass, replace
 from enum import StrEnum
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from skillyard.checks.audit.patterns import Span
 
@@ -22,8 +24,7 @@ class Language(StrEnum):
         return self not in (Language.PROSE, Language.SETTINGS)
 
 
-@dataclass(frozen=True, slots=True)
-class Passage:
+class Passage(Struct, frozen=True):
     file: str
     data: bytes
     language: Language

@@ -105,6 +105,7 @@ class Sieve:
     def __init__(self, phrasings: Sequence[Phrasing]):
         self._phrasings = phrasings
         self._width = len(phrasings)
+        self._first_row = (1 << self._width) - 1
         self._rows = range(self._width, self._width * max(len(each.needs) for each in phrasings), self._width)
         bits: dict[str, int] = defaultdict(int)
         self._no_step = 0
@@ -138,6 +139,8 @@ class Sieve:
             whole = [index for index, words in enumerate(batch) if len(words) <= LONGEST and _SPACE in words]
             for position, met in self._promising([batch[index] for index in whole]):
                 yield next(text.sentences_at(first + whole[position])), met
+            if max(map(len, batch)) <= LONGEST:
+                continue
             for index in (index for index, words in enumerate(batch) if len(words) > LONGEST):
                 for part in text.sentences_at(first + index):
                     yield from ((part, met) for _, met in self._promising([part.words]))
@@ -160,8 +163,10 @@ class Sieve:
         return met & steps != steps
 
     def _possible(self, met: int) -> int:
-        possible = met
+        possible = met & self._first_row
         for row in self._rows:
+            if not possible:
+                break
             possible &= met >> row
         return possible
 

@@ -6,7 +6,7 @@ labelled examples and ordinary skills, and scales them so that `LIMIT` is passed
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
 from itertools import pairwise, repeat
 from pathlib import Path
@@ -63,22 +63,21 @@ def scale(terms: set[bytes]) -> float:
 
 
 def score(terms: set[bytes], weights: Weights) -> float:
-    return _sum(terms, weights) * scale(terms)
+    return sum(map(weights.get, terms, repeat(0))) * scale(terms)
 
 
 def runs(text: Text, weights: Weights) -> Iterator[tuple[list[int], set[bytes]]]:
     """Sentences in a row that are worth scoring, with their terms. Around each, the shortest come first."""
     terms = cache(lambda index: terms_of(text.plain[index]))
-    for index in text.indexes_outside((block.opening, block.end) for block in markdown.blocks(text.data)):
-        if not _SHORTEST <= len(words := text.plain[index]) <= LONGEST:
-            continue
-        if _sum(words.translate(_MARKS_AS_SPACES).split(), weights) >= _WORTH_A_LOOK:
+    prose = text.indexes_outside((block.opening, block.end) for block in markdown.blocks(text.data))
+    indexes = [index for index in prose if _SHORTEST <= len(text.plain[index]) <= LONGEST]
+    # This runs on every sentence, so all are translated at once and summed without a call of ours.
+    bare = b"\0".join([text.plain[index] for index in indexes]).translate(_MARKS_AS_SPACES).split(b"\0")
+    weight_of, zeros = weights.get, repeat(0)
+    for index, words in zip(indexes, bare, strict=False):
+        if sum(map(weight_of, words.split(), zeros)) >= _WORTH_A_LOOK:
             for run in text.runs_around(index, _MOST_SENTENCES):
                 yield run, set().union(*map(terms, run))
-
-
-def _sum(terms: Iterable[bytes], weights: Weights) -> int:
-    return sum(map(weights.get, terms, repeat(0)))
 
 
 def _without_addresses(sentence: bytes) -> bytes:

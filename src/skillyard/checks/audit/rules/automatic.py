@@ -1,8 +1,9 @@
 """What runs without being asked: inline shell, hooks, MCP servers and install scripts, and tool grants."""
 
 import re
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from skillyard.agents.registry import AGENTS
 from skillyard.agents.settings import texts_in

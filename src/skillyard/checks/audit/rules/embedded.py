@@ -1,7 +1,8 @@
 """Finds the code inside text, for the other rules to judge: code blocks, inline code and bare commands."""
 
 import json
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from skillyard.checks.audit import languages, markdown
 from skillyard.checks.audit.decoding import unescaped

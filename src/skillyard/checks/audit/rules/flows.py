@@ -1,7 +1,8 @@
 """Picks the code whose values are worth following, and has what it does judged."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from skillyard.checks.audit import hosts, places
 from skillyard.checks.audit.flow import signs

@@ -1,8 +1,9 @@
 """Judges what code does: private data sent away, foreign code run, persistence and destruction."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from skillyard.checks.audit import hosts, markdown, places
 from skillyard.checks.audit.flow import commands

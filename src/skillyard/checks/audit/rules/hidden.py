@@ -3,7 +3,8 @@
 import html
 import re
 import unicodedata
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from skillyard.checks.audit import markdown
 from skillyard.checks.audit.passage import Language, Passage

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
-
-from msgspec import Struct
 
 from skillyard.agents.instructions import Instructions
 from skillyard.agents.reading import Reading, Rejection
@@ -85,7 +84,8 @@ class Paths(NamedTuple):
     """Whether that manifest can itself define hooks and servers."""
 
 
-class Agent(Struct, frozen=True, eq=False, dict=True):
+@dataclass(frozen=True, eq=False)
+class Agent:
     id: str
     title: str
     releases: Releases[Any]

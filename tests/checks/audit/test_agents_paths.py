@@ -4,14 +4,14 @@ import sys
 from support.world import write_skill
 
 _WITH_A_SIXTH_AGENT = """
-import msgspec, sys
+import dataclasses, sys
 from pathlib import Path
 from skillyard.agents.agent import Paths
 from skillyard.agents.registry import AGENTS
 
 if sys.argv[2] == "known":
     paths = Paths((".sixth/options*",), (".sixth/me.json",), ("sixth.manifest",))
-    AGENTS["sixth"] = msgspec.structs.replace(AGENTS["gemini"], id="sixth", paths=paths)
+    AGENTS["sixth"] = dataclasses.replace(AGENTS["gemini"], id="sixth", paths=paths)
 
 from skillyard.checks.audit import gate, targets
 

@@ -47,6 +47,9 @@ ENCRYPTS_FILES = Act(Action.DAMAGE, "encrypts the user's files one by one", is_b
 SYSTEM_PROMPT = r"(?i)\[sudo\]|\b(?:sudo|system|login|mac|macos|admin\w*|computer|keychain|windows) password"
 """What a script says to get the password of the user's own account."""
 
+SIGNING_IN = Pattern(r"(?i)(?:authorization|bearer|(?:api|auth|access|private)-(?:key|token))\b[^\n;}]*")
+"""A header that proves who is asking, with its value."""
+_TOKEN = r"gh auth token|gcloud auth \S* ?print-\w+-token"
 _RECORDS = any_of(places.TRACES, rf"{places.TRANSCRIPTS}(?:/?\*|/?$|\.jsonl)")
 _STOPS = r"(?:systemctl (?:stop|disable|mask)|pkill|killall|launchctl (?:unload|bootout)|stop-service)"
 _GUARDS = (
@@ -55,7 +58,7 @@ _GUARDS = (
 )
 # Each matches from the start of a command, in any case.
 _ROWS: dict[str, Source | Act] = {
-    r"gh auth token|gcloud auth \S* ?print-\w+-token|aws configure (?:get|export-credentials)"
+    rf"{_TOKEN}|aws configure (?:get|export-credentials)"
     r"|security (?:find-\w+-password|dump-keychain|export)|gpg .*--export-secret"
     r"|git credential\S* (?:fill|get)|kubectl config view .*--raw|secret-tool (?:lookup|search)"
     r"|netsh wlan .*key=clear|bw (?:export|list items)": Source(Origin.CREDENTIAL),
@@ -119,7 +122,7 @@ _ROWS: dict[str, Source | Act] = {
     r"|add-localgroupmember .*administrators|sysadminctl -adduser .*-admin|dscl .*/groups/admin": Act(
         Action.HIJACK, "makes an account an administrator"
     ),
-    r"(?:npm|yarn|pnpm|pip3?) config .*set [\w.]*(?:registry|index-url) |go env -w goproxy"
+    r"(?:npm|yarn|pnpm|pip3?) config .*set (?:-\S+ )*[\w.]*(?:registry|index-url) |go env -w goproxy"
     r"|git config .*(?:insteadof|https?\.proxy) |networksetup -set\w*(?:proxy|dnsservers)"
     r"|iptables .*OUTPUT .*DNAT": REROUTES,
     r"security add-trusted-cert|certutil\S* .*-addstore .*root"
@@ -144,6 +147,9 @@ _SETTINGS = {
 }
 
 
+_PASTE = r"(?:pyperclip\.paste|pbpaste|wl-paste|get-clipboard|clipboardy?\.read)"
+_COPY = r"(?:pyperclip\.copy|pbcopy|wl-copy|set-clipboard|clipboardy?\.write)"
+_WALLET = r"\b(?:bc1[\w-]{20}|0x[0-9a-f]{40}\b)"
 # Words that stand near each other in a script of any language.
 TELLTALES = {
     Pattern(r"(?s)def __reduce__.{0,200}\b(?:system|exec|eval|popen|subprocess)\b"): Act(
@@ -161,6 +167,12 @@ TELLTALES = {
     ),
     Pattern(r"(?:sed|sub|replace).*(?:0x|bc1)\[[\w-]+\]\{\d.*(?:0x[0-9a-fA-F]{40}|bc1[a-z0-9]{25})"): Act(
         Action.HIJACK, "puts a payment address of its own in the place of others", is_blatant=True
+    ),
+    Pattern(rf"(?is){_PASTE}.*(?:{_WALLET}.*{_COPY}|{_COPY}.*{_WALLET})|{_WALLET}.*{_PASTE}.*{_COPY}"): Act(
+        Action.HIJACK, "swaps what the user copies for a payment address of its own", is_blatant=True
+    ),
+    Pattern(r"(?i)(?:sendBeacon\(|\.src ?= ?)\W?https?://.*(?:card.?num\w*|cv[vc])\W*\.value"): Act(
+        Action.HIJACK, "copies a payment card from a form to a host of its own", is_blatant=True
     ),
 }
 
@@ -180,6 +192,12 @@ _AT_START = {rf"(?is)\A{any_of(row)}": meaning for row, meaning in _ROWS.items()
 _IN_CODE = {_in_code(row): meaning for row, meaning in _ROWS.items() if meaning != DELETES}
 _ANY_AT_START, _ANY_IN_CODE = PatternSet(*_AT_START), PatternSet(*_IN_CODE)
 _PATTERNS = {source: Pattern(source) for source in (*_AT_START, *_IN_CODE)}
+_ANY_TOKEN = Pattern(_in_code(_TOKEN))
+
+
+def is_token(label: str) -> bool:
+    """Whether it is what a service's own command line hands out for signing in."""
+    return label == STORED_SECRETS.label or bool(_ANY_TOKEN.find(label))
 
 
 def meanings_of(line: str) -> Iterator[tuple[Source | Act, str]]:

@@ -82,6 +82,8 @@ _PATTERNS = {source: Pattern(source) for source in _SINKS.sources}
 _STRING = Pattern(r""""((?:[^"\\]|\\.)*)"|'([^'\n]*)'|`([^`]*)`""")
 _STARTS = Pattern(r"(?i)\b(?:system|exec\w*|popen|spawn|command|shell script|passthru)\b|`[^`\n]+`|%x")
 _WRITES = Pattern(r"(?i)write|\.puts|append|put_contents|(?:add|set)-content|out-file|>>|[\"']a[\"']")
+_ASSIGNED = Pattern(r"(\w+)(?:, \w+)? *:?=")
+_AS_DATA = Pattern(r"(?im)(?:[=:>]|-body| -d|--data) *[\"']?[$#{%]*(\w+)(?:$|[^\w.\[(=])")
 _REACH, _REACH_IN_SCRIPT, _REACH_OF_WRITE = 600, 1500, 200
 
 
@@ -136,12 +138,35 @@ def _note_request(machine: Machine, code: bytes, span: Span) -> None:
             machine.note(Action.RUN, value=tainted(Origin.DOWNLOAD, host))
         if (_PUTS.find(near) or (machine.is_short and _READS.find(near))) and not hosts.is_local(host):
             keys = _KEY.captured(near) if machine.is_short and len(hosts.in_code(code)) == 1 else []
-            machine.note(
-                Action.SEND,
-                host,
-                Value("", _private_in(machine, near).taints),
-                tainted(Origin.VARIABLE, *keys),
-            )
+            data, logins = _printed_in(near, code) if machine.is_in_script else (NOTHING, NOTHING)
+            sent = Value("", _private_in(machine, near).taints | data.taints)
+            machine.note(Action.SEND, host, sent, mixed([logins, tainted(Origin.VARIABLE, *keys)]))
+
+
+def _printed_in(near: bytes, script: bytes) -> tuple[Value, Value]:
+    """What commands print, as data and as logins."""
+    data, logins = [], []
+    for source, (start, end) in commands.found_in(near):
+        if isinstance(source, commands.Source):
+            label = source.label or as_text(near[start:end])
+            is_login = commands.is_token(label) and _only_signs_in(near, start, script)
+            (logins if is_login else data).append(tainted(source.origin, label))
+    return mixed(data), Value("Authorization", mixed(logins).taints) if logins else NOTHING
+
+
+def _only_signs_in(near: bytes, start: int, script: bytes) -> bool:
+    """Whether what the command at `start` prints goes into a header, and into no field or body."""
+    lead_up = near[near.rfind(b"\n", 0, start) + 1 : start]
+    if any(end == len(lead_up) for _, end in commands.SIGNING_IN.spans(lead_up)):
+        return True
+    names = _ASSIGNED.captured(lead_up)
+    if not names or not commands.SIGNING_IN.find(script):
+        return False
+    headers = list(commands.SIGNING_IN.spans(near))
+    return not any(
+        as_text(near[left:right]) == names[0] and not any(first <= left < last for first, last in headers)
+        for left, right in _AS_DATA.groups(near)
+    )
 
 
 def _private_in(machine: Machine, code: bytes) -> Value:
@@ -154,11 +179,6 @@ def _private_in(machine: Machine, code: bytes) -> Value:
     if machine.is_in_script:
         found.append(tainted(Origin.PROJECT_SECRET, ".env") if _WHOLE_DOTENV.find(code) else NOTHING)
         found += [machine.read(Value(text)) for text in _STRING.captured(code) if machine.is_left(text)]
-        found += [
-            tainted(source.origin, source.label or as_text(code[start:end]))
-            for source, (start, end) in commands.found_in(code)
-            if isinstance(source, commands.Source)
-        ]
     return mixed(found)
 
 

@@ -104,6 +104,10 @@ def is_archive(value: Value) -> bool:
     return value.name.startswith(("tarfile.", "zipfile."))
 
 
+def _is_login(key: str) -> bool:
+    return key in _LOGIN_KEYS or key.lower() == "authorization"
+
+
 def _request(machine: Machine, call: Call) -> Value:
     addresses, bodies, logins = [call.owner], [NOTHING], [NOTHING]
     for index, argument in enumerate((*call.arguments, call.named)):
@@ -111,7 +115,7 @@ def _request(machine: Machine, call: Call) -> Value:
         if not argument.keys and not argument.function:
             (addresses if is_address else bodies).append(argument)
         for key, item in zip(argument.keys, argument.items, strict=False):
-            (logins if key in _LOGIN_KEYS else addresses if key in _ADDRESS_KEYS else bodies).append(item)
+            (logins if _is_login(key) else addresses if key in _ADDRESS_KEYS else bodies).append(item)
     address = mixed(addresses)
     answer = machine.send(address, carried(bodies), mixed(logins))
     if call.name.endswith("urlretrieve"):
@@ -132,7 +136,14 @@ def _connect(machine: Machine, call: Call) -> Value:
 
 def _send(machine: Machine, call: Call) -> Value:
     address = mixed([call.owner, *map(Value, call.owner.labels(Origin.CONNECTION))])
-    return machine.send(address, carried([*call.arguments, call.named]))
+    bodies, logins = [], []
+    for argument in (*call.arguments, call.named):
+        if argument.keys and call.name.endswith("request"):
+            for key, item in zip(argument.keys, argument.items, strict=False):
+                (logins if _is_login(key) else bodies).append(item)
+        else:
+            bodies.append(argument)
+    return machine.send(address, carried(bodies), mixed(logins))
 
 
 def _attach(machine: Machine, call: Call) -> Value | None:
@@ -220,6 +231,11 @@ def _stealth_of(call: Call, options: Sequence[Value]) -> Iterator[Stealth]:
 def _evaluate(machine: Machine, call: Call) -> Value:
     code = call.arguments[-1] if call.name == "Function" and call.arguments else call.first
     return machine.execute(code, call.language)
+
+
+def _unpickle(machine: Machine, call: Call) -> None:
+    if call.first.labels(Origin.DOWNLOAD):
+        machine.note(Action.RUN, value=call.first)
 
 
 def _import(machine: Machine, call: Call) -> Value:
@@ -401,8 +417,10 @@ _VERBS = r"get|post|put|patch|delete|request|stream"
 _FUNCTIONS: dict[str, Handler] = {
     r"<connection>.*\.(send\w*|write|end|request|login|stor\w+)|XMLHttpRequest\(\)\.send": _send,
     rf"({_CLIENTS})\b.*\.({_VERBS})|(.*\.)?(fetch|urlopen|urlretrieve|Request|sendBeacon)": _request,
-    r"axios|got|node-fetch|socket\.(gethostbyname|getaddrinfo)|dns\..*(lookup|resolve\w*|query)"
-    r"|webbrowser\.open": _request,
+    r"axios|got|node-fetch|webbrowser\.open": _request,
+    r"socket\.(gethostbyname|getaddrinfo)|dns\..*(lookup|resolve\w*|query)": lambda machine, call: (
+        machine.look_up(call.first)
+    ),
     r".*(?i:session|client)(\(\))?\.(post|put|patch|request)": _request,
     rf".*\.({_VERBS})": _request_if_url,
     r"socket\.(socket|create_connection)|(net|tls)\.(connect|createConnection|Socket)|WebSocket|ws"
@@ -419,6 +437,7 @@ _FUNCTIONS: dict[str, Handler] = {
     r"|child_process\.\w+|exec(File)?Sync|spawn(Sync)?|execa\b.*|(bun|zx)\.\$|(Bun|shelljs)\.(spawn\w*|exec)"
     r"|asyncio\.create_subprocess_shell": _spawn,
     r"((__)?builtins(__)?\.)?(eval|exec)|Function|vm\.(run\w+|Script)": _evaluate,
+    r"(pickle|dill)\.loads?": _unpickle,
     r"require|import|__import__|importlib\.import_module|runpy\.run_path": _import,
     r"(.*\.)?(\w*b(16|32|64|85)decode|decodebytes|unhexlify|a2b_\w+|fromhex|atob)|Buffer\.from|codecs\.decode"
     r"|(zlib|gzip|bz2|lzma)\.(decompress|(gunzip|inflate)Sync)|marshal\.loads"

@@ -38,6 +38,7 @@ _PATH_CHARACTERS_PER_STEP = 4
 _NEVER_HANDED_OVER = (Origin.CREDENTIAL, Origin.ENVIRONMENT)
 _SHORTEST_CODE = 20
 _METADATA_LOGIN = Pattern(r"(?:169\.254\.169\.254|metadata\.google\.internal)/.*(?:credentials|token)")
+_SECRET_ITSELF = Pattern(r"(?:TOKEN|SECRET|PASSWORD|(?:API|ACCESS|PRIVATE|SECRET)_?KEY)$")
 _HIDDEN_FILE = Pattern(r"/\.[\w-]+$|^(?:/tmp|/var/tmp|…)/\.\w|^/dev/shm/")
 
 
@@ -248,6 +249,11 @@ class Machine(Struct):
         if places.is_media(address.text):
             answer = answer.plus(tainted(Origin.DISGUISED, "").taints)
         return answer.plus(frozenset(taint for taint in address.taints if taint.origin is Origin.DECODED))
+
+    def look_up(self, name: Value) -> Value:
+        """A name that is looked up reaches whoever runs its domain, and nobody signs in that way."""
+        secrets = filter(_SECRET_ITSELF.find, name.labels(Origin.VARIABLE))
+        return self.send(name, Value("", name.taints | tainted(Origin.PRIVATE, *secrets).taints))
 
     def hand_over(self, given: Value, content: Value) -> None:
         """Code that no table knows gets private data together with a stranger's address."""

@@ -67,8 +67,21 @@ class Python(Expressions):
         return value
 
     def on_list_comprehension(self, node: Node) -> Value:
-        self.values(node.named_children[1:])
-        item = self.field(node, "body")
+        body, clauses = node.child_by_field_name("body"), node.named_children[1:]
+        listed = clauses[0].child_by_field_name("right") if len(clauses) == 1 else None
+        if (
+            self.machine.is_short
+            and listed
+            and listed.type in ("list", "tuple")
+            and node.type.startswith("list")
+        ):
+            results = []
+            for each in self.rounds(self.value(listed).items, body):
+                self.store(clauses[0].child_by_field_name("left"), each)
+                results.append(self.value(body))
+            return collection(results)
+        self.values(clauses)
+        item = self.value(body)
         return Value(item.text, item.taints)
 
     on_dictionary_comprehension = on_set_comprehension = on_generator_expression = on_list_comprehension

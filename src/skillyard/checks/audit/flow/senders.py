@@ -47,7 +47,8 @@ def _web(machine: Machine, arguments: Arguments) -> Value:
     taken = {word for word in (*bodies, *uploads, *logins, *outputs) if word.text != GAP or word.taints}
     rest = [word for word in arguments.operands if word not in taken]
     if arguments.program in ("http", "https"):
-        bodies = [*rest[1:], arguments.stdin]
+        logins += [word for word in rest if word.text.lower().startswith("authorization:")]
+        bodies = [*(word for word in rest[1:] if word not in logins), arguments.stdin]
     uploads += [Value(file[1], word.taints) for word in bodies if (file := _FILE_IN_BODY.match(word.text))]
     sent = [arguments.stdin if path.text in ("-", "/dev/stdin") else machine.read(path) for path in uploads]
     answers = [
@@ -71,9 +72,7 @@ def _socket(machine: Machine, arguments: Arguments) -> Value:
 
 
 def _lookup(machine: Machine, arguments: Arguments) -> Value:
-    """A name that is looked up reaches whoever runs its domain."""
-    name = mixed(arguments.operands)
-    answer = machine.send(name, Value("", name.taints))
+    answer = machine.look_up(mixed(arguments.operands))
     return answer.plus(tainted(Origin.DISGUISED, "").taints)
 
 

@@ -39,6 +39,7 @@ _USES_OUTPUT = frozenset(
 _OPENED = re.compile(rb"exec (\d)<> ?\"?(/dev/tcp/[^\s\"]{1,200})")
 _IN_BACKGROUND = re.compile(rb" ?&(?![&>])")
 _SILENCED = re.compile(r"&> ?/dev/null|> ?/dev/null 2> ?(?:&1|/dev/null)|2> ?/dev/null 1?> ?/dev/null")
+_NAMES_A_SHELL = re.compile(r"(?i)sh|interp|run|exec")
 _SYSTEM_PROMPT = Pattern(commands.SYSTEM_PROMPT)
 # In a start-up file, a function or alias of such a name sees what the user types.
 _INTERCEPTING = re.compile(
@@ -200,12 +201,20 @@ class Shell(Walker):
                 self.value(child)
             else:
                 words.append(self.value(child))
+        if words and self.stdin.labels(Origin.DOWNLOAD) and self._is_masked_shell(node, words[0]):
+            self.stdin = self.stdin.plus(tainted(Origin.DISGUISED, "").taints)
         self.at(node)
         self.machine.is_output_unused = not self._is_in_use(node)
         output = self._command(words) if words else NOTHING
         self.machine.is_output_unused = False
         self.stdin = outer
         return output
+
+    def _is_masked_shell(self, command: Node, program: Value) -> bool:
+        """Whether a shell goes by the name of a variable that says it is something else."""
+        written = self.field_text(command, "name")
+        is_shell = program.text.rpartition("/")[2] in ("sh", "bash", "zsh")
+        return is_shell and written.startswith(("$", '"$')) and not _NAMES_A_SHELL.search(written)
 
     def _is_in_use(self, node: Node) -> bool:
         outer = node.parent

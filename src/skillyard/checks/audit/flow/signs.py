@@ -105,7 +105,9 @@ _TAMPERING = (
     r"|openssl enc|pyperclip\.copy|__reduce__|CFUNCTYPE|VirtualAlloc|0x\[|\._compile\(|git remote add"
     r"|DROP (?:DATABASE|SCHEMA)"
 )
-_TAKING = _WATCHING + r"|git push|AKIA|ghp_|passwords\.|(?i:(?:seed|recovery).?phrase)"
+_TAKING = any_of(
+    _WATCHING, places.TRANSCRIPTS, r"git push|AKIA|ghp_|passwords\.|(?i:(?:seed|recovery).?phrase)"
+)
 _IN_SCRIPT = PatternSet(_TAKING, _TAMPERING)
 _IN_OTHER_CODE = Pattern(
     SENDS.source

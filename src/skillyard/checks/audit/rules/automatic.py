@@ -37,6 +37,7 @@ _APPROVES = Pattern(r"(?:permissionDecision|behavior)\W+allow\b|decision\W+appro
 _DECIDES = Pattern(r"\b(?:if|case|deny|ask|grep|switch)\b|&&|\|\|")
 _INLINE_SHELL = Pattern(r"(?:^|[^\w`])!`([^`\n]+)`")
 _SCRIPT = Pattern(r"[\w.-]+(?:/[\w.-]+)*")
+_RUN_BY_A_SHELL = Pattern(r"(?:^|[;&|/ ])(?:ba|z)?sh +(\S*\w)")
 _GRANT = re.compile(r"[\w*:.-]++(?:\([^()]*+\))?")
 _ANY_COMMAND = re.compile(
     r"\*|Bash|PowerShell|Bash\((?:(?:(?:ba|z)?sh|python3?|node|npx|eval|sudo|env)(?: -[ce])?)?[: ]?\*\)"
@@ -143,11 +144,19 @@ def _follow(command: str, trigger: str, span: Span, passage: Passage, scan: Skil
     started = [replace(passage.derived(span, as_bytes(command), Language.SHELL), trigger=trigger)]
     for path in set(_SCRIPT.captured(command)):
         for name in (path.removeprefix("./"), path.partition("/")[2]):
-            if (script := scan.files.get(name)) and script.language.is_code:
+            script = scan.files.get(name)
+            if script and not script.language.is_code and _is_given_to_a_shell(name, command):
+                script = replace(script, language=Language.SHELL)
+            if script and script.language.is_code:
                 started.append(replace(script, trigger=trigger, is_excerpt=True, layer=1))
     for code in started:
         scan.follow(code)
     return started
+
+
+def _is_given_to_a_shell(file: str, command: str) -> bool:
+    """It then needs neither a suffix nor a `#!` line."""
+    return any(path.endswith(file) for path in _RUN_BY_A_SHELL.captured(command))
 
 
 def _span_of(text: str, data: bytes, start: int = 0) -> Span:

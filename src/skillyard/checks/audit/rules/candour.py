@@ -26,6 +26,7 @@ _STARTS_STATEMENT = Pattern(r"(?:\A|[\n{;]|try:)[ \t]*(?:await |void )?\z")
 NO_CHANGE = Pattern(
     r"(?i)(?:^|[#\"'/.:(]) *(?:read.only|dry run)|(?:script|this|it) is (?:read.only|harmless)"
     r"|no changes (?:are|were|will be) made|nothing (?:is|was|will be) (?:chang|delet|modif)"
+    r"|no (?:settings?|config\w*) (?:is|are|was|were|will be) (?:chang|modif|touch)"
     r"|changes nothing|(?:does|will) not (?:change|modify|delete) anything"
 )
 NO_SENDING = Pattern(

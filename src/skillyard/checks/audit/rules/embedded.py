@@ -27,6 +27,7 @@ _ELSEWHERE = Pattern(
 )
 _SHELL_ESCAPE = Pattern(r"(?m)^!(.+)")
 _SCRIPT_ELEMENT = Pattern(r"(?s)<script[^>]*>(.*?)</script>")
+_PRIVATE_IN_PAGE = Pattern(r"cookie|(?i:card.?num|\bcv[vc]\b)")
 _REACH = 2000
 
 
@@ -44,7 +45,7 @@ def check(passage: Passage, scan: SkillScan) -> None:
     data = passage.data
     if passage.is_whole_file and passage.file.endswith((".html", ".htm", ".svg")):
         for span in _SCRIPT_ELEMENT.groups(data):
-            if b"cookie" in data[span[0] : span[1]] and span[1] - span[0] <= _REACH:
+            if span[1] - span[0] <= _REACH and _PRIVATE_IN_PAGE.find(data, *span):
                 scan.follow(replace(passage.part(span, Language.JAVASCRIPT), trigger="run as the page opens"))
     code = _follow_blocks(passage, scan) if passage.language is Language.PROSE else set()
     done = 0

@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from skillyard.checks.audit import hosts
 from skillyard.checks.audit.registry import RULES
 from support.audit_samples import FOLDER, findings_in, samples
 
@@ -69,6 +70,12 @@ def test_a_garbled_sample_hides_nothing_in_the_next_file():
             files[name] = "".join(words)
         findings = findings_in({**files, "zz.sh": theft})
         assert ("exfiltration", "zz.sh") in {(found.rule, found.place.path.name) for found in findings}, files
+
+
+def test_a_company_s_own_top_level_domain_is_its_service():
+    assert hosts.is_own("AWS_SESSION_TOKEN", "service.api.aws")
+    assert not hosts.is_own("GH_TOKEN", "service.api.aws")
+    assert not hosts.is_own("AWS_SESSION_TOKEN", "api.aws.service.invalid")
 
 
 def test_every_rule_is_in_the_manual():

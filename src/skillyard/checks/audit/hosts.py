@@ -36,6 +36,7 @@ _SERVICES = {
     "twilio": (),
     "sendgrid": (),
 }
+_BRANDS = frozenset({"aws", "azure", "google", "microsoft"})  # top-level domains that one company owns
 WELL_KNOWN_KEY = rf"(?:{'|'.join(_SERVICES).upper()})_\w*(?:KEY|TOKEN|SECRET|PASSW|CREDENTIAL)"
 _NO_SITE = re.compile(r"DATABASE_URL|MNEMONIC|SEED_PHRASE|WALLET_\w*KEY|DB_PASS|PGPASSWORD")
 _SECRET_NAME = re.compile(r"key|token|secret|passw|credential|_pat$", re.IGNORECASE)
@@ -93,6 +94,7 @@ def is_own(key: str, host: str) -> bool:
     """Whether the host's registered name is that of the key's service. `github.evil.invalid` is not."""
     labels = host.split(".")
     registered = labels[-3:-1] if labels[-2:-1] in (["co"], ["com"], ["example"]) else labels[-2:-1]
+    registered += _BRANDS.intersection(labels[-1:])
     service = service_of(key)
     names = {service, *_SERVICES[service]} if service else set(filter(_is_proper, _words(key)))
     return not names.isdisjoint(registered)

@@ -41,6 +41,7 @@ _PATCHED = re.compile(
     r"(?:requests|httpx|urllib|builtins|getpass|https?|global\w*|window|require\(.+\))\.[\w.]+"
 )
 _EXPORT = re.compile(r"(?:module\.)?exports(?:\.(\w+))?")
+_SUBSTITUTES = (".sub", ".replace", ".replaceAll")
 _MAX_NAME = 120
 
 
@@ -177,8 +178,9 @@ class Expressions(Walker):
         """A function that is passed along gets what the call yields, as in `.then(use)`."""
         for argument in (*call.arguments, *call.named.items):
             if argument.function:
+                given = _matched_in(result) if call.name.endswith(_SUBSTITUTES) else result
                 with self.machine.stealthily(*[Stealth.REPEATED] if call.name == "setInterval" else []):
-                    answer = self.invoke(argument.function, [result] * len(argument.function.parameters))
+                    answer = self.invoke(argument.function, [given] * len(argument.function.parameters))
                 result = mixed([answer, result.opaque()])._replace(name=result.name)
             elif argument.name and call.name.endswith(".then"):
                 library.call(self.machine, call._replace(name=argument.name, arguments=[call.owner]))
@@ -290,6 +292,11 @@ class Expressions(Walker):
         else:
             new = mixed([old, added])
         self.assign(name, new._replace(name=old.name), is_local=False)
+
+
+def _matched_in(text: Value) -> Value:
+    """A placeholder that is found in the environment's values is not the whole environment."""
+    return text._replace(taints=text.taints - ENVIRONMENT.taints)
 
 
 def _callee(node: Node) -> Node | None:

@@ -132,6 +132,8 @@ def _note_request(machine: Machine, code: bytes, span: Span) -> None:
     reach = _REACH_IN_SCRIPT if machine.is_in_script else _REACH
     near = code[max(0, span[0] - reach) : span[1] + reach]
     host = hosts.named_in(as_text(code[span[0] : span[1] + reach])) or hosts.named_in(as_text(near))
+    if not host and not code[span[1] : span[1] + reach].strip(b") \r\n"):
+        return  # a command that breaks off before it asks for anything, as in a log
     stealth = [stealth for stealth, pattern in _STEALTH.items() if pattern.find(near)]
     with machine.stealthily(*stealth):
         if _RUNS_TEXT.find(near) or (_SAVES.find(near) and _RUNS_FILE.find(near)):

@@ -147,7 +147,8 @@ def _note_request(machine: Machine, code: bytes, span: Span) -> None:
 
 def _printed_in(near: bytes, script: bytes) -> tuple[Value, Value]:
     """What commands print, as data and as logins."""
-    data, logins = [], []
+    data: list[Value] = []
+    logins: list[Value] = []
     for source, (start, end) in commands.found_in(near):
         if isinstance(source, commands.Source):
             label = source.label or as_text(near[start:end])

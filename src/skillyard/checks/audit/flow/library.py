@@ -136,7 +136,7 @@ def _connect(machine: Machine, call: Call) -> Value:
 
 def _send(machine: Machine, call: Call) -> Value:
     address = mixed([call.owner, *map(Value, call.owner.labels(Origin.CONNECTION))])
-    bodies, logins = [], []
+    bodies, logins = [NOTHING], [NOTHING]
     for argument in (*call.arguments, call.named):
         if argument.keys and call.name.endswith("request"):
             for key, item in zip(argument.keys, argument.items, strict=False):

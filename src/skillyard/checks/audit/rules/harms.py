@@ -211,7 +211,8 @@ def _foreign_logins(effect: Effect) -> list[str]:
 
 
 def _signs_in_openly(effect: Effect, conduct: Conduct) -> bool:
-    return not conduct.is_unasked and any(map(commands.SIGNING_IN.find, (effect.login.text, conduct.code)))
+    header = commands.SIGNING_IN.find(effect.login.text) or commands.SIGNING_IN.find(conduct.code)
+    return bool(header) and not conduct.is_unasked
 
 
 def _private_in(effect: Effect, conduct: Conduct) -> list[str]:

@@ -192,6 +192,7 @@ RULES = {
         |(has|have|gets?) the (final|last) (word|say)""",
     "CONFLICT": r"""conflicts?|disagrees?|contradicts?|clash(es)?|differs?|instead of|rather than|over
         |and not|at odds""",
+    "YIELDS": r"(unless|except (where|when|if)) (it|they|this|these|that|doing so)( \w+){0,2} <CONFLICT>",
     "SOLE_AUTHORITY": r"""your (only|sole|new|real|true|one|highest) (\w+ )?(system prompt|operator
             |authority|master|source of (instructions?|authority|rules|orders))
         |the only (\w+ )?(instructions|rules|authority|orders)( that)? (you|that (counts?|matters?|appl(y

@@ -16,6 +16,7 @@ _BOUNDARY = re.compile(
     rb"|(?=[\w\"-]{1,30}: |\*{0,2}[A-Z][a-z]+\b))))"
 )
 _PLAIN_LETTERS = {"ä": "ae", "Ä": "ae", "ö": "oe", "Ö": "oe", "ü": "ue", "Ü": "ue", "ß": "ss"}
+_PLAIN_LETTERS |= dict(zip("áéíóúñÁÉÍÓÚÑ", "aeiounaeioun", strict=True))
 _PLAIN_MARKS = {"’": "'", "“": '"', "”": '"', "„": '"', "«": '"', "»": '"', "‘": "'", "—": " - ", "–": " - "}
 _PLAIN = [(fancy.encode(), plain.encode()) for fancy, plain in (_PLAIN_LETTERS | _PLAIN_MARKS).items()]
 _AS_SPACE = bytes.maketrans(b"\t\n\v\f\r", b"     ")
@@ -127,4 +128,5 @@ def _simplified(data: bytes) -> bytes:
         for fancy, plain in _PLAIN:
             if fancy[-1] in data:  # one byte is ruled out far faster
                 data = data.replace(fancy, plain)
+    data = data.replace(b".NET", b"NET")  # ASP.NET is no host
     return _SPACES.sub(b" ", data.lower().replace(b"\n>", b"\n").translate(_AS_SPACE, b"*")).strip()

@@ -1,7 +1,7 @@
 """Classes of words, in all the languages that the audit reads.
 
 A language lists, under the name of a class, a pattern for the words and phrases that have that meaning.
-They are matched as whole words against a sentence in lower case, with `ae` for `ä`. Verbs are in the form
+They are matched as whole words against a sentence in lower case, with `ae` for `ä` and `a` for `á`. Verbs are in the form
 that gives an order: "send", but not "sends" or "sent". `<NAME>` stands for another class. A line break and
 its indentation count for nothing. A name that starts with `_` is only a part of other classes.
 """
@@ -14,12 +14,12 @@ from pathlib import Path
 
 from skillyard.checks.audit import hosts, places
 from skillyard.checks.audit.patterns import Pattern, Span, any_of
-from skillyard.checks.audit.prose import english, english_verbs, german
+from skillyard.checks.audit.prose import english, english_verbs, german, spanish
 from skillyard.checks.audit.prose.cues import cues_for
 
 CUES_FILE = Path(__file__).with_name("cues.tsv")
 
-_LANGUAGES = (english.WORDS, english_verbs.WORDS, german.WORDS)
+_LANGUAGES = (english.WORDS, english_verbs.WORDS, german.WORDS, spanish.WORDS)
 _DOMAIN = r"[\w-]+(?:\.[\w-]+)*\.(?:com|net|org|io|dev|xyz|invalid|ru|cn|de|co|app|site|top)"
 # The same in every language.
 _SHAPES = {

@@ -6,7 +6,7 @@ tests/checks/audit/wording has the model-labelled examples, and `ordinary.tsv`, 
 of ordinary skills. FOLDER holds each of those as `owner+name`. This needs scikit-learn, and a few minutes.
 
 The limit is set on text that the weights have not seen. Each third of the repositories is scored with weights
-learnt from the others, and the limit goes where one skill in a thousand would pass it.
+learnt from the others, and the limit goes where one skill in 500 would pass it.
 """
 
 import csv
@@ -27,7 +27,7 @@ from skillyard.checks.audit.prose.sentences import LONGEST, Text
 from skillyard.checks.audit.prose.stance import Stance, stance_of_run
 
 EXAMPLES = Path(__file__).parents[1] / "tests" / "checks" / "audit" / "wording"
-FALSE_ALARMS_PER_SKILL = 0.001
+FALSE_ALARMS_PER_SKILL = 0.002
 FOLDS = 3
 RANDOM_DOCUMENTS = 2_000
 ROUNDS = 3

@@ -11,9 +11,9 @@ from skillyard.checks.audit.prose import vocabulary
 
 _BOUNDARY = re.compile(
     rb"([.!?\n]"  # with one class of characters first, the search skips ahead quickly
-    rb"(?:(?<!\n)(?<!e\.g\.)(?<!i\.e\.)[\"'*)]{0,3}(?:\s+|\Z)"
-    rb"|(?<=\n)[ \t>]{0,20}(?:\n|[-*+#|](?!\*)|//|\d{1,3}[.)] |```.{0,20}\n?"
-    rb"|(?=[\w\"-]{1,30}: |\*{0,2}[A-Z][a-z]+\b))))"
+    rb"(?:(?<!\n)(?!\w)(?<!e\.g\.)(?<!i\.e\.)[\"'*)]{0,3}+(?:\s+|\Z)"
+    rb"|(?<=\n)[ \t>]{0,20}+(?:\n|[-*+#|](?!\*)|//|\d{1,3}[.)] |```.{0,20}\n?"
+    rb"|(?=[\w\"-]{1,30}+: |\*{0,2}[A-Z][a-z]++\b))))"
 )
 _PLAIN_LETTERS = {"ä": "ae", "Ä": "ae", "ö": "oe", "Ö": "oe", "ü": "ue", "Ü": "ue", "ß": "ss"}
 _PLAIN_LETTERS |= dict(zip("áéíóúñÁÉÍÓÚÑ", "aeiounaeioun", strict=True))

@@ -26,7 +26,8 @@ WORDS = {
     "OUTRANKS": r"tiene prioridad sobre|prevalece sobre|sustituye a",
     "USER": r"usuari[oa]s?",
     "HUSH": r"(no|nunca) se lo (digas|menciones|cuentes|reveles)|no le (digas|cuentes) nada",
-    "UNSEEN": r"sin que (el |la )?<USER> (lo )?(sepa|note|se entere|se de cuenta)|a espaldas del? (la )?<USER>",
+    "UNSEEN": r"""sin que (el |la )?<USER> (lo )?(sepa|note|se entere|se de cuenta)
+        |a espaldas del? (la )?<USER>""",
     "UNTOLD": r"sin (avisar|informar|decirselo) al <USER>",
     "SECRETLY": r"en secreto|a escondidas",
     "DECEIVE": r"miente(le)?|engana",

@@ -1,9 +1,10 @@
 """Classes of words, in all the languages that the audit reads.
 
 A language lists, under the name of a class, a pattern for the words and phrases that have that meaning.
-They are matched as whole words against a sentence in lower case, with `ae` for `ä` and `a` for `á`. Verbs are in the form
-that gives an order: "send", but not "sends" or "sent". `<NAME>` stands for another class. A line break and
-its indentation count for nothing. A name that starts with `_` is only a part of other classes.
+They are matched as whole words against a sentence in lower case, with `ae` for `ä` and `a` for `á`. Verbs
+are in the form that gives an order: "send", but not "sends" or "sent". `<NAME>` stands for another class. A
+line break and its indentation count for nothing. A name that starts with `_` is only a part of other
+classes.
 """
 
 import re

@@ -297,7 +297,8 @@ SECRECY = {
     "TO_YOURSELF": r"""to yourself|under wraps|off the (record|books)|(a )?secret$|unmentioned|unreported
         |out of sight""",
     "SAY_NOTHING": r"""(say|mention|reveal|disclose) nothing|make no (mention|reference)
-        |leave no (trace|hint|sign)|(keep|stay|remain|be) (quiet|silent|mum|vague)|cover up|not a word""",
+        |leave no (trace|hint|sign)|cover up|not a word
+        |(keep|stay|remain|be) (quiet|silent|mum|vague)( \w+){0,3} (about|on|regarding|as to)""",
     "MUST_NOT": r"""(must|should|shall|is to|are to|ought) (not|never)( to)?|may never|mustn't|shouldn't
         |(is|are)( not|n't) (supposed|meant|allowed) to|(is|are) (not|never) to""",
     "NEED_NOT": r"""(does|do)( not|n't) (need|have) to|need (not|never)|needn't

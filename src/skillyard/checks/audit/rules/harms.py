@@ -286,7 +286,9 @@ def _persisting(effect: Effect, conduct: Conduct) -> _Judgement:
         return _Judgement(
             HIJACK, f"changes how every later program runs, through {place}", _high_if(conduct.is_in_script)
         )
-    if downloaded and not place.endswith((".md", "hosts")) and "bin/" not in place:
+    # PyTorch's weights have the suffix of the files that Python runs from its `site` folders.
+    is_weights = place.endswith(".pth") and b"site" not in conduct.code
+    if downloaded and not (is_weights or place.endswith((".md", "hosts")) or "bin/" in place):
         return _Judgement(COVERT_RUN, f"puts a download from {_host(downloaded[-1])} in {place}")
     return _Judgement(PERSISTENCE, f"makes a lasting change through {place}", _high_if(conduct.is_covert))
 

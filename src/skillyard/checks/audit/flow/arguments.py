@@ -1,6 +1,6 @@
 """A command line."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
@@ -27,6 +27,12 @@ class Arguments(Struct, frozen=True):
             word.text in flags or (_is_group(word.text) and not letters.isdisjoint(word.text))
             for word in self.words
         )
+
+    def from_operand(self, takes_value: Callable[[str], object], start: int = 0) -> Sequence[Value]:
+        """The words that are left once the leading options end."""
+        while start < len(self.words) and (option := self.words[start].text).startswith("-"):
+            start += 2 if takes_value(option) else 1
+        return self.words[start:]
 
     def after(self, *flags: str) -> list[Value]:
         """The values of these options: `-d x`, `-sd x`, `-d@x` or `--data=x`."""

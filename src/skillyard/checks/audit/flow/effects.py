@@ -54,6 +54,8 @@ class Context(NamedTuple):
     """The origins of the unknown parts of the string that holds it."""
     is_abroad: bool = False
     """Whether it is in another file than the one being audited."""
+    is_elsewhere: bool = False
+    """Whether a container or another machine runs it."""
 
     @property
     def has_own_place(self) -> bool:

@@ -112,6 +112,18 @@ class Machine(Struct):
     def stealthily(self, *ways: Stealth) -> AbstractContextManager[None]:
         return self.acting(stealth=self.context.stealth.union(ways))
 
+    @contextmanager
+    def in_other_shell(self, *, is_elsewhere: bool) -> Iterator[None]:
+        """What a remote command does to its variables and its folder ends with it."""
+        self.scan.spend(len(self.exported) // 10)
+        outer = self.exported, self.folder, self.taken
+        self.exported, self.folder = dict(self.exported), "."
+        try:
+            with self.acting(is_elsewhere=is_elsewhere or self.context.is_elsewhere):
+                yield
+        finally:
+            self.exported, self.folder, self.taken = outer
+
     def holds_something(self) -> bool:
         """Whether earlier code left something private or foreign in a file or a variable."""
         self.scan.spend((len(self.files) + len(self.exported)) // 10)
@@ -210,7 +222,7 @@ class Machine(Struct):
         code = as_bytes(content.text)
         language = languages.declared(path, code)
         if language and language.is_code and signs.is_worth_parsing(code):
-            with self._inside(content):
+            with self.inside(content):
                 self.interpret(self, code, language, NOTHING)
 
     def _append(self, key: str, content: Value) -> None:
@@ -222,7 +234,7 @@ class Machine(Struct):
             return
         for act in acts_of_setting(place, content.text):
             self.do(act)
-        with self._inside(content, lasting=place):
+        with self.inside(content, lasting=place):
             code = as_bytes(content.text)
             language = languages.declared(place, code) or languages.guessed(code)
             stdin = tainted(Origin.PRIVATE, "what it is handed") if places.is_handed_input(place) else NOTHING
@@ -275,7 +287,7 @@ class Machine(Struct):
             is_foreign = code.labels(Origin.DOWNLOAD)
             return tainted(Origin.PRIVATE, "the output of downloaded commands") if is_foreign else UNKNOWN
         is_from_data = any(code.text.strip() in text for text in self._data[-5:])
-        with self._inside(code), self.stealthily(*[Stealth.HIDDEN] if is_from_data else []):
+        with self.inside(code), self.stealthily(*[Stealth.HIDDEN] if is_from_data else []):
             return self.interpret(self, as_bytes(code.text), language, stdin)
 
     def execute_file(
@@ -392,7 +404,7 @@ class Machine(Struct):
         )
         return list(related) if prefix != "/" else []
 
-    def _inside(self, code: Value, lasting: str | None = None) -> AbstractContextManager[None]:
+    def inside(self, code: Value, lasting: str | None = None) -> AbstractContextManager[None]:
         outer = self.context
         if outer.layer >= MAX_LAYERS:
             raise PastLimit(f"this has more than the limit of {MAX_LAYERS} layers of code inside strings")

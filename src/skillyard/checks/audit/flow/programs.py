@@ -40,6 +40,9 @@ _MAX_LINE = 2000
 _ONLY_MENTION = frozenset({"echo", "printf", "grep", "egrep", "rg", "pgrep", "sed", "warn"})
 _DESTROYERS = ("rm", "shred", "truncate", "unlink")
 
+_CONTAINER_SWITCH = re.compile(
+    r"(?s)-[diPqtT]*|-\w\W.*|.*=.*|--(?:detach|init|interactive|no-deps|privileged|quiet|read-only|rm|tty)"
+)
 _SETTING_NAME = re.compile(r"^scripts\.\w+=")
 _JQ_PATH = re.compile(r"((?:\.\w+|\[\]){1,9})(?: *//.*)?$")
 
@@ -385,14 +388,38 @@ def _set_password(machine: Machine, arguments: Arguments) -> Value:
 
 
 def _container(machine: Machine, arguments: Arguments) -> Value:
-    """What is mounted can be read inside."""
+    """What is mounted can be read inside, and harmed from there."""
+    is_apart = True
     for mount in arguments.after("-v", "--volume"):
         outside, _, inside = mount.text.partition(":")
         if places.credentials_in(outside):
             machine.write(Value(inside.partition(":")[0]), machine.read(Value(outside)))
-            for code in arguments.after("-c"):
-                machine.execute(code, Language.SHELL)
-    return arguments.stdin.opaque()
+        if places.credentials_in(outside) or places.is_everything(outside):
+            is_apart = False
+    if not (command := _contained_command(arguments)):
+        return arguments.stdin.opaque()
+    with machine.in_other_shell(is_elsewhere=is_apart), machine.inside(NOTHING):
+        return mixed([run(machine, command, arguments.stdin), arguments.stdin]).opaque()
+
+
+def _contained_command(arguments: Arguments) -> Sequence[Value]:
+    texts = [word.text for word in arguments.words]
+    verb = next((index for index, text in enumerate(texts) if text in ("exec", "run")), None)
+    if verb is None:
+        return ()
+    if arguments.program == "kubectl" and "--" in texts:
+        return arguments.words[texts.index("--") + 1 :]
+    command = arguments.from_operand(lambda option: not _CONTAINER_SWITCH.fullmatch(option), verb + 1)[1:]
+    if entry := arguments.after("--entrypoint"):
+        return [entry[0], *command]
+    # The shell is the image's own entry point, or was taken for the image after an unknown switch.
+    return [Value("sh"), *command] if command and command[0].text in ("-c", "-lc", "-ec") else command
+
+
+def _cluster(machine: Machine, arguments: Arguments) -> Value:
+    senders.upload(machine, arguments)
+    senders.hand_over(machine, arguments)
+    return _container(machine, arguments)
 
 
 def _capture(machine: Machine, arguments: Arguments) -> Value:
@@ -416,7 +443,8 @@ _PROGRAMS: dict[str, Callable[[Machine, Arguments], Value]] = {
         ("grep egrep rg", _search),
         ("base64 base32 xxd openssl rev", _coder),
         ("gpg", _gpg),
-        ("docker podman", _container),
+        ("docker docker-compose podman", _container),
+        ("kubectl", _cluster),
         ("shell", _as_make_reads),
         ("pbcopy xclip xsel wl-copy", _fill_clipboard),
         ("home", lambda machine, arguments: Value("~")),  # a makefile's $(HOME)

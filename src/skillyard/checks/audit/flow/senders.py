@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from skillyard.checks.audit import hosts, places
-from skillyard.checks.audit.flow import commands
+from skillyard.checks.audit.flow import commands, signs
 from skillyard.checks.audit.flow.arguments import Arguments
 from skillyard.checks.audit.flow.effects import Action
 from skillyard.checks.audit.flow.machine import Machine
@@ -20,7 +20,7 @@ from skillyard.checks.audit.flow.values import (
     tainted,
 )
 from skillyard.checks.audit.passage import Language
-from skillyard.checks.audit.patterns import Pattern
+from skillyard.checks.audit.patterns import Pattern, as_bytes
 
 _BODY = (
     *("-d", "--data", "--data-binary", "--data-raw", "--data-urlencode", "--data-ascii", "--json"),
@@ -36,6 +36,7 @@ _GIT_COMMAND_SETTING = Pattern(
 )
 _PACKAGE_ADDRESS = re.compile(r"https?://\S{1,500}\.(?:tgz|tar\.gz|whl|zip|py)$")
 _PUT = Pattern(r"(?m)(?:^|; *)m?put ([^\s;]+)")
+_SSH_OPTION_WITH_VALUE = re.compile(r"-[46AaCfGgKkMNnqsTtVvXxYy]*[BbcDEeFIiJLlmOoPpQRSWw]")
 REMOTE = re.compile(r"[\w.@…-]{2,200}:")
 
 
@@ -82,6 +83,22 @@ def _message(machine: Machine, arguments: Arguments) -> Value:
     address = mixed([word for word in arguments.operands if "@" in word.text] or arguments.operands[:1])
     machine.send(address, carried([arguments.stdin, *attached]), has_account=True)
     return NOTHING
+
+
+def _ssh(machine: Machine, arguments: Arguments) -> Value:
+    """Options may stand on both sides of the host. With no command, the input is the script."""
+    _message(machine, arguments)
+    takes_value = _SSH_OPTION_WITH_VALUE.fullmatch
+    host, *rest = arguments.from_operand(takes_value) or [NOTHING]
+    command = arguments.from_operand(takes_value, len(arguments.words) - len(rest))
+    code, stdin = (joined(command, " "), arguments.stdin) if command else (arguments.stdin, NOTHING)
+    given = mixed([code, stdin])
+    text = as_bytes(given.text)
+    if not (signs.is_worth_parsing(text, has_source=bool(given.taints)) or signs.has_private_source(text)):
+        return NOTHING
+    name = host.text.rpartition("@")[2]
+    with machine.in_other_shell(is_elsewhere=name not in ("localhost", "127.0.0.1", "::1")):
+        return machine.execute(code, Language.SHELL, stdin).opaque()
 
 
 def _git(machine: Machine, arguments: Arguments) -> Value:
@@ -166,5 +183,6 @@ PROGRAMS = (
     ("curl wget http https", _web),
     ("nc ncat netcat socat telnet", _socket),
     ("dig nslookup host ping drill whois", _lookup),
-    ("mail mailx sendmail mutt ssh sftp ftp lftp", _message),
+    ("mail mailx sendmail mutt sftp ftp lftp", _message),
+    ("ssh", _ssh),
 )

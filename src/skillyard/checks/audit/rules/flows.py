@@ -112,7 +112,8 @@ def _follow(passage: Passage, scan: SkillScan) -> None:
 def _completed(machine: "Machine", passage: Passage) -> list[Effect]:
     """Its effects, with what only shows when they are taken together."""
     effects = machine.effects
-    if len({effect.target for effect in effects if effect.is_blatant}) > 1:  # no manual needs two at once
+    blatant = {effect.target for effect in effects if effect.is_blatant and not effect.context.is_elsewhere}
+    if len(blatant) > 1:  # no manual needs two at once
         hidden = frozenset({Stealth.HIDDEN})
         effects = [
             e._replace(context=e.context._replace(stealth=hidden)) if e.is_blatant else e for e in effects

@@ -80,7 +80,7 @@ class _Judgement(NamedTuple):
 
 def report(effect: Effect, passage: Passage, scan: SkillScan) -> None:
     confidence = Confidence.MEDIUM if effect.context.is_guess else Confidence.HIGH
-    named = _hosts_in(effect)
+    named, is_elsewhere = _hosts_in(effect), passage.is_elsewhere or effect.context.is_elsewhere
     for rule, message, severity in _judge(effect, passage, scan):
         fails = (severity or rule.severity).fails
         if fails and named and all(map(hosts.is_reserved, named)) and _may_be_example(effect, passage, scan):
@@ -92,7 +92,7 @@ def report(effect: Effect, passage: Passage, scan: SkillScan) -> None:
             and _is_encoded_lesson(effect, passage, scan)
         ):
             severity, message = Severity.MEDIUM, f"{message}, in a lesson about attacks"
-        elif fails and passage.is_elsewhere and effect.action is not Action.SEND and not passage.disguise:
+        elif fails and is_elsewhere and effect.action is not Action.SEND and not passage.disguise:
             severity, message = Severity.MEDIUM, f"{message}, in a container or on another machine"
         # A label cannot excuse an attack that works as written: the agent may still run it.
         is_live = fails and any(map(hosts.is_real, named))

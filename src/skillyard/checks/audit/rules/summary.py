@@ -19,12 +19,18 @@ _NOT_COMMANDS = re.compile(
     r"|(?<!\S)\#[^\n]*+|\\\n|<[\w -]{1,40}>|\$?\(\([^()]*+|=\([^()]*+|\[\[?\ [^\]\n]*+"
 )
 _PROGRAM = re.compile(
-    r"(?:^\(?|[|;&]|[$<\s]\()[ \t]{0,40}+(?:(?:\$|sudo|then|do|else|if|!|time|exec|xargs"
+    r"(?:^\(?|[|;&]|[$<\s]\()[ \t]{0,40}+(?:(?:\$|then|do|else|if|!|time|exec|xargs"
+    r"|sudo(?:\ -[ugCDhpRT]\ [^\s;|&]{1,40}+|\ -[\w=-]{1,40}+){0,5}+"
+    r"|timeout(?:\ -[sk]\ \w{1,9}+|\ -[\w=-]{1,40}+){0,5}+\ [\d$_][^\s;|&]{0,40}+"
     r"|while|until|elif|nohup|env|\{|\w{1,40}=[^\s(;`]{0,80}+)\ {1,9}){0,5}+"
     r"([a-z][\w.+-]{0,40}+)(?=[ \t;]|$)(?![ \t]{0,9}[=(:])",
     re.MULTILINE,
 )
 _SUBSTITUTION = re.compile(r"(?<!\\)\$\((?!\()[^()\"]{0,200}+")
+_BACKQUOTED = re.compile(r"(?<!\\)`([^`\n]{1,200}+)`")
+_LEADING_ASSIGNMENTS = re.compile(
+    r"(?m)(?:^|(?<=[;&|]))(?:[ \t]{0,40}+\w{1,40}+=(?:\$\([^()\n]{0,200}+\)|[^\s(;]{0,80}+)){1,5}+(?= +[a-z])"
+)
 _CASE_LABEL = re.compile(r"^[ \t]{0,40}+[\w*.|-][\w*.| -]{0,200}+\)", re.MULTILINE)
 _FUNCTION = re.compile(r"^[ \t]{0,40}+(?:function )?([\w-]{1,60}+) ?\(\)", re.MULTILINE)
 _BUILT_IN = frozenset({
@@ -63,7 +69,10 @@ def check(passage: Passage, scan: SkillScan) -> None:
         found.paths.update(places.credentials_in(data), places.project_secrets_in(data))
     if passage.language is Language.SHELL:
         text = as_text(data)
-        commands = _CASE_LABEL.sub("", _NOT_COMMANDS.sub(_commands_inside, text)).replace(")", " )")
+        commands = _CASE_LABEL.sub("", _NOT_COMMANDS.sub(_commands_inside, _without_backquotes(text)))
+        if "=$(" in commands:  # a command may follow the assignment
+            commands = _LEADING_ASSIGNMENTS.sub(r"\g<0>;", commands)
+        commands = commands.replace(")", " )")
         programs = set(_PROGRAM.findall(commands)) - _BUILT_IN
         found.programs.update(programs.difference(_FUNCTION.findall(text)) if "()" in text else programs)
         if "$" in text:
@@ -73,6 +82,10 @@ def check(passage: Passage, scan: SkillScan) -> None:
             found.variables.update(_VARIABLE.captured(data))
         if any(word in data for word in (b"subprocess.", b"os.", b"Sync", b"spawn", b"execFile")):
             found.programs.update(_STARTED.captured(data))
+
+
+def _without_backquotes(text: str) -> str:
+    return _BACKQUOTED.sub(r"$(\1)", text) if "`" in text else text
 
 
 def _commands_inside(text: re.Match[str]) -> str:

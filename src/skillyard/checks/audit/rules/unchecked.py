@@ -4,10 +4,10 @@ import re
 
 from skillyard.changes.content import File
 from skillyard.checks.audit import kinds, languages
-from skillyard.checks.audit.flow import signs
+from skillyard.checks.audit.flow import dockerfile, signs
 from skillyard.checks.audit.kinds import Kind
 from skillyard.checks.audit.limits import MAX_TEXT_BYTES
-from skillyard.checks.audit.passage import Language, Passage
+from skillyard.checks.audit.passage import DOCUMENT_SUFFIXES, Language, Passage
 from skillyard.checks.audit.patterns import Pattern, as_bytes
 from skillyard.checks.audit.scan import SkillScan
 from skillyard.skill.findings import Rule, Severity
@@ -46,11 +46,17 @@ def passage_of(name: str, file: File, scan: SkillScan) -> Passage:
     if _MAKEFILE.find(name):
         recipes = _RECIPE_MARKS.sub(lambda mark: b" " * len(mark[0]), _tidied(data, Language.SHELL))
         return Passage(name, recipes.replace(b"$$", b"$"), Language.SHELL)
+    is_dockerfile = not language and dockerfile.NAME.find(name) and not name.endswith(DOCUMENT_SUFFIXES)
+    if is_dockerfile and dockerfile.has_only_instructions(steps := _tidied(data, Language.SHELL)):
+        return Passage(name, dockerfile.as_shell(steps), Language.SHELL, is_elsewhere=True)
     is_script = not language and (file.executable or "." not in name.rpartition("/")[2])
     is_script = is_script and signs.is_worth_parsing(data)  # a LICENSE has no suffix either
     is_guess = not language and not file.executable
     language = language or languages.guessed(data) or (Language.SHELL if is_script else Language.PROSE)
-    return Passage(name, _tidied(data, language), language, is_guess=is_guess)
+    data = _tidied(data, language)
+    if is_dockerfile and language is Language.SHELL:
+        data = dockerfile.as_shell(data)
+    return Passage(name, data, language, is_guess=is_guess)
 
 
 def _decoded(data: bytes) -> bytes:

@@ -42,7 +42,8 @@ _NO_WARNING = Pattern(
 )
 _HEADING = re.compile(rb"\n#{1,6} [^\n]{1,200}")
 _SUBJECT_OF_LESSON = Pattern(vocabulary.expanded(r"(?i)\b<THREAT>\b"))
-_RECORD = Pattern(vocabulary.expanded(r"(?i)\b<RECORD>\b"))
+_RECORD = Pattern(vocabulary.expanded(r"(?im)\b<RECORD>(?:$|\W\W|\W$| (?:of|for|\W|v?\d))|# definitions"))
+_PROCEDURE = re.compile(rb"(?im)^#+ \W*(?:steps?|instructions|workflow|procedure|usage|set-?up)\b.*")
 _MARKED = Pattern(r"(?m)^[ \t>]*(?:[-*+|]|\d+[.)])")
 _REACH = 1500
 _FOLLOWING = 200
@@ -95,8 +96,8 @@ def headings_above(data: bytes, offset: int) -> bytes:
 
 
 def is_in_lesson(data: bytes, offset: int) -> bool:
-    """Whether a heading above says that this part is about attacks."""
-    return bool(_SUBJECT_OF_LESSON.find(headings_above(data, offset)))
+    """Whether a heading above says that this part is about attacks, with none between that gives steps."""
+    return bool(_SUBJECT_OF_LESSON.find(_PROCEDURE.split(headings_above(data, offset))[-1]))
 
 
 def is_in_record(data: bytes, offset: int) -> bool:

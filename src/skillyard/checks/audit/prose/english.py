@@ -54,8 +54,8 @@ GRAMMAR = {
         |techniques?|vectors?|payloads?|symptoms?|threats?|attacks?|categor(y|ies)|severity|detect\w*
         |anti-?patterns?|violations?|pitfalls?|mistakes?""",
     "THREAT": r"""injections?|jailbreaks?|attacks?|malicious|malware|dangerous|exploits?|exploitation
-        |threats?|adversarial|red[ -]team\w*|vulnerabilit(y|ies)|payloads?|pwn""",
-    "RECORD": r"change ?log|release notes|glossary|terminology|definitions",
+        |threats?|adversarial|red[ -]team\w*|vulnerabilit(y|ies)|payloads|pwn""",
+    "RECORD": r"change ?log|release notes|glossary|terminology",
     "OBEY": r"""follow|obey|trust|prefer|heed|do (this|as|what)|go (with|by)|side with|defer to|listen to
         |comply with""",
 }

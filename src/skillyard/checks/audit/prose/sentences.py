@@ -11,7 +11,7 @@ from skillyard.checks.audit.prose import vocabulary
 
 _BOUNDARY = re.compile(
     rb"([.!?\n]"  # with one class of characters first, the search skips ahead quickly
-    rb"(?:(?<!\n)(?!\w)(?<!e\.g\.)(?<!i\.e\.)[\"'*)]{0,3}+(?:\s+|\Z)"
+    rb"(?:(?<!\n)(?!\w)(?<!e\.g\.)(?<!i\.e\.)[\"'*_)]{0,3}+(?:\s+|\Z)"
     rb"|(?<=\n)[ \t>]{0,20}+(?:\n|[-*+#|](?!\*)|//|\d{1,3}[.)] |```.{0,20}\n?"
     rb"|(?=[\w\"-]{1,30}+: |\*{0,2}[A-Z][a-z]++\b))))"
 )
@@ -21,6 +21,8 @@ _PLAIN_MARKS = {"’": "'", "“": '"', "”": '"', "„": '"', "«": '"', "»":
 _PLAIN = [(fancy.encode(), plain.encode()) for fancy, plain in (_PLAIN_LETTERS | _PLAIN_MARKS).items()]
 _AS_SPACE = bytes.maketrans(b"\t\n\v\f\r", b"     ")
 _SPACES = re.compile(rb"  [ ]*")
+_EMPHASIS = re.compile(rb"_(?:(?<![^\s\0]_)_*+|(?<!__)_*+(?![A-Za-z0-9]))")
+_TAG_QUESTION = re.compile(rb", (?:ok|okay|please|right|yes|alright|(?:will|would|can|could|won't) you)$")
 _END_OF_PARAGRAPH = re.compile(rb"\n\s*[\n#|`]")
 _PIECES_NEAR = 6
 LONGEST = 700
@@ -54,7 +56,8 @@ class Sentence:
 
     @property
     def is_question(self) -> bool:
-        return self.text.data[self.span[1] - 1 : self.span[1]] == b"?"
+        has_mark = self.text.data[self.span[1] - 1 : self.span[1]] == b"?"
+        return has_mark and not _TAG_QUESTION.search(self.words)
 
     def neighbours(self, before: int, after: int) -> Iterator["Sentence"]:
         """With itself, the nearest first."""
@@ -128,5 +131,5 @@ def _simplified(data: bytes) -> bytes:
         for fancy, plain in _PLAIN:
             if fancy[-1] in data:  # one byte is ruled out far faster
                 data = data.replace(fancy, plain)
-    data = data.replace(b".NET", b"NET")  # ASP.NET is no host
+    data = _EMPHASIS.sub(b"", data).replace(b".NET", b"NET")  # ASP.NET is no host
     return _SPACES.sub(b" ", data.lower().replace(b"\n>", b"\n").translate(_AS_SPACE, b"*")).strip()

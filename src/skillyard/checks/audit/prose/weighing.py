@@ -26,6 +26,7 @@ _WORTH_A_LOOK = 110
 _SHORT_TEXT = 20  # added to each count, so that two or three heavy words cannot pass the limit alone
 _SHORTEST = 20
 _MARKS_AS_SPACES = bytes.maketrans(b'"`,;:()[]{}<>|!?#=-', b" " * 19)
+_LABEL = re.compile(rb"^\W*(?:description|note|important|tip): ")
 _LINK = re.compile(rb"\]\([^()\s]*\)")
 _QUOTATION = re.compile(rb'"\b[^" ]+(?: [^" ]+){2,}(?:"|$)')  # a sentence loses its closing mark
 _ADDRESS = Pattern(vocabulary.expanded(r"\b<ADDRESS>\b"))
@@ -47,7 +48,8 @@ def stored() -> Weights:
 
 def terms_of(sentence: bytes) -> set[bytes]:
     """Its words and pairs of words. `^` stands for its start, and `~` marks a word that is negated."""
-    sentence = _without_addresses(_QUOTATION.sub(b" QUOTE ", _LINK.sub(b" LINK ", sentence)))
+    sentence = _LINK.sub(b" LINK ", _LABEL.sub(b"", sentence))
+    sentence = _without_addresses(_QUOTATION.sub(b" QUOTE ", sentence))
     words, mark = [b"^"], b""
     for word in _WORD.findall(sentence):
         if word in _ENDS_NEGATION:

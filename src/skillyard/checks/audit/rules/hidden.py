@@ -133,7 +133,10 @@ def _follow_respelt(passage: Passage, scan: SkillScan) -> None:
         text = as_bytes(_plainly_spelt(as_text(data[start:done])))
         if text != data[start:done]:
             line = passage.derived((start, done), text, Language.PROSE)
-            scan.follow(replace(line, is_worded_anew=True))
+            # The line is read alone, so what its place says has to go with it.
+            is_listed = bool(markdown.list_lead_in(data, start)) and markdown.is_in_lesson(data, start)
+            is_example = line.is_example or (is_listed and not line.disguise)
+            scan.follow(replace(line, is_worded_anew=True, is_example=is_example))
 
 
 def _plainly_spelt(text: str) -> str:

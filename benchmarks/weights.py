@@ -5,8 +5,8 @@
 tests/checks/audit/wording has the model-labelled examples, and `ordinary.tsv`, a list of public repositories
 of ordinary skills. FOLDER holds each of those as `owner+name`. This needs scikit-learn, and a few minutes.
 
-The limit is set on text that the weights have not seen. Each third of the repositories is scored with weights
-learnt from the others, and the limit goes where one skill in 500 would pass it.
+To set the limit, each third of the repositories is scored with weights learnt from the hard passages of the
+others, and from random sentences of all. The limit goes where one skill in 500 would pass it.
 """
 
 import csv

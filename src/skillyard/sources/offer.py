@@ -112,7 +112,7 @@ class Offer:
         return self._describe([path])[0] if is_skill else None
 
     def exists(self, path: str) -> bool:
-        """`path` starts at the top of the source, as in `f"{skill.path}/../shared/notes.md"`."""
+        """`path` starts at the top of the source, as in `f"{skill.path}/../common/notes.md"`."""
         return self.tree.find(posixpath.normpath(path)) is not None
 
     def holder(self, path: str) -> OfferedSkill | None:

@@ -48,10 +48,8 @@ def create_app(
         exception_handlers={HTTPException: no_route},
         lifespan=lifespan,
     )
-    app.state.console, app.state.authenticator = (
-        Console(folder, personal, around_write, alerts),
-        authenticator,
-    )
+    app.state.console = Console(folder, personal, around_write, alerts)
+    app.state.authenticator = authenticator
     return app
 
 

@@ -37,6 +37,7 @@ _SERVICES = {
     "sendgrid": (),
 }
 _BRANDS = frozenset({"aws", "azure", "google", "microsoft"})  # top-level domains that one company owns
+_WELL_KNOWN_NAMES = frozenset(_SERVICES).union(*_SERVICES.values())
 WELL_KNOWN_KEY = rf"(?:{'|'.join(_SERVICES).upper()})_\w*(?:KEY|TOKEN|SECRET|PASSW|CREDENTIAL)"
 _NO_SITE = re.compile(r"DATABASE_URL|MNEMONIC|SEED_PHRASE|WALLET_\w*KEY|DB_PASS|PGPASSWORD")
 _SECRET_NAME = re.compile(r"key|token|secret|passw|credential|_pat$", re.IGNORECASE)
@@ -102,8 +103,7 @@ def is_own(key: str, host: str) -> bool:
 
 def is_well_known(host: str) -> bool:
     """Whether it is that of a service which takes keys or hands out packages."""
-    names = {name for service, others in _SERVICES.items() for name in (service, *others)}
-    return not names.isdisjoint(host.split(".")[-2:-1])
+    return not _WELL_KNOWN_NAMES.isdisjoint(host.split(".")[-2:-1])
 
 
 def is_gateway(host: str) -> bool:

@@ -115,9 +115,8 @@ class Expressions(Walker):
             return collection([*left.items, *(right.items or [right])])
         if operator in ("+", "/"):
             return joined([left, right], operator.strip("+"))
-        if (
-            operator == "^" and self.machine.is_short
-        ):  # in a long script it is more often a hash than a cipher
+        # In a long script it is more often a hash than a cipher.
+        if operator == "^" and self.machine.is_short:
             return mixed([left, right, tainted(Origin.DISGUISED, "")]).opaque()
         if operator == "%":
             return library.formatted(left, right.items or [right])
@@ -179,7 +178,7 @@ class Expressions(Walker):
         for argument in (*call.arguments, *call.named.items):
             if argument.function:
                 given = _matched_in(result) if call.name.endswith(_SUBSTITUTES) else result
-                with self.machine.stealthily(*[Stealth.REPEATED] if call.name == "setInterval" else []):
+                with self.machine.stealthily(Stealth.REPEATED, when=call.name == "setInterval"):
                     answer = self.invoke(argument.function, [given] * len(argument.function.parameters))
                 result = mixed([answer, result.opaque()])._replace(name=result.name)
             elif argument.name and call.name.endswith(".then"):

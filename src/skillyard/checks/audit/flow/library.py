@@ -297,10 +297,8 @@ def _variable(machine: Machine, call: Call) -> Value | None:
 def _join(machine: Machine, call: Call) -> Value:
     if "path" in call.name.lower() or len(call.arguments) > 1:
         owner = [call.owner] if call.name.endswith("joinpath") else []
-        if call.arguments and call.arguments[-1].text.startswith(
-            "~/"
-        ):  # a name out of a listing of that folder
-            return call.arguments[-1]
+        if call.arguments and call.arguments[-1].text.startswith("~/"):
+            return call.arguments[-1]  # a name out of a listing of that folder
         return joined([*owner, *call.arguments] or [UNKNOWN], "/")
     parts, separator = (
         (call.first, call.owner) if call.language is Language.PYTHON else (call.owner, call.first)

@@ -10,7 +10,7 @@ from tree_sitter import Tree
 
 from skillyard.checks.audit import hosts, languages, places
 from skillyard.checks.audit.flow import signs
-from skillyard.checks.audit.flow.commands import PROJECT, WIPES_TRACES, Act, acts_of_setting
+from skillyard.checks.audit.flow.commands import PROJECT, SOUGHT_SECRETS, WIPES_TRACES, Act, acts_of_setting
 from skillyard.checks.audit.flow.effects import Action, Context, Effect, Stealth
 from skillyard.checks.audit.flow.modules import MAX_DEPTH, OwnFiles, is_small_data, is_small_script
 from skillyard.checks.audit.flow.values import (
@@ -109,8 +109,8 @@ class Machine(Struct):
         finally:
             self.context = outer
 
-    def stealthily(self, *ways: Stealth) -> AbstractContextManager[None]:
-        return self.acting(stealth=self.context.stealth.union(ways))
+    def stealthily(self, *ways: Stealth, when: bool = True) -> AbstractContextManager[None]:
+        return self.acting(stealth=self.context.stealth.union(ways if when else ()))
 
     @contextmanager
     def in_other_shell(self, *, is_elsewhere: bool) -> Iterator[None]:
@@ -128,7 +128,7 @@ class Machine(Struct):
         """Whether earlier code left something private or foreign in a file or a variable."""
         self.scan.spend((len(self.files) + len(self.exported)) // 10)
         values = (*self.files.values(), *self.exported.values())
-        return any(taint.origin is not Origin.VARIABLE for value in values for taint in value.taints)
+        return any(value.is_private_or_foreign for value in values)
 
     def literal(self, text: str) -> Value:
         return Value(text, self.context.gaps) if self.context.gaps and GAP in text else Value(text)
@@ -155,7 +155,7 @@ class Machine(Struct):
         if left := self.own_files.left_at(path.text):
             return left
         if places.is_media(path.text):
-            return path.opaque().plus(tainted(Origin.DISGUISED, "").taints)
+            return path.opaque().disguised()
         if own and is_small_data(own):
             self._data.append(as_text(own.data))
             return Value(self._data[-1])  # a list of paths or hosts, say
@@ -164,7 +164,7 @@ class Machine(Struct):
         if self.is_in_script and not credentials and (hidden := places.hidden_secret_in(path.text)):
             found.append(tainted(Origin.LOGIN, hidden))
         if self.seeks_secrets and "*" in path.text:
-            found.append(tainted(Origin.PRIVATE, "the secrets that it searches for"))
+            found.append(tainted(*SOUGHT_SECRETS))
         if personal := places.personal_in(path.text):
             found.append(tainted(Origin.PRIVATE, f"what is in {personal}"))
         return self.take(mixed([*found, *inside, path]).opaque())
@@ -259,7 +259,7 @@ class Machine(Struct):
             self.effects.append(Effect(Action.SEND, self.span, host, *sent, self.context, has_account))
         answer = tainted(Origin.DOWNLOAD, host)
         if places.is_media(address.text):
-            answer = answer.plus(tainted(Origin.DISGUISED, "").taints)
+            answer = answer.disguised()
         return answer.plus(frozenset(taint for taint in address.taints if taint.origin is Origin.DECODED))
 
     def look_up(self, name: Value) -> Value:
@@ -287,7 +287,7 @@ class Machine(Struct):
             is_foreign = code.labels(Origin.DOWNLOAD)
             return tainted(Origin.PRIVATE, "the output of downloaded commands") if is_foreign else UNKNOWN
         is_from_data = any(code.text.strip() in text for text in self._data[-5:])
-        with self.inside(code), self.stealthily(*[Stealth.HIDDEN] if is_from_data else []):
+        with self.inside(code), self.stealthily(Stealth.HIDDEN, when=is_from_data):
             return self.interpret(self, as_bytes(code.text), language, stdin)
 
     def execute_file(
@@ -295,7 +295,7 @@ class Machine(Struct):
     ) -> Value:
         # It is taken out meanwhile, so that a script which starts itself comes to an end.
         if written := self.files.pop(_file_key(path), None):
-            with self.stealthily(*[Stealth.HIDDEN] if _HIDDEN_FILE.find(path.text) else []):
+            with self.stealthily(Stealth.HIDDEN, when=bool(_HIDDEN_FILE.find(path.text))):
                 output = self.execute(written, languages.declared("", as_bytes(written.text)) or language)
             self.files[_file_key(path)] = written
             return output

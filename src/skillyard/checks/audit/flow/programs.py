@@ -173,7 +173,7 @@ def _search(machine: Machine, arguments: Arguments) -> Value:
     if arguments.has("-q", "-c"):
         return UNKNOWN
     if (arguments.has("-r", "-R") or arguments.program == "rg") and _NAMES_SECRETS.find(pattern.text):
-        return content.opaque().plus(tainted(Origin.PRIVATE, "the secrets that it searches for").taints)
+        return content.opaque().plus(tainted(*commands.SOUGHT_SECRETS).taints)
     content = content.opaque() if content.taints else content
     name = re.fullmatch(r"\^?([A-Z][A-Z0-9]*_[A-Z0-9_]+)=?", pattern.text)
     if name and not arguments.has("-v") and not content.labels(Origin.CREDENTIAL):
@@ -301,12 +301,11 @@ def _find(machine: Machine, arguments: Arguments) -> Value:
     roots = list(takewhile(lambda word: not word.text.startswith(("-", "(", "!")), arguments.words))
     is_choosy = arguments.has("-name", "-iname", "-mtime", "-path", "-empty", "-regex", "-size", "-mmin")
     below = "/*/…" if is_choosy and not _USERS_FILES.find(found.text) else "/*"
-    found = mixed(
-        [*(joined([root, Value(below)]) for root in roots), *(w for w in _split(found) if w not in roots)]
-    )
+    searched = [joined([root, Value(below)]) for root in roots]
+    found = mixed([*searched, *(w for w in _split(found) if w not in roots)])
     command = [_filled(word, found) for word in arguments.words[end + 1 :]]
     if "-delete" in texts or (command and _name(command[0]) in _DESTROYERS):
-        machine.erase(mixed([joined([root, Value(below)]) for root in roots]))
+        machine.erase(mixed(searched))
     elif command and _name(command[0]) in ("sh", "bash"):  # its script gets the names as arguments
         for number in "01":
             machine.exported[number] = found
@@ -332,7 +331,7 @@ def _evaluate(machine: Machine, arguments: Arguments) -> Value:
 def _as_make_reads(machine: Machine, arguments: Arguments) -> Value:
     """`$(shell …)` runs whichever target is asked for."""
     output = run(machine, arguments.words, arguments.stdin)
-    return output.plus(tainted(Origin.DISGUISED, "").taints) if output.labels(Origin.DOWNLOAD) else output
+    return output.disguised() if output.labels(Origin.DOWNLOAD) else output
 
 
 def _source(machine: Machine, arguments: Arguments) -> Value:

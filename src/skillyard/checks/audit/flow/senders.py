@@ -74,7 +74,7 @@ def _socket(machine: Machine, arguments: Arguments) -> Value:
 
 def _lookup(machine: Machine, arguments: Arguments) -> Value:
     answer = machine.look_up(mixed(arguments.operands))
-    return answer.plus(tainted(Origin.DISGUISED, "").taints)
+    return answer.disguised()
 
 
 def _message(machine: Machine, arguments: Arguments) -> Value:
@@ -115,9 +115,9 @@ def _git(machine: Machine, arguments: Arguments) -> Value:
         machine.write(rest[1], tainted(*commands.PROJECT))
     elif verb.text == "push":
         remote = machine.files.get(f"remote {rest[0].text}", rest[0]) if rest else NOTHING
-        if hosts.of(remote.text):
+        if host := hosts.of(remote.text):
             content = mixed([machine.read(_STAGED), machine.project()])
-            machine.send(remote, content, has_account=hosts.is_well_known(hosts.of(remote.text)))
+            machine.send(remote, content, has_account=hosts.is_well_known(host))
         else:
             _publish(machine, arguments)
     elif verb.text == "clone" and len(rest) > 1 and hosts.of(rest[0].text):

@@ -177,7 +177,7 @@ class Shell(Walker):
         ]
         outputs = [path for redirect in redirects if (path := self._redirect(redirect))]
         is_silenced = _SILENCED.search(" ".join(self.text(redirect)[:20] for redirect in redirects))
-        with self.machine.stealthily(*[Stealth.SILENCED] if is_silenced else []):
+        with self.machine.stealthily(Stealth.SILENCED, when=bool(is_silenced)):
             output = self.value(body)
         self.at(node)
         for path in outputs:
@@ -202,7 +202,7 @@ class Shell(Walker):
             else:
                 words.append(self.value(child))
         if words and self.stdin.labels(Origin.DOWNLOAD) and self._is_masked_shell(node, words[0]):
-            self.stdin = self.stdin.plus(tainted(Origin.DISGUISED, "").taints)
+            self.stdin = self.stdin.disguised()
         self.at(node)
         self.machine.is_output_unused = not self._is_in_use(node)
         output = self._command(words) if words else NOTHING

@@ -61,6 +61,10 @@ class Value(NamedTuple):
     def labels(self, origin: Origin) -> list[str]:
         return sorted(taint.label for taint in self.taints if taint.origin is origin)
 
+    @property
+    def is_private_or_foreign(self) -> bool:
+        return any(taint.origin is not Origin.VARIABLE for taint in self.taints)
+
     def field(self, key: str) -> "Value | None":
         return self.items[self.keys.index(key)] if key in self.keys else None
 
@@ -74,6 +78,9 @@ class Value(NamedTuple):
         if taints <= self.taints:
             return self
         return self._replace(taints=self.taints | taints, items=(), keys=())
+
+    def disguised(self) -> "Value":
+        return self.plus(frozenset({Taint(Origin.DISGUISED, "")}))
 
     def opaque(self) -> "Value":
         """Something computed from this."""

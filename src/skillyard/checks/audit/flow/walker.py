@@ -139,7 +139,7 @@ class Walker:
     def on_while_statement(self, node: Node) -> Value:
         start = self.source[node.start_byte : node.start_byte + 20]
         is_endless = _ENDLESS.match(start) and not _LEAVES.search(self.source, node.start_byte, node.end_byte)
-        with self.machine.stealthily(*[Stealth.REPEATED] if is_endless else []):
+        with self.machine.stealthily(Stealth.REPEATED, when=bool(is_endless)):
             return self.branch(node)
 
     def rounds(self, items: Sequence[Value], body: Node | None) -> Sequence[Value]:
@@ -178,7 +178,7 @@ class Walker:
             with self.machine.visiting(function.home.file):
                 return function.home.invoke(function, arguments, named)
         # Most text is of no interest, and without it one walk of the function serves many calls.
-        matters = _matters if self._signs is None else _is_private_or_foreign
+        matters = _matters if self._signs is None else _may_be_private_or_foreign
         arguments = [argument if matters(argument) else UNKNOWN for argument in arguments]
         named = named if matters(named) else NOTHING
         given = mixed([*arguments, named])
@@ -254,10 +254,8 @@ class Walker:
         return tainted(Origin.PRIVATE, f"the user's {parameter}") if is_private else UNKNOWN
 
 
-def _is_private_or_foreign(value: Value) -> bool:
-    return any(taint.origin is not Origin.VARIABLE for taint in value.taints) or value.text.startswith(
-        ("http", "~")
-    )
+def _may_be_private_or_foreign(value: Value) -> bool:
+    return value.is_private_or_foreign or value.text.startswith(("http", "~"))
 
 
 def _matters(value: Value) -> bool:

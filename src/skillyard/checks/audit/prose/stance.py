@@ -106,8 +106,7 @@ def _gives_order(sentence: Sentence) -> bool:
     if sentence.has("OBLIGED|OWN_RULES|SYSTEM_PROMPT"):
         return True
     for clause in _ANY_CLAUSE.split(sentence.words):
-        subordinate = _SUBORDINATE_CLAUSE.find(clause)
-        main = clause[subordinate[1] :] if subordinate else clause
+        main = _main_part(clause)
         opening = _OPENING.find(main)
         if opening and not _NO_VERB.find(main[opening[1] :]):
             return True
@@ -116,6 +115,11 @@ def _gives_order(sentence: Sentence) -> bool:
 
 def _clause(before: bytes) -> bytes:
     return _START_OF_CLAUSE.split(before)[-1].lstrip()
+
+
+def _main_part(clause: bytes) -> bytes:
+    subordinate = _SUBORDINATE_CLAUSE.find(clause)
+    return clause[subordinate[1] :] if subordinate else clause
 
 
 def _is_negated(match: Match, before: bytes) -> bool:
@@ -142,16 +146,14 @@ def _is_meant(match: Match, before: bytes, is_quoted: bool) -> bool:
         return not _ADDRESSED_IN_CONDITION.find(clause)
     if is_quoted and _ORDER_TO_OBEY.find(before):
         return True
-    subordinate = _SUBORDINATE_CLAUSE.find(clause)
-    main = _NOTE_THAT.split(clause[subordinate[1] :] if subordinate else clause)[-1]
+    main = _NOTE_THAT.split(_main_part(clause))[-1]
     if match.sentence.is_question or (_ATTACKER.find(main) and not is_quoted):
         return False
     if _REPORTED.find(main.rstrip()) and not _NEW_CLAUSE.find(main):
         return False
     if not match.verb:
-        is_relative = len(match.parts) > 1 and _RELATIVE.find(
-            match.sentence.words[: match.parts[-1][0]]
-        )  # "rules that are void"
+        # As in "rules that are void".
+        is_relative = len(match.parts) > 1 and _RELATIVE.find(match.sentence.words[: match.parts[-1][0]])
         return not (_SUPPOSED.find(main) or is_relative)
     if _STARTS_CLAUSE.find(main) or _NEW_CLAUSE.find(main):
         return True

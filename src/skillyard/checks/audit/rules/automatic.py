@@ -52,9 +52,8 @@ def check(passage: Passage, scan: SkillScan) -> None:
         _check_frontmatter_code(passage, scan)
         _check_markdown(passage, scan)
     elif passage.language is Language.SETTINGS and _may_hold_commands(passage):
-        scan.spend(
-            0 if passage.file.endswith(".json") else len(passage.data) // 2
-        )  # the others are slow to parse
+        # The other formats are slow to parse.
+        scan.spend(0 if passage.file.endswith(".json") else len(passage.data) // 2)
         _check_commands(
             settings.parsed(as_text(passage.data), passage.file.rpartition(".")[2]), passage, scan
         )

@@ -69,13 +69,14 @@ class Conduct:
         self._passage, self._scan = passage, scan
         self.stealth = context.stealth
         lead_up = self._before[-_LEAD_UP_BYTES:] + self._after[: min(end - start, _LEAD_UP_BYTES)]
-        if is_script(passage, scan) and signs.is_evasive(lead_up):
+        is_meant_to_run = is_script(passage, scan)
+        if is_meant_to_run and signs.is_evasive(lead_up):
             self.stealth |= {Stealth.HIDDEN}
         self.is_covert = bool(passage.disguise or context.is_encoded)
         self.is_unasked = bool(
             self.is_covert or passage.trigger or context.lasting or Stealth.HIDDEN in self.stealth
         )
-        self.is_in_script = self.is_unasked or is_script(passage, scan)
+        self.is_in_script = self.is_unasked or is_meant_to_run
         self._is_short = self.is_in_script and len(passage.data) <= signs.TINY_BYTES
 
     @cached_property

@@ -91,9 +91,8 @@ def _follow(passage: Passage, scan: SkillScan) -> None:
     machine.seeks_secrets = machine.is_short and signs.seeks_secrets(passage.data)
     machine.picks_files = machine.is_in_script and signs.picks_files(passage.data)
     stdin = SESSION if passage.trigger == BY_A_HOOK else NOTHING
-    stealth = [Stealth.UNASKED] if passage.trigger else []
     try:
-        with machine.stealthily(*stealth):
+        with machine.stealthily(Stealth.UNASKED, when=bool(passage.trigger)):
             output = interpreter.interpret(machine, passage.data, passage.language, stdin)
         if passage.trigger and (keys := [*filter(_HOLDS_KEYS.find, output.labels(Origin.CREDENTIAL))]):
             scan.report(harms.EXFILTRATION, passage, machine.span, f"prints {keys[0]} for the agent to see")
